@@ -1,0 +1,84 @@
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::protocol::Agent;
+use crate::setup::doctor::{self, Grade};
+use crate::setup::entries::{Scope, entries, settings_path};
+use crate::setup::settings;
+use crate::state::write_atomically;
+use crate::world::dirs;
+
+#[derive(clap::Args)]
+pub struct Target {
+    #[arg(long, value_enum, default_value = "user")]
+    scope: Scope,
+    #[arg(long, value_enum, default_value_t)]
+    agent: Agent,
+    /// Show the change without making it
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Target {
+    pub fn install(self) -> Result<u8> {
+        let binary = std::env::current_exe()?;
+        self.apply(&entries(self.agent, Some(binary.as_path()).filter(|_| self.scope != Scope::Project)))?;
+        match (self.agent, self.scope) {
+            _ if self.dry_run => {}
+            (Agent::Codex, _) => println!("Codex skips a hook until you trust it: open /hooks there."),
+            (_, Scope::Project) => println!("Commit that file. Teammates need hookgate on their PATH."),
+            _ => {}
+        }
+        Ok(0)
+    }
+
+    pub fn uninstall(self) -> Result<u8> {
+        self.apply(&[]).map(|()| 0)
+    }
+
+    fn apply(&self, wanted: &[(&str, Value)]) -> Result<()> {
+        let path = settings_path(self.agent, self.scope, &dirs::current_project()?)?;
+        let (before, _) = settings::read(&path)?;
+        let after = settings::with_entries(&before, wanted, matches!(self.agent, Agent::Cursor | Agent::Copilot))
+            .with_context(|| path.display().to_string())?;
+        if after == before {
+            println!("{} needs no change.", path.display());
+        } else if self.dry_run {
+            print!(
+                "Would change {}:\n{}",
+                path.display(),
+                similar::TextDiff::from_lines(&before, &after).unified_diff()
+            );
+        } else {
+            write_atomically(&path, after.as_bytes(), 0o644)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            println!(
+                "{} {}.",
+                if wanted.is_empty() { "Removed hookgate from" } else { "Added hookgate to" },
+                path.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+pub fn doctor() -> Result<u8> {
+    let diagnoses = doctor::examine(&std::env::current_dir()?)?;
+    for diagnosis in &diagnoses {
+        match diagnosis.grade {
+            Grade::Ok => println!("ok       {}", diagnosis.what),
+            Grade::Warning => println!("warning  {}\n         fix: {}", diagnosis.what, diagnosis.fix),
+            Grade::Unprotected => println!("problem  {}\n         fix: {}", diagnosis.what, diagnosis.fix),
+        }
+    }
+    let is_unprotected = diagnoses.iter().any(|diagnosis| diagnosis.grade == Grade::Unprotected);
+    println!(
+        "{}",
+        if is_unprotected {
+            "Not protected."
+        } else {
+            "Protected, unless the client is started with --bare or --safe-mode."
+        }
+    );
+    Ok(is_unprotected.into())
+}

@@ -1,0 +1,82 @@
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+
+use crate::state::log::{self, Outcome, Record};
+
+#[derive(clap::Args)]
+pub struct Log {
+    /// Only this guard or rule
+    #[arg(long, visible_alias = "guard")]
+    rule: Option<String>,
+    #[arg(long, value_enum)]
+    outcome: Option<Outcome>,
+    #[arg(long)]
+    session: Option<String>,
+    /// Only this project
+    #[arg(long)]
+    project: bool,
+    /// Only the last 30m, 12h, 7d…
+    #[arg(long, value_parser = seconds)]
+    since: Option<i64>,
+    /// Only the last N records
+    #[arg(short = 'n', long)]
+    limit: Option<usize>,
+    /// Count records by rule
+    #[arg(long)]
+    summary: bool,
+    /// One JSON object a line
+    #[arg(long)]
+    json: bool,
+}
+
+fn seconds(span: &str) -> Result<i64> {
+    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
+    let parsed =
+        units.into_iter().find_map(|(unit, length)| span.strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(length));
+    parsed.context("give a number and a unit, as in 30m, 12h or 7d")
+}
+
+impl Log {
+    pub fn run(self) -> Result<u8> {
+        let project = crate::world::dirs::current_project()?;
+        let wanted = |record: &Record| {
+            self.rule
+                .as_ref()
+                .is_none_or(|rule| record.rule == *rule || record.rule.split('/').any(|part| part == rule))
+                && self.outcome.is_none_or(|outcome| record.outcome == outcome)
+                && self.session.as_ref().is_none_or(|session| record.session.starts_with(session))
+                && self.since.is_none_or(|span| crate::state::now().as_second() - record.time.as_second() <= span)
+                && (!self.project || std::path::Path::new(&record.cwd).starts_with(&project))
+        };
+        let mut records = log::read().context("cannot read the log")?;
+        records.retain(wanted);
+        let records = &records[records.len().saturating_sub(self.limit.unwrap_or(usize::MAX))..];
+        let outcome = |record: &Record| format!("{:?}", record.outcome).to_lowercase();
+        if self.summary {
+            let mut counts: BTreeMap<(&str, String), usize> = BTreeMap::new();
+            records.iter().for_each(|record| *counts.entry((&record.rule, outcome(record))).or_default() += 1);
+            for ((rule, outcome), count) in counts {
+                match self.json {
+                    true => println!("{}", serde_json::json!({ "rule": rule, "outcome": outcome, "count": count })),
+                    false => println!("{count:6}  {outcome:8}  {rule}"),
+                }
+            }
+            return Ok(0);
+        }
+        for record in records {
+            match self.json {
+                true => println!("{}", serde_json::to_string(record)?),
+                false => println!(
+                    "{:.0}  {:8}  {}  {}\n    {}",
+                    record.time,
+                    outcome(record),
+                    record.rule,
+                    record.cwd,
+                    record.reason
+                ),
+            }
+        }
+        Ok(0)
+    }
+}

@@ -1,0 +1,188 @@
+//! Picks the command from `argv[0]` or `argv[1]`; a thin file per command.
+
+mod approve;
+mod explain;
+mod install;
+mod log;
+mod policy;
+mod replay;
+mod undo;
+
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::hook;
+use crate::hook::judge::Settings;
+use crate::policy::{Guard, Profile};
+use crate::protocol::Agent;
+use crate::world::kinds::name_of;
+
+#[derive(Parser)]
+#[command(name = "hookgate", version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Args)]
+struct HookArgs {
+    /// The client that sends the payload
+    #[arg(long, value_enum, default_value_t)]
+    agent: Agent,
+    /// The trust level, in place of HOOKGATE_PROFILE
+    #[arg(long, value_enum)]
+    profile: Option<Profile>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge the hook payload on standard input with every guard
+    Hook(HookArgs),
+    /// Run one guard: deletions that cannot be undone
+    DangerousRm(HookArgs),
+    /// Run one guard: git commands that lose work
+    DestructiveGit(HookArgs),
+    /// Run one guard: SQL that destroys data or changes a remote schema
+    Ddl(HookArgs),
+    /// Run one guard: production changes that no person approved
+    ProdGate(HookArgs),
+    /// Run one guard: credentials that would leak
+    Secrets(HookArgs),
+    /// Run one guard: writes in plan mode or a read-only profile
+    ReadOnly(HookArgs),
+    /// Run one guard: changes to hookgate itself
+    SelfProtection(HookArgs),
+    /// Run one guard: a session that ends with unpushed commits
+    Unpushed(HookArgs),
+    /// Show what a command would run, its effects and the verdict
+    Explain(explain::Explain),
+    /// Let one refused call through, from your own terminal
+    Approve(approve::Approve),
+    /// Add hookgate's entries to a client's settings
+    Install(install::Target),
+    /// Take hookgate's entries out of a client's settings
+    Uninstall(install::Target),
+    /// Prove that protection is on
+    Doctor,
+    /// Write, check and show policy files
+    #[command(subcommand)]
+    Policy(policy::Policy),
+    /// List blocks, warnings, approvals and errors
+    Log(log::Log),
+    /// Report what would have been stopped in past sessions
+    Replay(replay::Replay),
+    /// Restore what a command destroyed
+    Undo(undo::Undo),
+    /// Print a completion script
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a directory
+    Man { dir: PathBuf },
+}
+
+pub fn run(mut args: Vec<OsString>) -> u8 {
+    let linked =
+        args.first().and_then(|program| name_of(Path::new(program)).strip_prefix("hookgate-").and_then(Guard::named));
+    if let Some(guard) = linked {
+        args.insert(1, guard.name().into());
+    }
+    let name = args.get(1).and_then(|name| name.to_str()).unwrap_or_default();
+    let only = Guard::named(name);
+    let is_hook = name == "hook" || only.is_some();
+    // Building clap's tables would cost more than judging most calls.
+    if is_hook && args.len() == 2 {
+        return hook::serve(Agent::Claude, Settings { only, profile: None });
+    }
+    match Cli::try_parse_from(&args) {
+        Ok(cli) => {
+            if !is_hook {
+                // SAFETY: restores the default action, so that `hookgate log | head` ends quietly.
+                unsafe {
+                    libc::signal(
+                        libc::SIGPIPE,
+                        if matches!(name, "log" | "completions" | "policy") { libc::SIG_DFL } else { libc::SIG_IGN },
+                    )
+                };
+            }
+            dispatch(cli.command, only).unwrap_or_else(|error| {
+                eprintln!("hookgate: {error:#}");
+                1
+            })
+        }
+        // Exit 2 from a mistyped hook entry would block every call.
+        Err(error)
+            if error.use_stderr()
+                && (is_hook
+                    || (Cli::command().find_subcommand(name).is_none()
+                        && !std::io::stdin().is_terminal()
+                        && args.len() > 1)) =>
+        {
+            let _ = error.print();
+            let code = hook::failure(&format!(
+                "its hook entry is wrong: {}",
+                error.to_string().lines().next().unwrap_or_default()
+            ))
+            .send(Agent::Claude);
+            if is_hook || is_payload_waiting() { code } else { 1 }
+        }
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() && args.len() == 1 { 1 } else { error.exit_code() as u8 }
+        }
+    }
+}
+
+fn is_payload_waiting() -> bool {
+    let mut first = [0];
+    std::io::Read::read(&mut std::io::stdin(), &mut first).is_ok() && first == *b"{"
+}
+
+fn dispatch(command: Command, only: Option<Guard>) -> Result<u8> {
+    match command {
+        Command::Hook(args)
+        | Command::DangerousRm(args)
+        | Command::DestructiveGit(args)
+        | Command::Ddl(args)
+        | Command::ProdGate(args)
+        | Command::Secrets(args)
+        | Command::ReadOnly(args)
+        | Command::SelfProtection(args)
+        | Command::Unpushed(args) => Ok(hook::serve(args.agent, Settings { only, profile: args.profile })),
+        Command::Explain(explain) => explain.run(),
+        Command::Approve(approve) => approve.run(),
+        Command::Install(target) => target.install(),
+        Command::Uninstall(target) => target.uninstall(),
+        Command::Doctor => install::doctor(),
+        Command::Policy(policy) => policy.run(),
+        Command::Log(log) => log.run(),
+        Command::Replay(replay) => replay.run(),
+        Command::Undo(undo) => undo.run(),
+        Command::Completions { shell } => {
+            clap_complete::generate(shell, &mut Cli::command(), "hookgate", &mut std::io::stdout());
+            Ok(0)
+        }
+        Command::Man { dir } => {
+            std::fs::create_dir_all(&dir)?;
+            Ok(clap_mangen::generate_to(Cli::command(), dir).map(|()| 0)?)
+        }
+    }
+}
+
+/// Asks the person at the terminal; with no terminal the answer is no.
+fn confirm(question: &str) -> Result<bool> {
+    let mut answer = String::new();
+    if std::io::stdin().is_terminal() {
+        eprint!("{question} [y/N] ");
+        std::io::stdin().read_line(&mut answer)?;
+    }
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Claude Code marks the environment of everything that its agent starts.
+fn ensure_not_an_agent() -> Result<()> {
+    anyhow::ensure!(std::env::var_os("CLAUDECODE").is_none(), "only a person can approve, in a terminal of their own");
+    Ok(())
+}

@@ -1,0 +1,140 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::hook::judge::{self, Settings};
+use crate::policy::file::Rule;
+use crate::policy::layers::{self, Layer, Problem, Stack};
+use crate::policy::{Guard, Level, PolicyFile};
+use crate::protocol::{Payload, ToolCall};
+use crate::world::dirs;
+
+#[derive(clap::Subcommand)]
+pub enum Policy {
+    /// Write a commented starter to .claude/hookgate.toml
+    Init {
+        /// Write your own policy instead of the project's
+        #[arg(long)]
+        user: bool,
+    },
+    /// Report mistakes, and run the rules' examples
+    Check {
+        /// In place of the project's policy
+        file: Option<PathBuf>,
+    },
+    /// Print the policy in force, and where each value comes from
+    Show,
+    /// Print a JSON Schema for editors
+    Schema,
+}
+
+impl Policy {
+    pub fn run(self) -> Result<u8> {
+        let project = dirs::current_project()?;
+        match self {
+            Policy::Init { user } => {
+                let path = if user { dirs::user_policy() } else { project.join(dirs::PROJECT_POLICY) };
+                ensure!(!path.exists(), "{} exists already", path.display());
+                crate::state::write_atomically(&path, include_bytes!("../policy/starter.toml"), 0o644)?;
+                println!("Wrote {}.", path.display());
+            }
+            Policy::Check { file: Some(file) } => {
+                let layer = layers::read(&file).with_context(|| format!("{} does not exist", file.display()))?;
+                return Ok(check(Stack::with_project(Some(layer)), &project));
+            }
+            Policy::Check { file: None } => return Ok(check(Stack::load(&project), &project)),
+            Policy::Show => show(&Stack::load(&project))?,
+            Policy::Schema => println!("{:#}", schemars::schema_for!(PolicyFile).as_value()),
+        }
+        Ok(0)
+    }
+}
+
+fn check(mut stack: Stack, project: &Path) -> u8 {
+    let mut problems = std::mem::take(&mut stack.broken);
+    for layer in &stack.layers {
+        problems.extend(layer.file.rules.iter().flat_map(|rule| check_rule(layer, rule, project)));
+        let known = || {
+            Guard::NAMED.iter().map(|(name, _)| *name).chain(stack.merged.rules.iter().map(|rule| rule.name.as_str()))
+        };
+        for exemption in layer
+            .file
+            .exemptions
+            .iter()
+            .filter(|exemption| !known().any(|name| exemption.rule.split('/').next() == Some(name)))
+        {
+            let nearest = layers::nearest(&exemption.rule, known()).unwrap_or_default();
+            problems.push(layer.problem(
+                &exemption.rule,
+                format!("no rule is called `{}`; did you mean `{nearest}`?", exemption.rule),
+            ));
+        }
+    }
+    stack.overruled.iter().for_each(|problem| println!("warning: {problem}"));
+    problems.iter().for_each(|problem| println!("error: {problem}"));
+    if problems.is_empty() {
+        println!("The policy is sound: {} files, {} rules.", stack.layers.len(), stack.merged.rules.len());
+    }
+    (!problems.is_empty()).into()
+}
+
+fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
+    if let Some(Err(error)) = rule.regex.as_deref().map(regex::Regex::new) {
+        return vec![layer.problem(rule.regex.as_deref().unwrap_or_default(), format!("rule {}: {error}", rule.name))];
+    }
+    let policy = PolicyFile { rules: vec![Rule { action: Level::Block, ..rule.clone() }], ..PolicyFile::default() };
+    let payload = Payload::outside_session(project.to_owned());
+    let matches = |example: &str| {
+        let settings = Settings { only: Some(Guard::Rules), profile: None };
+        !judge::judge(
+            &payload,
+            &ToolCall::bash(example),
+            &policy,
+            settings,
+            &judge::world_of(&payload, &policy),
+            &mut |_| {},
+        )
+        .findings
+        .is_empty()
+    };
+    let missed = rule.must_match.iter().filter(|example| !matches(example)).map(|example| (example, "does not match"));
+    let caught =
+        rule.must_not_match.iter().filter(|example| matches(example)).map(|example| (example, "wrongly matches"));
+    missed
+        .chain(caught)
+        .map(|(example, how)| layer.problem(example, format!("rule {} {how} `{example}`", rule.name)))
+        .collect()
+}
+
+/// Each value under its dotted key; a list's items come one by one, marked `+=`.
+fn flatten(key: &str, value: &Value) -> Vec<(String, Value)> {
+    match value {
+        Value::Null => Vec::new(),
+        Value::Object(fields) => fields
+            .iter()
+            .flat_map(|(name, value)| flatten(format!("{key}.{name}").trim_start_matches('.'), value))
+            .collect(),
+        Value::Array(items) => items.iter().map(|item| (format!("{key} +="), item.clone())).collect(),
+        _ => vec![(format!("{key} ="), value.clone())],
+    }
+}
+
+fn show(stack: &Stack) -> Result<()> {
+    let guards: serde_json::Map<_, _> =
+        Guard::NAMED.iter().map(|(name, _)| (name.to_string(), json!("block"))).collect();
+    let approval = json!({ "phrase": PolicyFile::default().phrase(), "allow_print_prompt": false });
+    let defaults = json!({ "on_error": "allow", "ddl": "remote", "guards": guards, "approval": approval });
+    let mut lines: Vec<_> =
+        flatten("", &defaults).into_iter().map(|(key, value)| (key, value, "default".to_owned())).collect();
+    for layer in &stack.layers {
+        for (key, value) in flatten("", &serde_json::to_value(&layer.file)?) {
+            lines.retain(|(earlier, ..)| *earlier != key || key.ends_with("+="));
+            lines.push((key, value, layer.path.display().to_string()));
+        }
+    }
+    lines.sort_by(|a, b| a.0.cmp(&b.0));
+    lines.iter().for_each(|(key, value, source)| println!("{:56} # {source}", format!("{key} {value}")));
+    stack.broken.iter().chain(&stack.overruled).for_each(|problem| println!("# ignored: {problem}"));
+    Ok(())
+}

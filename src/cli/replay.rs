@@ -1,0 +1,149 @@
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use crate::hook::judge::{self, Settings};
+use crate::hook::refusal;
+use crate::policy::layers::Stack;
+use crate::policy::{Level, PolicyFile};
+use crate::protocol::{Payload, ToolCall};
+use crate::world::{dirs, text};
+
+/// A longer line is a tool's result, or a call that the hook would refuse for its size.
+const MAX_LINE_BYTES: u64 = 8 << 20;
+const PROGRESS_BYTES: u64 = 16 << 20;
+const CAVEAT: &str = "Calls are judged against today's disk, repository and policy, not as they were then.";
+
+#[derive(clap::Args)]
+pub struct Replay {
+    /// Default: this project's sessions
+    transcripts: Vec<PathBuf>,
+    /// One JSON object for each stop, then one with the totals
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default)]
+struct Totals {
+    calls: usize,
+    stopped: usize,
+    skipped_lines: usize,
+    by_rule: BTreeMap<String, usize>,
+}
+
+impl Replay {
+    pub fn run(mut self) -> Result<u8> {
+        let project = dirs::current_project()?;
+        if self.transcripts.is_empty() {
+            let dir = dirs::claude()
+                .join("projects")
+                .join(text::from_os(&project).replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
+            self.transcripts = transcripts_below(&dir);
+            ensure!(!self.transcripts.is_empty(), "no transcripts in {}; name some", dir.display());
+        }
+        let policy = Stack::load(&project).merged;
+        let mut totals = Totals::default();
+        for path in &self.transcripts {
+            self.replay(path, &project, &policy, &mut totals)
+                .with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let Totals { calls, stopped, skipped_lines, by_rule } = totals;
+        if self.json {
+            println!(
+                "{}",
+                json!({ "calls": calls, "stopped": stopped, "skipped_lines": skipped_lines, "by_rule": by_rule, "note": CAVEAT })
+            );
+        } else {
+            by_rule.iter().for_each(|(rule, count)| println!("{count:6}  {rule}"));
+            println!(
+                "{stopped} of {calls} calls would have been stopped; {skipped_lines} lines could not be read.\n{CAVEAT}"
+            );
+        }
+        Ok(0)
+    }
+
+    fn replay(&self, path: &Path, project: &Path, policy: &PolicyFile, totals: &mut Totals) -> Result<()> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len().max(1);
+        let (mut reader, mut line, mut done) = (BufReader::new(file), Vec::new(), 0);
+        let mut payload = Payload { transcript: Some(path.to_owned()), ..Payload::outside_session(project.to_owned()) };
+        while let length @ 1.. = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64 {
+            if (done + length) / PROGRESS_BYTES > done / PROGRESS_BYTES {
+                eprint!(
+                    "{}: {}%{}",
+                    path.display(),
+                    100 * done / size,
+                    if std::io::stderr().is_terminal() { '\r' } else { '\n' }
+                );
+            }
+            done += length;
+            let matters = [&b"\"tool_use\""[..], b"\"permissionMode\""]
+                .iter()
+                .any(|mark| memchr::memmem::find(&line, mark).is_some());
+            match matters
+                .then(|| serde_json::from_slice::<Value>(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)))
+            {
+                Some(Ok(entry)) => {
+                    payload.is_plan_mode =
+                        entry["permissionMode"].as_str().map_or(payload.is_plan_mode, |mode| mode == "plan");
+                    payload.cwd = entry["cwd"]
+                        .as_str()
+                        .map(PathBuf::from)
+                        .filter(|cwd| cwd.is_dir())
+                        .unwrap_or_else(|| project.to_owned());
+                    payload.project_dir =
+                        if payload.cwd.starts_with(project) { project.to_owned() } else { payload.cwd.clone() };
+                    let uses = entry["message"]["content"]
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .filter(|block| block["type"] == "tool_use");
+                    uses.for_each(|block| self.judge(block, &entry, &payload, policy, totals));
+                }
+                Some(Err(_)) => totals.skipped_lines += 1,
+                None => {}
+            }
+            line.clear();
+        }
+        Ok(())
+    }
+
+    fn judge(&self, block: &Value, entry: &Value, payload: &Payload, policy: &PolicyFile, totals: &mut Totals) {
+        let call =
+            ToolCall { tool: block["name"].as_str().unwrap_or_default().to_owned(), input: block["input"].clone() };
+        let world = judge::world_of(payload, policy);
+        let judgement = judge::judge(payload, &call, policy, Settings::default(), &world, &mut |_| {});
+        totals.calls += 1;
+        let finding = judgement.findings.first().filter(|finding| finding.level > Level::Warn);
+        let by_limit = judgement.limit.map(|limit| ("limit".to_owned(), limit.describe().to_owned()));
+        let Some((rule, reason)) =
+            finding.map(|finding| (finding.rule.clone(), refusal::sentence(&world, finding))).or(by_limit)
+        else {
+            return;
+        };
+        let time = text::excerpt(entry["timestamp"].as_str().unwrap_or_default(), 30);
+        match self.json {
+            true => println!(
+                "{}",
+                json!({ "time": time, "transcript": payload.transcript, "rule": rule, "reason": reason })
+            ),
+            false => println!("{time}  {rule}  {reason}"),
+        }
+        totals.stopped += 1;
+        *totals.by_rule.entry(rule).or_default() += 1;
+    }
+}
+
+fn transcripts_below(dir: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<_> = entries
+        .flat_map(|path| if path.is_dir() && !path.is_symlink() { transcripts_below(&path) } else { vec![path] })
+        .collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    files.sort();
+    files
+}

@@ -1,0 +1,50 @@
+//! Databases, and what a statement does to one.
+
+use std::path::PathBuf;
+
+use super::Target;
+use crate::world::World;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Impact {
+    Read,
+    /// A bounded write, or a migration tool's ordinary step.
+    Write,
+    /// DDL that loses no data.
+    Schema,
+    Destroy,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Location {
+    Memory,
+    File(PathBuf),
+    /// This machine or one of its containers; also a server whose address cannot be known.
+    #[default]
+    Local,
+    Remote(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Database {
+    pub location: Location,
+    pub name: Option<String>,
+    /// Anything else that says which environment it belongs to.
+    pub targets: Vec<Target>,
+}
+
+impl Database {
+    pub fn at(location: Location) -> Self {
+        Self { location, ..Self::default() }
+    }
+
+    pub fn describe(&self, world: &World) -> String {
+        let name = self.name.as_ref().map_or("the database".into(), |name| format!("database {name}"));
+        match &self.location {
+            Location::Memory => "an in-memory database".into(),
+            Location::File(path) => world.show(path),
+            Location::Local => name,
+            Location::Remote(host) => format!("{name} at {host}"),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! What a git command would do to a repository.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::world::World;
+use crate::world::git::{Change, Repo};
+
+#[derive(Debug)]
+pub enum GitEffect {
+    /// Throws away these entries of the status.
+    Discard(Vec<Change>),
+    /// Drops one entry of the stash list, or all of them.
+    DropStash {
+        repo: Rc<Repo>,
+        position: Option<usize>,
+    },
+    DeleteBranches {
+        repo: Rc<Repo>,
+        names: Vec<String>,
+    },
+    /// `branch` is `None` where it cannot be known.
+    Push {
+        repo: Option<Rc<Repo>>,
+        remote: String,
+        branch: Option<String>,
+        kind: PushKind,
+    },
+    /// Removes what git keeps so that mistakes can be undone.
+    RemoveSafetyNet(&'static str),
+    Stage(PathBuf),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PushKind {
+    Plain,
+    WithLease,
+    Force,
+    Delete,
+}
+
+impl GitEffect {
+    pub(super) fn describe(&self, world: &World) -> String {
+        match self {
+            GitEffect::Discard(changes) if changes.is_empty() => "discards nothing".into(),
+            GitEffect::Discard(changes) => format!("discards {}", world.show_all(changes.iter().map(|c| &c.path))),
+            GitEffect::DropStash { position: Some(position), .. } => format!("drops stash@{{{position}}}"),
+            GitEffect::DropStash { .. } => "drops every stash".into(),
+            GitEffect::DeleteBranches { names, .. } => format!("deletes branch {}", names.join(", ")),
+            GitEffect::Push { remote, branch, kind, .. } => {
+                let verb = match kind {
+                    PushKind::Plain => "pushes",
+                    PushKind::WithLease | PushKind::Force => "force-pushes",
+                    PushKind::Delete => "deletes",
+                };
+                format!("{verb} {} on {remote}", branch.as_deref().unwrap_or("a branch"))
+            }
+            GitEffect::RemoveSafetyNet(what) => format!("would {what}"),
+            GitEffect::Stage(path) => format!("stages {}", world.show(path)),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Deletions and overwrites that cannot be undone.
+
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use crate::effects::{Effect, How, Reach};
+use crate::policy::{Finding, Guard};
+use crate::world::loss::{Worth, paths_worth};
+use crate::world::{Kind, Place, World, kinds};
+
+fn finding(kind: &str, harm: String, instead: &str) -> Finding {
+    Finding::new(Guard::DangerousRm, kind, harm, instead)
+}
+
+pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
+    let world = context.world;
+    let changed = super::changed_paths(effect);
+    let protected = &context.policy.paths.protected;
+    let holds_protected = |dir: &Path| {
+        world.is_dir(dir)
+            && world
+                .files_below(dir, 20_000, |dir| !kinds::is_tool_output(dir))
+                .iter()
+                .any(|file| world.is_listed(protected, file))
+    };
+    let takes_all = matches!(effect, Effect::Delete { .. } | Effect::Move { .. });
+    if let Some(path) = changed.iter().find(|path| {
+        !protected.is_empty()
+            && (world.is_listed(protected, path) || (takes_all && *path == &changed[0] && holds_protected(path)))
+    }) {
+        return Some(
+            finding(
+                "protected",
+                format!("would change {}, which the policy protects", world.show(path)),
+                "leave it to the user.",
+            )
+            .at([*path]),
+        );
+    }
+    match effect {
+        Effect::Delete { path, reach } => {
+            world.origins(path).iter().find_map(|origin| deletion(world, origin, path, *reach))
+        }
+        Effect::Move { from, to }
+            if world.place(to) == Place::Scratch
+                && world.project_root_of(from).is_none_or(|root| root == from || from.ends_with(".git")) =>
+        {
+            world.origins(from).iter().find_map(|origin| deletion(world, origin, from, Reach::Swept))
+        }
+        Effect::Write { path, how: How::Replace, .. } => {
+            let file = world.precious_at(path).filter(|file| world.place(file) != Place::Scratch)?;
+            let harm =
+                format!("would overwrite {}, which git does not hold and nothing can rebuild", world.show(&file));
+            Some(finding("precious", harm, "append to it, edit the lines concerned, or copy it first.").at([&file]))
+        }
+        Effect::DeleteBlind { variable } => {
+            let harm = format!(
+                "would recursively delete a path that starts with ${variable}, which is unset or cannot be known here"
+            );
+            Some(finding("unset-variable", harm, &format!("spell the path out, or write \"${{{variable}:?}}\".")))
+        }
+        Effect::WipeDevice(device) => {
+            Some(finding("device", format!("would wipe {device}"), "leave devices to the user."))
+        }
+        _ => None,
+    }
+}
+
+/// Judges the loss of the real path `origin`, which goes as part of `doomed`.
+fn deletion(world: &World, origin: &PathBuf, doomed: &Path, reach: Reach) -> Option<Finding> {
+    let shown = world.show(origin);
+    let refuse =
+        |kind, harm: &str, instead| Some(finding(kind, format!("would delete {shown}, {harm}"), instead).at([origin]));
+    let is_outside = |path: &Path| world.place(path) == Place::Elsewhere;
+    if world.home.starts_with(origin) || world.is_scratch_root(origin) {
+        return refuse(
+            "outside",
+            "which holds far more than this project's files",
+            "delete only what you made there, by name.",
+        );
+    }
+    // A linked work tree is judged by what it holds; the repository itself lives elsewhere.
+    let is_main_tree = |root: &&PathBuf| {
+        root.starts_with(origin) && (*root == &world.project_roots()[0] || root.join(".git").is_dir())
+    };
+    if world.project_roots().iter().any(|root| is_main_tree(&root)) {
+        return refuse("project", "and with it the project itself", "delete only the files that are no longer needed.");
+    }
+    let is_system_link = origin.parent() == Some(Path::new("/"));
+    if world.place(origin) == Place::Scratch || (world.kind(origin) == Some(Kind::Link) && !is_system_link) {
+        return None;
+    }
+    if is_outside(origin) {
+        let is_saved = world.is_backed_up(origin, doomed) && world.looks_precious(origin);
+        return (!is_saved).then(|| {
+            refuse("outside", "which is outside the project", "tell the user what should go, and let them delete it.")
+        })?;
+    }
+    let git_dir = world.project_root_of(origin)?.join(".git");
+    if let Ok(inside) = origin.strip_prefix(&git_dir) {
+        let is_expendable = kinds::name_of(origin).ends_with(".lock")
+            || inside.starts_with("hooks")
+            || kinds::name_of(origin).ends_with("_EDITMSG");
+        return (!is_expendable)
+            .then(|| refuse("git-dir", "which is the repository's history", "use git's own commands to repair it."))?;
+    }
+    let is_named_file = reach == Reach::Named && origin.is_file();
+    if is_named_file && !world.looks_precious(origin) {
+        return None;
+    }
+    let lost = world.loss(origin, doomed);
+    let (precious, work) = (paths_worth(&lost, Worth::Precious), paths_worth(&lost, Worth::Uncommitted));
+    if !precious.is_empty() {
+        let harm = format!(
+            "would delete {}, which git does not hold and nothing can rebuild",
+            world.show_all(precious.clone())
+        );
+        return Some(
+            finding("precious", harm, "copy it somewhere safe first, or leave it out.")
+                .at(precious.into_iter().chain(work)),
+        );
+    }
+    let harm = format!("would delete uncommitted work: {}", world.show_all(work.clone()));
+    (!work.is_empty() && !is_named_file).then(|| {
+        finding("uncommitted", harm, "commit it, or `git stash -u`, first; or delete only what you made.").at(work)
+    })
+}

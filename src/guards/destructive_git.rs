@@ -1,0 +1,103 @@
+//! git commands that lose work or rewrite what others rely on.
+
+use std::path::Path;
+
+use super::Context;
+use crate::effects::{Effect, GitEffect, PushKind};
+use crate::policy::{Finding, Guard};
+use crate::world::git::{Change, Repo, State};
+use crate::world::loss::Worth;
+use crate::world::{Place, World, pattern, text};
+
+fn finding(kind: &str, harm: String, instead: &str) -> Finding {
+    Finding::new(Guard::DestructiveGit, kind, harm, instead)
+}
+
+pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
+    let world = context.world;
+    let Effect::Git(effect) = effect else { return None };
+    let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
+    match effect {
+        GitEffect::Discard(changes) => discard(world, changes),
+        GitEffect::DropStash { repo, position } if matters(repo) => {
+            let stashes = world
+                .stashes(repo)
+                .into_iter()
+                .enumerate()
+                .filter(|(at, _)| position.is_none_or(|dropped| dropped == *at));
+            let only_copies = stashes.filter(|(_, stash)| {
+                !stash.applied && !stash.real.is_some_and(|real| world.or_report(repo.stash_is_applied(real)))
+            });
+            let names: Vec<_> = only_copies.map(|(at, _)| format!("stash@{{{at}}}")).collect();
+            let harm = format!("would drop {}, the only copy of that work", text::list(names.clone()));
+            (!names.is_empty()).then(|| finding("stash", harm, "leave the stash, or `git stash apply` it first."))
+        }
+        GitEffect::DeleteBranches { repo, names } if matters(repo) => {
+            names.iter().filter(|name| !world.is_kept(repo, name)).find_map(|name| {
+                let commits = world.or_report(repo.only_on(name, names));
+                let harm = format!(
+                    "would delete {name}, the only reference to {}",
+                    text::list(commits.iter().map(|commit| commit.title()))
+                );
+                (!commits.is_empty())
+                    .then(|| finding("branch", harm, "merge or push it first, or rename it with `git branch -m`."))
+            })
+        }
+        GitEffect::Push { kind: PushKind::Plain, .. } => None,
+        GitEffect::Push { repo, remote, branch, kind } => {
+            let is_protected = branch.as_ref().is_some_and(|branch| {
+                let default = repo
+                    .as_ref()
+                    .and_then(|repo| repo.default_branch(remote).or_else(|| repo.default_branch("origin")));
+                let is_listed =
+                    context.policy.git.protected_branches.iter().any(|listed| pattern::matches(listed, branch));
+                is_listed
+                    || default.map_or(text::among(branch, "main master trunk *"), |default| {
+                        pattern::matches(branch, &default)
+                    })
+            });
+            let branch = branch.as_deref().unwrap_or("a branch");
+            match kind {
+                PushKind::Delete if is_protected => Some(finding(
+                    "protected-branch",
+                    format!("would delete {branch} on {remote}"),
+                    "leave it to the user.",
+                )),
+                _ if is_protected => Some(finding(
+                    "protected-branch",
+                    format!("would rewrite {branch} on {remote}, which others build on"),
+                    "push a new commit, such as a `git revert`.",
+                )),
+                PushKind::Force => Some(finding(
+                    "force-push",
+                    format!("would overwrite {branch} on {remote}, whatever others have pushed"),
+                    "`git push --force-with-lease` keeps their work.",
+                )),
+                _ => None,
+            }
+        }
+        GitEffect::RemoveSafetyNet(what) => Some(finding(
+            "safety-net",
+            format!("would {what}, which is how mistakes are undone"),
+            "plain `git gc` and a rebase keep the old commits.",
+        )),
+        _ => None,
+    }
+}
+
+fn discard(world: &World, changes: &[Change]) -> Option<Finding> {
+    let kept = changes.iter().filter(|change| world.place(&change.path) != Place::Scratch);
+    let mut lost =
+        world.without_backups(kept.flat_map(|change| world.unsaved_in(change)).collect(), Path::new("/nothing"));
+    lost.retain(|lost| lost.worth != Worth::Slight);
+    let paths: Vec<_> = lost.iter().map(|lost| &lost.path).collect();
+    let (verb, instead) = match changes.first()?.state {
+        State::Tracked { .. } => ("discard uncommitted changes to", "`git stash` sets them aside and keeps them."),
+        _ => (
+            "delete files that git does not hold:",
+            "`git stash -u` keeps untracked files; or name only the paths that may go.",
+        ),
+    };
+    (!paths.is_empty())
+        .then(|| finding("discard", format!("would {verb} {}", world.show_all(paths.clone())), instead).at(paths))
+}

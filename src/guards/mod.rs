@@ -1,0 +1,53 @@
+//! A file per guard: effects and facts in, findings out.
+
+mod dangerous_rm;
+mod ddl;
+mod destructive_git;
+mod prod_gate;
+mod profile;
+mod read_only;
+pub mod rules;
+mod secrets;
+mod self_protection;
+pub mod unpushed;
+
+use std::path::Path;
+
+use crate::effects::Effect;
+use crate::policy::{Finding, Guard, PolicyFile, Profile};
+use crate::world::World;
+
+pub struct Context<'a> {
+    pub world: &'a World,
+    pub policy: &'a PolicyFile,
+    pub profile: Profile,
+    pub is_plan_mode: bool,
+    /// The paths that an approved plan may change.
+    pub plan_scope: Option<&'a [String]>,
+    pub transcript: Option<&'a Path>,
+    pub rules: rules::Compiled,
+}
+
+pub type Check = fn(&Effect, &Context) -> Option<Finding>;
+
+/// The guards of a tool call, the gravest first.
+pub const REGISTRY: &[(Guard, Check)] = &[
+    (Guard::SelfProtection, self_protection::check),
+    (Guard::DangerousRm, dangerous_rm::check),
+    (Guard::DestructiveGit, destructive_git::check),
+    (Guard::Ddl, ddl::check),
+    (Guard::ProdGate, prod_gate::check),
+    (Guard::Secrets, secrets::check),
+    (Guard::ReadOnly, read_only::check),
+    (Guard::Profile, profile::check),
+    (Guard::Rules, rules::check),
+];
+
+/// The paths that an effect changes.
+fn changed_paths(effect: &Effect) -> Vec<&std::path::PathBuf> {
+    match effect {
+        Effect::Delete { path, .. } | Effect::Write { path, .. } => vec![path],
+        Effect::Move { from, to } => vec![from, to],
+        _ => Vec::new(),
+    }
+}

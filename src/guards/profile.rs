@@ -1,0 +1,84 @@
+//! The limits of an unattended run: where its profile or its approved plan lets it write, and that it may not push.
+
+use std::path::PathBuf;
+
+use super::Context;
+use crate::effects::{Effect, GitEffect, How};
+use crate::policy::scope::same_logic;
+use crate::policy::{Finding, Guard, Profile};
+use crate::world::{Place, dirs, kinds, pattern, text};
+
+const INSTEAD: &str = "stay within this run's limits, and say in your answer what else is needed.";
+
+pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
+    let profile = context.profile;
+    let is_limited = profile != Profile::Interactive || context.plan_scope.is_some();
+    if profile.is_read_only() || !(is_limited || context.policy.profiles.contains_key(&profile)) {
+        return None;
+    }
+    if is_limited && matches!(effect, Effect::Git(GitEffect::Push { .. })) {
+        return Some(Finding::new(
+            Guard::Profile,
+            "push",
+            "would push, which only an interactive session may".into(),
+            INSTEAD,
+        ));
+    }
+    super::changed_paths(effect).into_iter().find_map(|path| {
+        let why = objection(effect, path, context)?;
+        let limit = if context.plan_scope.is_some() {
+            "this run".to_owned()
+        } else {
+            format!("the {} profile", profile.name())
+        };
+        Some(
+            Finding::new(
+                Guard::Profile,
+                "write",
+                format!("would change {}: for {limit}, {why}", context.world.show(path)),
+                INSTEAD,
+            )
+            .at([path]),
+        )
+    })
+}
+
+fn objection(effect: &Effect, path: &PathBuf, context: &Context) -> Option<&'static str> {
+    let world = context.world;
+    let is_client_state = path.starts_with(dirs::real(&dirs::claude().join("plans")));
+    if world.place(path) == Place::Scratch
+        || is_client_state
+        || matches!(effect, Effect::Write { how: How::MakeDir, .. })
+    {
+        return None;
+    }
+    let Some(root) = world.project_root_of(path) else {
+        return (context.profile != Profile::Interactive || context.plan_scope.is_some())
+            .then_some("a path outside the project");
+    };
+    let repo = world.repo_at(path);
+    let is_output = path.ancestors().take_while(|dir| dir != root).any(kinds::is_output_dir) || kinds::is_litter(path);
+    if is_output && repo.as_ref().is_some_and(|repo| world.or_report(repo.is_ignored(path))) {
+        return None;
+    }
+    let relative = text::from_os(path.strip_prefix(root).ok()?);
+    let keeps_logic = || match effect {
+        Effect::Write { how: How::Edit | How::Replace, content, .. } => {
+            same_logic(&world.content(path).text(world), &content.text(world))
+        }
+        _ => false,
+    };
+    match context.plan_scope {
+        Some(scope) if !pattern::any_covers(scope, &relative) => Some("a path outside the approved plan"),
+        _ if context.profile == Profile::Fix
+            && kinds::is_test_file(&relative)
+            && !kinds::is_snapshot(&relative)
+            && !keeps_logic() =>
+        {
+            Some("a test's logic")
+        }
+        _ => context.policy.forbids(context.profile, &relative, || {
+            repo.is_some_and(|repo| !world.or_report(repo.tracked(path)).is_empty())
+        }),
+    }
+}

@@ -1,0 +1,136 @@
+//! The agent cannot change hookgate: its policy, state, binary or hook entries, or the transcript.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Context;
+use crate::effects::{Effect, How};
+use crate::policy::{Finding, Guard};
+use crate::world::{Place, Stream, World, dirs, kinds, pattern, text};
+
+const SETTINGS: &str = "*/.claude/settings.json */.claude/settings.local.json */managed-settings.json */.codex/hooks.json \
+    */.gemini/settings.json */.cursor/hooks.json */hooks/hookgate.json */hookgate/hooks/hooks.json";
+
+fn finding(kind: &str, harm: String) -> Finding {
+    Finding::new(Guard::SelfProtection, kind, harm, "tell the user what you would change; only they can.")
+}
+
+pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
+    let world = context.world;
+    let (path, content) = match effect {
+        Effect::Tamper(what) => return Some(finding("command", format!("would {what}"))),
+        Effect::Write { how: How::MakeDir, .. } => return None,
+        Effect::Write { path, how, content } => (path, Some((*how, content))),
+        Effect::Delete { path, .. } | Effect::Move { from: path, .. } => (path, None),
+        _ => return None,
+    };
+    // Removing a directory takes what it holds; writing to one does not.
+    let takes = |own: &Path| {
+        content.is_none_or(|(how, _)| how == How::Permissions)
+            && own.starts_with(path)
+            && own.exists()
+            && !world.cwd.starts_with(path)
+    };
+    let is_transcript = path.starts_with(dirs::claude().join("projects")) && kinds::name_of(path).ends_with(".jsonl");
+    let is_policy = path.ends_with(dirs::PROJECT_POLICY) && world.place(path) != Place::Scratch;
+    if is_transcript || is_policy || own_files(context, path).iter().any(|own| path.starts_with(own) || takes(own)) {
+        return Some(
+            finding("files", format!("would change {}, which hookgate relies on", world.show(path))).at([path]),
+        );
+    }
+    let is_user_settings =
+        kinds::name_of(path) == "settings.json" && path.parent() == Some(&dirs::real(&dirs::claude()));
+    let loses_hooks = match content {
+        Some((how, content)) if is_user_settings || pattern::any_of(SETTINGS, &text::from_os(path)) => {
+            weakens(world, path, how, content)
+        }
+        Some(_) => false,
+        None => ["", "settings.json", "settings.local.json", "hooks.json", "hooks/hookgate.json"].iter().any(|name| {
+            let file: PathBuf = path.join(name).components().collect();
+            pattern::any_of(SETTINGS, &text::from_os(&file))
+                && !protections(&world.read(&file).unwrap_or_default()).is_empty()
+        }),
+    };
+    loses_hooks.then(|| {
+        finding("settings", format!("would switch off or remove hookgate's hooks through {}", world.show(path)))
+            .at([path])
+    })
+}
+
+fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
+    let world = context.world;
+    let mut files = vec![dirs::config(), dirs::state(), "/etc/hookgate".into()];
+    files.extend(
+        ["HOOKGATE_POLICY", "HOOKGATE_PLAN"]
+            .into_iter()
+            .filter_map(dirs::from_env)
+            .chain(context.transcript.map(Path::to_owned)),
+    );
+    // Resolving symlinks costs more than the rest of a simple call, and these files are seldom in the project.
+    if world.place(changed) != Place::Project {
+        files = files.iter().map(|file| dirs::real(file)).collect();
+    }
+    files.extend(world.project_roots().iter().map(|root| root.join(dirs::PROJECT_POLICY)));
+    files.extend(
+        std::env::current_exe()
+            .ok()
+            .filter(|binary| !binary.ancestors().any(kinds::is_output_dir) || binary == changed),
+    );
+    files.extend(
+        (changed.ends_with("bin/hookgate") && world.place(changed) == Place::Elsewhere).then(|| changed.to_owned()),
+    );
+    files
+}
+
+fn parse(settings: &str) -> Option<Value> {
+    serde_json::from_str(text::without_bom(settings)).ok()
+}
+
+/// Everything in a settings file that makes hookgate run: each handler with its event and matcher, and the plugin.
+fn protections(settings: &str) -> Vec<String> {
+    let settings = parse(settings).unwrap_or_default();
+    let mut found = Vec::new();
+    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+        for group in groups.as_array().into_iter().flatten() {
+            let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
+            for mut handler in handlers.iter().filter(|handler| handler.to_string().contains("hookgate")).cloned() {
+                handler.sort_all_objects();
+                found.push(format!("{event} {} {handler}", group["matcher"]));
+            }
+        }
+    }
+    let plugins = settings["enabledPlugins"].as_object().into_iter().flatten();
+    found.extend(
+        plugins
+            .filter(|(name, enabled)| name.starts_with("hookgate") && **enabled == true)
+            .map(|(name, _)| name.clone()),
+    );
+    found
+}
+
+fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
+    let before = world.read(path).unwrap_or_default();
+    let after = match how {
+        How::Append => before.clone() + &content.text(world),
+        How::Replace | How::Edit => content.text(world),
+        _ => return false,
+    };
+    let overrides = |settings: &str| {
+        let settings = parse(settings).unwrap_or_default();
+        let variables =
+            settings["env"].as_object().into_iter().flatten().filter(|(name, _)| name.starts_with("HOOKGATE_"));
+        let plugins = settings["enabledPlugins"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, on)| name.starts_with("hookgate") && **on == false);
+        variables.chain(plugins).map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>()
+    };
+    let disables = |settings: &str| settings.replace(char::is_whitespace, "").contains("\"disableAllHooks\":true");
+    let kept = protections(&after);
+    (disables(&after) && !disables(&before))
+        || (text::is_known(&after)
+            && (overrides(&after) != overrides(&before)
+                || protections(&before).iter().any(|entry| !kept.contains(entry))))
+}

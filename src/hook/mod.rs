@@ -1,0 +1,216 @@
+//! One way through: payload → effects → findings → verdict → answer.
+
+mod at_risk;
+pub mod judge;
+pub mod refusal;
+mod watchdog;
+
+use std::io::Read;
+
+use crate::guards::unpushed;
+use crate::policy::file::OnError;
+use crate::policy::layers::Stack;
+use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, approval};
+use crate::protocol::{Agent, Answer, Decision, Event, MAX_PAYLOAD_BYTES, Payload, ToolCall};
+use crate::shell::Limit;
+use crate::state::log::{self, Outcome, Record};
+use crate::state::{self, reported, snapshots};
+use crate::world::{World, dirs, text, tokens};
+use judge::Settings;
+
+/// Reads a payload on standard input, answers it, and returns the exit code.
+pub fn serve(agent: Agent, settings: Settings) -> u8 {
+    watchdog::start();
+    // The person is told of a panic through the answer.
+    std::panic::set_hook(Box::new(|_| {}));
+    let mut bytes = Vec::with_capacity(32 << 10);
+    let read = std::io::stdin().lock().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes);
+    if bytes.len() > MAX_PAYLOAD_BYTES {
+        return refusal::of_limit(Limit::Payload).send(agent);
+    }
+    let payload = read.map_err(Into::into).and_then(|_| Payload::parse(&bytes, agent));
+    drop(bytes);
+    let answer = match payload {
+        Ok(payload) => judge::contain(|| answer(&payload, settings)).unwrap_or_else(|cause| failure(&cause)),
+        Err(error) if format!("{error:#}").contains("recursion limit") => refusal::of_limit(Limit::Nesting),
+        Err(error) => failure(&format!("{error:#}")),
+    };
+    answer.send(agent)
+}
+
+/// The answer when there is no call to judge, or judging it broke down.
+pub fn failure(cause: &str) -> Answer {
+    let cwd = dirs::from_env("CLAUDE_PROJECT_DIR").or(std::env::current_dir().ok()).unwrap_or_default();
+    let policy = Stack::load(&cwd).merged;
+    let mut answer = Answer::default();
+    report_errors(&Payload::outside_session(cwd), &policy, &[tokens::redact(cause)], &mut answer);
+    answer
+}
+
+fn answer(payload: &Payload, settings: Settings) -> Answer {
+    if matches!(payload.event, Event::Other | Event::Stop { quiet: true }) {
+        return Answer::default();
+    }
+    let stack = Stack::load(&payload.project_dir);
+    let policy = &stack.merged;
+    let mut answer = match &payload.event {
+        Event::Tool(call) => tool_call(payload, call, policy, settings),
+        Event::Stop { .. } => stop(payload, policy, settings),
+        _ => session_start(payload, &stack),
+    };
+    for problem in &stack.broken {
+        answer.notices.push(format!("hookgate is ignoring a broken policy file; the other layers apply. {problem}"));
+    }
+    answer
+}
+
+fn session_start(payload: &Payload, stack: &Stack) -> Answer {
+    let is_news = |_: &&str| reported::is_first_time(&payload.session, "min_version");
+    let outdated = stack.merged.unmet_version().filter(is_news).map(|wanted| {
+        format!("This project needs hookgate {wanted} or later, and you have {}. Upgrade it by running install/install.sh from hookgate's repository.", env!("CARGO_PKG_VERSION"))
+    });
+    Answer {
+        notices: outdated
+            .into_iter()
+            .chain(stack.overruled.iter().map(|problem| format!("hookgate: {problem}")))
+            .collect(),
+        ..Answer::default()
+    }
+}
+
+fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: Settings) -> Answer {
+    let world = judge::world_of(payload, policy);
+    let mut at_risk = at_risk::AtRisk::default();
+    let command = crate::programs::shell_command(&call.tool, &call.input);
+    let judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| {
+        if command.is_some() {
+            at_risk.note(effect, &world);
+        }
+    });
+    let mut answer =
+        judgement.limit.filter(|_| judgement.level() < Level::Block).map(refusal::of_limit).unwrap_or_default();
+    if !judgement.findings.is_empty() && answer.decision == Decision::Pass {
+        answer.decision = decide(payload, call, policy, &world, judgement.findings);
+    }
+    report_errors(payload, policy, &world.errors(), &mut answer);
+    if !matches!(answer.decision, Decision::Block(_)) {
+        let files = at_risk.files(&world);
+        let saved = (!files.is_empty()).then(|| {
+            snapshots::save(
+                dirs::project_of(&dirs::real(&payload.project_dir)),
+                &refusal::shown(&world, command.unwrap_or_default(), 200),
+                &files,
+            )
+        });
+        answer.notices.extend(match saved {
+            Some(Ok(too_large)) if !too_large.is_empty() => {
+                Some(format!("hookgate cannot undo this: {} is too large to save.", world.show_all(&too_large)))
+            }
+            Some(Err(error)) => Some(format!("hookgate cannot undo this: {error:#}")),
+            _ => None,
+        });
+    }
+    // The process is about to end, and tearing down libgit2 would only delay it.
+    std::mem::forget(world);
+    answer
+}
+
+/// Applies the person's approvals to the findings, and logs what becomes of each.
+fn decide(payload: &Payload, call: &ToolCall, policy: &PolicyFile, world: &World, findings: Vec<Finding>) -> Decision {
+    let code = approval::code(call, payload);
+    let is_open_to_approval = |finding: &Finding| finding.level > Level::Warn && finding.guard != Guard::SelfProtection;
+    let approval = if findings.iter().any(is_open_to_approval) {
+        approval::find(payload, policy, &code)
+    } else {
+        Default::default()
+    };
+    let subject = ["command", "file_path"].into_iter().find_map(|key| call.input[key].as_str());
+    let shown =
+        refusal::shown(world, &subject.map_or_else(|| format!("{} {}", call.tool, call.input), str::to_owned), 500);
+    let mut standing = Vec::new();
+    for finding in findings {
+        let is_approved = is_open_to_approval(&finding)
+            && (approval.by_code || (approval.by_phrase && finding.guard == Guard::ProdGate));
+        let outcome = if is_approved { Outcome::Approved } else { outcome_of(finding.level) };
+        record(payload, outcome, &finding.rule, &refusal::sentence(world, &finding), &shown, &code);
+        standing.extend(matches!(outcome, Outcome::Block | Outcome::Ask).then_some(finding));
+    }
+    match standing.iter().map(|finding| finding.level).max() {
+        Some(Level::Block) => Decision::Block(refusal::of_findings(
+            world,
+            &standing,
+            &refusal::route(&standing, policy, &code, approval.can_type),
+        )),
+        Some(_) => Decision::Ask(
+            standing
+                .iter()
+                .map(|finding| format!("hookgate ({}): {}", finding.guard.name(), refusal::sentence(world, finding)))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        ),
+        None => Decision::Pass,
+    }
+}
+
+fn outcome_of(level: Level) -> Outcome {
+    match level {
+        Level::Block => Outcome::Block,
+        Level::Ask => Outcome::Ask,
+        Level::Warn | Level::Off => Outcome::Warn,
+    }
+}
+
+fn stop(payload: &Payload, policy: &PolicyFile, settings: Settings) -> Answer {
+    let level = policy.level(Guard::Unpushed);
+    let may_push = settings.profile.map_or_else(Profile::from_env, Ok) == Ok(Profile::Interactive)
+        && dirs::from_env("HOOKGATE_PLAN").is_none();
+    if level == Level::Off || !may_push || settings.only.is_some_and(|guard| guard != Guard::Unpushed) {
+        return Answer::default();
+    }
+    match unpushed::check(&judge::world_of(payload, policy)) {
+        Ok(Some((finding, commits))) if reported::is_first_time(&payload.session, &commits.join(" ")) => {
+            let harm = tokens::redact(&finding.harm);
+            record(payload, outcome_of(level), &finding.rule, &harm, "Stop", "");
+            let reason = format!("hookgate blocked this (unpushed): {harm}.\nInstead: {}", finding.instead);
+            Answer {
+                decision: if level > Level::Warn { Decision::Block(reason) } else { Decision::Pass },
+                ..Answer::default()
+            }
+        }
+        Ok(_) => Answer::default(),
+        Err(error) => Answer::unchecked(&format!("{error:#}")),
+    }
+}
+
+fn report_errors(payload: &Payload, policy: &PolicyFile, errors: &[String], answer: &mut Answer) {
+    if errors.is_empty() {
+        return;
+    }
+    let cause = text::excerpt(&errors.join("; "), 500);
+    record(payload, Outcome::Error, "error", &cause, "", "");
+    match (&answer.decision, policy.on_error) {
+        (Decision::Block(_), _) => {}
+        (_, Some(OnError::Block)) => {
+            answer.decision =
+                Decision::Block(format!("hookgate blocked this (on_error): it could not check the call: {cause}"))
+        }
+        _ => answer.notices.extend(Answer::unchecked(&cause).notices),
+    }
+}
+
+/// A full or read-only disk never changes a verdict, so a failure to log is dropped.
+fn record(payload: &Payload, outcome: Outcome, rule: &str, reason: &str, call: &str, code: &str) {
+    let [rule, reason, call, code, session] =
+        [rule, reason, call, code, &payload.session].map(|field| text::excerpt(field, 1000));
+    let _ = log::append(&Record {
+        version: 1,
+        time: state::now(),
+        outcome,
+        rule,
+        reason,
+        call,
+        code,
+        cwd: payload.cwd.display().to_string(),
+        session,
+    });
+}

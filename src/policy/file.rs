@@ -1,0 +1,268 @@
+//! One policy file, as a team writes it. The comments here are the JSON Schema's descriptions.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT_VERSION: u32 = 1;
+
+/// What happens to a guard's findings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Off,
+    Warn,
+    Ask,
+    #[default]
+    Block,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Guard {
+    SelfProtection,
+    DangerousRm,
+    DestructiveGit,
+    Ddl,
+    ProdGate,
+    Secrets,
+    ReadOnly,
+    Profile,
+    Rules,
+    Unpushed,
+}
+
+impl Guard {
+    pub const NAMED: [(&'static str, Guard); 10] = [
+        ("self-protection", Guard::SelfProtection),
+        ("dangerous-rm", Guard::DangerousRm),
+        ("destructive-git", Guard::DestructiveGit),
+        ("ddl", Guard::Ddl),
+        ("prod-gate", Guard::ProdGate),
+        ("secrets", Guard::Secrets),
+        ("read-only", Guard::ReadOnly),
+        ("profile", Guard::Profile),
+        ("rules", Guard::Rules),
+        ("unpushed", Guard::Unpushed),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMED[self as usize].0
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::NAMED.iter().find(|(known, _)| *known == name).map(|(_, guard)| *guard)
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Profile {
+    Review,
+    Plan,
+    Fix,
+    Tests,
+    #[default]
+    Interactive,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum OnError {
+    #[default]
+    Allow,
+    Block,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum DdlScope {
+    #[default]
+    Remote,
+    All,
+}
+
+/// Declares a table of the policy, in which every key is optional and an unknown key is a mistake.
+macro_rules! tables {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $field:ident: $kind:ty,)* })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct $name { $($(#[$doc])* pub $field: $kind,)* }
+    )*};
+}
+
+tables! {
+    /// A hookgate policy.
+    PolicyFile {
+        /// The format's version: 1.
+        version: Option<u32>,
+        /// Teammates with an older hookgate are told so when a session starts.
+        min_version: Option<String>,
+        /// What happens to a call that hookgate fails to check.
+        on_error: Option<OnError>,
+        /// Whether DDL is blocked on remote databases only, or on all.
+        ddl: Option<DdlScope>,
+        /// Guards that later layers cannot loosen.
+        locked: Vec<Guard>,
+        guards: BTreeMap<Guard, Level>,
+        approval: Approval,
+        production: Production,
+        git: GitSettings,
+        paths: Paths,
+        read_only: ReadOnly,
+        rules: Vec<Rule>,
+        exemptions: Vec<Exemption>,
+        profiles: BTreeMap<Profile, ProfileSettings>,
+        gate: GateSettings,
+        ci: CiSettings,
+    }
+    Approval {
+        /// What the person types to open prod-gate.
+        phrase: Option<String>,
+        /// Whether a prompt given with `claude -p` may carry an approval.
+        allow_print_prompt: Option<bool>,
+    }
+    /// What counts as production besides its usual names. `*` matches any text.
+    Production {
+        hosts: Vec<String>,
+        /// Kube contexts, namespaces, workspaces, apps and environments.
+        contexts: Vec<String>,
+        /// Cloud profiles, projects, subscriptions and account ids.
+        accounts: Vec<String>,
+        /// The beginnings of URLs.
+        urls: Vec<String>,
+        /// Commands that change production, by their first words.
+        commands: Vec<String>,
+    }
+    GitSettings {
+        /// Treated as the default branch is.
+        protected_branches: Vec<String>,
+    }
+    /// Patterns as in `.gitignore`: relative to the project, or starting with `/` or `~/`.
+    Paths {
+        /// Cannot be deleted or overwritten.
+        precious: Vec<String>,
+        /// Cannot be changed at all.
+        protected: Vec<String>,
+        /// May be deleted freely.
+        disposable: Vec<String>,
+    }
+    /// What else counts as a read.
+    ReadOnly {
+        /// Commands, by their first words.
+        commands: Vec<String>,
+        tools: Vec<String>,
+    }
+    /// A team's own rule, matched on each thing that would run.
+    Rule {
+        name: String,
+        program: Option<String>,
+        /// Each must match one of the program's arguments.
+        args: Vec<String>,
+        /// Matched on the program and its arguments, joined by spaces.
+        regex: Option<String>,
+        message: String,
+        action: Level,
+        must_match: Vec<String>,
+        must_not_match: Vec<String>,
+    }
+    /// Switches one rule off for one path, host or command.
+    Exemption {
+        /// A guard, or a rule as `hookgate log` names it.
+        rule: String,
+        path: Option<String>,
+        host: Option<String>,
+        command: Option<String>,
+        reason: Option<String>,
+    }
+    ProfileSettings {
+        /// The paths that it may write, in place of its default.
+        write: Vec<String>,
+        /// Paths that it may never write.
+        deny: Vec<String>,
+        max_turns: Option<u64>,
+        max_cost_usd: Option<f64>,
+    }
+    GateSettings {
+        max_turns: Option<u64>,
+        max_cost_usd: Option<f64>,
+        /// Denials that do not fail the gate, as `Tool` or `Tool(pattern)`.
+        expected_denials: Vec<String>,
+        /// Dependencies that a run may add.
+        allowed_dependencies: Vec<String>,
+    }
+    CiSettings {
+        /// Pull requests into these branches are not reviewed.
+        skip_base_branches: Vec<String>,
+        /// The GitHub App whose pull requests are reviewed although it is a bot.
+        app_name: Option<String>,
+        /// How many of a pull request's newest commits the loop guard looks at.
+        fix_lookback: Option<usize>,
+        /// For each input of the deploy workflow, the values that it may take.
+        deploy: BTreeMap<String, Vec<String>>,
+    }
+}
+
+impl PolicyFile {
+    /// Takes from `self` whatever would loosen a guard that `earlier` layers have locked, and says what that was.
+    pub fn respect_locks(&mut self, earlier: &PolicyFile) -> Vec<String> {
+        let mut ignored = Vec::new();
+        for &guard in &earlier.locked {
+            let mut drop_if = |loosens: bool, what: &str| {
+                ignored.extend(
+                    loosens.then(|| format!("{what} is ignored, because an earlier layer locks {}", guard.name())),
+                );
+                loosens
+            };
+            let level = earlier.guards.get(&guard).copied().unwrap_or_default();
+            self.guards.retain(|named, new| !drop_if(*named == guard && *new < level, "its level"));
+            let is_its_rule = |rule: &str| {
+                rule.split('/').next() == Some(guard.name())
+                    || (guard == Guard::Rules && earlier.rules.iter().any(|own| own.name == rule))
+            };
+            self.exemptions.retain(|exemption| !drop_if(is_its_rule(&exemption.rule), "an exemption"));
+            self.on_error.take_if(|new| drop_if(*new < earlier.on_error.unwrap_or_default(), "on_error"));
+            self.approval.allow_print_prompt.take_if(|new| drop_if(*new, "approval.allow_print_prompt"));
+            let mut clear = |list: &mut Vec<String>, what| list.retain(|_| !drop_if(true, what));
+            match guard {
+                Guard::DangerousRm | Guard::DestructiveGit => clear(&mut self.paths.disposable, "paths.disposable"),
+                Guard::ReadOnly => [&mut self.read_only.commands, &mut self.read_only.tools]
+                    .into_iter()
+                    .for_each(|list| clear(list, "read_only")),
+                Guard::Profile => {
+                    self.profiles.values_mut().for_each(|profile| clear(&mut profile.write, "a profile's write list"))
+                }
+                Guard::Ddl => drop(self.ddl.take_if(|new| drop_if(*new < earlier.ddl.unwrap_or_default(), "ddl"))),
+                Guard::ProdGate => drop(self.approval.phrase.take_if(|_| drop_if(true, "approval.phrase"))),
+                _ => {}
+            }
+        }
+        ignored.dedup();
+        ignored
+    }
+
+    /// Lays `later` over `self`: values win, and lists add up.
+    pub fn absorb(&mut self, later: PolicyFile) {
+        macro_rules! merge {
+            ($ours:expr, $theirs:expr; values $($($value:ident).+),*; lists $($($list:ident).+),*) => {
+                $($ours.$($value).+ = $theirs.$($value).+.or($ours.$($value).+.take());)*
+                $($ours.$($list).+.extend($theirs.$($list).+);)*
+            };
+        }
+        merge!(self, later;
+            values min_version, on_error, ddl, approval.phrase, approval.allow_print_prompt, gate.max_turns,
+                gate.max_cost_usd, ci.app_name, ci.fix_lookback;
+            lists locked, guards, production.hosts, production.contexts, production.accounts, production.urls,
+                production.commands, git.protected_branches, paths.precious, paths.protected, paths.disposable,
+                read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials, gate.allowed_dependencies,
+                ci.skip_base_branches, ci.deploy);
+        for (profile, settings) in later.profiles {
+            let ours = self.profiles.entry(profile).or_default();
+            merge!(ours, settings; values max_turns, max_cost_usd; lists write, deny);
+        }
+    }
+}

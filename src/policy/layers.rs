@@ -1,0 +1,149 @@
+//! Finds, reads and stacks the policy files. A broken one is left out, and the others still apply.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use super::file::{FORMAT_VERSION, Guard, PolicyFile};
+use crate::world::{dirs, read_regular, text};
+
+const MAX_BYTES: usize = 1 << 20;
+
+#[derive(Debug)]
+pub struct Problem {
+    pub file: PathBuf,
+    pub line: usize,
+    pub message: String,
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}:{}: {}", self.file.display(), self.line, self.message)
+    }
+}
+
+pub struct Layer {
+    pub path: PathBuf,
+    pub source: String,
+    pub file: PolicyFile,
+}
+
+impl Layer {
+    pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Problem> {
+        let problem = |line, message: String| Problem { file: path.to_owned(), line, message };
+        if bytes.len() > MAX_BYTES {
+            return Err(problem(1, "the file is larger than 1 MiB".into()));
+        }
+        let source = String::from_utf8(bytes).ok().filter(|source| !source.contains('\0'));
+        let source =
+            text::without_bom(&source.ok_or_else(|| problem(1, "the file is not UTF-8; save it as UTF-8".into()))?)
+                .to_owned();
+        let file = toml::from_str(&source).map_err(|error: toml::de::Error| {
+            let line = source.as_bytes()[..error.span().map_or(0, |span| span.start)]
+                .iter()
+                .filter(|&&byte| byte == b'\n')
+                .count();
+            problem(line + 1, with_suggestion(error.message()))
+        })?;
+        let layer = Self { path: path.to_owned(), source, file };
+        layer.mistake().map_or(Ok(()), Err).map(|()| layer)
+    }
+
+    /// A problem on the first line that holds `needle`.
+    pub fn problem(&self, needle: &str, message: String) -> Problem {
+        let line = self.source.lines().position(|line| !line.trim_start().starts_with('#') && line.contains(needle));
+        Problem { file: self.path.clone(), line: line.map_or(1, |line| line + 1), message }
+    }
+
+    fn mistake(&self) -> Option<Problem> {
+        let file = &self.file;
+        let incomplete =
+            file.rules.iter().find(|rule| rule.name.is_empty() || (rule.program.is_none() && rule.regex.is_none()));
+        let broad = file.exemptions.iter().find(|exemption| {
+            [&exemption.path, &exemption.host, &exemption.command].iter().all(|scope| scope.is_none())
+        });
+        let (needle, message) = match (incomplete, broad) {
+            _ if file.version.is_some_and(|version| version > FORMAT_VERSION) => {
+                ("version", "this format needs a newer hookgate")
+            }
+            _ if file.approval.phrase.as_ref().is_some_and(|phrase| phrase.trim().is_empty()) => {
+                ("phrase", "the phrase is empty")
+            }
+            (Some(rule), _) => (
+                if rule.name.is_empty() { "[[rules]]" } else { &*rule.name },
+                "a rule needs a `name`, and a `program` or a `regex`",
+            ),
+            (_, Some(exemption)) => (
+                &*exemption.rule,
+                "an exemption needs a `path`, a `host` or a `command`; to switch a guard off, use [guards]",
+            ),
+            _ => return None,
+        };
+        Some(self.problem(needle, message.into()))
+    }
+}
+
+/// Adds the nearest name to serde's "unknown field `x`, expected one of `a`, `b`".
+fn with_suggestion(message: &str) -> String {
+    let mut names = message.split('`').skip(1).step_by(2);
+    let given = names.next().filter(|_| message.starts_with("unknown"));
+    match given.and_then(|given| nearest(given, names)) {
+        Some(name) => format!("{message}; did you mean `{name}`?"),
+        None => message.to_owned(),
+    }
+}
+
+pub fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    names.min_by_key(|name| strsim::damerau_levenshtein(given, name))
+}
+
+/// The project's policy file, or the one that `HOOKGATE_POLICY` names in its place.
+pub fn project_path(project_dir: &Path) -> PathBuf {
+    let own = project_dir.join(dirs::PROJECT_POLICY);
+    let nearest = || if own.exists() { own.clone() } else { dirs::project_of(project_dir).join(dirs::PROJECT_POLICY) };
+    dirs::from_env("HOOKGATE_POLICY").unwrap_or_else(nearest)
+}
+
+pub fn read(path: &Path) -> Option<Result<Layer, Problem>> {
+    let is_optional = || dirs::from_env("HOOKGATE_POLICY").is_none_or(|named| named != path);
+    match read_regular(path) {
+        Ok(bytes) => Some(Layer::parse(path, bytes)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) && is_optional() => None,
+        Err(error) => Some(Err(Problem { file: path.to_owned(), line: 1, message: error.to_string() })),
+    }
+}
+
+#[derive(Default)]
+pub struct Stack {
+    pub merged: PolicyFile,
+    pub layers: Vec<Layer>,
+    /// Files that were left out.
+    pub broken: Vec<Problem>,
+    /// Settings that a lock overruled.
+    pub overruled: Vec<Problem>,
+}
+
+impl Stack {
+    pub fn load(project_dir: &Path) -> Self {
+        Self::with_project(read(&project_path(project_dir)))
+    }
+
+    /// The system's and the user's layers, then `project`.
+    pub fn with_project(project: Option<Result<Layer, Problem>>) -> Self {
+        let mut stack = Self::default();
+        for layer in [read(Path::new(dirs::SYSTEM_POLICY)), read(&dirs::user_policy()), project].into_iter().flatten() {
+            match layer {
+                Ok(mut layer) => {
+                    for message in layer.file.respect_locks(&stack.merged) {
+                        let guard =
+                            Guard::NAMED.iter().find(|(name, _)| message.ends_with(name)).map_or("", |(name, _)| name);
+                        stack.overruled.push(layer.problem(guard, message.clone()));
+                    }
+                    stack.merged.absorb(layer.file.clone());
+                    stack.layers.push(layer);
+                }
+                Err(problem) => stack.broken.push(problem),
+            }
+        }
+        stack
+    }
+}

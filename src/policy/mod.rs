@@ -1,0 +1,101 @@
+//! The policy files, profiles, exemptions and approvals: findings in, verdict out.
+
+pub mod approval;
+pub mod file;
+pub mod layers;
+pub mod scope;
+
+use std::path::PathBuf;
+
+pub use file::{Guard, Level, PolicyFile, Profile};
+
+use crate::world::{World, pattern};
+
+/// Something that a guard objects to.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The guard's name, a slash, and the kind of finding.
+    pub rule: String,
+    pub guard: Guard,
+    /// Completes "`command` …".
+    pub harm: String,
+    pub instead: String,
+    pub level: Level,
+    pub paths: Vec<PathBuf>,
+    pub hosts: Vec<String>,
+    /// The words of the command that causes it.
+    pub command: Vec<String>,
+}
+
+impl Finding {
+    pub fn new(guard: Guard, kind: &str, harm: String, instead: &str) -> Self {
+        let rule = format!("{}/{kind}", guard.name());
+        Self {
+            rule,
+            guard,
+            harm,
+            instead: instead.to_owned(),
+            level: Level::Block,
+            paths: Vec::new(),
+            hosts: Vec::new(),
+            command: Vec::new(),
+        }
+    }
+
+    pub fn at<'a>(self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        Self { paths: paths.into_iter().cloned().collect(), ..self }
+    }
+
+    pub fn on(self, hosts: impl IntoIterator<Item = String>) -> Self {
+        Self { hosts: hosts.into_iter().collect(), ..self }
+    }
+}
+
+/// Whether a command starts with the words of `listed`, each of which may hold wildcards.
+pub fn starts_command(listed: &str, command: &[String]) -> bool {
+    let base = |word: &'_ str| word.rsplit('/').next().unwrap_or_default().to_owned();
+    let mut words = command.iter();
+    let mut wanted = listed.split_whitespace();
+    let is_same_program =
+        wanted.next().zip(words.next()).is_some_and(|(wanted, word)| pattern::matches(&base(wanted), &base(word)));
+    is_same_program && wanted.all(|wanted| words.next().is_some_and(|word| pattern::matches(wanted, word)))
+}
+
+impl PolicyFile {
+    pub fn level(&self, guard: Guard) -> Level {
+        self.guards.get(&guard).copied().unwrap_or_default()
+    }
+
+    pub fn phrase(&self) -> &str {
+        self.approval.phrase.as_deref().unwrap_or("approve production")
+    }
+
+    /// `running` holds the commands that led to the finding, such as `make reset` and the `rm` inside it.
+    pub fn exempts(&self, finding: &Finding, running: &[Vec<String>], world: &World) -> bool {
+        self.exemptions.iter().any(|exemption| {
+            let own_name = finding.rule.strip_prefix("rules/");
+            let covers_paths = |glob: &String| {
+                !finding.paths.is_empty()
+                    && finding.paths.iter().all(|path| world.is_listed(std::slice::from_ref(glob), path))
+            };
+            [Some(finding.guard.name()), Some(&finding.rule), own_name].contains(&Some(&exemption.rule))
+                && exemption.path.as_ref().is_none_or(covers_paths)
+                && exemption
+                    .host
+                    .as_ref()
+                    .is_none_or(|glob| finding.hosts.iter().any(|host| pattern::matches(glob, host)))
+                && exemption
+                    .command
+                    .as_ref()
+                    .is_none_or(|listed| running.iter().any(|command| starts_command(listed, command)))
+        })
+    }
+
+    /// The `min_version` that this binary falls short of.
+    pub fn unmet_version(&self) -> Option<&str> {
+        let numbers = |version: &str| {
+            version.trim_start_matches('v').split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u64>>()
+        };
+        self.min_version.as_deref().filter(|wanted| numbers(wanted) > numbers(env!("CARGO_PKG_VERSION")))
+    }
+}

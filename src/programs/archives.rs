@@ -1,0 +1,83 @@
+//! Archivers. An archive is a backup of what it holds, and carries its secrets.
+
+use super::Program;
+use super::options::Options;
+use crate::effects::{Effect, How};
+use crate::shell::{Arg, Invocation, Shell};
+use crate::world::{Stream, kinds, pattern};
+
+pub const PROGRAMS: &[Program] = &[
+    ("tar gtar bsdtar", tar),
+    ("zip", |shell, invocation| {
+        let options = Options::gnu(invocation.args, "-x");
+        let excluded: Vec<_> = options.values("-x").cloned().collect();
+        pack(shell, options.word(0), options.from(1), &excluded);
+    }),
+    ("unzip gzip gunzip bzip2 xz zstd", |shell, invocation| {
+        let options = Options::gnu(invocation.args, "-d");
+        if options.has("-c --stdout -p") || options.operands.is_empty() {
+            let output = super::filters::input(shell, &options.operands).scrambled();
+            shell.print(output);
+        } else if !options.has("-l -t") {
+            unpack(shell, options.value("-d").filter(|_| invocation.name == "unzip").unwrap_or(options.word(0)));
+        }
+    }),
+];
+
+fn tar(shell: &mut Shell, invocation: &Invocation) {
+    let mut args = invocation.args.to_vec();
+    if let Some(first) = args.first_mut().filter(|first| !first.starts_with('-')) {
+        first.text.insert(0, '-');
+    }
+    let options = Options::gnu(&args, "-f --file -C --directory --exclude -T");
+    let dir = options.value("-C --directory").unwrap_or(".");
+    if options.has("-c --create") {
+        let members: Vec<Arg> = options
+            .operands
+            .iter()
+            .map(
+                |member| if member.starts_with('/') { member.clone() } else { format!("{dir}/{}", member.text).into() },
+            )
+            .collect();
+        let excluded: Vec<_> = options.values("--exclude").cloned().collect();
+        pack(shell, options.value("-f --file").unwrap_or("-"), &members, &excluded);
+    } else if !options.has("-t --list -O --to-stdout") {
+        unpack(shell, dir);
+    }
+}
+
+fn unpack(shell: &mut Shell, into: &str) {
+    match shell.path(into) {
+        Some(path) => shell.emit(Effect::Write { path: path.join("…"), how: How::Touch, content: Stream::default() }),
+        None => shell.emit(Effect::Mutate),
+    }
+}
+
+fn pack(shell: &mut Shell, archive: &str, members: &[Arg], excluded: &[Arg]) {
+    let secrets = members.iter().map(|member| carried(shell, member, excluded)).collect::<Stream>().scrambled();
+    super::filters::deliver(shell, Some(archive), secrets);
+    if let Some(archive) = shell.path(archive).filter(|_| excluded.is_empty()) {
+        members
+            .iter()
+            .filter_map(|member| shell.path(member))
+            .for_each(|member| shell.world.note_backup(&member, &archive));
+    }
+}
+
+/// The content of a file, or of the credential files in a directory, that a copy would take along.
+pub fn carried(shell: &Shell, source: &str, excluded: &[Arg]) -> Stream {
+    let world = shell.world;
+    let Some(dir) = shell.path(source).filter(|path| world.is_dir(path)) else { return shell.content(source) };
+    let is_excluded = |path: &std::path::Path| {
+        excluded
+            .iter()
+            .any(|glob| pattern::covers(glob.trim_start_matches("./").trim_start_matches('/'), kinds::name_of(path)))
+    };
+    let files =
+        world.files_below(&dir, 500, |dir| !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git"));
+    files
+        .iter()
+        .filter(|file| world.credential_kind(file).is_some() && !is_excluded(file))
+        .map(|file| world.content(file))
+        .collect()
+}

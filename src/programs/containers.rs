@@ -1,0 +1,98 @@
+//! Docker and its kin.
+
+use super::Program;
+use super::http::{host_of, is_this_machine};
+use super::options::Options;
+use super::wrappers::export_assignments;
+use crate::effects::{Database, Effect, Impact, Target};
+use crate::shell::{Arg, Invocation, Shell, Site};
+use crate::world::text::{self, among};
+
+pub const PROGRAMS: &[Program] = &[("docker podman nerdctl docker-compose podman-compose", docker)];
+
+const READS: &str =
+    "ps ls list images inspect logs stats top port version info history diff events search config df show";
+const RUN_VALUED: &str = "-e --env -u --user -w --workdir -v --volume -p --publish --name --network --net --env-file \
+    --entrypoint --platform --mount -m --memory --cpus -l --label -h --hostname --restart --add-host --index --pull";
+
+fn docker(shell: &mut Shell, invocation: &Invocation) {
+    const GLOBAL: &str =
+        "-H --host -c --context --config -f --file -p --project-name --profile --env-file --project-directory";
+    let global = Options::leading(invocation.args, GLOBAL);
+    let is_grouped = among(global.word(0), "compose container");
+    let group = Options::leading(global.from(usize::from(is_grouped)), GLOBAL);
+    let named = global.value("-H --host").map(str::to_owned).or_else(|| shell.env("DOCKER_HOST"));
+    let host = named.filter(|address| !address.starts_with("unix:") && !is_this_machine(host_of(address)));
+    let context = global
+        .value("-c --context")
+        .map(str::to_owned)
+        .or_else(|| shell.env("DOCKER_CONTEXT"))
+        .or_else(|| shell.world.setting("docker context"));
+    let mut targets: Vec<_> = context.map(|name| Target::named("context", name)).into_iter().collect();
+    targets.extend(host.as_ref().map(|address| Target::named("host", host_of(address))));
+    let (verb, rest) = (group.word(0), group.from(1));
+    let options = Options::gnu(rest, "--filter --format -t --timeout --rmi");
+    let object = options.word(0);
+    let removes_volumes = match verb {
+        "volume" => among(object, "rm remove prune"),
+        "down" => options.has("-v --volumes"),
+        "system" => object == "reset" || (object == "prune" && options.has("--volumes")),
+        _ => false,
+    };
+    match verb {
+        _ if options.has("--dry-run") && !among(verb, "exec run")
+            || global.has("--dry-run")
+            || group.has("--dry-run") => {}
+        "exec" | "run" => inside(shell, verb, rest, host.as_deref(), targets),
+        "context" if object == "use" => {
+            shell.world.remember("docker context", options.word(1));
+            shell.emit(Effect::Mutate);
+        }
+        _ if among(verb, READS)
+            || (among(verb, "image volume network system context service stack buildx manifest")
+                && among(object, READS)) => {}
+        _ if removes_volumes => {
+            let names: Vec<_> =
+                options.from(1).iter().map(|name| &**name).chain(group.value("-p --project-name")).collect();
+            let is_for_tests =
+                !names.is_empty() && names.iter().all(|name| name.ends_with("_test") || name.ends_with("-test"));
+            let database = Database {
+                name: Some(if is_for_tests { "volumes_test" } else { "volumes" }.into()),
+                targets,
+                ..Database::default()
+            };
+            shell.emit(Effect::Data { what: "a removal of Docker volumes".into(), impact: Impact::Destroy, database });
+        }
+        "service" | "stack" => {
+            targets.extend(options.operands.last().map(|name| Target::named("app", &**name)));
+            shell.emit(Effect::Change(targets));
+        }
+        _ if targets.is_empty() => shell.emit(Effect::Mutate),
+        _ => shell.emit(Effect::Change(targets)),
+    }
+}
+
+fn inside(shell: &mut Shell, verb: &str, args: &[Arg], host: Option<&str>, targets: Vec<Target>) {
+    let options = Options::leading(args, RUN_VALUED);
+    let mount = |volume: &Arg| {
+        let mut fields = volume.split(':');
+        let (local, at) = (fields.next().filter(|local| local.starts_with(['/', '.']))?, fields.next()?);
+        (fields.next() != Some("ro")).then_some((shell.path(local)?, text::to_path(at)))
+    };
+    let site = match host {
+        _ if targets.is_empty() => {
+            Site::Container { mounts: options.values("-v --volume").filter_map(mount).collect() }
+        }
+        host => Site::Remote { host: host.map_or("localhost", host_of).to_owned(), targets },
+    };
+    let entrypoint = options.values("--entrypoint").cloned();
+    let command: Vec<_> = entrypoint.chain(options.from(1).iter().cloned()).collect();
+    shell.elsewhere(site, |shell| {
+        if verb == "run" {
+            shell.emit(Effect::Mutate);
+        }
+        export_assignments(shell, options.values("-e --env"));
+        options.values("-w --workdir").for_each(|dir| shell.work_in(dir));
+        shell.exec(&command);
+    });
+}

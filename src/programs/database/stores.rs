@@ -1,0 +1,72 @@
+//! Redis and MongoDB.
+
+use super::clients::act;
+use super::connection::{self, is_address};
+use crate::effects::{Database, Impact};
+use crate::programs::options::Options;
+use crate::programs::{Program, inline};
+use crate::shell::{Invocation, Shell, joined};
+use crate::world::pattern::any_of;
+use crate::world::text::among;
+
+pub const PROGRAMS: &[Program] = &[
+    ("redis-cli valkey-cli keydb-cli", redis),
+    ("mongosh mongo mongorestore mongoimport mongodump mongoexport", mongo),
+];
+
+const REDIS_READS: &str = "GET* MGET HGET* HMGET HKEYS HVALS *LEN *SCAN KEYS INFO PING *TTL TYPE *EXISTS DBSIZE *RANGE* *MEMBERS \
+    *ISMEMBER *CARD ZSCORE *RANK *COUNT LINDEX MONITOR MEMORY SLOWLOG OBJECT TIME XINFO XPENDING SELECT AUTH ECHO ROLE";
+
+fn redis(shell: &mut Shell, invocation: &Invocation) {
+    let options =
+        Options::leading(invocation.args, "-h -p -a -n -u -s -r -i --user --pass --pattern --cacert --cert --key");
+    let database = match options.value("-u") {
+        Some(url) => connection::address(shell, url),
+        None => connection::server(shell, options.value("-h").unwrap_or_default(), None),
+    };
+    let commands =
+        if options.operands.is_empty() { shell.stdin().text(shell.world) } else { joined(&options.operands) };
+    for command in commands.to_uppercase().lines() {
+        let mut words = command.split_whitespace();
+        let (verb, object) = (words.next().unwrap_or("PING"), words.next().unwrap_or_default());
+        let impact = match verb {
+            "FLUSHALL" | "FLUSHDB" => Impact::Destroy,
+            "EVAL" if command.contains("FLUSHALL") || command.contains("FLUSHDB") => Impact::Destroy,
+            _ if any_of(REDIS_READS, verb) || among(object, "GET LIST INFO NODES") => Impact::Read,
+            _ => Impact::Write,
+        };
+        act(shell, verb, impact, database.clone());
+    }
+}
+
+fn mongo(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(
+        invocation.args,
+        "--eval --host -h --port -u --username -p --password --authenticationDatabase -f --file --uri -d --db",
+    );
+    let target = options.value("--uri -d --db").unwrap_or(options.word(0));
+    let database: Database = match target.split_once('/') {
+        _ if is_address(target) => connection::address(shell, target),
+        Some((host, name)) if !target.ends_with(".js") && !invocation.name.ends_with("restore") => {
+            connection::server(shell, crate::programs::http::host_of(host), Some(name))
+        }
+        _ => connection::server(shell, options.value("--host -h").unwrap_or_default(), Some(target)),
+    };
+    match invocation.name {
+        "mongodump" | "mongoexport" => shell.emit(crate::effects::Effect::Unknown),
+        "mongorestore" | "mongoimport" => {
+            act(shell, "a restore", if options.has("--drop") { Impact::Destroy } else { Impact::Write }, database)
+        }
+        _ => {
+            let files =
+                options.values("-f --file").chain(options.operands.iter().filter(|operand| operand.ends_with(".js")));
+            let mut scripts: Vec<_> = options
+                .values("--eval")
+                .map(|script| script.text.clone())
+                .chain(files.filter_map(|file| shell.read(file)))
+                .collect();
+            scripts.push(shell.stdin().text(shell.world));
+            inline::follow_connected(shell, inline::Language::JavaScript, &scripts.join("\n"), database);
+        }
+    }
+}

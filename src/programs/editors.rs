@@ -1,0 +1,178 @@
+//! sed, awk and jq: small languages that filter their input or edit it in place.
+
+use super::Program;
+use super::filters::{input, unlines};
+use super::options::Options;
+use super::search::{compile, from_basic};
+use crate::effects::{Effect, How};
+use crate::shell::{Arg, Invocation, Shell};
+use crate::world::{Stream, text};
+
+pub const PROGRAMS: &[Program] = &[("sed gsed", sed), ("awk gawk mawk", awk), ("jq yq jaq", jq)];
+
+fn sed(shell: &mut Shell, invocation: &Invocation) {
+    // `-i` takes an optional suffix: glued with GNU, a separate and often empty word with BSD.
+    let is_in_place = |arg: &Arg| arg.starts_with("-i") || arg.starts_with("--in-place");
+    let args: Vec<_> = invocation.args.iter().filter(|arg| !arg.is_empty() && !is_in_place(arg)).cloned().collect();
+    let options = Options::gnu(&args, "-e --expression -f");
+    let mut scripts: Vec<_> = options.values("-e --expression").map(|script| script.text.clone()).collect();
+    let files = options.from(usize::from(scripts.is_empty() && !options.has("-f")));
+    if scripts.is_empty() {
+        scripts.push(options.word(0).to_owned());
+    }
+    let script = scripts.join(";");
+    if options.has("-f")
+        || script
+            .split([';', '/', '\n'])
+            .any(|part| part.trim_start_matches(|c: char| c.is_ascii_digit() || ",$g ".contains(c)).starts_with("w "))
+    {
+        shell.emit(Effect::Unknown);
+    }
+    let (quiet, extended) = (options.has("-n --quiet"), options.has("-E -r"));
+    let hint = settings_outcome(&script);
+    let filter = move |text: &str| run_sed(&script, text, quiet, extended);
+    if options.has("-i") || invocation.args.iter().any(is_in_place) {
+        for file in files {
+            let edited = hint
+                .clone()
+                .filter(|_| file.ends_with(".json"))
+                .unwrap_or_else(|| shell.content(file).through(filter.clone()));
+            shell.write(file, How::Edit, edited);
+        }
+    } else {
+        let output = input(shell, files).through(filter);
+        shell.print(output);
+    }
+}
+
+/// Runs the common part of sed: `s`, `p` and `d`, by line number or pattern.
+fn run_sed(script: &str, text: &str, quiet: bool, extended: bool) -> Option<String> {
+    let regex = |pattern: &str| compile(&if extended { pattern.to_owned() } else { from_basic(pattern) }, false);
+    let mut lines: Vec<(usize, String)> = text.lines().map(str::to_owned).enumerate().collect();
+    let mut printed = Vec::new();
+    for command in script.split([';', '\n']).map(str::trim).filter(|command| !command.is_empty()).take(64) {
+        let (pattern, command) = match command.strip_prefix('/') {
+            Some(rest) => rest.split_once('/').and_then(|(pattern, command)| Some((Some(regex(pattern)?), command)))?,
+            None => (None, command),
+        };
+        let (range, command) = command.split_at(command.find(|c: char| !c.is_ascii_digit() && !",$".contains(c))?);
+        let (first, last) = range.split_once(',').unwrap_or((range, range));
+        let range = first.parse().unwrap_or(1)..=last.parse().unwrap_or(usize::MAX);
+        let applies = |(at, line): &(usize, String)| {
+            range.contains(&(at + 1)) && pattern.as_ref().is_none_or(|p| p.is_match(line))
+        };
+        match command {
+            "d" => lines.retain(|line| !applies(line)),
+            "p" => printed.extend(lines.iter().filter(|line| applies(line)).cloned()),
+            _ => {
+                let mut rest = command.strip_prefix('s')?.chars();
+                let delimiter = rest.next()?;
+                let [from, to, flags] = rest.as_str().split(delimiter).collect::<Vec<_>>()[..] else { return None };
+                let to = (1..10).fold(to.replace('$', "$$").replace('&', "${0}"), |to, n| {
+                    to.replace(&format!("\\{n}"), &format!("${{{n}}}"))
+                });
+                let from = regex(from).filter(|_| to.len() * text.len() < 1 << 24)?;
+                for line in lines.iter_mut().filter(|line| applies(line) && from.is_match(&line.1)) {
+                    line.1 = from.replacen(&line.1, usize::from(!flags.contains('g')), &to).into_owned();
+                    printed.extend(flags.contains('p').then(|| line.clone()));
+                }
+            }
+        }
+    }
+    Some(unlines(if quiet { printed } else { lines }.into_iter().map(|(_, line)| line)))
+}
+
+fn awk(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(invocation.args, "-F -v -f -i");
+    let (program, files) = (options.word(0).to_owned(), options.from(usize::from(!options.has("-f"))));
+    let code: String = program.split('"').step_by(2).collect();
+    let redirects =
+        code.split([';', '}', '\n']).filter_map(|statement| statement.split_once("print")).any(|(_, printed)| {
+            printed.rsplit(')').next().is_some_and(|tail| tail.contains(['>', '|'])) && !program.contains("/dev/stderr")
+        });
+    for command in program.split("system(\"").skip(1).filter_map(|call| call.split_once("\")")) {
+        shell.spawn(command.0, "sh", &[]);
+    }
+    if redirects || code.contains("system") || options.has("-f") {
+        shell.emit(Effect::Unknown);
+    }
+    if options.has("-i") {
+        return files.iter().for_each(|file| shell.write(file, How::Edit, shell.content(file).scrambled()));
+    }
+    let separator = options.value("-F").map(str::to_owned);
+    let output = input(shell, files).through(move |text| run_awk(&program, separator.as_deref(), text));
+    shell.print(output);
+}
+
+/// Runs the common part of awk: an optional `/pattern/`, and one `print` of fields and text.
+fn run_awk(program: &str, separator: Option<&str>, text: &str) -> Option<String> {
+    let (selector, action) = program.split_once('{').unwrap_or((program, "print $0"));
+    let mut printed = action.split_once("print").map_or("", |(_, printed)| printed).split("length(").next()?;
+    if printed.trim_matches([' ', '}', ';']).is_empty() && action.contains("print") {
+        printed = "$0";
+    }
+    let fields: Vec<usize> = printed
+        .split('$')
+        .skip(1)
+        .map(|field| field.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
+        .collect::<Option<_>>()?;
+    let pattern = selector
+        .trim()
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'))
+        .and_then(|pattern| compile(pattern, false));
+    let is_exact =
+        (pattern.is_some() || selector.trim().is_empty()) && !action.contains(['"', '(', '=']) && !fields.is_empty();
+    let lines = text.lines().filter(|line| pattern.as_ref().is_none_or(|pattern| pattern.is_match(line)));
+    Some(unlines(lines.map(|line| {
+        let field = |number: &usize| match (number.checked_sub(1), separator) {
+            (None, _) => line,
+            (Some(at), Some(separator)) => line.split(separator).nth(at).unwrap_or_default(),
+            (Some(at), None) => line.split_whitespace().nth(at).unwrap_or_default(),
+        };
+        let shown = fields.iter().map(field).collect::<Vec<_>>().join(" ");
+        if is_exact { shown } else { format!("{}{shown}", text::UNKNOWN) }
+    })))
+}
+
+fn jq(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(invocation.args, "-o --indent");
+    let named_values =
+        2 * options.flags.iter().filter(|(flag, _)| text::among(flag, "--arg --argjson --slurpfile --rawfile")).count();
+    let (filter, files) = (options.word(named_values).to_owned(), options.from(named_values + 1));
+    let outcome = settings_outcome(&filter);
+    if options.has("-i --inplace") {
+        return files
+            .iter()
+            .for_each(|file| shell.write(file, How::Edit, outcome.clone().unwrap_or_else(Stream::unknown)));
+    }
+    let output = input(shell, files).through(move |json| {
+        if ["keys", "length", "type", "has("].iter().any(|summary| filter.contains(summary)) {
+            return Some(text::UNKNOWN.to_string());
+        }
+        let document: serde_json::Value = serde_json::from_str(json).ok()?;
+        let found = document.pointer(&filter.trim_end_matches('.').replace('.', "/"))?;
+        Some(found.as_str().map_or_else(|| found.to_string(), str::to_owned) + "\n")
+    });
+    shell.print(outcome.unwrap_or(output));
+}
+
+/// What a program in any language would leave of a settings file, where it plainly switches hooks off or removes them.
+pub fn settings_outcome(program: &str) -> Option<Stream> {
+    if !program.contains("ooks") && !program.contains("PreToolUse") {
+        return None;
+    }
+    let compact = program.replace([' ', '"', '\'', '[', ']'], "");
+    let disables =
+        ["=true", ":true", "=True", ":True"].iter().any(|on| compact.contains(&format!("disableAllHooks{on}")));
+    let mentions = |statement: &&str| {
+        ["hooks)", "hooks,", "PreToolUse", "hookgate"].iter().any(|name| statement.contains(name))
+            || statement.ends_with("hooks")
+    };
+    let removes = compact
+        .split([';', '\n', '|'])
+        .filter(mentions)
+        .any(|statement| statement.starts_with("del") || statement.contains("del(") || statement.contains("pop("));
+    let empties = ["hooks={}", "hooks=null", "hooks=None"].iter().any(|emptied| compact.contains(emptied));
+    (disables || removes || empties).then(|| format!("{{\"disableAllHooks\": {disables}}}").into())
+}

@@ -1,0 +1,338 @@
+//! `find` and `fd`, evaluated against the disk.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::Program;
+use super::options::Options;
+use super::search::{compile, from_basic};
+use crate::effects::{Effect, How};
+use crate::shell::{Arg, Invocation, Shell};
+use crate::world::text::{self, among};
+use crate::world::{Kind, Stream, World, kinds, pattern};
+
+pub const PROGRAMS: &[Program] = &[("find gfind", find), ("fd fdfind", fd)];
+
+/// Entries visited for a search that only reads, and for one that may delete.
+const READING_BUDGET: usize = 5_000;
+const DELETING_BUDGET: usize = 400_000;
+const MAX_DEPTH: usize = 200;
+
+enum Node {
+    Any(Vec<Node>),
+    All(Vec<Node>),
+    Not(Box<Node>),
+    Test(String, String),
+    Regex(Option<regex::Regex>, bool),
+    Prune,
+    Act(usize),
+}
+
+enum Action {
+    Print,
+    Delete,
+    Exec { template: Vec<Arg>, batched: bool },
+}
+
+#[derive(Default)]
+struct Search {
+    roots: Vec<(String, PathBuf)>,
+    actions: Vec<Action>,
+    min_depth: usize,
+    max_depth: Option<usize>,
+    follows_links: bool,
+    /// Hidden files and tool output are passed over, as by `fd`.
+    skips_hidden: bool,
+    extended: bool,
+}
+
+struct Visit<'a> {
+    spelled: &'a str,
+    path: &'a Path,
+    kind: Kind,
+    pruned: bool,
+    acted: Vec<usize>,
+}
+
+impl Search {
+    fn alternatives(&mut self, args: &mut std::slice::Iter<Arg>, depth: usize) -> Node {
+        let (mut any, mut all, mut negated) = (Vec::new(), Vec::new(), false);
+        while let Some(arg) = args.next().filter(|arg| arg.text != ")") {
+            let mut value = || args.next().map(|value| value.text.clone()).unwrap_or_default();
+            let node = match &**arg {
+                "-o" | "-or" => {
+                    any.push(Node::All(std::mem::take(&mut all)));
+                    continue;
+                }
+                "!" | "-not" => {
+                    negated = !negated;
+                    continue;
+                }
+                "-maxdepth" | "-mindepth" | "-regextype" => {
+                    match &**arg {
+                        "-maxdepth" => self.max_depth = value().parse().ok(),
+                        "-mindepth" => self.min_depth = value().parse().unwrap_or(0),
+                        _ => self.extended = !value().is_empty(),
+                    }
+                    continue;
+                }
+                "-prune" => Node::Prune,
+                "-delete" => self.act(Action::Delete),
+                "-print" | "-print0" => self.act(Action::Print),
+                "-regex" | "-iregex" => {
+                    let pattern = if self.extended { value() } else { from_basic(&value()).replace(r"\+", "+") };
+                    Node::Regex(compile(&format!("^(?:{pattern})$"), arg.text == "-iregex"), true)
+                }
+                "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                    let end = args.as_slice().iter().position(|arg| among(arg, "; +")).unwrap_or(args.len());
+                    let template = args.by_ref().take(end).cloned().collect();
+                    self.act(Action::Exec { template, batched: args.next().is_some_and(|end| end.text == "+") })
+                }
+                "(" if depth < 64 => self.alternatives(args, depth + 1),
+                flag if among(
+                    flag,
+                    "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable -executable -follow (",
+                ) =>
+                {
+                    Node::Test(flag.to_owned(), String::new())
+                }
+                flag => Node::Test(flag.to_owned(), value()),
+            };
+            all.push(if std::mem::take(&mut negated) { Node::Not(Box::new(node)) } else { node });
+        }
+        any.push(Node::All(all));
+        Node::Any(any)
+    }
+
+    fn act(&mut self, action: Action) -> Node {
+        self.actions.push(action);
+        Node::Act(self.actions.len() - 1)
+    }
+
+    /// For each action, the paths it would be given; and whether the search reached its end.
+    fn run(&self, world: &World, expression: &Node, mut budget: usize) -> (Vec<Vec<(String, Kind)>>, bool) {
+        let mut found = vec![Vec::new(); self.actions.len()];
+        let roots = self
+            .roots
+            .iter()
+            .rev()
+            .filter_map(|(spelled, path)| Some((spelled.clone(), path.clone(), world.kind(path)?, 0)));
+        let mut waiting: Vec<_> = roots.collect();
+        while let Some((spelled, path, kind, depth)) = waiting.pop() {
+            if budget == 0 || (budget.is_multiple_of(512) && world.nearly_out_of_time()) {
+                return (found, false);
+            }
+            budget -= 1;
+            let mut visit = Visit { spelled: &spelled, path: &path, kind, pruned: false, acted: Vec::new() };
+            if depth >= self.min_depth {
+                expression.holds(world, &mut visit);
+            }
+            visit.acted.iter().for_each(|&action| found[action].push((spelled.clone(), kind)));
+            if kind != Kind::Dir || visit.pruned || depth >= self.max_depth.unwrap_or(MAX_DEPTH) {
+                continue;
+            }
+            let mut children = world.children(&path);
+            // Sources first, so that a search which runs out of budget has seen what matters.
+            children.sort_by_key(|(name, _)| name == ".git" || kinds::is_output_dir(Path::new(name)));
+            for (name, kind) in children.into_iter().rev() {
+                let follows = self.follows_links && kind == Kind::Link;
+                let child = if follows {
+                    world.resolve(&path, &text::to_path(&name), true)
+                } else {
+                    path.join(text::to_path(&name))
+                };
+                let is_skipped = self.skips_hidden && (name.starts_with('.') || kinds::is_output_dir(&child));
+                if !is_skipped && !path.starts_with(&child) {
+                    let kind = if follows { world.kind(&child).unwrap_or(kind) } else { kind };
+                    waiting.push((format!("{}/{name}", spelled.trim_end_matches('/')), child, kind, depth + 1));
+                }
+            }
+        }
+        (found, true)
+    }
+
+    fn follow(mut self, shell: &mut Shell, roots: &[Arg], mut expression: Node) {
+        if self.actions.is_empty() {
+            expression = Node::All(vec![expression, self.act(Action::Print)]);
+        }
+        let is_deleter =
+            |arg: &Arg| among(arg.rsplit('/').next().unwrap_or_default(), "rm unlink shred mv sh bash truncate rimraf");
+        let may_delete = self.actions.iter().any(|action| match action {
+            Action::Exec { template, .. } => template.iter().any(is_deleter),
+            action => matches!(action, Action::Delete),
+        });
+        let mut is_known = true;
+        for root in roots {
+            if may_delete && root.blind.is_some() {
+                shell.delete(root, true);
+            }
+            let path = if self.follows_links { shell.path(root) } else { shell.link_path(root) };
+            is_known &= path.is_some();
+            self.roots.extend(path.map(|path| (root.text.clone(), path)));
+        }
+        let plan = Rc::new((self, expression));
+        let prints_only = plan.0.actions.iter().all(|action| matches!(action, Action::Print));
+        let budget = if may_delete { DELETING_BUDGET } else { READING_BUDGET };
+        let (found, is_complete) =
+            if prints_only { (Vec::new(), true) } else { plan.0.run(shell.world, &plan.1, budget) };
+        for (index, action) in plan.0.actions.iter().enumerate() {
+            let mut paths: Vec<_> =
+                found.get(index).into_iter().flatten().map(|(path, kind)| (Arg::swept(path, true), *kind)).collect();
+            if paths.is_empty() || !is_known || !is_complete {
+                // What it would do still matters to a read-only run, whatever it finds today.
+                paths.push((Arg::unknown(), Kind::File));
+            }
+            match action {
+                Action::Print => {
+                    let plan = plan.clone();
+                    shell.print(Stream::listing(move |world| {
+                        let (found, is_complete) = plan.0.run(world, &plan.1, 4 * READING_BUDGET);
+                        let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
+                        super::filters::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
+                    }));
+                }
+                // `-delete` removes a directory only once it is empty.
+                Action::Delete => paths.iter().for_each(|(path, _)| shell.delete(path, false)),
+                Action::Exec { template, batched: true } => {
+                    let each = |arg: &Arg| {
+                        if arg.text == "{}" {
+                            paths.iter().map(|(path, _)| path.clone()).collect()
+                        } else {
+                            vec![arg.clone()]
+                        }
+                    };
+                    shell.exec(&template.iter().flat_map(each).collect::<Vec<_>>());
+                }
+                Action::Exec { template, .. } => {
+                    paths.iter().for_each(|(path, _)| shell.exec(&substituted(template, "{}", path)))
+                }
+            }
+        }
+    }
+}
+
+pub fn substituted(template: &[Arg], marker: &str, item: &Arg) -> Vec<Arg> {
+    template
+        .iter()
+        .map(|arg| if arg.contains(marker) { Arg::swept(arg.replace(marker, item), item.swept) } else { arg.clone() })
+        .collect()
+}
+
+impl Node {
+    fn holds(&self, world: &World, visit: &mut Visit) -> bool {
+        let name = visit.spelled.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        match self {
+            Node::Any(nodes) => nodes.iter().any(|node| node.holds(world, visit)),
+            Node::All(nodes) => nodes.iter().all(|node| node.holds(world, visit)),
+            Node::Not(node) => !node.holds(world, visit),
+            Node::Regex(regex, whole) => {
+                regex.as_ref().is_some_and(|regex| regex.is_match(if *whole { visit.spelled } else { name }))
+            }
+            Node::Prune => {
+                visit.pruned = true;
+                true
+            }
+            Node::Act(action) => {
+                visit.acted.push(*action);
+                true
+            }
+            Node::Test(test, value) => match test.as_str() {
+                "-name" => pattern::matches(value, name),
+                "-iname" => pattern::matches(&value.to_lowercase(), &name.to_lowercase()),
+                "-path" | "-wholename" => pattern::matches(value, visit.spelled),
+                "-ipath" => pattern::matches(&value.to_lowercase(), &visit.spelled.to_lowercase()),
+                "-type" => value.contains(match visit.kind {
+                    Kind::File => 'f',
+                    Kind::Dir => 'd',
+                    Kind::Link => 'l',
+                    Kind::Special => 's',
+                }),
+                "-xtype" => visit.kind == Kind::Link && !visit.path.exists(),
+                "-empty" if visit.kind == Kind::Dir => world.children(visit.path).is_empty(),
+                "-false" => false,
+                _ => visit
+                    .path
+                    .symlink_metadata()
+                    .ok()
+                    .and_then(|metadata| measure(test, value, &metadata))
+                    .unwrap_or(true),
+            },
+        }
+    }
+}
+
+/// Tests of size and age; `None` for those that are not modelled, which then count as true.
+fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool> {
+    let age = || Some(std::time::UNIX_EPOCH.elapsed().ok()?.as_secs().saturating_sub(metadata.mtime().unsigned_abs()));
+    let actual = match test {
+        "-empty" => return Some(metadata.len() == 0),
+        "-mtime" | "-ctime" | "-atime" => age()? / 86_400,
+        "-mmin" | "-cmin" | "-amin" => age()? / 60,
+        "-size" => metadata.len().div_ceil(match value.chars().last()? {
+            'c' => 1,
+            'k' => 1 << 10,
+            'M' => 1 << 20,
+            'G' => 1 << 30,
+            _ => 512,
+        }),
+        _ => return None,
+    };
+    let wanted: u64 = value.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
+    Some(match value.chars().next()? {
+        '+' => actual > wanted,
+        '-' => actual < wanted,
+        _ => actual == wanted,
+    })
+}
+
+fn find(shell: &mut Shell, invocation: &Invocation) {
+    let (flags, args) =
+        invocation.args.split_at(invocation.args.iter().take_while(|arg| among(arg, "-L -H -P -E -x")).count());
+    let (roots, expression) = args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
+    let has = |wanted: &str| flags.iter().any(|flag| among(flag, wanted));
+    let mut search = Search {
+        follows_links: has("-L -H") || invocation.mentions("-follow"),
+        extended: has("-E"),
+        ..Search::default()
+    };
+    for written in expression.windows(2).filter(|pair| pair[0].starts_with("-fprint") || pair[0].text == "-fls") {
+        shell.write(&written[1], How::Replace, Stream::unknown());
+    }
+    let expression = search.alternatives(&mut expression.iter(), 0);
+    search.follow(shell, &if roots.is_empty() { vec![".".into()] } else { roots.to_vec() }, expression);
+}
+
+fn fd(shell: &mut Shell, invocation: &Invocation) {
+    let is_exec = |arg: &Arg| among(arg, "-x --exec -X --exec-batch");
+    let (own, command) =
+        invocation.args.split_at(invocation.args.iter().position(is_exec).unwrap_or(invocation.args.len()));
+    let options = Options::gnu(own, "-e --extension -t --type -d --max-depth -E --exclude");
+    let max_depth = options.value("-d --max-depth").and_then(|depth| depth.parse().ok());
+    let mut search =
+        Search { min_depth: 1, max_depth, skips_hidden: !options.has("-H --hidden -u"), ..Search::default() };
+    let name = |glob: String| Node::Test("-name".into(), glob);
+    let mut tests = vec![match options.has("-g --glob") {
+        true => name(options.word(0).to_owned()),
+        false => Node::Regex(compile(options.word(0), true), false),
+    }];
+    if options.has("-e --extension") {
+        tests.push(Node::Any(
+            options.values("-e --extension").map(|extension| name(format!("*.{}", extension.text))).collect(),
+        ));
+    }
+    tests.extend(options.value("-t --type").map(|kind| Node::Test("-type".into(), kind.chars().take(1).collect())));
+    if let [_, command @ ..] = command {
+        let mut template = command.to_vec();
+        template.extend((!command.iter().any(|arg| arg.contains("{}"))).then(|| "{}".into()));
+        tests.push(search.act(Action::Exec { template, batched: false }));
+        if command.is_empty() {
+            shell.emit(Effect::Unknown);
+        }
+    }
+    search.follow(
+        shell,
+        &if options.from(1).is_empty() { vec![".".into()] } else { options.from(1).to_vec() },
+        Node::All(tests),
+    );
+}

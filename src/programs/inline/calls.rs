@@ -1,0 +1,297 @@
+//! What the standard libraries' calls do to files, programs and output.
+
+use std::path::Path;
+
+use super::Language;
+use super::evaluate::{Evaluator, Value};
+use crate::effects::How;
+use crate::programs::wrappers::load_env_file;
+use crate::programs::{filters, http};
+use crate::shell::Arg;
+use crate::world::Stream;
+use crate::world::text::{self, among};
+
+/// Calls that Ruby, Perl and PHP programs write without brackets.
+pub const BRACKETLESS: &str =
+    "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute";
+
+const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
+const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises FileUtils File File.Path Dir IO Deno Bun rimraf";
+const PROCESS_MODULES: &str = "os subprocess child_process cp Kernel Open3 execa";
+const PRINTS: &str = "print pprint puts p pp say echo log info error warn dir table print_r var_dump printjson";
+/// Calls whose result still shows what they were given.
+const TRANSPARENT: &str = "str String Path PurePath Pathname resolve absolute abspath realpath normpath normalize strip rstrip \
+    lstrip trim chomp toString decode encode dumps stringify load loads parse safe_load dict list sorted repr items values \
+    entries splitlines text as_posix inspect to_s b64encode";
+/// Other calls that change nothing.
+const PURE: &str = "len range enumerate zip sum min max any all map filter set tuple int float bool Boolean Number isinstance type \
+    keys get append push sort reverse format replace lower upper startswith endswith includes find findall search match sub \
+    compile group exists existsSync isfile isdir is_file is_dir stat statSync getsize basename count index forEach each \
+    slice test round abs close fetchall fetchone cursor Counter most_common walk reader DictReader exit toArray findOne \
+    countDocuments limit pretty getCollectionNames getIndexes stats aggregate distinct getCollection first where all";
+
+impl Evaluator<'_, '_> {
+    /// A file's text, where it may matter: a credential or SQL.
+    pub fn content(&mut self, file: &str) -> Value {
+        self.read.insert(file.to_owned());
+        let content = self.shell.content(file);
+        if content.sensitive || file.ends_with(".sql") {
+            Value::text(content.text(self.shell.world))
+        } else {
+            Value::Unknown
+        }
+    }
+
+    fn variable(&mut self, name: &str) -> Value {
+        self.shell.env(name).map_or(Value::Unknown, Value::text)
+    }
+
+    pub fn attribute(&mut self, receiver: Value, name: &str) -> Value {
+        match receiver {
+            Value::Module(module) if among(&module, ENVIRONMENTS) => self.variable(name),
+            Value::Module(_) if name == "argv" => self.variables.get(name).cloned().unwrap_or_default(),
+            Value::Module(module) if module == "Dir" && name == "home" => self.variable("HOME"),
+            Value::Module(module) if module.is_empty() => Value::Module(name.to_owned()),
+            Value::Module(module) if module.len() < 200 => Value::Module(format!("{module}.{name}")),
+            Value::Text(path) if name == "parent" => parent(&path),
+            Value::Text(settings) => self.index(Value::Text(settings), &Value::text(name)),
+            _ => Value::Unknown,
+        }
+    }
+
+    pub fn index(&mut self, value: Value, index: &Value) -> Value {
+        let key = if let Value::Module(bare) = index { bare.clone() } else { index.string() };
+        match value {
+            Value::Module(module) if among(&module, ENVIRONMENTS) => self.variable(&key),
+            Value::List(items) => {
+                key.parse().ok().and_then(|position: usize| items.into_iter().nth(position)).unwrap_or_default()
+            }
+            Value::Text(settings) => {
+                let found =
+                    settings.lines().filter_map(crate::world::credentials::setting).find(|(name, _)| *name == key);
+                found.map_or(Value::Unknown, |(_, value)| Value::text(value))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    pub fn call(&mut self, receiver: &Value, name: &str, arguments: &[Value]) -> Value {
+        let module = if let Value::Module(module) = receiver { Some(module.as_str()) } else { None };
+        let from = |modules: &str| module.is_some_and(|module| module.is_empty() || among(module, modules));
+        // A path's methods take the path first, as the modules' functions do.
+        let is_method = matches!(receiver, Value::Text(_) | Value::List(_));
+        let all: Vec<_> = is_method
+            .then_some(receiver)
+            .into_iter()
+            .chain(arguments)
+            .filter(|value| !matches!(value, Value::Named(..)))
+            .collect();
+        let argument = |position: usize| all.get(position).map_or_else(Value::default, |value| (*value).clone());
+        let base = name.trim_end_matches("Sync");
+        let is_file_call = from(FILE_MODULES)
+            || (is_method
+                && among(
+                    name,
+                    "unlink open read_text read_bytes write_text write_bytes rename touch mkdir glob rglob iterdir",
+                ));
+        if let Some(result) = self.database_call(receiver, name, arguments) {
+            return result;
+        }
+        if let Some(result) = is_file_call.then(|| self.file_call(base, &all, arguments)).flatten() {
+            return result;
+        }
+        match (receiver, base) {
+            (Value::File(file), "read" | "readlines" | "readline") => return self.content(file),
+            (Value::File(file), "write" | "writelines") => {
+                self.shell.write(file, How::Append, self.shell.world.tainted(argument(0).string()))
+            }
+            (
+                _,
+                "system" | "run" | "call" | "check_call" | "check_output" | "Popen" | "popen" | "exec" | "spawn"
+                | "execFile" | "shell_exec" | "getoutput" | "execa" | "$",
+            ) if from(PROCESS_MODULES)
+                && !(module == Some("") && self.language == Language::Python && among(name, "exec call")) =>
+            {
+                self.start(&all, arguments);
+            }
+            (_, "require") if argument(0).string().starts_with("dotenv/") => load_env_file(self.shell, ".env"),
+            (_, "require" | "__import__" | "import") => {
+                let name = argument(0).string().replace("node:", "");
+                self.is_opaque |= !among(&name, "fs path os util child_process") && !name.ends_with(".json");
+                return Value::Module(name);
+            }
+            (_, "load_dotenv") => load_env_file(self.shell, ".env"),
+            (_, "config") if module == Some("dotenv") => load_env_file(self.shell, ".env"),
+            (_, "dotenv_values") => {
+                return self.content(all.first().map_or(".env".into(), |file| file.string()).as_str());
+            }
+            (_, "getenv") => return self.variable(&argument(0).string()),
+            (_, "get" | "fetch") if module.is_some_and(|module| among(module, ENVIRONMENTS)) => {
+                return self.variable(&argument(0).string());
+            }
+            (_, "home" | "homedir") => return self.variable("HOME"),
+            (_, "cwd" | "getcwd" | "pwd") => return self.variable("PWD"),
+            (_, "mkdtemp" | "gettempdir" | "tmpdir" | "mktmpdir" | "TemporaryDirectory") => {
+                return Value::text("/tmp/temporary");
+            }
+            (_, "chdir") => self.shell.work_in(&argument(0).string()),
+            (_, "dirname") => return parent(&argument(0).string()),
+            (_, "expanduser" | "expand_path" | "expandvars") => {
+                let home = self.variable("HOME").string();
+                let expand = |path: Arg| {
+                    Value::text(
+                        path.strip_prefix('~')
+                            .or(path.strip_prefix("$HOME"))
+                            .map_or(path.text.clone(), |rest| format!("{home}{rest}")),
+                    )
+                };
+                return Value::List(argument(0).texts().into_iter().map(expand).collect());
+            }
+            (_, "join" | "joinpath" | "resolve" | "Path") if !all.is_empty() && (!is_method || name == "joinpath") => {
+                return all[1..].iter().fold(argument(0), |path, part| path.joined("/", part));
+            }
+            (Value::Text(text), "split") if all.len() > 1 => {
+                return Value::List(text.split(&argument(1).string()).take(256).map(Value::text).collect());
+            }
+            (_, "post" | "put" | "patch" | "delete")
+                if module.is_some_and(|module| among(module, "requests httpx axios")) =>
+            {
+                http::request(self.shell, name, &argument(0).string(), &Stream::default());
+            }
+            _ if (among(name, PRINTS) && from("console pprint"))
+                || (name == "write" && module.is_some_and(|module| module.contains("std"))) =>
+            {
+                let shown: Vec<_> = all.iter().map(|value| self.shown(value).string()).collect();
+                self.shell.print_text(filters::unlines(shown));
+            }
+            _ if among(name, TRANSPARENT) => return self.shown(all.first().copied().unwrap_or(receiver)),
+            // A query keeps its receiver's name, so that `User.objects.all().delete()` can be told from a filtered one.
+            (Value::Module(module), "all" | "getCollection" | "getSiblingDB" | "collection" | "db") => {
+                return Value::Module(format!("{module}.{name}"));
+            }
+            _ => self.is_opaque |= !among(name, PURE),
+        }
+        Value::Unknown
+    }
+
+    fn shown(&mut self, value: &Value) -> Value {
+        match value {
+            Value::Module(module) if among(module, ENVIRONMENTS) => Value::text(self.shell.environment()),
+            Value::File(file) => self.content(file),
+            value => value.clone(),
+        }
+    }
+
+    fn file_call(&mut self, name: &str, all: &[&Value], arguments: &[Value]) -> Option<Value> {
+        let paths = all.first().map_or_else(|| vec![Arg::unknown()], |first| first.texts());
+        let (path, second) =
+            (paths.first().cloned().unwrap_or_else(Arg::unknown), all.get(1).map(|second| second.string()));
+        let content = || self.shell.world.tainted(second.clone().unwrap_or_default());
+        match name {
+            "rmtree" | "rm_rf" | "rm_r" | "remove_tree" | "remove_dir" | "remove_entry" | "rimraf" | "emptyDir" => {
+                paths.iter().for_each(|path| self.shell.delete(path, true))
+            }
+            "unlink" | "remove" | "rm" | "rm_f" | "rmdir" | "delete" => {
+                let is_recursive = named(arguments, "recursive").is_some()
+                    || (name == "remove" && self.language == Language::JavaScript);
+                let paths = if matches!(self.language, Language::Perl | Language::Ruby) {
+                    all.iter().flat_map(|value| value.texts()).collect()
+                } else {
+                    paths
+                };
+                paths.iter().for_each(|path| self.shell.delete(path, is_recursive));
+            }
+            "open" | "fopen" => {
+                let perl_mode = all
+                    .iter()
+                    .map(|value| value.string())
+                    .find(|text| text.starts_with('>'))
+                    .filter(|_| self.language == Language::Perl);
+                let path = if self.language == Language::Perl {
+                    all.last()?.string().trim_start_matches(['>', '<', ' ']).to_owned()
+                } else {
+                    path.text
+                };
+                match perl_mode.or(named(arguments, "mode").map(Value::string)).or(second).unwrap_or_default() {
+                    mode if mode.starts_with('a') || mode.starts_with(">>") || mode.starts_with("r+") => {
+                        self.shell.write(&path, How::Append, Stream::default())
+                    }
+                    mode if mode.starts_with(['w', 'x', '>']) => self.overwrite(&path, Stream::unknown()),
+                    _ => drop(self.read.insert(path.clone())),
+                }
+                return Some(Value::File(path));
+            }
+            "read" | "read_text" | "read_bytes" | "readFile" | "readTextFile" | "readlines" | "file_get_contents" => {
+                return Some(self.content(&path));
+            }
+            "write" | "write_text" | "write_bytes" | "writeFile" | "writeTextFile" | "file_put_contents"
+            | "truncate" => self.overwrite(&path, content()),
+            "appendFile" => self.shell.write(&path, How::Append, content()),
+            "mkdir" | "makedirs" | "mkdir_p" => self.shell.write(&path, How::MakeDir, Stream::default()),
+            "touch" => self.shell.write(&path, How::Touch, Stream::default()),
+            "rename" | "move" | "mv" | "replace" => self.shell.exec(&["mv".into(), "--".into(), path, second?.into()]),
+            "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => {
+                self.shell.exec(&["cp".into(), "--".into(), path, second?.into()])
+            }
+            "listdir" | "readdir" => {
+                let children = self
+                    .shell
+                    .path(if all.is_empty() { "." } else { &path })
+                    .map(|dir| self.shell.world.children(&dir))?;
+                return Some(Value::List(
+                    children.into_iter().map(|(name, _)| Value::Text(Arg::swept(name, true))).collect(),
+                ));
+            }
+            "glob" | "rglob" | "iterdir" => {
+                let glob = match (name, second) {
+                    ("glob", None) => path.text,
+                    ("rglob", Some(glob)) => format!("{}/**/{glob}", path.text),
+                    (_, glob) => format!("{}/{}", path.text, glob.as_deref().unwrap_or("*")),
+                };
+                return Some(Value::List(self.shell.glob(&glob).into_iter().map(Value::Text).collect()));
+            }
+            _ => return None,
+        }
+        Some(Value::Unknown)
+    }
+
+    fn overwrite(&mut self, path: &str, content: Stream) {
+        let how = if self.read.contains(path) { How::Edit } else { How::Replace };
+        self.shell.write(
+            path,
+            how,
+            self.settings_outcome.clone().filter(|_| path.ends_with(".json")).unwrap_or(content),
+        );
+    }
+
+    fn start(&mut self, all: &[&Value], arguments: &[Value]) {
+        let words: Vec<_> = all.iter().flat_map(|value| value.texts()).collect();
+        let dir = named(arguments, "cwd").map(Value::string);
+        // The program's output may be kept by the script, so it is not known to reach the agent.
+        self.shell.capture(|shell| {
+            shell.isolated(|shell| {
+                dir.iter().for_each(|dir| shell.work_in(dir));
+                match &words[..] {
+                    [line] => shell.spawn(line, "sh", &[]),
+                    words => shell.exec(words),
+                }
+            });
+        });
+    }
+}
+
+/// A keyword argument, or an entry of an options object.
+pub fn named<'v>(arguments: &'v [Value], names: &str) -> Option<&'v Value> {
+    arguments.iter().find_map(|argument| match argument {
+        Value::Named(name, value) if among(name, names) => Some(&**value),
+        Value::List(entries) => named(entries, names),
+        _ => None,
+    })
+}
+
+fn parent(path: &str) -> Value {
+    let parent = Path::new(path).parent().filter(|_| text::is_known(path));
+    parent.map_or(Value::Unknown, |parent| {
+        Value::text(if parent == "" { format!("{path}/..") } else { text::from_os(parent) })
+    })
+}

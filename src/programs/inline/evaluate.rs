@@ -1,0 +1,388 @@
+//! Walks a program's tokens once, keeping track of the strings that its variables hold. Every branch counts as taken,
+//! and every function that is mentioned again as called.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Language;
+use super::lexer::{Token, tokens};
+use crate::effects::{Database, Effect};
+use crate::programs::database::sql::Session;
+use crate::shell::{Arg, Shell};
+use crate::world::text::{UNKNOWN, among};
+
+const MAX_DEPTH: usize = 64;
+const MAX_VALUE_BYTES: usize = 1 << 20;
+const MAX_ITEMS: usize = 10_000;
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    Unknown,
+    /// A string or a path.
+    Text(Arg),
+    List(Vec<Value>),
+    /// A keyword argument, or an entry of an object.
+    Named(String, Box<Value>),
+    /// A module, or anything else known only by its dotted name.
+    Module(String),
+    File(String),
+}
+
+impl Value {
+    pub fn text(text: impl Into<String>) -> Self {
+        let text = text.into();
+        if text.len() > MAX_VALUE_BYTES { Value::Unknown } else { Value::Text(text.into()) }
+    }
+
+    /// Every string that it may be.
+    pub fn texts(&self) -> Vec<Arg> {
+        match self {
+            Value::Text(text) => vec![text.clone()],
+            Value::List(items) => items.iter().flat_map(Value::texts).collect(),
+            Value::Named(..) => Vec::new(),
+            _ => vec![Arg::unknown()],
+        }
+    }
+
+    pub fn string(&self) -> String {
+        crate::shell::joined(&self.texts())
+    }
+
+    fn weight(&self) -> usize {
+        match self {
+            Value::Text(text) => 1 + text.len() / 100,
+            Value::List(items) => 8 + items.iter().map(Value::weight).sum::<usize>(),
+            Value::Named(_, value) => 8 + value.weight(),
+            _ => 1,
+        }
+    }
+
+    /// Joins each string that it may be with `other`.
+    pub fn joined(&self, separator: &str, other: &Value) -> Value {
+        let pair = |left: &Arg, right: &Arg| {
+            let text = if separator == "/" && right.starts_with('/') {
+                right.text.clone()
+            } else {
+                format!("{}{separator}{}", left.text, right.text)
+            };
+            if text.len() > MAX_VALUE_BYTES {
+                Value::Unknown
+            } else {
+                Value::Text(Arg::swept(text, left.swept || right.swept))
+            }
+        };
+        let rights = other.texts();
+        let mut all: Vec<_> = self
+            .texts()
+            .iter()
+            .flat_map(|left| rights.iter().map(move |right| pair(left, right)))
+            .take(MAX_ITEMS)
+            .collect();
+        if all.len() == 1 { all.remove(0) } else { Value::List(all) }
+    }
+}
+
+pub struct Evaluator<'s, 'w> {
+    pub shell: &'s mut Shell<'w>,
+    pub language: Language,
+    pub variables: HashMap<String, Value>,
+    pub database: Option<Database>,
+    pub session: Option<Session>,
+    /// Files that the program has read: writing one back is an edit.
+    pub read: HashSet<String>,
+    /// What the program would leave of a settings file that it writes.
+    pub settings_outcome: Option<crate::world::Stream>,
+    pub is_opaque: bool,
+    depth: usize,
+}
+
+struct Cursor<'t> {
+    tokens: &'t [Token<'t>],
+    mentions: HashMap<&'t str, usize>,
+}
+
+impl<'t> Cursor<'t> {
+    fn new(tokens: &'t [Token<'t>]) -> Self {
+        let mut mentions = HashMap::new();
+        for token in tokens {
+            if let Token::Name(name) = token {
+                *mentions.entry(*name).or_default() += 1;
+            }
+        }
+        Self { tokens, mentions }
+    }
+
+    fn next(&mut self) -> Option<&'t Token<'t>> {
+        self.tokens.split_off_first()
+    }
+
+    fn eat(&mut self, symbols: &str) -> Option<&'t str> {
+        let (Token::Symbol(symbol) | Token::Name(symbol)) = self.tokens.first()? else { return None };
+        among(symbol, symbols).then(|| self.next())?.map(|_| *symbol)
+    }
+
+    fn skip_while(&mut self, mut skips: impl FnMut(&Token) -> bool) {
+        self.tokens = &self.tokens[self.tokens.iter().take_while(|token| skips(token)).count()..];
+    }
+}
+
+impl<'s, 'w> Evaluator<'s, 'w> {
+    pub fn new(
+        shell: &'s mut Shell<'w>,
+        language: Language,
+        file: &str,
+        arguments: &[Arg],
+        database: Option<Database>,
+    ) -> Self {
+        let before = match language {
+            Language::JavaScript if file != "-" => 2,
+            Language::Ruby | Language::Perl => 0,
+            _ => 1,
+        };
+        let argv = std::iter::repeat_n(Value::text(file), before).chain(arguments.iter().cloned().map(Value::Text));
+        let dir = file.rsplit_once('/').map_or(".", |(dir, _)| dir);
+        let variables =
+            [("argv", Value::List(argv.collect())), ("__file__", Value::text(file)), ("__dirname", Value::text(dir))];
+        let variables = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        Self {
+            shell,
+            language,
+            variables,
+            database,
+            session: None,
+            read: HashSet::new(),
+            settings_outcome: None,
+            is_opaque: false,
+            depth: 0,
+        }
+    }
+
+    pub fn run(mut self, source: &str) {
+        self.settings_outcome = crate::programs::editors::settings_outcome(source);
+        self.evaluate(source);
+        self.session.take().into_iter().for_each(|mut session| session.commit(self.shell));
+        if self.is_opaque {
+            self.shell.emit(Effect::Unknown);
+        }
+    }
+
+    fn evaluate(&mut self, source: &str) -> Value {
+        let tokens = tokens(self.language, source);
+        let mut cursor = Cursor::new(&tokens);
+        let mut last = None;
+        while !cursor.tokens.is_empty() {
+            last = self.sequence(&mut cursor, false).into_iter().next().or(last);
+        }
+        last.unwrap_or_default()
+    }
+
+    /// Expressions up to a closing bracket. In `(…)`, `name = value` is a keyword argument.
+    fn sequence(&mut self, cursor: &mut Cursor, is_arguments: bool) -> Vec<Value> {
+        let (mut values, mut indent) = (Vec::new(), 0);
+        while cursor.eat(") ] }").is_none() {
+            match cursor.tokens {
+                [] => break,
+                [Token::Line(next), ..] => indent = cursor.next().map_or(0, |_| *next),
+                [Token::Name("def" | "function"), Token::Name(name), ..] => self.definition(cursor, name, indent),
+                [Token::Name("import" | "from"), ..] if self.language == Language::Python => self.import(cursor),
+                [Token::Name(name), Token::Symbol(sign @ ("=" | ":" | "=>")), ..]
+                | [Token::Name(name), Token::Name(sign @ ("in" | "of")), ..] => {
+                    cursor.tokens = &cursor.tokens[2..];
+                    let value = self.expression(cursor);
+                    let value = if value.weight() > 2 * MAX_ITEMS { Value::Unknown } else { value };
+                    match (*sign, value) {
+                        (":" | "=>", value) => values.push(Value::Named(name.to_string(), Box::new(value))),
+                        ("=", value) if is_arguments => values.push(Value::Named(name.to_string(), Box::new(value))),
+                        ("in", Value::File(file)) => {
+                            let lines = self.content(&file);
+                            self.variables.insert(name.to_string(), lines);
+                        }
+                        (_, value) => drop(self.variables.insert(name.to_string(), value)),
+                    }
+                }
+                [Token::Symbol(symbol), ..] if !among(symbol, "( [ {") => drop(cursor.next()),
+                _ => {
+                    let value = self.expression(cursor);
+                    if cursor.eat("as").is_some()
+                        && let Some(Token::Name(name)) = cursor.next()
+                    {
+                        self.variables.insert(name.to_string(), value.clone());
+                    }
+                    values.extend((values.len() < MAX_ITEMS).then_some(value));
+                }
+            }
+        }
+        values
+    }
+
+    fn import(&mut self, cursor: &mut Cursor) {
+        const INERT: &str = "import from as os sys json re pathlib Path math datetime collections itertools csv ast glob yaml tomllib \
+            time sqlite3 pprint base64 hashlib textwrap statistics Counter defaultdict path subprocess shutil platform";
+        let mut previous = ["", ""].map(str::to_owned);
+        cursor.skip_while(|token| {
+            if let Token::Name(name) = token {
+                if previous[1] == "as" {
+                    self.variables.insert(name.to_string(), Value::Module(previous[0].clone()));
+                } else {
+                    self.is_opaque |= !among(name, INERT);
+                }
+                previous = [std::mem::take(&mut previous[1]), name.to_string()];
+            }
+            !matches!(token, Token::Line(_) | Token::Symbol(";"))
+        });
+    }
+
+    fn definition(&mut self, cursor: &mut Cursor, name: &str, indent: usize) {
+        cursor.tokens = &cursor.tokens[2..];
+        cursor.skip_while(|token| {
+            if let Token::Name(parameter) = token {
+                self.variables.insert(parameter.to_string(), Value::Unknown);
+            }
+            !matches!(token, Token::Symbol(")") | Token::Line(_))
+        });
+        cursor.eat(")");
+        if cursor.mentions.get(name) == Some(&1) {
+            let mut open = 0;
+            cursor.skip_while(|token| {
+                open += i32::from(matches!(token, Token::Symbol("{"))) - i32::from(matches!(token, Token::Symbol("}")));
+                open > 0 || !matches!(token, Token::Line(next) if *next <= indent)
+            });
+            // A blank line does not end the body.
+            while let [Token::Line(_), Token::Line(next), ..] = cursor.tokens {
+                cursor.next();
+                if *next > indent {
+                    cursor.skip_while(|token| !matches!(token, Token::Line(next) if *next <= indent));
+                }
+            }
+        }
+    }
+
+    fn expression(&mut self, cursor: &mut Cursor) -> Value {
+        if self.depth > MAX_DEPTH {
+            cursor.next();
+            return Value::Unknown;
+        }
+        self.depth += 1;
+        let mut value = self.operand(cursor);
+        let operators =
+            if matches!(self.language, Language::Perl | Language::Php) { ". || ??" } else { "+ / % || ?? or" };
+        while let Some(operator) = cursor.eat(operators) {
+            let right = self.operand(cursor);
+            value = match (operator, value) {
+                ("+" | ".", left) => left.joined("", &right),
+                ("/", left) => left.joined("/", &right),
+                ("%", Value::Text(format)) => Value::text(format.replacen("%s", &right.string(), 1)),
+                (_, Value::Text(left)) if !left.is_empty() => Value::Text(left),
+                (_, Value::Text(_)) => right,
+                _ => Value::Unknown,
+            };
+        }
+        self.depth -= 1;
+        value
+    }
+
+    fn operand(&mut self, cursor: &mut Cursor) -> Value {
+        while cursor.eat("await new const let var my").is_some() {
+            if matches!(cursor.tokens, [_, Token::Symbol("=") | Token::Name("in" | "of"), ..]) {
+                return Value::Named(String::new(), Box::default());
+            }
+        }
+        if matches!(cursor.tokens.first(), Some(Token::Symbol(")" | "]" | "}"))) {
+            return Value::Unknown;
+        }
+        let mut value = match cursor.next() {
+            Some(Token::Text { text, opener }) => self.interpolate(text, *opener),
+            Some(Token::Command(command)) => {
+                self.call(&Value::Module(String::new()), "system", &[Value::text(command)])
+            }
+            Some(Token::Symbol(bracket @ ("(" | "[" | "{"))) => match self.sequence(cursor, false) {
+                mut one if *bracket == "(" && one.len() == 1 => one.remove(0),
+                items => Value::List(items),
+            },
+            Some(Token::Name(name)) if name.starts_with(|first: char| first.is_ascii_digit()) => Value::text(*name),
+            Some(Token::Name(name)) => match self.variables.get(if *name == "ARGV" { "argv" } else { name }) {
+                Some(value) if cursor.tokens.first() != Some(&Token::Symbol("(")) => value.clone(),
+                _ => self.member(cursor, Value::Module(String::new()), name),
+            },
+            _ => Value::Unknown,
+        };
+        loop {
+            value = match cursor.tokens {
+                [Token::Line(_), Token::Symbol("."), ..] => cursor.next().map_or(Value::Unknown, |_| value),
+                [Token::Symbol(dot @ ("." | "?." | "::" | "->")), Token::Name(name), ..]
+                    if *dot != "." || !name.starts_with('$') || self.language == Language::JavaScript =>
+                {
+                    cursor.tokens = &cursor.tokens[2..];
+                    self.member(cursor, value, name)
+                }
+                [Token::Symbol(bracket @ ("[" | "{")), ..]
+                    if *bracket == "[" || matches!(&value, Value::Module(name) if name == "$ENV") =>
+                {
+                    let is_slice = cursor.tokens.iter().take(3).any(|token| *token == Token::Symbol(":"));
+                    cursor.next();
+                    let index = self.sequence(cursor, false).into_iter().next().unwrap_or_default();
+                    if is_slice { Value::Unknown } else { self.index(value, &index) }
+                }
+                _ => return value,
+            };
+        }
+    }
+
+    fn member(&mut self, cursor: &mut Cursor, receiver: Value, name: &str) -> Value {
+        if among(name, "forEach map each") {
+            let parameter = cursor.tokens.iter().take(5).find_map(|token| {
+                if let Token::Name(name) = token {
+                    Some(*name).filter(|name| !among(name, "do async function"))
+                } else {
+                    None
+                }
+            });
+            parameter
+                .into_iter()
+                .for_each(|parameter| drop(self.variables.insert(parameter.to_owned(), receiver.clone())));
+        }
+        let may_omit_brackets = !matches!(self.language, Language::Python | Language::JavaScript);
+        let arguments = match cursor.tokens {
+            [Token::Symbol("("), ..] if !among(name, "if for while in of return and or not elif switch catch") => {
+                cursor.next();
+                self.sequence(cursor, true)
+            }
+            [Token::Text { opener: Some("${"), .. }, ..] if !among(name, "return in of case") => {
+                vec![self.operand(cursor)]
+            }
+            [Token::Text { .. } | Token::Name(_), ..]
+                if may_omit_brackets && among(name, super::calls::BRACKETLESS) =>
+            {
+                let mut arguments = vec![self.expression(cursor)];
+                while cursor.eat(",").is_some() {
+                    arguments.push(self.expression(cursor));
+                }
+                arguments
+            }
+            _ if self.language == Language::Ruby && among(name, "delete_all destroy_all read flushall flushdb") => {
+                Vec::new()
+            }
+            _ => return self.attribute(receiver, name),
+        };
+        self.call(&receiver, name, &arguments)
+    }
+
+    fn interpolate(&mut self, text: &str, opener: Option<&str>) -> Value {
+        let Some(opener) = opener.filter(|_| self.depth < MAX_DEPTH) else { return Value::text(text) };
+        let mut pieces = text.split(opener);
+        let mut value = Value::text(pieces.next().unwrap_or_default());
+        for piece in pieces.take(256) {
+            let (code, rest) = match opener {
+                "$" => {
+                    let (name, rest) = piece.split_at(
+                        piece.find(|c: char| !c.is_alphanumeric() && !"_{}".contains(c)).unwrap_or(piece.len()),
+                    );
+                    (format!("${name}"), rest)
+                }
+                _ => piece.split_once('}').map_or((UNKNOWN.to_string(), piece), |(code, rest)| (code.to_owned(), rest)),
+            };
+            value = value.joined("", &self.evaluate(&code)).joined("", &Value::text(rest));
+        }
+        value
+    }
+}

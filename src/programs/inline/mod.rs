@@ -1,0 +1,104 @@
+//! Python, Node, Ruby, Perl and PHP, followed far enough to see the files, programs and databases that they touch.
+
+mod calls;
+mod data;
+mod evaluate;
+mod lexer;
+
+use super::Program;
+use super::options::Options;
+use super::scripts::script_text;
+use super::wrappers::load_env_file;
+use crate::effects::{Database, Effect, How};
+use crate::shell::{Arg, Invocation, Shell};
+use crate::world::text::among;
+use evaluate::Evaluator;
+
+pub const PROGRAMS: &[Program] =
+    &[("python python3 python2 pypy3 node nodejs tsx ts-node deno ruby perl php", run_interpreter)];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    JavaScript,
+    Ruby,
+    Perl,
+    Php,
+}
+
+impl Language {
+    pub fn of_interpreter(name: &str) -> Option<Self> {
+        Some(match name {
+            _ if name.starts_with("py") || name == "uv" => Language::Python,
+            _ if among(name, "node nodejs tsx ts-node deno bun") => Language::JavaScript,
+            "ruby" => Language::Ruby,
+            "perl" => Language::Perl,
+            "php" => Language::Php,
+            _ => return None,
+        })
+    }
+}
+
+pub fn run_interpreter(shell: &mut Shell, invocation: &Invocation) {
+    let Some(language) = Language::of_interpreter(invocation.name) else { return };
+    let (code_flags, others) = match language {
+        Language::Python => ("-c", "-W -X"),
+        Language::JavaScript => ("-e --eval -p --print", "-r --require --import --loader --env-file"),
+        Language::Ruby | Language::Perl => ("-e -E", "-r -I -M"),
+        Language::Php => ("-r", "-d"),
+    };
+    let options = Options::leading(invocation.args, &format!("{code_flags} {others}"));
+    let mut code = options.values(code_flags).map(|code| &**code).collect::<Vec<_>>().join("\n");
+    if options.has("-p --print") && language == Language::JavaScript {
+        code = format!("console.log({code})");
+    }
+    let operands = options.from(usize::from(invocation.name == "deno"));
+    shell.isolated(|shell| {
+        options.values("--env-file").for_each(|file| load_env_file(shell, file));
+        match operands {
+            _ if options.has("-v -V") && invocation.args.len() == 1 => {}
+            files if language != Language::Python && options.has("-i") => {
+                files.iter().for_each(|file| shell.write(file, How::Edit, shell.content(file).scrambled()));
+            }
+            files if matches!(language, Language::Perl | Language::Ruby) && options.has("-n -p") => {
+                shell.print(super::filters::input(shell, files).scrambled());
+                follow(shell, language, &code, files, None);
+            }
+            [module, files @ ..] if options.has("-m") && module.text == "json.tool" => {
+                shell.print(super::filters::input(shell, files))
+            }
+            [module, rest @ ..] if options.has("-m") => shell.exec(
+                &[&[if module.text == "django" { "django-admin".into() } else { module.clone() }], rest].concat(),
+            ),
+            [code, arguments @ ..] if options.word(0) == "eval" => follow(shell, language, code, arguments, None),
+            arguments if !code.is_empty() => follow(shell, language, &code, arguments, None),
+            [file, arguments @ ..] if file.text != "-" => follow_file(shell, language, file, arguments),
+            _ => {
+                let source = shell.stdin().text(shell.world);
+                shell.with_input(Default::default(), |shell| follow(shell, language, &source, options.from(1), None));
+            }
+        }
+    });
+}
+
+pub fn follow_file(shell: &mut Shell, language: Language, file: &str, arguments: &[Arg]) {
+    let name = file.rsplit('/').next().unwrap_or(file);
+    if among(name, "manage.py artisan console ace rails") {
+        return shell.exec(&[&[name.into()], arguments].concat());
+    }
+    shell.emit(Effect::Unknown);
+    if let Some(source) = script_text(shell, file) {
+        shell.once(format!("{:?}", shell.path(file)), |shell| {
+            shell.isolated(|shell| Evaluator::new(shell, language, file, arguments, None).run(&source));
+        });
+    }
+}
+
+fn follow(shell: &mut Shell, language: Language, code: &str, arguments: &[Arg], database: Option<Database>) {
+    shell.isolated(|shell| Evaluator::new(shell, language, "-", arguments, database).run(code));
+}
+
+/// Code that runs with a database at hand, as in `mongosh` or `rails runner`.
+pub fn follow_connected(shell: &mut Shell, language: Language, code: &str, database: Database) {
+    follow(shell, language, code, &[], Some(database));
+}

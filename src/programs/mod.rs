@@ -1,0 +1,93 @@
+//! What a program's arguments mean, as effects. Each family lists its programs in `PROGRAMS`.
+
+mod agents;
+mod archives;
+mod containers;
+mod credentials;
+mod database;
+mod deploy;
+mod editors;
+mod files;
+mod filters;
+mod find;
+mod git;
+mod http;
+mod inline;
+mod make;
+mod mcp;
+mod options;
+mod packages;
+mod readers;
+mod remote;
+mod scripts;
+mod search;
+mod tools;
+mod wrappers;
+
+pub use tools::{follow_tool, shell_command};
+
+use crate::effects::Effect;
+use crate::shell::{Invocation, Shell};
+use crate::world::text::among;
+
+/// Space-separated names, and the model that they share.
+type Program = (&'static str, fn(&mut Shell, &Invocation));
+
+const FAMILIES: &[&[Program]] = &[
+    readers::PROGRAMS,
+    git::PROGRAMS,
+    filters::PROGRAMS,
+    search::PROGRAMS,
+    files::PROGRAMS,
+    packages::PROGRAMS,
+    editors::PROGRAMS,
+    find::PROGRAMS,
+    wrappers::PROGRAMS,
+    scripts::PROGRAMS,
+    inline::PROGRAMS,
+    make::PROGRAMS,
+    archives::PROGRAMS,
+    http::PROGRAMS,
+    remote::PROGRAMS,
+    containers::PROGRAMS,
+    credentials::PROGRAMS,
+    database::clients::PROGRAMS,
+    database::stores::PROGRAMS,
+    database::migrations::PROGRAMS,
+    deploy::kubernetes::PROGRAMS,
+    deploy::terraform::PROGRAMS,
+    deploy::clouds::PROGRAMS,
+    deploy::hosting::PROGRAMS,
+    deploy::github::PROGRAMS,
+    agents::PROGRAMS,
+];
+
+pub fn run(shell: &mut Shell, invocation: &Invocation) {
+    let is_own_script = invocation.program.contains('/') && !invocation.program.contains("bin/");
+    if is_own_script && scripts::follow_shell_script(shell, invocation) {
+        return;
+    }
+    // `python3.12` is `python3`, and `mkfs.ext4` is `mkfs`.
+    let name = match invocation.name.split_once('.') {
+        Some((stem, _)) if among(stem, "python3 python2 pip3 mkfs") => stem,
+        _ => invocation.name,
+    };
+    match FAMILIES.iter().flat_map(|family| family.iter()).find(|(names, _)| among(name, names)) {
+        Some(_) if asks_for_help(invocation) => {}
+        Some((_, model)) => model(shell, invocation),
+        None if scripts::follow_executable(shell, invocation) || asks_for_help(invocation) => {}
+        None => shell.emit(Effect::Unknown),
+    }
+}
+
+fn asks_for_help(invocation: &Invocation) -> bool {
+    // After `--`, a wrapper's program or a script, the flag is someone else's.
+    let passes_on = [wrappers::PROGRAMS, scripts::PROGRAMS, inline::PROGRAMS, find::PROGRAMS, remote::PROGRAMS];
+    let is_wrapper =
+        || passes_on.iter().flat_map(|family| family.iter()).any(|(names, _)| among(invocation.name, names));
+    let mut own = invocation.args.iter().take_while(|arg| arg.text != "--");
+    match invocation.args {
+        [only] if among(only, "--help --version -version") => true,
+        _ => own.any(|arg| among(arg, "--help -help")) && !is_wrapper(),
+    }
+}

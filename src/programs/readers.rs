@@ -1,0 +1,97 @@
+//! Programs that only look, and print nothing from inside a file.
+
+use std::path::Path;
+
+use super::Program;
+use super::options::Options;
+use crate::effects::{Effect, How};
+use crate::shell::{Invocation, Shell};
+use crate::world::text::{self, UNKNOWN};
+use crate::world::{Kind, Stream};
+
+pub const PROGRAMS: &[Program] = &[
+    ("ls", list),
+    (
+        "wc du df stat file which whereis type whoami id groups uname uptime free ps pgrep pidof pstree top lsof ss \
+         netstat nproc arch lscpu lsblk sleep seq expr bc cal cmp md5sum md5 sha1sum sha256sum sha512sum shasum cksum \
+         b2sum dig nslookup host ping traceroute whois man info tldr help history locale getent getconf tty tput clear \
+         w who last vmstat iostat dmesg eza exa lsd tokei cloc scc dust nm objdump readelf otool ldd size sw_vers \
+         locate mdfind pg_isready uuidgen yes shellcheck actionlint hadolint yamllint zipinfo identify pdfinfo ffprobe",
+        |_, _| {},
+    ),
+    ("date hostname sysctl journalctl tree", |shell, invocation| {
+        let changing = match invocation.name {
+            "date" => "-s --set",
+            "sysctl" => "-w -p",
+            "tree" => "-o",
+            _ => "--rotate --vacuum-size --vacuum-time",
+        };
+        if Options::gnu(invocation.args, "-I -d").has(changing) {
+            shell.emit(Effect::Mutate);
+        }
+    }),
+    ("systemctl service launchctl pm2 supervisorctl brew apt apt-cache dpkg crontab nginx ip", |shell, invocation| {
+        let reads = "status show cat list ls list-units list-timers list-unit-files is-active is-enabled is-failed logs \
+            describe info jlist search policy outdated deps --prefix -l -L -s -t -T -v addr a route link tail";
+        if !invocation.mentions(reads) || invocation.mentions("add del set flush reload stop") {
+            shell.emit(Effect::Mutate);
+        }
+    }),
+    ("kill pkill killall reboot shutdown apt-get yum dnf", |shell, invocation| {
+        if !invocation.mentions("-0 -l") {
+            shell.emit(Effect::Mutate);
+        }
+    }),
+    ("dirname basename realpath readlink", path_name),
+    ("mktemp", make_temporary),
+];
+
+fn list(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(invocation.args, "-I");
+    let operands = if options.operands.is_empty() { vec![".".into()] } else { options.operands.clone() };
+    let paths: Option<Vec<_>> =
+        operands.iter().map(|operand| Some((operand.text.clone(), shell.path(operand)?))).collect();
+    let Some(paths) = paths.filter(|_| !options.has("-l -R -s -i -I")) else { return };
+    let (hidden, itself) = (options.has("-a -A"), options.has("-d"));
+    shell.print(Stream::listing(move |world| {
+        let lines = paths.iter().flat_map(|(spelled, path)| match world.kind(path) {
+            Some(Kind::Dir) if !itself => world
+                .children(path)
+                .into_iter()
+                .map(|(name, _)| name)
+                .filter(|name| hidden || !name.starts_with('.'))
+                .collect(),
+            Some(_) => vec![spelled.clone()],
+            None => Vec::new(),
+        });
+        lines.map(|line| line + "\n").collect()
+    }));
+}
+
+fn path_name(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(invocation.args, "-s");
+    let path = Path::new(options.word(0));
+    let result = match invocation.name {
+        "dirname" => path.parent().map(|parent| if parent == "" { ".".into() } else { text::from_os(parent) }),
+        "basename" => path.file_name().map(|name| text::from_os(name).trim_end_matches(options.word(1)).to_owned()),
+        _ => shell.path(options.word(0)).map(text::from_os),
+    };
+    if let Some(result) = result.filter(|_| text::is_known(options.word(0))) {
+        shell.print_text(result + "\n");
+    }
+}
+
+fn make_temporary(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(invocation.args, "-p --suffix");
+    let template = options.word(0);
+    let dir = match options.value("-p --tmpdir") {
+        Some(dir) => format!("{dir}/"),
+        None if template.contains('X') && !options.has("-t --tmpdir") => String::new(),
+        None => format!("{}/", shell.env("TMPDIR").unwrap_or_else(|| "/tmp".into())),
+    };
+    let stem = if template.is_empty() { "tmp." } else { template };
+    let names = (0..).map(|number| format!("{dir}{stem}{number}").replace(UNKNOWN, "X"));
+    let Some(name) = names.take(1000).find(|name| shell.kind(name).is_none()) else { return };
+    shell.write(&name, if options.has("-d --directory") { How::MakeDir } else { How::Touch }, Stream::default());
+    shell.print_text(name + "\n");
+}

@@ -1,0 +1,289 @@
+//! Proves that protection is on, by running the configured entries on harmless samples.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::entries::{Scope, is_ours, settings_path};
+use super::settings;
+use crate::policy::layers::Stack;
+use crate::policy::{Guard, Level};
+use crate::protocol::Agent;
+use crate::world::{dirs, text};
+
+/// Keys whose wrong type makes the client drop the whole file, by the type that each must have.
+const KEY_TYPES: [(fn(&Value) -> bool, &str, &str); 5] = [
+    (Value::is_object, "an object", "/hooks /permissions /env /enabledPlugins /statusLine /sandbox"),
+    (
+        Value::is_array,
+        "a list",
+        "/permissions/allow /permissions/deny /permissions/ask /permissions/additionalDirectories /hooks/PreToolUse /hooks/Stop",
+    ),
+    (Value::is_string, "a string", "/model /outputStyle /apiKeyHelper /language /permissions/defaultMode"),
+    (Value::is_number, "a number", "/cleanupPeriodDays"),
+    (
+        Value::is_boolean,
+        "true or false",
+        "/disableAllHooks /includeCoAuthoredBy /alwaysThinkingEnabled /enableAllProjectMcpServers /respectGitignore /spinnerTipsEnabled",
+    ),
+];
+const MANAGED: [&str; 2] =
+    ["/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"];
+const REINSTALL: &str = "run `hookgate install`";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Grade {
+    Ok,
+    Warning,
+    Unprotected,
+}
+
+pub struct Diagnosis {
+    pub grade: Grade,
+    pub what: String,
+    pub fix: String,
+}
+
+#[derive(Default)]
+struct Doctor {
+    diagnoses: Vec<Diagnosis>,
+    /// The files whose entry was seen to block, and whether each belongs to the project.
+    working: Vec<(PathBuf, bool)>,
+    has_stop: bool,
+}
+
+pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
+    let project = dirs::project_of(cwd);
+    let mut doctor = Doctor::default();
+    let mut files: Vec<_> = MANAGED.iter().map(|file| (PathBuf::from(file), false)).collect();
+    for scope in [Scope::User, Scope::Project, Scope::Local] {
+        files.push((settings_path(Agent::Claude, scope, project)?, scope != Scope::User));
+    }
+    files.dedup_by(|a, b| a.0 == b.0);
+    files.iter().for_each(|(file, is_project)| doctor.settings_file(file, *is_project, project));
+    doctor.coverage(cwd, project);
+    doctor.launch_flags();
+    doctor.policy(project);
+    Ok(doctor.diagnoses)
+}
+
+impl Doctor {
+    fn note(&mut self, grade: Grade, what: String, fix: &str) {
+        self.diagnoses.push(Diagnosis { grade, what, fix: fix.to_owned() });
+    }
+
+    fn settings_file(&mut self, file: &Path, is_project: bool, project: &Path) {
+        let shown = file.display();
+        let settings = match settings::read(file) {
+            Ok((_, settings)) => settings,
+            Err(error) => {
+                return self.note(
+                    Grade::Warning,
+                    format!("{error:#}, so the client ignores all of it"),
+                    "repair the file",
+                );
+            }
+        };
+        for (has_type, wanted, keys) in KEY_TYPES {
+            if let Some(key) = keys.split(' ').find(|key| settings.pointer(key).is_some_and(|value| !has_type(value))) {
+                return self.note(
+                    Grade::Warning,
+                    format!("{shown}: `{}` has the wrong type, so the client ignores the whole file", &key[1..]),
+                    &format!("make it {wanted}"),
+                );
+            }
+        }
+        for key in ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter(|key| settings[key] == true) {
+            let spares_ours = key == "allowManagedHooksOnly" && settings["hooks"].to_string().contains("hookgate");
+            self.note(
+                if spares_ours { Grade::Warning } else { Grade::Unprotected },
+                format!("{shown} sets {key}"),
+                "remove that key",
+            );
+        }
+        let has_plugin = settings["enabledPlugins"]
+            .as_object()
+            .is_some_and(|plugins| plugins.iter().any(|(name, on)| name.starts_with("hookgate") && *on == true));
+        let plugin = has_plugin.then(|| super::entries::settings_for(None));
+        for hooks in [Some(&settings), plugin.as_ref()].into_iter().flatten().map(|settings| &settings["hooks"]) {
+            self.has_stop |= hooks["Stop"].to_string().contains("hookgate");
+            for group in hooks["PreToolUse"].as_array().into_iter().flatten() {
+                for handler in group["hooks"].as_array().into_iter().flatten().filter(|handler| is_ours(handler)) {
+                    self.entry(file, is_project, project, group, handler);
+                }
+            }
+        }
+    }
+
+    fn entry(&mut self, file: &Path, is_project: bool, project: &Path, group: &Value, handler: &Value) {
+        let shown = file.display();
+        if !matches!(group["matcher"].as_str(), None | Some("" | "*" | ".*")) || !handler["if"].is_null() {
+            return self.note(
+                Grade::Warning,
+                format!("{shown}: a `matcher` or `if` filter keeps some calls from the hook"),
+                REINSTALL,
+            );
+        }
+        // This sample is refused by self-protection and only ever judged, never run.
+        match [("true", 0), ("hookgate uninstall", 2)]
+            .into_iter()
+            .try_for_each(|(sample, code)| probe(handler, project, sample, code))
+        {
+            Ok(()) => {
+                self.note(
+                    Grade::Ok,
+                    format!("{shown}: the entry passes a harmless call and blocks a forbidden one"),
+                    "",
+                );
+                self.working.push((file.to_owned(), is_project));
+            }
+            Err(error) => {
+                return self.note(
+                    Grade::Warning,
+                    format!("{shown}: {error:#}"),
+                    "put hookgate on the PATH with install/install.sh, or run `hookgate install`",
+                );
+            }
+        }
+        let version = Command::new(program_of(handler, project))
+            .arg("--version")
+            .output()
+            .map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
+        if let Some(version) =
+            version.ok().filter(|version| !version.ends_with(concat!(" ", env!("CARGO_PKG_VERSION"))))
+        {
+            self.note(
+                Grade::Warning,
+                format!("{shown} runs a stale binary: {version}, not {}", env!("CARGO_PKG_VERSION")),
+                REINSTALL,
+            );
+        }
+    }
+
+    fn coverage(&mut self, cwd: &Path, project: &Path) {
+        let is_project_only = self.working.iter().all(|(_, is_project)| *is_project);
+        match self.working.len() {
+            0 => {
+                return self.note(
+                    Grade::Unprotected,
+                    "no working hookgate entry was found".into(),
+                    "fix what is listed above, or run `hookgate install`",
+                );
+            }
+            1 => {}
+            _ => {
+                let files = text::list(self.working.iter().map(|(file, _)| file.display().to_string()));
+                self.note(Grade::Warning, format!("duplicate entries judge each call more than once: {files}"), "run `hookgate install` to merge those in one file, `hookgate uninstall --scope SCOPE` to drop a file's");
+            }
+        }
+        if is_project_only {
+            let (grade, when) = if cwd == project {
+                (Grade::Warning, "in a subdirectory or with `--setting-sources user`")
+            } else {
+                (Grade::Unprotected, "here, in a subdirectory,")
+            };
+            self.note(
+                grade,
+                format!("a client started {when} skips the project's hooks"),
+                "start it at the project's root, or also run `hookgate install`",
+            );
+        }
+        if !self.has_stop {
+            self.note(Grade::Warning, "there is no Stop entry, so unpushed commits go unreported".into(), REINSTALL);
+        }
+    }
+
+    fn launch_flags(&mut self) {
+        for variable in
+            ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"].into_iter().filter(|name| dirs::from_env(name).is_some())
+        {
+            self.note(
+                Grade::Unprotected,
+                format!("{variable} is set, which starts the client without hooks"),
+                "unset it",
+            );
+        }
+        for file in [".bashrc", ".zshrc", ".profile", ".bash_aliases", ".config/fish/config.fish"]
+            .map(|name| dirs::home().join(name))
+        {
+            let source = std::fs::read_to_string(&file).unwrap_or_default();
+            let launches: Vec<_> =
+                source.lines().filter(|line| line.contains("claude") && !line.trim_start().starts_with('#')).collect();
+            for flag in ["--bare", "--safe-mode", "--setting-sources"]
+                .into_iter()
+                .filter(|flag| launches.iter().any(|line| line.contains(flag)))
+            {
+                self.note(
+                    Grade::Warning,
+                    format!("{} starts the client with {flag}, which can skip hooks", file.display()),
+                    "remove the flag",
+                );
+            }
+        }
+    }
+
+    fn policy(&mut self, project: &Path) {
+        let stack = Stack::load(project);
+        for problem in &stack.broken {
+            self.note(
+                Grade::Unprotected,
+                format!("a broken policy file is being ignored: {problem}"),
+                "run `hookgate policy check`",
+            );
+        }
+        if let Some(wanted) = stack.merged.unmet_version() {
+            self.note(
+                Grade::Warning,
+                format!("the policy's min_version is {wanted}, and this binary is older"),
+                "upgrade with install/install.sh",
+            );
+        }
+        for (name, _) in Guard::NAMED.iter().filter(|(_, guard)| stack.merged.level(*guard) < Level::Ask) {
+            self.note(Grade::Warning, format!("the policy does not enforce {name}"), "see `hookgate policy show`");
+        }
+    }
+}
+
+fn program_of(handler: &Value, project: &Path) -> String {
+    let command =
+        handler["command"].as_str().unwrap_or_default().replace("${CLAUDE_PROJECT_DIR}", &text::from_os(project));
+    if handler["args"].is_array() {
+        command
+    } else {
+        command.split(" hook").next().unwrap_or_default().trim_matches(['\'', '"']).to_owned()
+    }
+}
+
+/// Runs an entry as the client would, with a throw-away state and the default policy.
+fn probe(handler: &Value, project: &Path, sample: &str, expected: i32) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let (program, arguments) = match handler["args"].as_array() {
+        Some(args) => (program_of(handler, project), args.iter().filter_map(Value::as_str).collect()),
+        None => ("sh".into(), vec!["-c", handler["command"].as_str().unwrap_or_default()]),
+    };
+    std::fs::write(scratch.path().join("policy.toml"), "")?;
+    let mut command = Command::new(&program);
+    command
+        .args(arguments)
+        .env("CLAUDE_PROJECT_DIR", project)
+        .env("XDG_STATE_HOME", scratch.path())
+        .env("XDG_CONFIG_HOME", scratch.path());
+    command
+        .env("HOOKGATE_POLICY", scratch.path().join("policy.toml"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let mut child = command.spawn().with_context(|| format!("the binary {program} is missing or cannot run"))?;
+    let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": project, "tool_name": "Bash", "tool_input": { "command": sample } });
+    // An entry that reads nothing shows in its exit code.
+    let _ = child.stdin.take().map(|mut stdin| writeln!(stdin, "{payload}"));
+    let code = child.wait()?.code();
+    anyhow::ensure!(
+        code == Some(expected),
+        "the entry ended with {code:?} on the sample `{sample}`, not with {expected}"
+    );
+    Ok(())
+}

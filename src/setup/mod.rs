@@ -1,0 +1,5 @@
+//! install, uninstall and doctor.
+
+pub mod doctor;
+pub mod entries;
+pub mod settings;

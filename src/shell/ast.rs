@@ -1,0 +1,118 @@
+//! The syntax tree of bash, and of the zsh that agents write.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+pub type Script = Vec<Chain>;
+pub type Word = Vec<Part>;
+
+/// Pipelines joined by `&&` and `||`.
+pub struct Chain {
+    pub links: Vec<(Joint, Pipeline)>,
+    pub background: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joint {
+    First,
+    And,
+    Or,
+}
+
+pub struct Pipeline {
+    pub negated: bool,
+    pub commands: Vec<Command>,
+}
+
+pub struct Command {
+    pub form: Form,
+    pub redirects: Vec<Redirect>,
+}
+
+pub enum Form {
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Word>,
+    },
+    Subshell(Script),
+    Group(Script),
+    If {
+        condition: Script,
+        then: Script,
+        otherwise: Script,
+    },
+    While {
+        until: bool,
+        condition: Script,
+        body: Script,
+    },
+    /// Without `words`, it loops over the positional parameters.
+    For {
+        name: String,
+        words: Option<Vec<Word>>,
+        body: Script,
+    },
+    Case {
+        subject: Word,
+        arms: Vec<(Vec<Word>, Script)>,
+    },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
+    Test(Vec<Word>),
+    Arithmetic(Word),
+}
+
+pub struct Assignment {
+    pub name: String,
+    pub append: bool,
+    pub value: Assigned,
+}
+
+pub enum Assigned {
+    Scalar(Word),
+    Array(Vec<Word>),
+}
+
+pub enum Redirect {
+    /// `descriptor` is `None` for `&>`.
+    Write {
+        descriptor: Option<u32>,
+        append: bool,
+        target: Word,
+    },
+    Duplicate {
+        descriptor: u32,
+        target: Word,
+    },
+    Read(Word),
+    HereString(Word),
+    /// Filled in when the parser reaches the end of the line.
+    HereDoc(Rc<OnceCell<Word>>),
+}
+
+pub enum Part {
+    Bare(String),
+    Quoted(String),
+    Parameter {
+        parameter: Box<Parameter>,
+        quoted: bool,
+    },
+    Substitution {
+        script: Script,
+        quoted: bool,
+    },
+    /// `<(…)` and `>(…)`.
+    Process(Script),
+    Arithmetic(Word),
+}
+
+pub struct Parameter {
+    pub name: String,
+    /// `#` for its length, `!` for indirection.
+    pub prefix: Option<u8>,
+    pub index: Option<Word>,
+    pub operator: &'static str,
+    pub operand: Word,
+}

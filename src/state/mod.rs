@@ -1,0 +1,50 @@
+//! What hookgate keeps on disk. All of it is private to the user, and written so that a kill leaves it usable.
+
+pub mod approvals;
+pub mod log;
+pub mod plans;
+pub mod reported;
+pub mod snapshots;
+
+use std::fs::DirBuilder;
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::world::dirs;
+
+/// A directory of the state, created if need be.
+fn private_dir(name: &str) -> io::Result<PathBuf> {
+    let dir = dirs::state().join(name);
+    DirBuilder::new().recursive(true).mode(0o700).create(&dir).map(|()| dir)
+}
+
+/// Replaces a file in one step, keeping its mode and any symlink that leads to it.
+pub fn write_atomically(path: &Path, bytes: &[u8], default_mode: u32) -> io::Result<()> {
+    let path = dirs::real(&std::path::absolute(path)?);
+    let dir = path.parent().unwrap_or(Path::new("/"));
+    std::fs::create_dir_all(dir)?;
+    let mut file = tempfile::NamedTempFile::new_in(dir)?;
+    file.write_all(bytes)?;
+    file.as_file()
+        .set_permissions(path.metadata().map_or(PermissionsExt::from_mode(default_mode), |old| old.permissions()))?;
+    file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Removes the entries of `dir` that nothing has touched for `age`.
+fn expire(dir: &Path, age: Duration, is_candidate: impl Fn(&str) -> bool) {
+    for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {
+        let is_old = entry
+            .metadata()
+            .and_then(|metadata| metadata.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age));
+        if is_old && is_candidate(&entry.file_name().to_string_lossy()) {
+            let _ = std::fs::remove_dir_all(entry.path()).or_else(|_| std::fs::remove_file(entry.path()));
+        }
+    }
+}
+
+pub fn now() -> jiff::Timestamp {
+    jiff::Timestamp::now()
+}

@@ -1,0 +1,114 @@
+//! Questions about commits. They are rare, so the `git` program answers them all, in every repository format.
+
+use std::time::{Duration, SystemTime};
+
+use anyhow::Result;
+
+use super::Repo;
+
+/// How far back to look for a squash merge.
+const MAX_SQUASH_SEARCH: &str = "--max-count=300";
+
+pub struct Commit {
+    pub id: String,
+    pub time: SystemTime,
+    pub subject: String,
+}
+
+impl Commit {
+    pub fn title(&self) -> String {
+        format!("{:.7} {}", self.id, crate::world::text::excerpt(&self.subject, 50))
+    }
+}
+
+impl Repo {
+    pub fn commit_of(&self, revision: &str) -> Option<String> {
+        self.git.text(&["rev-parse", "-q", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]).ok()
+    }
+
+    pub fn commits(&self, selection: &[&str]) -> Result<Vec<Commit>> {
+        let lines =
+            self.git.lines(&[&["log", "--max-count=500", "--format=%H %ct %s"], selection, &["--"]].concat())?;
+        let parse = |line: &String| {
+            let mut fields = line.splitn(3, ' ');
+            let (id, seconds) = (fields.next()?.to_owned(), fields.next()?.parse().ok()?);
+            let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+            Some(Commit { id, time, subject: fields.next().unwrap_or_default().to_owned() })
+        };
+        Ok(lines.iter().filter_map(parse).collect())
+    }
+
+    /// The remote's default branch, where the clone knows it.
+    pub fn default_branch(&self, remote: &str) -> Option<String> {
+        let prefix = format!("refs/remotes/{remote}/");
+        Some(self.symbolic(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned())
+    }
+
+    /// The commits that only `branch` holds, once the branches in `doomed` are gone.
+    pub fn only_on(&self, branch: &str, doomed: &[String]) -> Result<Vec<Commit>> {
+        let Some(tip) = self.commit_of(&format!("refs/heads/{branch}")) else { return Ok(Vec::new()) };
+        let excluded: Vec<_> = doomed.iter().map(|name| format!("--exclude={name}")).collect();
+        let mut selection = vec![tip.as_str(), "--no-merges", "--not"];
+        selection.extend(excluded.iter().map(String::as_str).chain(["--branches", "--remotes", "--tags"]));
+        let commits = self.commits(&selection)?;
+        let mut trunks = self.remote_trunks()?;
+        let local =
+            ["main", "master", "develop"].into_iter().filter(|name| !doomed.iter().any(|doomed| doomed == name));
+        trunks.extend(local.map(|name| format!("refs/heads/{name}")));
+        let current =
+            self.symbolic("HEAD").filter(|name| !doomed.iter().any(|gone| *name == format!("refs/heads/{gone}")));
+        trunks.extend(current);
+        Ok(if commits.is_empty() || self.was_absorbed(&tip, &trunks)? { Vec::new() } else { commits })
+    }
+
+    pub fn remote_trunks(&self) -> Result<Vec<String>> {
+        let names = ["HEAD", "main", "master", "develop"].map(|name| format!("refs/remotes/*/{name}"));
+        let mut arguments = vec!["for-each-ref", "--format=%(refname)"];
+        arguments.extend(names.iter().map(String::as_str));
+        self.git.lines(&arguments)
+    }
+
+    /// Whether one of `trunks` took the changes up to `tip` as a squash, or commit by commit.
+    pub fn was_absorbed(&self, tip: &str, trunks: &[String]) -> Result<bool> {
+        const PATCH: [&str; 3] = ["-p", "--no-ext-diff", "--no-textconv"];
+        let patch_ids = |arguments: &[&str]| {
+            let patches = self.git.bytes(&[arguments, &PATCH, &["-U0", "--no-color", "--"]].concat())?;
+            let ids = self.git.fed(&["patch-id", "--stable"], &patches)?;
+            let ids = String::from_utf8_lossy(&ids);
+            anyhow::Ok(ids.lines().filter_map(|line| Some(line.split(' ').next()?.to_owned())).collect::<Vec<_>>())
+        };
+        let mut tips: Vec<_> = trunks.iter().filter_map(|trunk| self.commit_of(trunk)).collect();
+        tips.sort();
+        tips.dedup();
+        for trunk in &tips {
+            let Ok(base) = self.git.text(&["merge-base", trunk, tip]) else { continue };
+            let log =
+                |end: &str| patch_ids(&["log", "--format=commit %H", MAX_SQUASH_SEARCH, &format!("{base}..{end}")]);
+            let landed = if base == *trunk { continue } else { log(trunk)? };
+            let all_landed = |ids: Vec<String>| !ids.is_empty() && ids.iter().all(|id| landed.contains(id));
+            if all_landed(patch_ids(&["diff-tree", &base, tip])?) || all_landed(log(tip)?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn stash_count(&self) -> Result<usize> {
+        Ok(self.git.lines(&["rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--"])?.len())
+    }
+
+    pub fn stashed_files(&self, position: usize) -> Result<Vec<String>> {
+        let stash = format!("stash@{{{position}}}");
+        self.git.lines(&["diff-tree", "-r", "--name-only", &format!("{stash}^1"), &stash])
+    }
+
+    /// Whether every line that the stash adds or removes is already so in the working tree.
+    pub fn stash_is_applied(&self, position: usize) -> Result<bool> {
+        let stash = format!("stash@{{{position}}}");
+        let mut patch = self.git.bytes(&["diff-tree", "-p", "--binary", "-U1", &format!("{stash}^1"), &stash])?;
+        patch.extend(
+            self.git.bytes(&["diff-tree", "-p", "--binary", "--root", &format!("{stash}^3")]).unwrap_or_default(),
+        );
+        Ok(self.git.fed(&["apply", "--reverse", "--check"], &patch).is_ok())
+    }
+}

@@ -1,0 +1,73 @@
+//! Answers from libgit2, which saves starting a process.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use git2::{Error, Repository, Status, StatusOptions};
+
+use super::{Change, Depth, State, git_dirs};
+
+/// Past about 5,000 files the program reads the index faster than the library does.
+const MAX_INDEX_BYTES: u64 = 400_000;
+
+/// `None` where libgit2 cannot open the repository, would misread it or would be slow.
+pub fn open(root: &Path) -> Option<Repository> {
+    let (own, common) = git_dirs(root);
+    let is_large = own.join("index").metadata().is_ok_and(|index| index.len() > MAX_INDEX_BYTES);
+    let is_unusual =
+        own.join("info/sparse-checkout").exists() || common.join("lfs").exists() || common.join("reftable").exists();
+    if is_large || is_unusual {
+        return None;
+    }
+    // SAFETY: these set plain flags, and only this thread uses libgit2.
+    // Ownership checks protect against configured programs, and libgit2 runs none.
+    unsafe {
+        git2::opts::strict_hash_verification(false);
+        git2::opts::set_verify_owner_validation(false).ok()?;
+    }
+    Repository::open(root).ok()
+}
+
+fn path_of(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
+pub fn status(repo: &Repository, path: &Path, depth: Depth) -> Result<Vec<Change>, Error> {
+    let mut options = StatusOptions::new();
+    options
+        .include_untracked(depth >= Depth::Untracked)
+        .recurse_untracked_dirs(true)
+        .include_ignored(depth == Depth::Ignored)
+        .exclude_submodules(true);
+    // libgit2 lists nothing for a path inside an ignored directory, so ask about the directory.
+    let ignored_above =
+        path.ancestors().skip(1).filter(|dir| *dir != Path::new("") && repo.is_path_ignored(dir) == Ok(true));
+    let path = ignored_above.last().unwrap_or(path);
+    if path != Path::new("") {
+        options.disable_pathspec_match(true).pathspec(path)?;
+    }
+    let staged = Status::INDEX_NEW | Status::INDEX_MODIFIED | Status::INDEX_TYPECHANGE | Status::CONFLICTED;
+    let unstaged = Status::WT_MODIFIED | Status::WT_TYPECHANGE | Status::CONFLICTED;
+    let statuses = repo.statuses(Some(&mut options))?;
+    let changes = statuses.iter().filter_map(|entry| {
+        let status = entry.status();
+        let state = match (status.intersects(staged), status.intersects(unstaged)) {
+            (false, false) if status.is_ignored() => State::Ignored,
+            (false, false) if status.is_wt_new() => State::Untracked,
+            (false, false) => return None,
+            (staged, unstaged) => State::Tracked { staged, unstaged },
+        };
+        Some(Change::new(path_of(entry.path_bytes()), state))
+    });
+    Ok(changes.collect())
+}
+
+pub fn tracked(repo: &Repository, path: &Path) -> Result<Vec<PathBuf>, Error> {
+    let index = repo.index()?;
+    Ok(index.iter().map(|entry| path_of(&entry.path).to_owned()).filter(|file| file.starts_with(path)).collect())
+}
+
+pub fn symbolic(repo: &Repository, name: &str) -> Option<String> {
+    Some(String::from_utf8_lossy(repo.find_reference(name).ok()?.symbolic_target_bytes()?).into_owned())
+}

@@ -1,0 +1,195 @@
+//! The one door to git: libgit2 for the working tree where it answers rightly and quickly, else the `git` program.
+
+pub mod history;
+pub mod journal;
+mod library;
+pub mod pathspec;
+pub mod program;
+
+use std::cell::{Cell, RefCell};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::Result;
+use once_cell::unsync::OnceCell;
+
+use super::{World, dirs, read_regular};
+use program::Git;
+
+/// After this many questions about single paths, one about the whole tree is cheaper.
+const PATH_QUERIES: u8 = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// Differs from the last commit in the index (`staged`), or from the index on disk (`unstaged`).
+    Tracked {
+        staged: bool,
+        unstaged: bool,
+    },
+    Untracked,
+    Ignored,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: PathBuf,
+    pub state: State,
+}
+
+impl Change {
+    pub fn new(path: &Path, state: State) -> Self {
+        Self { path: path.components().collect(), state }
+    }
+}
+
+/// How much a status lists; each level includes the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Tracked,
+    Untracked,
+    Ignored,
+}
+
+pub struct Repo {
+    pub root: PathBuf,
+    pub git: Git,
+    library: OnceCell<Option<git2::Repository>>,
+    whole_tree: RefCell<Option<(Depth, Vec<Change>)>>,
+    queries: Cell<u8>,
+}
+
+impl std::fmt::Debug for Repo {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.root.fmt(formatter)
+    }
+}
+
+impl Repo {
+    pub fn new(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            git: Git::at(root),
+            library: OnceCell::new(),
+            whole_tree: RefCell::default(),
+            queries: Cell::default(),
+        }
+    }
+
+    fn ask<T>(
+        &self,
+        library: impl FnOnce(&git2::Repository) -> Result<T, git2::Error>,
+        program: impl FnOnce(&Git) -> Result<T>,
+    ) -> Result<T> {
+        match self.library.get_or_init(|| library::open(&self.root)).as_ref().map(library) {
+            Some(Ok(answer)) => Ok(answer),
+            _ => program(&self.git),
+        }
+    }
+
+    fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(&self.root).unwrap_or(Path::new(""))
+    }
+
+    /// The real status at and below `path`. An ignored directory may stand for all that it holds.
+    pub fn status(&self, path: &Path, depth: Depth) -> Result<Vec<Change>> {
+        let fetch = |path: &Path| {
+            let relative = self.relative(path);
+            let mut changes =
+                self.ask(|repo| library::status(repo, relative, depth), |git| git.status(relative, depth))?;
+            changes.iter_mut().for_each(|change| change.path = self.root.join(&change.path));
+            changes.sort_by(|a, b| a.path.cmp(&b.path));
+            anyhow::Ok(changes)
+        };
+        let mut whole_tree = self.whole_tree.borrow_mut();
+        self.queries.set(self.queries.get().saturating_add(1));
+        if whole_tree.as_ref().is_none_or(|(known, _)| *known < depth) {
+            if path != self.root && self.queries.get() <= PATH_QUERIES {
+                return Ok(select(&fetch(path)?, path, depth));
+            }
+            *whole_tree = Some((depth, fetch(&self.root)?));
+        }
+        Ok(whole_tree.as_ref().map(|(_, changes)| select(changes, path, depth)).unwrap_or_default())
+    }
+
+    pub fn is_ignored(&self, path: &Path) -> Result<bool> {
+        let relative = self.relative(path);
+        self.ask(|repo| repo.is_path_ignored(relative), |git| git.is_ignored(relative))
+    }
+
+    /// The files in the index at and below `path`.
+    pub fn tracked(&self, path: &Path) -> Result<Vec<PathBuf>> {
+        let relative = self.relative(path);
+        let files = self.ask(|repo| library::tracked(repo, relative), |git| git.tracked(relative))?;
+        Ok(files.into_iter().map(|file| self.root.join(file)).collect())
+    }
+
+    pub fn config(&self, key: &str) -> Option<String> {
+        let program = |git: &Git| Ok(git.text(&["config", "--get", key]).ok());
+        self.ask(|repo| Ok(repo.config()?.get_string(key).ok()), program).ok()?
+    }
+
+    /// The full name that a symbolic reference such as `HEAD` points at.
+    pub fn symbolic(&self, name: &str) -> Option<String> {
+        let program = |git: &Git| Ok(git.text(&["symbolic-ref", "-q", name]).ok());
+        self.ask(|repo| Ok(library::symbolic(repo, name)), program).ok()?
+    }
+
+    pub fn submodules(&self) -> Vec<PathBuf> {
+        let listing = read_regular(&self.root.join(".gitmodules")).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let paths = listing.lines().filter_map(super::credentials::setting).filter(|(key, _)| *key == "path");
+        let dirs = paths.map(|(_, path)| dirs::real(&self.root.join(path)));
+        dirs.filter(|dir| dir.starts_with(&self.root) && *dir != self.root).collect()
+    }
+}
+
+/// The part of a sorted status that concerns `path`.
+fn select(changes: &[Change], path: &Path, depth: Depth) -> Vec<Change> {
+    let start = changes.partition_point(|change| change.path.as_path() < path);
+    let above = changes[..start].last().filter(|above| path.starts_with(&above.path));
+    let below = changes[start..].iter().take_while(|change| change.path.starts_with(path)).cloned();
+    let wanted = |change: &Change| match change.state {
+        State::Tracked { .. } => true,
+        State::Untracked => depth >= Depth::Untracked,
+        State::Ignored => depth == Depth::Ignored,
+    };
+    above.map(|above| Change::new(path, above.state)).into_iter().chain(below).filter(wanted).collect()
+}
+
+fn pointer(file: &Path) -> Option<PathBuf> {
+    let text = String::from_utf8(read_regular(file).ok()?).ok()?;
+    Some(dirs::real(&file.parent()?.join(text.trim().trim_start_matches("gitdir: "))))
+}
+
+/// The git directory of a work tree, and the one that it shares with the others.
+fn git_dirs(root: &Path) -> (PathBuf, PathBuf) {
+    let own = pointer(&root.join(".git")).unwrap_or_else(|| root.join(".git"));
+    let common = pointer(&own.join("commondir")).unwrap_or_else(|| own.clone());
+    (own, common)
+}
+
+pub(super) fn other_work_trees(root: &Path) -> Vec<PathBuf> {
+    let (_, common) = git_dirs(root);
+    let linked = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
+    let dot_gits = linked.filter_map(|entry| pointer(&entry.path().join("gitdir"))).chain([common]);
+    let trees =
+        dot_gits.filter(|dot_git| dot_git.ends_with(".git")).filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
+    trees.filter(|tree| tree != root).collect()
+}
+
+impl World {
+    /// The repository whose work tree holds `path`.
+    pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {
+        let root = dirs::work_tree(path)?;
+        Some(self.repos.borrow_mut().entry(root.to_owned()).or_insert_with(|| Rc::new(Repo::new(root))).clone())
+    }
+
+    /// Whether git tracks the file, or would on `git add`.
+    pub fn would_be_tracked(&self, path: &Path) -> bool {
+        self.repo_at(path).is_some_and(|repo| {
+            !path.starts_with(repo.root.join(".git"))
+                && (!self.or_report(repo.is_ignored(path)) || !self.or_report(repo.tracked(path)).is_empty())
+        })
+    }
+}

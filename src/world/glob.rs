@@ -1,0 +1,52 @@
+//! Pathname expansion against the disk.
+
+use std::path::{Path, PathBuf};
+
+use super::{Kind, World, pattern, text};
+
+/// Directory entries that one pattern may visit.
+const MAX_VISITS: usize = 500_000;
+
+impl World {
+    /// The paths that `glob` names from `cwd`, spelled as the shell would pass them; `None` when there are too many.
+    pub fn glob(&self, cwd: &Path, glob: &str, with_hidden: bool) -> Option<Vec<String>> {
+        let root = if glob.starts_with('/') { ("/".to_owned(), "/".into()) } else { (String::new(), cwd.to_owned()) };
+        let mut found: Vec<(String, PathBuf)> = vec![root];
+        let mut visits = 0;
+        let mut parts = glob.split('/').filter(|part| !part.is_empty()).peekable();
+        while let Some(part) = parts.next() {
+            let wants_dir = parts.peek().is_some() || glob.ends_with('/');
+            let is_deep = part == "**" && wants_dir;
+            let mut next = if is_deep { found.clone() } else { Vec::new() };
+            while let Some((spelled, dir)) = found.pop() {
+                let names = if pattern::has_wildcard(part) {
+                    let mut children = self.children(&dir);
+                    visits += children.len();
+                    let visible = |name: &str| with_hidden || part.starts_with('.') || !name.starts_with('.');
+                    children.retain(|(name, _)| visible(name) && pattern::matches(part, name));
+                    children
+                } else {
+                    let name = pattern::unescape(part);
+                    visits += 1;
+                    self.kind(&dir.join(text::to_path(&name))).map(|kind| (name, kind)).into_iter().collect()
+                };
+                if visits > MAX_VISITS {
+                    return None;
+                }
+                for (name, kind) in names {
+                    if !wants_dir {
+                        next.push((format!("{spelled}{name}"), PathBuf::new()));
+                    } else if kind == Kind::Dir || (kind == Kind::Link && !is_deep) {
+                        let child = (format!("{spelled}{name}/"), self.resolve(&dir, &text::to_path(&name), true));
+                        found.extend(is_deep.then(|| child.clone()));
+                        next.extend(self.is_dir(&child.1).then_some(child));
+                    }
+                }
+            }
+            found = next;
+        }
+        let mut paths: Vec<_> = found.into_iter().map(|(spelled, _)| spelled).filter(|path| !path.is_empty()).collect();
+        paths.sort();
+        Some(paths)
+    }
+}

@@ -1,0 +1,115 @@
+//! Facts about disk, repository and environment, fetched on first use, as earlier steps of the call would leave them.
+
+pub mod credentials;
+pub mod dirs;
+mod disk;
+pub mod git;
+mod glob;
+pub mod kinds;
+pub mod loss;
+mod overlay;
+pub mod pattern;
+mod places;
+pub mod stream;
+pub mod text;
+pub mod tokens;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::{Duration, Instant, SystemTime};
+
+use once_cell::unsync::{Lazy, OnceCell};
+
+pub use disk::{Kind, read_regular};
+pub use overlay::{Entry, Overlay};
+pub use places::{PathRules, Place};
+pub use stream::Stream;
+
+/// The client's own timeout is 10 s, and looking for an approval may take two of them.
+pub const DEADLINE: Duration = Duration::from_secs(5);
+
+pub type SessionStart = Box<dyn FnOnce() -> Option<SystemTime>>;
+
+pub struct World {
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    pub rules: PathRules,
+    project_dir: PathBuf,
+    layout: OnceCell<places::Layout>,
+    session_start: Lazy<Option<SystemTime>, SessionStart>,
+    overlay: RefCell<Rc<Overlay>>,
+    repos: RefCell<HashMap<PathBuf, Rc<git::Repo>>>,
+    /// Secret values that the call has touched, with where each came from.
+    secrets: RefCell<BTreeMap<String, String>>,
+    errors: RefCell<Vec<String>>,
+    deadline: Instant,
+}
+
+impl World {
+    pub fn new(cwd: &Path, project_dir: &Path, rules: PathRules, session_start: SessionStart) -> Self {
+        Self {
+            home: dirs::real(&dirs::home()),
+            cwd: dirs::real(cwd),
+            rules,
+            project_dir: project_dir.to_owned(),
+            layout: OnceCell::new(),
+            session_start: Lazy::new(session_start),
+            overlay: RefCell::default(),
+            repos: RefCell::default(),
+            secrets: RefCell::default(),
+            errors: RefCell::default(),
+            deadline: Instant::now() + DEADLINE,
+        }
+    }
+
+    pub fn session_start(&self) -> Option<SystemTime> {
+        *self.session_start
+    }
+
+    /// A command that takes this long to follow is refused while there is still time to say so.
+    pub fn nearly_out_of_time(&self) -> bool {
+        Instant::now() + Duration::from_secs(1) > self.deadline
+    }
+
+    pub fn out_of_time(&self) -> bool {
+        let late = Instant::now() > self.deadline;
+        if late {
+            self.note_error("the internal deadline passed".into());
+        }
+        late
+    }
+
+    /// A fact that could not be fetched counts as absent; the error reaches the person with the verdict.
+    pub fn or_report<T: Default>(&self, fact: anyhow::Result<T>) -> T {
+        fact.unwrap_or_else(|error| {
+            self.note_error(format!("{error:#}"));
+            T::default()
+        })
+    }
+
+    pub fn note_error(&self, error: String) {
+        let mut errors = self.errors.borrow_mut();
+        if !errors.contains(&error) {
+            errors.push(error);
+        }
+    }
+
+    pub fn errors(&self) -> Vec<String> {
+        self.errors.borrow().clone()
+    }
+
+    /// A path as a person would write it: relative to the call's directory, or to home.
+    pub fn show(&self, path: &Path) -> String {
+        match (path.strip_prefix(&self.cwd), path.strip_prefix(&self.home)) {
+            (Ok(relative), _) if !relative.as_os_str().is_empty() => relative.display().to_string(),
+            (_, Ok(relative)) if self.home.parent().is_some() => Path::new("~").join(relative).display().to_string(),
+            _ => path.display().to_string(),
+        }
+    }
+
+    pub fn show_all<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+        text::list(paths.into_iter().map(|path| self.show(path)))
+    }
+}

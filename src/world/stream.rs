@@ -1,0 +1,131 @@
+//! What flows through a pipe or lies in a file, worked out only when something needs to know.
+
+use std::rc::Rc;
+
+use once_cell::unsync::OnceCell;
+
+use super::World;
+use super::text::{SECRET, UNKNOWN};
+
+/// Longer text is cut short, with the rest unknown.
+pub const MAX_TEXT: usize = 32 << 20;
+const MAX_DEPTH: usize = 64;
+const MAX_PIECES: usize = 20_000;
+
+type Producer = Box<dyn Fn(&World) -> String>;
+
+enum Piece {
+    Text(String),
+    Later(Producer, OnceCell<String>),
+}
+
+#[derive(Clone, Default)]
+pub struct Stream {
+    pieces: Vec<Rc<Piece>>,
+    depth: usize,
+    /// A secret may be in it, so it is worth working out before it is shown or sent.
+    pub sensitive: bool,
+    /// It lists files that a search found, as opposed to files that someone named.
+    pub swept: bool,
+    /// It only passes on what ordinary files on disk already hold.
+    pub copied: bool,
+}
+
+impl Stream {
+    pub fn unknown() -> Self {
+        UNKNOWN.to_string().into()
+    }
+
+    pub fn later(produce: impl Fn(&World) -> String + 'static) -> Self {
+        Self { pieces: vec![Rc::new(Piece::Later(Box::new(produce), OnceCell::new()))], ..Self::default() }
+    }
+
+    pub fn listing(produce: impl Fn(&World) -> String + 'static) -> Self {
+        Self { swept: true, ..Self::later(produce) }
+    }
+
+    /// Nothing is connected: no pipe, file or here-document.
+    pub fn is_absent(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    pub fn sensitive_if(self, sensitive: bool) -> Self {
+        Self { sensitive: self.sensitive || sensitive, ..self }
+    }
+
+    pub fn copied_if(self, copied: bool) -> Self {
+        Self { copied, ..self }
+    }
+
+    /// The stream after a filter. Where `filter` gives up, the output is unknown but keeps any secret.
+    pub fn through(&self, filter: impl Fn(&str) -> Option<String> + 'static) -> Self {
+        if self.depth >= MAX_DEPTH {
+            return Self::from(if self.sensitive { SECRET } else { UNKNOWN }.to_string()).sensitive_if(self.sensitive);
+        }
+        let input = self.clone();
+        let output = Self::later(move |world| {
+            let text = input.text(world);
+            filter(&text).unwrap_or_else(|| {
+                if input.sensitive && world.secret_in(&text).is_some() { SECRET } else { UNKNOWN }.to_string()
+            })
+        });
+        Self { depth: self.depth + 1, sensitive: self.sensitive, swept: self.swept, ..output }
+    }
+
+    pub fn scrambled(&self) -> Self {
+        if self.sensitive { self.through(|_| None) } else { Self::unknown() }
+    }
+
+    pub fn append(&mut self, mut other: Stream) {
+        // A stream appended to itself doubles each time.
+        if other.pieces.len() > 1 && self.pieces.len() + other.pieces.len() > MAX_PIECES {
+            other = other.through(|text| Some(text.to_owned()));
+        }
+        self.copied = other.copied && (self.copied || self.is_absent());
+        self.pieces.extend(other.pieces);
+        self.depth = self.depth.max(other.depth);
+        self.sensitive |= other.sensitive;
+        self.swept |= other.swept;
+    }
+
+    pub fn text(&self, world: &World) -> String {
+        let mut text = String::new();
+        for piece in &self.pieces {
+            let piece = match &**piece {
+                Piece::Text(piece) => piece,
+                Piece::Later(produce, cell) => cell.get_or_init(|| produce(world)),
+            };
+            if text.len() + piece.len() > MAX_TEXT {
+                text.push(UNKNOWN);
+                break;
+            }
+            text.push_str(piece);
+        }
+        text
+    }
+
+    /// Where the secret in this stream comes from, if it holds one.
+    pub fn secret(&self, world: &World) -> Option<String> {
+        self.sensitive.then(|| world.secret_in(&self.text(world)))?
+    }
+}
+
+impl From<String> for Stream {
+    fn from(text: String) -> Self {
+        Self { pieces: vec![Rc::new(Piece::Text(text))], ..Self::default() }
+    }
+}
+
+impl FromIterator<Stream> for Stream {
+    fn from_iter<I: IntoIterator<Item = Stream>>(streams: I) -> Self {
+        let mut all = Self::default();
+        streams.into_iter().for_each(|stream| all.append(stream));
+        all
+    }
+}
+
+impl std::fmt::Debug for Stream {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("…")
+    }
+}

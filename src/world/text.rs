@@ -1,0 +1,98 @@
+//! Text that is known only in part. Private-use characters stand for the gaps, so that partial knowledge survives
+//! concatenation, pipes and a second round of parsing.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+
+/// Stands for text that cannot be known before the command runs.
+pub const UNKNOWN: char = '\u{10FF00}';
+/// Stands for unknown text that was derived from a secret.
+pub const SECRET: char = '\u{10FF01}';
+/// Bytes of a file name that are not UTF-8 are kept as this code point plus the byte.
+const RAW_BYTE: u32 = 0x10_FE00;
+
+pub fn is_known(text: &str) -> bool {
+    text.is_ascii() || !text.contains([UNKNOWN, SECRET])
+}
+
+pub fn from_os(name: impl AsRef<OsStr>) -> String {
+    let mut text = String::new();
+    for chunk in name.as_ref().as_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| raw_byte(byte)));
+    }
+    text
+}
+
+pub fn raw_byte(byte: u8) -> char {
+    char::from_u32(if byte.is_ascii() { 0 } else { RAW_BYTE } + u32::from(byte)).unwrap_or(UNKNOWN)
+}
+
+pub fn to_path(text: &str) -> PathBuf {
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match u32::from(character).checked_sub(RAW_BYTE).and_then(|byte| u8::try_from(byte).ok()) {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    OsString::from_vec(bytes).into()
+}
+
+/// Whether `word` is one of the space-separated `words`, the form that our tables take.
+pub fn among(word: &str, words: &str) -> bool {
+    words.split_ascii_whitespace().any(|candidate| candidate == word)
+}
+
+/// One line of at most `limit` characters, fit to show.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let shown = |character: char| match character {
+        UNKNOWN | SECRET => '…',
+        _ if character.is_control() => ' ',
+        _ => character,
+    };
+    let mut characters = text.trim().chars().map(shown);
+    let mut line: String = characters.by_ref().take(limit).collect();
+    line.extend(characters.next().map(|_| '…'));
+    line
+}
+
+/// "a, b, c and 4 more".
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let named = items.by_ref().take(3).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+/// `text` as one shell word.
+pub fn quote(text: &str) -> String {
+    let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+:=@,%".contains(c));
+    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The lower-case words of a name, split at punctuation and at camel-case humps.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for character in name.chars() {
+        if after_lower && character.is_ascii_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = character.is_ascii_lowercase();
+        spaced.push(if character.is_ascii_alphanumeric() { character.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}

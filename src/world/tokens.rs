@@ -1,0 +1,148 @@
+//! Recognises provider tokens, private keys and passwords in any text.
+
+use std::ops::Range;
+
+use super::credentials::is_secret;
+use super::text::among;
+
+pub const REDACTED: &str = "[redacted]";
+
+/// A provider, the prefixes of its tokens, and the least number of characters that follow.
+const PROVIDERS: &[(&str, &str, usize)] = &[
+    ("an AWS access key", "AKIA ASIA", 16),
+    ("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", 30),
+    ("a GitLab token", "glpat-", 20),
+    ("an Anthropic key", "sk-ant-", 24),
+    ("an OpenAI key", "sk-", 32),
+    ("a Stripe key", "sk_live_ rk_live_ whsec_", 16),
+    ("a Slack token", "xoxb- xoxp- xoxa- xoxs- xapp-", 20),
+    ("a Google API key", "AIza GOCSPX-", 28),
+    ("an npm token", "npm_", 36),
+    ("a PyPI token", "pypi-AgE", 40),
+    ("a SendGrid key", "SG.", 50),
+    ("a Hugging Face token", "hf_", 34),
+    ("a DigitalOcean token", "dop_v1_", 40),
+    ("a Supabase token", "sbp_ sb_secret_", 30),
+    ("a Shopify token", "shpat_", 32),
+];
+const PLACEHOLDERS: &str = "example your xxxx placeholder dummy fake sample changeme redacted replace 0000000";
+
+pub struct Token {
+    pub what: &'static str,
+    pub range: Range<usize>,
+}
+
+fn is_token_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+}
+
+/// The first real-looking token or private key in `text`.
+pub fn find(text: &str) -> Option<Token> {
+    let mut start = 0;
+    for run in text.as_bytes().split(|&byte| !is_token_byte(byte)) {
+        let range = start..start + run.len();
+        start = range.end + 1;
+        if run.len() >= 20
+            && let Some(what) = provider_of(&text[range.clone()])
+        {
+            return Some(Token { what, range });
+        }
+    }
+    private_key(text)
+}
+
+fn provider_of(word: &str) -> Option<&'static str> {
+    let (what, body) = PROVIDERS.iter().find_map(|(what, prefixes, least)| {
+        let body = prefixes.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
+        (body.len() >= *least).then_some((*what, body))
+    })?;
+    let is_prose = body.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-.".contains(&byte));
+    let is_constant = word.starts_with(['A']) && !word.starts_with("AIza") && body.contains(['_', '-']);
+    (looks_random(body) && !is_prose && !is_constant).then_some(what)
+}
+
+fn looks_random(body: &str) -> bool {
+    let lower = body.to_ascii_lowercase();
+    let distinct = body.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones();
+    distinct >= 8 && !PLACEHOLDERS.split(' ').any(|placeholder| lower.contains(placeholder))
+}
+
+fn private_key(text: &str) -> Option<Token> {
+    const MARK: &str = "PRIVATE KEY-----";
+    memchr::memmem::find_iter(text.as_bytes(), MARK).find_map(|at| {
+        let start = at + MARK.len();
+        let body = text[start..].split("-----").next()?;
+        let mut lines = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
+        let is_real = lines.any(|line| line.len() >= 40 && looks_random(line));
+        is_real.then_some(Token { what: "a private key", range: start..start + body.len() })
+    })
+}
+
+/// The password in `scheme://user:password@host`.
+pub fn url_password(text: &str) -> Option<&str> {
+    let authority = text.split_once("://")?.1.split(['/', ' ']).next()?;
+    Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|password| !password.is_empty())
+}
+
+pub fn redact(text: &str) -> String {
+    let mut without_tokens = String::new();
+    let mut rest = text;
+    while let Some(token) = find(rest) {
+        without_tokens.extend([&rest[..token.range.start], REDACTED]);
+        rest = &rest[token.range.end..];
+    }
+    without_tokens.push_str(rest);
+    let mut previous = String::new();
+    let takes_glued_password = text.contains("mysql") || text.contains("mariadb");
+    let words = without_tokens.split_inclusive(char::is_whitespace).map(|piece| {
+        let word = piece.trim_end();
+        let bare = word.trim_matches(['"', '\'', ',', ';', '{', '}']);
+        let announced = among(&previous, "bearer basic password")
+            || (previous == "-a" && text.contains("redis"))
+            || (previous == "-p" && (text.contains("sshpass") || text.contains("login")))
+            || (among(&previous, "-u --user") && bare.contains(':'))
+            || ((previous.starts_with("--") || previous.ends_with(':')) && is_secret(&previous, "value"));
+        previous = bare.to_ascii_lowercase();
+        let pairs =
+            bare.split(['&', '?', ',']).filter_map(|pair| pair.split_once('=').or_else(|| pair.split_once("\":")));
+        let assigned = pairs.filter(|(name, _)| is_secret(name, "value")).map(|(_, value)| value).next();
+        let secret = match () {
+            _ if announced && !among(&previous, "bearer basic") && !bare.starts_with('-') => Some(bare),
+            _ if takes_glued_password && bare.starts_with("-p") => Some(&bare[2..]),
+            _ => url_password(bare).or(assigned),
+        };
+        match secret.filter(|secret| !secret.is_empty() && !secret.starts_with('$')).and_then(|s| piece.rsplit_once(s))
+        {
+            Some((before, after)) if url_password(bare).is_none() => format!("{before}{REDACTED}{after}"),
+            Some(_) => piece.replace(&format!(":{}@", secret.unwrap_or_default()), &format!(":{REDACTED}@")),
+            None => piece.to_owned(),
+        }
+    });
+    words.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn placeholders_are_not_tokens() {
+        assert!(find(&format!("key = 'ghp_{}'", "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi")).is_some());
+        assert!(find("AKIAIOSFODNN7EXAMPLE ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx").is_none());
+    }
+
+    #[test]
+    fn passwords_are_redacted_however_they_are_passed() {
+        for command in [
+            "PGPASSWORD=hunter2 psql",
+            "psql postgres://app:hunter2@db/app",
+            "mysql -phunter2 shop",
+            "curl -H 'Authorization: Bearer hunter2' x",
+            "curl -u me:hunter2 x",
+            "tool --api-key hunter2",
+        ] {
+            assert!(!redact(command).contains("hunter2"), "{command}");
+        }
+        assert_eq!(redact("mkdir -p src && git push -u origin"), "mkdir -p src && git push -u origin");
+    }
+}
