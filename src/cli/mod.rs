@@ -1,9 +1,11 @@
 //! Picks the command from `argv[0]` or `argv[1]`; a thin file per command.
 
 mod approve;
+mod ci;
 mod explain;
 mod install;
 mod log;
+mod plan;
 mod policy;
 mod replay;
 mod undo;
@@ -77,6 +79,11 @@ enum Command {
     Replay(replay::Replay),
     /// Restore what a command destroyed
     Undo(undo::Undo),
+    /// Plan, review, then execute within the approved scope
+    Plan(plan::PlanCommand),
+    /// Gate runs, and generate, lint and serve workflows
+    #[command(subcommand)]
+    Ci(ci::Ci),
     /// Print a completion script
     Completions { shell: clap_complete::Shell },
     /// Write the man pages into a directory
@@ -160,6 +167,8 @@ fn dispatch(command: Command, only: Option<Guard>) -> Result<u8> {
         Command::Log(log) => log.run(),
         Command::Replay(replay) => replay.run(),
         Command::Undo(undo) => undo.run(),
+        Command::Plan(plan) => plan.run(),
+        Command::Ci(ci) => ci.run(),
         Command::Completions { shell } => {
             clap_complete::generate(shell, &mut Cli::command(), "hookgate", &mut std::io::stdout());
             Ok(0)

@@ -3,7 +3,7 @@
 use super::Context;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::{Finding, Guard};
-use crate::world::{text, tokens};
+use crate::world::tokens;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
@@ -35,16 +35,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             )
         }
         Effect::Write { path, how: How::Replace | How::Append | How::Edit, content } if !content.copied => {
-            let written = content.text(world);
-            let before = once_cell::unsync::Lazy::new(|| world.read(path).unwrap_or_default());
-            let mut rest = written.as_str();
-            let mut found = std::iter::from_fn(|| {
-                let token = tokens::find(rest)?;
-                let (seen, after) = rest.split_at(token.range.end);
-                rest = after;
-                Some((token.what, &seen[token.range.start..]))
-            });
-            let (what, _) = found.find(|(_, token)| text::is_known(token) && !before.contains(token))?;
+            let what = tokens::find_new(&content.text(world), || world.read(path).unwrap_or_default())?;
             let harm = format!("would write {what} into {}, which git would track", world.show(path));
             world.would_be_tracked(path).then(|| {
                 finding("token", harm, "keep it in an ignored file or the environment, and write a placeholder here.")

@@ -14,6 +14,7 @@ mod parse;
 mod printf;
 mod scope;
 mod simple;
+mod spelled;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -21,6 +22,7 @@ use std::rc::Rc;
 pub use arg::{Arg, Invocation, joined};
 pub use parse::{syntax_error, unescape};
 pub use scope::Site;
+pub use spelled::spelled_commands;
 
 use crate::effects::Effect;
 use crate::world::{Stream, World, text};

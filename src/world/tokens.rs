@@ -51,6 +51,18 @@ pub fn find(text: &str) -> Option<Token> {
     private_key(text)
 }
 
+/// The kind of the first token in `text` that was not there `before`.
+pub fn find_new(mut text: &str, before: impl FnOnce() -> String) -> Option<&'static str> {
+    let before = once_cell::unsync::Lazy::new(before);
+    while let Some(token) = find(text) {
+        if !before.contains(&text[token.range.clone()]) {
+            return Some(token.what);
+        }
+        text = &text[token.range.end..];
+    }
+    None
+}
+
 fn provider_of(word: &str) -> Option<&'static str> {
     let (what, body) = PROVIDERS.iter().find_map(|(what, prefixes, least)| {
         let body = prefixes.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;

@@ -1,0 +1,58 @@
+//! Starts `claude -p` under the hook, always with caps on turns, spend and time.
+
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+
+use super::result::Run;
+use crate::setup::entries::settings_for;
+
+#[derive(clap::Args)]
+pub struct Client {
+    /// The client to run
+    #[arg(long, env = "HOOKGATE_CLAUDE", default_value = "claude")]
+    claude: String,
+    #[arg(long, default_value_t = 30)]
+    max_turns: u32,
+    #[arg(long, default_value_t = 5.0)]
+    max_budget_usd: f64,
+    #[arg(long, default_value_t = 30.0)]
+    timeout_minutes: f64,
+}
+
+impl Client {
+    pub fn run(&self, dir: &Path, prompt: &str, flags: &[&str], environment: &[(&str, &str)]) -> Result<Run> {
+        let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        input.write_all(prompt.as_bytes())?;
+        input.rewind()?;
+        // Given as a flag, this outranks a `disableAllHooks` in the project's or the user's settings.
+        let mut settings = settings_for(Some(&std::env::current_exe()?));
+        settings["disableAllHooks"] = false.into();
+        let mut command = Command::new(&self.claude);
+        command.args(["-p", "--output-format", "stream-json", "--verbose", "--settings", &settings.to_string()]);
+        command
+            .args(["--max-turns", &self.max_turns.to_string(), "--max-budget-usd", &self.max_budget_usd.to_string()])
+            .args(flags);
+        command.current_dir(dir).envs(environment.iter().copied()).stdin(input).stdout(output.try_clone()?);
+        let limit =
+            Duration::try_from_secs_f64(self.timeout_minutes * 60.0).context("--timeout-minutes is out of range")?;
+        let (mut child, started) =
+            (command.spawn().with_context(|| format!("cannot run {}", self.claude))?, Instant::now());
+        while child.try_wait()?.is_none() {
+            if started.elapsed() > limit {
+                // SAFETY: the id is that of our own child, which has not been reaped. SIGTERM lets it end its shells.
+                unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+                std::thread::sleep(Duration::from_secs(1));
+                child.kill()?;
+                child.wait()?;
+                bail!("the run hit its time cap of {} minutes", self.timeout_minutes);
+            }
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        output.rewind()?;
+        Run::read(output)
+    }
+}

@@ -1,0 +1,182 @@
+//! Was the run healthy, and was the work done? Unlike the hook, the gate fails closed.
+
+mod dependencies;
+mod health;
+mod report;
+mod test_strength;
+pub(super) mod work;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::changes::Changes;
+use super::result::Run;
+use crate::policy::layers::Stack;
+use crate::policy::{PolicyFile, Profile};
+use crate::world::{text, tokens};
+
+#[derive(clap::Args, Default)]
+pub struct Gate {
+    /// The output of `claude -p`, or `-` for standard input
+    pub result: PathBuf,
+    /// The commit at which the agent started [default: HEAD, if a check needs one]
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// Something matching this must have changed
+    #[arg(long, value_name = "GLOB")]
+    pub expect: Vec<String>,
+    /// Nothing but these, and what is expected, may have changed
+    #[arg(long, value_name = "GLOB")]
+    pub allow: Vec<String>,
+    /// Something must have changed.
+    #[arg(skip)]
+    pub expect_any: bool,
+    /// Nothing may have changed
+    #[arg(long, conflicts_with_all = ["expect", "allow"])]
+    pub no_changes: bool,
+    /// A JSON Schema that the structured output must fit
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// A test command that must pass, run after the other checks
+    #[arg(long, value_name = "COMMAND")]
+    pub run: Option<String>,
+    #[arg(long, value_enum, env = "HOOKGATE_PROFILE")]
+    pub profile: Option<Profile>,
+    /// The commit whose policy applies [default: the base]
+    #[arg(long, value_name = "REV")]
+    pub policy_from: Option<String>,
+    #[arg(long, value_name = "N")]
+    pub max_turns: Option<u64>,
+    #[arg(long, visible_alias = "max-cost", value_name = "USD")]
+    pub max_cost_usd: Option<f64>,
+    /// Write the changes here as a patch, if the gate passes
+    #[arg(long, value_name = "FILE")]
+    pub patch_out: Option<PathBuf>,
+    /// Add the run's answer, as plain text, to the job summary
+    #[arg(long)]
+    pub show_answer: bool,
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// In order of precedence, the weakest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Class {
+    Check,
+    Cap,
+    Run,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    pub class: Class,
+    pub check: &'static str,
+    pub message: String,
+}
+
+impl Failure {
+    fn new(class: Class, check: &'static str, message: impl AsRef<str>) -> Self {
+        Self { class, check, message: text::excerpt(&tokens::redact(message.as_ref()), 600) }
+    }
+}
+
+impl Gate {
+    pub fn run(&self) -> u8 {
+        self.judge(Run::open(&self.result)).unwrap_or_else(|error| {
+            eprintln!("hookgate: {}", super::actions::inert(&format!("{error:#}")));
+            2
+        })
+    }
+
+    /// An error here is a mistake in how the gate was called.
+    pub fn judge(&self, run: Result<Run>) -> Result<u8> {
+        let profile = self.profile.unwrap_or_default();
+        let needs_repo = self.base.is_some()
+            || self.no_changes
+            || self.profile.is_some()
+            || self.patch_out.is_some()
+            || !self.expect.is_empty()
+            || !self.allow.is_empty();
+        let repo = match super::current_repo() {
+            repo if needs_repo || self.policy_from.is_some() => Some(repo?),
+            repo => repo.ok().filter(|repo| repo.commit_of("HEAD").is_some()),
+        };
+        let base = self.base.as_deref().unwrap_or("HEAD");
+        let policy: PolicyFile = match &repo {
+            Some(repo) => super::policy_at(repo, self.policy_from.as_deref().unwrap_or(base))?,
+            None => Stack::with_project(None).merged,
+        };
+        let mut failures = match &run {
+            Ok(run) => health::check(run, self, &policy),
+            Err(error) => vec![Failure::new(Class::Run, "result", format!("{error:#}"))],
+        };
+        if let Ok(run) = &run {
+            failures.extend(self.check_schema(run)?);
+        }
+        let own_files: Vec<_> =
+            [Some(&self.result), self.patch_out.as_ref()].into_iter().flatten().map(PathBuf::as_path).collect();
+        let changes =
+            repo.as_ref().filter(|_| needs_repo).map(|repo| Changes::since(repo, base, &own_files)).transpose()?;
+        if let Some(changes) = &changes {
+            failures.extend(work::check(changes, self, profile, &policy)?);
+        }
+        // Taken before the tests run, so that it holds exactly what was checked.
+        let patch = changes
+            .as_ref()
+            .filter(|_| failures.is_empty() && self.patch_out.is_some())
+            .map(Changes::patch)
+            .transpose()?;
+        if let Some(command) = self.run.as_ref().filter(|_| failures.is_empty()) {
+            failures.extend(run_tests(command)?);
+        }
+        if let Some((file, patch)) = self.patch_out.as_ref().zip(patch).filter(|_| failures.is_empty()) {
+            std::fs::write(file, patch).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        if let Some(answer) = run.as_ref().ok().and_then(|run| run.last().result.as_ref()).filter(|_| self.show_answer)
+        {
+            super::actions::summary(&super::markdown::plain(answer, 20_000))?;
+        }
+        report::send(run.as_ref().ok(), &failures, changes.as_ref().map(|changes| &changes.paths), self.json)
+    }
+
+    fn check_schema(&self, run: &Run) -> Result<Vec<Failure>> {
+        let Some(path) = &self.schema else { return Ok(Vec::new()) };
+        let source = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let schema = serde_json::from_str(text::without_bom(&source))
+            .with_context(|| format!("{} is not JSON", path.display()))?;
+        let validator = jsonschema::validator_for(&schema)
+            .map_err(|error| anyhow::anyhow!("{} is not a schema: {error}", path.display()))?;
+        Ok(match run.structured_output() {
+            None => vec![Failure::new(Class::Check, "schema", "the run gave no structured_output")],
+            Some(output) => validator
+                .iter_errors(output)
+                .take(20)
+                .map(|error| {
+                    Failure::new(Class::Check, "schema", format!("structured_output{}: {error}", error.instance_path()))
+                })
+                .collect(),
+        })
+    }
+}
+
+/// The tests may be the model's work, so their output is made inert and they cannot write the step's outputs.
+fn run_tests(command: &str) -> Result<Option<Failure>> {
+    use std::io::BufRead;
+    let (output, input) = std::io::pipe()?;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", command]).stdin(std::process::Stdio::null()).stdout(input.try_clone()?).stderr(input);
+    for variable in ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STEP_SUMMARY", "ANTHROPIC_API_KEY"] {
+        shell.env_remove(variable);
+    }
+    let mut child = shell.spawn().context("cannot run sh")?;
+    drop(shell);
+    for line in std::io::BufReader::new(output).split(b'\n') {
+        eprintln!("{}", super::actions::inert(&String::from_utf8_lossy(&line?)));
+    }
+    let status = child.wait()?;
+    Ok((!status.success()).then(|| Failure::new(Class::Check, "run", format!("`{command}` failed with {status}"))))
+}

@@ -1,0 +1,93 @@
+//! YAML with line numbers. Looking up a missing key gives an absent node, so lookups chain.
+
+use anyhow::{Result, ensure};
+use saphyr::{MarkedYaml, YamlData, YamlLoader};
+
+const MAX_BYTES: usize = 1 << 20;
+const MAX_ALIASES: usize = 200;
+
+#[derive(Default)]
+pub struct Node {
+    /// Its key's line where it has one; 0 when it is absent.
+    pub line: usize,
+    scalar: String,
+    pub items: Vec<Node>,
+    pub entries: Vec<(String, Node)>,
+}
+
+static ABSENT: Node = Node { line: 0, scalar: String::new(), items: Vec::new(), entries: Vec::new() };
+
+impl Node {
+    pub fn parse(source: &str) -> Result<Self> {
+        ensure!(source.len() <= MAX_BYTES, "the file is larger than 1 MiB");
+        let source = crate::world::text::without_bom(source);
+        ensure_bounded(source)?;
+        let mut loader = YamlLoader::<MarkedYaml>::default();
+        loader.early_parse(false);
+        saphyr_parser::Parser::new_from_str(source).load(&mut loader, true)?;
+        Ok(loader.into_documents().first().map(Self::from_yaml).unwrap_or_default())
+    }
+
+    fn from_yaml(yaml: &MarkedYaml) -> Self {
+        let mut node = Self { line: yaml.span.start.line(), ..Self::default() };
+        match &yaml.data {
+            YamlData::Representation(text, ..) => node.scalar = text.to_string(),
+            YamlData::Sequence(items) => node.items = items.iter().map(Self::from_yaml).collect(),
+            YamlData::Mapping(entries) => {
+                let entry = |(key, value): (&MarkedYaml, _)| {
+                    (Self::from_yaml(key).scalar, Self { line: key.span.start.line(), ..Self::from_yaml(value) })
+                };
+                node.entries = entries.iter().map(entry).collect();
+            }
+            _ => {}
+        }
+        node
+    }
+
+    pub fn exists(&self) -> bool {
+        self.line > 0
+    }
+
+    pub fn text(&self) -> &str {
+        &self.scalar
+    }
+
+    /// The names in a scalar, a list or a mapping, as `on:` may be any of them.
+    pub fn keys(&self) -> Vec<&str> {
+        let all = [self.text()]
+            .into_iter()
+            .chain(self.items.iter().map(Self::text))
+            .chain(self.entries.iter().map(|(key, _)| key.as_str()));
+        all.filter(|name| !name.is_empty()).collect()
+    }
+}
+
+/// Aliases of aliases multiply, so count the nodes that they stand for before building them.
+fn ensure_bounded(source: &str) -> Result<()> {
+    use saphyr_parser::Event;
+    let (mut total, mut open, mut sizes, mut aliases) = (0usize, Vec::new(), std::collections::HashMap::new(), 0);
+    for event in saphyr_parser::Parser::new_from_str(source) {
+        total += 1;
+        match event?.0 {
+            Event::SequenceStart(anchor, ..) | Event::MappingStart(anchor, ..) => open.push((anchor, total)),
+            Event::SequenceEnd | Event::MappingEnd => {
+                sizes.extend(open.pop().map(|(anchor, start)| (anchor, total - start)))
+            }
+            Event::Alias(anchor) => (total, aliases) = (total + sizes.get(&anchor).unwrap_or(&0), aliases + 1),
+            _ => {}
+        }
+        ensure!(
+            total <= MAX_BYTES && aliases <= MAX_ALIASES && open.len() <= 64,
+            "the file nests more than 64 deep, or its aliases expand too far"
+        );
+    }
+    Ok(())
+}
+
+impl std::ops::Index<&str> for Node {
+    type Output = Node;
+
+    fn index(&self, key: &str) -> &Node {
+        self.entries.iter().find(|(name, _)| name == key).map_or(&ABSENT, |(_, value)| value)
+    }
+}

@@ -1,0 +1,159 @@
+//! The deterministic step before the model: whether to run at all, and with what prompt.
+
+mod coverage;
+mod fix;
+mod review;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use super::init::Kind;
+use super::{actions, markdown};
+use crate::policy::PolicyFile;
+use crate::world::git::Repo;
+use crate::world::{dirs, pattern};
+
+#[derive(clap::Args)]
+pub struct Prepare {
+    #[arg(value_enum)]
+    kind: Kind,
+    /// Where to write the prompt, policy, settings and schema [default: $RUNNER_TEMP/hookgate]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// An LCOV or Cobertura report, for nightly-tests [default: the usual places]
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
+}
+
+enum Outcome {
+    Skip(String),
+    Prompt(String),
+}
+
+/// What every kind works from. Whatever steers the run is read at `trusted`, never from the pull request.
+struct Job {
+    repo: Repo,
+    event: Value,
+    trusted: String,
+    policy: PolicyFile,
+}
+
+impl Job {
+    /// The team's checked-in instructions, or hookgate's own until they are merged, with the project's conventions.
+    fn instructions(&self, name: &str) -> String {
+        let own = super::file_at(&self.repo, &self.trusted, &format!(".github/hookgate/{name}"));
+        let conventions = super::file_at(&self.repo, &self.trusted, "CLAUDE.md")
+            .map(|text| format!("\n## Project conventions\n\n{text}"));
+        own.unwrap_or_else(|| super::init::support_file(name).to_owned()) + &conventions.unwrap_or_default()
+    }
+
+    fn reason_to_skip(&self, pull: &Value) -> Option<String> {
+        let (author, base) =
+            (pull["user"]["login"].as_str().unwrap_or_default(), pull["base"]["ref"].as_str().unwrap_or_default());
+        let is_ours = self
+            .policy
+            .ci
+            .app_name
+            .as_ref()
+            .is_some_and(|app| author.trim_end_matches("[bot]") == app.trim_end_matches("[bot]"));
+        Some(match () {
+            _ if pull["head"]["repo"]["full_name"] != pull["base"]["repo"]["full_name"] => {
+                "the pull request comes from a fork".into()
+            }
+            _ if pull["draft"] == true => "the pull request is a draft".into(),
+            _ if pull["state"] == "closed" => "the pull request is closed".into(),
+            _ if (pull["user"]["type"] == "Bot" || author.ends_with("[bot]")) && !is_ours => {
+                format!("the pull request is by the bot {author}")
+            }
+            _ if self.policy.ci.skip_base_branches.iter().any(|skipped| pattern::matches(skipped, base)) => {
+                format!("the policy skips the base branch {base}")
+            }
+            _ => return None,
+        })
+    }
+
+    fn deploy(&self) -> Result<Outcome> {
+        let inputs = self.event["inputs"].as_object().context("the event has no inputs")?;
+        for (name, value) in inputs {
+            let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let Some(allowed) = self.policy.ci.deploy.get(name) else {
+                bail!("the policy has no allowlist for the input `{name}` under [ci.deploy]")
+            };
+            let is_plain = value.starts_with(char::is_alphanumeric)
+                && value.chars().all(|c| c.is_ascii_alphanumeric() || "._/-".contains(c))
+                && !value.contains("..");
+            ensure!(
+                is_plain && allowed.iter().any(|allowed| pattern::matches(allowed, &value)),
+                "the input `{name}` is not one of: {}",
+                allowed.join(", ")
+            );
+        }
+        Ok(Outcome::Prompt(
+            self.instructions("deploy.md") + &markdown::fenced("Inputs", &self.event["inputs"].to_string()),
+        ))
+    }
+}
+
+impl Prepare {
+    pub fn run(&self) -> Result<u8> {
+        let (repo, event) = (super::current_repo()?, actions::event()?);
+        let default_branch = event["repository"]["default_branch"].as_str().map(|branch| format!("origin/{branch}"));
+        let trusted = match self.kind {
+            Kind::Review => {
+                event["pull_request"]["base"]["sha"].as_str().context("the event is not a pull request's")?.to_owned()
+            }
+            Kind::Fix => default_branch.context("the event names no default branch")?,
+            _ => default_branch.filter(|branch| repo.commit_of(branch).is_some()).unwrap_or_else(|| "HEAD".into()),
+        };
+        let trusted = super::commit(&repo, &trusted)?;
+        let job = Job { policy: super::policy_at(&repo, &trusted)?, repo, event, trusted };
+        let outcome = match self.kind {
+            Kind::Review => review::prepare(&job)?,
+            Kind::Fix => fix::prepare(&job)?,
+            Kind::NightlyTests => coverage::prepare(&job, self.coverage.as_deref())?,
+            Kind::Deploy => job.deploy()?,
+            Kind::Interactive | Kind::Plan => Outcome::Prompt(String::new()),
+        };
+        match outcome {
+            Outcome::Skip(reason) => {
+                actions::print_inert(&format!("skipped: {reason}"));
+                actions::summary(&format!("hookgate skipped this run: {}.", markdown::plain_line(&reason, 300)))?;
+                actions::output("reason", &reason)?;
+                actions::output("run", "false")?;
+            }
+            Outcome::Prompt(prompt) => self.write(&job, &prompt)?,
+        }
+        Ok(0)
+    }
+
+    fn write(&self, job: &Job, prompt: &str) -> Result<()> {
+        let dir = self
+            .out
+            .clone()
+            .or_else(|| Some(dirs::from_env("RUNNER_TEMP")?.join("hookgate")))
+            .context("give --out, or set RUNNER_TEMP")?;
+        let trusted = |path: &str| super::file_at(&job.repo, &job.trusted, path);
+        let mut settings = crate::setup::entries::settings_for(Some(&std::env::current_exe()?));
+        // Nobody is watching, so a hook that cannot run must block.
+        settings["hooks"]["PreToolUse"][0]["hooks"][0]["onFailure"] = "block".into();
+        settings["disableAllHooks"] = false.into();
+        let schema = trusted(".github/hookgate/findings.schema.json")
+            .unwrap_or_else(|| super::init::support_file("findings.schema.json").to_owned());
+        std::fs::create_dir_all(&dir)?;
+        let policy = trusted(dirs::PROJECT_POLICY).unwrap_or_default();
+        for (name, content) in [
+            ("prompt.md", prompt),
+            ("policy.toml", &policy),
+            ("settings.json", &settings.to_string()),
+            ("schema.json", &schema),
+        ] {
+            std::fs::write(dir.join(name), content).with_context(|| format!("cannot write to {}", dir.display()))?;
+        }
+        println!("prepared {}", dir.display());
+        actions::output("base", &super::commit(&job.repo, "HEAD")?)?;
+        actions::output("trusted", &job.trusted)?;
+        actions::output("run", "true")
+    }
+}

@@ -1,0 +1,48 @@
+//! The reviewer's prompt: the criteria, the whole diff and the findings already posted.
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Job, Outcome};
+use crate::ci::github::GitHub;
+use crate::ci::markdown::fenced;
+use crate::ci::publish;
+
+const MAX_DIFF_BYTES: usize = 2 << 20;
+
+pub fn prepare(job: &Job) -> Result<Outcome> {
+    let pull = &job.event["pull_request"];
+    if let Some(reason) = job.reason_to_skip(pull) {
+        return Ok(Outcome::Skip(reason));
+    }
+    let head = crate::ci::commit(&job.repo, pull["head"]["sha"].as_str().unwrap_or_default())?;
+    let base = job
+        .repo
+        .git
+        .text(&["merge-base", &job.trusted, &head])
+        .context("the merge base does not resolve; check out with `fetch-depth: 0`")?;
+    // `--text`, or the pull request could hide a file by marking it binary in .gitattributes.
+    let raw =
+        job.repo.git.bytes(&["diff-tree", "-p", "-M", "--text", "--no-ext-diff", "--no-textconv", &base, &head])?;
+    let raw = String::from_utf8_lossy(&raw);
+    let files = raw
+        .split("\ndiff --git ")
+        .map(|file| if file.contains('\0') { file.lines().next().unwrap_or_default() } else { file });
+    let diff = files.collect::<Vec<_>>().join("\ndiff --git ");
+    ensure!(
+        diff.len() <= MAX_DIFF_BYTES,
+        "the diff is larger than 2 MiB, too large to review whole; split the pull request"
+    );
+    if diff.is_empty() {
+        return Ok(Outcome::Skip("the pull request changes nothing".into()));
+    }
+    let posted = publish::posted_findings(
+        &GitHub::from_env(false)?,
+        pull["number"].as_u64().context("the event has no pull request number")?,
+    )?;
+    let description =
+        format!("{}\n\n{}", pull["title"].as_str().unwrap_or_default(), pull["body"].as_str().unwrap_or_default());
+    let data = [("Pull request", description), ("Findings already posted", posted), ("Diff", diff)];
+    Ok(Outcome::Prompt(
+        data.iter().fold(job.instructions("review.md"), |prompt, (title, text)| prompt + &fenced(title, text)),
+    ))
+}

@@ -1,0 +1,53 @@
+//! The job with the write token. It runs no model and none of the model's work.
+
+mod patch;
+mod review;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::github::GitHub;
+use super::result::Run;
+use crate::policy::Profile;
+use review::Severity;
+pub(super) use review::posted_findings;
+
+#[derive(clap::Args)]
+pub struct Publish {
+    /// The output of `claude -p`
+    #[arg(required_unless_present = "patch")]
+    result: Option<PathBuf>,
+    /// Fail, as a blocking check, on a finding this severe or worse
+    #[arg(long, value_enum, value_name = "SEVERITY", conflicts_with = "patch")]
+    fail_on: Option<Severity>,
+    /// Check this patch again, then push it to the failed run's pull request, or else open a new one
+    #[arg(long, value_name = "FILE")]
+    patch: Option<PathBuf>,
+    /// The profile that the patch must keep to
+    #[arg(long, value_enum, default_value = "fix")]
+    profile: Profile,
+    /// The approved plan whose scope the patch must keep to
+    #[arg(long, value_name = "FILE", requires = "patch")]
+    plan: Option<PathBuf>,
+    /// Print what would be written
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Publish {
+    pub fn run(&self) -> Result<u8> {
+        let run = self.result.as_deref().map(Run::open).transpose()?;
+        let (github, repo, event) = (GitHub::from_env(self.dry_run)?, super::current_repo()?, super::actions::event()?);
+        match &self.patch {
+            Some(file) => patch::publish(self, file, run.as_ref(), &github, &repo, &event),
+            None => review::publish(
+                &run.context("no result was given")?,
+                self.fail_on,
+                &github,
+                &repo,
+                &event["pull_request"],
+            ),
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The output of `claude -p`, in any of its three forms, read one message at a time.
+
+use std::fmt;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::Value;
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Denial {
+    pub tool_name: String,
+    pub tool_use_id: String,
+    pub tool_input: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Message {
+    #[serde(rename = "type")]
+    kind: String,
+    pub subtype: String,
+    pub is_error: Option<bool>,
+    pub num_turns: u64,
+    pub total_cost_usd: f64,
+    pub session_id: Option<String>,
+    pub result: Option<String>,
+    pub structured_output: Option<Value>,
+    pub earlier_results: Vec<Value>,
+    permission_denials: Vec<Denial>,
+    #[serde(deserialize_with = "tool_uses")]
+    message: Vec<Block>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block {
+    name: String,
+    input: Value,
+}
+
+/// Finds the content blocks in a message without holding its text, which may be huge.
+struct Blocks;
+
+impl<'de> Visitor<'de> for Blocks {
+    type Value = Vec<Block>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a message")
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Self::Value, E> {
+        Ok(Vec::new())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut blocks: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| blocks.next_element().transpose()).collect()
+    }
+
+    fn visit_map<A: serde::de::MapAccess<'de>>(self, fields: A) -> Result<Self::Value, A::Error> {
+        #[derive(Deserialize)]
+        struct Body {
+            #[serde(default, deserialize_with = "tool_uses")]
+            content: Vec<Block>,
+        }
+        Body::deserialize(serde::de::value::MapAccessDeserializer::new(fields)).map(|body| body.content)
+    }
+}
+
+fn tool_uses<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Block>, D::Error> {
+    deserializer.deserialize_any(Blocks)
+}
+
+#[derive(Default)]
+pub struct Run {
+    /// A background subagent makes for several.
+    pub results: Vec<Message>,
+    pub denials: Vec<Denial>,
+    pub plan: Option<String>,
+    /// The model went on after the last result.
+    is_cut: bool,
+}
+
+impl<'de> Visitor<'de> for &mut Run {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a list of messages")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut messages: A) -> Result<(), A::Error> {
+        while let Some(message) = messages.next_element()? {
+            self.take(message);
+        }
+        Ok(())
+    }
+}
+
+impl Run {
+    /// Reads a file, or standard input for `-`.
+    pub fn open(path: &Path) -> Result<Self> {
+        match path == Path::new("-") {
+            true => Self::read(std::io::stdin()),
+            false => Self::read(
+                std::fs::File::open(path).with_context(|| format!("the result {} is missing", path.display()))?,
+            ),
+        }
+    }
+
+    pub fn read(source: impl Read) -> Result<Self> {
+        let mut reader = BufReader::with_capacity(1 << 16, source);
+        let leading = reader
+            .fill_buf()?
+            .iter()
+            .take_while(|byte| byte.is_ascii_whitespace() || "\u{feff}".as_bytes().contains(byte))
+            .count();
+        reader.consume(leading);
+        let first = reader.fill_buf()?.first().copied().context("the result is empty")?;
+        let (mut run, mut json) = (Self::default(), serde_json::Deserializer::from_reader(reader));
+        match first {
+            b'[' => json.deserialize_seq(&mut run).and_then(|()| json.end()),
+            _ => json.into_iter().try_for_each(|message| message.map(|message| run.take(message))),
+        }
+        .context("the result is cut short or is not JSON")?;
+        ensure!(!run.results.is_empty() && !run.is_cut, "the run ends without a result");
+        Ok(run)
+    }
+
+    fn take(&mut self, mut message: Message) {
+        message.message.iter().for_each(|block| self.note_plan(&block.name, &block.input));
+        self.is_cut |= message.kind == "assistant";
+        if message.kind == "result" {
+            for denial in std::mem::take(&mut message.permission_denials) {
+                if denial.tool_name == "ExitPlanMode" {
+                    self.note_plan(&denial.tool_name, &denial.tool_input);
+                }
+                if denial.tool_use_id.is_empty()
+                    || self.denials.iter().all(|seen| seen.tool_use_id != denial.tool_use_id)
+                {
+                    self.denials.push(denial);
+                }
+            }
+            self.is_cut = false;
+            self.results.push(message);
+        }
+    }
+
+    fn note_plan(&mut self, tool: &str, input: &Value) {
+        let field = |name: &str| input[name].as_str().map(str::to_owned);
+        let plan_file = field("file_path").filter(|path| {
+            path.contains("/.claude/plans/") || Path::new(path).starts_with(crate::world::dirs::claude().join("plans"))
+        });
+        let plan = match (tool, plan_file) {
+            ("ExitPlanMode", _) => field("plan"),
+            ("Write", Some(_)) => field("content"),
+            ("Edit", Some(file)) => match self.plan.as_ref().zip(field("old_string")).zip(field("new_string")) {
+                Some(((plan, old), new)) => Some(plan.replacen(&old, &new, 1)),
+                None => std::fs::read_to_string(file).ok(),
+            },
+            _ => None,
+        };
+        self.plan = plan.or(self.plan.take());
+    }
+
+    pub fn last(&self) -> &Message {
+        &self.results[self.results.len() - 1]
+    }
+
+    pub fn turns(&self) -> u64 {
+        self.results.iter().map(|result| result.num_turns).sum()
+    }
+
+    pub fn structured_output(&self) -> Option<&Value> {
+        self.results.iter().rev().find_map(|result| result.structured_output.as_ref())
+    }
+
+    /// Everything that a later step might publish.
+    pub fn published_text(&self) -> String {
+        format!(
+            "{}\n{}",
+            self.last().result.as_deref().unwrap_or_default(),
+            self.structured_output().map(Value::to_string).unwrap_or_default().replace("\\n", "\n")
+        )
+    }
+}

@@ -1,0 +1,83 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::ci::gate::Gate;
+use crate::ci::plan::{self, Client};
+use crate::ci::result::Run;
+use crate::state::plans::{self, Plan};
+use crate::world::dirs;
+
+#[derive(clap::Args)]
+pub struct PlanCommand {
+    /// Keep the plan in this file, to carry it between CI jobs
+    #[arg(long, global = true)]
+    file: Option<PathBuf>,
+    #[command(subcommand)]
+    step: Step,
+}
+
+#[derive(clap::Subcommand)]
+enum Step {
+    /// Make a plan, in plan mode
+    New {
+        task: String,
+        #[command(flatten)]
+        client: Client,
+    },
+    /// Revise the plan, still in plan mode, and show what changed
+    Revise {
+        note: String,
+        #[command(flatten)]
+        client: Client,
+    },
+    /// Print the plan, its pending writes, its session and its cost
+    Show {
+        /// Take the plan from this output of `claude -p`
+        result: Option<PathBuf>,
+    },
+    /// Record the plan's hash and the paths that it may change
+    Approve {
+        /// In place of the paths that the plan names
+        #[arg(long, value_name = "GLOB")]
+        scope: Vec<String>,
+        /// Besides the paths that the plan names
+        #[arg(long, value_name = "GLOB")]
+        also: Vec<String>,
+    },
+    /// Carry out the approved plan within its scope, then gate the result
+    Run {
+        #[arg(long, default_value = "Read,Grep,Glob,Edit,Write")]
+        allowed_tools: String,
+        /// A test command that must pass afterwards
+        #[arg(long, value_name = "COMMAND")]
+        run: Option<String>,
+        /// Write the changes here as a patch, if the gate passes
+        #[arg(long, value_name = "FILE")]
+        patch_out: Option<PathBuf>,
+        #[command(flatten)]
+        client: Client,
+    },
+}
+
+impl PlanCommand {
+    pub fn run(self) -> Result<u8> {
+        let file = self.file.map_or_else(|| dirs::current_project().map(|project| plans::path_for(&project)), Ok)?;
+        match self.step {
+            Step::New { task, client } => plan::draft(&client, &task, None, &file),
+            Step::Revise { note, client } => plan::draft(&client, &note, Some(Plan::load(&file)?), &file),
+            Step::Show { result: Some(result) } => plan::show(&plan::from_run(&Run::open(&result)?)?).map(|()| 0),
+            Step::Show { result: None } => plan::show(&Plan::load(&file)?).map(|()| 0),
+            Step::Approve { scope, also } => {
+                super::ensure_not_an_agent()?;
+                let mut approved = Plan::load(&file)?;
+                plan::approve(&mut approved, scope, also)?;
+                approved.save(&file)?;
+                plan::show(&approved).map(|()| 0)
+            }
+            Step::Run { allowed_tools, run, patch_out, client } => {
+                plan::execute(&client, &file, &allowed_tools, Gate { run, patch_out, ..Gate::default() })
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A script's commands as they are spelled, for a reader that has no disk to judge them against.
+
+use super::ast::{Assigned, Command, Form, Part, Script, Word};
+use super::parse::Parser;
+use crate::world::text::UNKNOWN;
+
+/// The words of every simple command, with each expansion unknown.
+pub fn spelled_commands(source: &str) -> Vec<Vec<String>> {
+    let (mut parser, mut found) = (Parser::new(source, 0), Vec::new());
+    while let Some(script) = parser.next_statement() {
+        in_script(&script, &mut found);
+    }
+    found
+}
+
+fn in_script(script: &Script, found: &mut Vec<Vec<String>>) {
+    script
+        .iter()
+        .flat_map(|chain| &chain.links)
+        .flat_map(|(_, pipeline)| &pipeline.commands)
+        .for_each(|command| in_command(command, found));
+}
+
+fn in_command(command: &Command, found: &mut Vec<Vec<String>>) {
+    match &command.form {
+        Form::Simple { assignments, words } => {
+            for assignment in assignments {
+                if let Assigned::Scalar(word) = &assignment.value {
+                    spelling(word, found);
+                }
+            }
+            let words = words.iter().map(|word| spelling(word, found)).collect();
+            found.push(words);
+        }
+        Form::Subshell(body) | Form::Group(body) | Form::For { body, .. } => in_script(body, found),
+        Form::If { condition, then, otherwise } => {
+            [condition, then, otherwise].into_iter().for_each(|script| in_script(script, found))
+        }
+        Form::While { condition, body, .. } => {
+            [condition, body].into_iter().for_each(|script| in_script(script, found))
+        }
+        Form::Case { arms, .. } => arms.iter().for_each(|(_, body)| in_script(body, found)),
+        Form::Function { body, .. } => in_command(body, found),
+        Form::Test(_) | Form::Arithmetic(_) => {}
+    }
+}
+
+fn spelling(word: &Word, found: &mut Vec<Vec<String>>) -> String {
+    let spell = |part: &Part| match part {
+        Part::Bare(text) | Part::Quoted(text) => text.clone(),
+        Part::Substitution { script, .. } | Part::Process(script) => {
+            in_script(script, found);
+            UNKNOWN.to_string()
+        }
+        Part::Parameter { .. } | Part::Arithmetic(_) => UNKNOWN.to_string(),
+    };
+    word.iter().map(spell).collect()
+}
