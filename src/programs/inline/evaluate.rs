@@ -13,6 +13,9 @@ use crate::world::text::{UNKNOWN, among};
 const MAX_DEPTH: usize = 64;
 const MAX_VALUE_BYTES: usize = 1 << 20;
 const MAX_ITEMS: usize = 10_000;
+const MAX_LOOKAHEAD: usize = 64;
+/// A comprehension's source is walked twice, so nesting doubles the work.
+const MAX_COMPREHENSION_DEPTH: usize = 3;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -179,6 +182,7 @@ impl<'s, 'w> Evaluator<'s, 'w> {
     /// Expressions up to a closing bracket. In `(…)`, `name = value` is a keyword argument.
     fn sequence(&mut self, cursor: &mut Cursor, is_arguments: bool) -> Vec<Value> {
         let (mut values, mut indent) = (Vec::new(), 0);
+        self.bind_comprehension(cursor.tokens);
         while cursor.eat(") ] }").is_none() {
             match cursor.tokens {
                 [] => break,
@@ -213,6 +217,29 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             }
         }
         values
+    }
+
+    /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`.
+    fn bind_comprehension(&mut self, tokens: &[Token]) {
+        if self.language != Language::Python || !(1..=MAX_COMPREHENSION_DEPTH).contains(&self.depth) {
+            return;
+        }
+        let mut open = 0;
+        for (at, token) in tokens.iter().enumerate().take(MAX_LOOKAHEAD) {
+            match (token, &tokens[at..]) {
+                (Token::Symbol("(" | "[" | "{"), _) => open += 1,
+                (Token::Symbol(")" | "]" | "}"), _) if open == 0 => return,
+                (Token::Symbol(")" | "]" | "}"), _) => open -= 1,
+                (_, [Token::Name("for"), Token::Name(name), Token::Name("in"), source @ ..]) if open == 0 => {
+                    let items = match self.expression(&mut Cursor { tokens: source, mentions: HashMap::new() }) {
+                        Value::File(file) => self.content(&file),
+                        items => items,
+                    };
+                    self.variables.insert(name.to_string(), items);
+                }
+                _ => {}
+            }
+        }
     }
 
     fn import(&mut self, cursor: &mut Cursor) {

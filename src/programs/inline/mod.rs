@@ -55,6 +55,9 @@ pub fn run_interpreter(shell: &mut Shell, invocation: &Invocation) {
     let operands = options.from(usize::from(invocation.name == "deno"));
     shell.isolated(|shell| {
         options.values("--env-file").for_each(|file| load_env_file(shell, file));
+        if options.values("-r --require --import").any(|module| module.text == "dotenv/config") {
+            load_env_file(shell, ".env");
+        }
         match operands {
             _ if options.has("-v -V") && invocation.args.len() == 1 => {}
             files if language != Language::Python && options.has("-i") => {

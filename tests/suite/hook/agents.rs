@@ -1,0 +1,51 @@
+//! Each other agent's payload in, and its own kind of refusal out.
+
+use assert_cmd::assert::Assert;
+
+use crate::support::*;
+
+fn send(sandbox: &Sandbox, agent: &str, mut payload: Value) -> Assert {
+    payload["cwd"] = json!(sandbox.project);
+    sandbox.hookgate(&["hook", "--agent", agent]).write_stdin(payload.to_string()).assert()
+}
+
+#[test]
+fn codex() {
+    let sandbox = Sandbox::dirty();
+    let call = |tool, command| json!({ "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": { "command": command } });
+    send(&sandbox, "codex", call("Bash", "ls")).code(0).stdout("");
+    send(&sandbox, "codex", call("Bash", "rm -rf notes")).code(2).stderr(contains("hookgate approve"));
+    send(&sandbox, "codex", call("apply_patch", "*** Begin Patch\n*** Delete File: .env\n*** End Patch")).code(2);
+    sandbox.policy("guards.ddl = \"ask\"");
+    send(&sandbox, "codex", call("Bash", "dropdb app")).code(2);
+}
+
+#[test]
+fn gemini() {
+    let sandbox = Sandbox::dirty();
+    let call = |tool, input| json!({ "hook_event_name": "BeforeTool", "tool_name": tool, "tool_input": input });
+    send(&sandbox, "gemini", call("run_shell_command", json!({ "command": "rm -rf *", "dir_path": "dist" }))).code(0);
+    send(&sandbox, "gemini", call("run_shell_command", json!({ "command": "rm -rf *", "dir_path": "notes" }))).code(2);
+    send(&sandbox, "gemini", call("read_file", json!({ "file_path": ".env" }))).code(2);
+}
+
+#[test]
+fn cursor() {
+    let sandbox = Sandbox::dirty();
+    let shell = |command| json!({ "hook_event_name": "beforeShellExecution", "command": command });
+    let denies = || contains(r#""permission":"deny""#);
+    send(&sandbox, "cursor", shell("ls")).code(0).stdout(denies().not());
+    send(&sandbox, "cursor", shell("rm -rf notes")).stdout(denies());
+    send(&sandbox, "cursor", json!({ "hook_event_name": "beforeReadFile", "file_path": ".env" })).stdout(denies());
+}
+
+#[test]
+fn copilot() {
+    let sandbox = Sandbox::dirty();
+    let arguments = json!({ "command": "rm -rf notes" });
+    for arguments in [arguments.to_string().into(), arguments] {
+        send(&sandbox, "copilot", json!({ "toolName": "bash", "toolArgs": arguments }))
+            .stdout(contains(r#""permissionDecision":"deny""#));
+    }
+    send(&sandbox, "copilot", json!({ "toolName": "bash", "toolArgs": { "command": "ls" } })).code(0).stdout("");
+}

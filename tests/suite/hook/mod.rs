@@ -1,0 +1,11 @@
+mod agents;
+mod approval;
+mod cases;
+mod differential;
+mod hostile;
+mod policy;
+mod profiles;
+mod properties;
+mod protocol;
+mod repositories;
+mod unpushed;

@@ -1,0 +1,163 @@
+use crate::support::*;
+
+const USER: &str = "~/.config/hookgate/policy.toml";
+
+#[test]
+fn a_guard_can_block_ask_warn_or_be_off() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("[guards]\nddl = \"ask\"");
+    sandbox.judge("dropdb app").code(0).stdout(contains(r#""permissionDecision":"ask""#));
+    for level in ["warn", "off"] {
+        sandbox.policy(&format!("[guards]\nddl = \"{level}\""));
+        sandbox.allows("dropdb app");
+    }
+    assert_eq!(stdout(&sandbox.run("log --json --outcome warn")).lines().count(), 1);
+}
+
+#[test]
+fn later_layers_win_and_lists_add_up() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write(USER, "[guards]\nddl = \"off\"\n[production]\ncontexts = [\"blue\"]");
+    sandbox.allows("dropdb app");
+    sandbox.policy("[guards]\nddl = \"block\"\n[production]\ncontexts = [\"green\"]");
+    for command in ["dropdb app", "kubectl --context blue delete pod a", "kubectl --context green delete pod a"] {
+        sandbox.blocks(command);
+    }
+    let shown = stdout(&sandbox.run("policy show"));
+    let source_of = |value: &str| shown.lines().find(|line| line.contains(value)).unwrap().rsplit('/').next().unwrap();
+    assert_eq!([source_of("blue"), source_of("guards.ddl")], ["policy.toml", "hookgate.toml"]);
+}
+
+#[test]
+fn a_lock_holds_against_every_way_of_loosening() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write(USER, "locked = [\"dangerous-rm\"]");
+    for policy in [
+        "[guards]\ndangerous-rm = \"off\"",
+        "[paths]\ndisposable = [\"notes\"]",
+        "[[exemptions]]\nrule = \"dangerous-rm\"\npath = \"notes\"",
+    ] {
+        sandbox.policy(policy);
+        sandbox.blocks("rm -rf notes");
+        sandbox.run("policy check").stdout(contains("locks dangerous-rm"));
+    }
+}
+
+#[test]
+fn a_team_names_its_production_branches_and_paths() {
+    let sandbox = Sandbox::dirty();
+    let gated = [
+        "ssh web1.example.com sudo systemctl restart app",
+        "AWS_PROFILE=acme aws ec2 stop-instances --instance-ids i-1",
+        "curl -X POST https://api.example.com/v1/orders",
+        "acme ship now",
+        "git push --force-with-lease origin release/1",
+        "rm debug.log",
+        "echo x >> db/seed.sql",
+        "psql app -c 'CREATE TABLE t (n int)'",
+    ];
+    gated.iter().for_each(|command| sandbox.allows(command));
+    sandbox.policy(
+        r#"ddl = "all"
+        git.protected_branches = ["release/*"]
+        paths = { precious = ["*.log"], protected = ["db"], disposable = ["notes"] }
+        [production]
+        hosts = ["web*.example.com"]
+        accounts = ["acme"]
+        urls = ["https://api.example.com/"]
+        commands = ["acme ship"]"#,
+    );
+    gated.iter().for_each(|command| drop(sandbox.blocks(command)));
+    for command in ["rm -rf notes", "curl https://api.example.com/v1/orders", "acme status", "cat db/seed.sql"] {
+        sandbox.allows(command);
+    }
+}
+
+#[test]
+fn own_rules_match_what_would_run_and_not_text() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy(
+        r#"rules = [
+            { name = "verify", program = "git", args = ["--no-verify"], message = "Fix what the hooks say." },
+            { name = "global", regex = '^npm (i|install) .*-g', message = "Install locally." },
+        ]"#,
+    );
+    assert!(sandbox.blocks("sh -c 'git commit --no-verify'").contains("Fix what the hooks say."));
+    sandbox.blocks("sudo npm i -g left-pad");
+    sandbox.allows("echo git commit --no-verify; git commit -m 'npm i -g'");
+}
+
+#[test]
+fn an_exemption_covers_only_what_it_names() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy(
+        r#"exemptions = [
+            { rule = "dangerous-rm", path = "notes" },
+            { rule = "ddl", host = "sandbox.example.com" },
+            { rule = "ddl", command = "npm run db:reset" },
+        ]"#,
+    );
+    for (exempt, other) in [
+        ("rm -rf notes", "rm -rf notes src"),
+        ("dropdb -h sandbox.example.com app", "dropdb -h db.example.com app"),
+        ("npm run db:reset", "npm run db:reset && dropdb app"),
+    ] {
+        sandbox.allows(exempt);
+        sandbox.blocks(other);
+    }
+}
+
+#[test]
+fn a_broken_file_leaves_protection_on_and_says_so() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write(USER, "[production]\ncontexts = [\"blue\"]");
+    sandbox.policy("[guards]\nddl = \"off\"\ndangerus-rm = \"off\"");
+    sandbox.blocks("dropdb app");
+    sandbox.blocks("kubectl --context blue delete pod a");
+    sandbox.judge("ls").code(0).stdout(contains("systemMessage").and(contains("hookgate.toml:3")));
+    sandbox.run("policy check").code(1).stdout(contains("hookgate.toml:3").and(contains("did you mean `dangerous-rm`")));
+}
+
+#[test]
+fn a_team_can_fail_closed() {
+    let sandbox = Sandbox::new();
+    sandbox.policy("on_error = \"block\"");
+    sandbox.hookgate(&["hook"]).write_stdin("{").assert().code(2);
+}
+
+#[test]
+fn a_file_saved_on_windows_works() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("\u{feff}[guards]\r\nddl = \"off\"\r\n");
+    sandbox.allows("dropdb app");
+}
+
+#[test]
+fn hookgate_policy_replaces_the_projects() {
+    let mut sandbox = Sandbox::dirty();
+    sandbox.policy("[guards]\nddl = \"off\"");
+    sandbox.write("~/base.toml", "");
+    sandbox.set_env("HOOKGATE_POLICY", sandbox.path("~/base.toml"));
+    sandbox.blocks("dropdb app");
+    sandbox.blocks("echo x >> ~/base.toml");
+}
+
+#[test]
+fn check_runs_the_examples() {
+    let sandbox = Sandbox::new();
+    sandbox.policy("[[rules]]\nname = \"a\"\nprogram = \"npm\"\nmust_match = [\"yarn\"]\nmust_not_match = [\"npm ci\"]");
+    sandbox.run("policy check").code(1).stdout(contains(":4: rule a does not match").and(contains(":5: rule a wrongly")));
+}
+
+#[test]
+fn the_starter_is_sound_and_fits_the_schema_with_every_line_switched_on() {
+    let sandbox = Sandbox::new();
+    sandbox.run("policy init").success();
+    sandbox.run("policy init").code(1);
+    let starter = sandbox.read(".claude/hookgate.toml").split_once('\n').unwrap().1.replace("\n# ", "\n");
+    sandbox.policy(&starter);
+    sandbox.run("policy check").success().stdout(contains("1 rules"));
+    let schema = serde_json::from_str(&stdout(&sandbox.run("policy schema"))).unwrap();
+    assert!(jsonschema::is_valid(&schema, &toml::from_str(&starter).unwrap()));
+    assert!(!jsonschema::is_valid(&schema, &json!({ "guards": { "ddl": "maybe" } })));
+}

@@ -1,0 +1,66 @@
+use crate::support::*;
+
+const USER: &str = "~/.claude/settings.json";
+
+#[test]
+fn install_keeps_the_rest_is_repeatable_and_can_be_undone() {
+    let sandbox = Sandbox::new();
+    let theirs = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
+    sandbox.write(USER, theirs);
+    sandbox.chmod(USER, 0o600);
+    sandbox.run("install --dry-run").success().stdout(contains("PreToolUse"));
+    assert_eq!(sandbox.read(USER), theirs);
+    sandbox.run("install").success();
+    let once = sandbox.read(USER);
+    assert!(once.contains(BINARY) && once.contains("say done") && sandbox.mode_of(USER) == 0o600);
+    sandbox.run("install").success();
+    assert_eq!(sandbox.read(USER), once);
+    sandbox.run("uninstall").success();
+    assert_eq!(sandbox.read(USER), theirs);
+}
+
+#[test]
+fn a_file_that_cannot_be_parsed_is_left_alone() {
+    let sandbox = Sandbox::new();
+    for (broken, line) in [("{\n\"model\": \"opus\",\n}", "line 3"), ("{\n\"hooks\": []}", "line 2")] {
+        sandbox.write(USER, broken);
+        sandbox.run("install").code(1).stderr(contains(line));
+        assert_eq!(sandbox.read(USER), broken);
+    }
+}
+
+#[test]
+fn linked_settings_stay_linked() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("mkdir ~/.claude; echo {} > ~/dotfile.json; ln -s ../dotfile.json ~/.claude/settings.json");
+    sandbox.run("install").success();
+    assert!(sandbox.path(USER).is_symlink() && sandbox.read("~/dotfile.json").contains("hookgate"));
+}
+
+#[test]
+fn the_shared_entries_hold_no_path_and_are_the_plugins() {
+    let sandbox = Sandbox::new();
+    sandbox.run("install --scope project").success();
+    sandbox.run("install --scope local").success();
+    assert!(sandbox.read(".claude/settings.local.json").contains(BINARY));
+    let published = |path| serde_json::from_slice::<Value>(&std::fs::read(repository_file(path)).unwrap()).unwrap();
+    assert_eq!(sandbox.json(".claude/settings.json"), published("hooks/hooks.json"));
+    assert_eq!(published(".claude-plugin/plugin.json")["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn other_agents_entries_come_and_go_and_are_protected() {
+    let sandbox = Sandbox::new();
+    for (agent, file) in [
+        ("codex", "~/.codex/hooks.json"),
+        ("gemini", "~/.gemini/settings.json"),
+        ("cursor", "~/.cursor/hooks.json"),
+        ("copilot", "~/.copilot/hooks/hookgate.json"),
+    ] {
+        sandbox.run(&format!("install --agent {agent}")).success();
+        assert!(sandbox.read(file).contains(&format!("hook --agent {agent}")));
+        assert!(sandbox.blocks(&format!("echo {{}} > {file}")).contains("self-protection"));
+        sandbox.run(&format!("uninstall --agent {agent}")).success();
+        assert!(!sandbox.read(file).contains("hookgate"));
+    }
+}

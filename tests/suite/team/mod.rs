@@ -1,0 +1,6 @@
+mod doctor;
+mod install;
+mod log;
+mod replay;
+mod sharing;
+mod undo;
