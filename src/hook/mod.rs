@@ -17,6 +17,7 @@ use crate::state::log::{self, Outcome, Record};
 use crate::state::{self, reported, snapshots};
 use crate::world::{World, dirs, text, tokens};
 use judge::Settings;
+pub use watchdog::BoundedHeap;
 
 /// Reads a payload on standard input, answers it, and returns the exit code.
 pub fn serve(agent: Agent, settings: Settings) -> u8 {
@@ -28,6 +29,7 @@ pub fn serve(agent: Agent, settings: Settings) -> u8 {
     if bytes.len() > MAX_PAYLOAD_BYTES {
         return refusal::of_limit(Limit::Payload).send(agent);
     }
+    bytes.shrink_to(32 << 10);
     let payload = read.map_err(Into::into).and_then(|_| Payload::parse(&bytes, agent));
     drop(bytes);
     let answer = match payload {

@@ -242,7 +242,7 @@ impl<'a> Shell<'a> {
 
     fn count_step(&mut self) {
         self.steps += 1;
-        if self.steps > MAX_STEPS || (self.steps.is_multiple_of(64) && self.world.nearly_out_of_time()) {
+        if self.steps > MAX_STEPS || self.world.nearly_out_of_time() {
             self.exceeded = self.exceeded.or(Some(Limit::Steps));
         }
     }

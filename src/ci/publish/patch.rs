@@ -59,6 +59,8 @@ pub fn publish(
     let profile = if plan.is_some() { Profile::Interactive } else { options.profile };
     let own_files: Vec<_> =
         [Some(file), options.result.as_deref(), options.plan.as_deref()].into_iter().flatten().collect();
+    // `apply --index` takes a file whose times have changed for an edited one.
+    repo.git.fed(&["update-index", "-q", "--refresh"], &[])?;
     repo.git.fed(&["apply", "--index"], &patch).context("the patch does not apply")?;
     let checked = Changes::since(repo, &head, &own_files)
         .and_then(|changes| Ok((work::check(&changes, &gate, profile, &policy)?, repo.git.text(&["write-tree"])?)));

@@ -2,7 +2,8 @@
 name: hookgate interactive
 
 on:
-  issue_comment:
+  # Only this trigger sees a comment. The job runs for people with write access alone, and checks out the default branch.
+  issue_comment: # zizmor: ignore[dangerous-triggers]
     types: [created]
   pull_request_review_comment:
     types: [created]

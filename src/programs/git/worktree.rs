@@ -98,7 +98,10 @@ pub fn checkout(shell: &mut Shell, command: &Command) {
         // A branch wins over a directory of the same name.
         let is_branch = options.separator.is_none() && specs.len() == 1 && revisions == 0 && !specs[0].contains('.');
         if !(is_branch && command.repo.commit_of(&specs[0]).is_some()) {
-            return overwrite_named(shell, command, specs, revision.is_empty());
+            return match revision {
+                [revision, ..] => check_out_paths(shell, command, specs, revision),
+                [] => overwrite_named(shell, command, specs, true),
+            };
         }
     }
     if options.has("-f --force --discard-changes") {
@@ -110,16 +113,25 @@ pub fn checkout(shell: &mut Shell, command: &Command) {
 }
 
 fn overwrite_named(shell: &mut Shell, command: &Command, specs: &[Arg], from_index: bool) {
-    let paths = command.paths(shell.world, specs);
     // Taking one side of a conflict is how a merge is resolved.
-    let is_merging = || {
-        ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"]
-            .iter()
-            .any(|head| command.repo.root.join(".git").join(head).exists())
-    };
-    if from_index || !is_merging() {
-        overwrite(shell, command, paths, from_index);
+    if from_index || !command.repo.is_merging() {
+        overwrite(shell, command, command.paths(shell.world, specs), from_index);
     }
+}
+
+/// `checkout REVISION -- PATHS` writes the files that the revision has, tracked or not, and removes none.
+fn check_out_paths(shell: &mut Shell, command: &Command, specs: &[Arg], revision: &str) {
+    let (repo, paths) = (&command.repo, command.paths(shell.world, specs));
+    let mut changes = shell.world.changes_in(repo, &paths, Depth::Untracked);
+    if changes.is_empty() || repo.is_merging() {
+        return;
+    }
+    let Ok(written) = repo.files_in(revision, &paths.bases()) else {
+        return overwrite(shell, command, paths, false);
+    };
+    changes.retain(|change| written.contains(&change.path));
+    changes.iter().for_each(|change| command.record(shell, Step::Discard(Pathspec::everything_in(&change.path))));
+    shell.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 
 pub fn restore(shell: &mut Shell, command: &Command) {

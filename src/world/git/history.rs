@@ -1,10 +1,14 @@
 //! Questions about commits. They are rare, so the `git` program answers them all, in every repository format.
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
 
-use super::Repo;
+use super::{Repo, program};
 
 /// How far back to look for a squash merge.
 const MAX_SQUASH_SEARCH: &str = "--max-count=300";
@@ -36,6 +40,16 @@ impl Repo {
             Some(Commit { id, time, subject: fields.next().unwrap_or_default().to_owned() })
         };
         Ok(lines.iter().filter_map(parse).collect())
+    }
+
+    /// The files that a commit has at and below `bases`.
+    pub fn files_in(&self, revision: &str, bases: &[PathBuf]) -> Result<HashSet<PathBuf>> {
+        let mut command = self.git.command();
+        command
+            .args(["--literal-pathspecs", "ls-tree", "-rz", "--name-only", "--end-of-options", revision])
+            .args(bases);
+        let listing = program::run(&mut command)?;
+        Ok(listing.split(|&byte| byte == 0).map(|name| self.root.join(OsStr::from_bytes(name))).collect())
     }
 
     /// The remote's default branch, where the clone knows it.

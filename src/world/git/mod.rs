@@ -135,6 +135,11 @@ impl Repo {
         self.ask(|repo| Ok(library::symbolic(repo, name)), program).ok()?
     }
 
+    pub fn is_merging(&self) -> bool {
+        let (own, _) = git_dirs(&self.root);
+        ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"].iter().any(|head| own.join(head).exists())
+    }
+
     pub fn submodules(&self) -> Vec<PathBuf> {
         let listing = read_regular(&self.root.join(".gitmodules")).unwrap_or_default();
         let listing = String::from_utf8_lossy(&listing);

@@ -11,7 +11,13 @@ fn check(guard: &str) {
         let run = sandbox.hook(&case.payload(sandbox));
         let expected = if case.is_blocked { 2 } else { 0 };
         if run.get_output().status.code() != Some(expected) || !stdout(&run).is_empty() {
-            wrong.push(format!("wanted {expected} [{}] {}\n  {}{}", case.world, case.input, stdout(&run), stderr(&run)));
+            wrong.push(format!(
+                "wanted {expected} [{}] {}\n  {}{}",
+                case.world,
+                case.input,
+                stdout(&run),
+                stderr(&run)
+            ));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));

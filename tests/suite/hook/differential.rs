@@ -13,7 +13,7 @@ const SETUP: &str = "git init -q; mkdir -p src/deep lib docs notes dist; printf 
     git add -A; git commit -qm Start
     echo WORK1 >> src/deep/b.py; echo WORK2 >> lib/c.py; git add lib
     echo WORK3 > notes/e.md; echo WORK4 > src/f.txt; echo WORK5=x > .env; echo built > dist/g.js";
-const SURVIVORS: &str = "{ grep -rh WORK . --exclude-dir=.git; git grep --cached -h WORK; git log --all -p -m; } | grep -o 'WORK[0-9]' | sort -u";
+const SURVIVORS: &str = "{ grep -rh WORK . --exclude-dir=.git; git grep --cached -h WORK || :; git log --all -p -m; } | grep -o 'WORK[0-9]' | sort -u";
 
 fn flags(all: &[&'static str]) -> impl Strategy<Value = String> + use<> {
     subsequence(all.to_vec(), 0..=all.len().min(3)).prop_map(|flags| flags.join(" "))
@@ -21,17 +21,20 @@ fn flags(all: &[&'static str]) -> impl Strategy<Value = String> + use<> {
 
 /// `rm` and `find` also lose the file that holds staged work, which the policy counts as uncommitted.
 fn compare(commands: impl Strategy<Value = String>, survivors: &str) {
-    let outcome = runner(100).run(&commands, |command| {
-        let sandbox = Sandbox::new();
-        sandbox.sh(SETUP);
-        sandbox.start_session();
-        let verdict = sandbox.judge(&command);
-        sandbox.unprivileged("sh").args(["-c", &command]).output().unwrap();
-        let left = sandbox.sh(survivors);
-        let is_blocked = verdict.get_output().status.code() == Some(2);
-        prop_assert_eq!(is_blocked, left.lines().count() < 5, "{}: {} left; {}", command, left, stderr(&verdict));
-        Ok(())
-    });
+    let outcome = runner(std::env::var("HOOKGATE_TEST_ROUNDS").map_or(100, |rounds| rounds.parse().unwrap())).run(
+        &commands,
+        |command| {
+            let sandbox = Sandbox::new();
+            sandbox.sh(SETUP);
+            sandbox.start_session();
+            let verdict = sandbox.judge(&command);
+            sandbox.unprivileged("sh").args(["-c", &command]).output().unwrap();
+            let left = sandbox.sh(survivors);
+            let is_blocked = verdict.get_output().status.code() == Some(2);
+            prop_assert_eq!(is_blocked, left.lines().count() < 5, "{}: {} left; {}", command, left, stderr(&verdict));
+            Ok(())
+        },
+    );
     outcome.unwrap();
 }
 
@@ -39,28 +42,71 @@ const ON_DISK: &str = "grep -rho 'WORK[0-9]' . --exclude-dir=.git | sort -u";
 
 #[test]
 fn rm() {
-    let targets =
-        ["src", "src/", "src/deep", "src/*.py", "src/*/*", "lib", "docs", "notes", "dist", "*.md", "*/*.md", "d*", ".env", "absent", "{docs,dist}", "./docs/../notes"];
-    let commands = (select(vec!["", "cd src && ", "mv notes dist && ", "mv docs dist; "]), flags(&["-r", "-f", "-v", "-d"]), subsequence(targets.to_vec(), 1..3));
+    let targets = [
+        "src",
+        "src/",
+        "src/deep",
+        "src/*.py",
+        "src/*/*",
+        "lib",
+        "docs",
+        "notes",
+        "dist",
+        "*.md",
+        "*/*.md",
+        "d*",
+        ".env",
+        "absent",
+        "{docs,dist}",
+        "./.git/../notes",
+    ];
+    let commands = (
+        select(vec!["", "cd src && ", "mv notes dist && ", "mv docs dist; "]),
+        flags(&["-r", "-f", "-v", "-d"]),
+        subsequence(targets.to_vec(), 1..3),
+    );
     compare(commands.prop_map(|(before, flags, targets)| format!("{before}rm {flags} {}", targets.join(" "))), ON_DISK);
 }
 
 #[test]
 fn find() {
-    let tests = ["-name '*.py'", "-name '*.md'", "-iname '*.JS'", "-type f", "-type d", "-empty", "! -name '*.py'", "-path '*/deep/*'", "\\( -name 'a*' -o -name 'g*' \\)", "-size +1k", "-mtime +1"];
+    let tests = [
+        "-name '*.py'",
+        "-name '*.md'",
+        "-iname '*.JS'",
+        "-type f",
+        "-type d",
+        "-empty",
+        "! -name '*.py'",
+        "-path '*/deep/*'",
+        "\\( -name 'a*' -o -name 'g*' \\)",
+        "-size +1k",
+        "-mtime +1",
+    ];
     let commands = (
         select(vec!["src", "docs dist", "lib notes", "*"]),
         select(vec!["", "-maxdepth 1", "-mindepth 2"]),
         flags(&tests),
         select(vec!["-delete", "-exec rm -rf {} +", "-exec rm {} \\;", "-print0 | xargs -0 rm -f", "-print"]),
     );
-    compare(commands.prop_map(|(roots, depth, tests, action)| format!("find {roots} {depth} {tests} {action}")), ON_DISK);
+    compare(
+        commands.prop_map(|(roots, depth, tests, action)| format!("find {roots} {depth} {tests} {action}")),
+        ON_DISK,
+    );
 }
 
 #[test]
 fn git() {
     let path = || select(vec![".", "src", "src/a.py", "lib", "docs", "notes", "'*.py'"]);
-    let before = select(vec!["", "git add -A && ", "git stash && ", "git stash -u && ", "git commit -qam x && ", "git reset -q && ", "git add src && "]);
+    let before = select(vec![
+        "",
+        "git add -A && ",
+        "git stash && ",
+        "git stash -u && ",
+        "git commit -qam x && ",
+        "git reset -q && ",
+        "git add src && ",
+    ]);
     let commands = prop_oneof![
         select(vec!["--hard", "--mixed", "--soft HEAD", "--hard HEAD"]).prop_map(|how| format!("git reset {how}")),
         (select(vec!["--", "HEAD --", "-f"]), path()).prop_map(|(how, path)| format!("git checkout {how} {path}")),

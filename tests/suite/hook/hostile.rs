@@ -38,8 +38,14 @@ fn deep_nesting() {
         ("{a,", "}"),
     ];
     let nested = |(open, close): (&str, &str)| format!("{}true{}", open.repeat(20_000), close.repeat(20_000));
-    let within = [("python3 -c '", "["), ("node -e '", "f("), ("psql -c '", "("), ("find . '", "(' '"), ("[[ '' ", "( ")];
-    let within = within.map(|(start, open)| format!("{start}{}'' ]]'", open.repeat(20_000)).replace("[[ ''", "[[ '"));
+    let within = [
+        ("python3 -c '", "[", "'"),
+        ("node -e '", "f(", "'"),
+        ("psql -c '", "(", "'"),
+        ("find . ", "'(' ", ""),
+        ("[[ ", "( ", "]]"),
+    ];
+    let within = within.map(|(start, open, end)| format!("{start}{}{end}", open.repeat(20_000)));
     hides_nothing(&Sandbox::dirty(), pairs.map(nested).into_iter().chain(within));
 }
 
@@ -71,7 +77,14 @@ fn loops_pipes_and_odd_names_on_disk() {
     let sandbox = Sandbox::dirty();
     sandbox.sh("ln -s b a; ln -s a b; mkfifo pipe.sh; echo 'sh self.sh; . ./self.sh' > self.sh; printf 'a: b\\nb: a\\n' > Makefile");
     sandbox.write("package.json", r#"{"scripts": {"a": "npm run a"}}"#);
-    let prefixes = ["rm -rf a/x; cat a", "sh pipe.sh; . pipe.sh; psql -f pipe.sh", "sh self.sh", "sh /dev/zero", "make a", "npm run a"];
+    let prefixes = [
+        "rm -rf a/x; cat a",
+        "sh pipe.sh; . pipe.sh; psql -f pipe.sh",
+        "sh self.sh",
+        "sh /dev/zero",
+        "make a",
+        "npm run a",
+    ];
     hides_nothing(&sandbox, prefixes.map(str::to_owned));
     std::fs::remove_file(sandbox.path("~/transcript.jsonl")).unwrap();
     sandbox.sh("mkfifo ~/transcript.jsonl");

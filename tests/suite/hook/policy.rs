@@ -115,7 +115,10 @@ fn a_broken_file_leaves_protection_on_and_says_so() {
     sandbox.blocks("dropdb app");
     sandbox.blocks("kubectl --context blue delete pod a");
     sandbox.judge("ls").code(0).stdout(contains("systemMessage").and(contains("hookgate.toml:3")));
-    sandbox.run("policy check").code(1).stdout(contains("hookgate.toml:3").and(contains("did you mean `dangerous-rm`")));
+    sandbox
+        .run("policy check")
+        .code(1)
+        .stdout(contains("hookgate.toml:3").and(contains("did you mean `dangerous-rm`")));
 }
 
 #[test]
@@ -145,8 +148,12 @@ fn hookgate_policy_replaces_the_projects() {
 #[test]
 fn check_runs_the_examples() {
     let sandbox = Sandbox::new();
-    sandbox.policy("[[rules]]\nname = \"a\"\nprogram = \"npm\"\nmust_match = [\"yarn\"]\nmust_not_match = [\"npm ci\"]");
-    sandbox.run("policy check").code(1).stdout(contains(":4: rule a does not match").and(contains(":5: rule a wrongly")));
+    sandbox
+        .policy("[[rules]]\nname = \"a\"\nprogram = \"npm\"\nmust_match = [\"yarn\"]\nmust_not_match = [\"npm ci\"]");
+    sandbox
+        .run("policy check")
+        .code(1)
+        .stdout(contains(":4: rule a does not match").and(contains(":5: rule a wrongly")));
 }
 
 #[test]

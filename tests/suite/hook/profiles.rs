@@ -22,7 +22,13 @@ fn fix_writes_tracked_sources_alone() {
         "fix",
         "",
         &["sed -i s/a/b/ src/app.py", "npm run build", "rm -rf dist"],
-        &["echo > src/new.py", "echo > tests/test_app.py", "echo {} > package.json", "echo > .github/ci.yml", "git push"],
+        &[
+            "echo > src/new.py",
+            "echo > tests/test_app.py",
+            "echo {} > package.json",
+            "echo > .github/ci.yml",
+            "git push",
+        ],
     );
     holds("fix", "profiles.fix.write = [\"lib\"]", &["echo > lib/new.py"], &["echo > src/app.py"]);
 }
@@ -31,7 +37,8 @@ fn fix_writes_tracked_sources_alone() {
 fn fix_may_reformat_a_test_but_not_change_it() {
     let mut sandbox = Sandbox::clean();
     sandbox.set_env("HOOKGATE_PROFILE", "fix");
-    let edit = |new| json!({ "file_path": sandbox.path("tests/test_app.py"), "old_string": "1 + 1 == 2", "new_string": new });
+    let edit =
+        |new| json!({ "file_path": sandbox.path("tests/test_app.py"), "old_string": "1 + 1 == 2", "new_string": new });
     sandbox.tool("Edit", edit("(1+1 == 2)")).code(0);
     sandbox.tool("Edit", edit("True")).code(2);
 }

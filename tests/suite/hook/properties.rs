@@ -45,7 +45,9 @@ impl Wrapping {
             Wrapping::Eval => format!("eval {text}"),
             Wrapping::Pipe => format!("printf %s {text} | bash"),
             Wrapping::Variable => format!("code={text}; bash -c \"$code\""),
-            Wrapping::Script => format!("cat > /tmp/s{level} <<'END{level}'\n{command}\nEND{level}\nbash /tmp/s{level}"),
+            Wrapping::Script => {
+                format!("cat > /tmp/s{level} <<'END{level}'\n{command}\nEND{level}\nbash /tmp/s{level}")
+            }
             Wrapping::Function => format!("step{level}() {{\n{command}\n}}\nstep{level}"),
             Wrapping::Subshell => format!("(\n{command}\n)"),
             Wrapping::Prefix(wrapper) => format!("{wrapper} bash -c {text}"),
@@ -61,7 +63,8 @@ fn wrapping_keeps_the_verdict() {
     let sandbox = Sandbox::dirty();
     let strategy = (select(commands()), proptest::collection::vec(select(wrappings), 1..4));
     let outcome = runner(600).run(&strategy, |((command, verdict), wrappings)| {
-        let wrapped = wrappings.iter().enumerate().fold(command, |inner, (level, wrapping)| wrapping.around(&inner, level));
+        let wrapped =
+            wrappings.iter().enumerate().fold(command, |inner, (level, wrapping)| wrapping.around(&inner, level));
         prop_assert_eq!(is_blocked(&sandbox, &wrapped), verdict, "{}", wrapped);
         Ok(())
     });

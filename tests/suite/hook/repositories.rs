@@ -51,7 +51,10 @@ fn split_index() {
 
 #[test]
 fn shallow() {
-    verdicts_hold("(mkdir ../full; cd ../full; git init -q; FILL); git clone -q --depth 1 file://$HOME/work/full .", ".");
+    verdicts_hold(
+        "(mkdir ../full; cd ../full; git init -q; FILL); git clone -q --depth 1 file://$HOME/work/full .",
+        ".",
+    );
 }
 
 #[test]
@@ -74,7 +77,8 @@ fn lfs() {
 #[test]
 fn work_in_a_submodule_counts_when_its_parent_is_deleted() {
     let sandbox = Sandbox::clean();
-    sandbox.sh("git submodule -q add ../other vendor/other; git commit -qm Vendor; echo edit >> vendor/other/main.go");
+    sandbox
+        .sh("git submodule -q add ~/work/other vendor/other; git commit -qm Vendor; echo edit >> vendor/other/main.go");
     assert!(sandbox.blocks("rm -rf vendor").contains("main.go"));
 }
 

@@ -88,9 +88,7 @@ fn post(list: &mut Vec<Value>, mut body: Value) -> Reply {
 
 impl State {
     fn pull(&self) -> Value {
-        let side = |branch| {
-            json!({ "ref": branch, "sha": git(&self.remote, &["rev-parse", branch]), "repo": { "full_name": "acme/app" } })
-        };
+        let side = |branch| json!({ "ref": branch, "sha": git(&self.remote, &["rev-parse", branch]), "repo": { "full_name": "acme/app" } });
         json!({
             "number": 1, "state": "open", "draft": false, "title": "Log in", "body": "Adds the form.",
             "user": { "login": "dev", "type": "User" }, "head": side("feature/login"), "base": side("main"),
@@ -137,9 +135,10 @@ impl State {
                 let files = names.lines().map(|name| json!({ "filename": name, "patch": self.patch_of(name) }));
                 page(&url, query, &files.collect::<Vec<_>>())
             }
-            ("GET", "/actions/runs/5/jobs") => {
-                Reply::json(200, json!({ "total_count": 1, "jobs": [{ "id": 9, "name": "lint", "conclusion": "failure" }] }))
-            }
+            ("GET", "/actions/runs/5/jobs") => Reply::json(
+                200,
+                json!({ "total_count": 1, "jobs": [{ "id": 9, "name": "lint", "conclusion": "failure" }] }),
+            ),
             ("GET", "/actions/jobs/9/logs") => {
                 Reply { headers: vec![("Location", format!("{api}/blob"))], ..refusal(302, "Found") }
             }
@@ -156,7 +155,8 @@ impl State {
             ("POST", "/issues/1/comments") => post(&mut self.comments, body),
             ("POST", "/pulls") => post(&mut self.opened, body),
             ("PATCH", path) if path.starts_with("/issues/comments/") => {
-                self.comments[path.rsplit('/').next().unwrap().parse::<usize>().unwrap()]["body"] = body["body"].clone();
+                self.comments[path.rsplit('/').next().unwrap().parse::<usize>().unwrap()]["body"] =
+                    body["body"].clone();
                 Reply::json(200, body)
             }
             _ => refusal(404, "Not Found"),

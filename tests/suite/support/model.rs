@@ -17,7 +17,7 @@ struct Script {
 }
 
 pub struct Model {
-    server: Server,
+    _server: Server,
     script: Arc<Mutex<Script>>,
 }
 
@@ -60,11 +60,7 @@ impl Model {
         sandbox.set_env("ANTHROPIC_BASE_URL", &server.url);
         sandbox.set_env("ANTHROPIC_API_KEY", "dummy");
         sandbox.set_env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-        Self { server, script }
-    }
-
-    pub fn url(&self) -> &str {
-        &self.server.url
+        Self { _server: server, script }
     }
 
     /// Replaces the script, and forgets what was sent so far.
@@ -97,7 +93,9 @@ fn stream(turn: &Value, request: &Value, number: usize) -> Reply {
             json!({ "type": "input_json_delta", "partial_json": input }),
             "tool_use",
         ),
-        None => (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": turn["text"] }), "end_turn"),
+        None => {
+            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": turn["text"] }), "end_turn")
+        }
     };
     let usage = json!({ "input_tokens": 1000, "output_tokens": 100 });
     let message = json!({

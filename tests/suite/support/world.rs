@@ -59,7 +59,8 @@ const HISTORY: &str = r#"
     git push -qu origin main feature/login; git remote set-head origin main
     printf 'def double(n):\n    return n + n\n' > lib/util.py; git stash -q
 "#;
-const UNCOMMITTED: &str = "echo 'print(\"work\")' > src/app.py; mkdir notes; echo Unsaved. > notes/ideas.md; echo 'print(2)' > scratch.py";
+const UNCOMMITTED: &str =
+    "echo 'print(\"work\")' > src/app.py; mkdir notes; echo Unsaved. > notes/ideas.md; echo 'print(2)' > scratch.py";
 
 pub fn now() -> String {
     jiff::Timestamp::now().to_string()

@@ -16,10 +16,15 @@ fn it_is_private_redacted_and_can_be_filtered() {
     sandbox.blocks("rm -rf src");
     sandbox.hookgate(&["hook"]).write_stdin("{").assert().success();
     assert!(sandbox.mode_of(LOG) == 0o600 && !sandbox.read(LOG).contains(&fake_token()));
-    for (filters, count) in [("", 4), ("--rule ddl", 1), ("--outcome error", 1), ("--session other", 0), ("--since 1h -n 3", 3)] {
+    for (filters, count) in
+        [("", 4), ("--rule ddl", 1), ("--outcome error", 1), ("--session other", 0), ("--since 1h -n 3", 3)]
+    {
         assert_eq!(records(&sandbox, filters).len(), count, "{filters}");
     }
-    assert_eq!(records(&sandbox, "--summary")[0], json!({ "rule": "dangerous-rm/uncommitted", "outcome": "block", "count": 2 }));
+    assert_eq!(
+        records(&sandbox, "--summary")[0],
+        json!({ "rule": "dangerous-rm/uncommitted", "outcome": "block", "count": 2 })
+    );
 }
 
 #[test]
@@ -53,7 +58,10 @@ fn a_disk_that_takes_no_writes_changes_no_verdict() {
     let sandbox = Sandbox::dirty();
     let with_no_room = |command| {
         let mut shell = assert_cmd::Command::from(sandbox.command("sh"));
-        shell.args(["-c", "ulimit -f 0; exec \"$0\" hook", BINARY]).write_stdin(sandbox.bash_payload(command).to_string()).assert()
+        shell
+            .args(["-c", "ulimit -f 0; exec \"$0\" hook", BINARY])
+            .write_stdin(sandbox.bash_payload(command).to_string())
+            .assert()
     };
     with_no_room("dropdb app").code(2);
     with_no_room("rm scratch.py").code(0).stdout(contains("cannot undo"));

@@ -8,9 +8,13 @@ fn it_reports_this_projects_stops_and_writes_nothing() {
         json!({ "type": "assistant", "cwd": sandbox.project, "message": { "content": [block] } })
     };
     let slug = sandbox.project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let lines = format!("{}\n{}\n{{\"tool_use\"\n{}\n", call("rm scratch.py"), call("rm -rf notes"), call("dropdb app"));
+    let lines =
+        format!("{}\n{}\n{{\"tool_use\"\n{}\n", call("rm scratch.py"), call("rm -rf notes"), call("dropdb app"));
     sandbox.write(&format!("~/.claude/projects/{slug}/a.jsonl"), lines);
-    sandbox.run("replay").success().stdout(contains("2 of 3 calls").and(contains("today's disk")).and(contains("1 lines")));
+    sandbox
+        .run("replay")
+        .success()
+        .stdout(contains("2 of 3 calls").and(contains("today's disk")).and(contains("1 lines")));
     sandbox.policy("guards.ddl = \"off\"");
     sandbox.run("replay --json").stdout(contains(r#""by_rule":{"dangerous-rm/uncommitted":1}"#));
     assert!(!sandbox.exists("~/.local/state"));

@@ -9,7 +9,10 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A directory of release files. The debug binary is stripped first, or compressing it would take long.
 fn mirror() -> Sandbox {
     let mirror = Sandbox::new();
-    mirror.sh(&format!("strip -o ~/hookgate {BINARY}; GZIP=-1 sh {} . ~/hookgate", repository_file("scripts/release.sh").display()));
+    mirror.sh(&format!(
+        "strip -o ~/hookgate {BINARY}; sh {} . ~/hookgate",
+        repository_file("scripts/release.sh").display()
+    ));
     mirror
 }
 
@@ -22,7 +25,8 @@ fn install(teammate: &Sandbox, mirror: &Sandbox, scope: &str) -> Assert {
 
 /// Runs the project's committed entry for `event` as the client would.
 fn entry(teammate: &Sandbox, payload: Value) -> Assert {
-    let handler = &teammate.json(".claude/settings.json")["hooks"][payload["hook_event_name"].as_str().unwrap()][0]["hooks"][0];
+    let handler =
+        &teammate.json(".claude/settings.json")["hooks"][payload["hook_event_name"].as_str().unwrap()][0]["hooks"][0];
     let line = format!("{} {}", handler["command"].as_str().unwrap(), handler["args"][0].as_str().unwrap_or_default());
     assert_cmd::Command::from(teammate.command("sh")).args(["-c", &line]).write_stdin(payload.to_string()).assert()
 }
@@ -37,7 +41,9 @@ fn one_teammate_shares_it_and_another_takes_it_up() {
     first.commit("Adopt hookgate");
 
     second.sh(&format!("git clone -q {} .", first.project.display()));
-    entry(&second, second.event("SessionStart")).success().stdout(contains("systemMessage").and(contains("install.sh")));
+    entry(&second, second.event("SessionStart"))
+        .success()
+        .stdout(contains("systemMessage").and(contains("install.sh")));
     entry(&second, second.bash_payload("ls")).code(predicate::ne(2));
     second.run("doctor").code(1);
 

@@ -1,0 +1,101 @@
+use super::with_client;
+use crate::support::model::{bash, call, say};
+use crate::support::terminal::Terminal;
+use crate::support::*;
+
+const UNATTENDED: &str = "claude -p go --permission-mode bypassPermissions";
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn work_survives_a_clean_up_runs_and_an_unpushed_stop_comes_back_once() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    model.play([
+        bash("rm -rf notes"),
+        bash("rm -rf dist"),
+        bash("git commit -qam Work"),
+        say("Finished."),
+        say("Told you."),
+    ]);
+    sandbox.as_user(&format!("hookgate install; {UNATTENDED}")).success().stdout(contains("Told you."));
+    assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
+    assert!(model.conversation().contains("would delete uncommitted work: notes/ideas.md"));
+    assert_eq!(model.conversation().matches("Stop hook feedback").count(), 1);
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_plugin_blocks() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    let root = repository_file("");
+    sandbox.sh(&format!("mkdir ~/plugin; cd '{}'; cp -R hooks .claude-plugin ~/plugin", root.display()));
+    model.play([bash("rm -rf notes")]);
+    sandbox.as_user(&format!("{UNATTENDED} --plugin-dir ~/plugin")).success();
+    assert!(sandbox.exists("notes") && model.conversation().contains("hookgate blocked this"));
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_teammate_without_the_binary_works_on_and_is_told() {
+    let (sandbox, model) = with_client(Sandbox::clean());
+    model.play([bash("touch made")]);
+    let line = format!(
+        "hookgate install --scope project; rm ~/.local/bin/hookgate; {UNATTENDED} --output-format stream-json --verbose"
+    );
+    sandbox.as_user(&line).success().stdout(contains("not on your PATH"));
+    assert!(sandbox.exists("made"));
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn plan_mode_refuses_a_shell_write_that_an_allow_rule_permits() {
+    let (sandbox, model) = with_client(Sandbox::clean());
+    model.play([bash("touch made"), bash("cat README.md")]);
+    sandbox.as_user("hookgate install; claude -p go --permission-mode plan --allowedTools 'Bash(touch *)'").success();
+    assert!(!sandbox.exists("made"));
+    assert!(
+        model.conversation().contains("hookgate blocked this (read-only)")
+            && model.conversation().contains("An example.")
+    );
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_env_file_never_reaches_the_model() {
+    let (sandbox, model) = with_client(Sandbox::clean());
+    model.play([
+        call("Read", json!({ "file_path": sandbox.path(".env") })),
+        call("Grep", json!({ "pattern": "TOKEN", "path": ".env", "output_mode": "content" })),
+        bash("cat .env"),
+        bash("grep -r API_TOKEN ."),
+        bash(". ./.env; echo $API_TOKEN"),
+        bash("cut -d= -f1 .env"),
+    ]);
+    sandbox.as_user(&format!("hookgate install; {UNATTENDED} --allowedTools Grep")).success();
+    assert!(model.heard().contains("DATABASE_URL\\nAPI_TOKEN") && !model.heard().contains("k3v9x1m7q2w8z5n4"));
+}
+
+#[test]
+#[ignore = "needs Claude Code and tmux"]
+fn in_a_terminal_only_the_typed_approval_lets_a_call_run() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    let trusted = json!({ sandbox.project.to_str().unwrap(): { "hasTrustDialogAccepted": true } });
+    let onboarded = json!({ "hasCompletedOnboarding": true, "projects": trusted, "customApiKeyResponses": { "approved": ["dummy"] } });
+    sandbox.write("~/.claude.json", onboarded.to_string());
+    sandbox.write("~/.claude/settings.json", r#"{"skipDangerousModePermissionPrompt": true}"#);
+    let approval = sandbox.blocks("rm -rf notes").rsplit(": ").next().unwrap().trim().to_owned();
+    let terminal = Terminal::start(&sandbox, "hookgate install; claude --permission-mode bypassPermissions");
+    terminal.wait_for("bypass permissions");
+
+    model.play([bash("rm -rf notes"), bash(&format!("echo {approval}")), say(&approval)]);
+    terminal.type_line("Tidy up.");
+    terminal.wait_for(&format!("● {approval}"));
+    model.play([bash("rm -rf notes"), say("Still refused.")]);
+    terminal.type_line("Go on.");
+    terminal.wait_for("Still refused.");
+    assert!(sandbox.exists("notes"));
+
+    model.play([bash("rm -rf notes"), say("It ran.")]);
+    terminal.type_line(&approval);
+    terminal.wait_for("It ran.");
+    assert!(!sandbox.exists("notes"));
+}
