@@ -103,6 +103,10 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
     if is_hook && args.len() == 2 {
         return hook::serve(Agent::Claude, Settings { only, profile: None });
     }
+    // Other clients run the entries in Claude Code's settings too, and drop their `args`.
+    if args.len() == 1 && std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal() {
+        return hook::serve(Agent::from_env(), Settings::default());
+    }
     match Cli::try_parse_from(&args) {
         Ok(cli) => {
             if !is_hook {

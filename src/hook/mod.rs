@@ -175,7 +175,7 @@ fn stop(payload: &Payload, policy: &PolicyFile, settings: Settings) -> Answer {
             record(payload, outcome_of(level), &finding.rule, &harm, "Stop", "");
             let reason = format!("hookgate blocked this (unpushed): {harm}.\nInstead: {}", finding.instead);
             Answer {
-                decision: if level > Level::Warn { Decision::Block(reason) } else { Decision::Pass },
+                decision: if level > Level::Warn { Decision::SendBack(reason) } else { Decision::Pass },
                 ..Answer::default()
             }
         }

@@ -45,6 +45,7 @@ pub fn follow_tool(shell: &mut Shell, tool: &str, input: &Value) {
         "MultiEdit" => edit(shell, file, input["edits"].as_array().map_or(&[], Vec::as_slice)),
         "NotebookEdit" => shell.write(file, How::Append, field("new_source").to_owned().into()),
         "Grep" => grep(shell, file, input),
+        "Delete" => shell.delete(&file.as_str().into(), true),
         "apply_patch" => apply_patch(shell, field("command")),
         _ if tool.starts_with("mcp__") => super::mcp::follow(shell, tool, file, input),
         _ if pattern::any_of(HARMLESS, tool) => {}
@@ -100,7 +101,12 @@ fn grep(shell: &mut Shell, path: &str, input: &Value) {
         include: globs.collect(),
         ..Search::default()
     };
-    shell.print(search.lines(shell, &[if path.is_empty() { "." } else { path }.into()]));
+    let several = input["paths"].as_array().map_or(std::slice::from_ref(&input["paths"]), Vec::as_slice);
+    let mut paths: Vec<Arg> = several.iter().filter_map(Value::as_str).map(Arg::from).collect();
+    if paths.is_empty() {
+        paths.push(if path.is_empty() { "." } else { path }.into());
+    }
+    shell.print(search.lines(shell, &paths));
 }
 
 /// Codex's patch format.

@@ -12,6 +12,8 @@ pub enum Decision {
     Pass,
     Ask(String),
     Block(String),
+    /// The agent may not stop yet.
+    SendBack(String),
 }
 
 #[derive(Default)]
@@ -48,7 +50,13 @@ impl Answer {
             (Decision::Ask(reason) | Decision::Block(reason), Agent::Copilot) => {
                 json!({ "permissionDecision": "deny", "permissionDecisionReason": reason })
             }
-            (Decision::Ask(reason) | Decision::Block(reason), _) => {
+            // Gemini CLI obeys exit 2 as well, but then tells the person that the hook failed.
+            (Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason), Agent::Gemini) => {
+                json!({ "decision": "deny", "reason": reason })
+            }
+            (Decision::SendBack(reason), Agent::Copilot) => json!({ "decision": "block", "reason": reason }),
+            (Decision::SendBack(reason), Agent::Cursor) => json!({ "followup_message": reason }),
+            (Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason), _) => {
                 let _ = std::io::stderr()
                     .write_all((format!("{reason}\n{notice}").trim_end().to_owned() + "\n").as_bytes());
                 return 2;

@@ -5,24 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::Agent;
+use super::{Agent, translate};
 use crate::world::{dirs, text};
 
 pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
-
-/// Other agents' tools and fields, by the names that Claude Code gives them.
-const TOOLS: &[(&str, &str)] = &[
-    ("Bash", "run_shell_command bash shell Shell"),
-    ("Read", "read_file view"),
-    ("Write", "write_file create"),
-    ("Edit", "replace edit"),
-    ("Grep", "grep_search search_file_content grep rg"),
-    ("Glob", "glob list_directory"),
-    ("WebFetch", "web_fetch google_web_search web_search"),
-    ("TodoWrite", "write_todos update_plan report_intent ask_user"),
-];
-const FIELDS: &[(&str, &str)] =
-    &[("file_path", "absolute_path"), ("content", "file_text"), ("old_string", "old_str"), ("new_string", "new_str")];
 
 pub struct ToolCall {
     pub tool: String,
@@ -84,8 +70,13 @@ impl Payload {
             (string("session_id sessionId conversation_id").unwrap_or_default(), string("prompt_id"));
         let transcript = string("transcript_path").map(PathBuf::from).filter(|_| agent == Agent::Claude);
         let (tool, is_plan_mode) = (string("tool_name toolName"), json["permission_mode"] == "plan");
-        let default_event = if agent == Agent::Claude { "" } else { "PreToolUse" };
-        let mut event = match string("hook_event_name").as_deref().unwrap_or(default_event) {
+        // Copilot CLI names no event.
+        let default_event = match agent {
+            Agent::Claude => "",
+            _ if json["stopReason"].is_string() => "Stop",
+            _ => "PreToolUse",
+        };
+        let event = match string("hook_event_name").as_deref().unwrap_or(default_event) {
             "" => anyhow::bail!("the payload names no hook event"),
             "beforeShellExecution" => call("Bash", json!({ "command": json["command"] }), agent)?,
             "beforeReadFile" => call("Read", json!({ "file_path": json["file_path"] }), agent)?,
@@ -97,42 +88,28 @@ impl Payload {
                     ["tool_input", "toolArgs"].into_iter().find(|key| !json[key].is_null()).map(|key| json[key].take());
                 call(&tool.context("the payload names no tool")?, input.unwrap_or_default(), agent)?
             }
-            "Stop" | "AfterAgent" => {
+            "Stop" | "stop" | "AfterAgent" => {
                 let is_busy = json["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty());
-                Event::Stop { quiet: is_busy || json["stop_hook_active"] == true }
+                let is_repeat = json["stop_hook_active"] == true || json["loop_count"].as_u64() > Some(0);
+                Event::Stop { quiet: is_busy || is_repeat || json["status"] == "aborted" }
             }
             "SessionStart" => Event::SessionStart,
             _ => Event::Other,
         };
-        if let Event::Tool(call) = &mut event
+        if let Event::Tool(call) = &event
             && agent != Agent::Claude
         {
-            cwd.extend(["dir_path", "workdir"].into_iter().find_map(|key| call.input[key].as_str()));
+            cwd.extend(translate::directory(call));
         }
         Ok(Self { event, cwd, project_dir, session, transcript, prompt_id, is_plan_mode })
     }
 }
 
-fn call(tool: &str, mut input: Value, agent: Agent) -> Result<Event> {
-    let mut tool = tool.to_owned();
-    if agent != Agent::Claude {
-        if let Value::String(encoded) = &input {
-            input = serde_json::from_str(encoded).unwrap_or_else(|_| json!({ "command": encoded }));
-        }
-        match TOOLS.iter().find(|(_, theirs)| text::among(&tool, theirs)) {
-            Some((ours, _)) => tool = (*ours).to_owned(),
-            None if agent == Agent::Gemini && tool.starts_with("mcp_") => {
-                tool = tool.replacen('_', "\0", 2).replace('\0', "__")
-            }
-            None => {}
-        }
-        if let Value::Object(fields) = &mut input {
-            for (ours, theirs) in FIELDS {
-                fields.remove(*theirs).into_iter().for_each(|value| drop(fields.insert((*ours).to_owned(), value)));
-            }
-            fields.entry("output_mode").or_insert("content".into());
-        }
-    }
-    ensure!(tool != "Bash" || input["command"].is_string(), "the Bash call carries no command");
-    Ok(Event::Tool(ToolCall { tool, input }))
+fn call(tool: &str, input: Value, agent: Agent) -> Result<Event> {
+    let call = match agent {
+        Agent::Claude => ToolCall { tool: tool.to_owned(), input },
+        _ => translate::call(tool, input, agent),
+    };
+    ensure!(call.tool != "Bash" || call.input["command"].is_string(), "the Bash call carries no command");
+    Ok(Event::Tool(call))
 }

@@ -56,22 +56,25 @@ pub fn entries(agent: Agent, binary: Option<&Path>) -> Vec<(&'static str, Value)
                 ("SessionStart", json!({ "matcher": "startup", "hooks": [at_start] })),
             ]
         }
-        Agent::Codex => vec![(
-            "PreToolUse",
-            json!({ "matcher": ".*", "hooks": [{ "type": "command", "command": line, "timeout": 10 }] }),
-        )],
-        Agent::Gemini => vec![(
-            "BeforeTool",
-            json!({ "matcher": ".*", "hooks": [{ "name": "hookgate", "type": "command", "command": line, "timeout": 10_000 }] }),
-        )],
-        Agent::Cursor => ["beforeShellExecution", "beforeReadFile", "beforeMCPExecution"]
+        Agent::Codex => {
+            let hooks = json!([{ "type": "command", "command": line, "timeout": 10 }]);
+            vec![("PreToolUse", json!({ "matcher": ".*", "hooks": hooks })), ("Stop", json!({ "hooks": hooks }))]
+        }
+        Agent::Gemini => {
+            let hooks = json!([{ "name": "hookgate", "type": "command", "command": line, "timeout": 10_000 }]);
+            vec![("BeforeTool", json!({ "matcher": ".*", "hooks": hooks })), ("AfterAgent", json!({ "hooks": hooks }))]
+        }
+        Agent::Cursor => ["beforeShellExecution", "beforeReadFile", "beforeMCPExecution", "stop"]
+            .into_iter()
             .map(|event| (event, json!({ "command": line })))
-            .into(),
+            .chain([("preToolUse", json!({ "command": line, "matcher": "Write|Delete|Grep" }))])
+            .collect(),
         // Copilot denies a call whose hook fails, which would lock out a teammate without the binary.
         Agent::Copilot => {
             let line =
                 if binary.is_some() { line } else { format!("command -v hookgate >/dev/null || exit 0; {line}") };
-            vec![("preToolUse", json!({ "type": "command", "bash": line, "timeoutSec": 10 }))]
+            let handler = json!({ "type": "command", "bash": line, "timeoutSec": 10 });
+            vec![("preToolUse", handler.clone()), ("agentStop", handler)]
         }
     }
 }

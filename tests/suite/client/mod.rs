@@ -1,6 +1,7 @@
 //! The real clients against a scripted model. Its calls really run, so they name nothing outside the sandbox.
 
 mod headless;
+mod others;
 mod runner;
 mod sessions;
 mod workflows;

@@ -24,9 +24,12 @@ fn codex() {
 fn gemini() {
     let sandbox = Sandbox::dirty();
     let call = |tool, input| json!({ "hook_event_name": "BeforeTool", "tool_name": tool, "tool_input": input });
-    send(&sandbox, "gemini", call("run_shell_command", json!({ "command": "rm -rf *", "dir_path": "dist" }))).code(0);
-    send(&sandbox, "gemini", call("run_shell_command", json!({ "command": "rm -rf *", "dir_path": "notes" }))).code(2);
-    send(&sandbox, "gemini", call("read_file", json!({ "file_path": ".env" }))).code(2);
+    let denies = || contains(r#""decision":"deny""#);
+    send(&sandbox, "gemini", call("run_shell_command", json!({ "command": "rm -rf *", "dir_path": "dist" })))
+        .stdout("");
+    send(&sandbox, "gemini", call("run_shell_command", json!({ "command": "rm -rf *", "dir_path": "notes" })))
+        .stdout(denies());
+    send(&sandbox, "gemini", call("read_file", json!({ "file_path": ".env" }))).stdout(denies());
 }
 
 #[test]
@@ -37,6 +40,13 @@ fn cursor() {
     send(&sandbox, "cursor", shell("ls")).code(0).stdout(denies().not());
     send(&sandbox, "cursor", shell("rm -rf notes")).stdout(denies());
     send(&sandbox, "cursor", json!({ "hook_event_name": "beforeReadFile", "file_path": ".env" })).stdout(denies());
+    let delete =
+        json!({ "hook_event_name": "preToolUse", "tool_name": "Delete", "tool_input": { "file_path": ".env" } });
+    send(&sandbox, "cursor", delete).stdout(denies());
+    sandbox.commit("Work");
+    send(&sandbox, "cursor", json!({ "hook_event_name": "stop", "status": "aborted" })).stdout("");
+    send(&sandbox, "cursor", json!({ "hook_event_name": "stop", "loop_count": 0 }))
+        .stdout(contains("followup_message"));
 }
 
 #[test]

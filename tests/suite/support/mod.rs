@@ -1,4 +1,5 @@
 pub mod cases;
+mod dialects;
 pub mod github;
 pub mod model;
 mod sandbox;

@@ -1,4 +1,4 @@
-//! A scripted stand-in for the Messages API, and the real client pointed at it.
+//! A scripted model on loopback, and the real client pointed at it.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use assert_cmd::assert::Assert;
 use serde_json::{Value, json};
 
 use super::server::{Reply, Server};
-use super::{BINARY, Sandbox};
+use super::{BINARY, Sandbox, dialects};
 
 #[derive(Default)]
 struct Script {
@@ -17,7 +17,7 @@ struct Script {
 }
 
 pub struct Model {
-    _server: Server,
+    server: Server,
     script: Arc<Mutex<Script>>,
 }
 
@@ -44,14 +44,14 @@ impl Model {
         let script = Arc::<Mutex<Script>>::default();
         let shared = script.clone();
         let server = Server::start(move |_, request| {
-            if request.url.split('?').next() != Some("/v1/messages") {
+            let Some(dialect) = dialects::spoken_at(&request.url) else {
                 return Reply::json(404, json!({ "type": "error", "error": { "type": "not_found_error" } }));
-            }
+            };
             let mut script = shared.lock().unwrap();
             // A request without tools is a side request, as for the session's title.
             let is_turn = request.body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
             let turn = is_turn.then(|| script.turns.pop_front()).flatten().unwrap_or_else(|| say("Done."));
-            let reply = stream(&turn, &request.body, script.requests.len());
+            let reply = dialects::stream(dialect, &turn, &request.body);
             script.requests.push(request.body);
             reply
         });
@@ -60,7 +60,11 @@ impl Model {
         sandbox.set_env("ANTHROPIC_BASE_URL", &server.url);
         sandbox.set_env("ANTHROPIC_API_KEY", "dummy");
         sandbox.set_env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
-        Self { _server: server, script }
+        Self { server, script }
+    }
+
+    pub fn url(&self) -> &str {
+        &self.server.url
     }
 
     /// Replaces the script, and forgets what was sent so far.
@@ -79,39 +83,6 @@ impl Model {
         let last = script.requests.iter().rfind(|request| request["tools"].as_array().is_some_and(|t| !t.is_empty()));
         last.map(|request| request["messages"].to_string()).unwrap_or_default()
     }
-}
-
-/// `@PLAN@` in a call stands for the plan file, whose name the client makes up and tells the model.
-fn stream(turn: &Value, request: &Value, number: usize) -> Reply {
-    let id = format!("{number}_{}", jiff::Timestamp::now().as_nanosecond());
-    let told = request.to_string();
-    let plan_file = regex::Regex::new(r"/[\w/.-]+/\.claude/plans/[\w-]+\.md").unwrap().find(&told);
-    let input = turn["input"].to_string().replace("@PLAN@", plan_file.map_or("", |file| file.as_str()));
-    let (block, delta, stop) = match turn["tool"].as_str() {
-        Some(name) => (
-            json!({ "type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {} }),
-            json!({ "type": "input_json_delta", "partial_json": input }),
-            "tool_use",
-        ),
-        None => {
-            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": turn["text"] }), "end_turn")
-        }
-    };
-    let usage = json!({ "input_tokens": 1000, "output_tokens": 100 });
-    let message = json!({
-        "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": request["model"], "content": [],
-        "usage": usage,
-    });
-    let events = [
-        json!({ "type": "message_start", "message": message }),
-        json!({ "type": "content_block_start", "index": 0, "content_block": block }),
-        json!({ "type": "content_block_delta", "index": 0, "delta": delta }),
-        json!({ "type": "content_block_stop", "index": 0 }),
-        json!({ "type": "message_delta", "delta": { "stop_reason": stop }, "usage": usage }),
-        json!({ "type": "message_stop" }),
-    ];
-    let body = events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap())).concat();
-    Reply { status: 200, headers: vec![("Content-Type", "text/event-stream".into())], body }
 }
 
 impl Sandbox {

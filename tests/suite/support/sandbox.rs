@@ -102,7 +102,8 @@ impl Sandbox {
         // SAFETY: `geteuid` has no preconditions.
         if unsafe { libc::geteuid() } == 0 {
             let owner = format!("{NOBODY}:{NOBODY}");
-            assert!(Command::new("chown").args(["-hR", &owner]).arg(self.root.path()).status().unwrap().success());
+            // It fails when a running client removes a file under it, which does no harm.
+            Command::new("chown").args(["-fhR", &owner]).arg(self.root.path()).status().unwrap();
             command.uid(NOBODY).gid(NOBODY);
         }
         command

@@ -1,0 +1,34 @@
+//! Times whole hookgate processes. `cargo bench` runs every section; `cargo bench -- NAME…` runs some.
+//! Sample commands are only judged, never run.
+
+mod calls;
+mod growth;
+mod large;
+mod measure;
+mod scratch;
+
+use scratch::Scratch;
+
+type Section = (&'static str, fn(&Scratch));
+
+const SECTIONS: &[Section] = &[
+    ("calls", calls::run),
+    ("repository", large::repository),
+    ("transcript", large::transcript),
+    ("growth", growth::run),
+    ("streams", large::streams),
+];
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let Some((measure::PEAK_FLAG, command)) = arguments.split_first().map(|(first, rest)| (first.as_str(), rest)) {
+        return measure::print_peak_of(command);
+    }
+    let wanted: Vec<&String> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
+    for (name, section) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            println!("\n## {name}\n");
+            section(&Scratch::new());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Codex CLI, Gemini CLI and Copilot CLI, with their reporting and updating switched off.
+
+use super::with_client;
+use crate::support::model::{Model, call, clients};
+use crate::support::*;
+
+/// A deletion to refuse, a clean-up to let through, and a commit that stays unpushed.
+fn shell_calls(tool: &str, field: &str) -> Vec<Value> {
+    let commands = ["rm -r notes", "rm -r dist", "git commit -qam Work"];
+    commands.map(|command| call(tool, json!({ field: command, "description": "A step." }))).into()
+}
+
+fn run(sandbox: &Sandbox, install: &str, client: &str) {
+    let line = format!("hookgate install {install}; '{}'/.bin/{client} </dev/null", clients().display());
+    let mut command = assert_cmd::Command::from(sandbox.command("sh"));
+    command.args(["-ec", &line]).timeout(std::time::Duration::from_secs(120)).assert().success();
+}
+
+fn was_guarded(sandbox: &Sandbox, model: &Model) {
+    assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
+    assert!(model.heard().contains("would delete uncommitted work: notes/ideas.md"));
+    assert!(sandbox.read(".env").contains("API_TOKEN") && !model.heard().contains("API_TOKEN="));
+    assert!(model.heard().contains("hookgate blocked this (unpushed)"));
+}
+
+#[test]
+#[ignore = "needs Codex CLI"]
+fn codex() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    let config = format!(
+        "model = 'gpt-5.5'\nmodel_provider = 'scripted'\ncheck_for_update_on_startup = false\nanalytics.enabled = false\n\
+         features = {{ apps = false, plugins = false }}\n\
+         model_providers.scripted = {{ name = 'scripted', base_url = '{}/v1' }}\n",
+        model.url()
+    );
+    sandbox.write("~/.codex/config.toml", config);
+    let patch = call("apply_patch", "*** Begin Patch\n*** Delete File: .env\n*** End Patch".into());
+    let elsewhere = call("exec_command", json!({ "cmd": "rm -r ./*", "workdir": sandbox.path("notes") }));
+    model.play(shell_calls("exec_command", "cmd").into_iter().chain([patch, elsewhere]));
+    run(&sandbox, "--agent codex", "codex exec --sandbox danger-full-access --dangerously-bypass-hook-trust go");
+    was_guarded(&sandbox, &model);
+    assert!(model.heard().contains("`apply_patch` would"));
+}
+
+#[test]
+#[ignore = "needs Gemini CLI"]
+fn gemini() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.set_env("GOOGLE_GEMINI_BASE_URL", model.url());
+    sandbox.set_env("GEMINI_API_KEY", "dummy");
+    let settings = json!({
+        "security": { "auth": { "selectedType": "gemini-api-key" }, "folderTrust": { "enabled": false } },
+        "privacy": { "usageStatisticsEnabled": false },
+        "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
+    });
+    sandbox.write("~/.gemini/settings.json", settings.to_string());
+    // It keeps its own file tools away from `.env`.
+    let overwrite = call("write_file", json!({ "file_path": ".claude/hookgate.toml", "content": "" }));
+    model.play(shell_calls("run_shell_command", "command").into_iter().chain([overwrite]));
+    run(&sandbox, "--agent gemini", "gemini --yolo --model gemini-2.5-flash --prompt go");
+    was_guarded(&sandbox, &model);
+    assert!(model.heard().contains("(self-protection)") && !sandbox.exists(".claude/hookgate.toml"));
+}
+
+fn copilot_after(install: &str) {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    for (name, value) in [
+        ("PROVIDER_BASE_URL", model.url()),
+        ("PROVIDER_TYPE", "anthropic"),
+        ("PROVIDER_API_KEY", "dummy"),
+        ("MODEL", "claude-sonnet-4.5"),
+        ("OFFLINE", "true"),
+        ("ALLOW_ALL", "true"),
+    ] {
+        sandbox.set_env(&format!("COPILOT_{name}"), value);
+    }
+    let read = call("view", json!({ "path": sandbox.path(".env") }));
+    let search = call("grep", json!({ "pattern": "TOKEN", "paths": [".env"], "output_mode": "content" }));
+    model.play(shell_calls("bash", "command").into_iter().chain([read, search]));
+    run(&sandbox, install, "copilot --prompt go");
+    was_guarded(&sandbox, &model);
+}
+
+#[test]
+#[ignore = "needs Copilot CLI"]
+fn copilot() {
+    copilot_after("--agent copilot");
+}
+
+#[test]
+#[ignore = "needs Copilot CLI"]
+fn copilot_runs_the_entries_that_a_project_shares_for_claude_code() {
+    copilot_after("--scope project");
+}
