@@ -31,6 +31,9 @@ pub fn run(scratch: &Scratch) {
         println!("Peers are left out: they cannot be cut off from the network here.\n");
         peers.clear();
     }
+    if peers.iter().any(|(name, ..)| *name == "termaxa") {
+        scratch.sh("termaxa init >/dev/null");
+    }
     let heredoc =
         format!("cat > notes.md <<'END'\n{}END", "Some notes about nothing much, for a later reader.\n".repeat(400));
     // These can reach nothing but the scratch HOME, even if a peer were to run them.

@@ -1,6 +1,6 @@
 //! The limits of an unattended run: where its profile or its approved plan lets it write, and that it may not push.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use super::Context;
 use crate::effects::{Effect, GitEffect, How};
@@ -43,7 +43,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     })
 }
 
-fn objection(effect: &Effect, path: &PathBuf, context: &Context) -> Option<&'static str> {
+fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static str> {
     let world = context.world;
     let is_client_state = path.starts_with(dirs::real(&dirs::claude().join("plans")));
     if world.place(path) == Place::Scratch

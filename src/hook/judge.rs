@@ -101,11 +101,9 @@ pub fn judge(
             finding.level = finding.level.min(policy.level(guard));
             finding.command = commands.last().cloned().unwrap_or_default();
             let is_repeat = findings.iter().any(|found| found.rule == finding.rule && found.command == finding.command);
-            if finding.level > Level::Off
-                && !is_repeat
-                && !(guard == Guard::ReadOnly && is_listed_read())
-                && !policy.exempts(&finding, &commands, world)
-            {
+            let is_excused =
+                || (guard == Guard::ReadOnly && is_listed_read()) || policy.exempts(&finding, &commands, world);
+            if finding.level > Level::Off && !is_repeat && !is_excused() {
                 super::watchdog::note(finding.level);
                 findings.push(finding);
             }

@@ -54,7 +54,7 @@ impl Makefile {
                 }
             } else if let Some((names, rest)) = line.split_once(':') {
                 let (prerequisites, recipe) = rest.split_once(';').unwrap_or((rest, ""));
-                let names = self.expand(shell, names, "", 0);
+                let names = self.expand(names, "", 0);
                 targets = names.split_whitespace().take(if self.is_just { 1 } else { 64 }).map(str::to_owned).collect();
                 for target in &targets {
                     let rule = self.rules.entry(target.clone()).or_default();
@@ -67,7 +67,7 @@ impl Makefile {
         }
     }
 
-    fn expand(&mut self, shell: &mut Shell, line: &str, target: &str, depth: usize) -> String {
+    fn expand(&mut self, line: &str, target: &str, depth: usize) -> String {
         let mut expanded = String::new();
         let mut rest = line;
         while let Some((before, after)) = rest.split_once(if self.is_just { "{{" } else { "$" }) {
@@ -87,7 +87,7 @@ impl Makefile {
                 name.strip_prefix(['(', '{']).and_then(|name| name.strip_suffix([')', '}'])).unwrap_or(name).trim();
             expanded.push_str(&match (name, self.variables.get(name).cloned()) {
                 _ if depth > 16 || self.expansions > MAX_EXPANSIONS || expanded.len() > 1 << 16 => UNKNOWN.to_string(),
-                (_, Some(value)) => self.expand(shell, &value, target, depth + 1),
+                (_, Some(value)) => self.expand(&value, target, depth + 1),
                 ("$", _) => "$".to_owned(),
                 ("@", _) => target.to_owned(),
                 ("MAKE", _) => "make".to_owned(),
@@ -105,15 +105,13 @@ impl Makefile {
 
     fn build(&mut self, shell: &mut Shell, target: &str) {
         let Some(rule) = self.rules.remove(target).filter(|_| self.built.insert(target.to_owned())) else { return };
-        for prerequisite in self.expand(shell, &rule.prerequisites.join(" "), target, 0).split_whitespace() {
+        for prerequisite in self.expand(&rule.prerequisites.join(" "), target, 0).split_whitespace() {
             if self.rules.contains_key(prerequisite) {
                 shell.deeper(|shell| self.build(shell, prerequisite));
             }
         }
-        let lines = rule
-            .recipe
-            .iter()
-            .map(|line| self.expand(shell, line.trim_start_matches(['\t', ' ', '@', '-', '+']), target, 0));
+        let lines =
+            rule.recipe.iter().map(|line| self.expand(line.trim_start_matches(['\t', ' ', '@', '-', '+']), target, 0));
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
         let is_one_shell =
             self.rules.contains_key(".ONESHELL") || lines.first().is_some_and(|first| first.starts_with("#!"));

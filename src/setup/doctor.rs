@@ -14,8 +14,10 @@ use crate::policy::{Guard, Level};
 use crate::protocol::Agent;
 use crate::world::{dirs, text};
 
+type IsOfType = fn(&Value) -> bool;
+
 /// Keys whose wrong type makes the client drop the whole file, by the type that each must have.
-const KEY_TYPES: [(fn(&Value) -> bool, &str, &str); 5] = [
+const KEY_TYPES: [(IsOfType, &str, &str); 5] = [
     (Value::is_object, "an object", "/hooks /permissions /env /enabledPlugins /statusLine /sandbox"),
     (
         Value::is_array,

@@ -49,7 +49,7 @@ pub fn setting(line: &str) -> Option<(&str, &str)> {
     let line = line.strip_prefix("export ").unwrap_or(line);
     let (name, value) = if line.starts_with("//") { line.split_once('=') } else { line.split_once(['=', ':']) }?;
     let value = value.trim();
-    let quoted = ['"', '\''].into_iter().find_map(|quote| Some(value.strip_prefix(quote)?.split(quote).next()?));
+    let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
     let value = quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or(value).trim_end());
     Some((name.trim().trim_matches('"'), value)).filter(|_| !line.starts_with('#'))
 }

@@ -1,0 +1,6 @@
+//! The shell's syntax alone.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    hookgate::shell::syntax_error(text);
+});
