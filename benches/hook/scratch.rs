@@ -99,7 +99,9 @@ impl Scratch {
 
     /// Gives the project a policy of about so many lines: lists, and rules by program and by regex.
     pub fn policy(&self, lines: usize) {
-        let list = |shape: &'static str| (0..lines / 10).map(move |n| format!("  \"{}\",\n", shape.replace('N', &n.to_string())));
+        let list = |shape: &'static str| {
+            (0..lines / 10).map(move |n| format!("  \"{}\",\n", shape.replace('N', &n.to_string())))
+        };
         let (hosts, paths) = (list("dbN.example.com").collect::<String>(), list("uploads/N/**").collect::<String>());
         let rules = (0..lines * 8 / 100).map(|n| {
             format!(

@@ -18,6 +18,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let protected = &context.policy.paths.protected;
     let holds_protected = |dir: &Path| {
         world.is_dir(dir)
+            && !kinds::is_tool_output(dir)
             && world
                 .files_below(dir, 20_000, |dir| !kinds::is_tool_output(dir))
                 .iter()

@@ -7,6 +7,9 @@ use crate::effects::{Effect, GitEffect, How, Impact, Location};
 use crate::world::git::Change;
 use crate::world::{Place, World, kinds};
 
+/// Past this many paths, one status is cheaper than a look at each.
+const FEW: usize = 16;
+
 #[derive(Default)]
 pub struct AtRisk {
     paths: Vec<PathBuf>,
@@ -45,7 +48,10 @@ impl AtRisk {
                     files.extend(world.files_below(path, 20_000, |dir| !kinds::is_tool_output(dir)))
                 }
                 Place::Elsewhere => files.extend([path.clone()]),
-                Place::Project => files.extend(world.loss(path, path).into_iter().map(|lost| lost.path)),
+                Place::Project => {
+                    let lost = if self.paths.len() <= FEW { world.likely_loss(path) } else { world.loss(path, path) };
+                    files.extend(lost.into_iter().map(|lost| lost.path))
+                }
             }
         }
         files.retain(|file| world.place(file) != Place::Scratch);

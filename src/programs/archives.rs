@@ -12,6 +12,9 @@ pub const PROGRAMS: &[Program] = &[
         let options = Options::gnu(invocation.args, "-x");
         let excluded: Vec<_> = options.values("-x").cloned().collect();
         pack(shell, options.word(0), options.from(1), &excluded);
+        if options.has("-m --move") {
+            options.from(1).iter().for_each(|member| shell.delete(member, options.has("-r")));
+        }
     }),
     ("unzip gzip gunzip bzip2 xz zstd", |shell, invocation| {
         let options = Options::gnu(invocation.args, "-d");
@@ -41,6 +44,9 @@ fn tar(shell: &mut Shell, invocation: &Invocation) {
             .collect();
         let excluded: Vec<_> = options.values("--exclude").cloned().collect();
         pack(shell, options.value("-f --file").unwrap_or("-"), &members, &excluded);
+        if options.has("--remove-files") {
+            members.iter().for_each(|member| shell.delete(member, true));
+        }
     } else if !options.has("-t --list -O --to-stdout") {
         unpack(shell, dir);
     }

@@ -37,7 +37,10 @@ fn sed(shell: &mut Shell, invocation: &Invocation) {
                 .clone()
                 .filter(|_| file.ends_with(".json"))
                 .unwrap_or_else(|| shell.content(file).through(filter.clone()));
-            shell.write(file, How::Edit, edited);
+            let is_emptied = shell.path(file).is_some_and(|path| shell.world.looks_precious(&path))
+                && edited.text(shell.world).is_empty()
+                && shell.read(file).is_some_and(|before| before.lines().count() > 1);
+            shell.write(file, if is_emptied { How::Replace } else { How::Edit }, edited);
         }
     } else {
         let output = input(shell, files).through(filter);

@@ -76,6 +76,14 @@ fn remove(shell: &mut Shell, invocation: &Invocation) {
     if let Some(variable) = invocation.vanished.as_ref().filter(|_| recursive && options.operands.is_empty()) {
         shell.delete(&Arg { blind: Some(variable.clone()), ..Arg::default() }, true);
     }
+    if let [first, _, .., last] = &options.operands[..]
+        && last.swept
+        && let Some((first, last)) = shell.link_path(first).zip(shell.link_path(last))
+        && let Some(dir) = first.parent().filter(|dir| last.starts_with(dir))
+        && let Some(repo) = shell.world.repo_at(dir)
+    {
+        repo.focus_on(dir);
+    }
     options.operands.iter().for_each(|operand| shell.delete(operand, recursive));
 }
 
@@ -111,6 +119,7 @@ fn transfer(shell: &mut Shell, invocation: &Invocation) {
         match destination_of(shell, source, destination, replaces_dir) {
             Some(to) if keeps_existing && shell.world.kind(&to).is_some() => shell.emit(Effect::Mutate),
             Some(to) => place(shell, source, &to, kind),
+            None if destination == "/dev/null" && kind == Transfer::Move => shell.delete(source, true),
             None if destination.starts_with("/dev/") => shell.write(destination, How::Replace, shell.content(source)),
             None => shell.emit(Effect::Mutate),
         }

@@ -21,6 +21,7 @@ mod readers;
 mod remote;
 mod scripts;
 mod search;
+mod terminals;
 mod tools;
 mod wrappers;
 
@@ -59,6 +60,7 @@ const FAMILIES: &[&[Program]] = &[
     deploy::clouds::PROGRAMS,
     deploy::hosting::PROGRAMS,
     deploy::github::PROGRAMS,
+    terminals::PROGRAMS,
     agents::PROGRAMS,
 ];
 
@@ -87,7 +89,7 @@ fn asks_for_help(invocation: &Invocation) -> bool {
         || passes_on.iter().flat_map(|family| family.iter()).any(|(names, _)| among(invocation.name, names));
     let mut own = invocation.args.iter().take_while(|arg| arg.text != "--");
     match invocation.args {
-        [only] if among(only, "--help --version -version") => true,
+        [only] if among(only, "--help --version -version -V") => true,
         _ => own.any(|arg| among(arg, "--help -help")) && !is_wrapper(),
     }
 }

@@ -12,7 +12,7 @@ use crate::world::{Kind, Stream};
 pub const PROGRAMS: &[Program] = &[
     ("ls", list),
     (
-        "wc du df stat file which whereis type whoami id groups uname uptime free ps pgrep pidof pstree top lsof ss \
+        "wc du df stat file whereis type whoami id groups uname uptime free ps pgrep pidof pstree top lsof ss \
          netstat nproc arch lscpu lsblk sleep seq expr bc cal cmp md5sum md5 sha1sum sha256sum sha512sum shasum cksum \
          b2sum dig nslookup host ping traceroute whois man info tldr help history locale getent getconf tty tput clear \
          w who last vmstat iostat dmesg eza exa lsd tokei cloc scc dust nm objdump readelf otool ldd size sw_vers \
@@ -43,6 +43,7 @@ pub const PROGRAMS: &[Program] = &[
         }
     }),
     ("dirname basename realpath readlink", path_name),
+    ("which", |shell, invocation| locate(shell, Options::gnu(invocation.args, "").word(0))),
     ("mktemp", make_temporary),
 ];
 
@@ -65,6 +66,16 @@ fn list(shell: &mut Shell, invocation: &Invocation) {
             None => Vec::new(),
         });
         lines.map(|line| line + "\n").collect()
+    }));
+}
+
+/// Prints where the PATH finds a program.
+pub fn locate(shell: &mut Shell, program: &str) {
+    let (dirs, program) = (shell.env("PATH").unwrap_or_default(), program.to_owned());
+    shell.print(Stream::later(move |world| {
+        let mut candidates = dirs.split(':').map(|dir| format!("{dir}/{program}"));
+        let found = candidates.find(|file| !program.is_empty() && world.kind(&text::to_path(file)).is_some());
+        found.unwrap_or_else(|| UNKNOWN.to_string()) + "\n"
     }));
 }
 

@@ -18,8 +18,10 @@ pub const PROGRAMS: &[Program] = &[
     }),
     ("timeout gtimeout taskset chrt", |shell, invocation| wrap(shell, invocation, "-s --signal -k --kill-after", 1)),
     ("command", |shell, invocation| {
-        if !Options::leading(invocation.args, "").has("-v -V") {
-            wrap(shell, invocation, "", 0);
+        let options = Options::leading(invocation.args, "");
+        match options.has("-v -V") {
+            true => super::readers::locate(shell, options.word(0)),
+            false => wrap(shell, invocation, "", 0),
         }
     }),
     ("rtk", |shell, invocation| {

@@ -10,6 +10,8 @@ pub struct Arg {
     pub text: String,
     /// A glob or a search produced it.
     pub swept: bool,
+    /// A bare `*` produced it, along with everything else in its directory.
+    pub with_all_siblings: bool,
     /// It starts with this variable, which is unset or cannot be known.
     pub blind: Option<Rc<str>>,
 }
@@ -20,7 +22,7 @@ impl Arg {
     }
 
     pub fn swept(text: impl Into<String>, swept: bool) -> Self {
-        Self { text: text.into(), swept, blind: None }
+        Self { text: text.into(), swept, ..Self::default() }
     }
 
     pub fn is_known(&self) -> bool {

@@ -205,7 +205,7 @@ impl Shell<'_> {
     /// The directory that a leading tilde names, and the text after it.
     fn tilde<'t>(&mut self, bare: &'t str) -> Option<(String, &'t str)> {
         let after = bare.strip_prefix('~')?;
-        let (user, rest) = after.split_at(after.find('/').unwrap_or(after.len()));
+        let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
         let variable = match user {
             "" => "HOME",
             "+" => "PWD",

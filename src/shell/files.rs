@@ -83,6 +83,10 @@ impl Shell<'_> {
             return self.emit(Effect::DeleteBlind { variable: variable.to_string() });
         }
         let Some(path) = self.link_path(target) else { return self.emit(Effect::Mutate) };
+        let emptied = path.parent().filter(|_| target.with_all_siblings && recursive);
+        if let Some(root) = emptied.filter(|dir| self.world.is_scratch_root(dir)) {
+            return self.emit(Effect::Delete { path: root.to_owned(), reach: Reach::Swept });
+        }
         match self.world.kind(&path) {
             Some(Kind::Dir) if !recursive => self.emit(Effect::Mutate),
             kind => {
@@ -102,7 +106,10 @@ impl Shell<'_> {
             self.exceeded = Some(super::Limit::Words);
             return Vec::new();
         };
-        matches.into_iter().map(|name| Arg::swept(format!("{dir}{name}"), true)).collect()
+        matches
+            .into_iter()
+            .map(|name| Arg { with_all_siblings: rest == "*", ..Arg::swept(format!("{dir}{name}"), true) })
+            .collect()
     }
 
     /// Changes directory as `cd` does.

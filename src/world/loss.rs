@@ -1,8 +1,9 @@
 //! What would be gone for good if a path were deleted.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::git::{Change, Depth, State};
+use super::git::{Change, Depth, Repo, State};
 use super::{Entry, Kind, World, dirs, kinds};
 
 /// Entries looked at in one untracked or ignored directory.
@@ -50,6 +51,19 @@ impl World {
         self.without_backups(lost, doomed)
     }
 
+    /// `loss`, at a cost that does not grow with the repository. It may list a file too many, so no refusal rests on it.
+    pub fn likely_loss(&self, path: &Path) -> Vec<Lost> {
+        match self.repo_of_work(path).and_then(|repo| repo.glance_at(path)) {
+            Some(changes) => self.without_backups(changes.iter().flat_map(|it| self.unsaved_in(it)).collect(), path),
+            None => self.loss(path, path),
+        }
+    }
+
+    /// A repository of the whole home directory says nothing about a project in it.
+    fn repo_of_work(&self, path: &Path) -> Option<Rc<Repo>> {
+        self.repo_at(path).filter(|repo| !self.home.starts_with(&repo.root))
+    }
+
     pub fn without_backups(&self, mut lost: Vec<Lost>, doomed: &Path) -> Vec<Lost> {
         lost.retain(|lost| {
             !self.is_backed_up(&lost.path, doomed) && !self.is_listed(&self.rules.disposable, &lost.path)
@@ -78,8 +92,7 @@ impl World {
     }
 
     fn unsaved_at(&self, path: &Path) -> Vec<Lost> {
-        let repo = self.repo_at(path).filter(|repo| !self.home.starts_with(&repo.root));
-        let Some(repo) = repo else { return self.unsaved_in(&Change::new(path, State::Untracked)) };
+        let Some(repo) = self.repo_of_work(path) else { return self.unsaved_in(&Change::new(path, State::Untracked)) };
         let mut above = path.ancestors().take_while(|dir| *dir != repo.root);
         if above.any(|dir| kinds::is_tool_output(dir) && self.or_report(repo.is_ignored(dir))) {
             return Vec::new();

@@ -28,7 +28,7 @@ pub struct Overlay {
     backups: BTreeMap<PathBuf, PathBuf>,
     pub(super) git: BTreeMap<PathBuf, Vec<Step>>,
     /// What tools would remember, such as the current kube context.
-    settings: BTreeMap<&'static str, String>,
+    settings: BTreeMap<String, String>,
 }
 
 impl World {
@@ -48,8 +48,8 @@ impl World {
         self.overlay.borrow().settings.get(name).cloned()
     }
 
-    pub fn remember(&self, name: &'static str, value: &str) {
-        self.change(|overlay| overlay.settings.insert(name, value.to_owned()));
+    pub fn remember(&self, name: &str, value: &str) {
+        self.change(|overlay| overlay.settings.insert(name.to_owned(), value.to_owned()));
     }
 
     /// What the call has made of `path`; `None` where the real disk still tells.

@@ -143,7 +143,12 @@ pub fn any_covers(patterns: &[impl AsRef<str>], path: &str) -> bool {
 
 /// Whether `text` matches one of the space-separated `patterns`.
 pub fn any_of(patterns: &str, text: &str) -> bool {
-    patterns.split_ascii_whitespace().any(|pattern| matches(pattern, text))
+    // The tables are long and are asked about every path, and most of their patterns fail on the first or last byte.
+    let agree = |own: Option<&u8>, theirs| own == theirs || own.is_none_or(|own| b"*?[]()!@+\\".contains(own));
+    let may_match = |pattern: &[u8]| {
+        agree(pattern.first(), text.as_bytes().first()) && agree(pattern.last(), text.as_bytes().last())
+    };
+    patterns.split_ascii_whitespace().any(|pattern| may_match(pattern.as_bytes()) && matches(pattern, text))
 }
 
 #[cfg(test)]

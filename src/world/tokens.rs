@@ -25,6 +25,7 @@ const PROVIDERS: &[(&str, &str, usize)] = &[
     ("a Supabase token", "sbp_ sb_secret_", 30),
     ("a Shopify token", "shpat_", 32),
 ];
+const SHORTEST_TOKEN: usize = 20;
 const PLACEHOLDERS: &str = "example your xxxx placeholder dummy fake sample changeme redacted replace 0000000";
 
 pub struct Token {
@@ -38,13 +39,16 @@ fn is_token_byte(byte: u8) -> bool {
 
 /// The first real-looking token or private key in `text`.
 pub fn find(text: &str) -> Option<Token> {
-    let mut start = 0;
-    for run in text.as_bytes().split(|&byte| !is_token_byte(byte)) {
-        let range = start..start + run.len();
-        start = range.end + 1;
-        if run.len() >= 20
-            && let Some(what) = provider_of(&text[range.clone()])
-        {
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    // Looking back from the end of each window skips most of the bytes of prose and code.
+    while let Some(window) = bytes.get(start..start + SHORTEST_TOKEN) {
+        if let Some(gap) = window.iter().rposition(|&byte| !is_token_byte(byte)) {
+            start += gap + 1;
+            continue;
+        }
+        let range = start..start + bytes[start..].iter().take_while(|&&byte| is_token_byte(byte)).count();
+        start = range.end;
+        if let Some(what) = provider_of(&text[range.clone()]) {
             return Some(Token { what, range });
         }
     }

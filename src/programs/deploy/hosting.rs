@@ -2,13 +2,14 @@
 
 use super::verbs::{Verb, classify};
 use super::{DESTROY, target};
-use crate::effects::{Database, Effect, Impact, Location, Target};
+use crate::effects::{Database, Effect, How, Impact, Location, Target};
 use crate::programs::database::clients::{act, converse};
 use crate::programs::database::connection;
 use crate::programs::database::sql::{Dialect, Session};
 use crate::programs::options::Options;
 use crate::programs::{Program, remote};
 use crate::shell::{Invocation, Shell, Site, joined};
+use crate::world::Stream;
 use crate::world::credentials::setting;
 use crate::world::pattern::any_of;
 use crate::world::text::among;
@@ -48,7 +49,6 @@ const PLATFORMS: &[Platform] = &[
         naming: "--target",
         defaults_to_production: "promote* rollback*",
         destroys: "project*:rm* project*:remove* remove:* rm:*",
-        local: "env:pull*",
         ..ANY
     },
     Platform { names: "netlify ntl", naming: "--context --site", destroys: "sites:delete*", ..ANY },
@@ -134,6 +134,12 @@ fn follow(shell: &mut Shell, invocation: &Invocation) {
     };
     match verb {
         _ if any_of("auth:token tokens:create*", &command) => shell.print_secret(invocation.name),
+        _ if among(invocation.name, "vercel vc") && command.starts_with("env:pull") => {
+            // Without `--yes` it asks before it overwrites a file.
+            let how = if invocation.mentions("-y --yes") { How::Replace } else { How::Touch };
+            let named = invocation.args.iter().find(|arg| arg.contains(".env"));
+            shell.write(named.map_or(".env.local", |file| file), how, Stream::unknown())
+        }
         _ if any_of(platform.local, &command) || any_of(LOCAL, &command) || options.has("--local") => {
             shell.emit(Effect::Mutate)
         }

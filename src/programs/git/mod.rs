@@ -1,5 +1,6 @@
 //! git: global options and aliases here, then a file for each kind of subcommand.
 
+mod listings;
 mod queries;
 mod refs;
 mod worktree;
@@ -22,7 +23,7 @@ pub const PROGRAMS: &[Program] =
 
 /// Subcommands that change something, and lose nothing that git does not keep.
 const ORDINARY: &str = "pull rebase cherry-pick revert am apply init mv notes bisect sparse-checkout lfs format-patch archive \
-    bundle maintenance update-index symbolic-ref remote config submodule";
+    bundle maintenance update-index symbolic-ref remote submodule";
 
 /// A subcommand about to run in a repository.
 struct Command<'a> {
@@ -85,6 +86,11 @@ fn subcommand(shell: &mut Shell, global: &Options, name: &str, args: &[Arg]) {
                 Stream::default(),
             );
         }
+        "config" => |shell, command| {
+            if let [.., key, value] = command.args {
+                shell.world.remember(&format!("git {}", key.text), value);
+            }
+        },
         "add" | "stage" => worktree::add,
         "commit" => worktree::commit,
         "reset" => worktree::reset,
@@ -109,7 +115,8 @@ fn subcommand(shell: &mut Shell, global: &Options, name: &str, args: &[Arg]) {
 fn alias(shell: &mut Shell, global: &Options, name: &str, args: &[Arg]) {
     let key = format!("alias.{name}");
     let given = global.values("-c").find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
-    let Some(alias) = given.map(str::to_owned).or_else(|| repository(shell, args)?.repo.config(&key)) else {
+    let given = given.map(str::to_owned).or_else(|| shell.world.setting(&format!("git {key}")));
+    let Some(alias) = given.or_else(|| repository(shell, args)?.repo.config(&key)) else {
         return shell.emit(Effect::Unknown);
     };
     let source = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);

@@ -55,7 +55,14 @@ pub fn branch(shell: &mut Shell, command: &Command) {
         let names = options.operands.iter().filter(|name| name.is_known() && !options.has("-r --remotes"));
         let names = names.map(|name| name.trim_start_matches("refs/heads/").to_owned()).collect();
         shell.emit(Effect::Git(GitEffect::DeleteBranches { repo: command.repo.clone(), names }));
-    } else if !options.has("-d --delete -m -M") {
+    } else if options.has("-M") {
+        let current = || shell.world.current_branch(&command.repo);
+        let renamed = if options.operands.len() > 1 { Some(options.word(0).to_owned()) } else { current() };
+        let replaced = options.operands.last().map(|name| name.text.clone());
+        let names =
+            replaced.filter(|name| text::is_known(name) && Some(name) != renamed.as_ref()).into_iter().collect();
+        shell.emit(Effect::Git(GitEffect::DeleteBranches { repo: command.repo.clone(), names }));
+    } else if !options.has("-d --delete -m") {
         let source = if options.has("-c -C") { options.word(0) } else { options.word(1) };
         command.record(shell, Step::Keep(source.to_owned()));
     }

@@ -160,7 +160,12 @@ pub fn clean(shell: &mut Shell, command: &Command) {
     };
     let is_excluded = |path: &Path| {
         let relative = text::from_os(path.strip_prefix(&repo.root).unwrap_or(path));
-        !options.has("-X") && options.values("-e --exclude").any(|glob| pattern::covers(glob, &relative))
+        // `-X` removes what is ignored, so there it is a negated pattern that spares.
+        let mark = if options.has("-X") { "!" } else { "" };
+        options
+            .values("-e --exclude")
+            .filter_map(|glob| glob.strip_prefix(mark))
+            .any(|glob| pattern::covers(glob, &relative))
     };
     let spares_repositories = options.flags.iter().filter(|(flag, _)| text::among(flag, "-f --force")).count() < 2;
     let listed =

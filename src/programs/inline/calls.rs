@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::Language;
-use super::evaluate::{Evaluator, Value};
+use super::evaluate::Evaluator;
+use super::value::Value;
 use crate::effects::How;
 use crate::programs::wrappers::load_env_file;
 use crate::programs::{filters, http};
@@ -15,6 +16,7 @@ use crate::world::text::{self, among};
 pub const BRACKETLESS: &str =
     "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute";
 
+const MAX_WALK: usize = 2000;
 const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
 const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises FileUtils File File.Path Dir IO Deno Bun rimraf";
 const PROCESS_MODULES: &str = "os subprocess child_process cp Kernel Open3 execa";
@@ -241,6 +243,12 @@ impl Evaluator<'_, '_> {
                 return Some(Value::List(
                     children.into_iter().map(|(name, _)| Value::Text(Arg::swept(name, true))).collect(),
                 ));
+            }
+            // Whole paths stand for the names, since joining one to its directory gives the same path.
+            "walk" if self.language == Language::Python => {
+                let files = self.shell.world.files_below(&self.shell.path(&path)?, MAX_WALK, |_| true);
+                let found = files.iter().map(|file| Value::Text(Arg::swept(text::from_os(file), true)));
+                return Some(Value::List(found.collect()));
             }
             "glob" | "rglob" | "iterdir" => {
                 let glob = match (name, second) {

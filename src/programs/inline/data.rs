@@ -1,7 +1,8 @@
 //! What database drivers' and ORMs' calls do.
 
 use super::calls::named;
-use super::evaluate::{Evaluator, Value};
+use super::evaluate::Evaluator;
+use super::value::Value;
 use crate::effects::{Database, Impact};
 use crate::programs::database::clients::act;
 use crate::programs::database::connection;

@@ -3,87 +3,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Language;
 use super::lexer::{Token, tokens};
+use super::value::{MAX_ITEMS, Value};
+use super::{Language, filter};
 use crate::effects::{Database, Effect};
 use crate::programs::database::sql::Session;
 use crate::shell::{Arg, Shell};
 use crate::world::text::{UNKNOWN, among};
 
 const MAX_DEPTH: usize = 64;
-const MAX_VALUE_BYTES: usize = 1 << 20;
-const MAX_ITEMS: usize = 10_000;
 const MAX_LOOKAHEAD: usize = 64;
 /// A comprehension's source is walked twice, so nesting doubles the work.
 const MAX_COMPREHENSION_DEPTH: usize = 3;
-
-#[derive(Clone, Default)]
-pub enum Value {
-    #[default]
-    Unknown,
-    /// A string or a path.
-    Text(Arg),
-    List(Vec<Value>),
-    /// A keyword argument, or an entry of an object.
-    Named(String, Box<Value>),
-    /// A module, or anything else known only by its dotted name.
-    Module(String),
-    File(String),
-}
-
-impl Value {
-    pub fn text(text: impl Into<String>) -> Self {
-        let text = text.into();
-        if text.len() > MAX_VALUE_BYTES { Value::Unknown } else { Value::Text(text.into()) }
-    }
-
-    /// Every string that it may be.
-    pub fn texts(&self) -> Vec<Arg> {
-        match self {
-            Value::Text(text) => vec![text.clone()],
-            Value::List(items) => items.iter().flat_map(Value::texts).collect(),
-            Value::Named(..) => Vec::new(),
-            _ => vec![Arg::unknown()],
-        }
-    }
-
-    pub fn string(&self) -> String {
-        crate::shell::joined(&self.texts())
-    }
-
-    fn weight(&self) -> usize {
-        match self {
-            Value::Text(text) => 1 + text.len() / 100,
-            Value::List(items) => 8 + items.iter().map(Value::weight).sum::<usize>(),
-            Value::Named(_, value) => 8 + value.weight(),
-            _ => 1,
-        }
-    }
-
-    /// Joins each string that it may be with `other`.
-    pub fn joined(&self, separator: &str, other: &Value) -> Value {
-        let pair = |left: &Arg, right: &Arg| {
-            let text = if separator == "/" && right.starts_with('/') {
-                right.text.clone()
-            } else {
-                format!("{}{separator}{}", left.text, right.text)
-            };
-            if text.len() > MAX_VALUE_BYTES {
-                Value::Unknown
-            } else {
-                Value::Text(Arg::swept(text, left.swept || right.swept))
-            }
-        };
-        let rights = other.texts();
-        let mut all: Vec<_> = self
-            .texts()
-            .iter()
-            .flat_map(|left| rights.iter().map(move |right| pair(left, right)))
-            .take(MAX_ITEMS)
-            .collect();
-        if all.len() == 1 { all.remove(0) } else { Value::List(all) }
-    }
-}
 
 pub struct Evaluator<'s, 'w> {
     pub shell: &'s mut Shell<'w>,
@@ -188,6 +119,10 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                 [] => break,
                 [Token::Line(next), ..] => indent = cursor.next().map_or(0, |_| *next),
                 [Token::Name("def" | "function"), Token::Name(name), ..] => self.definition(cursor, name, indent),
+                [Token::Name("if"), condition @ ..] => {
+                    cursor.next();
+                    self.narrow(condition);
+                }
                 [Token::Name("import" | "from"), ..] if self.language == Language::Python => self.import(cursor),
                 [Token::Name(name), Token::Symbol(sign @ ("=" | ":" | "=>")), ..]
                 | [Token::Name(name), Token::Name(sign @ ("in" | "of")), ..] => {
@@ -219,6 +154,15 @@ impl<'s, 'w> Evaluator<'s, 'w> {
         values
     }
 
+    /// Applies a condition to the loop variable that it tests.
+    fn narrow(&mut self, condition: &[Token]) {
+        if let [Token::Symbol("("), Token::Name(name), test @ ..] | [Token::Name(name), test @ ..] = condition
+            && let Some(Value::List(files)) = self.variables.get_mut(*name)
+        {
+            filter::narrow(files, test);
+        }
+    }
+
     /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`.
     fn bind_comprehension(&mut self, tokens: &[Token]) {
         if self.language != Language::Python || !(1..=MAX_COMPREHENSION_DEPTH).contains(&self.depth) {
@@ -236,6 +180,8 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                         items => items,
                     };
                     self.variables.insert(name.to_string(), items);
+                    let filter = source.iter().take(MAX_LOOKAHEAD).position(|token| *token == Token::Name("if"));
+                    filter.into_iter().for_each(|at| self.narrow(&source[at + 1..]));
                 }
                 _ => {}
             }
@@ -356,6 +302,14 @@ impl<'s, 'w> Evaluator<'s, 'w> {
     }
 
     fn member(&mut self, cursor: &mut Cursor, receiver: Value, name: &str) -> Value {
+        if let ("filter", Value::List(files), [_, Token::Name(_), Token::Symbol("=>"), Token::Name(_), test @ ..]) =
+            (name, &receiver, cursor.tokens)
+        {
+            let mut files = files.clone();
+            cursor.next();
+            self.sequence(cursor, true);
+            return if filter::narrow(&mut files, test) { Value::List(files) } else { Value::Unknown };
+        }
         if among(name, "forEach map each") {
             let parameter = cursor.tokens.iter().take(5).find_map(|token| {
                 if let Token::Name(name) = token {

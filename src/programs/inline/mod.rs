@@ -3,7 +3,9 @@
 mod calls;
 mod data;
 mod evaluate;
+mod filter;
 mod lexer;
+mod value;
 
 use super::Program;
 use super::options::Options;

@@ -4,20 +4,23 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use git2::{Error, Repository, Status, StatusOptions};
+use git2::{Error, ObjectType, Oid, Repository, Status, StatusOptions};
 
 use super::{Change, Depth, State, git_dirs};
 
 /// Past about 5,000 files the program reads the index faster than the library does.
 const MAX_INDEX_BYTES: u64 = 400_000;
 
-/// `None` where libgit2 cannot open the repository, would misread it or would be slow.
+pub fn has_large_index(root: &Path) -> bool {
+    git_dirs(root).0.join("index").metadata().is_ok_and(|index| index.len() > MAX_INDEX_BYTES)
+}
+
+/// `None` where libgit2 cannot open the repository, or would misread it.
 pub fn open(root: &Path) -> Option<Repository> {
     let (own, common) = git_dirs(root);
-    let is_large = own.join("index").metadata().is_ok_and(|index| index.len() > MAX_INDEX_BYTES);
     let is_unusual =
         own.join("info/sparse-checkout").exists() || common.join("lfs").exists() || common.join("reftable").exists();
-    if is_large || is_unusual {
+    if is_unusual {
         return None;
     }
     // SAFETY: these set plain flags, and only this thread uses libgit2.
@@ -61,6 +64,16 @@ pub fn status(repo: &Repository, path: &Path, depth: Depth) -> Result<Vec<Change
         Some(Change::new(path_of(entry.path_bytes()), state))
     });
     Ok(changes.collect())
+}
+
+/// A file's state by the last commit alone, or `None` if that holds the same bytes.
+pub fn state_by_commit(repo: &Repository, path: &Path, content: &[u8]) -> Result<Option<State>, Error> {
+    Ok(match repo.head()?.peel_to_tree()?.get_path(path) {
+        Ok(committed) if committed.id() == Oid::hash_object(ObjectType::Blob, content)? => None,
+        Ok(_) => Some(State::Tracked { staged: false, unstaged: true }),
+        Err(_) if repo.is_path_ignored(path)? => Some(State::Ignored),
+        Err(_) => Some(State::Untracked),
+    })
 }
 
 pub fn tracked(repo: &Repository, path: &Path) -> Result<Vec<PathBuf>, Error> {

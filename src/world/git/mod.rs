@@ -19,6 +19,8 @@ use program::Git;
 
 /// After this many questions about single paths, one about the whole tree is cheaper.
 const PATH_QUERIES: u8 = 6;
+/// Hashing a larger file takes longer than reading the index.
+const MAX_HASHED_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -51,11 +53,21 @@ pub enum Depth {
     Ignored,
 }
 
+/// The sorted status of a whole directory.
+struct Listing {
+    dir: PathBuf,
+    depth: Depth,
+    changes: Vec<Change>,
+}
+
 pub struct Repo {
     pub root: PathBuf,
     pub git: Git,
     library: OnceCell<Option<git2::Repository>>,
-    whole_tree: RefCell<Option<(Depth, Vec<Change>)>>,
+    has_large_index: OnceCell<bool>,
+    /// The directory about whose entries several questions are coming.
+    focus: RefCell<Option<PathBuf>>,
+    listing: RefCell<Option<Listing>>,
     queries: Cell<u8>,
 }
 
@@ -71,7 +83,9 @@ impl Repo {
             root: root.to_owned(),
             git: Git::at(root),
             library: OnceCell::new(),
-            whole_tree: RefCell::default(),
+            has_large_index: OnceCell::new(),
+            focus: RefCell::default(),
+            listing: RefCell::default(),
             queries: Cell::default(),
         }
     }
@@ -87,6 +101,23 @@ impl Repo {
         }
     }
 
+    /// Like `ask`, for a question that reads the index.
+    fn ask_index<T>(
+        &self,
+        library: impl FnOnce(&git2::Repository) -> Result<T, git2::Error>,
+        program: impl FnOnce(&Git) -> Result<T>,
+    ) -> Result<T> {
+        match self.has_large_index.get_or_init(|| library::has_large_index(&self.root)) {
+            true => program(&self.git),
+            false => self.ask(library, program),
+        }
+    }
+
+    /// Says that several entries of `dir` will be asked about, so that one status can answer for all.
+    pub fn focus_on(&self, dir: &Path) {
+        self.focus.replace(Some(dir.to_owned()));
+    }
+
     fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.root).unwrap_or(Path::new(""))
     }
@@ -96,20 +127,31 @@ impl Repo {
         let fetch = |path: &Path| {
             let relative = self.relative(path);
             let mut changes =
-                self.ask(|repo| library::status(repo, relative, depth), |git| git.status(relative, depth))?;
+                self.ask_index(|repo| library::status(repo, relative, depth), |git| git.status(relative, depth))?;
             changes.iter_mut().for_each(|change| change.path = self.root.join(&change.path));
             changes.sort_by(|a, b| a.path.cmp(&b.path));
             anyhow::Ok(changes)
         };
-        let mut whole_tree = self.whole_tree.borrow_mut();
-        self.queries.set(self.queries.get().saturating_add(1));
-        if whole_tree.as_ref().is_none_or(|(known, _)| *known < depth) {
-            if path != self.root && self.queries.get() <= PATH_QUERIES {
-                return Ok(select(&fetch(path)?, path, depth));
-            }
-            *whole_tree = Some((depth, fetch(&self.root)?));
+        let mut listing = self.listing.borrow_mut();
+        if listing.as_ref().is_none_or(|known| known.depth < depth || !path.starts_with(&known.dir)) {
+            self.queries.set(self.queries.get().saturating_add(1));
+            let dir = match self.focus.borrow().clone().filter(|dir| path.starts_with(dir)) {
+                _ if path == self.root || self.queries.get() > PATH_QUERIES => self.root.clone(),
+                Some(dir) => dir,
+                None => return Ok(select(&fetch(path)?, path, depth)),
+            };
+            *listing = Some(Listing { changes: fetch(&dir)?, dir, depth });
         }
-        Ok(whole_tree.as_ref().map(|(_, changes)| select(changes, path, depth)).unwrap_or_default())
+        Ok(listing.as_ref().map(|listing| select(&listing.changes, path, depth)).unwrap_or_default())
+    }
+
+    /// One file's status without reading the index, where that is possible. A file that only a filter makes differ
+    /// from its commit counts as changed.
+    pub fn glance_at(&self, file: &Path) -> Option<Vec<Change>> {
+        file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_HASHED_BYTES)?;
+        let repo = self.library.get_or_init(|| library::open(&self.root)).as_ref()?;
+        let state = library::state_by_commit(repo, self.relative(file), &read_regular(file).ok()?).ok()?;
+        Some(state.map(|state| Change::new(file, state)).into_iter().collect())
     }
 
     pub fn is_ignored(&self, path: &Path) -> Result<bool> {
@@ -120,7 +162,7 @@ impl Repo {
     /// The files in the index at and below `path`.
     pub fn tracked(&self, path: &Path) -> Result<Vec<PathBuf>> {
         let relative = self.relative(path);
-        let files = self.ask(|repo| library::tracked(repo, relative), |git| git.tracked(relative))?;
+        let files = self.ask_index(|repo| library::tracked(repo, relative), |git| git.tracked(relative))?;
         Ok(files.into_iter().map(|file| self.root.join(file)).collect())
     }
 
@@ -135,8 +177,12 @@ impl Repo {
         self.ask(|repo| Ok(library::symbolic(repo, name)), program).ok()?
     }
 
+    pub fn git_dir(&self) -> PathBuf {
+        git_dirs(&self.root).0
+    }
+
     pub fn is_merging(&self) -> bool {
-        let (own, _) = git_dirs(&self.root);
+        let own = self.git_dir();
         ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"].iter().any(|head| own.join(head).exists())
     }
 

@@ -1,0 +1,89 @@
+//! What git's listing subcommands print, since scripts feed it to `rm` and `git branch -D`.
+
+use super::Command;
+use crate::programs::filters::{self, unlines};
+use crate::programs::options::Options;
+use crate::shell::{Arg, Shell};
+use crate::world::git::{Depth, State};
+use crate::world::{Stream, pattern, text};
+
+pub const SUBCOMMANDS: &str = "rev-parse branch for-each-ref ls-files diff status";
+
+pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command) {
+    let repo = command.repo.clone();
+    let is_current_branch = options.has("--show-current") || (options.has("--abbrev-ref") && options.word(0) == "HEAD");
+    let lists_short_names = options.value("--format") == Some("%(refname:short)");
+    let output = match name {
+        "rev-parse" if options.has("--show-toplevel") => (text::from_os(&repo.root) + "\n").into(),
+        "rev-parse" if options.has("--git-dir --absolute-git-dir") => (text::from_os(repo.git_dir()) + "\n").into(),
+        _ if is_current_branch => {
+            Stream::later(move |world| world.current_branch(&repo).unwrap_or_else(|| Arg::unknown().text))
+        }
+        "branch" if !options.has("-a -r -v --contains") => branches(options, command, &options.operands),
+        "for-each-ref" if lists_short_names && options.word(0).trim_end_matches('/') == "refs/heads" => {
+            branches(options, command, &[])
+        }
+        "ls-files" => files(shell, options, command, &options.operands, options.has("-m --modified")),
+        "diff" if options.has("--name-only") && options.operands.iter().all(|operand| operand.text == "HEAD") => {
+            files(shell, options, command, &[], true)
+        }
+        "diff" if options.has("--no-index") && !options.has("--stat --quiet") => {
+            filters::input(shell, &options.operands).scrambled()
+        }
+        "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => short_status(command),
+        _ => return,
+    };
+    shell.print(output);
+}
+
+/// The operand is the base of `--merged` or `--no-merged`, or else a pattern.
+fn branches(options: &Options, command: &Command, operands: &[Arg]) -> Stream {
+    let filter = ["--merged", "--no-merged"].into_iter().find(|flag| options.has(flag));
+    let mut arguments = vec!["for-each-ref".to_owned(), "--format=%(refname:short)".into(), "refs/heads".into()];
+    let base = |flag| options.value(flag).or(operands.first().map(|base| &**base)).unwrap_or("HEAD");
+    arguments.extend(filter.map(|flag| format!("{flag}={}", base(flag))));
+    let glob = operands.first().filter(|_| filter.is_none()).map_or("*".into(), |glob| glob.text.clone());
+    let (repo, is_marked) = (command.repo.clone(), !options.has("--format"));
+    Stream::later(move |world| {
+        let names = repo.git.lines(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).unwrap_or_default();
+        let current = world.current_branch(&repo).filter(|_| is_marked);
+        let listed = names.into_iter().filter(|name| pattern::matches(&glob, name));
+        unlines(listed.map(|name| if current.as_ref() == Some(&name) { format!("* {name}") } else { name }))
+    })
+}
+
+fn files(shell: &Shell, options: &Options, command: &Command, specs: &[Arg], modified: bool) -> Stream {
+    let (repo, cwd, paths) = (command.repo.clone(), command.cwd.clone(), command.paths(shell.world, specs));
+    let (others, only_ignored) = (options.has("-o --others"), options.has("-i --ignored"));
+    let ignored = only_ignored || !options.has("--exclude-standard");
+    let wanted = move |state: State| match state {
+        State::Tracked { .. } => modified,
+        State::Untracked => others && !only_ignored,
+        State::Ignored => others && ignored,
+    };
+    Stream::listing(move |world| {
+        let files = if others || modified {
+            let changes = world.changes_in(&repo, &paths, if others { Depth::Ignored } else { Depth::Tracked });
+            changes.into_iter().filter(|change| wanted(change.state)).map(|change| change.path).collect()
+        } else {
+            world.or_report(repo.tracked(&cwd))
+        };
+        let listed = files.iter().filter(|file| paths.contains(file));
+        unlines(listed.map(|file| text::from_os(file.strip_prefix(&cwd).unwrap_or(file))))
+    })
+}
+
+fn short_status(command: &Command) -> Stream {
+    let repo = command.repo.clone();
+    Stream::listing(move |world| {
+        unlines(world.changes(&repo, &repo.root, Depth::Untracked).iter().map(|change| {
+            let marks = match change.state {
+                State::Tracked { staged: true, unstaged: true } => "MM",
+                State::Tracked { staged: true, .. } => "M ",
+                State::Tracked { .. } => " M",
+                _ => "??",
+            };
+            format!("{marks} {}", text::from_os(change.path.strip_prefix(&repo.root).unwrap_or(&change.path)))
+        }))
+    })
+}
