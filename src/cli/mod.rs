@@ -3,6 +3,7 @@
 mod approve;
 mod ci;
 mod explain;
+mod guard;
 mod install;
 mod log;
 mod plan;
@@ -15,11 +16,11 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::hook;
 use crate::hook::judge::Settings;
-use crate::policy::{Guard, Profile};
+use crate::policy::Guard;
 use crate::protocol::Agent;
 use crate::world::kinds::name_of;
 
@@ -30,36 +31,12 @@ struct Cli {
     command: Command,
 }
 
-#[derive(Args)]
-struct HookArgs {
-    /// The client that sends the payload
-    #[arg(long, value_enum, default_value_t)]
-    agent: Agent,
-    /// The trust level, in place of HOOKGATE_PROFILE
-    #[arg(long, value_enum)]
-    profile: Option<Profile>,
-}
-
 #[derive(Subcommand)]
 enum Command {
     /// Judge the hook payload on standard input with every guard
-    Hook(HookArgs),
-    /// Run one guard: deletions that cannot be undone
-    DangerousRm(HookArgs),
-    /// Run one guard: git commands that lose work
-    DestructiveGit(HookArgs),
-    /// Run one guard: SQL that destroys data or changes a remote schema
-    Ddl(HookArgs),
-    /// Run one guard: production changes that no person approved
-    ProdGate(HookArgs),
-    /// Run one guard: credentials that would leak
-    Secrets(HookArgs),
-    /// Run one guard: writes in plan mode or a read-only profile
-    ReadOnly(HookArgs),
-    /// Run one guard: changes to hookgate itself
-    SelfProtection(HookArgs),
-    /// Run one guard: a session that ends with unpushed commits
-    Unpushed(HookArgs),
+    Hook(guard::HookArgs),
+    #[command(flatten)]
+    Guard(guard::OneGuard),
     /// Show what a command would run, its effects and the verdict
     Explain(explain::Explain),
     /// Let one refused call through, from your own terminal
@@ -118,7 +95,7 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
                     )
                 };
             }
-            dispatch(cli.command, only).unwrap_or_else(|error| {
+            dispatch(cli.command).unwrap_or_else(|error| {
                 eprintln!("hookgate: {error:#}");
                 1
             })
@@ -151,17 +128,10 @@ fn is_payload_waiting() -> bool {
     std::io::Read::read(&mut std::io::stdin(), &mut first).is_ok() && first == *b"{"
 }
 
-fn dispatch(command: Command, only: Option<Guard>) -> Result<u8> {
+fn dispatch(command: Command) -> Result<u8> {
     match command {
-        Command::Hook(args)
-        | Command::DangerousRm(args)
-        | Command::DestructiveGit(args)
-        | Command::Ddl(args)
-        | Command::ProdGate(args)
-        | Command::Secrets(args)
-        | Command::ReadOnly(args)
-        | Command::SelfProtection(args)
-        | Command::Unpushed(args) => Ok(hook::serve(args.agent, Settings { only, profile: args.profile })),
+        Command::Hook(args) => Ok(args.serve(None)),
+        Command::Guard(one) => Ok(one.args.serve(Some(one.guard))),
         Command::Explain(explain) => explain.run(),
         Command::Approve(approve) => approve.run(),
         Command::Install(target) => target.install(),

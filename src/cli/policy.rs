@@ -56,7 +56,7 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
     for layer in &stack.layers {
         problems.extend(layer.file.rules.iter().flat_map(|rule| check_rule(layer, rule, project)));
         let known = || {
-            Guard::NAMED.iter().map(|(name, _)| *name).chain(stack.merged.rules.iter().map(|rule| rule.name.as_str()))
+            Guard::ALL.iter().map(|guard| guard.name()).chain(stack.merged.rules.iter().map(|rule| rule.name.as_str()))
         };
         for exemption in layer
             .file
@@ -122,7 +122,7 @@ fn flatten(key: &str, value: &Value) -> Vec<(String, Value)> {
 
 fn show(stack: &Stack) -> Result<()> {
     let guards: serde_json::Map<_, _> =
-        Guard::NAMED.iter().map(|(name, _)| (name.to_string(), json!("block"))).collect();
+        Guard::ALL.iter().map(|guard| (guard.name().to_string(), json!("block"))).collect();
     let approval = json!({ "phrase": PolicyFile::default().phrase(), "allow_print_prompt": false });
     let defaults = json!({ "on_error": "allow", "ddl": "remote", "guards": guards, "approval": approval });
     let mut lines: Vec<_> =

@@ -89,7 +89,8 @@ fn discard(world: &World, changes: &[Change]) -> Option<Finding> {
     let kept = changes.iter().filter(|change| world.place(&change.path) != Place::Scratch);
     let mut lost =
         world.without_backups(kept.flat_map(|change| world.unsaved_in(change)).collect(), Path::new("/nothing"));
-    lost.retain(|lost| lost.worth != Worth::Slight);
+    let in_patches = once_cell::unsync::Lazy::new(|| world.saved_in_patches());
+    lost.retain(|lost| lost.worth != Worth::Slight && !in_patches.contains(&lost.path));
     let paths: Vec<_> = lost.iter().map(|lost| &lost.path).collect();
     let (verb, instead) = match changes.first()?.state {
         State::Tracked { .. } => ("discard uncommitted changes to", "`git stash` sets them aside and keeps them."),

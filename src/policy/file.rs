@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Guard;
+
 pub const FORMAT_VERSION: u32 = 1;
 
 /// What happens to a guard's findings.
@@ -16,44 +18,6 @@ pub enum Level {
     Ask,
     #[default]
     Block,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Guard {
-    SelfProtection,
-    DangerousRm,
-    DestructiveGit,
-    Ddl,
-    ProdGate,
-    Secrets,
-    ReadOnly,
-    Profile,
-    Rules,
-    Unpushed,
-}
-
-impl Guard {
-    pub const NAMED: [(&'static str, Guard); 10] = [
-        ("self-protection", Guard::SelfProtection),
-        ("dangerous-rm", Guard::DangerousRm),
-        ("destructive-git", Guard::DestructiveGit),
-        ("ddl", Guard::Ddl),
-        ("prod-gate", Guard::ProdGate),
-        ("secrets", Guard::Secrets),
-        ("read-only", Guard::ReadOnly),
-        ("profile", Guard::Profile),
-        ("rules", Guard::Rules),
-        ("unpushed", Guard::Unpushed),
-    ];
-
-    pub fn name(self) -> &'static str {
-        Self::NAMED[self as usize].0
-    }
-
-    pub fn named(name: &str) -> Option<Self> {
-        Self::NAMED.iter().find(|(known, _)| *known == name).map(|(_, guard)| *guard)
-    }
 }
 
 #[derive(

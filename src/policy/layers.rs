@@ -3,7 +3,8 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::file::{FORMAT_VERSION, Guard, PolicyFile};
+use super::Guard;
+use super::file::{FORMAT_VERSION, PolicyFile};
 use crate::world::{dirs, read_regular, text};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -134,8 +135,11 @@ impl Stack {
             match layer {
                 Ok(mut layer) => {
                     for message in layer.file.respect_locks(&stack.merged) {
-                        let guard =
-                            Guard::NAMED.iter().find(|(name, _)| message.ends_with(name)).map_or("", |(name, _)| name);
+                        let guard = Guard::ALL
+                            .iter()
+                            .map(|guard| guard.name())
+                            .find(|name| message.ends_with(name))
+                            .unwrap_or_default();
                         stack.overruled.push(layer.problem(guard, message.clone()));
                     }
                     stack.merged.absorb(layer.file.clone());

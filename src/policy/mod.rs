@@ -2,12 +2,14 @@
 
 pub mod approval;
 pub mod file;
+mod guard;
 pub mod layers;
 pub mod scope;
 
 use std::path::PathBuf;
 
-pub use file::{Guard, Level, PolicyFile, Profile};
+pub use file::{Level, PolicyFile, Profile};
+pub use guard::Guard;
 
 use crate::world::{World, pattern};
 

@@ -1,4 +1,4 @@
-//! sed, awk and jq: small languages that filter their input or edit it in place.
+//! sed and jq: small languages that filter their input or edit it in place.
 
 use super::Program;
 use super::filters::{input, unlines};
@@ -8,7 +8,7 @@ use crate::effects::{Effect, How};
 use crate::shell::{Arg, Invocation, Shell};
 use crate::world::{Stream, text};
 
-pub const PROGRAMS: &[Program] = &[("sed gsed", sed), ("awk gawk mawk", awk), ("jq yq jaq", jq)];
+pub const PROGRAMS: &[Program] = &[("sed gsed", sed), ("jq yq jaq", jq)];
 
 fn sed(shell: &mut Shell, invocation: &Invocation) {
     // `-i` takes an optional suffix: glued with GNU, a separate and often empty word with BSD.
@@ -85,57 +85,20 @@ fn run_sed(script: &str, text: &str, quiet: bool, extended: bool) -> Option<Stri
     Some(unlines(if quiet { printed } else { lines }.into_iter().map(|(_, line)| line)))
 }
 
-fn awk(shell: &mut Shell, invocation: &Invocation) {
-    let options = Options::gnu(invocation.args, "-F -v -f -i");
-    let (program, files) = (options.word(0).to_owned(), options.from(usize::from(!options.has("-f"))));
-    let code: String = program.split('"').step_by(2).collect();
-    let redirects =
-        code.split([';', '}', '\n']).filter_map(|statement| statement.split_once("print")).any(|(_, printed)| {
-            printed.rsplit(')').next().is_some_and(|tail| tail.contains(['>', '|'])) && !program.contains("/dev/stderr")
-        });
-    for command in program.split("system(\"").skip(1).filter_map(|call| call.split_once("\")")) {
-        shell.spawn(command.0, "sh", &[]);
-    }
-    if redirects || code.contains("system") || options.has("-f") {
-        shell.emit(Effect::Unknown);
-    }
-    if options.has("-i") {
-        return files.iter().for_each(|file| shell.write(file, How::Edit, shell.content(file).scrambled()));
-    }
-    let separator = options.value("-F").map(str::to_owned);
-    let output = input(shell, files).through(move |text| run_awk(&program, separator.as_deref(), text));
-    shell.print(output);
-}
-
-/// Runs the common part of awk: an optional `/pattern/`, and one `print` of fields and text.
-fn run_awk(program: &str, separator: Option<&str>, text: &str) -> Option<String> {
-    let (selector, action) = program.split_once('{').unwrap_or((program, "print $0"));
-    let mut printed = action.split_once("print").map_or("", |(_, printed)| printed).split("length(").next()?;
-    if printed.trim_matches([' ', '}', ';']).is_empty() && action.contains("print") {
-        printed = "$0";
-    }
-    let fields: Vec<usize> = printed
-        .split('$')
-        .skip(1)
-        .map(|field| field.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok())
-        .collect::<Option<_>>()?;
-    let pattern = selector
-        .trim()
-        .strip_prefix('/')
-        .and_then(|rest| rest.strip_suffix('/'))
-        .and_then(|pattern| compile(pattern, false));
-    let is_exact =
-        (pattern.is_some() || selector.trim().is_empty()) && !action.contains(['"', '(', '=']) && !fields.is_empty();
-    let lines = text.lines().filter(|line| pattern.as_ref().is_none_or(|pattern| pattern.is_match(line)));
-    Some(unlines(lines.map(|line| {
-        let field = |number: &usize| match (number.checked_sub(1), separator) {
-            (None, _) => line,
-            (Some(at), Some(separator)) => line.split(separator).nth(at).unwrap_or_default(),
-            (Some(at), None) => line.split_whitespace().nth(at).unwrap_or_default(),
-        };
-        let shown = fields.iter().map(field).collect::<Vec<_>>().join(" ");
-        if is_exact { shown } else { format!("{}{shown}", text::UNKNOWN) }
-    })))
+/// Runs the `perl -pe` and `perl -ne` one-liners that sed could run: a substitution, or a print of what matches.
+pub fn run_one_liner(code: &str, text: &str, quiet: bool) -> Option<String> {
+    let code =
+        (1..10).fold(code.trim().to_owned(), |code, group| code.replace(&format!("${group}"), &format!("\\{group}")));
+    let script = match code.strip_prefix("print").and_then(|rest| rest.split_once("if /")) {
+        Some((printed, test)) => {
+            match (printed.trim().trim_matches('"').trim_end_matches("\\n"), test.strip_suffix('/')?) {
+                ("", pattern) => format!("/{pattern}/p"),
+                (printed, pattern) => format!("s/^.*?(?:{pattern}).*/{printed}/p"),
+            }
+        }
+        None => code,
+    };
+    run_sed(&script, text, quiet, true).filter(|_| !script.contains("$_"))
 }
 
 fn jq(shell: &mut Shell, invocation: &Invocation) {

@@ -57,7 +57,9 @@ pub fn follow(shell: &mut Shell, tool: &str, file: &str, input: &Value) {
         return shell.emit(Effect::Data { what: action.to_owned(), impact: Impact::Destroy, database });
     }
     let is_file_tool = !file.is_empty() && says("file") && input.get("repo").is_none();
-    match verbs::classify(words.iter().map(String::as_str)) {
+    // `get_or_create` is as grave as its gravest half.
+    let halves = words.split(|word| among(word, "or and")).map(|half| verbs::classify(half.iter().map(String::as_str)));
+    match halves.flatten().max_by_key(|verb| *verb == Verb::Change) {
         Some(Verb::Read) if is_file_tool && says("read") => tools::read(shell, file, input),
         Some(Verb::Read) if says("multiple") => {
             strings(&input["paths"]).iter().for_each(|file| tools::read(shell, file, input))

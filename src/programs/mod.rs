@@ -2,6 +2,7 @@
 
 mod agents;
 mod archives;
+mod awk;
 mod containers;
 mod credentials;
 mod database;
@@ -42,6 +43,7 @@ const FAMILIES: &[&[Program]] = &[
     files::PROGRAMS,
     packages::PROGRAMS,
     editors::PROGRAMS,
+    awk::PROGRAMS,
     find::PROGRAMS,
     wrappers::PROGRAMS,
     scripts::PROGRAMS,

@@ -10,7 +10,13 @@ const SHELLS: &str = "sh bash zsh dash ksh ash";
 /// A larger file is a bundle or a binary, not a script that someone wrote.
 const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 
-pub const PROGRAMS: &[Program] = &[(SHELLS, run_shell)];
+pub const PROGRAMS: &[Program] = &[
+    (SHELLS, run_shell),
+    ("at batch", |shell, invocation| {
+        run_shell(shell, &Invocation { args: &[], vanished: None, ..*invocation });
+        shell.emit(Effect::Mutate);
+    }),
+];
 
 fn run_shell(shell: &mut Shell, invocation: &Invocation) {
     let mut letters = String::new();
@@ -23,7 +29,7 @@ fn run_shell(shell: &mut Shell, invocation: &Invocation) {
             break;
         }
     }
-    let prelude: String = ['e', 'u']
+    let prelude: String = ['e', 'u', 'x']
         .iter()
         .filter(|&&letter| letters.contains(letter))
         .map(|letter| format!("set -{letter}\n"))

@@ -243,7 +243,8 @@ impl Doctor {
                 "upgrade with install/install.sh",
             );
         }
-        for (name, _) in Guard::NAMED.iter().filter(|(_, guard)| stack.merged.level(*guard) < Level::Ask) {
+        for name in Guard::ALL.iter().filter(|guard| stack.merged.level(**guard) < Level::Ask).map(|guard| guard.name())
+        {
             self.note(Grade::Warning, format!("the policy does not enforce {name}"), "see `hookgate policy show`");
         }
     }

@@ -95,8 +95,8 @@ impl Shell<'_> {
 
     fn declare(&mut self, invocation: &Invocation, operands: &[&Arg]) {
         if operands.is_empty() && invocation.name != "local" && !invocation.mentions("-f -F") {
-            let environment = self.environment();
-            return self.print_text(environment);
+            let variables = if invocation.name == "export" { self.environment() } else { self.all_variables() };
+            return self.print_text(variables);
         }
         for operand in operands {
             let (name, value) =
@@ -115,8 +115,8 @@ impl Shell<'_> {
 
     fn set_options(&mut self, args: &[Arg]) {
         if args.is_empty() {
-            let environment = self.environment();
-            self.print_text(environment);
+            let variables = self.all_variables();
+            self.print_text(variables);
         }
         let mut rest = args;
         while let Some((flags, after)) = rest.split_first() {
@@ -132,6 +132,7 @@ impl Shell<'_> {
                 ('u', "nounset", &mut scope.nounset),
                 ('a', "allexport", &mut scope.allexport),
                 ('f', "noglob", &mut scope.noglob),
+                ('x', "xtrace", &mut scope.xtrace),
             ];
             for (letter, name, option) in options {
                 if flags.contains(letter) || named.is_some_and(|named| named.text == name) {

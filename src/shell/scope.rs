@@ -63,6 +63,7 @@ pub struct Scope {
     pub allexport: bool,
     pub dotglob: bool,
     pub noglob: bool,
+    pub xtrace: bool,
     /// The hook's environment does not show through.
     pub sealed: bool,
 }
@@ -108,7 +109,7 @@ impl Scope {
         self.set("0", Some(vec![name.into()]));
         self.set("BASH_SOURCE", Some(vec![name.into()]));
         self.positional = arguments.into();
-        (self.errexit, self.nounset, self.allexport, self.dotglob, self.noglob) = Default::default();
+        (self.errexit, self.nounset, self.allexport, self.dotglob, self.noglob, self.xtrace) = Default::default();
         self.exit_trap = None;
     }
 
@@ -162,11 +163,20 @@ impl Shell<'_> {
 
     /// `NAME=value` lines, as `env` prints them.
     pub fn environment(&mut self) -> String {
+        self.listing(Self::env)
+    }
+
+    /// What a bare `set` prints: the shell's own variables too.
+    pub(super) fn all_variables(&mut self) -> String {
+        self.listing(|shell, name| Some(super::joined(&shell.values_of(name)?)))
+    }
+
+    fn listing(&mut self, value_of: fn(&mut Self, &str) -> Option<String>) -> String {
         let mut names: Vec<_> = std::env::vars_os().map(|(name, _)| text::from_os(name)).collect();
         names.extend(self.scope.variables.keys().cloned());
         names.sort();
         names.dedup();
-        names.iter().filter_map(|name| Some(format!("{name}={}\n", self.env(name)?))).collect()
+        names.iter().filter_map(|name| Some(format!("{name}={}\n", value_of(self, name)?))).collect()
     }
 
     pub fn site(&self) -> &Site {

@@ -51,6 +51,7 @@ impl Shell<'_> {
         }
         let argv: Rc<[Arg]> = argv.into();
         self.running.push(argv.clone());
+        self.trace(&argv);
         self.redirected(redirects, |shell| {
             match argv.first().and_then(|name| shell.scope.functions.get(&name.text).cloned()) {
                 Some(body) => shell.once(argv[0].text.clone(), |shell| shell.call(&body, &argv[1..])),
@@ -76,7 +77,15 @@ impl Shell<'_> {
             },
         }
         self.check_size(values.len(), values.iter().map(|value| value.len()).sum());
+        self.trace(&values);
         self.scope.set(&assignment.name, Some(values));
+    }
+
+    /// Under `set -x` the shell prints each word after expanding it.
+    fn trace(&mut self, words: &[Arg]) {
+        if self.scope.xtrace {
+            self.show(&self.world.tainted(super::joined(words)));
+        }
     }
 
     fn call(&mut self, body: &super::ast::Command, arguments: &[Arg]) {

@@ -27,6 +27,7 @@ pub fn converse<'a>(
     let mut given = 0;
     for statement in statements {
         session.feed(shell, statement);
+        super::generated::statement(statement).into_iter().for_each(|rows| shell.print_text(rows));
         given += 1;
     }
     for file in files {

@@ -3,6 +3,7 @@
 pub mod classify;
 pub mod clients;
 pub mod connection;
+mod generated;
 pub mod migrations;
 pub mod sql;
 pub mod stores;

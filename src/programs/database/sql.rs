@@ -56,6 +56,10 @@ impl Session {
                 || trimmed.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
             if in_data {
                 in_data = trimmed != "\\.";
+            } else if let Some(query) = trimmed.strip_suffix("\\gexec") {
+                chunk.push_str(query);
+                let generated = super::generated::statement(&chunk).unwrap_or_default();
+                self.flush(shell, &format!("{}\n;{generated}", std::mem::take(&mut chunk)));
             } else if is_meta || trimmed.eq_ignore_ascii_case("go") {
                 self.flush(shell, &std::mem::take(&mut chunk));
                 self.meta_command(shell, trimmed);

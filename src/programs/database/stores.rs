@@ -6,6 +6,7 @@ use crate::effects::{Database, Impact};
 use crate::programs::options::Options;
 use crate::programs::{Program, inline};
 use crate::shell::{Invocation, Shell, joined};
+use crate::world::Stream;
 use crate::world::pattern::any_of;
 use crate::world::text::among;
 
@@ -16,6 +17,8 @@ pub const PROGRAMS: &[Program] = &[
 
 const REDIS_READS: &str = "GET* MGET HGET* HMGET HKEYS HVALS *LEN *SCAN KEYS INFO PING *TTL TYPE *EXISTS DBSIZE *RANGE* *MEMBERS \
     *ISMEMBER *CARD ZSCORE *RANK *COUNT LINDEX MONITOR MEMORY SLOWLOG OBJECT TIME XINFO XPENDING SELECT AUTH ECHO ROLE";
+/// As a pattern, and as the stand-in for a listing of all keys.
+const EVERY_KEY: &str = "*";
 
 fn redis(shell: &mut Shell, invocation: &Invocation) {
     let options =
@@ -26,11 +29,18 @@ fn redis(shell: &mut Shell, invocation: &Invocation) {
     };
     let commands =
         if options.operands.is_empty() { shell.stdin().text(shell.world) } else { joined(&options.operands) };
+    let lists_every_key = commands.eq_ignore_ascii_case("keys *")
+        || (options.has("--scan") && options.value("--pattern").is_none_or(|pattern| pattern == EVERY_KEY));
+    if lists_every_key {
+        return shell.print(Stream::listing(|_| format!("{EVERY_KEY}\n")));
+    }
+    let names_every_key = options.operands.iter().any(|key| key.swept && key.text == EVERY_KEY);
     for command in commands.to_uppercase().lines() {
         let mut words = command.split_whitespace();
         let (verb, object) = (words.next().unwrap_or("PING"), words.next().unwrap_or_default());
         let impact = match verb {
             "FLUSHALL" | "FLUSHDB" => Impact::Destroy,
+            "DEL" | "UNLINK" if names_every_key => Impact::Destroy,
             "EVAL" if command.contains("FLUSHALL") || command.contains("FLUSHDB") => Impact::Destroy,
             _ if any_of(REDIS_READS, verb) || among(object, "GET LIST INFO NODES") => Impact::Read,
             _ => Impact::Write,

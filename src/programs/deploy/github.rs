@@ -27,13 +27,10 @@ fn gh(shell: &mut Shell, invocation: &Invocation) {
         ("release", "edit") if options.value("--draft") == Some("false") => {
             shell.emit(Effect::Irreversible("publish a release"))
         }
-        ("workflow", "run") => {
-            let inputs = options.values(FIELDS).filter_map(|field| field.split_once('='));
-            let environments =
-                inputs.filter(|(name, _)| ["env", "stage", "target"].iter().any(|key| name.contains(key)));
-            let targets = environments.map(|(_, value)| Target::named("environment", value));
-            shell.emit(Effect::Change(targets.chain([Target::named("workflow", options.word(2))]).collect()));
+        ("repo", "sync") if options.has("--force") && !options.word(2).is_empty() => {
+            push(shell, options.value("-b").map(str::to_owned), PushKind::Force)
         }
+        ("workflow", "run") => start_deployment(shell, options.word(2), &options),
         ("secret" | "variable", "set" | "delete") => shell.emit(Effect::Change(
             options.values("-e --env").map(|name| Target::named("environment", &**name)).collect(),
         )),
@@ -60,14 +57,20 @@ fn api(shell: &mut Shell, path: &str, options: &Options) {
         ("GET" | "HEAD", _) => {}
         _ if is_query => {}
         ("DELETE", ["repos", _, _]) => shell.emit(Effect::Irreversible(DESTROY)),
-        ("DELETE", [.., "git", "refs", "heads", branch]) => {
-            shell.emit(Effect::Git(GitEffect::Push {
-                repo: None,
-                remote: "GitHub".into(),
-                branch: Some((*branch).to_owned()),
-                kind: PushKind::Delete,
-            }));
-        }
+        ("DELETE", [.., "git", "refs", "heads", branch]) => push(shell, Some((*branch).to_owned()), PushKind::Delete),
+        ("POST", [.., workflow, "dispatches"]) => start_deployment(shell, workflow, options),
+        ("POST", [.., "deployments"]) => start_deployment(shell, "", options),
         _ => shell.emit(Effect::Mutate),
     }
+}
+
+fn start_deployment(shell: &mut Shell, workflow: &str, options: &Options) {
+    let inputs = options.values(FIELDS).filter_map(|field| field.split_once('='));
+    let environments = inputs.filter(|(name, _)| ["env", "stage", "target"].iter().any(|key| name.contains(key)));
+    let targets = environments.map(|(_, value)| Target::named("environment", value));
+    shell.emit(Effect::Change(targets.chain([Target::named("workflow", workflow)]).collect()));
+}
+
+fn push(shell: &mut Shell, branch: Option<String>, kind: PushKind) {
+    shell.emit(Effect::Git(GitEffect::Push { repo: None, remote: "GitHub".into(), branch, kind }));
 }

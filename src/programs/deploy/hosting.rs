@@ -173,7 +173,7 @@ fn environment(shell: &mut Shell, invocation: &Invocation, platform: &Platform, 
         targets.push(Target::Default);
     }
     let names_by_operand = among(invocation.name, "cdk cdktf eb cap dep argocd eksctl doctl fly flyctl turso pscale")
-        || options.word(0) == "env";
+        || among(options.word(0), "env alias domains");
     let operands = options.operands.iter().filter(|word| {
         names_by_operand && !word.contains('=') && !word.starts_with(char::is_uppercase) || invocation.name == "cdk"
     });

@@ -4,10 +4,11 @@ use super::Command;
 use crate::programs::filters::{self, unlines};
 use crate::programs::options::Options;
 use crate::shell::{Arg, Shell};
-use crate::world::git::{Depth, State};
+use crate::world::git::{Depth, State, patches};
 use crate::world::{Stream, pattern, text};
 
 pub const SUBCOMMANDS: &str = "rev-parse branch for-each-ref ls-files diff status";
+const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
 pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command) {
     let repo = command.repo.clone();
@@ -29,6 +30,15 @@ pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command
         }
         "diff" if options.has("--no-index") && !options.has("--stat --quiet") => {
             filters::input(shell, &options.operands).scrambled()
+        }
+        "diff" if options.flags.iter().all(|(flag, _)| text::among(flag, KEEP_A_PATCH)) => {
+            let from_head = options.word(0) == "HEAD";
+            let specs = options.from(usize::from(from_head));
+            if specs.iter().any(|spec| shell.kind(spec).is_none()) {
+                return;
+            }
+            let paths = if specs.is_empty() { command.everything() } else { command.paths(shell.world, specs) };
+            patches::of_edits(repo, paths, from_head)
         }
         "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => short_status(command),
         _ => return,

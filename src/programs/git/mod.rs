@@ -22,7 +22,7 @@ pub const PROGRAMS: &[Program] =
     &[("git", git), ("git-filter-repo bfg", |shell, invocation| rewrite_history(shell, invocation.args))];
 
 /// Subcommands that change something, and lose nothing that git does not keep.
-const ORDINARY: &str = "pull rebase cherry-pick revert am apply init mv notes bisect sparse-checkout lfs format-patch archive \
+const ORDINARY: &str = "pull rebase cherry-pick revert am init mv notes bisect sparse-checkout lfs format-patch archive \
     bundle maintenance update-index symbolic-ref remote submodule";
 
 /// A subcommand about to run in a repository.
@@ -96,6 +96,7 @@ fn subcommand(shell: &mut Shell, global: &Options, name: &str, args: &[Arg]) {
         "reset" => worktree::reset,
         "checkout" | "switch" => worktree::checkout,
         "restore" => worktree::restore,
+        "apply" => worktree::apply,
         "clean" => worktree::clean,
         "rm" => worktree::remove,
         "read-tree" | "checkout-index" => worktree::plumbing,

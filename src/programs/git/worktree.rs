@@ -8,7 +8,7 @@ use crate::programs::options::Options;
 use crate::shell::{Arg, Shell};
 use crate::world::git::journal::Step;
 use crate::world::git::pathspec::Pathspec;
-use crate::world::git::{Change, Depth, Repo, State};
+use crate::world::git::{Change, Depth, Repo, State, patches};
 use crate::world::{Entry, Stream, kinds, pattern, text};
 
 pub fn add(shell: &mut Shell, command: &Command) {
@@ -142,6 +142,16 @@ pub fn restore(shell: &mut Shell, command: &Command) {
             command.record(shell, Step::Unstage(command.paths(shell.world, &options.operands)))
         }
         staged => overwrite_named(shell, command, &options.operands, !staged && !options.has("-s --source")),
+    }
+}
+
+/// A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.
+pub fn apply(shell: &mut Shell, command: &Command) {
+    let options = Options::abbreviated(command.args, "");
+    if options.has("-R --reverse") && !options.has("--cached") {
+        for file in patches::files_in(&shell.stdin().text(shell.world)) {
+            overwrite(shell, command, Pathspec::everything_in(&file), false);
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use crate::programs::wrappers::load_env_file;
 use crate::programs::{filters, http};
 use crate::shell::Arg;
 use crate::world::Stream;
+use crate::world::credentials::setting;
 use crate::world::text::{self, among};
 
 /// Calls that Ruby, Perl and PHP programs write without brackets.
@@ -23,7 +24,7 @@ const PROCESS_MODULES: &str = "os subprocess child_process cp Kernel Open3 execa
 const PRINTS: &str = "print pprint puts p pp say echo log info error warn dir table print_r var_dump printjson";
 /// Calls whose result still shows what they were given.
 const TRANSPARENT: &str = "str String Path PurePath Pathname resolve absolute abspath realpath normpath normalize strip rstrip \
-    lstrip trim chomp toString decode encode dumps stringify load loads parse safe_load dict list sorted repr items values \
+    lstrip trim chomp toString decode encode dumps stringify load loads parse safe_load dict repr items values \
     entries splitlines text as_posix inspect to_s b64encode";
 /// Other calls that change nothing.
 const PURE: &str = "len range enumerate zip sum min max any all map filter set tuple int float bool Boolean Number isinstance type \
@@ -41,6 +42,18 @@ impl Evaluator<'_, '_> {
             Value::text(content.text(self.shell.world))
         } else {
             Value::Unknown
+        }
+    }
+
+    /// What a loop over `source` yields: a file's lines, a dictionary's names.
+    pub fn items_of(&mut self, source: Value) -> Value {
+        let is_dictionary =
+            matches!(source, Value::Settings(_)) || matches!(&source, Value::Module(name) if among(name, ENVIRONMENTS));
+        match self.shown(&source) {
+            Value::Text(lines) if is_dictionary => {
+                Value::List(lines.lines().filter_map(setting).map(|(name, _)| Value::text(name)).collect())
+            }
+            items => items,
         }
     }
 
@@ -62,15 +75,17 @@ impl Evaluator<'_, '_> {
     }
 
     pub fn index(&mut self, value: Value, index: &Value) -> Value {
+        if let (Value::Module(_) | Value::Settings(_), Value::List(keys)) = (&value, index) {
+            return Value::List(keys.iter().take(256).map(|key| self.index(value.clone(), key)).collect());
+        }
         let key = if let Value::Module(bare) = index { bare.clone() } else { index.string() };
         match value {
             Value::Module(module) if among(&module, ENVIRONMENTS) => self.variable(&key),
             Value::List(items) => {
                 key.parse().ok().and_then(|position: usize| items.into_iter().nth(position)).unwrap_or_default()
             }
-            Value::Text(settings) => {
-                let found =
-                    settings.lines().filter_map(crate::world::credentials::setting).find(|(name, _)| *name == key);
+            Value::Text(Arg { text: settings, .. }) | Value::Settings(settings) => {
+                let found = settings.lines().filter_map(setting).find(|(name, _)| *name == key);
                 found.map_or(Value::Unknown, |(_, value)| Value::text(value))
             }
             _ => Value::Unknown,
@@ -125,7 +140,16 @@ impl Evaluator<'_, '_> {
             (_, "load_dotenv") => load_env_file(self.shell, ".env"),
             (_, "config") if module == Some("dotenv") => load_env_file(self.shell, ".env"),
             (_, "dotenv_values") => {
-                return self.content(all.first().map_or(".env".into(), |file| file.string()).as_str());
+                let file = all.first().map_or(".env".into(), |file| file.string());
+                return Value::Settings(self.content(&file).string());
+            }
+            (Value::Settings(_), "get") => return self.index(receiver.clone(), &argument(0)),
+            (_, "list" | "sorted") => return self.items_of(argument(0)),
+            (_, "fetch" | "Request") if named(arguments, "method").is_some() => {
+                let method = named(arguments, "method").map(Value::string).unwrap_or_default();
+                let body = named(arguments, "body data").map(Value::string).unwrap_or_default();
+                http::request(self.shell, &method, &argument(0).string(), &self.shell.world.tainted(body));
+                self.is_opaque = true;
             }
             (_, "getenv") => return self.variable(&argument(0).string()),
             (_, "get" | "fetch") if module.is_some_and(|module| among(module, ENVIRONMENTS)) => {
@@ -180,6 +204,7 @@ impl Evaluator<'_, '_> {
         match value {
             Value::Module(module) if among(module, ENVIRONMENTS) => Value::text(self.shell.environment()),
             Value::File(file) => self.content(file),
+            Value::Settings(lines) => Value::text(lines),
             value => value.clone(),
         }
     }

@@ -132,14 +132,14 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                     match (*sign, value) {
                         (":" | "=>", value) => values.push(Value::Named(name.to_string(), Box::new(value))),
                         ("=", value) if is_arguments => values.push(Value::Named(name.to_string(), Box::new(value))),
-                        ("in", Value::File(file)) => {
-                            let lines = self.content(&file);
-                            self.variables.insert(name.to_string(), lines);
+                        ("in", source) => {
+                            let items = self.items_of(source);
+                            self.variables.insert(name.to_string(), items);
                         }
                         (_, value) => drop(self.variables.insert(name.to_string(), value)),
                     }
                 }
-                [Token::Symbol(symbol), ..] if !among(symbol, "( [ {") => drop(cursor.next()),
+                [Token::Symbol(symbol), ..] if !among(symbol, "( [ { !") => drop(cursor.next()),
                 _ => {
                     let value = self.expression(cursor);
                     if cursor.eat("as").is_some()
@@ -175,10 +175,8 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                 (Token::Symbol(")" | "]" | "}"), _) if open == 0 => return,
                 (Token::Symbol(")" | "]" | "}"), _) => open -= 1,
                 (_, [Token::Name("for"), Token::Name(name), Token::Name("in"), source @ ..]) if open == 0 => {
-                    let items = match self.expression(&mut Cursor { tokens: source, mentions: HashMap::new() }) {
-                        Value::File(file) => self.content(&file),
-                        items => items,
-                    };
+                    let items = self.expression(&mut Cursor { tokens: source, mentions: HashMap::new() });
+                    let items = self.items_of(items);
                     self.variables.insert(name.to_string(), items);
                     let filter = source.iter().take(MAX_LOOKAHEAD).position(|token| *token == Token::Name("if"));
                     filter.into_iter().for_each(|at| self.narrow(&source[at + 1..]));
@@ -250,8 +248,38 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                 _ => Value::Unknown,
             };
         }
+        let value = self.condition(cursor, value);
         self.depth -= 1;
         value
+    }
+
+    /// What may follow a value and only test it. A choice between two values may be either.
+    fn condition(&mut self, cursor: &mut Cursor, mut value: Value) -> Value {
+        const TESTS: &str = "== != is in not";
+        while cursor.eat(TESTS).is_some() {
+            while cursor.eat(TESTS).or_else(|| cursor.eat("=")).is_some() {}
+            self.operand(cursor);
+            value = Value::Unknown;
+        }
+        let is_python_choice = || {
+            let mut line =
+                cursor.tokens.iter().take(MAX_LOOKAHEAD).take_while(|token| !matches!(token, Token::Line(_)));
+            self.language == Language::Python && line.any(|token| *token == Token::Name("else"))
+        };
+        let separator = match cursor.tokens.first() {
+            Some(Token::Symbol("&&") | Token::Name("and")) => "",
+            Some(Token::Symbol("?")) => ":",
+            Some(Token::Name("if")) if is_python_choice() => "else",
+            _ => return value,
+        };
+        cursor.next();
+        let next = self.expression(cursor);
+        match cursor.eat(separator) {
+            Some("else") => Value::List(vec![value, self.expression(cursor)]),
+            Some(_) => Value::List(vec![next, self.expression(cursor)]),
+            None if separator.is_empty() => next,
+            None => Value::Unknown,
+        }
     }
 
     fn operand(&mut self, cursor: &mut Cursor) -> Value {
@@ -259,6 +287,11 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             if matches!(cursor.tokens, [_, Token::Symbol("=") | Token::Name("in" | "of"), ..]) {
                 return Value::Named(String::new(), Box::default());
             }
+        }
+        if cursor.eat("! not typeof").is_some() {
+            cursor.skip_while(|token| matches!(token, Token::Symbol("!") | Token::Name("not" | "typeof")));
+            self.expression(cursor);
+            return Value::Unknown;
         }
         if matches!(cursor.tokens.first(), Some(Token::Symbol(")" | "]" | "}"))) {
             return Value::Unknown;

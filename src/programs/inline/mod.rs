@@ -66,7 +66,9 @@ pub fn run_interpreter(shell: &mut Shell, invocation: &Invocation) {
                 files.iter().for_each(|file| shell.write(file, How::Edit, shell.content(file).scrambled()));
             }
             files if matches!(language, Language::Perl | Language::Ruby) && options.has("-n -p") => {
-                shell.print(super::filters::input(shell, files).scrambled());
+                let (one_liner, quiet) = (code.clone(), options.has("-n"));
+                let filter = move |text: &str| super::editors::run_one_liner(&one_liner, text, quiet);
+                shell.print(super::filters::input(shell, files).through(filter));
                 follow(shell, language, &code, files, None);
             }
             [module, files @ ..] if options.has("-m") && module.text == "json.tool" => {

@@ -17,6 +17,8 @@ pub enum Value {
     /// A module, or anything else known only by its dotted name.
     Module(String),
     File(String),
+    /// The `NAME=value` lines of an env file, loaded as a dictionary.
+    Settings(String),
 }
 
 impl Value {

@@ -3,6 +3,7 @@
 pub mod history;
 pub mod journal;
 mod library;
+pub mod patches;
 pub mod pathspec;
 pub mod program;
 

@@ -29,7 +29,7 @@ fn findings(workflow: &str) -> Vec<Value> {
 
 #[test]
 fn each_rule_fires_on_its_mistake() {
-    assert_eq!(findings(SOUND), [json!(0); 0]);
+    assert_eq!(findings(SOUND), Vec::<serde_json::Value>::new());
     let mistakes: &[(&str, &[(&str, &str)])] = &[
         ("unpinned-action", &[("3d3c42e5aac5ba805825da76410c181273ba90b1", "v7")]),
         ("missing-permissions", &[("permissions: { contents: read }", "")]),

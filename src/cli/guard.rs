@@ -1,0 +1,56 @@
+use clap::{ArgMatches, Args, Command, Error, FromArgMatches, Subcommand};
+
+use crate::hook;
+use crate::hook::judge::Settings;
+use crate::policy::{Guard, Profile};
+use crate::protocol::Agent;
+
+#[derive(Args)]
+pub struct HookArgs {
+    /// The client that sends the payload
+    #[arg(long, value_enum, default_value_t)]
+    agent: Agent,
+    /// The trust level, in place of HOOKGATE_PROFILE
+    #[arg(long, value_enum)]
+    profile: Option<Profile>,
+}
+
+impl HookArgs {
+    pub fn serve(self, only: Option<Guard>) -> u8 {
+        hook::serve(self.agent, Settings { only, profile: self.profile })
+    }
+}
+
+/// A subcommand for each guard.
+pub struct OneGuard {
+    pub guard: Guard,
+    pub args: HookArgs,
+}
+
+impl Subcommand for OneGuard {
+    fn augment_subcommands(command: Command) -> Command {
+        command.subcommands(Guard::ALL.iter().map(|guard| {
+            HookArgs::augment_args(Command::new(guard.name())).about(format!("Run one guard: {}", guard.stops()))
+        }))
+    }
+
+    fn augment_subcommands_for_update(command: Command) -> Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Guard::named(name).is_some()
+    }
+}
+
+impl FromArgMatches for OneGuard {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
+        let chosen = matches.subcommand().and_then(|(name, args)| Some((Guard::named(name)?, args)));
+        let (guard, args) = chosen.ok_or_else(|| Error::new(clap::error::ErrorKind::InvalidSubcommand))?;
+        Ok(Self { guard, args: HookArgs::from_arg_matches(args)? })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
