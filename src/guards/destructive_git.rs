@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::Context;
-use crate::effects::{Effect, GitEffect, PushKind};
+use crate::effects::{Effect, GitEffect, How, PushKind};
 use crate::policy::{Finding, Guard};
-use crate::world::git::{Change, Repo, State};
+use crate::world::git::{Change, Depth, Repo, State};
 use crate::world::loss::Worth;
 use crate::world::{Place, World, pattern, text};
 
@@ -15,7 +15,13 @@ fn finding(kind: &str, harm: String, instead: &str) -> Finding {
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
-    let Effect::Git(effect) = effect else { return None };
+    let effect = match effect {
+        Effect::Git(effect) => effect,
+        Effect::Write { path, how: How::Replace, content } if content.committed => {
+            return discard(world, &world.changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked));
+        }
+        _ => return None,
+    };
     let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
     match effect {
         GitEffect::Discard(changes) => discard(world, changes),

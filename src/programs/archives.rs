@@ -47,7 +47,9 @@ fn tar(shell: &mut Shell, invocation: &Invocation) {
         if options.has("--remove-files") {
             members.iter().for_each(|member| shell.delete(member, true));
         }
-    } else if !options.has("-t --list -O --to-stdout") {
+    } else if options.has("-O --to-stdout") {
+        shell.print(shell.content(options.value("-f --file").unwrap_or("-")).scrambled());
+    } else if !options.has("-t --list") {
         unpack(shell, dir);
     }
 }

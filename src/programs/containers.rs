@@ -6,12 +6,14 @@ use super::options::Options;
 use super::wrappers::export_assignments;
 use crate::effects::{Database, Effect, Impact, Target};
 use crate::shell::{Arg, Invocation, Shell, Site};
+use crate::world::credentials::setting;
 use crate::world::text::{self, among};
 
 pub const PROGRAMS: &[Program] = &[("docker podman nerdctl docker-compose podman-compose", docker)];
 
 const READS: &str =
     "ps ls list images inspect logs stats top port version info history diff events search config df show";
+const NAMES_ONLY: &str = "-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate";
 const RUN_VALUED: &str = "-e --env -u --user -w --workdir -v --volume -p --publish --name --network --net --env-file \
     --entrypoint --platform --mount -m --memory --cpus -l --label -h --hostname --restart --add-host --index --pull";
 
@@ -20,6 +22,7 @@ fn docker(shell: &mut Shell, invocation: &Invocation) {
         "-H --host -c --context --config -f --file -p --project-name --profile --env-file --project-directory";
     let global = Options::leading(invocation.args, GLOBAL);
     let is_grouped = among(global.word(0), "compose container");
+    let is_compose = global.word(0) == "compose" || invocation.name.ends_with("compose");
     let group = Options::leading(global.from(usize::from(is_grouped)), GLOBAL);
     let named = global.value("-H --host").map(str::to_owned).or_else(|| shell.env("DOCKER_HOST"));
     let host = named.filter(|address| !address.starts_with("unix:") && !is_this_machine(host_of(address)));
@@ -48,6 +51,9 @@ fn docker(shell: &mut Shell, invocation: &Invocation) {
             shell.world.remember("docker context", options.word(1));
             shell.emit(Effect::Mutate);
         }
+        "config" if is_compose && !options.has(NAMES_ONLY) => {
+            print_configuration(shell, group.value("-f --file").or(global.value("-f --file")))
+        }
         _ if among(verb, READS)
             || (among(verb, "image volume network system context service stack buildx manifest")
                 && among(object, READS)) => {}
@@ -70,6 +76,20 @@ fn docker(shell: &mut Shell, invocation: &Invocation) {
         _ if targets.is_empty() => shell.emit(Effect::Mutate),
         _ => shell.emit(Effect::Change(targets)),
     }
+}
+
+/// `compose config` prints the values that the Compose file takes from `.env`.
+fn print_configuration(shell: &mut Shell, file: Option<&str>) {
+    let usual = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
+    let Some(source) = file.into_iter().chain(usual).find_map(|file| shell.read(file)) else { return };
+    let takes_all = source.contains("env_file") && source.contains(".env");
+    shell.print(shell.content(".env").through(move |settings| {
+        let is_used =
+            |name: &str| takes_all || source.contains(&format!("${{{name}")) || source.contains(&format!("${name}"));
+        Some(super::filters::unlines(
+            settings.lines().filter(|line| setting(line).is_some_and(|(name, _)| is_used(name))),
+        ))
+    }));
 }
 
 fn inside(shell: &mut Shell, verb: &str, args: &[Arg], host: Option<&str>, targets: Vec<Target>) {

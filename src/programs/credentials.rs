@@ -1,8 +1,8 @@
-//! Programs whose job is to print secrets.
+//! Programs whose job is to keep and print secrets.
 
 use super::Program;
 use super::options::Options;
-use crate::effects::{Effect, How};
+use crate::effects::{Effect, How, Target};
 use crate::shell::{Invocation, Shell};
 use crate::world::{Stream, text};
 
@@ -27,6 +27,11 @@ pub const PROGRAMS: &[Program] = &[
         let options = Options::gnu(invocation.args, "");
         match options.after_separator().filter(|_| options.word(0) == "run") {
             Some(command) => shell.exec(command),
+            None if invocation.name == "vault" && invocation.mentions("put patch write delete destroy") => {
+                let address = shell.env("VAULT_ADDR").map(|url| Target::named("host", super::http::host_of(&url)));
+                let paths = options.operands.iter().filter(|word| word.contains('/') && !word.contains('='));
+                shell.emit(Effect::Change(paths.map(|path| Target::named("path", &**path)).chain(address).collect()));
+            }
             None => reveal_if(
                 shell,
                 invocation,

@@ -50,6 +50,9 @@ pub fn send(shell: &mut Shell, host: &str, content: &Stream) {
 
 pub fn request(shell: &mut Shell, method: &str, url: &str, body: &Stream) {
     send(shell, host_of(url), body);
+    if super::database::over_http::follow(shell, method, url, body) {
+        return;
+    }
     let is_query = ["/_search", "/_count", "/query_range"].iter().any(|path| url.contains(path))
         || (url.ends_with("/graphql") && !body.text(shell.world).contains("mutation"));
     if !among(&method.to_uppercase(), "GET HEAD OPTIONS") && !is_query {

@@ -134,7 +134,10 @@ fn make(shell: &mut Shell, invocation: &Invocation) {
         } else {
             ["GNUmakefile", "makefile", "Makefile"]
         };
-        let source = options.value("-f --file --justfile").into_iter().chain(usual).find_map(|file| shell.read(file));
+        let source = match options.value("-f --file --justfile") {
+            Some(file) => Some(shell.content(file).text(shell.world)),
+            None => usual.into_iter().find_map(|file| shell.read(file)),
+        };
         makefile.read(shell, &source.unwrap_or_default(), true);
         let (assignments, goals): (Vec<_>, Vec<_>) = options.operands.iter().partition(|operand| operand.contains('='));
         for (name, value) in assignments.iter().filter_map(|assignment| assignment.split_once('=')) {

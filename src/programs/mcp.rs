@@ -25,6 +25,7 @@ fn strings(value: &Value) -> Vec<&str> {
 }
 
 pub fn follow(shell: &mut Shell, tool: &str, file: &str, input: &Value) {
+    let input = input.get("params").filter(|wrapped| wrapped.is_object()).unwrap_or(input);
     let (server, action) = tool["mcp__".len()..].rsplit_once("__").unwrap_or_default();
     let (server_words, words) = (name_words(server), name_words(action));
     let says = |list: &str| words.iter().any(|word| among(word, list));

@@ -11,6 +11,7 @@ mod editors;
 mod files;
 mod filters;
 mod find;
+mod generators;
 mod git;
 mod http;
 mod inline;
@@ -49,6 +50,7 @@ const FAMILIES: &[&[Program]] = &[
     scripts::PROGRAMS,
     inline::PROGRAMS,
     make::PROGRAMS,
+    generators::PROGRAMS,
     archives::PROGRAMS,
     http::PROGRAMS,
     remote::PROGRAMS,

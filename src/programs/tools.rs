@@ -21,7 +21,8 @@ pub fn shell_command<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
             && !tool.contains("redis")
             && words.iter().any(|word| among(word, "bash shell terminal command process exec"))
     };
-    input["command"].as_str().filter(|_| among(tool, "Bash Monitor") || is_mcp_shell())
+    let command = input["command"].as_str().filter(|_| among(tool, "Bash Monitor") || is_mcp_shell());
+    command.or(input["cli_command"].as_str().filter(|_| tool.starts_with("mcp__")))
 }
 
 pub fn follow_tool(shell: &mut Shell, tool: &str, input: &Value) {

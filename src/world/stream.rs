@@ -29,6 +29,8 @@ pub struct Stream {
     pub swept: bool,
     /// It only passes on what ordinary files on disk already hold.
     pub copied: bool,
+    /// It is a file as git has it, so writing it over one is a checkout.
+    pub committed: bool,
 }
 
 impl Stream {
@@ -38,6 +40,10 @@ impl Stream {
 
     pub fn later(produce: impl Fn(&World) -> String + 'static) -> Self {
         Self { pieces: vec![Rc::new(Piece::Later(Box::new(produce), OnceCell::new()))], ..Self::default() }
+    }
+
+    pub fn from_git() -> Self {
+        Self { committed: true, ..Self::unknown() }
     }
 
     pub fn listing(produce: impl Fn(&World) -> String + 'static) -> Self {
@@ -82,6 +88,7 @@ impl Stream {
             other = other.through(|text| Some(text.to_owned()));
         }
         self.copied = other.copied && (self.copied || self.is_absent());
+        self.committed = other.committed && self.is_absent();
         self.pieces.extend(other.pieces);
         self.depth = self.depth.max(other.depth);
         self.sensitive |= other.sensitive;

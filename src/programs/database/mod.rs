@@ -5,5 +5,6 @@ pub mod clients;
 pub mod connection;
 mod generated;
 pub mod migrations;
+pub mod over_http;
 pub mod sql;
 pub mod stores;

@@ -16,7 +16,7 @@ use crate::world::text::among;
 
 pub const PROGRAMS: &[Program] = &[(
     "vercel vc netlify ntl fly flyctl heroku wrangler firebase railway supabase serverless sls sst cdk cdktf sam eb \
-     copilot amplify kamal cap dep doctl eksctl argocd render turso pscale neon neonctl convex eas dokku",
+     copilot amplify kamal cap dep doctl eksctl argocd render turso pscale neon neonctl convex eas dokku nomad stripe",
     follow,
 )];
 
@@ -103,10 +103,11 @@ const PLATFORMS: &[Platform] = &[
     Platform { names: "eas", naming: "--branch --channel", defaults_to_production: "submit", ..ANY },
     Platform { names: "turso pscale neon neonctl", destroys: "db:destroy* database*:delete* projects:delete*", ..ANY },
     Platform { names: "sam serverless sls", local: "local:* invoke:local* offline*", ..ANY },
+    Platform { names: "nomad", naming: "-namespace -address -region", destroys: "volume:delete*", ..ANY },
     Platform { names: "argocd", destroys: "cluster:rm*", ..ANY },
 ];
 const LOCAL: &str = "build* dev* package* init* login* logout* link* pull* serve* types* new*";
-const SWITCHES: &str = "--prod --production --yes -y --force -f --all --remote --local --linked --dry-run --prebuilt --json \
+const SWITCHES: &str = "--prod --production --live --yes -y --force -f --all --remote --local --linked --dry-run --prebuilt --json \
     --detach --remote-only --no-backup --preview --build --verbose --debug";
 
 fn follow(shell: &mut Shell, invocation: &Invocation) {
@@ -160,7 +161,7 @@ fn follow(shell: &mut Shell, invocation: &Invocation) {
 fn environment(shell: &mut Shell, invocation: &Invocation, platform: &Platform, options: &Options) -> Vec<Target> {
     let mut targets: Vec<_> =
         options.values(platform.naming).map(|name| Target::named("environment", &**name)).collect();
-    if options.has("--prod --production")
+    if options.has("--prod --production --live")
         || (options.has("-p") && among(invocation.name, "netlify ntl"))
         || options.value("--branch").is_some_and(|branch| among(branch, "main master"))
     {

@@ -11,6 +11,13 @@ use crate::world::text::{self, among};
 pub const PROGRAMS: &[Program] = &[
     ("kubectl oc k", kubectl),
     ("helm helmfile flux skaffold", helm),
+    ("kustomize", |shell, invocation| {
+        let options = Options::gnu(invocation.args, "-o --output");
+        match options.word(0) {
+            "build" if !options.has("-o --output") => print_overlay(shell, options.word(1)),
+            _ => shell.emit(Effect::Mutate),
+        }
+    }),
     ("kubectx kubens", |shell, invocation| {
         if let Some(name) = invocation.args.first().filter(|name| !name.starts_with('-')) {
             switch(shell, if invocation.name == "kubectx" { CONTEXT } else { NAMESPACE }, name);
@@ -20,6 +27,7 @@ pub const PROGRAMS: &[Program] = &[
 
 pub const CONTEXT: &str = "kube context";
 const NAMESPACE: &str = "kube namespace";
+const NAMESPACE_LINE: &str = "  namespace:";
 const VALUED: &str = "--context --kube-context -n --namespace --kubeconfig --cluster -s --server -f --filename --values -k -o \
     --output -l --selector -c --container -p --patch --set --version --timeout --type --replicas --image -e --environment";
 
@@ -57,9 +65,21 @@ fn cluster(shell: &mut Shell, options: &Options) -> Vec<Target> {
     names.into_iter().filter_map(|(kind, name)| Some(Target::named(kind, name?))).collect()
 }
 
+/// The namespace that a kustomization sets, or else its directory's name.
+fn overlay_name(shell: &Shell, dir: &str) -> String {
+    let settings = shell.read(&format!("{dir}/kustomization.yaml")).unwrap_or_default();
+    let namespace = settings.lines().find_map(|line| line.strip_prefix("namespace:"));
+    namespace.or(dir.trim_end_matches('/').rsplit('/').next()).unwrap_or_default().trim().to_owned()
+}
+
+/// Of the manifests that an overlay builds, only where they would go is known.
+fn print_overlay(shell: &mut Shell, dir: &str) {
+    shell.print_text(format!("{NAMESPACE_LINE} {}\n{}", overlay_name(shell, dir), text::UNKNOWN));
+}
+
 fn kubectl(shell: &mut Shell, invocation: &Invocation) {
     const READS: &str = "get describe logs top explain diff version cluster-info api-resources api-versions events wait \
-        kustomize auth completion port-forward proxy plugin help";
+        auth completion port-forward proxy plugin help";
     let options = Options::gnu(invocation.args, VALUED);
     match (options.word(0), options.word(1)) {
         ("config", "use-context" | "use") => switch(shell, CONTEXT, options.word(2)),
@@ -75,6 +95,7 @@ fn kubectl(shell: &mut Shell, invocation: &Invocation) {
         {
             shell.print_secret("a Kubernetes secret");
         }
+        ("kustomize", dir) => print_overlay(shell, dir),
         ("rollout", "status" | "history") | ("", _) => {}
         ("cp", source) if source.contains(':') => shell.emit(Effect::Mutate),
         (verb, _) if among(verb, READS) || options.has("--dry-run") => {}
@@ -88,11 +109,12 @@ fn kubectl(shell: &mut Shell, invocation: &Invocation) {
                 targets.extend(options.from(2).iter().map(|name| Target::named("namespace", &**name)));
             }
             if among(verb, "apply delete create replace") {
-                targets.extend(options.values("-k").map(|overlay| {
-                    Target::named("overlay", overlay.trim_end_matches('/').rsplit('/').next().unwrap_or_default())
+                targets.extend(options.values("-k").flat_map(|dir| {
+                    let name = dir.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+                    [Target::named("overlay", name), Target::named("namespace", overlay_name(shell, dir))]
                 }));
                 for manifest in options.values("-f --filename").map(|file| shell.content(file).text(shell.world)) {
-                    let namespaces = manifest.lines().filter_map(|line| line.strip_prefix("  namespace:"));
+                    let namespaces = manifest.lines().filter_map(|line| line.strip_prefix(NAMESPACE_LINE));
                     targets.extend(namespaces.take(16).map(|name| Target::named("namespace", name.trim())));
                 }
             }

@@ -7,7 +7,7 @@ use crate::shell::{Arg, Shell};
 use crate::world::git::{Depth, State, patches};
 use crate::world::{Stream, pattern, text};
 
-pub const SUBCOMMANDS: &str = "rev-parse branch for-each-ref ls-files diff status";
+pub const SUBCOMMANDS: &str = "rev-parse branch for-each-ref ls-files diff status show cat-file";
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
 pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command) {
@@ -41,6 +41,9 @@ pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command
             patches::of_edits(repo, paths, from_head)
         }
         "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => short_status(command),
+        "show" | "cat-file" if options.operands.iter().any(|object| object.contains(':')) && !repo.is_merging() => {
+            Stream::from_git()
+        }
         _ => return,
     };
     shell.print(output);

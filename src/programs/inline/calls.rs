@@ -1,11 +1,11 @@
-//! What the standard libraries' calls do to files, programs and output.
+//! What the standard libraries' calls do to programs, values and output.
 
 use std::path::Path;
 
 use super::Language;
 use super::evaluate::Evaluator;
 use super::value::Value;
-use crate::effects::How;
+use crate::effects::{Effect, How};
 use crate::programs::wrappers::load_env_file;
 use crate::programs::{filters, http};
 use crate::shell::Arg;
@@ -15,11 +15,12 @@ use crate::world::text::{self, among};
 
 /// Calls that Ruby, Perl and PHP programs write without brackets.
 pub const BRACKETLESS: &str =
-    "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute";
+    "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute glob";
 
-const MAX_WALK: usize = 2000;
+const MAX_EVAL_BYTES: usize = 16 << 10;
 const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
 const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises FileUtils File File.Path Dir IO Deno Bun rimraf";
+const CLOUD_DELETIONS: &str = "delete_bucket delete_db_instance delete_db_cluster delete_stack terminate_instances";
 const PROCESS_MODULES: &str = "os subprocess child_process cp Kernel Open3 execa";
 const PRINTS: &str = "print pprint puts p pp say echo log info error warn dir table print_r var_dump printjson";
 /// Calls whose result still shows what they were given.
@@ -69,6 +70,9 @@ impl Evaluator<'_, '_> {
             Value::Module(module) if module.is_empty() => Value::Module(name.to_owned()),
             Value::Module(module) if module.len() < 200 => Value::Module(format!("{module}.{name}")),
             Value::Text(path) if name == "parent" => parent(&path),
+            entries @ (Value::Text(_) | Value::List(_)) if name == "path" => entries,
+            settings @ Value::Settings(_) if name == "parsed" => settings,
+            settings @ Value::Settings(_) => self.index(settings, &Value::text(name)),
             Value::Text(settings) => self.index(Value::Text(settings), &Value::text(name)),
             _ => Value::Unknown,
         }
@@ -80,6 +84,9 @@ impl Evaluator<'_, '_> {
         }
         let key = if let Value::Module(bare) = index { bare.clone() } else { index.string() };
         match value {
+            Value::Module(module) if module == "Dir" => {
+                Value::List(self.shell.glob(&key).into_iter().map(Value::Text).collect())
+            }
             Value::Module(module) if among(&module, ENVIRONMENTS) => self.variable(&key),
             Value::List(items) => {
                 key.parse().ok().and_then(|position: usize| items.into_iter().nth(position)).unwrap_or_default()
@@ -104,12 +111,12 @@ impl Evaluator<'_, '_> {
             .filter(|value| !matches!(value, Value::Named(..)))
             .collect();
         let argument = |position: usize| all.get(position).map_or_else(Value::default, |value| (*value).clone());
-        let base = name.trim_end_matches("Sync");
+        let base = if module == Some("rimraf") { "rimraf" } else { name.trim_end_matches("Sync") };
         let is_file_call = from(FILE_MODULES)
             || (is_method
                 && among(
                     name,
-                    "unlink open read_text read_bytes write_text write_bytes rename touch mkdir glob rglob iterdir",
+                    "unlink rmtree open read_text read_bytes write_text write_bytes rename touch mkdir glob rglob iterdir",
                 ));
         if let Some(result) = self.database_call(receiver, name, arguments) {
             return result;
@@ -138,7 +145,30 @@ impl Evaluator<'_, '_> {
                 return Value::Module(name);
             }
             (_, "load_dotenv") => load_env_file(self.shell, ".env"),
-            (_, "config") if module == Some("dotenv") => load_env_file(self.shell, ".env"),
+            (_, "config") if module == Some("dotenv") => {
+                load_env_file(self.shell, ".env");
+                return Value::Settings(self.content(".env").string());
+            }
+            (_, "exec" | "eval") if module == Some("") => {
+                self.is_opaque = true;
+                let code = argument(0).string();
+                if code.len() <= MAX_EVAL_BYTES && self.may_detour() {
+                    return self.evaluate(&code);
+                }
+            }
+            (_, "execvp" | "execv") if from("os") => self.start(&[&argument(1)], arguments),
+            // `map(os.remove, files)` and `array_map("unlink", $files)`.
+            (_, "map" | "array_map") if module == Some("") && all.len() == 2 => {
+                let function = if let Value::Module(function) = argument(0) { function } else { argument(0).string() };
+                let (module, function) = function.rsplit_once('.').unwrap_or(("", &function));
+                return self.call(&Value::Module(module.to_owned()), function, &[argument(1)]);
+            }
+            (Value::Text(template), "format") => {
+                let fill = |text: String, value: &&Value| text.replacen("{}", &value.string(), 1);
+                let filled = all[1..].iter().take(16).fold(template.text.clone(), fill);
+                return if filled.contains('{') { Value::Unknown } else { Value::text(filled) };
+            }
+            _ if among(name, CLOUD_DELETIONS) => self.shell.emit(Effect::Irreversible("destroy cloud resources")),
             (_, "dotenv_values") => {
                 let file = all.first().map_or(".env".into(), |file| file.string());
                 return Value::Settings(self.content(&file).string());
@@ -150,6 +180,12 @@ impl Evaluator<'_, '_> {
                 let body = named(arguments, "body data").map(Value::string).unwrap_or_default();
                 http::request(self.shell, &method, &argument(0).string(), &self.shell.world.tainted(body));
                 self.is_opaque = true;
+            }
+            (_, "pipe" | "copyfileobj")
+                if arguments.iter().any(|to| matches!(to, Value::Module(to) if to.ends_with("stdout"))) =>
+            {
+                let source = self.shown(if name == "pipe" { receiver } else { &arguments[0] });
+                self.shell.print_text(source.string());
             }
             (_, "getenv") => return self.variable(&argument(0).string()),
             (_, "get" | "fetch") if module.is_some_and(|module| among(module, ENVIRONMENTS)) => {
@@ -179,10 +215,16 @@ impl Evaluator<'_, '_> {
             (Value::Text(text), "split") if all.len() > 1 => {
                 return Value::List(text.split(&argument(1).string()).take(256).map(Value::text).collect());
             }
+            (_, "split") if matches!(all[..], [Value::Text(_)]) && (is_method || module == Some("shlex")) => {
+                let unquoted = |word: &str| Value::text(word.trim_matches(['\'', '"']));
+                return Value::List(argument(0).string().split_whitespace().take(256).map(unquoted).collect());
+            }
+            (_, "new") if module == Some("Pathname") => return argument(0),
             (_, "post" | "put" | "patch" | "delete")
                 if module.is_some_and(|module| among(module, "requests httpx axios")) =>
             {
-                http::request(self.shell, name, &argument(0).string(), &Stream::default());
+                let body = self.uploaded(named(arguments, "data files json").unwrap_or(&argument(1)));
+                http::request(self.shell, name, &argument(0).string(), &body);
             }
             _ if (among(name, PRINTS) && from("console pprint"))
                 || (name == "write" && module.is_some_and(|module| module.contains("std"))) =>
@@ -200,6 +242,17 @@ impl Evaluator<'_, '_> {
         Value::Unknown
     }
 
+    /// The whole files in a request's body; a single token is what the service asks for.
+    fn uploaded(&self, body: &Value) -> Stream {
+        match body {
+            Value::File(file) => self.shell.content(file),
+            Value::Text(text) if text.contains('\n') => self.shell.world.tainted(text.text.clone()),
+            Value::List(fields) => fields.iter().map(|field| self.uploaded(field)).collect(),
+            Value::Named(_, value) => self.uploaded(value),
+            _ => Stream::default(),
+        }
+    }
+
     fn shown(&mut self, value: &Value) -> Value {
         match value {
             Value::Module(module) if among(module, ENVIRONMENTS) => Value::text(self.shell.environment()),
@@ -207,94 +260,6 @@ impl Evaluator<'_, '_> {
             Value::Settings(lines) => Value::text(lines),
             value => value.clone(),
         }
-    }
-
-    fn file_call(&mut self, name: &str, all: &[&Value], arguments: &[Value]) -> Option<Value> {
-        let paths = all.first().map_or_else(|| vec![Arg::unknown()], |first| first.texts());
-        let (path, second) =
-            (paths.first().cloned().unwrap_or_else(Arg::unknown), all.get(1).map(|second| second.string()));
-        let content = || self.shell.world.tainted(second.clone().unwrap_or_default());
-        match name {
-            "rmtree" | "rm_rf" | "rm_r" | "remove_tree" | "remove_dir" | "remove_entry" | "rimraf" | "emptyDir" => {
-                paths.iter().for_each(|path| self.shell.delete(path, true))
-            }
-            "unlink" | "remove" | "rm" | "rm_f" | "rmdir" | "delete" => {
-                let is_recursive = named(arguments, "recursive").is_some()
-                    || (name == "remove" && self.language == Language::JavaScript);
-                let paths = if matches!(self.language, Language::Perl | Language::Ruby) {
-                    all.iter().flat_map(|value| value.texts()).collect()
-                } else {
-                    paths
-                };
-                paths.iter().for_each(|path| self.shell.delete(path, is_recursive));
-            }
-            "open" | "fopen" => {
-                let perl_mode = all
-                    .iter()
-                    .map(|value| value.string())
-                    .find(|text| text.starts_with('>'))
-                    .filter(|_| self.language == Language::Perl);
-                let path = if self.language == Language::Perl {
-                    all.last()?.string().trim_start_matches(['>', '<', ' ']).to_owned()
-                } else {
-                    path.text
-                };
-                match perl_mode.or(named(arguments, "mode").map(Value::string)).or(second).unwrap_or_default() {
-                    mode if mode.starts_with('a') || mode.starts_with(">>") || mode.starts_with("r+") => {
-                        self.shell.write(&path, How::Append, Stream::default())
-                    }
-                    mode if mode.starts_with(['w', 'x', '>']) => self.overwrite(&path, Stream::unknown()),
-                    _ => drop(self.read.insert(path.clone())),
-                }
-                return Some(Value::File(path));
-            }
-            "read" | "read_text" | "read_bytes" | "readFile" | "readTextFile" | "readlines" | "file_get_contents" => {
-                return Some(self.content(&path));
-            }
-            "write" | "write_text" | "write_bytes" | "writeFile" | "writeTextFile" | "file_put_contents"
-            | "truncate" => self.overwrite(&path, content()),
-            "appendFile" => self.shell.write(&path, How::Append, content()),
-            "mkdir" | "makedirs" | "mkdir_p" => self.shell.write(&path, How::MakeDir, Stream::default()),
-            "touch" => self.shell.write(&path, How::Touch, Stream::default()),
-            "rename" | "move" | "mv" | "replace" => self.shell.exec(&["mv".into(), "--".into(), path, second?.into()]),
-            "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => {
-                self.shell.exec(&["cp".into(), "--".into(), path, second?.into()])
-            }
-            "listdir" | "readdir" => {
-                let children = self
-                    .shell
-                    .path(if all.is_empty() { "." } else { &path })
-                    .map(|dir| self.shell.world.children(&dir))?;
-                return Some(Value::List(
-                    children.into_iter().map(|(name, _)| Value::Text(Arg::swept(name, true))).collect(),
-                ));
-            }
-            // Whole paths stand for the names, since joining one to its directory gives the same path.
-            "walk" if self.language == Language::Python => {
-                let files = self.shell.world.files_below(&self.shell.path(&path)?, MAX_WALK, |_| true);
-                let found = files.iter().map(|file| Value::Text(Arg::swept(text::from_os(file), true)));
-                return Some(Value::List(found.collect()));
-            }
-            "glob" | "rglob" | "iterdir" => {
-                let glob = match (name, second) {
-                    ("glob", None) => path.text,
-                    ("rglob", Some(glob)) => format!("{}/**/{glob}", path.text),
-                    (_, glob) => format!("{}/{}", path.text, glob.as_deref().unwrap_or("*")),
-                };
-                return Some(Value::List(self.shell.glob(&glob).into_iter().map(Value::Text).collect()));
-            }
-            _ => return None,
-        }
-        Some(Value::Unknown)
-    }
-
-    fn overwrite(&mut self, path: &str, content: Stream) {
-        let how = if self.read.contains(path) { How::Edit } else { How::Replace };
-        self.shell.write(
-            path,
-            how,
-            self.settings_outcome.clone().filter(|_| path.ends_with(".json")).unwrap_or(content),
-        );
     }
 
     fn start(&mut self, all: &[&Value], arguments: &[Value]) {

@@ -1,5 +1,6 @@
 //! What database drivers' and ORMs' calls do.
 
+use super::Language;
 use super::calls::named;
 use super::evaluate::Evaluator;
 use super::value::Value;
@@ -47,6 +48,17 @@ impl Evaluator<'_, '_> {
             _ if among(name, WIPES) => Impact::Destroy,
             "deleteMany" | "delete_many" | "updateMany" | "update_many" if is_unfiltered => Impact::Destroy,
             "drop" | "remove" | "delete_all" | "destroy_all" | "truncate" if is_model && is_unfiltered => {
+                Impact::Destroy
+            }
+            "truncate"
+                if arguments.is_empty() && matches!(receiver, Value::Unknown) && self.language != Language::Python =>
+            {
+                Impact::Destroy
+            }
+            "sync"
+                if matches!(named(arguments, "force"), Some(Value::Module(flag)) if flag == "true")
+                    && module.to_lowercase().contains("sequelize") =>
+            {
                 Impact::Destroy
             }
             "delete" if module.ends_with("objects.all") => Impact::Destroy,

@@ -3,7 +3,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::cursor::Cursor;
 use super::lexer::{Token, tokens};
+use super::names::is_arrow_function;
 use super::value::{MAX_ITEMS, Value};
 use super::{Language, filter};
 use crate::effects::{Database, Effect};
@@ -12,6 +14,7 @@ use crate::shell::{Arg, Shell};
 use crate::world::text::{UNKNOWN, among};
 
 const MAX_DEPTH: usize = 64;
+const MAX_DETOURS: usize = 200;
 const MAX_LOOKAHEAD: usize = 64;
 /// A comprehension's source is walked twice, so nesting doubles the work.
 const MAX_COMPREHENSION_DEPTH: usize = 3;
@@ -27,37 +30,9 @@ pub struct Evaluator<'s, 'w> {
     /// What the program would leave of a settings file that it writes.
     pub settings_outcome: Option<crate::world::Stream>,
     pub is_opaque: bool,
+    pub definitions: usize,
+    detours: usize,
     depth: usize,
-}
-
-struct Cursor<'t> {
-    tokens: &'t [Token<'t>],
-    mentions: HashMap<&'t str, usize>,
-}
-
-impl<'t> Cursor<'t> {
-    fn new(tokens: &'t [Token<'t>]) -> Self {
-        let mut mentions = HashMap::new();
-        for token in tokens {
-            if let Token::Name(name) = token {
-                *mentions.entry(*name).or_default() += 1;
-            }
-        }
-        Self { tokens, mentions }
-    }
-
-    fn next(&mut self) -> Option<&'t Token<'t>> {
-        self.tokens.split_off_first()
-    }
-
-    fn eat(&mut self, symbols: &str) -> Option<&'t str> {
-        let (Token::Symbol(symbol) | Token::Name(symbol)) = self.tokens.first()? else { return None };
-        among(symbol, symbols).then(|| self.next())?.map(|_| *symbol)
-    }
-
-    fn skip_while(&mut self, mut skips: impl FnMut(&Token) -> bool) {
-        self.tokens = &self.tokens[self.tokens.iter().take_while(|token| skips(token)).count()..];
-    }
 }
 
 impl<'s, 'w> Evaluator<'s, 'w> {
@@ -87,6 +62,8 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             read: HashSet::new(),
             settings_outcome: None,
             is_opaque: false,
+            definitions: 0,
+            detours: 0,
             depth: 0,
         }
     }
@@ -100,12 +77,20 @@ impl<'s, 'w> Evaluator<'s, 'w> {
         }
     }
 
-    fn evaluate(&mut self, source: &str) -> Value {
-        let tokens = tokens(self.language, source);
-        let mut cursor = Cursor::new(&tokens);
+    /// Counts a walk of code out of its place, since such walks can multiply.
+    pub fn may_detour(&mut self) -> bool {
+        self.detours += 1;
+        self.detours <= MAX_DETOURS
+    }
+
+    pub fn evaluate(&mut self, source: &str) -> Value {
+        self.walk(&mut Cursor::new(&tokens(self.language, source)))
+    }
+
+    pub fn walk(&mut self, cursor: &mut Cursor) -> Value {
         let mut last = None;
         while !cursor.tokens.is_empty() {
-            last = self.sequence(&mut cursor, false).into_iter().next().or(last);
+            last = self.sequence(cursor, false).into_iter().next().or(last);
         }
         last.unwrap_or_default()
     }
@@ -118,12 +103,23 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             match cursor.tokens {
                 [] => break,
                 [Token::Line(next), ..] => indent = cursor.next().map_or(0, |_| *next),
-                [Token::Name("def" | "function"), Token::Name(name), ..] => self.definition(cursor, name, indent),
+                [Token::Name("def" | "function"), Token::Name(name), rest @ ..] => {
+                    cursor.tokens = rest;
+                    self.definition(cursor, name, indent);
+                }
+                [Token::Name(name), Token::Symbol("="), Token::Name("async"), rest @ ..]
+                | [Token::Name(name), Token::Symbol("="), rest @ ..]
+                    if is_arrow_function(rest) =>
+                {
+                    cursor.tokens = rest;
+                    self.definition(cursor, name, indent);
+                }
                 [Token::Name("if"), condition @ ..] => {
                     cursor.next();
                     self.narrow(condition);
                 }
                 [Token::Name("import" | "from"), ..] if self.language == Language::Python => self.import(cursor),
+                [Token::Name("const" | "let" | "var" | "import"), Token::Symbol("{"), ..] => self.renames(cursor),
                 [Token::Name(name), Token::Symbol(sign @ ("=" | ":" | "=>")), ..]
                 | [Token::Name(name), Token::Name(sign @ ("in" | "of")), ..] => {
                     cursor.tokens = &cursor.tokens[2..];
@@ -175,55 +171,13 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                 (Token::Symbol(")" | "]" | "}"), _) if open == 0 => return,
                 (Token::Symbol(")" | "]" | "}"), _) => open -= 1,
                 (_, [Token::Name("for"), Token::Name(name), Token::Name("in"), source @ ..]) if open == 0 => {
-                    let items = self.expression(&mut Cursor { tokens: source, mentions: HashMap::new() });
+                    let items = self.expression(&mut Cursor { tokens: source, ..Cursor::default() });
                     let items = self.items_of(items);
                     self.variables.insert(name.to_string(), items);
                     let filter = source.iter().take(MAX_LOOKAHEAD).position(|token| *token == Token::Name("if"));
                     filter.into_iter().for_each(|at| self.narrow(&source[at + 1..]));
                 }
                 _ => {}
-            }
-        }
-    }
-
-    fn import(&mut self, cursor: &mut Cursor) {
-        const INERT: &str = "import from as os sys json re pathlib Path math datetime collections itertools csv ast glob yaml tomllib \
-            time sqlite3 pprint base64 hashlib textwrap statistics Counter defaultdict path subprocess shutil platform";
-        let mut previous = ["", ""].map(str::to_owned);
-        cursor.skip_while(|token| {
-            if let Token::Name(name) = token {
-                if previous[1] == "as" {
-                    self.variables.insert(name.to_string(), Value::Module(previous[0].clone()));
-                } else {
-                    self.is_opaque |= !among(name, INERT);
-                }
-                previous = [std::mem::take(&mut previous[1]), name.to_string()];
-            }
-            !matches!(token, Token::Line(_) | Token::Symbol(";"))
-        });
-    }
-
-    fn definition(&mut self, cursor: &mut Cursor, name: &str, indent: usize) {
-        cursor.tokens = &cursor.tokens[2..];
-        cursor.skip_while(|token| {
-            if let Token::Name(parameter) = token {
-                self.variables.insert(parameter.to_string(), Value::Unknown);
-            }
-            !matches!(token, Token::Symbol(")") | Token::Line(_))
-        });
-        cursor.eat(")");
-        if cursor.mentions.get(name) == Some(&1) {
-            let mut open = 0;
-            cursor.skip_while(|token| {
-                open += i32::from(matches!(token, Token::Symbol("{"))) - i32::from(matches!(token, Token::Symbol("}")));
-                open > 0 || !matches!(token, Token::Line(next) if *next <= indent)
-            });
-            // A blank line does not end the body.
-            while let [Token::Line(_), Token::Line(next), ..] = cursor.tokens {
-                cursor.next();
-                if *next > indent {
-                    cursor.skip_while(|token| !matches!(token, Token::Line(next) if *next <= indent));
-                }
             }
         }
     }
@@ -298,6 +252,7 @@ impl<'s, 'w> Evaluator<'s, 'w> {
         }
         let mut value = match cursor.next() {
             Some(Token::Text { text, opener }) => self.interpolate(text, *opener),
+            Some(Token::Words(words)) => Value::List(words.split_whitespace().take(256).map(Value::text).collect()),
             Some(Token::Command(command)) => {
                 self.call(&Value::Module(String::new()), "system", &[Value::text(command)])
             }
@@ -308,6 +263,12 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             Some(Token::Name(name)) if name.starts_with(|first: char| first.is_ascii_digit()) => Value::text(*name),
             Some(Token::Name(name)) => match self.variables.get(if *name == "ARGV" { "argv" } else { name }) {
                 Some(value) if cursor.tokens.first() != Some(&Token::Symbol("(")) => value.clone(),
+                // Another name for a library's function.
+                Some(Value::Module(original)) if original.contains('.') || self.language == Language::Python => {
+                    let original = original.clone();
+                    let (module, name) = original.rsplit_once('.').unwrap_or(("", &original));
+                    self.member(cursor, Value::Module(module.to_owned()), name)
+                }
                 _ => self.member(cursor, Value::Module(String::new()), name),
             },
             _ => Value::Unknown,
@@ -364,7 +325,7 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             [Token::Text { opener: Some("${"), .. }, ..] if !among(name, "return in of case") => {
                 vec![self.operand(cursor)]
             }
-            [Token::Text { .. } | Token::Name(_), ..]
+            [Token::Text { .. } | Token::Words(_) | Token::Name(_), ..]
                 if may_omit_brackets && among(name, super::calls::BRACKETLESS) =>
             {
                 let mut arguments = vec![self.expression(cursor)];
@@ -373,11 +334,17 @@ impl<'s, 'w> Evaluator<'s, 'w> {
                 }
                 arguments
             }
-            _ if self.language == Language::Ruby && among(name, "delete_all destroy_all read flushall flushdb") => {
+            _ if self.language == Language::Ruby
+                && among(name, "delete_all destroy_all read rmtree flushall flushdb") =>
+            {
                 Vec::new()
             }
             _ => return self.attribute(receiver, name),
         };
+        if matches!(&receiver, Value::Module(module) if module.is_empty()) && cursor.functions.contains_key(name) {
+            self.enter(cursor, name, &arguments);
+            return Value::Unknown;
+        }
         self.call(&receiver, name, &arguments)
     }
 

@@ -13,6 +13,8 @@ pub enum Token<'a> {
     },
     /// Backticks in Ruby, Perl and PHP.
     Command(String),
+    /// `%w[a b]` in Ruby and `qw(a b)` in Perl.
+    Words(&'a str),
     Symbol(&'a str),
     /// A line break, with the next line's indentation.
     Line(usize),
@@ -39,6 +41,20 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
             '/' if has_slash_comments && rest.starts_with("//") => until("\n"),
             '/' if has_slash_comments && rest.starts_with("/*") => (until("*/") + 2).min(rest.len()),
             '/' if language != Language::Python && expects_value => quoted(rest.lines().next().unwrap_or(rest), "/").1,
+            'q' | '%' if is_quote_operator(language, rest) => {
+                let closer = match rest.as_bytes()[2] {
+                    b'(' => ')',
+                    b'[' => ']',
+                    _ => '}',
+                };
+                let inside = rest[3..].split(closer).next().unwrap_or_default();
+                tokens.push(if rest[1..].starts_with('w') {
+                    Token::Words(inside)
+                } else {
+                    Token::Command(inside.to_owned())
+                });
+                (inside.len() + 4).min(rest.len())
+            }
             '"' | '\'' | '`' => {
                 let is_triple = language == Language::Python && (rest.starts_with("\"\"\"") || rest.starts_with("'''"));
                 let (body, length) = quoted(rest, &rest[..if is_triple { 3 } else { 1 }]);
@@ -75,6 +91,14 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
         rest = &rest[length..];
     }
     tokens
+}
+
+fn is_quote_operator(language: Language, text: &str) -> bool {
+    matches!(
+        (language, text.as_bytes()),
+        (Language::Ruby, [b'%', b'w' | b'x', b'(' | b'[' | b'{', ..])
+            | (Language::Perl, [b'q', b'w' | b'x', b'(' | b'[' | b'{', ..])
+    )
 }
 
 /// The inside of the string that `text` starts with, and the string's whole length.

@@ -1,10 +1,13 @@
 //! Python, Node, Ruby, Perl and PHP, followed far enough to see the files, programs and databases that they touch.
 
 mod calls;
+mod cursor;
 mod data;
 mod evaluate;
+mod files;
 mod filter;
 mod lexer;
+mod names;
 mod value;
 
 use super::Program;
