@@ -1,6 +1,7 @@
 //! Programs whose job is to keep and print secrets.
 
 use super::Program;
+use super::database::connection::run_in_environment;
 use super::options::Options;
 use crate::effects::{Effect, How, Target};
 use crate::shell::{Invocation, Shell};
@@ -23,10 +24,10 @@ pub const PROGRAMS: &[Program] = &[
             invocation.mentions("-w -g") && invocation.mentions("find-generic-password find-internet-password"),
         )
     }),
-    ("op pass vault doppler secret-tool", |shell, invocation| {
-        let options = Options::gnu(invocation.args, "");
+    ("op pass vault doppler infisical secret-tool", |shell, invocation| {
+        let options = Options::gnu(invocation.args, "-c --config --env");
         match options.after_separator().filter(|_| options.word(0) == "run") {
-            Some(command) => shell.exec(command),
+            Some(command) => run_in_environment(shell, options.value("-c --config --env"), command),
             None if invocation.name == "vault" && invocation.mentions("put patch write delete destroy") => {
                 let address = shell.env("VAULT_ADDR").map(|url| Target::named("host", super::http::host_of(&url)));
                 let paths = options.operands.iter().filter(|word| word.contains('/') && !word.contains('='));

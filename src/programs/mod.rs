@@ -29,7 +29,6 @@ mod wrappers;
 
 pub use tools::{follow_tool, shell_command};
 
-use crate::effects::Effect;
 use crate::shell::{Invocation, Shell};
 use crate::world::text::among;
 
@@ -82,7 +81,7 @@ pub fn run(shell: &mut Shell, invocation: &Invocation) {
         Some(_) if asks_for_help(invocation) => {}
         Some((_, model)) => model(shell, invocation),
         None if scripts::follow_executable(shell, invocation) || asks_for_help(invocation) => {}
-        None => shell.emit(Effect::Unknown),
+        None => deploy::unlisted::follow(shell, invocation),
     }
 }
 

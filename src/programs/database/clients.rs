@@ -2,7 +2,7 @@
 
 use super::connection::{self, is_address};
 use super::sql::{Dialect, Session};
-use crate::effects::{Database, Effect, How, Impact, Location};
+use crate::effects::{Database, Effect, How, Impact, Location, Target};
 use crate::programs::Program;
 use crate::programs::options::Options;
 use crate::shell::{Arg, Invocation, Shell};
@@ -11,10 +11,16 @@ use crate::world::text::among;
 
 pub const PROGRAMS: &[Program] = &[
     ("psql pgcli dropdb createdb pg_restore pg_dump pg_dumpall", postgres),
-    ("mysql mariadb mycli mysqladmin mysqldump mariadb-admin mariadb-dump", mysql),
+    ("mysql mariadb mycli mysqlsh mysqladmin mysqldump mariadb-admin mariadb-dump", mysql),
     ("sqlite3 sqlite duckdb litecli sqlite-utils", embedded),
-    ("sqlcmd clickhouse-client clickhouse cockroach cqlsh usql snowsql snow trino", other),
+    ("sqlcmd clickhouse-client clickhouse cockroach cqlsh usql snowsql snow trino sqlplus spark-sql", other),
     ("bq", bigquery),
+    ("dbt", |shell, invocation| {
+        let options = Options::gnu(invocation.args, "-t --target");
+        let targets = options.values("-t --target").map(|name| Target::named("environment", &**name)).collect();
+        let writes = among(options.word(0), "run build seed snapshot run-operation");
+        shell.emit(if writes { Effect::Change(targets) } else { Effect::Unknown });
+    }),
 ];
 
 /// Follows the statements and files given, or standard input where there are none.
@@ -140,9 +146,7 @@ fn other(shell: &mut Shell, invocation: &Invocation) {
 fn bigquery(shell: &mut Shell, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "--project_id --location --format");
     let mut database = Database::at(Location::Remote("BigQuery".into()));
-    database
-        .targets
-        .extend(options.value("--project_id").map(|project| crate::effects::Target::named("project", project)));
+    database.targets.extend(options.value("--project_id").map(|project| Target::named("project", project)));
     match options.word(0) {
         _ if options.has("--dry_run") => {}
         "query" => converse(shell, Session::new(database, Dialect::Other), options.from(1), []),

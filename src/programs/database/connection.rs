@@ -2,7 +2,7 @@
 
 use crate::effects::{Database, Location, Target};
 use crate::programs::http::{host_of, is_this_machine};
-use crate::shell::{Shell, Site};
+use crate::shell::{Arg, Shell, Site};
 use crate::world::credentials::setting;
 use crate::world::text::{self, among};
 
@@ -83,4 +83,12 @@ pub fn of_application(shell: &mut Shell, environment: Option<&str>) -> Database 
     }
     database.targets.extend(environments.into_iter().map(|name| Target::named("environment", name)));
     database
+}
+
+/// Follows `command` with the settings that a service holds for `environment`, of which only the name is known.
+pub fn run_in_environment(shell: &mut Shell, environment: Option<&str>, command: &[Arg]) {
+    shell.isolated(|shell| {
+        environment.into_iter().for_each(|name| shell.set_env("APP_ENV", Some(name.into())));
+        shell.exec(command);
+    });
 }

@@ -3,8 +3,10 @@
 use super::kubernetes::{CONTEXT, switch};
 use super::verbs::{Verb, classify};
 use super::{DESTROY, target};
-use crate::effects::{Effect, How, Target};
+use crate::effects::{Database, Effect, How, Location, Target};
 use crate::programs::archives::carried;
+use crate::programs::database::clients::converse;
+use crate::programs::database::sql::{Dialect, Session};
 use crate::programs::options::Options;
 use crate::programs::{Program, http, remote};
 use crate::shell::{Arg, Invocation, Shell};
@@ -13,7 +15,7 @@ use crate::world::credentials::setting;
 use crate::world::pattern::any_of;
 use crate::world::text::among;
 
-pub const PROGRAMS: &[Program] = &[("aws", aws), ("gcloud gsutil", google), ("az", azure)];
+pub const PROGRAMS: &[Program] = &[("aws", aws), ("gcloud gsutil", google), ("s3cmd s5cmd", s3_client), ("az", azure)];
 
 const SWITCHES: &str = "--force --recursive --delete --dryrun --dry-run --quiet -q --yes -y --debug --overwrite --async --all \
     -r -R -m -n -d -f --follow --skip-final-snapshot --with-decryption --force-new-deployment";
@@ -26,6 +28,10 @@ const SUBSCRIPTION: &str = "az subscription";
 fn named_resources(options: &Options) -> Vec<Target> {
     let named = options.flags.iter().filter(|(flag, _)| any_of(NAMING_FLAGS, flag));
     named.filter_map(|(_, value)| Some(Target::named("resource", &**value.as_ref()?))).collect()
+}
+
+fn hosted_session(host: &str, targets: Vec<Target>) -> Session {
+    Session::new(Database { targets, ..Database::at(Location::Remote(host.to_owned())) }, Dialect::Other)
 }
 
 /// `cp`, `sync`, `mv` and `rm` on object storage, given the operands after the verb.
@@ -51,6 +57,16 @@ fn storage(shell: &mut Shell, verb: &str, operands: &[Arg], options: &Options, m
         changed.iter().filter(|url| url.contains("://")).map(|url| Target::named("bucket", http::host_of(url))),
     );
     shell.emit(Effect::Change(targets));
+}
+
+fn s3_client(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::greedy(invocation.args, SWITCHES);
+    match options.word(0) {
+        _ if options.has("-n --dry-run") => {}
+        "del" => storage(shell, "rm", options.from(1), &options, Vec::new()),
+        verb if among(verb, "rb rm cp mv put sync") => storage(shell, verb, options.from(1), &options, Vec::new()),
+        _ => shell.emit(Effect::Unknown),
+    }
 }
 
 fn aws(shell: &mut Shell, invocation: &Invocation) {
@@ -79,6 +95,10 @@ fn aws(shell: &mut Shell, invocation: &Invocation) {
             switch(shell, CONTEXT, options.value("--alias").or(options.value("--name")).unwrap_or_default())
         }
         _ if is_emulated || among(service, "configure sso") => shell.emit(Effect::Mutate),
+        ("athena" | "rds-data" | "redshift-data", _) if options.has("--sql --query-string") => {
+            targets.extend(named_resources(&options));
+            converse(shell, hosted_session(service, targets), options.values("--sql --query-string"), []);
+        }
         ("s3", verb) => storage(shell, verb, options.from(2), &options, targets),
         _ if any_of(DESTROYS, operation) => shell.emit(Effect::Irreversible(DESTROY)),
         _ => {
@@ -139,6 +159,7 @@ fn google(shell: &mut Shell, invocation: &Invocation) {
         {
             shell.emit(Effect::Mutate)
         }
+        ["sql", "connect", instance, ..] => converse(shell, hosted_session(instance, targets), [], []),
         ["compute", "ssh", host, ..] => {
             targets.push(Target::named("host", host));
             remote::run_on(shell, host, targets, options.value("--command").unwrap_or_default());

@@ -16,7 +16,7 @@ use crate::world::text::among;
 
 pub const PROGRAMS: &[Program] = &[(
     "vercel vc netlify ntl fly flyctl heroku wrangler firebase railway supabase serverless sls sst cdk cdktf sam eb \
-     copilot amplify kamal cap dep doctl eksctl argocd render turso pscale neon neonctl convex eas dokku nomad stripe",
+     copilot amplify kamal cap dep doctl eksctl argocd render turso pscale neon neonctl convex eas dokku nomad stripe hcloud linode-cli kops",
     follow,
 )];
 
@@ -87,7 +87,7 @@ const PLATFORMS: &[Platform] = &[
         names: "railway",
         naming: "-e --environment",
         defaults_to_production: "up* redeploy* down*",
-        local: "run* environment*",
+        local: "environment*",
         ..ANY
     },
     Platform {
@@ -103,15 +103,26 @@ const PLATFORMS: &[Platform] = &[
     Platform { names: "eas", naming: "--branch --channel", defaults_to_production: "submit", ..ANY },
     Platform { names: "turso pscale neon neonctl", destroys: "db:destroy* database*:delete* projects:delete*", ..ANY },
     Platform { names: "sam serverless sls", local: "local:* invoke:local* offline*", ..ANY },
+    Platform {
+        names: "hcloud linode-cli kops",
+        destroys: "server:delete* volume*:delete* linodes:delete* lke:cluster-delete* delete:cluster*",
+        ..ANY
+    },
     Platform { names: "nomad", naming: "-namespace -address -region", destroys: "volume:delete*", ..ANY },
     Platform { names: "argocd", destroys: "cluster:rm*", ..ANY },
 ];
-const LOCAL: &str = "build* dev* package* init* login* logout* link* pull* serve* types* new*";
+const LOCAL: &str = "build dev package init login logout link pull serve types new";
 const SWITCHES: &str = "--prod --production --live --yes -y --force -f --all --remote --local --linked --dry-run --prebuilt --json \
     --detach --remote-only --no-backup --preview --build --verbose --debug";
 
 fn follow(shell: &mut Shell, invocation: &Invocation) {
     let platform = PLATFORMS.iter().find(|platform| among(invocation.name, platform.names)).unwrap_or(&ANY);
+    if let ("railway", [verb, rest @ ..]) = (invocation.name, invocation.args)
+        && verb.text == "run"
+    {
+        let options = Options::leading(rest, "-e --environment -s --service");
+        return connection::run_in_environment(shell, options.value("-e --environment"), &options.operands);
+    }
     let options = Options::greedy(invocation.args, SWITCHES);
     let command = joined(&options.operands).replace(' ', ":");
     if options.has("--dry-run -h --noDeploy --no-execute-changeset --build-only") || command.starts_with("help") {
@@ -141,7 +152,10 @@ fn follow(shell: &mut Shell, invocation: &Invocation) {
             let named = invocation.args.iter().find(|arg| arg.contains(".env"));
             shell.write(named.map_or(".env.local", |file| file), how, Stream::unknown())
         }
-        _ if any_of(platform.local, &command) || any_of(LOCAL, &command) || options.has("--local") => {
+        _ if any_of(platform.local, &command)
+            || among(command.split(':').next().unwrap_or_default(), LOCAL)
+            || options.has("--local") =>
+        {
             shell.emit(Effect::Mutate)
         }
         _ if any_of(platform.destroys, &command) => shell.emit(Effect::Irreversible(DESTROY)),

@@ -5,6 +5,7 @@ pub mod github;
 pub mod hosting;
 pub mod kubernetes;
 pub mod terraform;
+pub mod unlisted;
 pub mod verbs;
 
 use super::options::Options;
