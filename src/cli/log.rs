@@ -52,6 +52,9 @@ impl Log {
         let mut records = log::read().context("cannot read the log")?;
         records.retain(wanted);
         let records = &records[records.len().saturating_sub(self.limit.unwrap_or(usize::MAX))..];
+        if records.is_empty() && !self.json {
+            eprintln!("No records.");
+        }
         let outcome = |record: &Record| format!("{:?}", record.outcome).to_lowercase();
         if self.summary {
             let mut counts: BTreeMap<(&str, String), usize> = BTreeMap::new();

@@ -8,7 +8,7 @@ use crate::policy::file::Rule;
 use crate::policy::layers::{self, Layer, Problem, Stack};
 use crate::policy::{Guard, Level, PolicyFile};
 use crate::protocol::{Payload, ToolCall};
-use crate::world::dirs;
+use crate::world::{dirs, text};
 
 #[derive(clap::Subcommand)]
 pub enum Policy {
@@ -74,7 +74,8 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
     stack.overruled.iter().for_each(|problem| println!("warning: {problem}"));
     problems.iter().for_each(|problem| println!("error: {problem}"));
     if problems.is_empty() {
-        println!("The policy is sound: {} files, {} rules.", stack.layers.len(), stack.merged.rules.len());
+        let (files, rules) = (text::count(stack.layers.len(), "file"), text::count(stack.merged.rules.len(), "rule"));
+        println!("The policy is sound: {files}, {rules}.");
     }
     (!problems.is_empty()).into()
 }
@@ -135,6 +136,6 @@ fn show(stack: &Stack) -> Result<()> {
     }
     lines.sort_by(|a, b| a.0.cmp(&b.0));
     lines.iter().for_each(|(key, value, source)| println!("{:56} # {source}", format!("{key} {value}")));
-    stack.broken.iter().chain(&stack.overruled).for_each(|problem| println!("# ignored: {problem}"));
+    stack.broken.iter().chain(&stack.overruled).for_each(|problem| eprintln!("hookgate: ignored: {problem}"));
     Ok(())
 }

@@ -24,12 +24,15 @@ impl Undo {
         let project = dirs::current_project()?;
         let all = snapshots::list();
         if self.list {
+            if all.is_empty() {
+                eprintln!("No snapshots.");
+            }
             for snapshot in &all {
                 println!(
-                    "{}  {:.0}  {} files  {}  {}",
+                    "{}  {:.0}  {}  {}  {}",
                     snapshot.id,
                     snapshot.time,
-                    snapshot.files.len(),
+                    text::count(snapshot.files.len(), "file"),
                     snapshot.project,
                     snapshot.command
                 );

@@ -94,7 +94,7 @@ fn with_suggestion(message: &str) -> String {
 }
 
 pub fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    names.min_by_key(|name| strsim::damerau_levenshtein(given, name))
+    names.min_by_key(|name| strsim::damerau_levenshtein(&given.to_lowercase(), name))
 }
 
 /// The project's policy file, or the one that `HOOKGATE_POLICY` names in its place.

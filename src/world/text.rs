@@ -68,6 +68,11 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
     }
 }
 
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// `text` as one shell word.
 pub fn quote(text: &str) -> String {
     let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+:=@,%".contains(c));

@@ -27,7 +27,8 @@ pub fn send(run: Option<&Run>, failures: &[Failure], changed: Option<&BTreeSet<S
         failures
             .iter()
             .for_each(|failure| actions::print_inert(&format!("failed {}: {}", failure.check, failure.message)));
-        println!("{}", actions::inert(&format!("gate: {verdict} (session {session}, {turns} turns, ${cost:.4})")));
+        let details = run.map(|_| format!(" (session {session}, {turns} turns, ${cost:.4})")).unwrap_or_default();
+        println!("{}", actions::inert(&format!("gate: {verdict}{details}")));
     }
     if actions::is_active() {
         for failure in failures {

@@ -19,7 +19,7 @@ pub fn print(findings: &[Finding], format: Format) {
     match format {
         Format::Human => {
             findings.iter().for_each(|finding| println!("{}\n", human(finding)));
-            println!("{} findings", findings.len());
+            println!("{}", crate::world::text::count(findings.len(), "finding"));
         }
         Format::Json => println!("{:#}", json!(findings)),
         Format::Github => findings.iter().for_each(|finding| {

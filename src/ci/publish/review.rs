@@ -148,8 +148,8 @@ pub fn publish(run: &Run, fail_on: Option<Severity>, github: &GitHub, repo: &Rep
     let blocking =
         real.iter().filter(|(finding, _)| fail_on.is_some_and(|threshold| finding.severity >= threshold)).count();
     let counts = format!(
-        "{} findings: {} new, {blocking} blocking. {} more named no real line and were dropped.",
-        real.len(),
+        "{}: {} new, {blocking} blocking. {} more named no real line and were dropped.",
+        text::count(real.len(), "finding"),
         new.len(),
         review.findings.len() - real.len()
     );

@@ -50,6 +50,20 @@ fn deep_nesting() {
 }
 
 #[test]
+fn inline_functions_that_multiply() {
+    let chain: String = (1..150).map(|n| format!("def f{n}(p): f{0}(p + p); f{0}(p + p)\n", n - 1)).collect();
+    hides_nothing(
+        &Sandbox::dirty(),
+        [
+            format!("python3 -c '{chain}f149(\"x\")'"),
+            "python3 -c 'x = \"exec(x); exec(x)\"; exec(x)'".into(),
+            format!("node -e '{}'", "function f(a) { f(1); ".repeat(20_000)),
+            format!("node -e '{}'", "f = (".repeat(20_000)),
+        ],
+    );
+}
+
+#[test]
 fn explosions() {
     let sandbox = Sandbox::dirty();
     sandbox.sh("mkdir loop; for n in 1 2 3 4 5 6 7 8; do ln -s . loop/$n; done");

@@ -119,6 +119,14 @@ fn a_broken_file_leaves_protection_on_and_says_so() {
         .run("policy check")
         .code(1)
         .stdout(contains("hookgate.toml:3").and(contains("did you mean `dangerous-rm`")));
+    sandbox.run("policy show").stderr(contains("hookgate.toml:3"));
+}
+
+#[test]
+fn a_level_in_capitals_is_not_corrected_to_a_weaker_one() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("[guards]\nddl = \"WARN\"");
+    sandbox.run("policy check").code(1).stdout(contains("did you mean `warn`"));
 }
 
 #[test]
