@@ -171,7 +171,7 @@ fn the_starter_is_sound_and_fits_the_schema_with_every_line_switched_on() {
     sandbox.run("policy init").code(1);
     let starter = sandbox.read(".claude/hookgate.toml").split_once('\n').unwrap().1.replace("\n# ", "\n");
     sandbox.policy(&starter);
-    sandbox.run("policy check").success().stdout(contains("1 rules"));
+    sandbox.run("policy check").success().stdout(contains("1 rule."));
     let schema = serde_json::from_str(&stdout(&sandbox.run("policy schema"))).unwrap();
     assert!(jsonschema::is_valid(&schema, &toml::from_str(&starter).unwrap()));
     assert!(!jsonschema::is_valid(&schema, &json!({ "guards": { "ddl": "maybe" } })));
