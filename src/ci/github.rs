@@ -34,6 +34,9 @@ pub struct GitHub {
 
 impl GitHub {
     pub fn from_env(dry_run: bool) -> Result<Self> {
+        // This fails only when an earlier client has installed it.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but costs the hook nothing at start")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let config =
             ureq::Agent::config_builder().http_status_as_error(false).timeout_global(Some(Duration::from_secs(60)));
         Ok(Self {
