@@ -65,6 +65,22 @@ fn it_follows_pages_waits_out_a_rate_limit_and_ignores_forged_marks() {
 }
 
 #[test]
+fn an_https_api_is_greeted_with_tls() {
+    const HANDSHAKE: u8 = 22;
+    let (mut sandbox, _github) = pull_request();
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    sandbox.set_env("GITHUB_API_URL", &format!("https://{}", listener.local_addr().unwrap()));
+    let (sender, greeting) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        let (mut connection, mut first) = (listener.accept().unwrap().0, [0]);
+        std::io::Read::read_exact(&mut connection, &mut first).unwrap();
+        sender.send(first[0]).unwrap();
+    });
+    publish(&sandbox, &[], "").code(1);
+    assert_eq!(greeting.try_recv(), Ok(HANDSHAKE));
+}
+
+#[test]
 fn nothing_is_posted_once_the_head_has_moved() {
     let (sandbox, github) = pull_request();
     sandbox.commit("Newer");
