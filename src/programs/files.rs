@@ -151,13 +151,8 @@ pub fn place(shell: &mut Shell, source: &str, to: &Path, kind: Transfer) {
             return shell.emit(Effect::Write { path: to.to_owned(), how: How::Touch, content });
         }
         _ => {
-            let was_made_here = from.as_ref().is_some_and(|from| matches!(world.entry(from), Some(Entry::File(_))));
-            let is_edit = was_made_here && content.sensitive;
-            shell.emit(Effect::Write {
-                path: to.to_owned(),
-                how: if is_edit { How::Edit } else { How::Replace },
-                content,
-            });
+            let how = if content.reworked { How::Edit } else { How::Replace };
+            shell.emit(Effect::Write { path: to.to_owned(), how, content });
         }
     }
     match (kind, from) {

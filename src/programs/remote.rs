@@ -1,4 +1,4 @@
-//! ssh, scp and rsync.
+//! ssh, and the programs that copy to and from other machines.
 
 use super::Program;
 use super::archives::carried;
@@ -13,6 +13,7 @@ pub const PROGRAMS: &[Program] = &[
     ("ssh autossh", ssh),
     ("sshpass", |shell, invocation| shell.exec(&Options::leading(invocation.args, "-p -f").operands)),
     ("scp rsync", copy),
+    ("rclone", rclone),
 ];
 
 /// The host as it is spelled, and as `~/.ssh/config` resolves it.
@@ -100,6 +101,33 @@ fn copy(shell: &mut Shell, invocation: &Invocation) {
             false if options.has("--remove-source-files") => place(shell, source, &to, Transfer::Move),
             false => place(shell, &spelled, &to, Transfer::Copy),
         }
+    }
+}
+
+fn rclone(shell: &mut Shell, invocation: &Invocation) {
+    let options =
+        Options::gnu(invocation.args, "--config --exclude --include --filter --transfers --min-age --max-age");
+    let (verb, destination) = (options.word(0), options.word(options.operands.len().saturating_sub(1)));
+    let changes = text::among(verb, "sync copy copyto move moveto delete deletefile purge rmdir");
+    match destination.split_once(':') {
+        _ if options.has("-n --dry-run") || verb.starts_with("ls") || text::among(verb, "size tree check about") => {}
+        Some((_, path)) if verb == "purge" && !path.trim_matches('/').contains('/') => {
+            shell.emit(Effect::Irreversible("destroy cloud resources"))
+        }
+        Some((remote, path)) if changes => {
+            let bucket = path.split('/').next().unwrap_or_default();
+            shell.emit(Effect::Change(vec![Target::named("remote", remote), Target::named("bucket", bucket)]));
+        }
+        None if verb == "purge" => options.from(1).iter().for_each(|dir| shell.delete(dir, true)),
+        None if verb == "sync"
+            && shell.kind(options.word(1)) == Some(Kind::Dir)
+            && !options.has("--include --filter") =>
+        {
+            let excluded: Vec<_> = options.values("--exclude").cloned().collect();
+            delete_extraneous(shell, options.word(1), destination, &excluded, 0);
+            shell.emit(Effect::Mutate);
+        }
+        _ => shell.emit(Effect::Unknown),
     }
 }
 

@@ -145,7 +145,8 @@ impl World {
         let source = match self.entry(path) {
             None => path.to_owned(),
             Some(Entry::Copied(source) | Entry::Moved(source)) => source,
-            Some(Entry::File(content) | Entry::Edited(content)) => return content,
+            Some(Entry::File(content)) => return content.reworked_if_sensitive(),
+            Some(Entry::Edited(content)) => return content,
             Some(_) => return Stream::default(),
         };
         let credential = self.credential_kind(&source);

@@ -31,6 +31,8 @@ pub struct Stream {
     pub copied: bool,
     /// It is a file as git has it, so writing it over one is a checkout.
     pub committed: bool,
+    /// It is a file that this call made out of a credential file, so writing it back is an edit.
+    pub reworked: bool,
 }
 
 impl Stream {
@@ -57,6 +59,10 @@ impl Stream {
 
     pub fn sensitive_if(self, sensitive: bool) -> Self {
         Self { sensitive: self.sensitive || sensitive, ..self }
+    }
+
+    pub fn reworked_if_sensitive(self) -> Self {
+        Self { reworked: self.sensitive, ..self }
     }
 
     pub fn copied_if(self, copied: bool) -> Self {
@@ -89,6 +95,7 @@ impl Stream {
         }
         self.copied = other.copied && (self.copied || self.is_absent());
         self.committed = other.committed && self.is_absent();
+        self.reworked |= other.reworked;
         self.pieces.extend(other.pieces);
         self.depth = self.depth.max(other.depth);
         self.sensitive |= other.sensitive;

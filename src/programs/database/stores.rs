@@ -1,8 +1,9 @@
-//! Redis and MongoDB.
+//! Data stores that do not speak SQL.
 
 use super::clients::act;
 use super::connection::{self, is_address};
-use crate::effects::{Database, Impact};
+use crate::effects::{Database, Effect, Impact};
+use crate::programs::http::host_of;
 use crate::programs::options::Options;
 use crate::programs::{Program, inline};
 use crate::shell::{Invocation, Shell, joined};
@@ -13,6 +14,8 @@ use crate::world::text::among;
 pub const PROGRAMS: &[Program] = &[
     ("redis-cli valkey-cli keydb-cli", redis),
     ("mongosh mongo mongorestore mongoimport mongodump mongoexport", mongo),
+    ("etcdctl", etcd),
+    ("cypher-shell", neo4j),
 ];
 
 const REDIS_READS: &str = "GET* MGET HGET* HMGET HKEYS HVALS *LEN *SCAN KEYS INFO PING *TTL TYPE *EXISTS DBSIZE *RANGE* *MEMBERS \
@@ -58,12 +61,12 @@ fn mongo(shell: &mut Shell, invocation: &Invocation) {
     let database: Database = match target.split_once('/') {
         _ if is_address(target) => connection::address(shell, target),
         Some((host, name)) if !target.ends_with(".js") && !invocation.name.ends_with("restore") => {
-            connection::server(shell, crate::programs::http::host_of(host), Some(name))
+            connection::server(shell, host_of(host), Some(name))
         }
         _ => connection::server(shell, options.value("--host -h").unwrap_or_default(), Some(target)),
     };
     match invocation.name {
-        "mongodump" | "mongoexport" => shell.emit(crate::effects::Effect::Unknown),
+        "mongodump" | "mongoexport" => shell.emit(Effect::Unknown),
         "mongorestore" | "mongoimport" => {
             act(shell, "a restore", if options.has("--drop") { Impact::Destroy } else { Impact::Write }, database)
         }
@@ -78,5 +81,36 @@ fn mongo(shell: &mut Shell, invocation: &Invocation) {
             scripts.push(shell.stdin().text(shell.world));
             inline::follow_connected(shell, inline::Language::JavaScript, &scripts.join("\n"), database);
         }
+    }
+}
+
+fn etcd(shell: &mut Shell, invocation: &Invocation) {
+    let options = Options::gnu(invocation.args, "--endpoints --user --cacert --cert --key -w --write-out");
+    let database = connection::server(shell, host_of(options.value("--endpoints").unwrap_or_default()), None);
+    let impact = match options.word(0) {
+        "del" if options.has("--prefix --from-key") && matches!(options.word(1), "" | "/") => Impact::Destroy,
+        "del" | "put" | "txn" => Impact::Write,
+        "get" | "watch" => Impact::Read,
+        _ => return shell.emit(Effect::Unknown),
+    };
+    act(shell, options.word(0), impact, database);
+}
+
+fn neo4j(shell: &mut Shell, invocation: &Invocation) {
+    let options =
+        Options::gnu(invocation.args, "-a --address --uri -u --username -p --password -d --database --format");
+    let host = host_of(options.value("-a --address --uri").unwrap_or_default());
+    let database = connection::server(shell, host, options.value("-d --database"));
+    let queries = if options.operands.is_empty() { shell.stdin().text(shell.world) } else { joined(&options.operands) };
+    for query in queries.to_uppercase().split(';') {
+        let says = |keywords| query.split_whitespace().any(|word| among(word, keywords));
+        let is_bounded = says("WHERE LIMIT") || query.contains('{');
+        let (what, impact) = match () {
+            _ if says("DELETE") && !is_bounded => ("DELETE of every match", Impact::Destroy),
+            _ if query.trim_start().starts_with("DROP DATABASE") => ("DROP DATABASE", Impact::Destroy),
+            _ if says("CREATE MERGE SET REMOVE DELETE DROP CALL") => ("a write", Impact::Write),
+            _ => ("a query", Impact::Read),
+        };
+        act(shell, what, impact, database.clone());
     }
 }

@@ -10,7 +10,7 @@ use crate::world::text::{self, among};
 
 pub const PROGRAMS: &[Program] = &[
     ("kubectl oc k", kubectl),
-    ("helm helmfile flux skaffold", helm),
+    ("helm helmfile flux skaffold istioctl", helm),
     ("kustomize", |shell, invocation| {
         let options = Options::gnu(invocation.args, "-o --output");
         match options.word(0) {

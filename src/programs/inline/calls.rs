@@ -22,6 +22,8 @@ const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.en
 const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises FileUtils File File.Path Dir IO Deno Bun rimraf";
 const CLOUD_DELETIONS: &str = "delete_bucket delete_db_instance delete_db_cluster delete_stack terminate_instances";
 const PROCESS_MODULES: &str = "os subprocess child_process cp Kernel Open3 execa";
+/// Stands for Python's parser of INI files, and names the variable that holds what it has read.
+const INI_PARSER: &str = "ConfigParser()";
 const PRINTS: &str = "print pprint puts p pp say echo log info error warn dir table print_r var_dump printjson";
 /// Calls whose result still shows what they were given.
 const TRANSPARENT: &str = "str String Path PurePath Pathname resolve absolute abspath realpath normpath normalize strip rstrip \
@@ -88,6 +90,7 @@ impl Evaluator<'_, '_> {
                 Value::List(self.shell.glob(&key).into_iter().map(Value::Text).collect())
             }
             Value::Module(module) if among(&module, ENVIRONMENTS) => self.variable(&key),
+            Value::Module(module) if module == INI_PARSER => self.variables.get(&module).cloned().unwrap_or_default(),
             Value::List(items) => {
                 key.parse().ok().and_then(|position: usize| items.into_iter().nth(position)).unwrap_or_default()
             }
@@ -172,6 +175,15 @@ impl Evaluator<'_, '_> {
             (_, "dotenv_values") => {
                 let file = all.first().map_or(".env".into(), |file| file.string());
                 return Value::Settings(self.content(&file).string());
+            }
+            (_, "ConfigParser" | "RawConfigParser") => return Value::Module(INI_PARSER.into()),
+            (_, "read") if module == Some(INI_PARSER) => {
+                let settings = Value::Settings(self.content(&argument(0).string()).string());
+                self.variables.insert(INI_PARSER.into(), settings);
+            }
+            (_, "get" | "items") if module == Some(INI_PARSER) => {
+                let section = self.index(receiver.clone(), &argument(0));
+                return if name == "get" { self.index(section, &argument(1)) } else { self.shown(&section) };
             }
             (Value::Settings(_), "get") => return self.index(receiver.clone(), &argument(0)),
             (_, "list" | "sorted") => return self.items_of(argument(0)),

@@ -81,6 +81,9 @@ impl Evaluator<'_, '_> {
             }
             "glob" | "rglob" | "iterdir" | "scandir" if name != "scandir" || self.language == Language::Python => {
                 let glob = match (name, second) {
+                    ("glob", None) if self.language == Language::Perl && path.starts_with("~/") => {
+                        text::from_os(&self.shell.world.home) + &path[1..]
+                    }
                     ("glob", None) => path.text,
                     ("rglob", Some(glob)) => format!("{}/**/{glob}", path.text),
                     (_, glob) => format!("{}/{}", path.text, glob.as_deref().unwrap_or("*")),

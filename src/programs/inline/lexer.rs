@@ -41,6 +41,12 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
             '/' if has_slash_comments && rest.starts_with("//") => until("\n"),
             '/' if has_slash_comments && rest.starts_with("/*") => (until("*/") + 2).min(rest.len()),
             '/' if language != Language::Python && expects_value => quoted(rest.lines().next().unwrap_or(rest), "/").1,
+            '<' if language == Language::Perl && angle_glob(rest).is_some() => {
+                let glob = angle_glob(rest).unwrap_or_default();
+                let pattern = Token::Text { text: glob.to_owned(), opener: Some("$") };
+                tokens.extend([Token::Name("glob"), Token::Symbol("("), pattern, Token::Symbol(")")]);
+                glob.len() + 2
+            }
             'q' | '%' if is_quote_operator(language, rest) => {
                 let closer = match rest.as_bytes()[2] {
                     b'(' => ')',
@@ -91,6 +97,12 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
         rest = &rest[length..];
     }
     tokens
+}
+
+/// The pattern of Perl's `<logs/*>`, where `text` starts with one.
+fn angle_glob(text: &str) -> Option<&str> {
+    let end = 1 + text[1..].find(|character: char| character.is_whitespace() || "<>".contains(character))?;
+    Some(&text[1..end]).filter(|glob| text[end..].starts_with('>') && glob.contains('*'))
 }
 
 fn is_quote_operator(language: Language, text: &str) -> bool {
