@@ -69,7 +69,7 @@ fn an_https_api_is_greeted_with_tls() {
     const HANDSHAKE: u8 = 22;
     let (mut sandbox, _github) = pull_request();
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    sandbox.set_env("GITHUB_API_URL", &format!("https://{}", listener.local_addr().unwrap()));
+    sandbox.set_env("GITHUB_API_URL", format!("https://{}", listener.local_addr().unwrap()));
     let (sender, greeting) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let (mut connection, mut first) = (listener.accept().unwrap().0, [0]);
