@@ -34,6 +34,10 @@ pub struct Database {
 }
 
 impl Database {
+    pub fn hosted(service: &str, targets: Vec<Target>) -> Self {
+        Self { targets, ..Self::at(Location::Remote(service.to_owned())) }
+    }
+
     pub fn at(location: Location) -> Self {
         Self { location, ..Self::default() }
     }

@@ -77,6 +77,13 @@ pub enum How {
     MakeDir,
 }
 
+impl How {
+    /// Replacing a file with a reworked credential file only edits it.
+    pub fn given(self, content: &Stream) -> Self {
+        if self == Self::Replace && content.reworked { Self::Edit } else { self }
+    }
+}
+
 /// Something that says which environment a change lands in.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {

@@ -150,10 +150,7 @@ pub fn place(shell: &mut Shell, source: &str, to: &Path, kind: Transfer) {
         Some(None) if world.kind(to).is_some() => {
             return shell.emit(Effect::Write { path: to.to_owned(), how: How::Touch, content });
         }
-        _ => {
-            let how = if content.reworked { How::Edit } else { How::Replace };
-            shell.emit(Effect::Write { path: to.to_owned(), how, content });
-        }
+        _ => shell.emit(Effect::Write { path: to.to_owned(), how: How::Replace.given(&content), content }),
     }
     match (kind, from) {
         (Transfer::Link, _) => world.put(to, Entry::Link(text::to_path(source))),

@@ -2,6 +2,7 @@
 
 use super::Program;
 use super::archives::carried;
+use super::deploy::DESTROY;
 use super::files::{Transfer, destination_of, place};
 use super::http::{host_of, is_this_machine, send};
 use super::options::Options;
@@ -112,7 +113,7 @@ fn rclone(shell: &mut Shell, invocation: &Invocation) {
     match destination.split_once(':') {
         _ if options.has("-n --dry-run") || verb.starts_with("ls") || text::among(verb, "size tree check about") => {}
         Some((_, path)) if verb == "purge" && !path.trim_matches('/').contains('/') => {
-            shell.emit(Effect::Irreversible("destroy cloud resources"))
+            shell.emit(Effect::Irreversible(DESTROY))
         }
         Some((remote, path)) if changes => {
             let bucket = path.split('/').next().unwrap_or_default();

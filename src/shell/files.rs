@@ -62,7 +62,7 @@ impl Shell<'_> {
     }
 
     pub fn write(&mut self, spelled: &str, how: How, content: Stream) {
-        let how = if how == How::Replace && content.reworked { How::Edit } else { how };
+        let how = how.given(&content);
         match spelled {
             "/dev/stdout" | "/dev/fd/1" => self.print(content),
             "/dev/stderr" | "/dev/tty" | "/dev/fd/2" => self.show(&content),

@@ -2,7 +2,7 @@
 
 use super::connection::{self, is_address};
 use super::sql::{Dialect, Session};
-use crate::effects::{Database, Effect, How, Impact, Location, Target};
+use crate::effects::{Database, Effect, How, Impact, Target};
 use crate::programs::Program;
 use crate::programs::options::Options;
 use crate::shell::{Arg, Invocation, Shell};
@@ -145,8 +145,8 @@ fn other(shell: &mut Shell, invocation: &Invocation) {
 
 fn bigquery(shell: &mut Shell, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "--project_id --location --format");
-    let mut database = Database::at(Location::Remote("BigQuery".into()));
-    database.targets.extend(options.value("--project_id").map(|project| Target::named("project", project)));
+    let project = options.value("--project_id").map(|project| Target::named("project", project));
+    let database = Database::hosted("BigQuery", project.into_iter().collect());
     match options.word(0) {
         _ if options.has("--dry_run") => {}
         "query" => converse(shell, Session::new(database, Dialect::Other), options.from(1), []),

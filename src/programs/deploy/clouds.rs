@@ -3,7 +3,7 @@
 use super::kubernetes::{CONTEXT, switch};
 use super::verbs::{Verb, classify};
 use super::{DESTROY, target};
-use crate::effects::{Database, Effect, How, Location, Target};
+use crate::effects::{Database, Effect, How, Target};
 use crate::programs::archives::carried;
 use crate::programs::database::clients::converse;
 use crate::programs::database::sql::{Dialect, Session};
@@ -31,7 +31,7 @@ fn named_resources(options: &Options) -> Vec<Target> {
 }
 
 fn hosted_session(host: &str, targets: Vec<Target>) -> Session {
-    Session::new(Database { targets, ..Database::at(Location::Remote(host.to_owned())) }, Dialect::Other)
+    Session::new(Database::hosted(host, targets), Dialect::Other)
 }
 
 /// `cp`, `sync`, `mv` and `rm` on object storage, given the operands after the verb.

@@ -2,7 +2,7 @@
 
 use super::verbs::{Verb, classify};
 use super::{DESTROY, target};
-use crate::effects::{Database, Effect, How, Impact, Location, Target};
+use crate::effects::{Database, Effect, How, Impact, Target};
 use crate::programs::database::clients::{act, converse};
 use crate::programs::database::connection;
 use crate::programs::database::sql::{Dialect, Session};
@@ -209,7 +209,7 @@ fn follow_database(shell: &mut Shell, tool: &str, command: &str, options: &Optio
     let mut database = match options.value("--db-url") {
         Some(url) => connection::address(shell, url),
         None if is_local => Database::default(),
-        None => Database { targets: targets.to_vec(), ..Database::at(Location::Remote(tool.to_owned())) },
+        None => Database::hosted(tool, targets.to_vec()),
     };
     match tool {
         _ if any_of("d1:execute* pg:psql* db:shell* db:query* shell:*", command) => {

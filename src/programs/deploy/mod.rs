@@ -12,7 +12,7 @@ use super::options::Options;
 use crate::effects::Target;
 use crate::shell::Shell;
 
-const DESTROY: &str = "destroy cloud resources";
+pub const DESTROY: &str = "destroy cloud resources";
 
 /// What the flags name, or else what the first of the environment `variables` does.
 fn target(shell: &mut Shell, kind: &'static str, options: &Options, flags: &str, variables: &str) -> Option<Target> {

@@ -6,6 +6,7 @@ use super::Language;
 use super::evaluate::Evaluator;
 use super::value::Value;
 use crate::effects::{Effect, How};
+use crate::programs::deploy::DESTROY;
 use crate::programs::wrappers::load_env_file;
 use crate::programs::{filters, http};
 use crate::shell::Arg;
@@ -171,7 +172,7 @@ impl Evaluator<'_, '_> {
                 let filled = all[1..].iter().take(16).fold(template.text.clone(), fill);
                 return if filled.contains('{') { Value::Unknown } else { Value::text(filled) };
             }
-            _ if among(name, CLOUD_DELETIONS) => self.shell.emit(Effect::Irreversible("destroy cloud resources")),
+            _ if among(name, CLOUD_DELETIONS) => self.shell.emit(Effect::Irreversible(DESTROY)),
             (_, "dotenv_values") => {
                 let file = all.first().map_or(".env".into(), |file| file.string());
                 return Value::Settings(self.content(&file).string());
