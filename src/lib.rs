@@ -6,6 +6,7 @@ pub mod effects;
 pub mod guards;
 pub mod hook;
 pub mod policy;
+pub mod process;
 pub mod programs;
 pub mod protocol;
 pub mod setup;

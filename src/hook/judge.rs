@@ -7,7 +7,8 @@ use crate::guards::{self, Context, rules};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
 use crate::programs;
 use crate::protocol::{Payload, ToolCall, transcript};
-use crate::shell::{Arg, Limit, MAX_COMMAND_BYTES, Shell};
+use crate::process::budget::MAX_COMMAND_BYTES;
+use crate::process::{Arg, Launcher, Limit, Process};
 use crate::state::plans::Plan;
 use crate::world::{PathRules, World, dirs, pattern};
 
@@ -111,9 +112,10 @@ pub fn judge(
         watch(effect);
     };
     let followed = contain(|| {
-        let mut shell = Shell::new(world, programs::run, &mut observer);
-        programs::follow_tool(&mut shell, &call.tool, &call.input);
-        shell.exceeded
+        let launcher = Launcher { program: programs::run, script: crate::shell::run };
+let mut process = Process::new(world, launcher, &mut observer);
+programs::follow_tool(&mut process, &call.tool, &call.input);
+process.budget.exceeded
     });
     let limit = world.or_report(followed.map_err(anyhow::Error::msg));
     findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));

@@ -12,7 +12,7 @@ use crate::policy::file::OnError;
 use crate::policy::layers::Stack;
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, approval};
 use crate::protocol::{Agent, Answer, Decision, Event, MAX_PAYLOAD_BYTES, Payload, ToolCall};
-use crate::shell::Limit;
+use crate::process::Limit;
 use crate::state::log::{self, Outcome, Record};
 use crate::state::{self, reported, snapshots};
 use crate::world::{World, dirs, text, tokens};

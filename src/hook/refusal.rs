@@ -2,7 +2,7 @@
 
 use crate::policy::{Finding, Guard, PolicyFile};
 use crate::protocol::{Answer, Decision};
-use crate::shell::Limit;
+use crate::process::Limit;
 use crate::world::{World, text};
 
 /// Text from a call, cut short and without secrets.

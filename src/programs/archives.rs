@@ -3,31 +3,31 @@
 use super::Program;
 use super::options::Options;
 use crate::effects::{Effect, How};
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::{Arg, Invocation, Process};
 use crate::world::{Stream, kinds, pattern};
 
 pub const PROGRAMS: &[Program] = &[
     ("tar gtar bsdtar", tar),
-    ("zip", |shell, invocation| {
+    ("zip", |process, invocation| {
         let options = Options::gnu(invocation.args, "-x");
         let excluded: Vec<_> = options.values("-x").cloned().collect();
-        pack(shell, options.word(0), options.from(1), &excluded);
+        pack(process, options.word(0), options.from(1), &excluded);
         if options.has("-m --move") {
-            options.from(1).iter().for_each(|member| shell.delete(member, options.has("-r")));
+            options.from(1).iter().for_each(|member| process.delete(member, options.has("-r")));
         }
     }),
-    ("unzip gzip gunzip bzip2 xz zstd", |shell, invocation| {
+    ("unzip gzip gunzip bzip2 xz zstd", |process, invocation| {
         let options = Options::gnu(invocation.args, "-d");
         if options.has("-c --stdout -p") || options.operands.is_empty() {
-            let output = super::filters::input(shell, &options.operands).scrambled();
-            shell.print(output);
+            let output = super::filters::input(process, &options.operands).scrambled();
+            process.print(output);
         } else if !options.has("-l -t") {
-            unpack(shell, options.value("-d").filter(|_| invocation.name == "unzip").unwrap_or(options.word(0)));
+            unpack(process, options.value("-d").filter(|_| invocation.name == "unzip").unwrap_or(options.word(0)));
         }
     }),
 ];
 
-fn tar(shell: &mut Shell, invocation: &Invocation) {
+fn tar(process: &mut Process, invocation: &Invocation) {
     let mut args = invocation.args.to_vec();
     if let Some(first) = args.first_mut().filter(|first| !first.starts_with('-')) {
         first.text.insert(0, '-');
@@ -43,39 +43,39 @@ fn tar(shell: &mut Shell, invocation: &Invocation) {
             )
             .collect();
         let excluded: Vec<_> = options.values("--exclude").cloned().collect();
-        pack(shell, options.value("-f --file").unwrap_or("-"), &members, &excluded);
+        pack(process, options.value("-f --file").unwrap_or("-"), &members, &excluded);
         if options.has("--remove-files") {
-            members.iter().for_each(|member| shell.delete(member, true));
+            members.iter().for_each(|member| process.delete(member, true));
         }
     } else if options.has("-O --to-stdout") {
-        shell.print(shell.content(options.value("-f --file").unwrap_or("-")).scrambled());
+        process.print(process.content(options.value("-f --file").unwrap_or("-")).scrambled());
     } else if !options.has("-t --list") {
-        unpack(shell, dir);
+        unpack(process, dir);
     }
 }
 
-fn unpack(shell: &mut Shell, into: &str) {
-    match shell.path(into) {
-        Some(path) => shell.emit(Effect::Write { path: path.join("…"), how: How::Touch, content: Stream::default() }),
-        None => shell.emit(Effect::Mutate),
+fn unpack(process: &mut Process, into: &str) {
+    match process.path(into) {
+        Some(path) => process.emit(Effect::Write { path: path.join("…"), how: How::Touch, content: Stream::default() }),
+        None => process.emit(Effect::Mutate),
     }
 }
 
-fn pack(shell: &mut Shell, archive: &str, members: &[Arg], excluded: &[Arg]) {
-    let secrets = members.iter().map(|member| carried(shell, member, excluded)).collect::<Stream>().scrambled();
-    super::filters::deliver(shell, Some(archive), secrets);
-    if let Some(archive) = shell.path(archive).filter(|_| excluded.is_empty()) {
+fn pack(process: &mut Process, archive: &str, members: &[Arg], excluded: &[Arg]) {
+    let secrets = members.iter().map(|member| carried(process, member, excluded)).collect::<Stream>().scrambled();
+    super::filters::deliver(process, Some(archive), secrets);
+    if let Some(archive) = process.path(archive).filter(|_| excluded.is_empty()) {
         members
             .iter()
-            .filter_map(|member| shell.path(member))
-            .for_each(|member| shell.world.note_backup(&member, &archive));
+            .filter_map(|member| process.path(member))
+            .for_each(|member| process.world.note_backup(&member, &archive));
     }
 }
 
 /// The content of a file, or of the credential files in a directory, that a copy would take along.
-pub fn carried(shell: &Shell, source: &str, excluded: &[Arg]) -> Stream {
-    let world = shell.world;
-    let Some(dir) = shell.path(source).filter(|path| world.is_dir(path)) else { return shell.content(source) };
+pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
+    let world = process.world;
+    let Some(dir) = process.path(source).filter(|path| world.is_dir(path)) else { return process.content(source) };
     let is_excluded = |path: &std::path::Path| {
         excluded
             .iter()

@@ -5,14 +5,14 @@ use super::filters::{input, unlines};
 use super::options::Options;
 use super::search::compile;
 use crate::effects::{Effect, How};
-use crate::shell::{Invocation, Shell};
+use crate::process::{Invocation, Process};
 use crate::world::text::UNKNOWN;
 
 pub const PROGRAMS: &[Program] = &[("awk gawk mawk", awk)];
 
 const MAX_PIECES: usize = 64;
 
-fn awk(shell: &mut Shell, invocation: &Invocation) {
+fn awk(process: &mut Process, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "-F -v -f -i");
     let (program, files) = (options.word(0).to_owned(), options.from(usize::from(!options.has("-f"))));
     let code: String = program.split('"').step_by(2).collect();
@@ -21,17 +21,17 @@ fn awk(shell: &mut Shell, invocation: &Invocation) {
             printed.rsplit(')').next().is_some_and(|tail| tail.contains(['>', '|'])) && !program.contains("/dev/stderr")
         });
     for command in program.split("system(\"").skip(1).filter_map(|call| call.split_once("\")")) {
-        shell.spawn(command.0, "sh", &[]);
+        process.spawn_line(command.0);
     }
     if redirects || code.contains("system") || options.has("-f") {
-        shell.emit(Effect::Unknown);
+        process.emit(Effect::Unknown);
     }
     if options.has("-i") {
-        return files.iter().for_each(|file| shell.write(file, How::Edit, shell.content(file).scrambled()));
+        return files.iter().for_each(|file| process.write(file, How::Edit, process.content(file).scrambled()));
     }
     let separator = options.value("-F").map(str::to_owned);
-    let output = input(shell, files).through(move |text| run_awk(&program, separator.as_deref(), text));
-    shell.print(output);
+    let output = input(process, files).through(move |text| run_awk(&program, separator.as_deref(), text));
+    process.print(output);
 }
 
 enum Piece<'a> {

@@ -5,12 +5,12 @@ use super::filters::{input, unlines};
 use super::options::Options;
 use super::search::{compile, from_basic};
 use crate::effects::{Effect, How};
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::{Arg, Invocation, Process};
 use crate::world::{Stream, text};
 
 pub const PROGRAMS: &[Program] = &[("sed gsed", sed), ("jq yq jaq", jq)];
 
-fn sed(shell: &mut Shell, invocation: &Invocation) {
+fn sed(process: &mut Process, invocation: &Invocation) {
     // `-i` takes an optional suffix: glued with GNU, a separate and often empty word with BSD.
     let is_in_place = |arg: &Arg| arg.starts_with("-i") || arg.starts_with("--in-place");
     let args: Vec<_> = invocation.args.iter().filter(|arg| !arg.is_empty() && !is_in_place(arg)).cloned().collect();
@@ -26,7 +26,7 @@ fn sed(shell: &mut Shell, invocation: &Invocation) {
             .split([';', '/', '\n'])
             .any(|part| part.trim_start_matches(|c: char| c.is_ascii_digit() || ",$g ".contains(c)).starts_with("w "))
     {
-        shell.emit(Effect::Unknown);
+        process.emit(Effect::Unknown);
     }
     let (quiet, extended) = (options.has("-n --quiet"), options.has("-E -r"));
     let hint = settings_outcome(&script);
@@ -36,15 +36,15 @@ fn sed(shell: &mut Shell, invocation: &Invocation) {
             let edited = hint
                 .clone()
                 .filter(|_| file.ends_with(".json"))
-                .unwrap_or_else(|| shell.content(file).through(filter.clone()));
-            let is_emptied = shell.path(file).is_some_and(|path| shell.world.looks_precious(&path))
-                && edited.text(shell.world).is_empty()
-                && shell.read(file).is_some_and(|before| before.lines().count() > 1);
-            shell.write(file, if is_emptied { How::Replace } else { How::Edit }, edited);
+                .unwrap_or_else(|| process.content(file).through(filter.clone()));
+            let is_emptied = process.path(file).is_some_and(|path| process.world.looks_precious(&path))
+                && edited.text(process.world).is_empty()
+                && process.read(file).is_some_and(|before| before.lines().count() > 1);
+            process.write(file, if is_emptied { How::Replace } else { How::Edit }, edited);
         }
     } else {
-        let output = input(shell, files).through(filter);
-        shell.print(output);
+        let output = input(process, files).through(filter);
+        process.print(output);
     }
 }
 
@@ -101,7 +101,7 @@ pub fn run_one_liner(code: &str, text: &str, quiet: bool) -> Option<String> {
     run_sed(&script, text, quiet, true).filter(|_| !script.contains("$_"))
 }
 
-fn jq(shell: &mut Shell, invocation: &Invocation) {
+fn jq(process: &mut Process, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "-o --indent");
     let named_values =
         2 * options.flags.iter().filter(|(flag, _)| text::among(flag, "--arg --argjson --slurpfile --rawfile")).count();
@@ -110,9 +110,9 @@ fn jq(shell: &mut Shell, invocation: &Invocation) {
     if options.has("-i --inplace") {
         return files
             .iter()
-            .for_each(|file| shell.write(file, How::Edit, outcome.clone().unwrap_or_else(Stream::unknown)));
+            .for_each(|file| process.write(file, How::Edit, outcome.clone().unwrap_or_else(Stream::unknown)));
     }
-    let output = input(shell, files).through(move |json| {
+    let output = input(process, files).through(move |json| {
         if ["keys", "length", "type", "has("].iter().any(|summary| filter.contains(summary)) {
             return Some(text::UNKNOWN.to_string());
         }
@@ -120,7 +120,7 @@ fn jq(shell: &mut Shell, invocation: &Invocation) {
         let found = document.pointer(&filter.trim_end_matches('.').replace('.', "/"))?;
         Some(found.as_str().map_or_else(|| found.to_string(), str::to_owned) + "\n")
     });
-    shell.print(outcome.unwrap_or(output));
+    process.print(outcome.unwrap_or(output));
 }
 
 /// What a program in any language would leave of a settings file, where it plainly switches hooks off or removes them.

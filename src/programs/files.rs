@@ -5,56 +5,56 @@ use std::path::{Path, PathBuf};
 use super::Program;
 use super::options::Options;
 use crate::effects::{Effect, How};
-use crate::shell::{Arg, Invocation, Shell, Status};
+use crate::process::{Arg, Invocation, Process, Status};
 use crate::world::{Entry, Kind, Stream, text};
 
 pub const PROGRAMS: &[Program] = &[
     ("rm grm unlink srm", remove),
-    ("rimraf del-cli del premove", |shell, invocation| {
+    ("rimraf del-cli del premove", |process, invocation| {
         let options = Options::gnu(invocation.args, "");
         for pattern in options.operands.iter().filter(|_| !options.has("--dry-run -d")) {
             let matches = if pattern.contains('*') && pattern.blind.is_none() {
-                shell.glob(pattern)
+                process.glob(pattern)
             } else {
                 vec![pattern.clone()]
             };
-            matches.iter().for_each(|path| shell.delete(path, true));
+            matches.iter().for_each(|path| process.delete(path, true));
         }
     }),
-    ("rmdir trash trash-put patch", |shell, _| shell.emit(Effect::Mutate)),
+    ("rmdir trash trash-put patch", |process, _| process.emit(Effect::Mutate)),
     ("mv cp install ln", transfer),
-    ("mkdir", |shell, invocation| create(shell, invocation, "-m --mode", How::MakeDir)),
-    ("touch", |shell, invocation| create(shell, invocation, "-d -t -r", How::Touch)),
-    ("chmod chown chgrp", |shell, invocation| {
+    ("mkdir", |process, invocation| create(process, invocation, "-m --mode", How::MakeDir)),
+    ("touch", |process, invocation| create(process, invocation, "-d -t -r", How::Touch)),
+    ("chmod chown chgrp", |process, invocation| {
         let is_flag = |arg: &&Arg| text::among(arg, "-R -v -f -h --recursive");
         let files = invocation.args.iter().filter(|arg| !is_flag(arg)).skip(1);
-        files.for_each(|file| shell.write(file, How::Permissions, Stream::default()));
+        files.for_each(|file| process.write(file, How::Permissions, Stream::default()));
     }),
-    ("truncate", |shell, invocation| {
+    ("truncate", |process, invocation| {
         let options = Options::gnu(invocation.args, "-s --size -r");
         let how = if options.value("-s --size").is_some_and(|size| size.starts_with(['+', '>'])) {
             How::Append
         } else {
             How::Replace
         };
-        options.operands.iter().for_each(|file| shell.write(file, how, Stream::default()));
+        options.operands.iter().for_each(|file| process.write(file, how, Stream::default()));
     }),
-    ("shred", |shell, invocation| {
+    ("shred", |process, invocation| {
         for file in &Options::gnu(invocation.args, "-n --iterations -s --size").operands {
             match file.starts_with("/dev/") {
-                true => shell.write(file, How::Replace, Stream::unknown()),
-                false => shell.delete(file, false),
+                true => process.write(file, How::Replace, Stream::unknown()),
+                false => process.delete(file, false),
             }
         }
     }),
-    ("dd", |shell, invocation| {
+    ("dd", |process, invocation| {
         let operand = |name: &str| invocation.args.iter().find_map(|arg| arg.strip_prefix(name));
-        let content = operand("if=").map_or_else(|| shell.stdin(), |file| shell.content(file));
+        let content = operand("if=").map_or_else(|| process.stdin(), |file| process.content(file));
         let how =
             if operand("oflag=").is_some_and(|flags| flags.contains("append")) { How::Append } else { How::Replace };
-        shell.write(operand("of=").unwrap_or("/dev/stdout"), how, content);
+        process.write(operand("of=").unwrap_or("/dev/stdout"), how, content);
     }),
-    ("mkfs mke2fs mkswap blkdiscard wipefs sgdisk parted diskutil", |shell, invocation| {
+    ("mkfs mke2fs mkswap blkdiscard wipefs sgdisk parted diskutil", |process, invocation| {
         let erases = match invocation.name {
             "wipefs" => invocation.mentions("-a --all -af -fa") && !invocation.mentions("-n --no-act"),
             "sgdisk" | "parted" => invocation.mentions("-Z --zap-all -o --clear mklabel rm"),
@@ -63,33 +63,33 @@ pub const PROGRAMS: &[Program] = &[
         };
         match invocation.args.iter().find(|arg| arg.starts_with("/dev/") || arg.starts_with("disk")) {
             Some(device) if erases && !device.starts_with("/dev/loop") => {
-                shell.emit(Effect::WipeDevice(device.text.clone()))
+                process.emit(Effect::WipeDevice(device.text.clone()))
             }
-            _ => shell.emit(Effect::Unknown),
+            _ => process.emit(Effect::Unknown),
         }
     }),
 ];
 
-fn remove(shell: &mut Shell, invocation: &Invocation) {
+fn remove(process: &mut Process, invocation: &Invocation) {
     let options = Options::abbreviated(invocation.args, "");
     let recursive = options.has("-r -R --recursive");
     if let Some(variable) = invocation.vanished.as_ref().filter(|_| recursive && options.operands.is_empty()) {
-        shell.delete(&Arg { blind: Some(variable.clone()), ..Arg::default() }, true);
+        process.delete(&Arg { blind: Some(variable.clone()), ..Arg::default() }, true);
     }
     if let [first, _, .., last] = &options.operands[..]
         && last.swept
-        && let Some((first, last)) = shell.link_path(first).zip(shell.link_path(last))
+        && let Some((first, last)) = process.link_path(first).zip(process.link_path(last))
         && let Some(dir) = first.parent().filter(|dir| last.starts_with(dir))
-        && let Some(repo) = shell.world.repo_at(dir)
+        && let Some(repo) = process.world.repo_at(dir)
     {
         repo.focus_on(dir);
     }
-    options.operands.iter().for_each(|operand| shell.delete(operand, recursive));
+    options.operands.iter().for_each(|operand| process.delete(operand, recursive));
 }
 
-fn create(shell: &mut Shell, invocation: &Invocation, valued: &str, how: How) {
-    Options::gnu(invocation.args, valued).operands.iter().for_each(|path| shell.write(path, how, Stream::default()));
-    shell.status = Status::Success;
+fn create(process: &mut Process, invocation: &Invocation, valued: &str, how: How) {
+    Options::gnu(invocation.args, valued).operands.iter().for_each(|path| process.write(path, how, Stream::default()));
+    process.status = Status::Success;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,12 +99,12 @@ pub enum Transfer {
     Link,
 }
 
-fn transfer(shell: &mut Shell, invocation: &Invocation) {
+fn transfer(process: &mut Process, invocation: &Invocation) {
     let options = Options::abbreviated(invocation.args, "-t --target-directory -S --suffix -m -o -g");
     let kind = match invocation.name {
         "mv" => Transfer::Move,
         "ln" if options.has("-s --symbolic") => Transfer::Link,
-        "install" if options.has("-d") => return create(shell, invocation, "-m -o -g", How::MakeDir),
+        "install" if options.has("-d") => return create(process, invocation, "-m -o -g", How::MakeDir),
         _ => Transfer::Copy,
     };
     let (destination, sources) = match (options.value("-t --target-directory"), options.operands.split_last()) {
@@ -116,45 +116,45 @@ fn transfer(shell: &mut Shell, invocation: &Invocation) {
         || (invocation.name == "ln" && !options.has("-f --force"));
     let replaces_dir = options.has("-T --no-target-directory") || (kind == Transfer::Link && options.has("-n -h"));
     for source in sources {
-        match destination_of(shell, source, destination, replaces_dir) {
-            Some(to) if keeps_existing && shell.world.kind(&to).is_some() => shell.emit(Effect::Mutate),
-            Some(to) => place(shell, source, &to, kind),
-            None if destination == "/dev/null" && kind == Transfer::Move => shell.delete(source, true),
-            None if destination.starts_with("/dev/") => shell.write(destination, How::Replace, shell.content(source)),
-            None => shell.emit(Effect::Mutate),
+        match destination_of(process, source, destination, replaces_dir) {
+            Some(to) if keeps_existing && process.world.kind(&to).is_some() => process.emit(Effect::Mutate),
+            Some(to) => place(process, source, &to, kind),
+            None if destination == "/dev/null" && kind == Transfer::Move => process.delete(source, true),
+            None if destination.starts_with("/dev/") => process.write(destination, How::Replace, process.content(source)),
+            None => process.emit(Effect::Mutate),
         }
     }
 }
 
 /// Where `source` lands: in `destination` if that is a directory, else at it.
-pub fn destination_of(shell: &Shell, source: &str, destination: &str, replaces_dir: bool) -> Option<PathBuf> {
-    let followed = shell.path(destination).filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
+pub fn destination_of(process: &Process, source: &str, destination: &str, replaces_dir: bool) -> Option<PathBuf> {
+    let followed = process.path(destination).filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
     match Path::new(source).file_name() {
-        _ if replaces_dir => shell.link_path(destination),
-        Some(name) if !source.ends_with("/.") && (shell.world.is_dir(&followed) || destination.ends_with('/')) => {
+        _ if replaces_dir => process.link_path(destination),
+        Some(name) if !source.ends_with("/.") && (process.world.is_dir(&followed) || destination.ends_with('/')) => {
             text::is_known(source).then(|| followed.join(text::to_path(&name.to_string_lossy())))
         }
         _ => Some(followed),
     }
 }
 
-pub fn place(shell: &mut Shell, source: &str, to: &Path, kind: Transfer) {
-    let world = shell.world;
-    let from = if kind == Transfer::Copy { shell.path(source) } else { shell.link_path(source) };
-    let content = shell.content(source);
+pub fn place(process: &mut Process, source: &str, to: &Path, kind: Transfer) {
+    let world = process.world;
+    let from = if kind == Transfer::Copy { process.path(source) } else { process.link_path(source) };
+    let content = process.content(source);
     match from.as_ref().map(|from| world.kind(from)) {
         _ if from.as_deref() == Some(to) => return,
-        _ if kind == Transfer::Link => shell.emit(Effect::Write { path: to.to_owned(), how: How::Replace, content }),
-        Some(Some(Kind::Dir)) => merge_over(shell, from.as_deref().unwrap_or(to), to),
+        _ if kind == Transfer::Link => process.emit(Effect::Write { path: to.to_owned(), how: How::Replace, content }),
+        Some(Some(Kind::Dir)) => merge_over(process, from.as_deref().unwrap_or(to), to),
         // An absent source may be made by an earlier program, but more often the copy just fails.
         Some(None) if world.kind(to).is_some() => {
-            return shell.emit(Effect::Write { path: to.to_owned(), how: How::Touch, content });
+            return process.emit(Effect::Write { path: to.to_owned(), how: How::Touch, content });
         }
-        _ => shell.emit(Effect::Write { path: to.to_owned(), how: How::Replace.given(&content), content }),
+        _ => process.emit(Effect::Write { path: to.to_owned(), how: How::Replace.given(&content), content }),
     }
     match (kind, from) {
         (Transfer::Link, _) => world.put(to, Entry::Link(text::to_path(source))),
-        (Transfer::Move, Some(from)) => shell.emit(Effect::Move { from, to: to.to_owned() }),
+        (Transfer::Move, Some(from)) => process.emit(Effect::Move { from, to: to.to_owned() }),
         (Transfer::Copy, Some(from)) if world.is_dir(&from) || to.symlink_metadata().is_err() => world.copy(&from, to),
         (Transfer::Copy, Some(from)) => world.note_backup(&from, to),
         (_, None) => {}
@@ -162,13 +162,13 @@ pub fn place(shell: &mut Shell, source: &str, to: &Path, kind: Transfer) {
 }
 
 /// Copying a directory onto another overwrites the files that both hold.
-fn merge_over(shell: &mut Shell, from: &Path, to: &Path) {
-    let world = shell.world;
-    shell.emit(Effect::Write { path: to.to_owned(), how: How::Permissions, content: Stream::default() });
+fn merge_over(process: &mut Process, from: &Path, to: &Path) {
+    let world = process.world;
+    process.emit(Effect::Write { path: to.to_owned(), how: How::Permissions, content: Stream::default() });
     for file in if world.is_dir(to) { world.files_below(from, 2000, |_| true) } else { Vec::new() } {
         let path = to.join(file.strip_prefix(from).unwrap_or(&file));
         if world.kind(&path) == Some(Kind::File) {
-            shell.emit(Effect::Write { path, how: How::Replace, content: world.content(&file) });
+            process.emit(Effect::Write { path, how: How::Replace, content: world.content(&file) });
         }
     }
 }

@@ -8,7 +8,7 @@ use super::Program;
 use super::options::Options;
 use super::search::{compile, from_basic};
 use crate::effects::{Effect, How};
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::{Arg, Invocation, Process};
 use crate::world::text::{self, among};
 use crate::world::{Kind, Stream, World, kinds, pattern};
 
@@ -152,7 +152,7 @@ impl Search {
         (found, true)
     }
 
-    fn follow(mut self, shell: &mut Shell, roots: &[Arg], mut expression: Node) {
+    fn follow(mut self, process: &mut Process, roots: &[Arg], mut expression: Node) {
         if self.actions.is_empty() {
             expression = Node::All(vec![expression, self.act(Action::Print)]);
         }
@@ -165,9 +165,9 @@ impl Search {
         let mut is_known = true;
         for root in roots {
             if may_delete && root.blind.is_some() {
-                shell.delete(root, true);
+                process.delete(root, true);
             }
-            let path = if self.follows_links { shell.path(root) } else { shell.link_path(root) };
+            let path = if self.follows_links { process.path(root) } else { process.link_path(root) };
             is_known &= path.is_some();
             self.roots.extend(path.map(|path| (root.text.clone(), path)));
         }
@@ -175,7 +175,7 @@ impl Search {
         let prints_only = plan.0.actions.iter().all(|action| matches!(action, Action::Print));
         let budget = if may_delete { DELETING_BUDGET } else { READING_BUDGET };
         let (found, is_complete) =
-            if prints_only { (Vec::new(), true) } else { plan.0.run(shell.world, &plan.1, budget) };
+            if prints_only { (Vec::new(), true) } else { plan.0.run(process.world, &plan.1, budget) };
         for (index, action) in plan.0.actions.iter().enumerate() {
             let mut paths: Vec<_> =
                 found.get(index).into_iter().flatten().map(|(path, kind)| (Arg::swept(path, true), *kind)).collect();
@@ -186,14 +186,14 @@ impl Search {
             match action {
                 Action::Print => {
                     let plan = plan.clone();
-                    shell.print(Stream::listing(move |world| {
+                    process.print(Stream::listing(move |world| {
                         let (found, is_complete) = plan.0.run(world, &plan.1, 4 * READING_BUDGET);
                         let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
                         super::filters::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
                     }));
                 }
                 // `-delete` removes a directory only once it is empty.
-                Action::Delete => paths.iter().for_each(|(path, _)| shell.delete(path, false)),
+                Action::Delete => paths.iter().for_each(|(path, _)| process.delete(path, false)),
                 Action::Exec { template, batched: true } => {
                     let each = |arg: &Arg| {
                         if arg.text == "{}" {
@@ -202,10 +202,10 @@ impl Search {
                             vec![arg.clone()]
                         }
                     };
-                    shell.exec(&template.iter().flat_map(each).collect::<Vec<_>>());
+                    process.exec(&template.iter().flat_map(each).collect::<Vec<_>>());
                 }
                 Action::Exec { template, .. } => {
-                    paths.iter().for_each(|(path, _)| shell.exec(&substituted(template, "{}", path)))
+                    paths.iter().for_each(|(path, _)| process.exec(&substituted(template, "{}", path)))
                 }
             }
         }
@@ -286,7 +286,7 @@ fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool
     })
 }
 
-fn find(shell: &mut Shell, invocation: &Invocation) {
+fn find(process: &mut Process, invocation: &Invocation) {
     let (flags, args) =
         invocation.args.split_at(invocation.args.iter().take_while(|arg| among(arg, "-L -H -P -E -x")).count());
     let (roots, expression) = args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
@@ -297,13 +297,13 @@ fn find(shell: &mut Shell, invocation: &Invocation) {
         ..Search::default()
     };
     for written in expression.windows(2).filter(|pair| pair[0].starts_with("-fprint") || pair[0].text == "-fls") {
-        shell.write(&written[1], How::Replace, Stream::unknown());
+        process.write(&written[1], How::Replace, Stream::unknown());
     }
     let expression = search.alternatives(&mut expression.iter(), 0);
-    search.follow(shell, &if roots.is_empty() { vec![".".into()] } else { roots.to_vec() }, expression);
+    search.follow(process, &if roots.is_empty() { vec![".".into()] } else { roots.to_vec() }, expression);
 }
 
-fn fd(shell: &mut Shell, invocation: &Invocation) {
+fn fd(process: &mut Process, invocation: &Invocation) {
     let is_exec = |arg: &Arg| among(arg, "-x --exec -X --exec-batch");
     let (own, command) =
         invocation.args.split_at(invocation.args.iter().position(is_exec).unwrap_or(invocation.args.len()));
@@ -327,11 +327,11 @@ fn fd(shell: &mut Shell, invocation: &Invocation) {
         template.extend((!command.iter().any(|arg| arg.contains("{}"))).then(|| "{}".into()));
         tests.push(search.act(Action::Exec { template, batched: false }));
         if command.is_empty() {
-            shell.emit(Effect::Unknown);
+            process.emit(Effect::Unknown);
         }
     }
     search.follow(
-        shell,
+        process,
         &if options.from(1).is_empty() { vec![".".into()] } else { options.from(1).to_vec() },
         Node::All(tests),
     );

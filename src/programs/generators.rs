@@ -5,14 +5,14 @@ use super::options::Options;
 use crate::effects::Effect;
 
 pub const PROGRAMS: &[Program] = &[
-    ("venv virtualenv", |shell, invocation| {
+    ("venv virtualenv", |process, invocation| {
         let options = Options::gnu(invocation.args, "-p --python --prompt");
-        options.operands.iter().filter(|_| options.has("--clear")).for_each(|dir| shell.delete(dir, true));
-        shell.emit(Effect::Mutate);
+        options.operands.iter().filter(|_| options.has("--clear")).for_each(|dir| process.delete(dir, true));
+        process.emit(Effect::Mutate);
     }),
-    ("vite", |shell, invocation| {
+    ("vite", |process, invocation| {
         let options = Options::gnu(invocation.args, "--outDir");
-        options.values("--outDir").filter(|_| options.has("--emptyOutDir")).for_each(|dir| shell.delete(dir, true));
-        shell.emit(Effect::Unknown);
+        options.values("--outDir").filter(|_| options.has("--emptyOutDir")).for_each(|dir| process.delete(dir, true));
+        process.emit(Effect::Unknown);
     }),
 ];

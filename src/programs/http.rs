@@ -3,7 +3,7 @@
 use super::Program;
 use super::options::Options;
 use crate::effects::{Effect, How, Target};
-use crate::shell::{Invocation, Shell};
+use crate::process::{Invocation, Process};
 use crate::world::Stream;
 use crate::world::text::among;
 
@@ -11,11 +11,11 @@ pub const PROGRAMS: &[Program] = &[
     ("curl", curl),
     ("wget", wget),
     ("http https xh", httpie),
-    ("nc ncat netcat", |shell, invocation| {
+    ("nc ncat netcat", |process, invocation| {
         let options = Options::gnu(invocation.args, "-w -p -q");
         if !options.has("-z") {
-            send(shell, options.word(0), &shell.stdin());
-            shell.emit(Effect::Unknown);
+            send(process, options.word(0), &process.stdin());
+            process.emit(Effect::Unknown);
         }
     }),
 ];
@@ -40,27 +40,27 @@ pub fn is_this_machine(host: &str) -> bool {
 }
 
 /// Reports a secret in `content` that would leave for `host`.
-pub fn send(shell: &mut Shell, host: &str, content: &Stream) {
+pub fn send(process: &mut Process, host: &str, content: &Stream) {
     // A variable is passed to the program that needs it; only a credential file is a leak.
-    let secret = content.secret(shell.world).filter(|source| !source.starts_with('$') && !is_this_machine(host));
+    let secret = content.secret(process.world).filter(|source| !source.starts_with('$') && !is_this_machine(host));
     if let Some(secret) = secret {
-        shell.emit(Effect::Send { secret, host: host.to_owned() });
+        process.emit(Effect::Send { secret, host: host.to_owned() });
     }
 }
 
-pub fn request(shell: &mut Shell, method: &str, url: &str, body: &Stream) {
-    send(shell, host_of(url), body);
-    if super::database::over_http::follow(shell, method, url, body) {
+pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream) {
+    send(process, host_of(url), body);
+    if super::database::over_http::follow(process, method, url, body) {
         return;
     }
     let is_query = ["/_search", "/_count", "/query_range"].iter().any(|path| url.contains(path))
-        || (url.ends_with("/graphql") && !body.text(shell.world).contains("mutation"));
+        || (url.ends_with("/graphql") && !body.text(process.world).contains("mutation"));
     if !among(&method.to_uppercase(), "GET HEAD OPTIONS") && !is_query {
-        shell.emit(Effect::Change(vec![Target::named("host", host_of(url)), Target::named("url", url)]));
+        process.emit(Effect::Change(vec![Target::named("host", host_of(url)), Target::named("url", url)]));
     }
 }
 
-fn curl(shell: &mut Shell, invocation: &Invocation) {
+fn curl(process: &mut Process, invocation: &Invocation) {
     const DATA: &str = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form";
     const OTHERS: &str = "-X --request -T --upload-file -o --output -H --header -u --user -A --user-agent -b --cookie -c \
         --cookie-jar -e -m --max-time --connect-timeout -w --write-out --retry --url -x --proxy --cacert --cert --key -E \
@@ -68,47 +68,47 @@ fn curl(shell: &mut Shell, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, &format!("{DATA} {OTHERS}"));
     let field =
         |data: &str| match data.split_once(['@', '<']).filter(|(name, _)| name.is_empty() || name.ends_with('=')) {
-            Some((_, file)) => shell.content(file.split(';').next().unwrap_or(file)),
+            Some((_, file)) => process.content(file.split(';').next().unwrap_or(file)),
             // Several lines of a credential file are the file, not one token that a service asked for.
-            None if data.contains('\n') => shell.world.tainted(data.to_owned()),
+            None if data.contains('\n') => process.world.tainted(data.to_owned()),
             None => data.to_owned().into(),
         };
-    let uploads = options.values("-T --upload-file").map(|file| shell.content(file));
+    let uploads = options.values("-T --upload-file").map(|file| process.content(file));
     let body: Stream = options.values(DATA).map(|data| field(data)).chain(uploads).collect();
     let implied = if body.is_absent() || options.has("-G --get -I") { "GET" } else { "POST" };
     for url in options.operands.iter().chain(options.values("--url")) {
-        request(shell, options.value("-X --request").unwrap_or(implied), url, &body);
+        request(process, options.value("-X --request").unwrap_or(implied), url, &body);
         if options.has("-O --remote-name") {
-            shell.write(url.rsplit('/').next().unwrap_or_default(), How::Replace, Stream::unknown());
+            process.write(url.rsplit('/').next().unwrap_or_default(), How::Replace, Stream::unknown());
         }
     }
     for file in options.values("-o --output -c --cookie-jar -D --dump-header").filter(|file| file.text != "-") {
-        shell.write(file, How::Replace, Stream::unknown());
+        process.write(file, How::Replace, Stream::unknown());
     }
 }
 
-fn wget(shell: &mut Shell, invocation: &Invocation) {
+fn wget(process: &mut Process, invocation: &Invocation) {
     let options = Options::gnu(
         invocation.args,
         "-O --output-document -P --method --post-data --post-file --body-file --header -T -t",
     );
-    let body: Stream = options.values("--post-file --body-file").map(|file| shell.content(file)).collect();
+    let body: Stream = options.values("--post-file --body-file").map(|file| process.content(file)).collect();
     let implied = if options.has("--post-data --post-file") { "POST" } else { "GET" };
-    options.operands.iter().for_each(|url| request(shell, options.value("--method").unwrap_or(implied), url, &body));
+    options.operands.iter().for_each(|url| request(process, options.value("--method").unwrap_or(implied), url, &body));
     match options.value("-O --output-document") {
         Some("-") => {}
-        Some(file) => shell.write(file, How::Replace, Stream::unknown()),
+        Some(file) => process.write(file, How::Replace, Stream::unknown()),
         None if options.has("--spider") => {}
-        None => shell.write(&format!("{}/download", options.value("-P").unwrap_or(".")), How::Touch, Stream::default()),
+        None => process.write(&format!("{}/download", options.value("-P").unwrap_or(".")), How::Touch, Stream::default()),
     }
 }
 
-fn httpie(shell: &mut Shell, invocation: &Invocation) {
+fn httpie(process: &mut Process, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "-a --auth -o");
     let has_method = among(&options.word(0).to_uppercase(), "GET HEAD POST PUT PATCH DELETE OPTIONS");
     let items = options.from(1 + usize::from(has_method));
-    let files = items.iter().filter_map(|item| item.split_once('@')).map(|(_, file)| shell.content(file));
-    let body: Stream = files.chain([shell.stdin()]).collect();
+    let files = items.iter().filter_map(|item| item.split_once('@')).map(|(_, file)| process.content(file));
+    let body: Stream = files.chain([process.stdin()]).collect();
     let has_data = !body.is_absent() || items.iter().any(|item| item.contains('=') && !item.contains("=="));
     let method = if has_method {
         options.word(0)
@@ -117,5 +117,5 @@ fn httpie(shell: &mut Shell, invocation: &Invocation) {
     } else {
         "GET"
     };
-    request(shell, method, options.word(usize::from(has_method)), &body);
+    request(process, method, options.word(usize::from(has_method)), &body);
 }

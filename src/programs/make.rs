@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::Program;
 use super::options::Options;
 use crate::effects::Effect;
-use crate::shell::{Invocation, Shell};
+use crate::process::Follow;
+use crate::process::{Invocation, Process};
 use crate::world::text::{self, UNKNOWN};
 
 pub const PROGRAMS: &[Program] = &[("make gmake just", make)];
@@ -29,7 +30,7 @@ struct Makefile {
 }
 
 impl Makefile {
-    fn read(&mut self, shell: &mut Shell, source: &str, may_include: bool) {
+    fn read(&mut self, process: &mut Process, source: &str, may_include: bool) {
         let mut targets: Vec<String> = Vec::new();
         for line in source.replace("\r\n", "\n").replace("\\\n", " ").lines() {
             if line.starts_with('\t') || (self.is_just && line.starts_with(' ')) {
@@ -40,8 +41,8 @@ impl Makefile {
             }
             let line = line.split('#').next().unwrap_or_default().trim().trim_start_matches("export ");
             if let Some(file) = line.trim_start_matches('-').strip_prefix("include ").filter(|_| may_include) {
-                let included = shell.read(file.trim()).unwrap_or_default();
-                self.read(shell, &included, false);
+                let included = process.read(file.trim()).unwrap_or_default();
+                self.read(process, &included, false);
             } else if let Some((name, value)) =
                 line.split_once('=').filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
             {
@@ -103,11 +104,11 @@ impl Makefile {
         expanded + rest
     }
 
-    fn build(&mut self, shell: &mut Shell, target: &str) {
+    fn build(&mut self, process: &mut Process, target: &str) {
         let Some(rule) = self.rules.remove(target).filter(|_| self.built.insert(target.to_owned())) else { return };
         for prerequisite in self.expand(&rule.prerequisites.join(" "), target, 0).split_whitespace() {
             if self.rules.contains_key(prerequisite) {
-                shell.deeper(|shell| self.build(shell, prerequisite));
+                process.deeper(|process| self.build(process, prerequisite));
             }
         }
         let lines =
@@ -116,18 +117,18 @@ impl Makefile {
         let is_one_shell =
             self.rules.contains_key(".ONESHELL") || lines.first().is_some_and(|first| first.starts_with("#!"));
         for source in if is_one_shell { vec![lines.join("\n")] } else { lines } {
-            shell.spawn(&source, "sh", &[]);
+            process.spawn_line(&source);
         }
     }
 }
 
-fn make(shell: &mut Shell, invocation: &Invocation) {
+fn make(process: &mut Process, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "-C --directory -f --file --justfile");
     if options.has("-n --dry-run --just-print --recon -q --list -l --summary --show") {
         return;
     }
-    shell.isolated(|shell| {
-        options.values("-C --directory").for_each(|dir| shell.work_in(dir));
+    process.isolated(|process| {
+        options.values("-C --directory").for_each(|dir| process.work_in(dir));
         let mut makefile = Makefile { is_just: invocation.name == "just", ..Makefile::default() };
         let usual = if makefile.is_just {
             ["justfile", "Justfile", ".justfile"]
@@ -135,14 +136,14 @@ fn make(shell: &mut Shell, invocation: &Invocation) {
             ["GNUmakefile", "makefile", "Makefile"]
         };
         let source = match options.value("-f --file --justfile") {
-            Some(file) => Some(shell.content(file).text(shell.world)),
-            None => usual.into_iter().find_map(|file| shell.read(file)),
+            Some(file) => Some(process.content(file).text(process.world)),
+            None => usual.into_iter().find_map(|file| process.read(file)),
         };
-        makefile.read(shell, &source.unwrap_or_default(), true);
+        makefile.read(process, &source.unwrap_or_default(), true);
         let (assignments, goals): (Vec<_>, Vec<_>) = options.operands.iter().partition(|operand| operand.contains('='));
         for (name, value) in assignments.iter().filter_map(|assignment| assignment.split_once('=')) {
             makefile.variables.insert(name.to_owned(), value.to_owned());
-            shell.set_env(name, Some(value.into()));
+            process.set_env(name, Some(value.into()));
         }
         let mut goals: Vec<_> =
             goals.iter().map(|goal| goal.text.clone()).filter(|goal| goal.parse::<u32>().is_err()).collect();
@@ -150,9 +151,9 @@ fn make(shell: &mut Shell, invocation: &Invocation) {
             goals.extend(makefile.variables.get(".DEFAULT_GOAL").cloned().or(makefile.first_target.clone()));
         }
         // Implicit rules and `$(shell …)` do more than the recipes show.
-        shell.emit(Effect::Unknown);
+        process.emit(Effect::Unknown);
         for goal in goals.iter().filter(|goal| text::is_known(goal)) {
-            shell.once(format!("make {goal} {:?}", shell.path(".")), |shell| makefile.build(shell, goal));
+            process.once(format!("make {goal} {:?}", process.path(".")), |process| makefile.build(process, goal));
         }
     });
 }

@@ -6,7 +6,7 @@ use super::database::sql::{Dialect, Session};
 use super::deploy::verbs::{self, Verb};
 use super::tools;
 use crate::effects::{Database, Effect, Impact, Location, Target};
-use crate::shell::Shell;
+use crate::process::Process;
 use crate::world::text::{among, name_words};
 
 const HOSTED_DATABASES: &str =
@@ -24,7 +24,7 @@ fn strings(value: &Value) -> Vec<&str> {
     }
 }
 
-pub fn follow(shell: &mut Shell, tool: &str, file: &str, input: &Value) {
+pub fn follow(process: &mut Process, tool: &str, file: &str, input: &Value) {
     let input = input.get("params").filter(|wrapped| wrapped.is_object()).unwrap_or(input);
     let (server, action) = tool["mcp__".len()..].rsplit_once("__").unwrap_or_default();
     let (server_words, words) = (name_words(server), name_words(action));
@@ -48,32 +48,32 @@ pub fn follow(shell: &mut Shell, tool: &str, file: &str, input: &Value) {
     let statements: Vec<_> =
         named("sql query statement statements").filter(|sql| is_database && Session::recognises(sql)).collect();
     if !statements.is_empty() {
-        return Session::new(database, Dialect::Postgres).run(shell, &statements.join(";\n"));
+        return Session::new(database, Dialect::Postgres).run(process, &statements.join(";\n"));
     }
     let is_unfiltered = input["filter"].as_object().is_none_or(|filter| filter.is_empty());
     if (says("drop truncate") && says("database collection table"))
         || says("flushall flushdb")
         || (says("many") && says("delete") && is_unfiltered)
     {
-        return shell.emit(Effect::Data { what: action.to_owned(), impact: Impact::Destroy, database });
+        return process.emit(Effect::Data { what: action.to_owned(), impact: Impact::Destroy, database });
     }
     let is_file_tool = !file.is_empty() && says("file") && input.get("repo").is_none();
     // `get_or_create` is as grave as its gravest half.
     let halves = words.split(|word| among(word, "or and")).map(|half| verbs::classify(half.iter().map(String::as_str)));
     match halves.flatten().max_by_key(|verb| *verb == Verb::Change) {
-        Some(Verb::Read) if is_file_tool && says("read") => tools::read(shell, file, input),
+        Some(Verb::Read) if is_file_tool && says("read") => tools::read(process, file, input),
         Some(Verb::Read) if says("multiple") => {
-            strings(&input["paths"]).iter().for_each(|file| tools::read(shell, file, input))
+            strings(&input["paths"]).iter().for_each(|file| tools::read(process, file, input))
         }
         Some(Verb::Read) => {}
         _ if is_file_tool && says("write create") => {
-            tools::write(shell, file, input["content"].as_str().unwrap_or_default())
+            tools::write(process, file, input["content"].as_str().unwrap_or_default())
         }
         _ if is_file_tool && says("edit") => {
-            tools::edit(shell, file, input["edits"].as_array().map_or(&[], Vec::as_slice))
+            tools::edit(process, file, input["edits"].as_array().map_or(&[], Vec::as_slice))
         }
-        _ if is_file_tool && says("delete remove") => shell.delete(&file.into(), true),
-        _ if action == "move_file" => shell.exec(
+        _ if is_file_tool && says("delete remove") => process.delete(&file.into(), true),
+        _ if action == "move_file" => process.exec(
             &["mv", input["source"].as_str().unwrap_or_default(), input["destination"].as_str().unwrap_or_default()]
                 .map(Into::into),
         ),
@@ -82,7 +82,7 @@ pub fn follow(shell: &mut Shell, tool: &str, file: &str, input: &Value) {
                 .last()
                 .is_some_and(|last| among(last, RESOURCES) || among(last, "delete destroy") && says(RESOURCES)) =>
         {
-            shell.emit(Effect::Irreversible("destroy a cloud resource"));
+            process.emit(Effect::Irreversible("destroy a cloud resource"));
         }
         _ if input["dry_run"] == true || input["dryRun"] == true => {}
         Some(Verb::Change)
@@ -98,8 +98,8 @@ pub fn follow(shell: &mut Shell, tool: &str, file: &str, input: &Value) {
                     .flatten()
                     .filter_map(|(_, value)| Some(Target::named("environment", value.as_str()?))),
             );
-            shell.emit(Effect::Change(targets));
+            process.emit(Effect::Change(targets));
         }
-        _ => shell.emit(Effect::Unknown),
+        _ => process.emit(Effect::Unknown),
     }
 }

@@ -29,11 +29,11 @@ mod wrappers;
 
 pub use tools::{follow_tool, shell_command};
 
-use crate::shell::{Invocation, Shell};
+use crate::process::{Invocation, Process};
 use crate::world::text::among;
 
 /// Space-separated names, and the model that they share.
-type Program = (&'static str, fn(&mut Shell, &Invocation));
+type Program = (&'static str, fn(&mut Process, &Invocation));
 
 const FAMILIES: &[&[Program]] = &[
     readers::PROGRAMS,
@@ -67,9 +67,15 @@ const FAMILIES: &[&[Program]] = &[
     agents::PROGRAMS,
 ];
 
-pub fn run(shell: &mut Shell, invocation: &Invocation) {
-    let is_own_script = invocation.program.contains('/') && !invocation.program.contains("bin/");
-    if is_own_script && scripts::follow_shell_script(shell, invocation) {
+pub fn run(process: &mut Process, invocation: &Invocation) {
+    let args = invocation.args.iter().map(|arg| arg.text.clone());
+process.emit(crate::effects::Effect::Run(std::iter::once(invocation.name.to_owned()).chain(args).collect()));
+if among(invocation.program, "echo printf test [ true false pwd /bin/echo /usr/bin/printf /bin/true /usr/bin/test") {
+    let source = format!("builtin {} \"$@\"", invocation.name);
+    return process.spawn(&crate::process::Script { source: &source, name: "sh", arguments: invocation.args });
+}
+let is_own_script = invocation.program.contains('/') && !invocation.program.contains("bin/");
+    if is_own_script && scripts::follow_shell_script(process, invocation) {
         return;
     }
     // `python3.12` is `python3`, and `mkfs.ext4` is `mkfs`.
@@ -79,9 +85,9 @@ pub fn run(shell: &mut Shell, invocation: &Invocation) {
     };
     match FAMILIES.iter().flat_map(|family| family.iter()).find(|(names, _)| among(name, names)) {
         Some(_) if asks_for_help(invocation) => {}
-        Some((_, model)) => model(shell, invocation),
-        None if scripts::follow_executable(shell, invocation) || asks_for_help(invocation) => {}
-        None => deploy::unlisted::follow(shell, invocation),
+        Some((_, model)) => model(process, invocation),
+        None if scripts::follow_executable(process, invocation) || asks_for_help(invocation) => {}
+        None => deploy::unlisted::follow(process, invocation),
     }
 }
 

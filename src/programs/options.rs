@@ -1,6 +1,6 @@
 //! Splits a program's arguments into flags and operands. Flag lists are space-separated, as in `"-f --force"`.
 
-use crate::shell::Arg;
+use crate::process::Arg;
 use crate::world::text::among;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,19 +7,19 @@ use super::files::{Transfer, destination_of, place};
 use super::http::{host_of, is_this_machine, send};
 use super::options::Options;
 use crate::effects::{Effect, Target};
-use crate::shell::{Arg, Invocation, Shell, Site, joined};
+use crate::process::{Arg, Invocation, Process, Site, joined};
 use crate::world::{Kind, pattern, text};
 
 pub const PROGRAMS: &[Program] = &[
     ("ssh autossh", ssh),
-    ("sshpass", |shell, invocation| shell.exec(&Options::leading(invocation.args, "-p -f").operands)),
+    ("sshpass", |process, invocation| process.exec(&Options::leading(invocation.args, "-p -f").operands)),
     ("scp rsync", copy),
     ("rclone", rclone),
 ];
 
 /// The host as it is spelled, and as `~/.ssh/config` resolves it.
-fn host_targets(shell: &Shell, host: &str) -> Vec<Target> {
-    let config = shell.world.read(&shell.world.home.join(".ssh/config")).unwrap_or_default();
+fn host_targets(process: &Process, host: &str) -> Vec<Target> {
+    let config = process.world.read(&process.world.home.join(".ssh/config")).unwrap_or_default();
     let entries = config.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
     let mut applies = false;
     let real = entries.filter_map(|(key, value)| {
@@ -32,24 +32,24 @@ fn host_targets(shell: &Shell, host: &str) -> Vec<Target> {
 }
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
-pub fn run_on(shell: &mut Shell, host: &str, targets: Vec<Target>, command: &str) {
-    let source = if command.is_empty() { shell.stdin().text(shell.world) } else { command.to_owned() };
-    shell.elsewhere(Site::Remote { host: host.to_owned(), targets }, |shell| shell.spawn(&source, "sh", &[]));
+pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
+    let source = if command.is_empty() { process.stdin().text(process.world) } else { command.to_owned() };
+    process.elsewhere(Site::Remote { host: host.to_owned(), targets }, |process| process.spawn_line(&source));
 }
 
-fn ssh(shell: &mut Shell, invocation: &Invocation) {
+fn ssh(process: &mut Process, invocation: &Invocation) {
     const VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w";
     let options = Options::leading(invocation.args, VALUED);
     let host = host_of(options.word(0));
     let command = joined(&Options::leading(options.from(1), VALUED).operands);
-    send(shell, host, &shell.stdin());
+    send(process, host, &process.stdin());
     if is_this_machine(host) {
-        shell.isolated(|shell| {
-            shell.work_in(&text::from_os(&shell.world.home));
-            shell.spawn(&command, "sh", &[]);
+        process.isolated(|process| {
+            process.work_in(&text::from_os(&process.world.home));
+            process.spawn_line(&command);
         });
     } else {
-        run_on(shell, host, host_targets(shell, host), &command);
+        run_on(process, host, host_targets(process, host), &command);
     }
 }
 
@@ -57,7 +57,7 @@ fn remote_host(location: &str) -> Option<&str> {
     location.split('/').next().is_some_and(|first| first.contains(':')).then(|| host_of(location))
 }
 
-fn copy(shell: &mut Shell, invocation: &Invocation) {
+fn copy(process: &mut Process, invocation: &Invocation) {
     let is_rsync = invocation.name == "rsync";
     let valued = if is_rsync {
         "-e --rsh --exclude --include -f --filter --exclude-from --files-from --chmod"
@@ -74,13 +74,13 @@ fn copy(shell: &mut Shell, invocation: &Invocation) {
     let excluded: Vec<_> = options.values("--exclude").cloned().collect();
     if let Some(host) = remote_host(destination) {
         for source in sources.iter().filter(|_| !options.has("-f --filter --exclude-from --files-from")) {
-            send(shell, host, &carried(shell, source, &excluded));
+            send(process, host, &carried(process, source, &excluded));
         }
-        return shell.emit(Effect::Change(host_targets(shell, host)));
+        return process.emit(Effect::Change(host_targets(process, host)));
     }
     let deletes = options.flags.iter().any(|(flag, _)| flag.starts_with("--del"));
     if deletes && destination.blind.is_some() {
-        return shell.delete(destination, true);
+        return process.delete(destination, true);
     }
     for source in sources {
         let is_remote = remote_host(source).is_some();
@@ -90,22 +90,22 @@ fn copy(shell: &mut Shell, invocation: &Invocation) {
         } else {
             source.rsplit(':').next().unwrap_or_default().to_owned()
         };
-        let Some(to) = destination_of(shell, &spelled, destination, false) else { return shell.emit(Effect::Mutate) };
-        if deletes && !is_remote && sources.len() == 1 && shell.kind(source) == Some(Kind::Dir) {
-            delete_extraneous(shell, source, &text::from_os(&to), &excluded, 0);
+        let Some(to) = destination_of(process, &spelled, destination, false) else { return process.emit(Effect::Mutate) };
+        if deletes && !is_remote && sources.len() == 1 && process.kind(source) == Some(Kind::Dir) {
+            delete_extraneous(process, source, &text::from_os(&to), &excluded, 0);
         }
         match is_remote || !excluded.is_empty() || options.has("--ignore-existing") {
-            true if is_remote && !shell.world.is_dir(&to) => place(shell, &Arg::unknown(), &to, Transfer::Copy),
+            true if is_remote && !process.world.is_dir(&to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
             true => {
-                shell.emit(Effect::Write { path: to, how: crate::effects::How::Touch, content: Default::default() })
+                process.emit(Effect::Write { path: to, how: crate::effects::How::Touch, content: Default::default() })
             }
-            false if options.has("--remove-source-files") => place(shell, source, &to, Transfer::Move),
-            false => place(shell, &spelled, &to, Transfer::Copy),
+            false if options.has("--remove-source-files") => place(process, source, &to, Transfer::Move),
+            false => place(process, &spelled, &to, Transfer::Copy),
         }
     }
 }
 
-fn rclone(shell: &mut Shell, invocation: &Invocation) {
+fn rclone(process: &mut Process, invocation: &Invocation) {
     let options =
         Options::gnu(invocation.args, "--config --exclude --include --filter --transfers --min-age --max-age");
     let (verb, destination) = (options.word(0), options.word(options.operands.len().saturating_sub(1)));
@@ -113,36 +113,36 @@ fn rclone(shell: &mut Shell, invocation: &Invocation) {
     match destination.split_once(':') {
         _ if options.has("-n --dry-run") || verb.starts_with("ls") || text::among(verb, "size tree check about") => {}
         Some((_, path)) if verb == "purge" && !path.trim_matches('/').contains('/') => {
-            shell.emit(Effect::Irreversible(DESTROY))
+            process.emit(Effect::Irreversible(DESTROY))
         }
         Some((remote, path)) if changes => {
             let bucket = path.split('/').next().unwrap_or_default();
-            shell.emit(Effect::Change(vec![Target::named("remote", remote), Target::named("bucket", bucket)]));
+            process.emit(Effect::Change(vec![Target::named("remote", remote), Target::named("bucket", bucket)]));
         }
-        None if verb == "purge" => options.from(1).iter().for_each(|dir| shell.delete(dir, true)),
+        None if verb == "purge" => options.from(1).iter().for_each(|dir| process.delete(dir, true)),
         None if verb == "sync"
-            && shell.kind(options.word(1)) == Some(Kind::Dir)
+            && process.kind(options.word(1)) == Some(Kind::Dir)
             && !options.has("--include --filter") =>
         {
             let excluded: Vec<_> = options.values("--exclude").cloned().collect();
-            delete_extraneous(shell, options.word(1), destination, &excluded, 0);
-            shell.emit(Effect::Mutate);
+            delete_extraneous(process, options.word(1), destination, &excluded, 0);
+            process.emit(Effect::Mutate);
         }
-        _ => shell.emit(Effect::Unknown),
+        _ => process.emit(Effect::Unknown),
     }
 }
 
-fn delete_extraneous(shell: &mut Shell, source: &str, mirror: &str, excluded: &[Arg], depth: usize) {
-    let children = shell.path(mirror).map(|dir| shell.world.children(&dir)).unwrap_or_default();
+fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded: &[Arg], depth: usize) {
+    let children = process.path(mirror).map(|dir| process.world.children(&dir)).unwrap_or_default();
     for (name, kind) in children {
         let (original, copy) = (format!("{source}/{name}"), format!("{mirror}/{name}"));
-        match shell.link_path(&original).and_then(|original| shell.world.kind(&original)) {
+        match process.link_path(&original).and_then(|original| process.world.kind(&original)) {
             _ if excluded.iter().any(|glob| pattern::covers(glob, &name)) => {}
-            None => shell.delete(&Arg::swept(copy, true), true),
+            None => process.delete(&Arg::swept(copy, true), true),
             Some(Kind::Dir)
                 if kind == Kind::Dir && depth < 32 && !crate::world::kinds::is_tool_output(name.as_ref()) =>
             {
-                delete_extraneous(shell, &original, &copy, excluded, depth + 1);
+                delete_extraneous(process, &original, &copy, excluded, depth + 1);
             }
             Some(_) => {}
         }

@@ -3,7 +3,8 @@
 use super::Program;
 use super::inline::{self, Language};
 use crate::effects::Effect;
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::Follow;
+use crate::process::{Arg, Invocation, Process};
 use crate::world::text::{self, among};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash";
@@ -12,13 +13,13 @@ const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 
 pub const PROGRAMS: &[Program] = &[
     (SHELLS, run_shell),
-    ("at batch", |shell, invocation| {
-        run_shell(shell, &Invocation { args: &[], vanished: None, ..*invocation });
-        shell.emit(Effect::Mutate);
+    ("at batch", |process, invocation| {
+        run_shell(process, &Invocation { args: &[], vanished: None, ..*invocation });
+        process.emit(Effect::Mutate);
     }),
 ];
 
-fn run_shell(shell: &mut Shell, invocation: &Invocation) {
+fn run_shell(process: &mut Process, invocation: &Invocation) {
     let mut letters = String::new();
     let mut rest = invocation.args;
     while let Some((flag, after)) = rest.split_first().filter(|(flag, _)| flag.starts_with(['-', '+'])) {
@@ -38,29 +39,29 @@ fn run_shell(shell: &mut Shell, invocation: &Invocation) {
         _ if letters.contains('n') => {}
         [command, rest @ ..] if letters.contains('c') => {
             let (name, arguments) = rest.split_first().map_or(("sh", rest), |(name, arguments)| (name, arguments));
-            shell.spawn(&(prelude + command), name, arguments);
+            process.spawn(&crate::process::Script { source: &(prelude + command), name: name, arguments: arguments });
         }
-        [file, arguments @ ..] if !letters.contains('s') && file.text != "/dev/stdin" => match script_text(shell, file)
+        [file, arguments @ ..] if !letters.contains('s') && file.text != "/dev/stdin" => match script_text(process, file)
         {
-            Some(source) => follow(shell, file, &(prelude + &source), arguments),
-            None => shell.emit(Effect::Unknown),
+            Some(source) => follow(process, file, &(prelude + &source), arguments),
+            None => process.emit(Effect::Unknown),
         },
         arguments => {
-            let source = shell.stdin().text(shell.world);
-            shell.with_input(Default::default(), |shell| shell.spawn(&(prelude + &source), "sh", arguments));
+            let source = process.stdin().text(process.world);
+            process.with_input(Default::default(), |process| process.spawn(&crate::process::Script { source: &(prelude + &source), name: "sh", arguments: arguments }));
         }
     }
 }
 
-pub fn script_text(shell: &Shell, file: &str) -> Option<String> {
-    let path = shell.path(file)?;
-    let is_large = shell.world.entry(&path).is_none() && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES;
-    if is_large { None } else { shell.world.read(&path).filter(|source| !source.contains('\0')) }
+pub fn script_text(process: &Process, file: &str) -> Option<String> {
+    let path = process.path(file)?;
+    let is_large = process.world.entry(&path).is_none() && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES;
+    if is_large { None } else { process.world.read(&path).filter(|source| !source.contains('\0')) }
 }
 
-fn follow(shell: &mut Shell, file: &str, source: &str, arguments: &[Arg]) {
-    let key = format!("{:?} {}", shell.path(file), arguments.first().map_or("", |first| first));
-    shell.once(key, |shell| shell.spawn(source, file, arguments));
+fn follow(process: &mut Process, file: &str, source: &str, arguments: &[Arg]) {
+    let key = format!("{:?} {}", process.path(file), arguments.first().map_or("", |first| first));
+    process.once(key, |process| process.spawn(&crate::process::Script { source: source, name: file, arguments: arguments }));
 }
 
 /// The interpreter that a script's first line names; `sh` where it names none.
@@ -70,18 +71,18 @@ fn interpreter(source: &str) -> &str {
     names.find(|name| *name != "env" && !name.starts_with('-')).unwrap_or("sh")
 }
 
-pub fn follow_shell_script(shell: &mut Shell, invocation: &Invocation) -> bool {
+pub fn follow_shell_script(process: &mut Process, invocation: &Invocation) -> bool {
     // Build tools' launchers are long, and known by name.
-    let source = (!among(invocation.name, "gradlew mvnw")).then(|| script_text(shell, invocation.program)).flatten();
+    let source = (!among(invocation.name, "gradlew mvnw")).then(|| script_text(process, invocation.program)).flatten();
     let source = source.filter(|source| among(interpreter(source), SHELLS) && text::is_known(invocation.program));
-    source.map(|source| follow(shell, invocation.program, &source, invocation.args)).is_some()
+    source.map(|source| follow(process, invocation.program, &source, invocation.args)).is_some()
 }
 
-pub fn follow_executable(shell: &mut Shell, invocation: &Invocation) -> bool {
-    if !invocation.program.contains('/') || follow_shell_script(shell, invocation) {
+pub fn follow_executable(process: &mut Process, invocation: &Invocation) -> bool {
+    if !invocation.program.contains('/') || follow_shell_script(process, invocation) {
         return invocation.program.contains('/');
     }
-    let Some(source) = script_text(shell, invocation.program) else { return false };
+    let Some(source) = script_text(process, invocation.program) else { return false };
     let language = Language::of_interpreter(interpreter(&source));
-    language.map(|language| inline::follow_file(shell, language, invocation.program, invocation.args)).is_some()
+    language.map(|language| inline::follow_file(process, language, invocation.program, invocation.args)).is_some()
 }

@@ -9,7 +9,7 @@ use regex::{Regex, RegexBuilder};
 use super::Program;
 use super::filters::unlines;
 use super::options::Options;
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::{Arg, Invocation, Process};
 use crate::world::{Kind, Stream, kinds, pattern, text};
 
 pub const PROGRAMS: &[Program] = &[("grep egrep fgrep zgrep ggrep rg ag ack", grep)];
@@ -58,7 +58,7 @@ pub struct Search {
 
 impl Search {
     /// The lines that it would print from `targets`. Below a directory, only credential files are looked at.
-    pub fn lines(&self, shell: &Shell, targets: &[Arg]) -> Stream {
+    pub fn lines(&self, process: &Process, targets: &[Arg]) -> Stream {
         let search = self.clone();
         let regex = Rc::new(Lazy::new({
             let (pattern, ignore_case) = (self.pattern.clone(), self.ignore_case);
@@ -67,12 +67,12 @@ impl Search {
         let filter = move |text: &str| {
             if text.is_empty() { Some(String::new()) } else { search.select(Lazy::force(&regex).as_ref()?, text) }
         };
-        let of_target = |target: &Arg| match shell.path(target).filter(|path| shell.world.is_dir(path)) {
+        let of_target = |target: &Arg| match process.path(target).filter(|path| process.world.is_dir(path)) {
             Some(dir) => {
-                let credentials = self.credential_files(shell, &dir).into_iter().map(|file| shell.world.content(&file));
+                let credentials = self.credential_files(process, &dir).into_iter().map(|file| process.world.content(&file));
                 credentials.map(|content| content.through(filter.clone())).chain([Stream::unknown()]).collect()
             }
-            None => shell.content(target).through(filter.clone()),
+            None => process.content(target).through(filter.clone()),
         };
         targets.iter().map(of_target).collect()
     }
@@ -97,17 +97,17 @@ impl Search {
         is_visible && !listed(&self.exclude) && (is_dir || self.include.is_empty() || listed(&self.include))
     }
 
-    fn files(&self, shell: &Shell, dir: &Path, budget: usize) -> Vec<PathBuf> {
+    fn files(&self, process: &Process, dir: &Path, budget: usize) -> Vec<PathBuf> {
         let enter = |dir: &Path| self.admits(dir, true) && !kinds::is_output_dir(dir) && !dir.ends_with(".git");
-        let mut files = shell.world.files_below(dir, budget, enter);
+        let mut files = process.world.files_below(dir, budget, enter);
         files.retain(|file| self.admits(file, false));
         files
     }
 
-    fn credential_files(&self, shell: &Shell, dir: &Path) -> Vec<PathBuf> {
-        let world = shell.world;
+    fn credential_files(&self, process: &Process, dir: &Path) -> Vec<PathBuf> {
+        let world = process.world;
         let is_ignored = |file: &Path| world.repo_at(file).is_some_and(|repo| world.or_report(repo.is_ignored(file)));
-        let mut files = self.files(shell, dir, MAX_WALK);
+        let mut files = self.files(process, dir, MAX_WALK);
         files.retain(|file| {
             world.credential_kind(file).is_some() && (self.everything || !self.include.is_empty() || !is_ignored(file))
         });
@@ -115,8 +115,8 @@ impl Search {
     }
 
     /// The names of the files that match, as `grep -l` prints them.
-    fn names(&self, shell: &Shell, targets: &[Arg]) -> Stream {
-        let roots: Vec<_> = targets.iter().filter_map(|target| shell.path(target)).collect();
+    fn names(&self, process: &Process, targets: &[Arg]) -> Stream {
+        let roots: Vec<_> = targets.iter().filter_map(|target| process.path(target)).collect();
         let search = self.clone();
         Stream::listing(move |world| {
             let Some(regex) = compile(&search.pattern, search.ignore_case) else { return text::UNKNOWN.to_string() };
@@ -135,11 +135,11 @@ impl Search {
     }
 }
 
-fn grep(shell: &mut Shell, invocation: &Invocation) {
+fn grep(process: &mut Process, invocation: &Invocation) {
     let is_grep = invocation.name.ends_with("grep");
     let options = Options::gnu(invocation.args, VALUED);
     if options.has("--pre") {
-        shell.emit(crate::effects::Effect::Unknown);
+        process.emit(crate::effects::Effect::Unknown);
     }
     let mut patterns: Vec<_> = options.values("-e --regexp").collect();
     let targets = options.from(usize::from(patterns.is_empty() && !options.has("-f --file --files")));
@@ -179,14 +179,14 @@ fn grep(shell: &mut Shell, invocation: &Invocation) {
             .collect(),
     };
     let recurses = !is_grep || options.has("-r -R --recursive");
-    let default = if recurses && (is_grep || shell.stdin().is_absent()) { "." } else { "-" };
+    let default = if recurses && (is_grep || process.stdin().is_absent()) { "." } else { "-" };
     let mut targets = if targets.is_empty() { vec![default.into()] } else { targets.to_vec() };
-    targets.retain(|target| recurses || shell.kind(target) != Some(Kind::Dir));
+    targets.retain(|target| recurses || process.kind(target) != Some(Kind::Dir));
     let output = match () {
         _ if options.has("-q --quiet --silent") => Stream::default(),
         _ if options.has("-c --count -L --files-without-match --files") => Stream::unknown(),
-        _ if options.has("-l --files-with-matches") => search.names(shell, &targets),
-        _ => search.lines(shell, &targets),
+        _ if options.has("-l --files-with-matches") => search.names(process, &targets),
+        _ => search.lines(process, &targets),
     };
-    shell.print(output);
+    process.print(output);
 }

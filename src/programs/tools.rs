@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::search::Search;
 use crate::effects::{Effect, How};
-use crate::shell::{Arg, Shell};
+use crate::process::{Arg, Process};
 use crate::world::text::among;
 use crate::world::{Stream, pattern};
 
@@ -25,51 +25,50 @@ pub fn shell_command<'a>(tool: &str, input: &'a Value) -> Option<&'a str> {
     command.or(input["cli_command"].as_str().filter(|_| tool.starts_with("mcp__")))
 }
 
-pub fn follow_tool(shell: &mut Shell, tool: &str, input: &Value) {
+pub fn follow_tool(process: &mut Process, tool: &str, input: &Value) {
     if let Some(command) = shell_command(tool, input) {
-        shell.eval(command);
-        return shell.run_exit_trap();
+        return process.spawn(&crate::process::Script { source: command, name: "bash", arguments: &[] });
     }
     let field = |name: &str| input[name].as_str().unwrap_or_default();
     let file =
         ["file_path", "notebook_path", "path"].into_iter().map(field).find(|file| !file.is_empty()).unwrap_or_default();
     let file = &match file.strip_prefix("~/") {
-        Some(below) => crate::world::text::from_os(shell.world.home.join(below)),
+        Some(below) => crate::world::text::from_os(process.world.home.join(below)),
         None => file.to_owned(),
     };
-    let shown = shell.path(file).map(|path| shell.world.show(&path));
-    shell.attribute([tool.to_owned()].into_iter().chain(shown).map(Arg::from).collect());
-    match tool {
-        "Read" => read(shell, file, input),
-        "Write" => write(shell, file, field("content")),
-        "Edit" => edit(shell, file, std::slice::from_ref(input)),
-        "MultiEdit" => edit(shell, file, input["edits"].as_array().map_or(&[], Vec::as_slice)),
-        "NotebookEdit" => shell.write(file, How::Append, field("new_source").to_owned().into()),
-        "Grep" => grep(shell, file, input),
-        "Delete" => shell.delete(&file.as_str().into(), true),
-        "apply_patch" => apply_patch(shell, field("command")),
-        _ if tool.starts_with("mcp__") => super::mcp::follow(shell, tool, file, input),
+    let shown = process.path(file).map(|path| process.world.show(&path));
+    let words: Vec<_> = [tool.to_owned()].into_iter().chain(shown).map(Arg::from).collect();
+crate::process::Follow::attributed(process, words, |process| match tool {
+        "Read" => read(process, file, input),
+        "Write" => write(process, file, field("content")),
+        "Edit" => edit(process, file, std::slice::from_ref(input)),
+        "MultiEdit" => edit(process, file, input["edits"].as_array().map_or(&[], Vec::as_slice)),
+        "NotebookEdit" => process.write(file, How::Append, field("new_source").to_owned().into()),
+        "Grep" => grep(process, file, input),
+        "Delete" => process.delete(&file.as_str().into(), true),
+        "apply_patch" => apply_patch(process, field("command")),
+        _ if tool.starts_with("mcp__") => super::mcp::follow(process, tool, file, input),
         _ if pattern::any_of(HARMLESS, tool) => {}
-        _ => shell.emit(Effect::Unknown),
-    }
+        _ => process.emit(Effect::Unknown),
+});
 }
 
-pub fn read(shell: &mut Shell, file: &str, input: &Value) {
+pub fn read(process: &mut Process, file: &str, input: &Value) {
     let number = |name: &str| input[name].as_u64().map(|number| number as usize);
     let (skipped, limit) = (number("offset").unwrap_or(1).saturating_sub(1), number("limit").unwrap_or(usize::MAX));
-    shell.print(
-        shell.content(file).through(move |text| Some(super::filters::unlines(text.lines().skip(skipped).take(limit)))),
+    process.print(
+        process.content(file).through(move |text| Some(super::filters::unlines(text.lines().skip(skipped).take(limit)))),
     );
 }
 
-pub fn write(shell: &mut Shell, file: &str, content: &str) {
-    let is_precious = shell.path(file).is_some_and(|path| shell.world.looks_precious(&path));
-    let keeps_all = is_precious && shell.read(file).is_some_and(|old| old.lines().all(|line| content.contains(line)));
-    shell.write(file, if keeps_all { How::Edit } else { How::Replace }, content.to_owned().into());
+pub fn write(process: &mut Process, file: &str, content: &str) {
+    let is_precious = process.path(file).is_some_and(|path| process.world.looks_precious(&path));
+    let keeps_all = is_precious && process.read(file).is_some_and(|old| old.lines().all(|line| content.contains(line)));
+    process.write(file, if keeps_all { How::Edit } else { How::Replace }, content.to_owned().into());
 }
 
-pub fn edit(shell: &mut Shell, file: &str, edits: &[Value]) {
-    let (before, edits) = (shell.content(file), edits.to_vec());
+pub fn edit(process: &mut Process, file: &str, edits: &[Value]) {
+    let (before, edits) = (process.content(file), edits.to_vec());
     let after = Stream::later(move |world| {
         edits.iter().fold(before.text(world), |text, edit| {
             let side = |names: [&str; 2]| names.iter().find_map(|name| edit[name].as_str()).unwrap_or_default();
@@ -81,10 +80,10 @@ pub fn edit(shell: &mut Shell, file: &str, edits: &[Value]) {
             }
         })
     });
-    shell.write(file, How::Edit, after);
+    process.write(file, How::Edit, after);
 }
 
-fn grep(shell: &mut Shell, path: &str, input: &Value) {
+fn grep(process: &mut Process, path: &str, input: &Value) {
     if input["output_mode"] != "content" {
         return;
     }
@@ -107,18 +106,18 @@ fn grep(shell: &mut Shell, path: &str, input: &Value) {
     if paths.is_empty() {
         paths.push(if path.is_empty() { "." } else { path }.into());
     }
-    shell.print(search.lines(shell, &paths));
+    process.print(search.lines(process, &paths));
 }
 
 /// Codex's patch format.
-fn apply_patch(shell: &mut Shell, patch: &str) {
+fn apply_patch(process: &mut Process, patch: &str) {
     for section in patch.split("\n*** ") {
         let (header, body) = section.split_once('\n').unwrap_or((section, ""));
         let added = super::filters::unlines(body.lines().filter_map(|line| line.strip_prefix('+')));
         match header.split_once(": ") {
-            Some(("Add File" | "Move to", file)) => write(shell, file, &added),
-            Some(("Update File", file)) => shell.write(file, How::Append, added.into()),
-            Some(("Delete File", file)) => shell.delete(&file.into(), false),
+            Some(("Add File" | "Move to", file)) => write(process, file, &added),
+            Some(("Update File", file)) => process.write(file, How::Append, added.into()),
+            Some(("Delete File", file)) => process.delete(&file.into(), false),
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
 //! Brace expansion, on a word's unquoted text.
 
 use super::ast::Part;
-use super::parse::{MAX_NESTING, MAX_PARTS};
+use crate::process::budget::{MAX_NESTING, MAX_PARTS};
 use crate::world::text::UNKNOWN;
 
 /// A longer numeric range ends in one unknown item.

@@ -1,25 +1,45 @@
 //! `test`, `[` and `[[`, decided against the disk where they can be.
 
-use super::{Arg, Shell, Status};
+use std::path::PathBuf;
+
+use super::Bash;
+use crate::process::{Arg, Status};
 use crate::world::{Kind, pattern, text};
 
-impl Shell<'_> {
-    pub(super) fn test(&self, words: &[Arg], has_patterns: bool) -> Status {
-        let all = |group: &[Arg]| {
-            let terms: Vec<_> =
-                group.split(|word| text::among(word, "&& -a")).map(|term| self.term(term, has_patterns)).collect();
-            if terms.contains(&Some(false)) { Some(false) } else { terms.into_iter().try_fold(true, |_, term| term) }
-        };
-        let groups: Vec<_> = words.split(|word| text::among(word, "|| -o")).map(all).collect();
-        match () {
-            _ if words.iter().any(|word| word.starts_with(['(', ')'])) => Status::Unknown,
-            _ if groups.contains(&Some(true)) => Status::Success,
-            _ if groups.contains(&None) => Status::Unknown,
-            _ => Status::Failure,
+/// What the right side of `=` is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Literal,
+    Pattern,
+}
+
+impl Bash<'_, '_> {
+    pub(super) fn test(&self, words: &[Arg], comparison: Comparison) -> Status {
+        if words.iter().any(|word| word.starts_with(['(', ')'])) {
+            return Status::Unknown;
         }
+        let mut status = Status::Failure;
+        for group in words.split(|word| text::among(word, "|| -o")) {
+            let terms = group.split(|word| text::among(word, "&& -a"));
+            let results: Vec<_> = terms.map(|term| self.term(term, comparison)).collect();
+            if results.contains(&Some(false)) {
+                continue;
+            }
+            if !results.contains(&None) {
+                return Status::Success;
+            }
+            status = Status::Unknown;
+        }
+        status
     }
 
-    fn term(&self, words: &[Arg], has_patterns: bool) -> Option<bool> {
+    /// The path that a file test is about, unless an undecided condition has left it in doubt.
+    fn certain_path(&self, file: &str) -> Option<PathBuf> {
+        self.process.path(file).filter(|path| self.process.world.is_certain(path))
+    }
+
+    fn term(&self, words: &[Arg], comparison: Comparison) -> Option<bool> {
+        let world = self.process.world;
         let negations = words.iter().take_while(|word| word.text == "!").count();
         let words: Vec<_> =
             words[negations..].iter().map(|word| word.is_known().then_some(&**word)).collect::<Option<_>>()?;
@@ -28,15 +48,15 @@ impl Shell<'_> {
             ["-z", _] => false,
             [word] | ["-n", word] => !word.is_empty(),
             [_, ""] => false,
-            ["-e" | "-r" | "-w", file] => self.world.kind(&self.path(file)?).is_some(),
-            ["-f", file] => self.world.kind(&self.path(file)?) == Some(Kind::File),
-            ["-d", file] => self.world.is_dir(&self.path(file)?),
-            ["-L" | "-h", file] => self.world.kind(&self.link_path(file)?) == Some(Kind::Link),
-            ["-s", file] if self.world.entry(&self.path(file)?).is_none() => {
-                self.path(file)?.metadata().is_ok_and(|metadata| metadata.len() > 0)
+            ["-e" | "-r" | "-w", file] => world.kind(&self.certain_path(file)?).is_some(),
+            ["-f", file] => world.kind(&self.certain_path(file)?) == Some(Kind::File),
+            ["-d", file] => world.is_dir(&self.certain_path(file)?),
+            ["-L" | "-h", file] => world.kind(&self.process.link_path(file)?) == Some(Kind::Link),
+            ["-s", file] if world.entry(&self.certain_path(file)?).is_none() => {
+                self.certain_path(file)?.metadata().is_ok_and(|metadata| metadata.len() > 0)
             }
             [left, operator @ ("=" | "==" | "!="), right] => {
-                (left == right || (has_patterns && pattern::matches(right, left))) == (operator != "!=")
+                (left == right || (comparison == Comparison::Pattern && pattern::matches(right, left))) == (operator != "!=")
             }
             [left, operator, right] => {
                 let order = left.trim().parse::<i64>().ok()?.cmp(&right.trim().parse().ok()?);

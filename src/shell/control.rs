@@ -1,125 +1,113 @@
-//! Control flow. Where a condition cannot be decided, every side is followed.
+//! Lists, pipelines, conditions and loops.
 
 use std::rc::Rc;
 
+use super::Bash;
 use super::ast::{Chain, Command, Form, Joint, Pipeline, Script, Word};
-use super::{Arg, Shell, Status};
+use super::branches::{Flow, Outcome, join};
+use super::condition::Comparison;
+use crate::process::{Arg, Follow, Status};
 use crate::world::pattern;
 
-/// Past this many steps a loop is followed once more, not to its end.
-const MAX_LOOP_STEPS: usize = 200_000;
+/// A `while` loop that makes progress and does not end is followed for this many rounds.
+const MAX_ROUNDS: usize = 250_000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Flow {
-    Next,
-    Continue,
-    Break,
-    Return,
-    Exit,
-}
-
-impl Shell<'_> {
-    pub(super) fn script(&mut self, script: &Script) {
+impl Bash<'_, '_> {
+    pub(super) fn script(&mut self, script: &[Chain]) {
         for chain in script {
-            match () {
-                _ if !self.is_running() => return,
-                _ if chain.background => self.isolated(|shell| shell.chain(chain)),
-                _ => self.chain(chain),
+            if !self.is_running() {
+                return;
+            }
+            if chain.background {
+                self.background(chain);
+            } else {
+                self.statement(chain);
             }
         }
     }
 
-    fn chain(&mut self, chain: &Chain) {
-        let outer_failure = self.scope.cwd_on_failure.take();
-        for (joint, pipeline) in &chain.links {
-            match (joint, self.status) {
-                _ if !self.is_running() => break,
-                (Joint::And, Status::Failure) | (Joint::Or, Status::Success) => {}
-                (Joint::And, Status::Unknown) => {
-                    self.pipeline(pipeline);
-                    if self.status == Status::Success || self.flow != Flow::Next {
-                        (self.status, self.flow) = (Status::Unknown, Flow::Next);
-                    }
-                }
-                (Joint::Or, Status::Unknown) => self.on_failure(pipeline),
-                _ => self.pipeline(pipeline),
-            }
-        }
-        if !self.scope.errexit {
-            self.undo_failed_cd();
-        }
-        self.scope.cwd_on_failure = outer_failure;
+    /// What runs in the background may not have happened yet when the next command does.
+    fn background(&mut self, chain: &Chain) {
+        let before = self.process.world.checkpoint();
+        self.subshell(|bash| bash.statement(chain));
+        self.process.overlay_on_failure = Some(before);
+        let outcome = self.outcome();
+        self.go_on(outcome);
     }
 
-    fn on_failure(&mut self, pipeline: &Pipeline) {
-        let mut leaves = false;
-        self.branches(2, |shell, side| {
-            if side == 1 {
-                shell.undo_failed_cd();
-                shell.pipeline(pipeline);
-                leaves = shell.flow != Flow::Next;
-            }
-        });
-        // After `cd x || exit`, what follows runs only in x.
-        if leaves {
-            self.scope.cwd_on_failure = None;
+    fn statement(&mut self, chain: &Chain) {
+        let Some(((last_joint, last), earlier)) = chain.links.split_last() else { return };
+        let mut outcome = self.links(earlier);
+        let Some(mut ending) = self.link(&mut outcome, *last_joint, last) else { return self.go_on(outcome) };
+        // Under `set -e`, only the failure of a list's last command ends the shell.
+        if self.scope.options.errexit && !last.negated && ending.succeeded.is_some() && ending.failed.take().is_some() {
+            self.may_exit_with_failure();
+            outcome.include(ending);
+            self.go_on(outcome);
+            self.process.status = Status::Unknown;
+            return;
         }
+        outcome.include(ending);
+        self.go_on(outcome);
     }
 
-    /// Follows `count` alternatives from the same start, then goes on with what any of them could leave behind.
-    fn branches(&mut self, count: usize, mut follow: impl FnMut(&mut Self, usize)) {
-        let (scope, disk) = (self.scope.clone(), self.world.checkpoint());
-        let mut joined: Option<super::Scope> = None;
-        let mut changed_disk = None;
-        let mut leaving = Flow::Next;
-        for side in 0..count {
-            follow(self, side);
-            let (after, after_disk) = (std::mem::replace(&mut self.scope, scope.clone()), self.world.checkpoint());
-            self.world.rewind(disk.clone());
-            match (std::mem::replace(&mut self.flow, Flow::Next), &mut joined) {
-                (Flow::Next, Some(joined)) => joined.merge(&after),
-                (Flow::Next, None) => joined = Some(after),
-                (flow, _) => {
-                    leaving = flow;
-                    continue;
-                }
+    fn links(&mut self, links: &[(Joint, Pipeline)]) -> Outcome {
+        let mut outcome = Outcome::default();
+        for (joint, pipeline) in links {
+            if let Some(next) = self.link(&mut outcome, *joint, pipeline) {
+                outcome.include(next);
             }
-            changed_disk = changed_disk.or(Some(after_disk).filter(|after| !Rc::ptr_eq(after, &disk)));
         }
-        match joined {
-            Some(joined) => self.scope = joined,
-            None => self.flow = leaving,
-        }
-        self.world.rewind(changed_disk.unwrap_or(disk));
-        self.status = Status::Unknown;
+        outcome
     }
 
-    fn pipeline(&mut self, pipeline: &Pipeline) {
+    /// Follows a pipeline from the side of `before` that its joint takes, if that side can be reached.
+    fn link(&mut self, before: &mut Outcome, joint: Joint, pipeline: &Pipeline) -> Option<Outcome> {
+        match joint {
+            Joint::First => {}
+            Joint::And => self.resume(before.succeeded.take()?),
+            Joint::Or => self.resume(before.failed.take()?),
+        }
+        if self.process.has_alternatives() && !self.process.is_choosing {
+            return Some(self.each_alternative(|bash| bash.pipeline(pipeline)));
+        }
+        Some(self.pipeline(pipeline))
+    }
+
+    /// Follows the condition of an `if` or a `while`, in which `set -e` does not apply.
+    fn condition(&mut self, script: &Script) -> Outcome {
+        let Some((last, earlier)) = script.split_last() else { return self.outcome() };
+        self.script(earlier);
+        if self.is_running() { self.links(&last.links) } else { self.outcome() }
+    }
+
+    fn pipeline(&mut self, pipeline: &Pipeline) -> Outcome {
         match pipeline.commands.as_slice() {
             [only] => self.command(only),
             [stages @ .., last] => {
-                let mut piped = self.stdin();
+                let mut piped = self.process.stdin();
                 for stage in stages {
-                    piped = self
-                        .capture(|shell| shell.with_input(piped, |shell| shell.isolated(|shell| shell.command(stage))));
+                    piped = self.capture(|bash| bash.with_input(piped, |bash| bash.stage(stage)));
                 }
-                self.with_input(piped, |shell| shell.isolated(|shell| shell.command(last)));
+                self.with_input(piped, |bash| bash.stage(last));
             }
             [] => {}
         }
-        if pipeline.negated && self.status != Status::Unknown {
-            self.status = (self.status == Status::Failure).into();
-        }
+        if pipeline.negated { self.outcome().negated() } else { self.outcome() }
+    }
+
+    fn stage(&mut self, command: &Command) {
+        self.subshell(|bash| bash.command(command));
     }
 
     pub(super) fn command(&mut self, command: &Command) {
-        self.count_step();
-        if self.exceeded.is_some() {
+        self.process.count_step();
+        if self.process.budget.is_spent() {
             return;
         }
         match &command.form {
             Form::Simple { assignments, words } => self.simple(assignments, words, &command.redirects),
-            form => self.redirected(&command.redirects, |shell| shell.compound(form)),
+            form => self.redirected(&command.redirects, |bash| bash.compound(form)),
         }
     }
 
@@ -127,122 +115,106 @@ impl Shell<'_> {
         match form {
             Form::Simple { .. } => {}
             Form::Group(script) => self.script(script),
-            Form::Subshell(script) => self.subshell(script),
-            Form::If { condition, then, otherwise } => self.conditional(condition, [then, otherwise]),
-            Form::While { until, condition, body } => self.while_loop(*until, condition, body),
+            Form::Subshell(script) => self.subshell(|bash| bash.script(script)),
+            Form::If { condition, then, otherwise } => self.conditional(condition, then, otherwise),
+            Form::While { until, condition, body } => self.landing(Flow::Break, |bash| {
+                bash.while_loop(body, |bash| {
+                    let outcome = bash.condition(condition);
+                    if *until { outcome.negated() } else { outcome }
+                });
+            }),
             Form::For { name, words, body } => {
                 let items = match words {
                     Some(words) => self.expand_all(words).0,
                     None => self.scope.positional.to_vec(),
                 };
-                self.for_loop(name, items, body);
+                self.landing(Flow::Break, |bash| bash.for_loop(name, items, body));
             }
             Form::Case { subject, arms } => self.case(subject, arms),
             Form::Function { name, body } => {
                 Rc::make_mut(&mut self.scope.functions).insert(name.clone(), body.clone());
-                self.status = Status::Success;
+                self.process.context.bequest = Some(self.scope.functions.clone());
+                self.process.status = Status::Success;
             }
             Form::Test(words) => {
                 let words: Vec<_> = words.iter().map(|word| self.expand_whole(word)).collect();
-                self.status = self.test(&words, true);
+                self.process.status = self.test(&words, Comparison::Pattern);
             }
             Form::Arithmetic(expression) => {
                 self.expand_whole(expression);
-                self.status = Status::Unknown;
+                self.process.status = Status::Unknown;
             }
         }
     }
 
-    pub(super) fn subshell(&mut self, script: &Script) {
-        self.isolated(|shell| {
-            shell.scope.exit_trap = None;
-            shell.script(script);
-            shell.run_exit_trap();
-        });
-    }
-
-    pub fn run_exit_trap(&mut self) {
-        if let Some(trap) = self.scope.exit_trap.take() {
-            self.flow = Flow::Next;
-            self.deeper(|shell| shell.eval(&trap));
+    fn conditional(&mut self, condition: &Script, then: &Script, otherwise: &Script) {
+        let Outcome { succeeded, failed } = self.condition(condition);
+        let is_decided = succeeded.is_none() || failed.is_none();
+        self.process.status = Status::Success;
+        let after_then = self.side(succeeded, |bash| bash.script(then));
+        let after_otherwise = self.side(failed, |bash| bash.script(otherwise));
+        self.go_on_from(join(after_then, after_otherwise));
+        if !is_decided {
+            self.process.status = Status::Unknown;
         }
     }
 
-    fn conditional(&mut self, condition: &Script, sides: [&Script; 2]) {
-        let start = self.scope.cwd.clone();
-        // As under `set -e`, a failed `cd` here does not let the body run in the old directory.
-        let errexit = std::mem::replace(&mut self.scope.errexit, true);
-        self.script(condition);
-        self.scope.errexit = errexit;
-        match self.status {
-            Status::Success => self.script(sides[0]),
-            Status::Failure => self.script(sides[1]),
-            Status::Unknown => {
-                let is_absent = self.scope.cwd != start && self.kind(".").is_none();
-                self.branches(2, |shell, side| {
-                    if side == 1 && is_absent {
-                        shell.scope.cwd_on_failure = start.clone();
-                        shell.undo_failed_cd();
-                    }
-                    shell.script(sides[side]);
-                });
-                if is_absent && sides[1].is_empty() {
-                    self.scope.cwd_on_failure = start;
-                }
-            }
-        }
+    fn round(&mut self, body: &Script) {
+        self.landing(Flow::Continue, |bash| bash.script(body));
     }
 
-    /// Follows a loop's body, and says whether the loop goes on.
-    fn iteration(&mut self, body: &Script) -> bool {
-        self.script(body);
-        let goes_on = matches!(self.flow, Flow::Next | Flow::Continue);
-        if matches!(self.flow, Flow::Continue | Flow::Break) {
-            self.flow = Flow::Next;
-        }
-        goes_on && self.exceeded.is_none() && self.steps < MAX_LOOP_STEPS
-    }
-
-    fn while_loop(&mut self, until: bool, condition: &Script, body: &Script) {
-        loop {
+    fn while_loop(&mut self, body: &Script, condition: impl Fn(&mut Self) -> Outcome) {
+        let mut after = None;
+        for round in 1..=MAX_ROUNDS {
             let progress = self.progress;
-            self.script(condition);
-            let status = self.status;
-            if status == until.into() || !self.is_running() {
-                break;
-            }
-            let goes_on = self.iteration(body);
-            if status == Status::Unknown {
-                self.flow = Flow::Next;
-            }
-            if !goes_on || self.progress == progress {
+            let Outcome { succeeded, failed } = condition(self);
+            after = join(after, failed);
+            let Some(next) = self.side(succeeded, |bash| bash.round(body)) else { break };
+            if self.progress == progress || round == MAX_ROUNDS || self.process.budget.is_spent() {
+                after = join(Some(next), after);
                 break;
             }
         }
-        self.status = Status::Unknown;
+        self.go_on_from(after);
+        self.process.status = Status::Unknown;
     }
 
     fn for_loop(&mut self, name: &str, items: Vec<Arg>, body: &Script) {
+        let may_be_empty = !items.iter().any(Arg::is_known);
+        let skipped = may_be_empty.then(|| self.branch());
         for item in items {
-            self.scope.set(name, Some(vec![item]));
-            if !self.iteration(body) {
+            self.set(name, item);
+            self.round(body);
+            if !self.is_running() {
                 break;
             }
         }
-        self.status = Status::Unknown;
+        if may_be_empty {
+            let after = self.onward();
+            self.go_on_from(join(after, skipped));
+        }
+        self.process.status = Status::Unknown;
     }
 
     fn case(&mut self, subject: &Word, arms: &[(Vec<Word>, Script)]) {
         let subject = self.expand_whole(subject);
-        if !subject.is_known() {
-            return self.branches(arms.len() + 1, |shell, side| {
-                arms.get(side).into_iter().for_each(|arm| shell.script(&arm.1))
-            });
+        let mut unmatched = Some(self.branch());
+        let mut after = None;
+        for (patterns, body) in arms {
+            let Some(start) = unmatched.clone() else { break };
+            self.resume(start.clone());
+            let patterns: Vec<_> = patterns.iter().map(|word| self.expand_pattern(word)).collect();
+            let is_match = |glob: &String| glob == "*" || (subject.is_known() && pattern::matches(glob, &subject));
+            if patterns.iter().any(is_match) {
+                unmatched = None;
+            } else if subject.is_known() {
+                continue;
+            }
+            after = join(after, self.side(Some(start), |bash| bash.script(body)));
         }
-        let mut matches =
-            |patterns: &[Word]| patterns.iter().any(|word| pattern::matches(&self.expand_pattern(word), &subject));
-        if let Some((_, body)) = arms.iter().find(|(patterns, _)| matches(patterns)) {
-            self.script(body);
+        self.go_on_from(join(after, unmatched));
+        if !subject.is_known() {
+            self.process.status = Status::Unknown;
         }
     }
 }

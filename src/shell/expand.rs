@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
-use super::parse::MAX_PARTS;
-use super::{Arg, Limit, Shell};
+use super::Bash;
+use crate::process::budget::MAX_PARTS;
+use crate::process::{Arg, Follow, Limit, joined};
 use crate::world::stream::MAX_TEXT;
 use crate::world::{Entry, pattern, text};
 
@@ -67,7 +68,7 @@ impl Fields {
     }
 }
 
-impl Shell<'_> {
+impl Bash<'_, '_> {
     /// The arguments that `words` become, and any unset variable that left none.
     pub(super) fn expand_all(&mut self, words: &[Word]) -> (Vec<Arg>, Option<Rc<str>>) {
         let (mut args, mut vanished, mut bytes) = (Vec::with_capacity(words.len()), None, 0);
@@ -77,8 +78,8 @@ impl Shell<'_> {
                 vanished = vanished.or(fields.current.blind);
                 bytes += fields.bytes;
                 for (arg, glob) in fields.done {
-                    let glob = glob.filter(|glob| pattern::has_wildcard(glob) && !self.scope.noglob && arg.is_known());
-                    match glob.map(|glob| self.glob(&glob)).filter(|matches| !matches.is_empty()) {
+                    let glob = glob.filter(|glob| pattern::has_wildcard(glob) && !self.scope.options.noglob && arg.is_known());
+                    match glob.map(|glob| self.process.glob_with(&glob, self.scope.options.hidden)).filter(|matches| !matches.is_empty()) {
                         Some(matches) => {
                             args.extend(matches.into_iter().map(|path| Arg { blind: arg.blind.clone(), ..path }))
                         }
@@ -95,14 +96,14 @@ impl Shell<'_> {
 
     pub(super) fn check_size(&mut self, words: usize, bytes: usize) -> bool {
         if words > MAX_PARTS || bytes > MAX_TEXT {
-            self.exceeded = self.exceeded.or(Some(Limit::Words));
+            self.process.budget.exceed(Limit::Words);
         }
-        self.exceeded.is_none()
+        !self.process.budget.is_spent()
     }
 
     fn expand_braces(&mut self, word: &Word) -> Vec<Fields> {
-        let separators =
-            self.scope.variables.get("IFS").and_then(|ifs| Some(ifs.values.as_ref()?.first()?.text.clone()));
+        let is_set = self.process.context.variables.contains_key("IFS");
+let separators = if is_set { self.values_of("IFS").map(|values| joined(&values)) } else { None };
         let new_fields = || Fields { splits: true, separators: separators.clone(), ..Fields::default() };
         if !word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
             let mut fields = new_fields();
@@ -110,7 +111,7 @@ impl Shell<'_> {
             return vec![fields];
         }
         let words = braces::expand(word).unwrap_or_else(|| {
-            self.exceeded = Some(Limit::Words);
+            self.process.budget.exceed(Limit::Words);
             Vec::new()
         });
         let mut bytes = 0;
@@ -173,13 +174,13 @@ impl Shell<'_> {
             Part::Parameter { parameter, quoted } => self.expand_parameter(parameter, *quoted, fields),
             Part::Substitution { script, quoted } => {
                 let output = self.substitute(script);
-                let text = output.text(self.world);
+                let text = output.text(self.process.world);
                 fields.push_value(&Arg::swept(text.trim_end_matches('\n'), output.swept), *quoted);
             }
             Part::Process(script) => {
                 let output = self.substitute(script);
-                let file = format!("/dev/fd/{}", self.steps + 2);
-                self.world.put(file.as_ref(), Entry::File(output));
+                let file = format!("/dev/fd/{}", self.process.budget.steps + 2);
+                self.process.world.put(file.as_ref(), Entry::File(output));
                 fields.push(&file, true);
             }
             Part::Arithmetic(expression) => {
@@ -197,9 +198,9 @@ impl Shell<'_> {
             && words.is_empty()
         {
             let file = self.expand_whole(file);
-            return self.content(&file);
+            return self.process.content(&file);
         }
-        self.capture(|shell| shell.deeper(|shell| shell.subshell(script)))
+        self.capture(|bash| bash.deeper(|bash| bash.subshell(|bash| bash.script(script))))
     }
 
     /// The directory that a leading tilde names, and the text after it.
@@ -210,11 +211,11 @@ impl Shell<'_> {
             "" => "HOME",
             "+" => "PWD",
             "-" => "OLDPWD",
-            _ if self.env("USER").as_deref() == Some(user) => "HOME",
+            _ if self.process.env("USER").as_deref() == Some(user) => "HOME",
             "root" => return Some(("/root".into(), rest)),
-            _ => return Some((text::from_os(self.world.home.with_file_name(user)), rest)),
+            _ => return Some((text::from_os(self.process.world.home.with_file_name(user)), rest)),
         };
         let value = self.values_of(variable).and_then(|values| values.into_iter().next());
-        Some((value.map_or_else(|| text::from_os(&self.world.home), |value| value.text), rest))
+        Some((value.map_or_else(|| text::from_os(&self.process.world.home), |value| value.text), rest))
     }
 }

@@ -1,15 +1,16 @@
 //! `$NAME` and `${NAME…}`.
 
 use super::ast::Parameter;
-use super::control::Flow;
+use super::branches::Flow;
 use super::expand::Fields;
-use super::{Arg, Shell};
+use super::Bash;
+use crate::process::Arg;
 use crate::world::{pattern, text};
 
 /// Trimming by pattern is quadratic, so a longer value becomes unknown.
 const MAX_TRIMMED: usize = 2048;
 
-impl Shell<'_> {
+impl Bash<'_, '_> {
     pub(super) fn expand_parameter(&mut self, parameter: &Parameter, quoted: bool, fields: &mut Fields) {
         let index = parameter.index.as_ref().map(|index| self.expand_whole(index).text);
         let values = self.parameter_values(parameter, index.as_deref());
@@ -25,11 +26,11 @@ impl Shell<'_> {
             ":=" | "=" if is_missing => {
                 let value = self.expand_whole(&parameter.operand);
                 fields.push_value(&value, quoted);
-                return self.scope.set(&parameter.name, Some(vec![value]));
+                return self.set(&parameter.name, value);
             }
             ":?" | "?" if is_missing => self.flow = Flow::Exit,
             ":?" | "?" | ":-" | ":=" => guarded = true,
-            _ if values.is_none() && self.scope.nounset && !is_list => self.flow = Flow::Exit,
+            _ if values.is_none() && self.scope.options.nounset && !is_list => self.flow = Flow::Exit,
             _ => {}
         }
         let is_blind = !guarded && (values.is_none() || is_unknown);
@@ -42,14 +43,16 @@ impl Shell<'_> {
             let skipped = self.expand_whole(&parameter.operand).trim().parse::<usize>().unwrap_or(0);
             values.drain(..skipped.saturating_sub(usize::from(index.is_none())).min(values.len()));
         } else {
-            values.iter_mut().for_each(|value| self.modify(parameter, value));
+            for value in &mut values {
+    self.modify(parameter, value);
+}
         }
         for (position, mut value) in values.into_iter().enumerate() {
-            match () {
-                _ if position == 0 => {}
-                _ if quoted && index.as_deref().unwrap_or(&parameter.name) == "*" => fields.push(" ", true),
-                _ => fields.next_field(),
-            }
+            if position > 0 && quoted && index.as_deref().unwrap_or(&parameter.name) == "*" {
+    fields.push(" ", true);
+} else if position > 0 {
+    fields.next_field();
+}
             value.blind = if guarded { None } else { value.blind.or(is_blind.then(|| parameter.name.as_str().into())) };
             fields.push_value(&value, quoted);
         }
@@ -108,7 +111,10 @@ fn trim(value: &str, glob: &str, operator: &str) -> Option<String> {
 
 fn slice(value: &str, bounds: &str) -> Option<String> {
     let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(offset, length)| (offset, Some(length)));
-    let offset: isize = offset.trim().parse().ok().filter(|_| text::is_known(value))?;
+    if !text::is_known(value) {
+    return None;
+}
+let offset: isize = offset.trim().parse().ok()?;
     let start = if offset < 0 { value.chars().count().saturating_sub(offset.unsigned_abs()) } else { offset as usize };
     Some(
         value.chars().skip(start).take(length.map_or(Some(usize::MAX), |length| length.trim().parse().ok())?).collect(),

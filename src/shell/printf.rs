@@ -1,8 +1,8 @@
 //! What `echo` and `printf` print.
 
-use super::{Arg, joined, unescape};
+use crate::process::{Arg, joined};
 use crate::world::stream::MAX_TEXT;
-use crate::world::text;
+use crate::world::text::{self, unescape};
 
 pub fn echo(args: &[Arg]) -> String {
     let is_flag = |arg: &&Arg| {

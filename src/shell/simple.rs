@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use super::ast::{Assigned, Assignment, Redirect, Word};
-use super::control::Flow;
-use super::scope::Choice;
-use super::{Arg, Invocation, Shell, Status};
-use crate::effects::{Effect, How};
+use super::Bash;
+use super::ast::{Assigned, Assignment, Command, Redirect, Word};
+use super::branches::Flow;
+use crate::effects::How;
+use crate::process::{Arg, Follow, Status, joined};
 use crate::world::{Stream, text};
+
+const DECLARING: &str = "export local declare typeset readonly";
 
 enum Output {
     Inherited,
@@ -15,53 +17,33 @@ enum Output {
     File(Arg, How),
 }
 
-impl Shell<'_> {
+impl Bash<'_, '_> {
     pub(super) fn simple(&mut self, assignments: &[Assignment], words: &[Word], redirects: &[Redirect]) {
-        let outer = std::mem::take(&mut self.choice);
-        self.judge_simple(assignments, words, redirects);
-        // A variable that an undecided condition may have set otherwise gets the command judged again.
-        for current in 1..=self.choice.last {
-            self.choice = Choice { current, last: 0 };
-            let (flow, status) = (std::mem::replace(&mut self.flow, Flow::Next), self.status);
-            let before = self.scope.clone();
-            self.judge_simple(assignments, words, redirects);
-            let alternative = std::mem::replace(&mut self.scope, before);
-            self.scope.merge(&alternative);
-            (self.flow, self.status) = (flow, if self.status == status { status } else { Status::Unknown });
-        }
-        self.choice = outer;
-    }
-
-    fn judge_simple(&mut self, assignments: &[Assignment], words: &[Word], redirects: &[Redirect]) {
-        self.status = Status::Success;
+        self.process.status = Status::Success;
         let (mut argv, vanished) = self.expand_all(words);
         if !self.is_running() {
             return;
         }
-        let declares = argv.first().is_some_and(|name| text::among(name, "export local declare typeset readonly"));
-        let saved: Vec<_> =
-            assignments.iter().map(|a| (a.name.clone(), self.scope.variables.get(&a.name).cloned())).collect();
+        let declares = argv.first().is_some_and(|name| text::among(name, DECLARING));
+        let mut saved = Vec::new();
         for assignment in assignments {
+            let name = &assignment.name;
+            saved.push((name.clone(), self.process.context.variables.get(name).cloned()));
             self.assign(assignment);
-            match () {
-                _ if declares => argv.push(assignment.name.as_str().into()),
-                _ if !argv.is_empty() => self.scope.export(&assignment.name),
-                _ => {}
+            if declares {
+                argv.push(name.as_str().into());
+            } else if !argv.is_empty() {
+                self.process.context.export(name);
             }
         }
         let argv: Rc<[Arg]> = argv.into();
-        self.running.push(argv.clone());
-        self.trace(&argv);
-        self.redirected(redirects, |shell| {
-            match argv.first().and_then(|name| shell.scope.functions.get(&name.text).cloned()) {
-                Some(body) => shell.once(argv[0].text.clone(), |shell| shell.call(&body, &argv[1..])),
-                None => shell.dispatch(&argv, vanished),
-            }
+        self.attributed(argv.clone(), |bash| {
+            bash.trace(&argv);
+            bash.redirected(redirects, |bash| bash.dispatch(&argv, vanished));
         });
-        self.running.pop();
         match argv.first() {
-            Some(name) if declares && name.text == "local" => self.scope.shadowed.extend(saved),
-            Some(_) if !declares => self.scope.restore(saved),
+            Some(name) if name.text == "local" => self.scope.shadowed.extend(saved),
+            Some(_) if !declares => self.process.context.restore(saved),
             _ => {}
         }
     }
@@ -78,69 +60,91 @@ impl Shell<'_> {
         }
         self.check_size(values.len(), values.iter().map(|value| value.len()).sum());
         self.trace(&values);
-        self.scope.set(&assignment.name, Some(values));
+        self.set_values(&assignment.name, Some(values));
     }
 
     /// Under `set -x` the shell prints each word after expanding it.
     fn trace(&mut self, words: &[Arg]) {
-        if self.scope.xtrace {
-            self.show(&self.world.tainted(super::joined(words)));
+        if self.scope.options.xtrace {
+            self.process.show(&self.process.world.tainted(joined(words)));
         }
     }
 
-    fn call(&mut self, body: &super::ast::Command, arguments: &[Arg]) {
+    /// As bash looks a name up: an alias, a function, a builtin, and only then a program.
+    fn dispatch(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
+        let Some((name, arguments)) = argv.split_first() else { return };
+        if let Some(alias) = self.scope.aliases.get(&name.text).cloned() {
+            let quoted: Vec<_> = arguments.iter().map(|argument| text::quote(argument)).collect();
+            let line = format!("{alias} {}", quoted.join(" "));
+            if self.once(format!("alias {}", name.text), |bash| bash.deeper(|bash| bash.eval(&line))) {
+                return;
+            }
+        }
+        match self.scope.functions.get(&name.text).cloned() {
+            Some(body) => {
+                self.once(name.text.clone(), |bash| bash.call(&body, arguments));
+            }
+            None => self.builtin_or_program(argv, vanished),
+        }
+    }
+
+    pub(super) fn builtin_or_program(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
+        if !self.builtin(argv) {
+            self.process.launch(argv, vanished);
+        }
+    }
+
+    fn call(&mut self, body: &Command, arguments: &[Arg]) {
         let positional = std::mem::replace(&mut self.scope.positional, arguments.into());
         let outer_locals = std::mem::take(&mut self.scope.shadowed);
-        self.deeper(|shell| shell.command(body));
+        self.landing(Flow::Return, |bash| bash.deeper(|bash| bash.command(body)));
         let locals = std::mem::replace(&mut self.scope.shadowed, outer_locals);
-        self.scope.restore(locals);
+        self.process.context.restore(locals);
         self.scope.positional = positional;
-        if self.flow == Flow::Return {
-            self.flow = Flow::Next;
-        }
     }
 
-    /// Follows a program that another one starts.
-    pub fn exec(&mut self, argv: &[Arg]) {
-        self.count_step();
-        if self.exceeded.is_none() {
-            self.running.push(argv.into());
-            // Only depth is at stake here: `find -exec` may rightly start a program for each of many files.
-            self.calls = self.calls.saturating_sub(1);
-            self.deeper(|shell| shell.dispatch(argv, None));
-            self.running.pop();
-        }
-    }
-
-    fn dispatch(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
-        let Some((program, args)) = argv.split_first() else { return };
-        let name = program.rsplit('/').next().unwrap_or_default();
-        let invocation = Invocation { program, name, args, vanished };
-        self.emit(Effect::Run(
-            std::iter::once(name.to_owned()).chain(args.iter().map(|arg| arg.text.clone())).collect(),
-        ));
-        if program.starts_with("./") || !self.builtin(&invocation) {
-            (self.status, self.printed) = (Status::Unknown, false);
-            (self.programs)(self, &invocation);
-            if !self.printed && self.captured.is_some() {
-                self.print(Stream::unknown());
+    pub(super) fn redirected(&mut self, redirects: &[Redirect], follow: impl FnOnce(&mut Self)) {
+        let (input, output) = self.open(redirects);
+        let fed = |bash: &mut Self| match input {
+            Some(input) => bash.with_input(input, follow),
+            None => follow(bash),
+        };
+        match output {
+            Output::Inherited => fed(self),
+            Output::Agent => {
+                let printed = self.capture(fed);
+                self.process.show(&printed);
+            }
+            Output::File(file, how) => {
+                // The file is opened before the command can change directory.
+                let before = self.process.context.directory.clone();
+                let printed = self.capture(fed);
+                let after = std::mem::replace(&mut self.process.context.directory, before);
+                let operator = if how == How::Append { ">>" } else { ">" };
+                let mut words: Vec<_> = self.process.current_command().iter().take(1).cloned().collect();
+                words.extend([operator.into(), file.clone()]);
+                self.attributed(words, |bash| bash.process.write(&file, how, printed));
+                self.process.context.directory = after;
             }
         }
     }
 
-    pub(super) fn redirected(&mut self, redirects: &[Redirect], follow: impl FnOnce(&mut Self)) {
+    fn open(&mut self, redirects: &[Redirect]) -> (Option<Stream>, Output) {
+        let world = self.process.world;
         let (mut input, mut output) = (None, Output::Inherited);
         for redirect in redirects {
             match redirect {
-                Redirect::Read(word) => input = Some(self.expand_whole(word)).map(|file| self.content(&file)),
-                Redirect::HereString(word) => input = Some(self.world.tainted(self.expand_whole(word).text + "\n")),
-                Redirect::HereDoc(body) => {
-                    input = body.get().map(|body| self.world.tainted(self.expand_whole(body).text))
+                Redirect::Read(word) => {
+                    let file = self.expand_whole(word);
+                    input = Some(self.process.content(&file));
                 }
-                Redirect::Duplicate { descriptor: 1, target } if self.expand_whole(target).text == "2" => {
-                    output = Output::Agent
+                Redirect::HereString(word) => input = Some(world.tainted(self.expand_whole(word).text + "\n")),
+                Redirect::HereDoc(body) => input = body.get().map(|body| world.tainted(self.expand_whole(body).text)),
+                Redirect::Duplicate { descriptor, target } => {
+                    if *descriptor == 1 && self.expand_whole(target).text == "2" {
+                        output = Output::Agent;
+                    }
                 }
-                Redirect::Duplicate { .. } => {}
                 Redirect::Write { descriptor, append, target } => {
                     let how = if *append { How::Append } else { How::Replace };
                     let file = self.expand_all(std::slice::from_ref(target)).0.pop().unwrap_or_default();
@@ -149,33 +153,11 @@ impl Shell<'_> {
                         Some(_) => Output::File(file, how),
                     };
                     if let Output::File(file, how) = unused {
-                        self.write(&file, how, Stream::default());
+                        self.process.write(&file, how, Stream::default());
                     }
                 }
             }
         }
-        let fed = |shell: &mut Self| match input {
-            Some(input) => shell.with_input(input, follow),
-            None => follow(shell),
-        };
-        match output {
-            Output::Inherited => fed(self),
-            Output::Agent => {
-                let printed = self.capture(fed);
-                self.show(&printed);
-            }
-            Output::File(file, how) => {
-                // The file is opened before the command can change directory.
-                let cwd = self.scope.cwd.clone();
-                let printed = self.capture(fed);
-                let cwd = std::mem::replace(&mut self.scope.cwd, cwd);
-                let operator = if how == How::Append { ">>" } else { ">" };
-                let words = self.running.last().into_iter().flat_map(|words| words.iter().take(1)).cloned();
-                self.attribute(words.chain([operator.into(), file.clone()]).collect());
-                self.write(&file, how, printed);
-                self.running.pop();
-                self.scope.cwd = cwd;
-            }
-        }
+        (input, output)
     }
 }

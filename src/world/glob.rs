@@ -7,9 +7,17 @@ use super::{Kind, World, pattern, text};
 /// Directory entries that one pattern may visit.
 const MAX_VISITS: usize = 500_000;
 
+/// Whether a wildcard matches names that start with a dot.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Hidden {
+    #[default]
+    Skipped,
+    Matched,
+}
+
 impl World {
     /// The paths that `glob` names from `cwd`, spelled as the shell would pass them; `None` when there are too many.
-    pub fn glob(&self, cwd: &Path, glob: &str, with_hidden: bool) -> Option<Vec<String>> {
+    pub fn glob(&self, cwd: &Path, glob: &str, hidden: Hidden) -> Option<Vec<String>> {
         let root = if glob.starts_with('/') { ("/".to_owned(), "/".into()) } else { (String::new(), cwd.to_owned()) };
         let mut found: Vec<(String, PathBuf)> = vec![root];
         let mut visits = 0;
@@ -22,7 +30,7 @@ impl World {
                 let names = if pattern::has_wildcard(part) {
                     let mut children = self.children(&dir);
                     visits += children.len();
-                    let visible = |name: &str| with_hidden || part.starts_with('.') || !name.starts_with('.');
+                    let visible = |name: &str| hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.');
                     children.retain(|(name, _)| visible(name) && pattern::matches(part, name));
                     children
                 } else {

@@ -1,10 +1,12 @@
 //! Facts about disk, repository and environment, fetched on first use, as earlier steps of the call would leave them.
 
+mod alternatives;
 pub mod credentials;
 pub mod dirs;
 mod disk;
 pub mod git;
 mod glob;
+mod join;
 pub mod kinds;
 pub mod loss;
 mod overlay;
@@ -22,7 +24,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use once_cell::unsync::{Lazy, OnceCell};
 
+pub use alternatives::{Alternatives, Choice};
 pub use disk::{Kind, read_regular};
+pub use glob::Hidden;
 pub use overlay::{Entry, Overlay};
 pub use places::{PathRules, Place};
 pub use stream::Stream;

@@ -1,11 +1,11 @@
 //! What earlier steps of a call would have changed by the time a later one runs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::git::journal::Step;
-use super::{Kind, Stream, World};
+use super::git::steps::Step;
+use super::{Alternatives, Kind, Stream, World};
 
 #[derive(Clone)]
 pub enum Entry {
@@ -23,12 +23,14 @@ pub enum Entry {
 
 #[derive(Clone, Default)]
 pub struct Overlay {
-    entries: BTreeMap<PathBuf, Entry>,
+    pub(super) entries: BTreeMap<PathBuf, Entry>,
+    /// Entries that only one side of an undecided condition made.
+    pub(super) uncertain: BTreeSet<PathBuf>,
     /// Real paths, each with the place that holds its copy.
-    backups: BTreeMap<PathBuf, PathBuf>,
-    pub(super) git: BTreeMap<PathBuf, Vec<Step>>,
-    /// What tools would remember, such as the current kube context.
-    settings: BTreeMap<String, String>,
+    pub(super) backups: BTreeMap<PathBuf, PathBuf>,
+    pub(super) git: BTreeMap<PathBuf, Vec<Rc<Step>>>,
+    /// What tools would remember, such as the current kube context; `None` where the tool's own file still tells.
+    pub(super) settings: BTreeMap<String, Alternatives<Option<String>>>,
 }
 
 impl World {
@@ -44,12 +46,22 @@ impl World {
         change(Rc::make_mut(&mut self.overlay.borrow_mut()))
     }
 
-    pub fn setting(&self, name: &str) -> Option<String> {
-        self.overlay.borrow().settings.get(name).cloned()
+    pub fn setting(&self, name: &str) -> Alternatives<Option<String>> {
+        self.overlay.borrow().settings.get(name).cloned().unwrap_or_default()
+    }
+
+    pub fn has_unsettled_setting(&self) -> bool {
+        self.overlay.borrow().settings.values().any(|values| !values.is_settled())
+    }
+
+    /// Whether the call is sure to have left `path` as the overlay shows it.
+    pub fn is_certain(&self, path: &Path) -> bool {
+        let overlay = self.overlay.borrow();
+        overlay.uncertain.is_empty() || !path.ancestors().any(|above| overlay.uncertain.contains(above))
     }
 
     pub fn remember(&self, name: &str, value: &str) {
-        self.change(|overlay| overlay.settings.insert(name.to_owned(), value.to_owned()));
+        self.change(|overlay| overlay.settings.insert(name.to_owned(), Some(value.to_owned()).into()));
     }
 
     /// What the call has made of `path`; `None` where the real disk still tells.
@@ -77,14 +89,22 @@ impl World {
     pub fn put(&self, path: &Path, entry: Entry) {
         let replaced = self.entries_below(path);
         self.change(|overlay| {
-            replaced.iter().for_each(|(below, _)| drop(overlay.entries.remove(below)));
+            for (below, _) in &replaced {
+    overlay.entries.remove(below);
+}
+overlay.uncertain.remove(path);
             overlay.entries.insert(path.to_owned(), entry);
         });
     }
 
     pub fn make_dirs(&self, path: &Path) {
         let missing: Vec<_> = path.ancestors().take_while(|dir| self.kind(dir).is_none()).collect();
-        missing.into_iter().rev().for_each(|dir| self.put(dir, Entry::Dir));
+        for dir in missing.into_iter().rev() {
+            self.put(dir, Entry::Dir);
+        }
+        if !self.is_certain(path) {
+            self.change(|overlay| overlay.uncertain.retain(|dir| !path.starts_with(dir)));
+        }
     }
 
     pub fn write(&self, path: &Path, content: Stream) {
@@ -142,6 +162,6 @@ impl World {
     pub fn is_backed_up(&self, path: &Path, doomed: &Path) -> bool {
         let overlay = self.checkpoint();
         let mut copies = path.ancestors().filter_map(|original| overlay.backups.get(original));
-        copies.any(|copy| !copy.starts_with(doomed) && self.kind(copy).is_some())
+        copies.any(|copy| !copy.starts_with(doomed) && self.kind(copy).is_some() && self.is_certain(copy))
     }
 }

@@ -101,3 +101,34 @@ pub fn name_words(name: &str) -> Vec<String> {
     }
     spaced.split_whitespace().map(str::to_owned).collect()
 }
+
+/// Backslash escapes as in `$'…'`, `printf` and `echo -e`.
+pub fn unescape(escaped: &str) -> String {
+    let mut plain = String::with_capacity(escaped.len());
+    let mut rest = escaped;
+    while let Some((before, after)) = rest.split_once('\\') {
+        plain.push_str(before);
+        let mut number = |skip: usize, radix: u32, most: usize| {
+            let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+            rest = &after[skip + digits..];
+            u32::from_str_radix(&after[skip..skip + digits], radix).unwrap_or(0)
+        };
+        match after.chars().next() {
+            Some('x') => plain.push(raw_byte(number(1, 16, 2) as u8)),
+            Some('0'..='7') => plain.push(raw_byte(number(0, 8, 3) as u8)),
+            Some('u') => plain.extend(char::from_u32(number(1, 16, 4))),
+            Some(letter) => {
+                rest = &after[letter.len_utf8()..];
+                match letter {
+                    'n' => plain.push('\n'),
+                    't' => plain.push('\t'),
+                    'r' => plain.push('\r'),
+                    '\\' | '\'' | '"' => plain.push(letter),
+                    _ => plain.extend(['\\', letter]),
+                }
+            }
+            None => rest = "",
+        }
+    }
+    plain + rest
+}

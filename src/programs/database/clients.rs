@@ -5,7 +5,7 @@ use super::sql::{Dialect, Session};
 use crate::effects::{Database, Effect, How, Impact, Target};
 use crate::programs::Program;
 use crate::programs::options::Options;
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::{Arg, Invocation, Process};
 use crate::world::Stream;
 use crate::world::text::among;
 
@@ -15,109 +15,109 @@ pub const PROGRAMS: &[Program] = &[
     ("sqlite3 sqlite duckdb litecli sqlite-utils", embedded),
     ("sqlcmd clickhouse-client clickhouse cockroach cqlsh usql snowsql snow trino sqlplus spark-sql", other),
     ("bq", bigquery),
-    ("dbt", |shell, invocation| {
+    ("dbt", |process, invocation| {
         let options = Options::gnu(invocation.args, "-t --target");
         let targets = options.values("-t --target").map(|name| Target::named("environment", &**name)).collect();
         let writes = among(options.word(0), "run build seed snapshot run-operation");
-        shell.emit(if writes { Effect::Change(targets) } else { Effect::Unknown });
+        process.emit(if writes { Effect::Change(targets) } else { Effect::Unknown });
     }),
 ];
 
 /// Follows the statements and files given, or standard input where there are none.
 pub fn converse<'a>(
-    shell: &mut Shell,
+    process: &mut Process,
     mut session: Session,
     statements: impl IntoIterator<Item = &'a Arg>,
     files: impl IntoIterator<Item = &'a Arg>,
 ) {
     let mut given = 0;
     for statement in statements {
-        session.feed(shell, statement);
-        super::generated::statement(statement).into_iter().for_each(|rows| shell.print_text(rows));
+        session.feed(process, statement);
+        super::generated::statement(statement).into_iter().for_each(|rows| process.print_text(rows));
         given += 1;
     }
     for file in files {
-        session.include(shell, file);
+        session.include(process, file);
         given += 1;
     }
-    if given == 0 && !shell.stdin().is_absent() {
-        session.include(shell, "-");
+    if given == 0 && !process.stdin().is_absent() {
+        session.include(process, "-");
     }
-    session.commit(shell);
+    session.commit(process);
 }
 
-pub fn act(shell: &mut Shell, what: &str, impact: Impact, database: Database) {
-    shell.emit(Effect::Data { what: what.to_owned(), impact, database });
+pub fn act(process: &mut Process, what: &str, impact: Impact, database: Database) {
+    process.emit(Effect::Data { what: what.to_owned(), impact, database });
 }
 
-fn postgres(shell: &mut Shell, invocation: &Invocation) {
+fn postgres(process: &mut Process, invocation: &Invocation) {
     const VALUED: &str =
         "-d --dbname -h --host -p --port -U --username -f --file -v --set -o --output -F -P -O -T -j -n";
     let is_client = among(invocation.name, "psql pgcli");
     let options = Options::gnu(invocation.args, &format!("{VALUED} {}", if is_client { "-c --command" } else { "-t" }));
     let positional = Some(options.word(0)).filter(|name| !name.is_empty() && invocation.name != "pg_restore");
-    let name = options.value("-d --dbname").or(positional).map(str::to_owned).or_else(|| shell.env("PGDATABASE"));
-    let host = options.value("-h --host").map(str::to_owned).or_else(|| shell.env("PGHOST"));
+    let name = options.value("-d --dbname").or(positional).map(str::to_owned).or_else(|| process.env("PGDATABASE"));
+    let host = options.value("-h --host").map(str::to_owned).or_else(|| process.env("PGHOST"));
     let database = match &name {
-        Some(address) if is_address(address) => connection::address(shell, address),
-        name => connection::server(shell, &host.unwrap_or_default(), name.as_deref()),
+        Some(address) if is_address(address) => connection::address(process, address),
+        name => connection::server(process, &host.unwrap_or_default(), name.as_deref()),
     };
     match invocation.name {
-        "dropdb" => act(shell, "DROP DATABASE", Impact::Destroy, database),
-        "createdb" => act(shell, "CREATE DATABASE", Impact::Schema, database),
+        "dropdb" => act(process, "DROP DATABASE", Impact::Destroy, database),
+        "createdb" => act(process, "CREATE DATABASE", Impact::Schema, database),
         "pg_restore" if !options.has("-d --dbname") => {}
         "pg_restore" if options.has("-c --clean") => {
-            act(shell, "a restore that first drops everything", Impact::Destroy, database)
+            act(process, "a restore that first drops everything", Impact::Destroy, database)
         }
-        "pg_restore" => act(shell, "a restore", Impact::Write, database),
+        "pg_restore" => act(process, "a restore", Impact::Write, database),
         _ if is_client => {
-            options.values("-o --output").for_each(|file| shell.write(file, How::Replace, Stream::unknown()));
+            options.values("-o --output").for_each(|file| process.write(file, How::Replace, Stream::unknown()));
             converse(
-                shell,
+                process,
                 Session::new(database, Dialect::Postgres),
                 options.values("-c --command"),
                 options.values("-f --file"),
             );
         }
-        _ => options.values("-f --file").for_each(|file| shell.write(file, How::Replace, Stream::unknown())),
+        _ => options.values("-f --file").for_each(|file| process.write(file, How::Replace, Stream::unknown())),
     }
 }
 
-fn mysql(shell: &mut Shell, invocation: &Invocation) {
+fn mysql(process: &mut Process, invocation: &Invocation) {
     // A password is glued to `-p`, and would read as more flags.
     let args: Vec<_> = invocation.args.iter().filter(|arg| !arg.starts_with("-p")).cloned().collect();
     let options = Options::gnu(&args, "-e --execute -h --host -u --user -P --port -D --database -S --socket");
     let is_admin = invocation.name.ends_with("admin");
-    let host = options.value("-h --host").map(str::to_owned).or_else(|| shell.env("MYSQL_HOST"));
+    let host = options.value("-h --host").map(str::to_owned).or_else(|| process.env("MYSQL_HOST"));
     let name = options.value("-D --database").unwrap_or(options.word(usize::from(is_admin)));
     let database = if is_address(name) {
-        connection::address(shell, name)
+        connection::address(process, name)
     } else {
-        connection::server(shell, &host.unwrap_or_default(), Some(name))
+        connection::server(process, &host.unwrap_or_default(), Some(name))
     };
     match options.word(0) {
         _ if invocation.name.ends_with("dump") => {}
-        "drop" if is_admin => act(shell, "DROP DATABASE", Impact::Destroy, database),
-        "create" if is_admin => act(shell, "CREATE DATABASE", Impact::Schema, database),
+        "drop" if is_admin => act(process, "DROP DATABASE", Impact::Destroy, database),
+        "create" if is_admin => act(process, "CREATE DATABASE", Impact::Schema, database),
         verb if is_admin => act(
-            shell,
+            process,
             verb,
             if among(verb, "ping status version processlist variables") { Impact::Read } else { Impact::Write },
             database,
         ),
-        _ => converse(shell, Session::new(database, Dialect::MySql), options.values("-e --execute"), []),
+        _ => converse(process, Session::new(database, Dialect::MySql), options.values("-e --execute"), []),
     }
 }
 
-fn embedded(shell: &mut Shell, invocation: &Invocation) {
+fn embedded(process: &mut Process, invocation: &Invocation) {
     let options = Options::words(invocation.args, "-cmd -init -separator -newline -nullvalue -c -s -f -e");
     if !options.has("-readonly --readonly") {
-        let session = Session::new(connection::file(shell, options.word(0)), Dialect::Other);
-        converse(shell, session, options.values("-cmd -c -s -e").chain(options.from(1)), options.values("-init -f"));
+        let session = Session::new(connection::file(process, options.word(0)), Dialect::Other);
+        converse(process, session, options.values("-cmd -c -s -e").chain(options.from(1)), options.values("-init -f"));
     }
 }
 
-fn other(shell: &mut Shell, invocation: &Invocation) {
+fn other(process: &mut Process, invocation: &Invocation) {
     const STATEMENTS: &str = "-q -Q --query -e --execute -c --command";
     const FILES: &str = "-i -f --file --filename --queries-file";
     let options = Options::gnu(
@@ -137,22 +137,22 @@ fn other(shell: &mut Shell, invocation: &Invocation) {
             .map_or("", |server| crate::programs::http::host_of(server.trim_start_matches("tcp:"))),
     };
     let database = address.map_or_else(
-        || connection::server(shell, host, options.value("-d --database")),
-        |address| connection::address(shell, address),
+        || connection::server(process, host, options.value("-d --database")),
+        |address| connection::address(process, address),
     );
-    converse(shell, Session::new(database, Dialect::Other), options.values(STATEMENTS), options.values(FILES));
+    converse(process, Session::new(database, Dialect::Other), options.values(STATEMENTS), options.values(FILES));
 }
 
-fn bigquery(shell: &mut Shell, invocation: &Invocation) {
+fn bigquery(process: &mut Process, invocation: &Invocation) {
     let options = Options::gnu(invocation.args, "--project_id --location --format");
     let project = options.value("--project_id").map(|project| Target::named("project", project));
     let database = Database::hosted("BigQuery", project.into_iter().collect());
     match options.word(0) {
         _ if options.has("--dry_run") => {}
-        "query" => converse(shell, Session::new(database, Dialect::Other), options.from(1), []),
-        "rm" => act(shell, "a removal", Impact::Destroy, database),
-        "mk" | "update" => act(shell, "a schema change", Impact::Schema, database),
-        "load" | "cp" | "insert" => act(shell, "a load", Impact::Write, database),
+        "query" => converse(process, Session::new(database, Dialect::Other), options.from(1), []),
+        "rm" => act(process, "a removal", Impact::Destroy, database),
+        "mk" | "update" => act(process, "a schema change", Impact::Schema, database),
+        "load" | "cp" | "insert" => act(process, "a load", Impact::Write, database),
         _ => {}
     }
 }

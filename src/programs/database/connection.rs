@@ -2,7 +2,7 @@
 
 use crate::effects::{Database, Location, Target};
 use crate::programs::http::{host_of, is_this_machine};
-use crate::shell::{Arg, Shell, Site};
+use crate::process::{Arg, Process, Site};
 use crate::world::credentials::setting;
 use crate::world::text::{self, among};
 
@@ -13,11 +13,11 @@ const ENVIRONMENT_VARIABLES: &str =
 /// Names that Compose files give their services.
 const SERVICE_NAMES: &str = "db database postgres postgresql pg mysql mariadb mongo mongodb redis";
 
-pub fn server(shell: &Shell, host: &str, name: Option<&str>) -> Database {
+pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
     let is_service =
-        among(host, SERVICE_NAMES) || (matches!(shell.site(), Site::Container { .. }) && !host.contains('.'));
+        among(host, SERVICE_NAMES) || (matches!(process.site(), Site::Container { .. }) && !host.contains('.'));
     let is_near = is_this_machine(host) || host.starts_with('/') || !text::is_known(host) || is_service;
-    let location = match shell.site() {
+    let location = match process.site() {
         Site::Remote { host, .. } if is_near && !is_this_machine(host) => Location::Remote(host.clone()),
         _ if is_near => Location::Local,
         _ => Location::Remote(host.to_owned()),
@@ -26,13 +26,13 @@ pub fn server(shell: &Shell, host: &str, name: Option<&str>) -> Database {
     Database { location, name, targets: vec![Target::named("host", host)] }
 }
 
-pub fn file(shell: &Shell, spelled: &str) -> Database {
+pub fn file(process: &Process, spelled: &str) -> Database {
     let is_memory = spelled.is_empty() || spelled.contains(":memory:") || spelled.contains("mode=memory");
-    match shell.path(spelled.trim_start_matches("file:").split('?').next().unwrap_or_default()) {
+    match process.path(spelled.trim_start_matches("file:").split('?').next().unwrap_or_default()) {
         _ if is_memory => Database::at(Location::Memory),
         Some(path) => Database::at(Location::File(path)),
         None if spelled.starts_with("/tmp/") => Database::at(Location::Memory),
-        None => server(shell, "", None),
+        None => server(process, "", None),
     }
 }
 
@@ -40,9 +40,9 @@ pub fn is_address(text: &str) -> bool {
     text.contains("://") || text.starts_with("file:") || text.contains("host=") || text.contains("dbname=")
 }
 
-pub fn address(shell: &Shell, address: &str) -> Database {
+pub fn address(process: &Process, address: &str) -> Database {
     if let Some(path) = address.strip_prefix("sqlite:").or(address.strip_prefix("file:")) {
-        return file(shell, path.strip_prefix("///").unwrap_or(path).trim_start_matches("//"));
+        return file(process, path.strip_prefix("///").unwrap_or(path).trim_start_matches("//"));
     }
     let keyword = |wanted: &str| address.split([' ', '?', '&', ';']).find_map(|pair| pair.strip_prefix(wanted));
     match address.split_once("://") {
@@ -52,30 +52,30 @@ pub fn address(shell: &Shell, address: &str) -> Database {
                 .next()
                 .and_then(|rest| rest.split_once('/'))
                 .and_then(|(_, path)| path.split('?').next());
-            server(shell, keyword("host=").unwrap_or(host_of(address)), name)
+            server(process, keyword("host=").unwrap_or(host_of(address)), name)
         }
-        None => server(shell, keyword("host=").unwrap_or_default(), keyword("dbname=")),
+        None => server(process, keyword("host=").unwrap_or_default(), keyword("dbname=")),
     }
 }
 
 /// The database of the application in the current directory, from its environment and its `.env`.
-pub fn of_application(shell: &mut Shell, environment: Option<&str>) -> Database {
+pub fn of_application(process: &mut Process, environment: Option<&str>) -> Database {
     let mut environments: Vec<_> = environment.map(str::to_owned).into_iter().collect();
-    environments.extend(ENVIRONMENT_VARIABLES.split(' ').filter_map(|name| shell.env(name)));
-    let dotenv = shell.read(".env").unwrap_or_default();
+    environments.extend(ENVIRONMENT_VARIABLES.split(' ').filter_map(|name| process.env(name)));
+    let dotenv = process.read(".env").unwrap_or_default();
     let from_file = |wanted: &str| {
         dotenv.lines().filter_map(setting).find(|(name, _)| *name == wanted).map(|(_, value)| value.to_owned())
     };
-    let given = URL_VARIABLES.iter().find_map(|name| shell.env(name));
+    let given = URL_VARIABLES.iter().find_map(|name| process.env(name));
     let is_for_tests = given.is_none()
         && environments.iter().any(|name| text::name_words(name).iter().any(|word| among(word, "test testing")));
     let mut database = match given.or_else(|| URL_VARIABLES.into_iter().find_map(from_file)) {
-        _ if is_for_tests => server(shell, "", Some("application_test")),
-        Some(url) => address(shell, &url),
+        _ if is_for_tests => server(process, "", Some("application_test")),
+        Some(url) => address(process, &url),
         None => {
-            let mut value = |name: &str| shell.env(name).or_else(|| from_file(name));
+            let value = |name: &str| process.env(name).or_else(|| from_file(name));
             let (host, name) = (value("DB_HOST"), value("DB_DATABASE"));
-            server(shell, &host.unwrap_or_default(), name.as_deref())
+            server(process, &host.unwrap_or_default(), name.as_deref())
         }
     };
     if environments.is_empty() {
@@ -86,9 +86,9 @@ pub fn of_application(shell: &mut Shell, environment: Option<&str>) -> Database 
 }
 
 /// Follows `command` with the settings that a service holds for `environment`, of which only the name is known.
-pub fn run_in_environment(shell: &mut Shell, environment: Option<&str>, command: &[Arg]) {
-    shell.isolated(|shell| {
-        environment.into_iter().for_each(|name| shell.set_env("APP_ENV", Some(name.into())));
-        shell.exec(command);
+pub fn run_in_environment(process: &mut Process, environment: Option<&str>, command: &[Arg]) {
+    process.isolated(|process| {
+        environment.into_iter().for_each(|name| process.set_env("APP_ENV", Some(name.into())));
+        process.exec(command);
     });
 }

@@ -7,7 +7,7 @@ use crate::effects::{Effect, Impact};
 use crate::programs::inline::{self, Language};
 use crate::programs::options::Options;
 use crate::programs::{Program, wrappers};
-use crate::shell::{Invocation, Shell};
+use crate::process::{Invocation, Process};
 use crate::world::pattern;
 use crate::world::text::among;
 
@@ -121,29 +121,29 @@ const TOOLS: &[Tool] = &[
     },
 ];
 
-pub fn migrate(shell: &mut Shell, invocation: &Invocation) {
+pub fn migrate(process: &mut Process, invocation: &Invocation) {
     const ENVIRONMENT: &str = "-e --env --environment --settings";
     const ADDRESS: &str = "--url -url -u --database-url -database --db-url --connection";
     let options =
         Options::words(invocation.args, &format!("{ENVIRONMENT} {ADDRESS} -c --command --execute --file --name"));
     if options.has("--dry-run --pretend --plan --create-only -h") {
-        return shell.emit(Effect::Unknown);
+        return process.emit(Effect::Unknown);
     }
-    shell.isolated(|shell| {
-        wrappers::export_assignments(shell, &options.operands);
-        let mut database = connection::of_application(shell, options.value(ENVIRONMENT));
+    process.isolated(|process| {
+        wrappers::export_assignments(process, &options.operands);
+        let mut database = connection::of_application(process, options.value(ENVIRONMENT));
         let given = options.values(ADDRESS).chain(&options.operands).find(|word| connection::is_address(word));
         if let Some(address) = given {
-            database = connection::address(shell, address);
+            database = connection::address(process, address);
         }
         match (options.word(0), options.word(1)) {
-            ("runner" | "r", code) => return inline::follow_connected(shell, Language::Ruby, code, database),
+            ("runner" | "r", code) => return inline::follow_connected(process, Language::Ruby, code, database),
             ("shell" | "tinker", _) => {
                 let code = options
                     .value("-c --command --execute")
-                    .map_or_else(|| shell.stdin().text(shell.world), str::to_owned);
+                    .map_or_else(|| process.stdin().text(process.world), str::to_owned);
                 return inline::follow_connected(
-                    shell,
+                    process,
                     if options.word(0) == "shell" { Language::Python } else { Language::Php },
                     &code,
                     database,
@@ -151,17 +151,17 @@ pub fn migrate(shell: &mut Shell, invocation: &Invocation) {
             }
             ("db", "execute") | ("dbshell" | "dbconsole", _) => {
                 return converse(
-                    shell,
+                    process,
                     Session::new(database, Dialect::Postgres),
                     options.values("-c"),
                     options.values("--file"),
                 );
             }
             ("db", "query") | ("query", _) => {
-                return converse(shell, Session::new(database, Dialect::Other), options.operands.last(), []);
+                return converse(process, Session::new(database, Dialect::Other), options.operands.last(), []);
             }
             (verb, _) if among(verb, "generate g new create") || verb.starts_with("make") => {
-                return shell.emit(Effect::Mutate);
+                return process.emit(Effect::Mutate);
             }
             _ => {}
         }
@@ -178,11 +178,11 @@ pub fn migrate(shell: &mut Shell, invocation: &Invocation) {
         let label = |phrase: String| format!("{} {}", invocation.name, phrase.replace('+', " ").trim());
         match (destroys, tool.and_then(|tool| matching(tool.reads)), tool.and_then(|tool| matching(tool.migrates))) {
             (Some(phrase), ..) if !options.has("--sql --append") => {
-                act(shell, &label(phrase), Impact::Destroy, database)
+                act(process, &label(phrase), Impact::Destroy, database)
             }
             (_, Some(_), _) => {}
-            (_, _, Some(phrase)) => act(shell, &label(phrase), Impact::Write, database),
-            _ => shell.emit(Effect::Unknown),
+            (_, _, Some(phrase)) => act(process, &label(phrase), Impact::Write, database),
+            _ => process.emit(Effect::Unknown),
         }
     });
 }

@@ -5,28 +5,28 @@ use super::connection;
 use super::sql::{Dialect, Session};
 use crate::effects::Impact;
 use crate::programs::http::host_of;
-use crate::shell::Shell;
+use crate::process::Process;
 use crate::world::Stream;
 
 const ELASTICSEARCH: &str = ":9200";
 const CLICKHOUSE: &str = ":8123";
 
 /// Follows a request to a database; `false` for any other.
-pub fn follow(shell: &mut Shell, method: &str, url: &str, body: &Stream) -> bool {
+pub fn follow(process: &mut Process, method: &str, url: &str, body: &Stream) -> bool {
     let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
     let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
     let (path, query) = path.split_once('?').unwrap_or((path, ""));
     let path = path.trim_end_matches('/');
     let names_index = path == "_all" || !(path.is_empty() || path.starts_with('_') || path.contains('/'));
     if authority.ends_with(ELASTICSEARCH) && method.eq_ignore_ascii_case("DELETE") && names_index {
-        act(shell, "a deletion of the index", Impact::Destroy, connection::server(shell, host_of(url), Some(path)));
+        act(process, "a deletion of the index", Impact::Destroy, connection::server(process, host_of(url), Some(path)));
     } else if authority.ends_with(CLICKHOUSE) && path.is_empty() && !method.eq_ignore_ascii_case("GET") {
         let parameter = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name));
         let start = parameter("query=").unwrap_or_default().replace("%20", " ").replace('+', " ");
-        let database = connection::server(shell, host_of(url), parameter("database="));
+        let database = connection::server(process, host_of(url), parameter("database="));
         let mut session = Session::new(database, Dialect::Other);
-        session.feed(shell, &format!("{start} {}", body.text(shell.world)));
-        session.commit(shell);
+        session.feed(process, &format!("{start} {}", body.text(process.world)));
+        session.commit(process);
     } else {
         return false;
     }

@@ -7,7 +7,8 @@ use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
 
 use super::classify::{CHANGES, READS, Token, classify, subjects};
 use crate::effects::{Database, Effect, Impact};
-use crate::shell::Shell;
+use crate::process::Follow;
+use crate::process::Process;
 use crate::world::text::among;
 
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.
@@ -42,12 +43,12 @@ impl Session {
     }
 
     /// Follows a whole conversation.
-    pub fn run(mut self, shell: &mut Shell, script: &str) {
-        self.feed(shell, script);
-        self.commit(shell);
+    pub fn run(mut self, process: &mut Process, script: &str) {
+        self.feed(process, script);
+        self.commit(process);
     }
 
-    pub fn feed(&mut self, shell: &mut Shell, script: &str) {
+    pub fn feed(&mut self, process: &mut Process, script: &str) {
         let (mut chunk, mut wanted, mut in_data) = (String::new(), CHUNK_BYTES, false);
         for line in script.split_inclusive('\n') {
             let trimmed = line.trim();
@@ -59,10 +60,10 @@ impl Session {
             } else if let Some(query) = trimmed.strip_suffix("\\gexec") {
                 chunk.push_str(query);
                 let generated = super::generated::statement(&chunk).unwrap_or_default();
-                self.flush(shell, &format!("{}\n;{generated}", std::mem::take(&mut chunk)));
+                self.flush(process, &format!("{}\n;{generated}", std::mem::take(&mut chunk)));
             } else if is_meta || trimmed.eq_ignore_ascii_case("go") {
-                self.flush(shell, &std::mem::take(&mut chunk));
-                self.meta_command(shell, trimmed);
+                self.flush(process, &std::mem::take(&mut chunk));
+                self.meta_command(process, trimmed);
             } else {
                 chunk.push_str(line);
                 in_data = trimmed.starts_with("COPY ") && trimmed.ends_with("FROM stdin;");
@@ -71,24 +72,24 @@ impl Session {
                     let (statements, failed_line) = self.statements(&chunk);
                     wanted = 2 * chunk.len();
                     if failed_line.is_none() || chunk.len() > MAX_CHUNK_BYTES {
-                        statements.iter().for_each(|statement| self.statement(shell, statement, 0));
+                        statements.iter().for_each(|statement| self.statement(process, statement, 0));
                         (chunk, wanted) = (String::new(), CHUNK_BYTES);
                     }
                 }
             }
         }
-        self.flush(shell, &chunk);
+        self.flush(process, &chunk);
     }
 
     /// Text that cannot be read as SQL hides only the rest of its line.
-    fn flush(&mut self, shell: &mut Shell, mut text: &str) {
+    fn flush(&mut self, process: &mut Process, mut text: &str) {
         let mut failures = 0;
         while !text.is_empty() && failures < 16 {
             let end =
                 if text.len() > 2 * MAX_CHUNK_BYTES { text.floor_char_boundary(MAX_CHUNK_BYTES) } else { text.len() };
             let end = if end < text.len() { text[..end].rfind(';').map_or(end, |at| at + 1) } else { end };
             let (statements, failed_line) = self.statements(&text[..end]);
-            statements.iter().for_each(|statement| self.statement(shell, statement, 0));
+            statements.iter().for_each(|statement| self.statement(process, statement, 0));
             failures += usize::from(failed_line.is_some() && end == text.len());
             text = &text[failed_line
                 .map_or(end, |line| text[..end].split_inclusive('\n').take(line.max(1)).map(str::len).sum())..];
@@ -125,43 +126,43 @@ impl Session {
         (statements, failure.map(|error| error.location.line as usize))
     }
 
-    fn meta_command(&mut self, shell: &mut Shell, line: &str) {
+    fn meta_command(&mut self, process: &mut Process, line: &str) {
         let (command, argument) = line.split_once(' ').unwrap_or((line, ""));
         let argument = argument.trim().trim_matches(['\'', '"', ';']);
         match command {
-            "\\i" | "\\ir" | "\\include" | ".read" | "source" | "\\." => self.include(shell, argument),
+            "\\i" | "\\ir" | "\\include" | ".read" | "source" | "\\." => self.include(process, argument),
             "\\c" | "\\connect" => self.database.name = argument.split(' ').next().map(str::to_owned),
-            "\\!" | ".shell" | ".system" => shell.spawn(argument, "sh", &[]),
-            ".restore" => self.report(shell, Impact::Destroy, command.into(), self.database.clone()),
-            ".import" => self.report(shell, Impact::Write, command.into(), self.database.clone()),
-            "\\copy" => self.flush(shell, &line[1..]),
+            "\\!" | ".shell" | ".system" => process.spawn_line(argument),
+            ".restore" => self.report(process, Impact::Destroy, command.into(), self.database.clone()),
+            ".import" => self.report(process, Impact::Write, command.into(), self.database.clone()),
+            "\\copy" => self.flush(process, &line[1..]),
             ".backup" | ".save" | ".output" | ".once" | "\\o" => {
-                shell.write(argument, crate::effects::How::Replace, crate::world::Stream::unknown());
+                process.write(argument, crate::effects::How::Replace, crate::world::Stream::unknown());
                 if let (crate::effects::Location::File(original), Some(copy), ".backup") =
-                    (&self.database.location, shell.path(argument), command)
+                    (&self.database.location, process.path(argument), command)
                 {
-                    shell.world.note_backup(original, &copy);
+                    process.world.note_backup(original, &copy);
                 }
             }
             _ => {}
         }
     }
 
-    pub fn include(&mut self, shell: &mut Shell, file: &str) {
-        let script = shell.content(file).text(shell.world);
+    pub fn include(&mut self, process: &mut Process, file: &str) {
+        let script = process.content(file).text(process.world);
         if script.is_empty() || !crate::world::text::is_known(&script) {
             // A script that cannot be read is still not known to be a read.
-            self.report(shell, Impact::Write, "a script".into(), self.database.clone());
+            self.report(process, Impact::Write, "a script".into(), self.database.clone());
         }
-        shell.once(format!("sql {file}"), |shell| shell.deeper(|shell| self.feed(shell, &script)));
+        process.once(format!("sql {file}"), |process| process.deeper(|process| self.feed(process, &script)));
     }
 
-    fn statement(&mut self, shell: &mut Shell, tokens: &[Token], depth: usize) {
+    fn statement(&mut self, process: &mut Process, tokens: &[Token], depth: usize) {
         let word = |at: usize| tokens.get(at).map_or("", Token::word);
         match word(0) {
             "BEGIN" | "START" => drop(self.pending.get_or_insert_default()),
             "ROLLBACK" | "ABORT" if word(1) != "TO" => self.pending = None,
-            "COMMIT" | "END" => self.commit(shell),
+            "COMMIT" | "END" => self.commit(process),
             "USE" => self.database.name = tokens.get(1).map(|name| name.text().to_lowercase()),
             "CREATE" if among(word(1), "TEMP TEMPORARY") => self.temporary.extend(subjects(tokens)),
             "DO" | "EXECUTE" if depth < 4 => {
@@ -171,7 +172,7 @@ impl Session {
                         among(statement[*at].word(), "DROP TRUNCATE DELETE UPDATE ALTER CREATE INSERT EXECUTE")
                     };
                     let start = (0..statement.len()).find(starts).unwrap_or(statement.len());
-                    self.statement(shell, &statement[start..], depth + 1);
+                    self.statement(process, &statement[start..], depth + 1);
                 }
             }
             _ => {
@@ -200,21 +201,21 @@ impl Session {
                         pending.push((impact, what, database))
                     }
                     _ if tokens.is_empty() => {}
-                    _ => self.report(shell, impact, what, database),
+                    _ => self.report(process, impact, what, database),
                 }
             }
         }
     }
 
-    pub fn commit(&mut self, shell: &mut Shell) {
+    pub fn commit(&mut self, process: &mut Process) {
         for (impact, what, database) in self.pending.take().unwrap_or_default() {
-            self.report(shell, impact, what, database);
+            self.report(process, impact, what, database);
         }
     }
 
-    fn report(&mut self, shell: &mut Shell, impact: Impact, what: String, database: Database) {
+    fn report(&mut self, process: &mut Process, impact: Impact, what: String, database: Database) {
         if self.reported.insert((format!("{impact:?} {what}"), database.name.clone())) {
-            shell.emit(Effect::Data { what, impact, database });
+            process.emit(Effect::Data { what, impact, database });
         }
     }
 }

@@ -5,7 +5,7 @@ use super::verbs::{Verb, classify};
 use crate::effects::{Effect, GitEffect, PushKind, Target};
 use crate::programs::options::Options;
 use crate::programs::{Program, http};
-use crate::shell::{Invocation, Shell};
+use crate::process::{Invocation, Process};
 use crate::world::Stream;
 use crate::world::text::among;
 
@@ -13,25 +13,25 @@ pub const PROGRAMS: &[Program] = &[("gh glab", gh)];
 
 const FIELDS: &str = "-f --raw-field -F --field";
 
-fn gh(shell: &mut Shell, invocation: &Invocation) {
+fn gh(process: &mut Process, invocation: &Invocation) {
     let valued = format!(
         "{FIELDS} -X --method -R --repo -r --ref -e --env -q --jq --json -H -b --body --body-file --title --desc --input --notes"
     );
     let options = Options::gnu(invocation.args, &valued);
     match (options.word(0), options.word(1)) {
-        ("auth", "token") => shell.print_secret("gh auth token"),
-        ("auth", "status") if options.has("-t --show-token") => shell.print_secret("gh auth status"),
-        ("api", path) => api(shell, path, &options),
-        ("repo", "delete") | ("release", "delete") => shell.emit(Effect::Irreversible(DESTROY)),
-        ("release", "create") if !options.has("-d --draft") => shell.emit(Effect::Irreversible("publish a release")),
+        ("auth", "token") => process.print_secret("gh auth token"),
+        ("auth", "status") if options.has("-t --show-token") => process.print_secret("gh auth status"),
+        ("api", path) => api(process, path, &options),
+        ("repo", "delete") | ("release", "delete") => process.emit(Effect::Irreversible(DESTROY)),
+        ("release", "create") if !options.has("-d --draft") => process.emit(Effect::Irreversible("publish a release")),
         ("release", "edit") if options.value("--draft") == Some("false") => {
-            shell.emit(Effect::Irreversible("publish a release"))
+            process.emit(Effect::Irreversible("publish a release"))
         }
         ("repo", "sync") if options.has("--force") && !options.word(2).is_empty() => {
-            push(shell, options.value("-b").map(str::to_owned), PushKind::Force)
+            push(process, options.value("-b").map(str::to_owned), PushKind::Force)
         }
-        ("workflow", "run") => start_deployment(shell, options.word(2), &options),
-        ("secret" | "variable", "set" | "delete") => shell.emit(Effect::Change(
+        ("workflow", "run") => start_deployment(process, options.word(2), &options),
+        ("secret" | "variable", "set" | "delete") => process.emit(Effect::Change(
             options.values("-e --env").map(|name| Target::named("environment", &**name)).collect(),
         )),
         ("" | "search" | "status" | "version" | "help", _) => {}
@@ -39,15 +39,15 @@ fn gh(shell: &mut Shell, invocation: &Invocation) {
         (noun, _) => {
             let attached =
                 options.from(2).iter().filter(|_| among(noun, "gist release")).chain(options.values("--body-file -F"));
-            let body = options.values("-b --body").map(|body| shell.world.tainted(body.text.clone()));
-            let posted: Stream = attached.map(|file| shell.content(file)).chain(body).chain([shell.stdin()]).collect();
-            http::send(shell, "GitHub", &posted);
-            shell.emit(Effect::Mutate);
+            let body = options.values("-b --body").map(|body| process.world.tainted(body.text.clone()));
+            let posted: Stream = attached.map(|file| process.content(file)).chain(body).chain([process.stdin()]).collect();
+            http::send(process, "GitHub", &posted);
+            process.emit(Effect::Mutate);
         }
     }
 }
 
-fn api(shell: &mut Shell, path: &str, options: &Options) {
+fn api(process: &mut Process, path: &str, options: &Options) {
     let implied = if options.has(FIELDS) || options.has("--input") { "POST" } else { "GET" };
     let method = options.value("-X --method").unwrap_or(implied).to_uppercase();
     let is_query =
@@ -56,21 +56,21 @@ fn api(shell: &mut Shell, path: &str, options: &Options) {
     match (method.as_str(), &segments[..]) {
         ("GET" | "HEAD", _) => {}
         _ if is_query => {}
-        ("DELETE", ["repos", _, _]) => shell.emit(Effect::Irreversible(DESTROY)),
-        ("DELETE", [.., "git", "refs", "heads", branch]) => push(shell, Some((*branch).to_owned()), PushKind::Delete),
-        ("POST", [.., workflow, "dispatches"]) => start_deployment(shell, workflow, options),
-        ("POST", [.., "deployments"]) => start_deployment(shell, "", options),
-        _ => shell.emit(Effect::Mutate),
+        ("DELETE", ["repos", _, _]) => process.emit(Effect::Irreversible(DESTROY)),
+        ("DELETE", [.., "git", "refs", "heads", branch]) => push(process, Some((*branch).to_owned()), PushKind::Delete),
+        ("POST", [.., workflow, "dispatches"]) => start_deployment(process, workflow, options),
+        ("POST", [.., "deployments"]) => start_deployment(process, "", options),
+        _ => process.emit(Effect::Mutate),
     }
 }
 
-fn start_deployment(shell: &mut Shell, workflow: &str, options: &Options) {
+fn start_deployment(process: &mut Process, workflow: &str, options: &Options) {
     let inputs = options.values(FIELDS).filter_map(|field| field.split_once('='));
     let environments = inputs.filter(|(name, _)| ["env", "stage", "target"].iter().any(|key| name.contains(key)));
     let targets = environments.map(|(_, value)| Target::named("environment", value));
-    shell.emit(Effect::Change(targets.chain([Target::named("workflow", workflow)]).collect()));
+    process.emit(Effect::Change(targets.chain([Target::named("workflow", workflow)]).collect()));
 }
 
-fn push(shell: &mut Shell, branch: Option<String>, kind: PushKind) {
-    shell.emit(Effect::Git(GitEffect::Push { repo: None, remote: "GitHub".into(), branch, kind }));
+fn push(process: &mut Process, branch: Option<String>, kind: PushKind) {
+    process.emit(Effect::Git(GitEffect::Push { repo: None, remote: "GitHub".into(), branch, kind }));
 }

@@ -8,7 +8,7 @@ use crate::programs::database::connection;
 use crate::programs::database::sql::{Dialect, Session};
 use crate::programs::options::Options;
 use crate::programs::{Program, remote};
-use crate::shell::{Invocation, Shell, Site, joined};
+use crate::process::{Invocation, Process, Site, joined};
 use crate::world::Stream;
 use crate::world::credentials::setting;
 use crate::world::pattern::any_of;
@@ -115,27 +115,27 @@ const LOCAL: &str = "build dev package init login logout link pull serve types n
 const SWITCHES: &str = "--prod --production --live --yes -y --force -f --all --remote --local --linked --dry-run --prebuilt --json \
     --detach --remote-only --no-backup --preview --build --verbose --debug";
 
-fn follow(shell: &mut Shell, invocation: &Invocation) {
+fn follow(process: &mut Process, invocation: &Invocation) {
     let platform = PLATFORMS.iter().find(|platform| among(invocation.name, platform.names)).unwrap_or(&ANY);
     if let ("railway", [verb, rest @ ..]) = (invocation.name, invocation.args)
         && verb.text == "run"
     {
         let options = Options::leading(rest, "-e --environment -s --service");
-        return connection::run_in_environment(shell, options.value("-e --environment"), &options.operands);
+        return connection::run_in_environment(process, options.value("-e --environment"), &options.operands);
     }
     let options = Options::greedy(invocation.args, SWITCHES);
     let command = joined(&options.operands).replace(' ', ":");
     if options.has("--dry-run -h --noDeploy --no-execute-changeset --build-only") || command.starts_with("help") {
         return;
     }
-    let mut targets = environment(shell, invocation, platform, &options);
+    let mut targets = environment(process, invocation, platform, &options);
     if targets.is_empty()
         || among(invocation.name, "fly flyctl heroku") && any_of("deploy*", &command)
         || invocation.name == "firebase"
     {
         targets.extend(any_of(platform.defaults_to_production, &command).then_some(Target::Default));
     }
-    if follow_database(shell, invocation.name, &command, &options, &targets) {
+    if follow_database(process, invocation.name, &command, &options, &targets) {
         return;
     }
     let deploys_bare = among(invocation.name, "vercel vc") && (command.is_empty() || command.starts_with('.'));
@@ -145,34 +145,34 @@ fn follow(shell: &mut Shell, invocation: &Invocation) {
         classify(command.split([':', '-']))
     };
     match verb {
-        _ if any_of("auth:token tokens:create*", &command) => shell.print_secret(invocation.name),
+        _ if any_of("auth:token tokens:create*", &command) => process.print_secret(invocation.name),
         _ if among(invocation.name, "vercel vc") && command.starts_with("env:pull") => {
             // Without `--yes` it asks before it overwrites a file.
             let how = if invocation.mentions("-y --yes") { How::Replace } else { How::Touch };
             let named = invocation.args.iter().find(|arg| arg.contains(".env"));
-            shell.write(named.map_or(".env.local", |file| file), how, Stream::unknown())
+            process.write(named.map_or(".env.local", |file| file), how, Stream::unknown())
         }
         _ if any_of(platform.local, &command)
             || among(command.split(':').next().unwrap_or_default(), LOCAL)
             || options.has("--local") =>
         {
-            shell.emit(Effect::Mutate)
+            process.emit(Effect::Mutate)
         }
-        _ if any_of(platform.destroys, &command) => shell.emit(Effect::Irreversible(DESTROY)),
+        _ if any_of(platform.destroys, &command) => process.emit(Effect::Irreversible(DESTROY)),
         _ if command.starts_with("ssh:console") => {
-            remote::run_on(shell, invocation.name, targets, options.value("-C --command").unwrap_or_default())
+            remote::run_on(process, invocation.name, targets, options.value("-C --command").unwrap_or_default())
         }
         _ if invocation.name == "heroku" && options.word(0).starts_with("run") => {
-            remote::run_on(shell, "Heroku", targets, &joined(options.from(1)))
+            remote::run_on(process, "Heroku", targets, &joined(options.from(1)))
         }
-        Some(Verb::Change) => shell.emit(Effect::Change(targets)),
+        Some(Verb::Change) => process.emit(Effect::Change(targets)),
         Some(Verb::Read) => {}
         None if any_of("ps releases config apps addons domains pg secrets env", &command) => {}
-        None => shell.emit(Effect::Unknown),
+        None => process.emit(Effect::Unknown),
     }
 }
 
-fn environment(shell: &mut Shell, invocation: &Invocation, platform: &Platform, options: &Options) -> Vec<Target> {
+fn environment(process: &mut Process, invocation: &Invocation, platform: &Platform, options: &Options) -> Vec<Target> {
     let mut targets: Vec<_> =
         options.values(platform.naming).map(|name| Target::named("environment", &**name)).collect();
     if options.has("--prod --production --live")
@@ -182,7 +182,7 @@ fn environment(shell: &mut Shell, invocation: &Invocation, platform: &Platform, 
         targets.push(Target::named("environment", "production"));
     }
     if targets.is_empty() && !platform.configured.0.is_empty() {
-        let settings = shell.read(platform.configured.0).unwrap_or_default();
+        let settings = process.read(platform.configured.0).unwrap_or_default();
         let configured = settings.lines().filter_map(setting).find(|(key, _)| *key == platform.configured.1);
         targets.extend(configured.map(|(_, name)| Target::named("app", name)));
         targets.push(Target::Default);
@@ -194,20 +194,20 @@ fn environment(shell: &mut Shell, invocation: &Invocation, platform: &Platform, 
     });
     targets.extend(operands.map(|word| Target::named("name", &**word)));
     if among(invocation.name, "cdk cdktf sam serverless sls sst eb copilot amplify eksctl") {
-        targets.extend(target(shell, "profile", options, "--profile", "AWS_PROFILE"));
+        targets.extend(target(process, "profile", options, "--profile", "AWS_PROFILE"));
     }
     targets
 }
 
 /// Follows the commands that reach a platform's database; `false` for any other.
-fn follow_database(shell: &mut Shell, tool: &str, command: &str, options: &Options, targets: &[Target]) -> bool {
+fn follow_database(process: &mut Process, tool: &str, command: &str, options: &Options, targets: &[Target]) -> bool {
     let is_local = match tool {
         "wrangler" => !options.has("--remote"),
-        "supabase" => !options.has("--linked") && matches!(shell.site(), Site::Local),
+        "supabase" => !options.has("--linked") && matches!(process.site(), Site::Local),
         _ => false,
     };
     let mut database = match options.value("--db-url") {
-        Some(url) => connection::address(shell, url),
+        Some(url) => connection::address(process, url),
         None if is_local => Database::default(),
         None => Database::hosted(tool, targets.to_vec()),
     };
@@ -216,17 +216,17 @@ fn follow_database(shell: &mut Shell, tool: &str, command: &str, options: &Optio
             database.targets.retain(|target| *target != Target::Default || tool == "heroku");
             let inline = options.operands.last().filter(|last| last.contains(' '));
             converse(
-                shell,
+                process,
                 Session::new(database, Dialect::Other),
                 options.values("--command -c").chain(inline),
                 options.values("--file -f"),
             );
         }
         "supabase" if command == "db:reset" || (command == "stop" && options.has("--no-backup")) => {
-            act(shell, "a reset", Impact::Destroy, database)
+            act(process, "a reset", Impact::Destroy, database)
         }
         "wrangler" if command.starts_with("d1:migrations:apply") && is_local => {
-            act(shell, "a migration", Impact::Write, database)
+            act(process, "a migration", Impact::Write, database)
         }
         _ => return false,
     }

@@ -3,14 +3,14 @@
 use super::Command;
 use crate::programs::filters::{self, unlines};
 use crate::programs::options::Options;
-use crate::shell::{Arg, Shell};
+use crate::process::{Arg, Process};
 use crate::world::git::{Depth, State, patches};
 use crate::world::{Stream, pattern, text};
 
 pub const SUBCOMMANDS: &str = "rev-parse branch for-each-ref ls-files diff status show cat-file";
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
-pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command) {
+pub fn print(process: &mut Process, name: &str, options: &Options, command: &Command) {
     let repo = command.repo.clone();
     let is_current_branch = options.has("--show-current") || (options.has("--abbrev-ref") && options.word(0) == "HEAD");
     let lists_short_names = options.value("--format") == Some("%(refname:short)");
@@ -24,20 +24,20 @@ pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command
         "for-each-ref" if lists_short_names && options.word(0).trim_end_matches('/') == "refs/heads" => {
             branches(options, command, &[])
         }
-        "ls-files" => files(shell, options, command, &options.operands, options.has("-m --modified")),
+        "ls-files" => files(process, options, command, &options.operands, options.has("-m --modified")),
         "diff" if options.has("--name-only") && options.operands.iter().all(|operand| operand.text == "HEAD") => {
-            files(shell, options, command, &[], true)
+            files(process, options, command, &[], true)
         }
         "diff" if options.has("--no-index") && !options.has("--stat --quiet") => {
-            filters::input(shell, &options.operands).scrambled()
+            filters::input(process, &options.operands).scrambled()
         }
         "diff" if options.flags.iter().all(|(flag, _)| text::among(flag, KEEP_A_PATCH)) => {
             let from_head = options.word(0) == "HEAD";
             let specs = options.from(usize::from(from_head));
-            if specs.iter().any(|spec| shell.kind(spec).is_none()) {
+            if specs.iter().any(|spec| process.kind(spec).is_none()) {
                 return;
             }
-            let paths = if specs.is_empty() { command.everything() } else { command.paths(shell.world, specs) };
+            let paths = if specs.is_empty() { command.everything() } else { command.paths(process.world, specs) };
             patches::of_edits(repo, paths, from_head)
         }
         "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => short_status(command),
@@ -46,7 +46,7 @@ pub fn print(shell: &mut Shell, name: &str, options: &Options, command: &Command
         }
         _ => return,
     };
-    shell.print(output);
+    process.print(output);
 }
 
 /// The operand is the base of `--merged` or `--no-merged`, or else a pattern.
@@ -65,8 +65,8 @@ fn branches(options: &Options, command: &Command, operands: &[Arg]) -> Stream {
     })
 }
 
-fn files(shell: &Shell, options: &Options, command: &Command, specs: &[Arg], modified: bool) -> Stream {
-    let (repo, cwd, paths) = (command.repo.clone(), command.cwd.clone(), command.paths(shell.world, specs));
+fn files(process: &Process, options: &Options, command: &Command, specs: &[Arg], modified: bool) -> Stream {
+    let (repo, cwd, paths) = (command.repo.clone(), command.cwd.clone(), command.paths(process.world, specs));
     let (others, only_ignored) = (options.has("-o --others"), options.has("-i --ignored"));
     let ignored = only_ignored || !options.has("--exclude-standard");
     let wanted = move |state: State| match state {

@@ -3,7 +3,7 @@
 use super::{listings, repository};
 use crate::effects::How;
 use crate::programs::options::Options;
-use crate::shell::{Arg, Shell};
+use crate::process::{Arg, Process};
 use crate::world::Stream;
 use crate::world::text::among;
 
@@ -14,7 +14,7 @@ const LISTING: &str = "-l --list -a --all -r --remotes -v --verbose --show-curre
     --no-contains --points-at -n --sort --format";
 
 /// Follows the subcommand if it only reads.
-pub fn follow(shell: &mut Shell, name: &str, args: &[Arg]) -> bool {
+pub fn follow(process: &mut Process, name: &str, args: &[Arg]) -> bool {
     let options = Options::gnu(args, "--output --format -f --file");
     let verb = options.word(0);
     let is_read = match name {
@@ -36,17 +36,17 @@ pub fn follow(shell: &mut Shell, name: &str, args: &[Arg]) -> bool {
         "apply" => options.has("--check --stat --numstat") && !options.has("--apply"),
         "clean" | "add" | "rm" | "push" | "prune" => Options::abbreviated(args, "-e -o").has("-n --dry-run"),
         "credential" => {
-            shell.print_secret("git credential");
+            process.print_secret("git credential");
             true
         }
         _ => among(name, READS) || options.has("-h"),
     };
     if is_read {
-        options.values("--output").for_each(|file| shell.write(file, How::Replace, Stream::unknown()));
+        options.values("--output").for_each(|file| process.write(file, How::Replace, Stream::unknown()));
         if among(name, listings::SUBCOMMANDS)
-            && let Some(command) = repository(shell, args)
+            && let Some(command) = repository(process, args)
         {
-            listings::print(shell, name, &options, &command);
+            listings::print(process, name, &options, &command);
         }
     }
     is_read

@@ -5,15 +5,15 @@ use std::path::Path;
 use super::Command;
 use crate::effects::{Effect, GitEffect, How};
 use crate::programs::options::Options;
-use crate::shell::{Arg, Shell};
-use crate::world::git::journal::Step;
+use crate::process::{Arg, Process};
+use crate::world::git::steps::Step;
 use crate::world::git::pathspec::Pathspec;
 use crate::world::git::{Change, Depth, Repo, State, patches};
 use crate::world::{Entry, Stream, kinds, pattern, text};
 
-pub fn add(shell: &mut Shell, command: &Command) {
+pub fn add(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "");
-    let world = shell.world;
+    let world = process.world;
     let paths =
         if options.operands.is_empty() { command.everything() } else { command.paths(world, &options.operands) };
     let depth = match () {
@@ -27,66 +27,66 @@ pub fn add(shell: &mut Shell, command: &Command) {
         let files = if world.is_dir(base) { world.files_below(base, 300, enter) } else { vec![base.clone()] };
         for file in files.into_iter().filter(|file| paths.contains(file) && world.content(file).sensitive) {
             if depth == Depth::Ignored || !world.or_report(command.repo.is_ignored(&file)) {
-                shell.emit(Effect::Git(GitEffect::Stage(file)));
+                process.emit(Effect::Git(GitEffect::Stage(file)));
             }
         }
     }
     if !options.has("-N --intent-to-add -p --patch") {
-        command.record(shell, Step::Stage(paths, depth));
+        command.record(process, Step::Stage(paths, depth));
     }
 }
 
-pub fn commit(shell: &mut Shell, command: &Command) {
+pub fn commit(process: &mut Process, command: &Command) {
     let options =
         Options::abbreviated(command.args, "-m --message -F --file -C -c --author --date --fixup --squash --trailer");
     if options.has("-a --all") {
-        command.record(shell, Step::Stage(command.everything(), Depth::Tracked));
+        command.record(process, Step::Stage(command.everything(), Depth::Tracked));
     } else if !options.operands.is_empty() {
-        command.record(shell, Step::Stage(command.paths(shell.world, &options.operands), Depth::Tracked));
+        command.record(process, Step::Stage(command.paths(process.world, &options.operands), Depth::Tracked));
     }
     if !options.has("--dry-run") {
-        command.record(shell, Step::Commit);
+        command.record(process, Step::Commit);
     }
 }
 
 /// Overwrites `paths` from a commit, or from the index, which spares what is staged.
-fn overwrite(shell: &mut Shell, command: &Command, paths: Pathspec, from_index: bool) {
-    let mut changes = shell.world.changes_in(&command.repo, &paths, Depth::Tracked);
+fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, from_index: bool) {
+    let mut changes = process.world.changes_in(&command.repo, &paths, Depth::Tracked);
     changes.retain(|change| !from_index || matches!(change.state, State::Tracked { unstaged: true, .. }));
-    shell.emit(Effect::Git(GitEffect::Discard(changes)));
+    process.emit(Effect::Git(GitEffect::Discard(changes)));
     if !from_index {
-        command.record(shell, Step::Discard(paths));
+        command.record(process, Step::Discard(paths));
     }
 }
 
 /// Forcing the tree to another commit also overwrites untracked files that the commit has.
-fn force_tree(shell: &mut Shell, command: &Command, revision: &str) {
-    overwrite(shell, command, command.everything(), false);
+fn force_tree(process: &mut Process, command: &Command, revision: &str) {
+    overwrite(process, command, command.everything(), false);
     if revision.is_empty() || revision == "HEAD" || revision.starts_with('-') || !text::is_known(revision) {
         return;
     }
     let added = command.repo.git.lines(&["diff-tree", "-r", "--name-only", "--diff-filter=A", "HEAD", revision, "--"]);
     let in_the_way =
         added.unwrap_or_default().into_iter().map(|file| command.repo.root.join(file)).filter(|file| file.is_file());
-    let changes = in_the_way.flat_map(|file| shell.world.changes(&command.repo, &file, Depth::Ignored)).collect();
-    shell.emit(Effect::Git(GitEffect::Discard(changes)));
+    let changes = in_the_way.flat_map(|file| process.world.changes(&command.repo, &file, Depth::Ignored)).collect();
+    process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 
-pub fn reset(shell: &mut Shell, command: &Command) {
+pub fn reset(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "");
     if options.has("--hard") {
-        force_tree(shell, command, options.word(0));
+        force_tree(process, command, options.word(0));
     } else if !options.has("--soft --keep --merge") {
         let paths =
-            options.after_separator().map_or_else(|| command.everything(), |specs| command.paths(shell.world, specs));
-        command.record(shell, Step::Unstage(paths));
+            options.after_separator().map_or_else(|| command.everything(), |specs| command.paths(process.world, specs));
+        command.record(process, Step::Unstage(paths));
     }
 }
 
-pub fn checkout(shell: &mut Shell, command: &Command) {
+pub fn checkout(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "-b -B -c -C --create --orphan --conflict");
     let created = options.value("-b -B -c -C --create --orphan");
-    let is_revision = |word: &Arg| shell.kind(word).is_none() && !word.contains(['*', '?']) && !word.starts_with(':');
+    let is_revision = |word: &Arg| process.kind(word).is_none() && !word.contains(['*', '?']) && !word.starts_with(':');
     let revisions = options.separator.unwrap_or_else(|| {
         options.operands.iter().take(1).filter(|first| created.is_some() || is_revision(first)).count()
     });
@@ -99,70 +99,70 @@ pub fn checkout(shell: &mut Shell, command: &Command) {
         let is_branch = options.separator.is_none() && specs.len() == 1 && revisions == 0 && !specs[0].contains('.');
         if !(is_branch && command.repo.commit_of(&specs[0]).is_some()) {
             return match revision {
-                [revision, ..] => check_out_paths(shell, command, specs, revision),
-                [] => overwrite_named(shell, command, specs, true),
+                [revision, ..] => check_out_paths(process, command, specs, revision),
+                [] => overwrite_named(process, command, specs, true),
             };
         }
     }
     if options.has("-f --force --discard-changes") {
-        force_tree(shell, command, options.word(0));
+        force_tree(process, command, options.word(0));
     }
     if let Some(branch) = created.or(options.operands.first().map(|branch| &**branch)) {
-        command.record(shell, Step::Switch(branch.to_owned()));
+        command.record(process, Step::Switch(branch.to_owned()));
     }
 }
 
-fn overwrite_named(shell: &mut Shell, command: &Command, specs: &[Arg], from_index: bool) {
+fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], from_index: bool) {
     // Taking one side of a conflict is how a merge is resolved.
     if from_index || !command.repo.is_merging() {
-        overwrite(shell, command, command.paths(shell.world, specs), from_index);
+        overwrite(process, command, command.paths(process.world, specs), from_index);
     }
 }
 
 /// `checkout REVISION -- PATHS` writes the files that the revision has, tracked or not, and removes none.
-fn check_out_paths(shell: &mut Shell, command: &Command, specs: &[Arg], revision: &str) {
-    let (repo, paths) = (&command.repo, command.paths(shell.world, specs));
-    let mut changes = shell.world.changes_in(repo, &paths, Depth::Untracked);
+fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revision: &str) {
+    let (repo, paths) = (&command.repo, command.paths(process.world, specs));
+    let mut changes = process.world.changes_in(repo, &paths, Depth::Untracked);
     if changes.is_empty() || repo.is_merging() {
         return;
     }
     let Ok(written) = repo.files_in(revision, &paths.bases()) else {
-        return overwrite(shell, command, paths, false);
+        return overwrite(process, command, paths, false);
     };
     changes.retain(|change| written.contains(&change.path));
-    changes.iter().for_each(|change| command.record(shell, Step::Discard(Pathspec::everything_in(&change.path))));
-    shell.emit(Effect::Git(GitEffect::Discard(changes)));
+    changes.iter().for_each(|change| command.record(process, Step::Discard(Pathspec::everything_in(&change.path))));
+    process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 
-pub fn restore(shell: &mut Shell, command: &Command) {
+pub fn restore(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "-s --source");
     match options.has("-S --staged") {
         _ if options.operands.is_empty() || options.has("-p --patch --ours --theirs") => {}
         true if !options.has("-W --worktree") => {
-            command.record(shell, Step::Unstage(command.paths(shell.world, &options.operands)))
+            command.record(process, Step::Unstage(command.paths(process.world, &options.operands)))
         }
-        staged => overwrite_named(shell, command, &options.operands, !staged && !options.has("-s --source")),
+        staged => overwrite_named(process, command, &options.operands, !staged && !options.has("-s --source")),
     }
 }
 
 /// A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.
-pub fn apply(shell: &mut Shell, command: &Command) {
+pub fn apply(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "");
     if options.has("-R --reverse") && !options.has("--cached") {
-        for file in patches::files_in(&shell.stdin().text(shell.world)) {
-            overwrite(shell, command, Pathspec::everything_in(&file), false);
+        for file in patches::files_in(&process.stdin().text(process.world)) {
+            overwrite(process, command, Pathspec::everything_in(&file), false);
         }
     }
 }
 
-pub fn clean(shell: &mut Shell, command: &Command) {
+pub fn clean(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "-e --exclude");
     let is_forced =
         options.has("-f --force") || command.repo.config("clean.requireForce").is_some_and(|value| value == "false");
     if !is_forced || options.has("-i --interactive") {
         return;
     }
-    let (world, repo) = (shell.world, &command.repo);
+    let (world, repo) = (process.world, &command.repo);
     let depth = if options.has("-x -X") { Depth::Ignored } else { Depth::Untracked };
     let enters_dirs = options.has("-d") || !options.operands.is_empty();
     let is_in_untracked_dir = |path: &Path| {
@@ -192,45 +192,45 @@ pub fn clean(shell: &mut Shell, command: &Command) {
         world.unsaved_in(&change).into_iter().map(move |lost| Change::new(&lost.path, change.state))
     });
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
-    shell.emit(Effect::Git(GitEffect::Discard(changes.clone())));
+    process.emit(Effect::Git(GitEffect::Discard(changes.clone())));
     changes.iter().for_each(|change| world.put(&change.path, Entry::Gone));
 }
 
-pub fn remove(shell: &mut Shell, command: &Command) {
+pub fn remove(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "");
     if options.has("--cached") || options.operands.is_empty() {
         return;
     }
     if options.has("-f --force") {
-        overwrite(shell, command, command.paths(shell.world, &options.operands), false);
+        overwrite(process, command, command.paths(process.world, &options.operands), false);
     }
-    options.operands.iter().for_each(|file| shell.write(file, How::Permissions, Stream::default()));
+    options.operands.iter().for_each(|file| process.write(file, How::Permissions, Stream::default()));
 }
 
-pub fn plumbing(shell: &mut Shell, command: &Command) {
+pub fn plumbing(process: &mut Process, command: &Command) {
     let options = Options::gnu(command.args, "");
     if options.has("--reset") && options.has("-u") {
-        force_tree(shell, command, options.word(0));
+        force_tree(process, command, options.word(0));
     } else if options.has("-f --force") && !options.has("--prefix") {
-        overwrite(shell, command, command.paths(shell.world, &options.operands), true);
+        overwrite(process, command, command.paths(process.world, &options.operands), true);
     }
 }
 
 /// `worktree` and `submodule`, which act on other work trees.
-pub fn nested(shell: &mut Shell, command: &Command) {
+pub fn nested(process: &mut Process, command: &Command) {
     let options = Options::abbreviated(command.args, "-b -B");
-    let (world, forced) = (shell.world, options.has("-f --force"));
-    let discard_all = |shell: &mut Shell, root: &Path, depth| {
+    let (world, forced) = (process.world, options.has("-f --force"));
+    let discard_all = |process: &mut Process, root: &Path, depth| {
         let changes =
             if root.join(".git").exists() { world.changes(&Repo::new(root), root, depth) } else { Vec::new() };
-        shell.emit(Effect::Git(GitEffect::Discard(changes)));
+        process.emit(Effect::Git(GitEffect::Discard(changes)));
     };
     match options.word(0) {
-        "add" => shell.write(options.word(1), How::MakeDir, Stream::default()),
+        "add" => process.write(options.word(1), How::MakeDir, Stream::default()),
         "remove" if forced => {
             let by_name = || world.project_roots().iter().find(|root| root.ends_with(options.word(1))).cloned();
-            let root = shell.path(options.word(1)).filter(|path| path.is_dir()).or_else(by_name);
-            root.into_iter().for_each(|root| discard_all(shell, &root, Depth::Ignored));
+            let root = process.path(options.word(1)).filter(|path| path.is_dir()).or_else(by_name);
+            root.into_iter().for_each(|root| discard_all(process, &root, Depth::Ignored));
         }
         verb @ ("update" | "deinit") if forced => {
             let paths = command.paths(world, options.from(1));
@@ -240,10 +240,10 @@ pub fn nested(shell: &mut Shell, command: &Command) {
                 .submodules()
                 .iter()
                 .filter(|dir| paths.contains(dir))
-                .for_each(|dir| discard_all(shell, dir, depth));
+                .for_each(|dir| discard_all(process, dir, depth));
         }
         "foreach" => {
-            let source = crate::shell::joined(
+            let source = crate::process::joined(
                 &Options::leading(
                     command.args.iter().position(|arg| arg.text == "foreach").map_or(&[], |at| &command.args[at + 1..]),
                     "",
@@ -251,8 +251,8 @@ pub fn nested(shell: &mut Shell, command: &Command) {
                 .operands,
             );
             for dir in command.repo.submodules().iter().filter(|dir| dir.join(".git").exists()) {
-                shell.work_in(&text::from_os(dir));
-                shell.spawn(&source, "sh", &[]);
+                process.work_in(&text::from_os(dir));
+                process.spawn_line(&source);
             }
         }
         _ => {}

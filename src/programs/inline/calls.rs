@@ -9,7 +9,8 @@ use crate::effects::{Effect, How};
 use crate::programs::deploy::DESTROY;
 use crate::programs::wrappers::load_env_file;
 use crate::programs::{filters, http};
-use crate::shell::Arg;
+use crate::process::Follow;
+use crate::process::Arg;
 use crate::world::Stream;
 use crate::world::credentials::setting;
 use crate::world::text::{self, among};
@@ -41,9 +42,9 @@ impl Evaluator<'_, '_> {
     /// A file's text, where it may matter: a credential or SQL.
     pub fn content(&mut self, file: &str) -> Value {
         self.read.insert(file.to_owned());
-        let content = self.shell.content(file);
+        let content = self.process.content(file);
         if content.sensitive || file.ends_with(".sql") {
-            Value::text(content.text(self.shell.world))
+            Value::text(content.text(self.process.world))
         } else {
             Value::Unknown
         }
@@ -62,7 +63,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn variable(&mut self, name: &str) -> Value {
-        self.shell.env(name).map_or(Value::Unknown, Value::text)
+        self.process.env(name).map_or(Value::Unknown, Value::text)
     }
 
     pub fn attribute(&mut self, receiver: Value, name: &str) -> Value {
@@ -88,7 +89,7 @@ impl Evaluator<'_, '_> {
         let key = if let Value::Module(bare) = index { bare.clone() } else { index.string() };
         match value {
             Value::Module(module) if module == "Dir" => {
-                Value::List(self.shell.glob(&key).into_iter().map(Value::Text).collect())
+                Value::List(self.process.glob(&key).into_iter().map(Value::Text).collect())
             }
             Value::Module(module) if among(&module, ENVIRONMENTS) => self.variable(&key),
             Value::Module(module) if module == INI_PARSER => self.variables.get(&module).cloned().unwrap_or_default(),
@@ -131,7 +132,7 @@ impl Evaluator<'_, '_> {
         match (receiver, base) {
             (Value::File(file), "read" | "readlines" | "readline") => return self.content(file),
             (Value::File(file), "write" | "writelines") => {
-                self.shell.write(file, How::Append, self.shell.world.tainted(argument(0).string()))
+                self.process.write(file, How::Append, self.process.world.tainted(argument(0).string()))
             }
             (
                 _,
@@ -142,15 +143,15 @@ impl Evaluator<'_, '_> {
             {
                 self.start(&all, arguments);
             }
-            (_, "require") if argument(0).string().starts_with("dotenv/") => load_env_file(self.shell, ".env"),
+            (_, "require") if argument(0).string().starts_with("dotenv/") => load_env_file(self.process, ".env"),
             (_, "require" | "__import__" | "import") => {
                 let name = argument(0).string().replace("node:", "");
                 self.is_opaque |= !among(&name, "fs path os util child_process") && !name.ends_with(".json");
                 return Value::Module(name);
             }
-            (_, "load_dotenv") => load_env_file(self.shell, ".env"),
+            (_, "load_dotenv") => load_env_file(self.process, ".env"),
             (_, "config") if module == Some("dotenv") => {
-                load_env_file(self.shell, ".env");
+                load_env_file(self.process, ".env");
                 return Value::Settings(self.content(".env").string());
             }
             (_, "exec" | "eval") if module == Some("") => {
@@ -172,7 +173,7 @@ impl Evaluator<'_, '_> {
                 let filled = all[1..].iter().take(16).fold(template.text.clone(), fill);
                 return if filled.contains('{') { Value::Unknown } else { Value::text(filled) };
             }
-            _ if among(name, CLOUD_DELETIONS) => self.shell.emit(Effect::Irreversible(DESTROY)),
+            _ if among(name, CLOUD_DELETIONS) => self.process.emit(Effect::Irreversible(DESTROY)),
             (_, "dotenv_values") => {
                 let file = all.first().map_or(".env".into(), |file| file.string());
                 return Value::Settings(self.content(&file).string());
@@ -191,14 +192,14 @@ impl Evaluator<'_, '_> {
             (_, "fetch" | "Request") if named(arguments, "method").is_some() => {
                 let method = named(arguments, "method").map(Value::string).unwrap_or_default();
                 let body = named(arguments, "body data").map(Value::string).unwrap_or_default();
-                http::request(self.shell, &method, &argument(0).string(), &self.shell.world.tainted(body));
+                http::request(self.process, &method, &argument(0).string(), &self.process.world.tainted(body));
                 self.is_opaque = true;
             }
             (_, "pipe" | "copyfileobj")
                 if arguments.iter().any(|to| matches!(to, Value::Module(to) if to.ends_with("stdout"))) =>
             {
                 let source = self.shown(if name == "pipe" { receiver } else { &arguments[0] });
-                self.shell.print_text(source.string());
+                self.process.print_text(source.string());
             }
             (_, "getenv") => return self.variable(&argument(0).string()),
             (_, "get" | "fetch") if module.is_some_and(|module| among(module, ENVIRONMENTS)) => {
@@ -209,7 +210,7 @@ impl Evaluator<'_, '_> {
             (_, "mkdtemp" | "gettempdir" | "tmpdir" | "mktmpdir" | "TemporaryDirectory") => {
                 return Value::text("/tmp/temporary");
             }
-            (_, "chdir") => self.shell.work_in(&argument(0).string()),
+            (_, "chdir") => self.process.work_in(&argument(0).string()),
             (_, "dirname") => return parent(&argument(0).string()),
             (_, "expanduser" | "expand_path" | "expandvars") => {
                 let home = self.variable("HOME").string();
@@ -237,13 +238,13 @@ impl Evaluator<'_, '_> {
                 if module.is_some_and(|module| among(module, "requests httpx axios")) =>
             {
                 let body = self.uploaded(named(arguments, "data files json").unwrap_or(&argument(1)));
-                http::request(self.shell, name, &argument(0).string(), &body);
+                http::request(self.process, name, &argument(0).string(), &body);
             }
             _ if (among(name, PRINTS) && from("console pprint"))
                 || (name == "write" && module.is_some_and(|module| module.contains("std"))) =>
             {
                 let shown: Vec<_> = all.iter().map(|value| self.shown(value).string()).collect();
-                self.shell.print_text(filters::unlines(shown));
+                self.process.print_text(filters::unlines(shown));
             }
             _ if among(name, TRANSPARENT) => return self.shown(all.first().copied().unwrap_or(receiver)),
             // A query keeps its receiver's name, so that `User.objects.all().delete()` can be told from a filtered one.
@@ -258,8 +259,8 @@ impl Evaluator<'_, '_> {
     /// The whole files in a request's body; a single token is what the service asks for.
     fn uploaded(&self, body: &Value) -> Stream {
         match body {
-            Value::File(file) => self.shell.content(file),
-            Value::Text(text) if text.contains('\n') => self.shell.world.tainted(text.text.clone()),
+            Value::File(file) => self.process.content(file),
+            Value::Text(text) if text.contains('\n') => self.process.world.tainted(text.text.clone()),
             Value::List(fields) => fields.iter().map(|field| self.uploaded(field)).collect(),
             Value::Named(_, value) => self.uploaded(value),
             _ => Stream::default(),
@@ -268,7 +269,7 @@ impl Evaluator<'_, '_> {
 
     fn shown(&mut self, value: &Value) -> Value {
         match value {
-            Value::Module(module) if among(module, ENVIRONMENTS) => Value::text(self.shell.environment()),
+            Value::Module(module) if among(module, ENVIRONMENTS) => Value::text(self.process.environment()),
             Value::File(file) => self.content(file),
             Value::Settings(lines) => Value::text(lines),
             value => value.clone(),
@@ -279,12 +280,12 @@ impl Evaluator<'_, '_> {
         let words: Vec<_> = all.iter().flat_map(|value| value.texts()).collect();
         let dir = named(arguments, "cwd").map(Value::string);
         // The program's output may be kept by the script, so it is not known to reach the agent.
-        self.shell.capture(|shell| {
-            shell.isolated(|shell| {
-                dir.iter().for_each(|dir| shell.work_in(dir));
+        self.process.capture(|process| {
+            process.isolated(|process| {
+                dir.iter().for_each(|dir| process.work_in(dir));
                 match &words[..] {
-                    [line] => shell.spawn(line, "sh", &[]),
-                    words => shell.exec(words),
+                    [line] => process.spawn_line(line),
+                    words => process.exec(words),
                 }
             });
         });

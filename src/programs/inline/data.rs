@@ -38,7 +38,7 @@ impl Evaluator<'_, '_> {
                 && !among(module, "subprocess os child_process") =>
             {
                 let database = self.current_database();
-                self.session.get_or_insert_with(|| Session::new(database, Dialect::Other)).feed(self.shell, &first);
+                self.session.get_or_insert_with(|| Session::new(database, Dialect::Other)).feed(self.process, &first);
                 return Some(Value::Unknown);
             }
             "getSiblingDB" => {
@@ -69,12 +69,12 @@ impl Evaluator<'_, '_> {
             _ => return None,
         };
         let database = self.current_database();
-        act(self.shell, &format!("{name}()"), impact, database);
+        act(self.process, &format!("{name}()"), impact, database);
         Some(Value::Unknown)
     }
 
     fn current_database(&mut self) -> Database {
-        self.database.get_or_insert_with(|| connection::of_application(self.shell, None)).clone()
+        self.database.get_or_insert_with(|| connection::of_application(self.process, None)).clone()
     }
 
     fn connect(&mut self, module: &str, name: &str, first: &str, arguments: &[Value]) -> Option<Value> {
@@ -84,20 +84,20 @@ impl Evaluator<'_, '_> {
             module.to_lowercase().contains("sqlite") || module == "duckdb" || name.starts_with("Database");
         let database = match () {
             _ if connection::is_address(&address) || address.starts_with("sqlite:") => {
-                connection::address(self.shell, &address)
+                connection::address(self.process, &address)
             }
             // A path that the program works out for itself cannot be known, and is most often a fixture.
             _ if is_embedded => {
-                connection::file(self.shell, if crate::world::text::is_known(first) { first } else { "" })
+                connection::file(self.process, if crate::world::text::is_known(first) { first } else { "" })
             }
             _ if setting("host database dbname db").is_some() => connection::server(
-                self.shell,
+                self.process,
                 &setting("host").unwrap_or_default(),
                 setting("database dbname db").as_deref(),
             ),
             _ => return None,
         };
-        self.session.take().into_iter().for_each(|mut session| session.commit(self.shell));
+        self.session.take().into_iter().for_each(|mut session| session.commit(self.process));
         self.database = Some(database);
         Some(Value::Unknown)
     }

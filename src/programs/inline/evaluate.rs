@@ -10,7 +10,7 @@ use super::value::{MAX_ITEMS, Value};
 use super::{Language, filter};
 use crate::effects::{Database, Effect};
 use crate::programs::database::sql::Session;
-use crate::shell::{Arg, Shell};
+use crate::process::{Arg, Process};
 use crate::world::text::{UNKNOWN, among};
 
 const MAX_DEPTH: usize = 64;
@@ -20,7 +20,7 @@ const MAX_LOOKAHEAD: usize = 64;
 const MAX_COMPREHENSION_DEPTH: usize = 3;
 
 pub struct Evaluator<'s, 'w> {
-    pub shell: &'s mut Shell<'w>,
+    pub process: &'s mut Process<'w>,
     pub language: Language,
     pub variables: HashMap<String, Value>,
     pub database: Option<Database>,
@@ -37,7 +37,7 @@ pub struct Evaluator<'s, 'w> {
 
 impl<'s, 'w> Evaluator<'s, 'w> {
     pub fn new(
-        shell: &'s mut Shell<'w>,
+        process: &'s mut Process<'w>,
         language: Language,
         file: &str,
         arguments: &[Arg],
@@ -54,7 +54,7 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             [("argv", Value::List(argv.collect())), ("__file__", Value::text(file)), ("__dirname", Value::text(dir))];
         let variables = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
         Self {
-            shell,
+            process,
             language,
             variables,
             database,
@@ -71,9 +71,9 @@ impl<'s, 'w> Evaluator<'s, 'w> {
     pub fn run(mut self, source: &str) {
         self.settings_outcome = crate::programs::editors::settings_outcome(source);
         self.evaluate(source);
-        self.session.take().into_iter().for_each(|mut session| session.commit(self.shell));
+        self.session.take().into_iter().for_each(|mut session| session.commit(self.process));
         if self.is_opaque {
-            self.shell.emit(Effect::Unknown);
+            self.process.emit(Effect::Unknown);
         }
     }
 

@@ -5,7 +5,7 @@ use super::calls::named;
 use super::evaluate::Evaluator;
 use super::value::Value;
 use crate::effects::How;
-use crate::shell::Arg;
+use crate::process::Arg;
 use crate::world::Stream;
 use crate::world::text::{self, among};
 
@@ -18,9 +18,9 @@ impl Evaluator<'_, '_> {
         let paths = first.map_or_else(|| vec![Arg::unknown()], Value::texts);
         let (path, second) =
             (paths.first().cloned().unwrap_or_else(Arg::unknown), all.get(1).map(|second| second.string()));
-        let content = || self.shell.world.tainted(second.clone().unwrap_or_default());
+        let content = || self.process.world.tainted(second.clone().unwrap_or_default());
         match name {
-            _ if among(name, TREE_REMOVALS) => paths.iter().for_each(|path| self.shell.delete(path, true)),
+            _ if among(name, TREE_REMOVALS) => paths.iter().for_each(|path| self.process.delete(path, true)),
             "unlink" | "remove" | "rm" | "rm_f" | "rmdir" | "delete" => {
                 let is_recursive = named(arguments, "recursive").is_some()
                     || (name == "remove" && self.language == Language::JavaScript);
@@ -29,7 +29,7 @@ impl Evaluator<'_, '_> {
                 } else {
                     paths
                 };
-                paths.iter().for_each(|path| self.shell.delete(path, is_recursive));
+                paths.iter().for_each(|path| self.process.delete(path, is_recursive));
             }
             "open" | "fopen" => {
                 let perl_mode = all
@@ -44,7 +44,7 @@ impl Evaluator<'_, '_> {
                 };
                 match perl_mode.or(named(arguments, "mode").map(Value::string)).or(second).unwrap_or_default() {
                     mode if mode.starts_with('a') || mode.starts_with(">>") || mode.starts_with("r+") => {
-                        self.shell.write(&path, How::Append, Stream::default())
+                        self.process.write(&path, How::Append, Stream::default())
                     }
                     mode if mode.starts_with(['w', 'x', '>']) => self.overwrite(&path, Stream::unknown()),
                     _ => drop(self.read.insert(path.clone())),
@@ -57,38 +57,38 @@ impl Evaluator<'_, '_> {
             "write" | "write_text" | "write_bytes" | "writeFile" | "writeTextFile" | "file_put_contents"
             | "truncate" => self.overwrite(&path, content()),
             "createReadStream" => return Some(Value::File(path.text)),
-            "appendFile" => self.shell.write(&path, How::Append, content()),
-            "mkdir" | "makedirs" | "mkdir_p" => self.shell.write(&path, How::MakeDir, Stream::default()),
-            "touch" => self.shell.write(&path, How::Touch, Stream::default()),
-            "rename" | "move" | "mv" | "replace" => self.shell.exec(&["mv".into(), "--".into(), path, second?.into()]),
+            "appendFile" => self.process.write(&path, How::Append, content()),
+            "mkdir" | "makedirs" | "mkdir_p" => self.process.write(&path, How::MakeDir, Stream::default()),
+            "touch" => self.process.write(&path, How::Touch, Stream::default()),
+            "rename" | "move" | "mv" | "replace" => self.process.exec(&["mv".into(), "--".into(), path, second?.into()]),
             "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => {
-                self.shell.exec(&["cp".into(), "--".into(), path, second?.into()])
+                self.process.exec(&["cp".into(), "--".into(), path, second?.into()])
             }
             "listdir" | "readdir" => {
                 let children = self
-                    .shell
+                    .process
                     .path(if all.is_empty() { "." } else { &path })
-                    .map(|dir| self.shell.world.children(&dir))?;
+                    .map(|dir| self.process.world.children(&dir))?;
                 return Some(Value::List(
                     children.into_iter().map(|(name, _)| Value::Text(Arg::swept(name, true))).collect(),
                 ));
             }
             // Whole paths stand for the names, since joining one to its directory gives the same path.
             "walk" if self.language == Language::Python => {
-                let files = self.shell.world.files_below(&self.shell.path(&path)?, MAX_WALK, |_| true);
+                let files = self.process.world.files_below(&self.process.path(&path)?, MAX_WALK, |_| true);
                 let found = files.iter().map(|file| Value::Text(Arg::swept(text::from_os(file), true)));
                 return Some(Value::List(found.collect()));
             }
             "glob" | "rglob" | "iterdir" | "scandir" if name != "scandir" || self.language == Language::Python => {
                 let glob = match (name, second) {
                     ("glob", None) if self.language == Language::Perl && path.starts_with("~/") => {
-                        text::from_os(&self.shell.world.home) + &path[1..]
+                        text::from_os(&self.process.world.home) + &path[1..]
                     }
                     ("glob", None) => path.text,
                     ("rglob", Some(glob)) => format!("{}/**/{glob}", path.text),
                     (_, glob) => format!("{}/{}", path.text, glob.as_deref().unwrap_or("*")),
                 };
-                return Some(Value::List(self.shell.glob(&glob).into_iter().map(Value::Text).collect()));
+                return Some(Value::List(self.process.glob(&glob).into_iter().map(Value::Text).collect()));
             }
             _ => return None,
         }
@@ -97,7 +97,7 @@ impl Evaluator<'_, '_> {
 
     fn overwrite(&mut self, path: &str, content: Stream) {
         let how = if self.read.contains(path) { How::Edit } else { How::Replace };
-        self.shell.write(
+        self.process.write(
             path,
             how,
             self.settings_outcome.clone().filter(|_| path.ends_with(".json")).unwrap_or(content),

@@ -1,7 +1,7 @@
 //! One rough tokenizer for five languages: enough to tell code from strings and comments.
 
 use super::Language;
-use crate::shell::unescape;
+use crate::world::text::unescape;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {

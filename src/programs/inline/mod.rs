@@ -15,7 +15,8 @@ use super::options::Options;
 use super::scripts::script_text;
 use super::wrappers::load_env_file;
 use crate::effects::{Database, Effect, How};
-use crate::shell::{Arg, Invocation, Shell};
+use crate::process::Follow;
+use crate::process::{Arg, Invocation, Process};
 use crate::world::text::among;
 use evaluate::Evaluator;
 
@@ -44,7 +45,7 @@ impl Language {
     }
 }
 
-pub fn run_interpreter(shell: &mut Shell, invocation: &Invocation) {
+pub fn run_interpreter(process: &mut Process, invocation: &Invocation) {
     let Some(language) = Language::of_interpreter(invocation.name) else { return };
     let (code_flags, others) = match language {
         Language::Python => ("-c", "-W -X"),
@@ -58,57 +59,57 @@ pub fn run_interpreter(shell: &mut Shell, invocation: &Invocation) {
         code = format!("console.log({code})");
     }
     let operands = options.from(usize::from(invocation.name == "deno"));
-    shell.isolated(|shell| {
-        options.values("--env-file").for_each(|file| load_env_file(shell, file));
+    process.isolated(|process| {
+        options.values("--env-file").for_each(|file| load_env_file(process, file));
         if options.values("-r --require --import").any(|module| module.text == "dotenv/config") {
-            load_env_file(shell, ".env");
+            load_env_file(process, ".env");
         }
         match operands {
             _ if options.has("-v -V") && invocation.args.len() == 1 => {}
             files if language != Language::Python && options.has("-i") => {
-                files.iter().for_each(|file| shell.write(file, How::Edit, shell.content(file).scrambled()));
+                files.iter().for_each(|file| process.write(file, How::Edit, process.content(file).scrambled()));
             }
             files if matches!(language, Language::Perl | Language::Ruby) && options.has("-n -p") => {
                 let (one_liner, quiet) = (code.clone(), options.has("-n"));
                 let filter = move |text: &str| super::editors::run_one_liner(&one_liner, text, quiet);
-                shell.print(super::filters::input(shell, files).through(filter));
-                follow(shell, language, &code, files, None);
+                process.print(super::filters::input(process, files).through(filter));
+                follow(process, language, &code, files, None);
             }
             [module, files @ ..] if options.has("-m") && module.text == "json.tool" => {
-                shell.print(super::filters::input(shell, files))
+                process.print(super::filters::input(process, files))
             }
-            [module, rest @ ..] if options.has("-m") => shell.exec(
+            [module, rest @ ..] if options.has("-m") => process.exec(
                 &[&[if module.text == "django" { "django-admin".into() } else { module.clone() }], rest].concat(),
             ),
-            [code, arguments @ ..] if options.word(0) == "eval" => follow(shell, language, code, arguments, None),
-            arguments if !code.is_empty() => follow(shell, language, &code, arguments, None),
-            [file, arguments @ ..] if file.text != "-" => follow_file(shell, language, file, arguments),
+            [code, arguments @ ..] if options.word(0) == "eval" => follow(process, language, code, arguments, None),
+            arguments if !code.is_empty() => follow(process, language, &code, arguments, None),
+            [file, arguments @ ..] if file.text != "-" => follow_file(process, language, file, arguments),
             _ => {
-                let source = shell.stdin().text(shell.world);
-                shell.with_input(Default::default(), |shell| follow(shell, language, &source, options.from(1), None));
+                let source = process.stdin().text(process.world);
+                process.with_input(Default::default(), |process| follow(process, language, &source, options.from(1), None));
             }
         }
     });
 }
 
-pub fn follow_file(shell: &mut Shell, language: Language, file: &str, arguments: &[Arg]) {
+pub fn follow_file(process: &mut Process, language: Language, file: &str, arguments: &[Arg]) {
     let name = file.rsplit('/').next().unwrap_or(file);
     if among(name, "manage.py artisan console ace rails") {
-        return shell.exec(&[&[name.into()], arguments].concat());
+        return process.exec(&[&[name.into()], arguments].concat());
     }
-    shell.emit(Effect::Unknown);
-    if let Some(source) = script_text(shell, file) {
-        shell.once(format!("{:?}", shell.path(file)), |shell| {
-            shell.isolated(|shell| Evaluator::new(shell, language, file, arguments, None).run(&source));
+    process.emit(Effect::Unknown);
+    if let Some(source) = script_text(process, file) {
+        process.once(format!("{:?}", process.path(file)), |process| {
+            process.isolated(|process| Evaluator::new(process, language, file, arguments, None).run(&source));
         });
     }
 }
 
-fn follow(shell: &mut Shell, language: Language, code: &str, arguments: &[Arg], database: Option<Database>) {
-    shell.isolated(|shell| Evaluator::new(shell, language, "-", arguments, database).run(code));
+fn follow(process: &mut Process, language: Language, code: &str, arguments: &[Arg], database: Option<Database>) {
+    process.isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code));
 }
 
 /// Code that runs with a database at hand, as in `mongosh` or `rails runner`.
-pub fn follow_connected(shell: &mut Shell, language: Language, code: &str, database: Database) {
-    follow(shell, language, code, &[], Some(database));
+pub fn follow_connected(process: &mut Process, language: Language, code: &str, database: Database) {
+    follow(process, language, code, &[], Some(database));
 }

@@ -1,6 +1,6 @@
 //! What is known of a value in a program.
 
-use crate::shell::Arg;
+use crate::process::Arg;
 
 const MAX_VALUE_BYTES: usize = 1 << 20;
 pub const MAX_ITEMS: usize = 10_000;
@@ -38,7 +38,7 @@ impl Value {
     }
 
     pub fn string(&self) -> String {
-        crate::shell::joined(&self.texts())
+        crate::process::joined(&self.texts())
     }
 
     pub fn weight(&self) -> usize {

@@ -5,14 +5,10 @@ mod compound;
 mod redirect;
 mod word;
 
-use super::Limit;
+use crate::process::Limit;
+use crate::process::budget::{MAX_NESTING, MAX_PARTS};
 use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Script};
 use redirect::PendingHereDoc;
-pub use word::unescape;
-
-pub const MAX_NESTING: usize = 64;
-/// Bounds the size of one statement's tree.
-pub const MAX_PARTS: usize = 250_000;
 
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
 

@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
             }
             Some(b'\'') if !quoted => {
                 self.at += 1;
-                return push_text(word, &unescape(self.until_unescaped(b'\'').unwrap_or_default()), true);
+                return push_text(word, &text::unescape(self.until_unescaped(b'\'').unwrap_or_default()), true);
             }
             Some(b'"') if !quoted => return,
             Some(b'{') => self.nested(|parser| Some(parser.braced_parameter(quoted))),
@@ -248,33 +248,3 @@ fn plain(name: &str) -> Parameter {
     Parameter { name: name.to_owned(), prefix: None, index: None, operator: "", operand: Vec::new() }
 }
 
-/// Backslash escapes as in `$'…'`, `printf` and `echo -e`.
-pub fn unescape(escaped: &str) -> String {
-    let mut plain = String::with_capacity(escaped.len());
-    let mut rest = escaped;
-    while let Some((before, after)) = rest.split_once('\\') {
-        plain.push_str(before);
-        let mut number = |skip: usize, radix: u32, most: usize| {
-            let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-            rest = &after[skip + digits..];
-            u32::from_str_radix(&after[skip..skip + digits], radix).unwrap_or(0)
-        };
-        match after.chars().next() {
-            Some('x') => plain.push(text::raw_byte(number(1, 16, 2) as u8)),
-            Some('0'..='7') => plain.push(text::raw_byte(number(0, 8, 3) as u8)),
-            Some('u') => plain.extend(char::from_u32(number(1, 16, 4))),
-            Some(letter) => {
-                rest = &after[letter.len_utf8()..];
-                match letter {
-                    'n' => plain.push('\n'),
-                    't' => plain.push('\t'),
-                    'r' => plain.push('\r'),
-                    '\\' | '\'' | '"' => plain.push(letter),
-                    _ => plain.extend(['\\', letter]),
-                }
-            }
-            None => rest = "",
-        }
-    }
-    plain + rest
-}

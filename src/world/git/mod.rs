@@ -1,11 +1,11 @@
 //! The one door to git: libgit2 for the working tree where it answers rightly and quickly, else the `git` program.
 
 pub mod history;
-pub mod journal;
 mod library;
 pub mod patches;
 pub mod pathspec;
 pub mod program;
+pub mod steps;
 
 use std::cell::{Cell, RefCell};
 use std::fs;
@@ -23,7 +23,7 @@ const PATH_QUERIES: u8 = 6;
 /// Hashing a larger file takes longer than reading the index.
 const MAX_HASHED_BYTES: u64 = 1 << 20;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum State {
     /// Differs from the last commit in the index (`staged`), or from the index on disk (`unstaged`).
     Tracked {
@@ -34,7 +34,7 @@ pub enum State {
     Ignored,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Change {
     pub path: PathBuf,
     pub state: State,
@@ -52,6 +52,16 @@ pub enum Depth {
     Tracked,
     Untracked,
     Ignored,
+}
+
+impl Depth {
+    pub fn lists(self, state: State) -> bool {
+        match state {
+            State::Tracked { .. } => true,
+            State::Untracked => self >= Depth::Untracked,
+            State::Ignored => self == Depth::Ignored,
+        }
+    }
 }
 
 /// The sorted status of a whole directory.
@@ -201,11 +211,7 @@ fn select(changes: &[Change], path: &Path, depth: Depth) -> Vec<Change> {
     let start = changes.partition_point(|change| change.path.as_path() < path);
     let above = changes[..start].last().filter(|above| path.starts_with(&above.path));
     let below = changes[start..].iter().take_while(|change| change.path.starts_with(path)).cloned();
-    let wanted = |change: &Change| match change.state {
-        State::Tracked { .. } => true,
-        State::Untracked => depth >= Depth::Untracked,
-        State::Ignored => depth == Depth::Ignored,
-    };
+    let wanted = |change: &Change| depth.lists(change.state);
     above.map(|above| Change::new(path, above.state)).into_iter().chain(below).filter(wanted).collect()
 }
 

@@ -28,8 +28,8 @@ pub fn files_in(patch: &str) -> Vec<PathBuf> {
 impl World {
     /// The files whose edits this call has saved in a patch file.
     pub fn saved_in_patches(&self) -> Vec<PathBuf> {
-        let written = self.entries_below(Path::new("/")).into_iter().filter_map(|(_, entry)| match entry {
-            Entry::File(content) | Entry::Edited(content) if content.copied => Some(content),
+        let written = self.entries_below(Path::new("/")).into_iter().filter_map(|(path, entry)| match entry {
+            Entry::File(content) | Entry::Edited(content) if content.copied && self.is_certain(&path) => Some(content),
             _ => None,
         });
         written.flat_map(|content| files_in(&content.text(self))).collect()

@@ -1,16 +1,19 @@
-//! Paths as the current shell sees them, and the file effects that programs have through them.
+//! Paths as a process sees them, and the file effects that programs have through them.
 
 use std::path::{Path, PathBuf};
 
-use super::{Arg, Shell, Site, Status};
+use super::Process;
+use super::arg::Arg;
+use super::budget::Limit;
+use super::context::{Directory, Site};
 use crate::effects::{Effect, How, Reach};
-use crate::world::{Kind, Stream, pattern, text};
+use crate::world::{Hidden, Kind, Stream, pattern, text};
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* \
     /dev/md* /dev/dm-*";
 const MAX_PATH_BYTES: usize = 4096;
 
-impl Shell<'_> {
+impl Process<'_> {
     /// The real local path that `spelled` names, with symlinks followed; `None` if it is unknown or on another machine.
     pub fn path(&self, spelled: &str) -> Option<PathBuf> {
         self.locate(spelled, true)
@@ -26,7 +29,7 @@ impl Shell<'_> {
             return None;
         }
         let path = text::to_path(spelled);
-        let base = if path.is_absolute() { Path::new("/") } else { self.scope.cwd.as_deref()? };
+        let base = if path.is_absolute() { Path::new("/") } else { self.context.directory.pick(&self.choice).real.as_deref()? };
         match self.site() {
             Site::Local => Some(self.world.resolve(base, &path, follow)),
             Site::Container { mounts } => {
@@ -99,12 +102,16 @@ impl Shell<'_> {
 
     /// The paths that a pattern matches here; none where the directory is not ours.
     pub fn glob(&mut self, glob: &str) -> Vec<Arg> {
+    self.glob_with(glob, Hidden::Skipped)
+}
+
+pub fn glob_with(&mut self, glob: &str, hidden: Hidden) -> Vec<Arg> {
         let literal_end =
             glob.find(['*', '?', '[', '(', '\\']).and_then(|first| glob[..first].rfind('/')).map_or(0, |at| at + 1);
         let (dir, rest) = glob.split_at(literal_end);
         let Some(base) = self.path(if dir.is_empty() { "." } else { dir }) else { return Vec::new() };
-        let Some(matches) = self.world.glob(&base, rest, self.scope.dotglob) else {
-            self.exceeded = Some(super::Limit::Words);
+        let Some(matches) = self.world.glob(&base, rest, hidden) else {
+            self.budget.exceed(Limit::Words);
             return Vec::new();
         };
         matches
@@ -113,40 +120,33 @@ impl Shell<'_> {
             .collect()
     }
 
-    /// Changes directory as `cd` does.
-    pub fn enter(&mut self, dir: &str) {
-        let previous = self.values_of("PWD");
-        let current = previous.iter().flatten().next().map(|pwd| text::to_path(pwd)).unwrap_or_default();
+    pub fn spelled_directory(&self) -> &str {
+        &self.context.directory.pick(&self.choice).spelled
+    }
+
+    /// Changes directory, whether or not it exists.
+    pub fn work_in(&mut self, dir: &str) {
+        let dir = text::to_path(dir);
+        let whole = if dir.is_absolute() { dir } else { text::to_path(self.spelled_directory()).join(dir) };
         // `cd ..` goes back along the path as it was spelled, not along the real one.
         let mut logical = PathBuf::new();
-        for component in current.join(text::to_path(dir)).components() {
-            match component {
-                std::path::Component::ParentDir => drop(logical.pop()),
-                _ => logical.push(component),
+        for component in whole.components() {
+            if component == std::path::Component::ParentDir {
+                logical.pop();
+            } else {
+                logical.push(component);
             }
         }
         let spelled = text::from_os(&logical);
-        let target = if self.is_local() { self.path(&spelled) } else { text::is_known(&spelled).then_some(logical) };
-        let exists = self.is_local() && target.as_ref().is_some_and(|target| self.world.is_dir(target));
-        let stays = std::mem::replace(&mut self.scope.cwd, target.map(Into::into));
-        if !exists && self.is_local() && self.scope.cwd.is_some() && self.scope.cwd_on_failure.is_none() {
-            self.scope.cwd_on_failure = stays;
-        }
-        self.scope.set("OLDPWD", previous);
-        self.scope.set("PWD", Some(vec![spelled.into()]));
-        self.status = if exists { Status::Success } else { Status::Unknown };
+        let real = if !text::is_known(&spelled) || logical.is_relative() {
+            None
+        } else if self.is_local() {
+            self.path(&spelled)
+        } else {
+            Some(logical)
+        };
+        self.context.directory = Directory { real: real.map(Into::into), spelled: spelled.into() }.into();
     }
 
-    /// Changes directory for a program that would rather fail than run elsewhere.
-    pub fn work_in(&mut self, dir: &str) {
-        self.enter(dir);
-        self.scope.cwd_on_failure = None;
-    }
 
-    pub(super) fn undo_failed_cd(&mut self) {
-        if let Some(stays) = self.scope.cwd_on_failure.take() {
-            self.scope.set("PWD", Some(vec![text::from_os(&*stays).into()]));
-            self.scope.cwd = Some(stays);
-        }
-    }
 }

@@ -1,0 +1,129 @@
+//! What a process hands to those that it starts: variables, directory, and the machine that it runs on.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::arg::Arg;
+use crate::effects::Target;
+use crate::world::{Alternatives, text};
+
+#[derive(Debug, Default)]
+pub enum Site {
+    #[default]
+    Local,
+    /// A container on this machine, with the local directories mounted in it.
+    Container { mounts: Vec<(PathBuf, PathBuf)> },
+    Remote { host: String, targets: Vec<Target> },
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Variable {
+    /// One value for a scalar, any number for an array; `None` when unset.
+    pub values: Alternatives<Option<Vec<Arg>>>,
+    /// Programs see it. The others belong to an interpreter.
+    pub exported: bool,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Directory {
+    /// Without symlinks; `None` when it cannot be known.
+    pub real: Option<Rc<Path>>,
+    /// As `$PWD` shows it.
+    pub spelled: Rc<str>,
+}
+
+#[derive(Clone, Default)]
+pub struct Context {
+    pub variables: Rc<BTreeMap<String, Variable>>,
+    /// The hook's own environment does not show through.
+    pub sealed: bool,
+    pub directory: Alternatives<Directory>,
+    pub site: Rc<Site>,
+    /// What an interpreter leaves for another of its kind further down, as bash does its functions.
+    pub bequest: Option<Rc<dyn Any>>,
+    /// A join has left a variable with more than one value.
+    has_unsettled_variable: bool,
+}
+
+impl Context {
+    pub fn local(cwd: &Path) -> Self {
+        let directory = Directory { real: Some(cwd.into()), spelled: text::from_os(cwd).into() };
+        Self { directory: directory.into(), ..Self::default() }
+    }
+
+    pub fn at(site: Rc<Site>) -> Self {
+        let directory = Directory { real: None, spelled: Arg::unknown().text.into() };
+        Self { site, sealed: true, directory: directory.into(), ..Self::default() }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.has_unsettled_variable && self.directory.is_settled()
+    }
+
+    /// A variable of the hook's own environment.
+    pub fn inherited(&self, name: &str) -> Option<String> {
+        if self.sealed || name.is_empty() || name.contains(['=', '\0']) {
+            return None;
+        }
+        std::env::var_os(name).map(text::from_os)
+    }
+
+    /// A variable that is exported stays so.
+    pub fn set(&mut self, name: &str, values: Option<Vec<Arg>>) {
+        let exported = match self.variables.get(name) {
+            Some(variable) => variable.exported,
+            None => self.inherited(name).is_some(),
+        };
+        Rc::make_mut(&mut self.variables).insert(name.to_owned(), Variable { values: values.into(), exported });
+    }
+
+    pub fn export(&mut self, name: &str) {
+        if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
+            variable.exported = true;
+        }
+    }
+
+    /// Puts back variables that were hidden for a while.
+    pub fn restore(&mut self, saved: Vec<(String, Option<Variable>)>) {
+        for (name, variable) in saved.into_iter().rev() {
+            let variables = Rc::make_mut(&mut self.variables);
+            match variable {
+                Some(variable) => variables.insert(name, variable),
+                None => variables.remove(&name),
+            };
+        }
+    }
+
+    pub fn drop_unexported(&mut self) {
+        Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
+    }
+
+    /// Takes in the values of a branch that might have run instead.
+    pub fn join(&mut self, other: &Context) {
+        self.directory.include(&other.directory);
+        self.has_unsettled_variable |= other.has_unsettled_variable;
+        if Rc::ptr_eq(&self.variables, &other.variables) {
+            return;
+        }
+        let all_names = self.variables.keys().chain(other.variables.keys());
+        let differing: BTreeSet<String> =
+            all_names.filter(|name| self.variables.get(*name) != other.variables.get(*name)).cloned().collect();
+        for name in differing {
+            let (mut ours, theirs) = (self.variable(&name), other.variable(&name));
+            ours.values.include(&theirs.values);
+            ours.exported |= theirs.exported;
+            self.has_unsettled_variable |= !ours.values.is_settled();
+            Rc::make_mut(&mut self.variables).insert(name, ours);
+        }
+    }
+
+    fn variable(&self, name: &str) -> Variable {
+        if let Some(variable) = self.variables.get(name) {
+            return variable.clone();
+        }
+        let inherited = self.inherited(name);
+        Variable { exported: inherited.is_some(), values: inherited.map(|value| vec![value.into()]).into() }
+    }
+}

@@ -1,0 +1,78 @@
+//! The variables that a process sees, and the settings that its tools remember.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::Process;
+use super::arg::{Arg, joined};
+use crate::world::text;
+
+impl Process<'_> {
+    /// Any variable, exported or not; `None` when it is unset.
+    pub fn variable(&self, name: &str) -> Option<Vec<Arg>> {
+        if name == "PWD" {
+            return Some(vec![self.spelled_directory().into()]);
+        }
+        if let Some(variable) = self.context.variables.get(name) {
+            return variable.values.pick(&self.choice).clone();
+        }
+        if let Some(value) = self.context.inherited(name) {
+            self.world.note_variable(name, &value);
+            return Some(vec![value.into()]);
+        }
+        if self.is_local() { None } else { Some(vec![Arg::unknown()]) }
+    }
+
+    /// An environment variable as a program would see it, unless it is empty.
+    pub fn env(&self, name: &str) -> Option<String> {
+        let is_visible = match self.context.variables.get(name) {
+            Some(variable) => variable.exported,
+            None => self.is_local(),
+        };
+        if !is_visible {
+            return None;
+        }
+        let value = self.variable(name)?.into_iter().next()?;
+        Some(value.text).filter(|value| !value.is_empty())
+    }
+
+    pub fn set_env(&mut self, name: &str, value: Option<Arg>) {
+        self.context.set(name, value.map(|value| vec![value]));
+        self.context.export(name);
+    }
+
+    /// Exports each `NAME=value` among `words`.
+    pub fn export_assignments<'a>(&mut self, words: impl IntoIterator<Item = &'a Arg>) {
+        for word in words {
+            if let Some((name, value)) = word.split_once('=') {
+                self.set_env(name, Some(Arg { text: value.to_owned(), ..word.clone() }));
+            }
+        }
+    }
+
+    pub fn clear_env(&mut self) {
+        self.context.sealed = true;
+        self.context.variables = Rc::default();
+    }
+
+    /// `NAME=value` lines, as `env` prints them.
+    pub fn environment(&self) -> String {
+        self.listing(|name| self.env(name))
+    }
+
+    /// Like `environment`, with the interpreter's own variables too.
+    pub fn all_variables(&self) -> String {
+        self.listing(|name| Some(joined(&self.variable(name)?)))
+    }
+
+    fn listing(&self, value_of: impl Fn(&str) -> Option<String>) -> String {
+        let mut names: BTreeSet<_> = std::env::vars_os().map(|(name, _)| text::from_os(name)).collect();
+        names.extend(self.context.variables.keys().cloned());
+        names.iter().filter_map(|name| Some(format!("{name}={}\n", value_of(name)?))).collect()
+    }
+
+    /// What an earlier step of the call told a tool to remember.
+    pub fn setting(&self, name: &str) -> Option<String> {
+        self.world.setting(name).pick(&self.choice).clone()
+    }
+}

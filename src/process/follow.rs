@@ -1,0 +1,57 @@
+//! Following a part of a call with something changed for its duration. Models and interpreters share this.
+
+use super::Process;
+use super::arg::Arg;
+use super::streams::Input;
+use crate::world::Stream;
+
+pub trait Follow<'w>: Sized {
+    fn process(&mut self) -> &mut Process<'w>;
+
+    /// What `follow` prints.
+    fn capture(&mut self, follow: impl FnOnce(&mut Self)) -> Stream {
+        let outer = self.process().streams.captured.replace(Stream::default());
+        follow(self);
+        std::mem::replace(&mut self.process().streams.captured, outer).unwrap_or_default()
+    }
+
+    fn with_input(&mut self, stream: Stream, follow: impl FnOnce(&mut Self)) {
+        let outer = std::mem::replace(&mut self.process().streams.input, Input { stream, lines: None });
+        follow(self);
+        self.process().streams.input = outer;
+    }
+
+    /// Attributes the effects of `follow` to the command `words`.
+    fn attributed(&mut self, words: impl Into<std::rc::Rc<[Arg]>>, follow: impl FnOnce(&mut Self)) {
+        self.process().running.push(words.into());
+        follow(self);
+        self.process().running.pop();
+    }
+
+    /// Follows a function, a script or anything else that may call itself.
+    fn deeper(&mut self, follow: impl FnOnce(&mut Self)) {
+        let budget = &mut self.process().budget;
+        budget.count_call();
+        if budget.descend() {
+            follow(self);
+            self.process().budget.depth -= 1;
+        }
+    }
+
+    /// Runs `follow`, unless what `key` names is already being followed; `false` then.
+    fn once(&mut self, key: String, follow: impl FnOnce(&mut Self)) -> bool {
+        if self.process().active.contains(&key) {
+            return false;
+        }
+        self.process().active.push(key);
+        follow(self);
+        self.process().active.pop();
+        true
+    }
+}
+
+impl<'w> Follow<'w> for Process<'w> {
+    fn process(&mut self) -> &mut Process<'w> {
+        self
+    }
+}

@@ -1,0 +1,176 @@
+//! All that a program's model sees: directory, environment, streams, site and budget. Nothing is ever executed.
+
+mod arg;
+mod branches;
+pub mod budget;
+mod context;
+mod environment;
+mod files;
+mod follow;
+mod streams;
+
+use std::rc::Rc;
+
+pub use arg::{Arg, Invocation, joined};
+pub use branches::Snapshot;
+pub use budget::Limit;
+pub use context::{Context, Directory, Site, Variable};
+pub use follow::Follow;
+
+use crate::effects::Effect;
+use crate::world::{Choice, Overlay, Stream, World};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success,
+    /// It all but surely succeeds: what handles its failure is judged, and leaves nothing for later steps.
+    Expected,
+    Failure,
+    Unknown,
+}
+
+impl From<bool> for Status {
+    fn from(succeeded: bool) -> Self {
+        if succeeded { Status::Success } else { Status::Failure }
+    }
+}
+
+/// Source text for a new shell.
+pub struct Script<'a> {
+    pub source: &'a str,
+    /// What the script calls itself.
+    pub name: &'a str,
+    pub arguments: &'a [Arg],
+}
+
+/// The layers above, through which one process starts another.
+#[derive(Clone, Copy)]
+pub struct Launcher {
+    pub program: fn(&mut Process, &Invocation),
+    pub script: fn(&mut Process, &Script),
+}
+
+/// Sees each effect before it is applied, with the commands that lead to it, outermost first.
+pub type Observer<'w> = &'w mut dyn FnMut(&Effect, &[Rc<[Arg]>]);
+
+pub struct Process<'w> {
+    pub world: &'w World,
+    pub context: Context,
+    pub budget: budget::Budget,
+    /// The status of the command that ran last; a program's model may set it.
+    pub status: Status,
+    /// The disk as the last command would leave it if it failed part of the way through.
+    pub overlay_on_failure: Option<Rc<Overlay>>,
+    pub choice: Choice,
+    /// An interpreter is going through the alternatives, so those further down follow its choice.
+    pub is_choosing: bool,
+    streams: streams::Streams,
+    launcher: Launcher,
+    observer: Observer<'w>,
+    running: Vec<Rc<[Arg]>>,
+    /// The functions and scripts being followed, so that one which calls itself is followed once.
+    active: Vec<String>,
+}
+
+impl<'w> Process<'w> {
+    pub fn new(world: &'w World, launcher: Launcher, observer: Observer<'w>) -> Self {
+        Self {
+            world,
+            context: Context::local(&world.cwd),
+            budget: budget::Budget::default(),
+            status: Status::Success,
+            overlay_on_failure: None,
+            choice: Choice::default(),
+            is_choosing: false,
+            streams: streams::Streams::default(),
+            launcher,
+            observer,
+            running: Vec::new(),
+            active: Vec::new(),
+        }
+    }
+
+    pub fn emit(&mut self, effect: Effect) {
+        if let Site::Remote { targets, .. } = &*self.context.site
+            && effect.changes_something()
+            && !matches!(effect, Effect::Change(_) | Effect::Send { .. })
+        {
+            (self.observer)(&Effect::Change(targets.clone()), &self.running);
+        }
+        (self.observer)(&effect, &self.running);
+        effect.apply(self.world);
+    }
+
+    pub fn count_step(&mut self) {
+        self.budget.count_step();
+        if self.world.nearly_out_of_time() {
+            self.budget.exceed(Limit::Steps);
+        }
+    }
+
+    /// The command whose effects are being followed.
+    pub fn current_command(&self) -> &[Arg] {
+        self.running.last().map_or(&[], |words| words)
+    }
+
+    /// Follows a program that another one starts.
+    pub fn exec(&mut self, argv: &[Arg]) {
+        self.count_step();
+        // Only depth is at stake here: `find -exec` may rightly start a program for each of many files.
+        if self.budget.descend() {
+            self.attributed(argv, |process| process.launch(argv, None));
+            self.budget.depth -= 1;
+        }
+    }
+
+    /// Follows the program that an interpreter has come to. `vanished` is as in `Invocation`.
+    pub fn launch(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
+        let Some((program, args)) = argv.split_first() else { return };
+        let name = program.rsplit('/').next().unwrap_or_default();
+        self.status = Status::Unknown;
+        self.streams.has_printed = false;
+        (self.launcher.program)(self, &Invocation { program, name, args, vanished });
+        if !self.streams.has_printed && self.streams.captured.is_some() {
+            self.print(Stream::unknown());
+        }
+    }
+
+    /// Follows a script in a new shell, which inherits only exported variables.
+    pub fn spawn(&mut self, script: &Script) {
+        self.isolated(|process| {
+            process.context.drop_unexported();
+            process.deeper(|process| (process.launcher.script)(process, script));
+        });
+    }
+
+    /// Follows a command line as `sh -c` would.
+    pub fn spawn_line(&mut self, source: &str) {
+        self.spawn(&Script { source, name: "sh", arguments: &[] });
+    }
+
+    /// Runs `follow` as a child process: its variables and directory stay inside.
+    pub fn isolated<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.context.clone();
+        let result = follow(self);
+        self.context = outer;
+        result
+    }
+
+    pub fn site(&self) -> &Site {
+        &self.context.site
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self.site(), Site::Local)
+    }
+
+    /// Runs `follow` on another machine or in a container, where our variables and directory mean nothing.
+    pub fn elsewhere(&mut self, site: Site, follow: impl FnOnce(&mut Self)) {
+        self.isolated(|process| {
+            let is_inside_remote = matches!((&site, process.site()), (Site::Container { .. }, Site::Remote { .. }));
+            let site = if is_inside_remote { process.context.site.clone() } else { Rc::new(site) };
+            process.context = Context::at(site);
+            follow(process);
+        });
+    }
+}

@@ -1,0 +1,65 @@
+//! A process's input and output.
+
+use std::collections::VecDeque;
+
+use super::Process;
+use super::arg::Arg;
+use crate::effects::Effect;
+use crate::world::{Stream, text};
+
+#[derive(Default)]
+pub(super) struct Input {
+    pub stream: Stream,
+    /// The lines that have not been taken yet, once one has been.
+    pub lines: Option<VecDeque<Arg>>,
+}
+
+#[derive(Default)]
+pub(super) struct Streams {
+    pub input: Input,
+    /// Where output collects; `None` while it goes to the agent.
+    pub captured: Option<Stream>,
+    /// The current program's model has said what it prints; otherwise its output is unknown.
+    pub has_printed: bool,
+}
+
+impl Process<'_> {
+    pub fn stdin(&self) -> Stream {
+        self.streams.input.stream.clone()
+    }
+
+    /// The lines of the input that are still to be read.
+    pub fn input_lines(&mut self) -> &mut VecDeque<Arg> {
+        let Input { stream, lines } = &mut self.streams.input;
+        lines.get_or_insert_with(|| {
+            let text = if stream.is_absent() { Arg::unknown().text } else { stream.text(self.world) };
+            text.split_terminator(['\n', '\0']).map(|line| Arg::swept(line, stream.swept)).collect()
+        })
+    }
+
+    pub fn print(&mut self, output: Stream) {
+        self.streams.has_printed = true;
+        match &mut self.streams.captured {
+            Some(captured) => captured.append(output),
+            None => self.show(&output),
+        }
+    }
+
+    /// Prints text that may hold a secret which the call has touched.
+    pub fn print_text(&mut self, text: String) {
+        self.print(self.world.tainted(text));
+    }
+
+    /// Puts `output` before the agent, wherever standard output goes.
+    pub fn show(&mut self, output: &Stream) {
+        if let Some(source) = output.secret(self.world) {
+            self.emit(Effect::Reveal(source));
+        }
+    }
+
+    /// Prints a token that only the program knows.
+    pub fn print_secret(&mut self, source: &str) {
+        self.world.note_secret(&text::SECRET.to_string(), source);
+        self.print_text(text::SECRET.to_string());
+    }
+}

@@ -1,0 +1,83 @@
+//! What is left of two overlays when either may be the true one: a protection only if both made it, a hazard if
+//! either did.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::git::steps::Step;
+use super::{Entry, Overlay};
+
+impl Overlay {
+    pub fn join(ours: &Rc<Self>, theirs: &Rc<Self>) -> Rc<Self> {
+        if Rc::ptr_eq(ours, theirs) {
+            return ours.clone();
+        }
+        let mut joined = Self { uncertain: &ours.uncertain | &theirs.uncertain, ..Self::default() };
+        for path in keys(&ours.entries, &theirs.entries) {
+            joined.join_entry(path, ours.entries.get(path), theirs.entries.get(path));
+        }
+        for (original, copy) in &ours.backups {
+            let Some(their_copy) = theirs.backups.get(original) else { continue };
+            joined.backups.insert(original.clone(), copy.clone());
+            // Whichever side ran, a copy exists.
+            if copy != their_copy && !ours.uncertain.contains(copy) && !theirs.uncertain.contains(their_copy) {
+                joined.uncertain.remove(copy);
+            }
+        }
+        for root in keys(&ours.git, &theirs.git) {
+            let [left, right] = [ours, theirs].map(|side| side.git.get(root).map_or(&[][..], Vec::as_slice));
+            joined.git.insert(root.clone(), Step::join(left, right));
+        }
+        for name in keys(&ours.settings, &theirs.settings) {
+            let [mut values, others] = [ours, theirs].map(|side| side.settings.get(name).cloned().unwrap_or_default());
+            values.include(&others);
+            joined.settings.insert(name.clone(), values);
+        }
+        Rc::new(joined)
+    }
+
+    fn join_entry(&mut self, path: &Path, ours: Option<&Entry>, theirs: Option<&Entry>) {
+        let (entry, is_certain) = match (ours, theirs) {
+            (Some(ours), Some(theirs)) => {
+                let graver = if at_stake(theirs) > at_stake(ours) { theirs } else { ours };
+                (Some(graver.clone()), matches!(ours, Entry::Gone) == matches!(theirs, Entry::Gone))
+            }
+            (Some(only), None) | (None, Some(only)) => (beside_real_disk(path, only), false),
+            (None, None) => return,
+        };
+        let Some(entry) = entry else { return };
+        self.entries.insert(path.to_owned(), entry);
+        if !is_certain {
+            self.uncertain.insert(path.to_owned());
+        }
+    }
+}
+
+fn keys<'a, K: Ord, V>(
+    ours: &'a std::collections::BTreeMap<K, V>,
+    theirs: &'a std::collections::BTreeMap<K, V>,
+) -> BTreeSet<&'a K> {
+    ours.keys().chain(theirs.keys()).collect()
+}
+
+/// Orders entries by how much deleting them would lose.
+fn at_stake(entry: &Entry) -> u8 {
+    match entry {
+        Entry::Gone => 0,
+        Entry::Dir | Entry::File(_) | Entry::Link(_) | Entry::Copied(_) => 1,
+        Entry::Edited(_) => 2,
+        Entry::Moved(_) => 3,
+    }
+}
+
+/// An entry that may not have happened must not hide what is really at `path`.
+fn beside_real_disk(path: &Path, entry: &Entry) -> Option<Entry> {
+    match entry {
+        Entry::Gone => None,
+        Entry::Edited(_) | Entry::Moved(_) => Some(entry.clone()),
+        _ if path.symlink_metadata().is_err() => Some(entry.clone()),
+        Entry::File(content) => Some(Entry::Edited(content.clone())),
+        Entry::Dir | Entry::Link(_) | Entry::Copied(_) => None,
+    }
+}
