@@ -1,5 +1,7 @@
 //! The library target exists for tests and fuzzing. The public interface is the command line and the files.
 
+pub mod action;
+pub mod agents;
 pub mod ci;
 pub mod cli;
 pub mod effects;
@@ -8,8 +10,8 @@ pub mod hook;
 pub mod policy;
 pub mod process;
 pub mod programs;
-pub mod protocol;
 pub mod setup;
 pub mod shell;
+pub mod spec;
 pub mod state;
 pub mod world;

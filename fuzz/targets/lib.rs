@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use hookgate::hook::judge;
 use hookgate::policy::PolicyFile;
-use hookgate::protocol::{Payload, ToolCall};
+use hookgate::action::ToolCall;
+use hookgate::agents::Payload;
 use tempfile::TempDir;
 
 static HOME: LazyLock<TempDir> = LazyLock::new(|| {

@@ -42,7 +42,9 @@ pub fn inert(line: &str) -> String {
 }
 
 pub fn print_inert(text: &str) {
-    text.lines().for_each(|line| println!("{}", inert(line)));
+    for line in text.lines() {
+        println!("{}", inert(line));
+    }
 }
 
 pub fn annotation(level: &str, properties: &[(&str, &str)], message: &str) -> String {

@@ -86,7 +86,8 @@ impl<'a> Changes<'a> {
             branch.is_none_or(|branch| super::file_at(self.repo, &branch, path) == self.after(path))
         };
         self.repo.root.join(".claude-pr").is_dir()
-            && (path.starts_with(".claude-pr/") || (pattern::any_covers(&SWAPPED, path) && is_swap()))
+            && (path.starts_with(".claude-pr/")
+                || (SWAPPED.iter().any(|glob| pattern::covers(glob, path)) && is_swap()))
     }
 
     pub fn before(&self, path: &str) -> Option<String> {

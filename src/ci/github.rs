@@ -83,9 +83,9 @@ impl GitHub {
             }
             let said = text::excerpt(&String::from_utf8_lossy(&bytes), 300);
             let number = |name| header(name)?.parse::<u64>().ok();
-            let until_reset = number("x-ratelimit-reset")
-                .filter(|_| number("x-ratelimit-remaining") == Some(0))
-                .map(|reset| reset.saturating_sub(crate::state::now().as_second().unsigned_abs()) + 1);
+            let reset = if number("x-ratelimit-remaining") == Some(0) { number("x-ratelimit-reset") } else { None };
+            let until_reset =
+                reset.map(|reset| reset.saturating_sub(crate::state::now().as_second().unsigned_abs()) + 1);
             let wait = match status {
                 403 | 429 => number("retry-after")
                     .or(until_reset)

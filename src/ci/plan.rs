@@ -155,7 +155,7 @@ pub fn execute(client: &Client, file: &Path, tools: &str, mut gate: Gate) -> Res
     let outside: Vec<_> = Changes::since(&repo, &approval.base, &[file])?
         .paths
         .into_iter()
-        .filter(|path| !crate::world::pattern::any_covers(&approval.scope, path))
+        .filter(|path| !crate::world::path_list::covers_relative(&approval.scope, path))
         .collect();
     ensure!(
         outside.is_empty(),

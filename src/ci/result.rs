@@ -130,7 +130,9 @@ impl Run {
     }
 
     fn take(&mut self, mut message: Message) {
-        message.message.iter().for_each(|block| self.note_plan(&block.name, &block.input));
+        for block in message.message.iter() {
+            self.note_plan(&block.name, &block.input);
+        }
         self.is_cut |= message.kind == "assistant";
         if message.kind == "result" {
             for denial in std::mem::take(&mut message.permission_denials) {

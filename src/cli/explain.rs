@@ -1,12 +1,13 @@
 use anyhow::Result;
 use serde_json::json;
 
+use crate::action::ToolCall;
+use crate::agents::Payload;
 use crate::effects::Effect;
 use crate::hook::judge::{self, Settings};
 use crate::hook::refusal;
 use crate::policy::layers::Stack;
 use crate::policy::{Level, Profile};
-use crate::protocol::{Payload, ToolCall};
 use crate::shell;
 
 #[derive(clap::Args)]
@@ -24,15 +25,21 @@ impl Explain {
         let payload = Payload::outside_session(std::env::current_dir()?);
         let stack = Stack::load(&payload.project_dir);
         let world = judge::world_of(&payload, &stack.merged);
-        let (mut runs, mut effects, mut lines) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut runs, mut effects, mut lines, mut specs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let settings = Settings { only: None, profile: self.profile };
         let judgement =
             judge::judge(&payload, &ToolCall::bash(&self.command), &stack.merged, settings, &world, &mut |effect| {
                 let described = refusal::shown(&world, &effect.describe(&world), 240);
-                let (list, indent) =
-                    if matches!(effect, Effect::Run(_)) { (&mut runs, "") } else { (&mut effects, "  ") };
-                lines.push(format!("{indent}{described}"));
-                list.push(described.trim_start_matches("runs ").to_owned());
+                let Effect::Run { spec, .. } = effect else {
+                    lines.push(format!("  {described}"));
+                    return effects.push(described);
+                };
+                match spec {
+                    Some(spec) => lines.push(format!("{described}  [spec {}, from {}]", spec.name.0, spec.origin.0)),
+                    None => lines.push(described.clone()),
+                }
+                runs.push(described.trim_start_matches("runs ").to_owned());
+                specs.push(spec.map(|spec| json!({ "name": spec.name, "from": spec.origin })));
             });
         let verdict = match judgement.level() {
             _ if judgement.limit.is_some() => "block",
@@ -52,7 +59,7 @@ impl Explain {
                 .collect();
             println!(
                 "{:#}",
-                json!({ "verdict": verdict, "runs": runs, "effects": effects, "findings": findings, "notes": notes })
+                json!({ "verdict": verdict, "runs": runs, "specs": specs, "effects": effects, "findings": findings, "notes": notes })
             );
         } else {
             lines.extend(

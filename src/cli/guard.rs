@@ -1,9 +1,9 @@
 use clap::{ArgMatches, Args, Command, Error, FromArgMatches, Subcommand};
 
+use crate::agents::Agent;
 use crate::hook;
 use crate::hook::judge::Settings;
 use crate::policy::{Guard, Profile};
-use crate::protocol::Agent;
 
 #[derive(Args)]
 pub struct HookArgs {

@@ -1,9 +1,8 @@
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::protocol::Agent;
+use crate::agents::{Agent, Scope};
 use crate::setup::doctor::{self, Grade};
-use crate::setup::entries::{Scope, entries, settings_path};
 use crate::setup::settings;
 use crate::state::write_atomically;
 use crate::world::dirs;
@@ -22,12 +21,15 @@ pub struct Target {
 impl Target {
     pub fn install(self) -> Result<u8> {
         let binary = std::env::current_exe()?;
-        self.apply(&entries(self.agent, Some(binary.as_path()).filter(|_| self.scope != Scope::Project)))?;
-        match (self.agent, self.scope) {
-            _ if self.dry_run => {}
-            (Agent::Codex, _) => println!("Codex skips a hook until you trust it: open /hooks there."),
-            (_, Scope::Project) => println!("Commit that file. Teammates need hookgate on their PATH."),
-            _ => {}
+        let is_shared = self.scope == Scope::Project;
+        self.apply(&(self.agent.adapter().entries)(if is_shared { None } else { Some(&binary) }))?;
+        if self.dry_run {
+            return Ok(0);
+        }
+        if self.agent == Agent::Codex {
+            println!("Codex skips a hook until you trust it: open /hooks there.");
+        } else if is_shared {
+            println!("Commit that file. Teammates need hookgate on their PATH.");
         }
         Ok(0)
     }
@@ -37,9 +39,9 @@ impl Target {
     }
 
     fn apply(&self, wanted: &[(&str, Value)]) -> Result<()> {
-        let path = settings_path(self.agent, self.scope, &dirs::current_project()?)?;
+        let path = self.agent.adapter().settings_path(self.scope, &dirs::current_project()?)?;
         let (before, _) = settings::read(&path)?;
-        let after = settings::with_entries(&before, wanted, matches!(self.agent, Agent::Cursor | Agent::Copilot))
+        let after = settings::with_entries(&before, wanted, self.agent.adapter().needs_version)
             .with_context(|| path.display().to_string())?;
         if after == before {
             println!("{} needs no change.", path.display());

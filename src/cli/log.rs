@@ -58,7 +58,9 @@ impl Log {
         let outcome = |record: &Record| format!("{:?}", record.outcome).to_lowercase();
         if self.summary {
             let mut counts: BTreeMap<(&str, String), usize> = BTreeMap::new();
-            records.iter().for_each(|record| *counts.entry((&record.rule, outcome(record))).or_default() += 1);
+            for record in records.iter() {
+                *counts.entry((&record.rule, outcome(record))).or_default() += 1;
+            }
             for ((rule, outcome), count) in counts {
                 match self.json {
                     true => println!("{}", serde_json::json!({ "rule": rule, "outcome": outcome, "count": count })),

@@ -18,10 +18,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::agents::Agent;
 use crate::hook;
 use crate::hook::judge::Settings;
 use crate::policy::Guard;
-use crate::protocol::Agent;
 use crate::world::kinds::name_of;
 
 #[derive(Parser)]
@@ -109,11 +109,8 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
                         && args.len() > 1)) =>
         {
             let _ = error.print();
-            let code = hook::failure(&format!(
-                "its hook entry is wrong: {}",
-                error.to_string().lines().next().unwrap_or_default()
-            ))
-            .send(Agent::Claude);
+            let cause = format!("its hook entry is wrong: {}", error.to_string().lines().next().unwrap_or_default());
+            let code = Agent::Claude.send(&hook::failure(&cause));
             if is_hook || is_payload_waiting() { code } else { 1 }
         }
         Err(error) => {

@@ -3,11 +3,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::action::ToolCall;
+use crate::agents::Payload;
+use crate::hook::examples;
 use crate::hook::judge::{self, Settings};
 use crate::policy::file::Rule;
 use crate::policy::layers::{self, Layer, Problem, Stack};
 use crate::policy::{Guard, Level, PolicyFile};
-use crate::protocol::{Payload, ToolCall};
 use crate::world::{dirs, text};
 
 #[derive(clap::Subcommand)]
@@ -55,6 +57,15 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
     let mut problems = std::mem::take(&mut stack.broken);
     for layer in &stack.layers {
         problems.extend(layer.file.rules.iter().flat_map(|rule| check_rule(layer, rule, project)));
+        for (name, written) in &layer.file.programs {
+            let faults = examples::faults(written, &stack.merged, project).into_iter();
+            problems.extend(faults.map(|fault| layer.problem(name, format!("spec {name}: {fault}"))));
+        }
+        let paths = &layer.file.paths;
+        for glob in [&paths.precious, &paths.protected, &paths.disposable].into_iter().flatten() {
+            problems
+                .extend(crate::world::path_list::check(glob).err().map(|error| layer.problem(glob, error.to_string())));
+        }
         let known = || {
             Guard::ALL.iter().map(|guard| guard.name()).chain(stack.merged.rules.iter().map(|rule| rule.name.as_str()))
         };
@@ -71,8 +82,12 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
             ));
         }
     }
-    stack.overruled.iter().for_each(|problem| println!("warning: {problem}"));
-    problems.iter().for_each(|problem| println!("error: {problem}"));
+    for problem in stack.overruled.iter() {
+        println!("warning: {problem}");
+    }
+    for problem in problems.iter() {
+        println!("error: {problem}");
+    }
     if problems.is_empty() {
         let (files, rules) = (text::count(stack.layers.len(), "file"), text::count(stack.merged.rules.len(), "rule"));
         println!("The policy is sound: {files}, {rules}.");
@@ -135,7 +150,11 @@ fn show(stack: &Stack) -> Result<()> {
         }
     }
     lines.sort_by(|a, b| a.0.cmp(&b.0));
-    lines.iter().for_each(|(key, value, source)| println!("{:56} # {source}", format!("{key} {value}")));
-    stack.broken.iter().chain(&stack.overruled).for_each(|problem| eprintln!("hookgate: ignored: {problem}"));
+    for (key, value, source) in lines.iter() {
+        println!("{:56} # {source}", format!("{key} {value}"));
+    }
+    for problem in stack.broken.iter().chain(&stack.overruled) {
+        eprintln!("hookgate: ignored: {problem}");
+    }
     Ok(())
 }

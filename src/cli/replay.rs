@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::agents::{Payload, claude};
 use crate::hook::judge::{self, Settings};
 use crate::hook::refusal;
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile};
-use crate::protocol::{Payload, ToolCall};
 use crate::world::{dirs, text};
 
 /// A longer line is a tool's result, or a call that the hook would refuse for its size.
@@ -58,7 +58,9 @@ impl Replay {
                 json!({ "calls": calls, "stopped": stopped, "skipped_lines": skipped_lines, "by_rule": by_rule, "note": CAVEAT })
             );
         } else {
-            by_rule.iter().for_each(|(rule, count)| println!("{count:6}  {rule}"));
+            for (rule, count) in by_rule.iter() {
+                println!("{count:6}  {rule}");
+            }
             println!(
                 "{stopped} of {calls} calls would have been stopped; {skipped_lines} lines could not be read.\n{CAVEAT}"
             );
@@ -102,7 +104,9 @@ impl Replay {
                         .into_iter()
                         .flatten()
                         .filter(|block| block["type"] == "tool_use");
-                    uses.for_each(|block| self.judge(block, &entry, &payload, policy, totals));
+                    for block in uses {
+                        self.judge(block, &entry, &payload, policy, totals);
+                    }
                 }
                 Some(Err(_)) => totals.skipped_lines += 1,
                 None => {}
@@ -113,8 +117,10 @@ impl Replay {
     }
 
     fn judge(&self, block: &Value, entry: &Value, payload: &Payload, policy: &PolicyFile, totals: &mut Totals) {
-        let call =
-            ToolCall { tool: block["name"].as_str().unwrap_or_default().to_owned(), input: block["input"].clone() };
+        let Ok(call) = claude::call(block["name"].as_str().unwrap_or_default(), &block["input"]) else {
+            totals.skipped_lines += 1;
+            return;
+        };
         let world = judge::world_of(payload, policy);
         let judgement = judge::judge(payload, &call, policy, Settings::default(), &world, &mut |_| {});
         totals.calls += 1;

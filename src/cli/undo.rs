@@ -61,7 +61,9 @@ impl Undo {
             );
             newer.clear();
         }
-        snapshot.restore(&newer)?.iter().for_each(|path| println!("restored {}", path.display()));
+        for path in snapshot.restore(&newer)?.iter() {
+            println!("restored {}", path.display());
+        }
         ensure!(newer.is_empty(), "kept the newer {names}; `hookgate undo {} --force` overwrites it", snapshot.id);
         Ok(0)
     }

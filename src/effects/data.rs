@@ -5,14 +5,26 @@ use std::path::PathBuf;
 use super::Target;
 use crate::world::World;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// From the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Impact {
     Read,
-    /// A bounded write, or a migration tool's ordinary step.
+    /// An insertion, or a migration tool's ordinary step.
     Write,
+    /// A bounded `UPDATE` or `DELETE`.
+    Overwrite,
     /// DDL that loses no data.
     Schema,
+    /// An `UPDATE` or `DELETE` with nothing to bound it.
+    EveryRow,
+    /// Drops or empties a column, a table or more.
     Destroy,
+}
+
+impl Impact {
+    pub fn loses_data(self) -> bool {
+        self >= Impact::EveryRow
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,6 +41,8 @@ pub enum Location {
 pub struct Database {
     pub location: Location,
     pub name: Option<String>,
+    /// The application's settings pick its test database, whatever that is called.
+    pub is_for_tests: bool,
     /// Anything else that says which environment it belongs to.
     pub targets: Vec<Target>,
 }

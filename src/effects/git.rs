@@ -27,7 +27,7 @@ pub enum GitEffect {
         kind: PushKind,
     },
     /// Removes what git keeps so that mistakes can be undone.
-    RemoveSafetyNet(&'static str),
+    RemoveSafetyNet(SafetyNet),
     Stage(PathBuf),
 }
 
@@ -37,6 +37,23 @@ pub enum PushKind {
     WithLease,
     Force,
     Delete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SafetyNet {
+    Reflog,
+    UnreachableCommits,
+    History,
+}
+
+impl SafetyNet {
+    pub fn describe(self) -> &'static str {
+        match self {
+            SafetyNet::Reflog => "expire the reflog",
+            SafetyNet::UnreachableCommits => "delete unreachable commits at once",
+            SafetyNet::History => "rewrite the whole history",
+        }
+    }
 }
 
 impl GitEffect {
@@ -55,7 +72,7 @@ impl GitEffect {
                 };
                 format!("{verb} {} on {remote}", branch.as_deref().unwrap_or("a branch"))
             }
-            GitEffect::RemoveSafetyNet(what) => format!("would {what}"),
+            GitEffect::RemoveSafetyNet(what) => format!("would {}", what.describe()),
             GitEffect::Stage(path) => format!("stages {}", world.show(path)),
         }
     }

@@ -2,18 +2,25 @@
 
 mod data;
 mod git;
+mod vocabulary;
 
 use std::path::PathBuf;
 
 pub use data::{Database, Impact, Location};
-pub use git::{GitEffect, PushKind};
+pub use git::{GitEffect, PushKind, SafetyNet};
+pub use vocabulary::*;
 
-use crate::world::{Entry, Stream, World, text};
+use crate::spec::Spec;
+pub use crate::spec::TargetKind;
+use crate::world::{Entry, Source, Stream, World, text};
 
 #[derive(Debug)]
 pub enum Effect {
-    /// A program starts with these arguments, its own name first.
-    Run(Vec<String>),
+    /// A program starts with these words, its own name first. `spec` is the one that answers for it.
+    Run {
+        words: Vec<String>,
+        spec: Option<&'static Spec>,
+    },
     Delete {
         path: PathBuf,
         reach: Reach,
@@ -32,91 +39,58 @@ pub enum Effect {
         content: Stream,
     },
     WipeDevice(String),
-    /// A secret from this source reaches the agent's context.
-    Reveal(String),
+    /// A secret reaches the agent's context.
+    Reveal(Source),
     Send {
-        secret: String,
+        secret: Source,
         host: String,
     },
     Git(GitEffect),
+    /// `what` is for display alone.
     Data {
         what: String,
         impact: Impact,
         database: Database,
     },
+    /// Removes container volumes: those named, or without names every one that it can reach.
+    RemoveVolumes {
+        names: Vec<String>,
+        targets: Vec<Target>,
+    },
     /// Changes a deployed environment, which `targets` identify.
     Change(Vec<Target>),
-    /// Destroys a cloud resource or publishes a release.
-    Irreversible(&'static str),
+    Irreversible(Irreversible),
     /// Changes something that no other effect describes.
     Mutate,
-    /// Runs something of which nothing is known.
-    Unknown,
-    /// Switches hookgate off, or approves in the person's place.
-    Tamper(&'static str),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reach {
-    /// Someone typed this file's name.
-    Named,
-    /// Recursion, a glob or a search reached it.
-    Swept,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum How {
-    Replace,
-    Append,
-    /// Changes part of a file; the content is the whole result.
-    Edit,
-    /// Creates an empty file or changes its times.
-    Touch,
-    /// Changes its mode or owner.
-    Permissions,
-    MakeDir,
-}
-
-impl How {
-    /// Replacing a file with a reworked credential file only edits it.
-    pub fn given(self, content: &Stream) -> Self {
-        if self == Self::Replace && content.reworked { Self::Edit } else { self }
-    }
-}
-
-/// Something that says which environment a change lands in.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
-    Named {
-        kind: &'static str,
-        name: String,
-    },
-    /// The tool deploys to production unless it is told otherwise.
-    Default,
-}
-
-impl Target {
-    pub fn named(kind: &'static str, name: impl Into<String>) -> Self {
-        Self::Named { kind, name: name.into() }
-    }
+    /// May do more than the other effects say.
+    Unknown(Gap),
+    Tamper(Tamper),
 }
 
 impl Effect {
     pub fn changes_something(&self) -> bool {
-        !matches!(self, Effect::Run(_) | Effect::Reveal(_) | Effect::Data { impact: Impact::Read, .. })
+        !matches!(self, Effect::Run { .. } | Effect::Reveal(_) | Effect::Data { impact: Impact::Read, .. })
+    }
+
+    pub fn changed_paths(&self) -> Vec<&PathBuf> {
+        match self {
+            Effect::Delete { path, .. } | Effect::Write { path, .. } => vec![path],
+            Effect::Move { from, to } => vec![from, to],
+            _ => Vec::new(),
+        }
     }
 
     /// Lets later steps of the call see this one's result.
     pub fn apply(self, world: &World) {
         match self {
-            Effect::Delete { path, .. } => world.put(&path, Entry::Gone),
+            Effect::Delete { path, reach: Reach::Named | Reach::Swept } => world.put(&path, Entry::Gone),
             Effect::Move { from, to } => world.rename(&from, &to),
             Effect::Write { path, how, content } => match how {
                 How::Replace | How::Edit => world.write(&path, content),
                 How::Append => world.append(&path, content),
                 How::Touch if world.kind(&path).is_none() => world.write(&path, content),
                 How::MakeDir => world.make_dirs(&path),
-                How::Touch | How::Permissions => {}
+                How::Touch | How::Permissions | How::Amend | How::Fill => {}
             },
             _ => {}
         }
@@ -124,40 +98,24 @@ impl Effect {
 
     pub fn describe(&self, world: &World) -> String {
         match self {
-            Effect::Run(arguments) => format!("runs {}", text::excerpt(&arguments.join(" "), 200)),
+            Effect::Run { words, .. } => format!("runs {}", text::excerpt(&words.join(" "), 200)),
             Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
             Effect::DeleteBlind { variable } => format!("deletes whatever ${variable} names"),
             Effect::Move { from, to } => format!("moves {} to {}", world.show(from), world.show(to)),
-            Effect::Write { path, how, .. } => {
-                let verb = match how {
-                    How::Replace => "writes",
-                    How::Append => "appends to",
-                    How::Edit => "edits",
-                    How::Touch => "touches",
-                    How::Permissions => "changes the permissions of",
-                    How::MakeDir => "creates",
-                };
-                format!("{verb} {}", world.show(path))
-            }
+            Effect::Write { path, how, .. } => format!("{} {}", how.verb(), world.show(path)),
             Effect::WipeDevice(device) => format!("wipes {device}"),
-            Effect::Reveal(source) => format!("prints a secret from {source}"),
-            Effect::Send { secret, host } => format!("sends {secret} to {host}"),
+            Effect::Reveal(source) => format!("prints a secret from {}", source.describe(world)),
+            Effect::Send { secret, host } => format!("sends {} to {host}", secret.describe(world)),
             Effect::Git(effect) => effect.describe(world),
             Effect::Data { what, database, .. } => format!("runs {what} on {}", database.describe(world)),
+            Effect::RemoveVolumes { names, .. } if names.is_empty() => "removes container volumes".into(),
+            Effect::RemoveVolumes { names, .. } => format!("removes the volume {}", text::list(names.clone())),
             Effect::Change(targets) if targets.is_empty() => "changes a remote service".into(),
             Effect::Change(targets) => format!("changes {}", text::list(targets.iter().map(Target::to_string))),
-            Effect::Irreversible(what) | Effect::Tamper(what) => format!("would {what}"),
+            Effect::Irreversible(what) => format!("would {}", what.describe()),
+            Effect::Tamper(what) => format!("would {}", what.describe()),
             Effect::Mutate => "changes something".into(),
-            Effect::Unknown => "does something unknown".into(),
-        }
-    }
-}
-
-impl std::fmt::Display for Target {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Target::Named { kind, name } => write!(formatter, "{kind} {}", text::excerpt(name, 80)),
-            Target::Default => formatter.write_str("the tool's default environment"),
+            Effect::Unknown(gap) => format!("does something unknown: {gap}"),
         }
     }
 }

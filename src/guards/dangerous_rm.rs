@@ -6,7 +6,7 @@ use super::Context;
 use crate::effects::{Effect, How, Reach};
 use crate::policy::{Finding, Guard};
 use crate::world::loss::{Worth, paths_worth};
-use crate::world::{Kind, Place, World, kinds};
+use crate::world::{Kind, Place, World, kinds, text};
 
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DangerousRm, kind, harm, instead)
@@ -14,7 +14,7 @@ fn finding(kind: &str, harm: String, instead: &str) -> Finding {
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
-    let changed = super::changed_paths(effect);
+    let changed = effect.changed_paths();
     let protected = &context.policy.paths.protected;
     let holds_protected = |dir: &Path| {
         world.is_dir(dir)
@@ -39,6 +39,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         );
     }
     match effect {
+        Effect::Delete { reach: Reach::Committed, .. } => None,
         Effect::Delete { path, reach } => {
             world.origins(path).iter().find_map(|origin| deletion(world, origin, path, *reach))
         }
@@ -47,6 +48,12 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 && world.project_root_of(from).is_none_or(|root| root == from || from.ends_with(".git")) =>
         {
             world.origins(from).iter().find_map(|origin| deletion(world, origin, from, Reach::Swept))
+        }
+        Effect::Write { path, how: How::Replace, .. }
+            if is_history(world, path) && world.origins(path).contains(path) =>
+        {
+            let harm = format!("would overwrite {}, which is part of the repository's history", world.show(path));
+            Some(finding("git-dir", harm, "use git's own commands to change it.").at([path]))
         }
         Effect::Write { path, how: How::Replace, .. } => {
             let file = world.precious_at(path).filter(|file| world.place(file) != Place::Scratch)?;
@@ -65,6 +72,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         _ => None,
     }
+}
+
+fn is_history(world: &World, path: &Path) -> bool {
+    let mut names = path.iter().skip_while(|name| *name != ".git").skip(1);
+    let is_vital =
+        names.next().is_some_and(|name| text::among(&name.to_string_lossy(), "HEAD packed-refs refs objects logs"));
+    is_vital && world.place(path) != Place::Scratch
 }
 
 /// Judges the loss of the real path `origin`, which goes as part of `doomed`.

@@ -1,17 +1,23 @@
 //! Statements that destroy data, and schema changes on other machines.
 
 use super::Context;
-use crate::effects::{Effect, Impact, Location};
+use crate::effects::{Database, Effect, Impact, Location};
 use crate::policy::file::DdlScope;
 use crate::policy::{Finding, Guard};
-use crate::world::{Entry, Place, kinds, pattern};
+use crate::world::{Entry, Place, World, kinds, pattern};
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
-    let world = context.world;
-    let Effect::Data { what, impact: impact @ (Impact::Schema | Impact::Destroy), database } = effect else {
-        return None;
-    };
-    let is_disposable = match &database.location {
+    match effect {
+        Effect::Data { what, impact, database } if *impact >= Impact::Schema => {
+            statement(what, *impact, database, context)
+        }
+        Effect::RemoveVolumes { names, .. } => volumes(names, effect.describe(context.world)),
+        _ => None,
+    }
+}
+
+fn is_disposable(world: &World, database: &Database) -> bool {
+    match &database.location {
         Location::Memory => true,
         Location::File(path) => {
             let is_new =
@@ -21,33 +27,42 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 || pattern::any_of("*_test *_test.* test.*", kinds::name_of(path))
                 || world.is_listed(&world.rules.disposable, path)
         }
-        Location::Local => database.name.as_ref().is_some_and(|name| name.ends_with("_test")),
+        Location::Local => database.is_for_tests || database.name.as_ref().is_some_and(|name| name.ends_with("_test")),
         Location::Remote(_) => false,
-    };
-    let (host, file) = match &database.location {
-        Location::Remote(host) => (Some(host.clone()), None),
-        Location::File(path) => (None, Some(path)),
-        _ => (Some("localhost".to_owned()), None),
-    };
-    let is_remote = matches!(database.location, Location::Remote(_));
+    }
+}
+
+fn statement(what: &str, impact: Impact, database: &Database, context: &Context) -> Option<Finding> {
+    if is_disposable(context.world, database) {
+        return None;
+    }
+    let guards_schema = matches!(database.location, Location::Remote(_)) || context.policy.ddl == Some(DdlScope::All);
     let (kind, consequence, instead) = match impact {
-        _ if is_disposable => return None,
-        Impact::Destroy => {
-            ("data-loss", "destroying data", "bound it with a WHERE, or work on a copy or a `*_test` database.")
+        Impact::EveryRow => {
+            ("data-loss", "destroying data", "bound it with a condition that picks only the rows meant.")
         }
-        _ if is_remote || context.policy.ddl == Some(DdlScope::All) => {
+        Impact::Destroy => {
+            ("data-loss", "destroying data", "remove only what must go, or work on a local database named `*_test`.")
+        }
+        _ if guards_schema => {
             ("schema", "changing its schema", "write a migration, and let the team's usual process apply it.")
         }
         _ => return None,
     };
-    Some(
-        Finding::new(
-            Guard::Ddl,
-            kind,
-            format!("would run {what} on {}, {consequence}", database.describe(world)),
-            instead,
-        )
-        .on(host)
-        .at(file),
-    )
+    let harm = format!("would run {what} on {}, {consequence}", database.describe(context.world));
+    let finding = Finding::new(Guard::Ddl, kind, harm, instead);
+    Some(match &database.location {
+        Location::File(path) => finding.at([path]),
+        Location::Remote(host) => finding.on([host.clone()]),
+        Location::Local | Location::Memory => finding.on(["localhost".to_owned()]),
+    })
+}
+
+fn volumes(names: &[String], described: String) -> Option<Finding> {
+    if !names.is_empty() && names.iter().all(|name| pattern::any_of("*_test *-test", name)) {
+        return None;
+    }
+    let harm = format!("{described}, with all the data there");
+    let instead = "stop or remove the containers and leave their volumes, as `docker compose down` does without `-v`.";
+    Some(Finding::new(Guard::Ddl, "data-loss", harm, instead).on(["localhost".to_owned()]))
 }

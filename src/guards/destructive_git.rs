@@ -84,7 +84,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         GitEffect::RemoveSafetyNet(what) => Some(finding(
             "safety-net",
-            format!("would {what}, which is how mistakes are undone"),
+            format!("would {}, after which mistakes cannot be undone", what.describe()),
             "plain `git gc` and a rebase keep the old commits.",
         )),
         _ => None,

@@ -42,12 +42,3 @@ pub const REGISTRY: &[(Guard, Check)] = &[
     (Guard::Profile, profile::check),
     (Guard::Rules, rules::check),
 ];
-
-/// The paths that an effect changes.
-fn changed_paths(effect: &Effect) -> Vec<&std::path::PathBuf> {
-    match effect {
-        Effect::Delete { path, .. } | Effect::Write { path, .. } => vec![path],
-        Effect::Move { from, to } => vec![from, to],
-        _ => Vec::new(),
-    }
-}

@@ -1,7 +1,7 @@
 //! Changes to production, and what cannot be taken back anywhere.
 
 use super::Context;
-use crate::effects::{Effect, Impact, Location, Target};
+use crate::effects::{Effect, Impact, Location, Target, TargetKind};
 use crate::policy::file::Production;
 use crate::policy::{Finding, Guard, starts_command};
 use crate::world::pattern;
@@ -17,10 +17,10 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let finding = |kind, harm| Some(Finding::new(Guard::ProdGate, kind, harm, INSTEAD));
     let targets = match effect {
         Effect::Irreversible(what) => {
-            return finding("irreversible", format!("would {what}, which cannot be taken back"));
+            return finding("irreversible", format!("would {}, which cannot be taken back", what.describe()));
         }
-        Effect::Run(command) => {
-            let after_interpreter = command.get(1..).filter(|_| among(&command[0], "sh bash zsh python python3 node"));
+        Effect::Run { words: command, .. } => {
+            let after_interpreter = among(&command[0], "sh bash zsh python python3 node").then(|| &command[1..]);
             let is_listed = |listed: &String| {
                 starts_command(listed, command)
                     || after_interpreter.is_some_and(|script| starts_command(listed, script))
@@ -31,16 +31,19 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .any(is_listed)
                 .then(|| finding("production", "is listed as changing production".into()))?;
         }
-        Effect::Change(targets) => targets.clone(),
+        Effect::Change(targets) | Effect::RemoveVolumes { targets, .. } => targets.clone(),
         Effect::Data { impact, database, .. } if *impact > Impact::Read => {
-            let host =
-                if let Location::Remote(host) = &database.location { Some(Target::named("host", host)) } else { None };
+            let host = if let Location::Remote(host) = &database.location {
+                Some(Target::named(TargetKind::Host, host))
+            } else {
+                None
+            };
             database
                 .targets
                 .iter()
                 .cloned()
                 .chain(host)
-                .chain(database.name.iter().map(|name| Target::named("database", name)))
+                .chain(database.name.iter().map(|name| Target::named(TargetKind::Database, name)))
                 .collect()
         }
         _ => return None,
@@ -64,7 +67,7 @@ fn mentions(name: &str, words: &str) -> bool {
 
 fn is_production(target: &Target, listed: &Production) -> bool {
     let Target::Named { kind, name } = target else { return false };
-    if *kind == "url" {
+    if *kind == TargetKind::Url {
         return listed.urls.iter().any(|url| pattern::matches(&format!("{url}*"), name));
     }
     let words = name_words(name);

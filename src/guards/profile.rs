@@ -6,7 +6,7 @@ use super::Context;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::scope::same_logic;
 use crate::policy::{Finding, Guard, Profile};
-use crate::world::{Place, dirs, kinds, pattern, text};
+use crate::world::{Place, kinds, path_list, text};
 
 const INSTEAD: &str = "stay within this run's limits, and say in your answer what else is needed.";
 
@@ -24,7 +24,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             INSTEAD,
         ));
     }
-    super::changed_paths(effect).into_iter().find_map(|path| {
+    effect.changed_paths().into_iter().find_map(|path| {
         let why = objection(effect, path, context)?;
         let limit = if context.plan_scope.is_some() {
             "this run".to_owned()
@@ -45,7 +45,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
 fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static str> {
     let world = context.world;
-    let is_client_state = path.starts_with(dirs::real(&dirs::claude().join("plans")));
+    let is_client_state = crate::agents::claude::is_own_note(world, path);
     if world.place(path) == Place::Scratch
         || is_client_state
         || matches!(effect, Effect::Write { how: How::MakeDir, .. })
@@ -69,7 +69,7 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
         _ => false,
     };
     match context.plan_scope {
-        Some(scope) if !pattern::any_covers(scope, &relative) => Some("a path outside the approved plan"),
+        Some(scope) if !path_list::covers_relative(scope, &relative) => Some("a path outside the approved plan"),
         _ if context.profile == Profile::Fix
             && kinds::is_test_file(&relative)
             && !kinds::is_snapshot(&relative)

@@ -1,18 +1,18 @@
 //! In plan mode and under a read-only profile, only what is known to be a read passes.
 
 use super::Context;
+use crate::agents::claude;
 use crate::effects::{Effect, Location};
 use crate::policy::{Finding, Guard};
-use crate::world::{Place, dirs};
+use crate::world::Place;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     if !(context.is_plan_mode || context.profile.is_read_only()) || !effect.changes_something() {
         return None;
     }
     let world = context.world;
-    let paths = super::changed_paths(effect);
-    let plans = dirs::real(&dirs::claude().join("plans"));
-    let is_free = |path: &std::path::Path| world.place(path) == Place::Scratch || path.starts_with(&plans);
+    let paths = effect.changed_paths();
+    let is_free = |path: &std::path::Path| world.place(path) == Place::Scratch || claude::is_own_note(world, path);
     let passes = match effect {
         Effect::Data { database, .. } => {
             matches!(&database.location, Location::File(path) if is_free(path)) || database.location == Location::Memory
@@ -20,7 +20,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         _ => !paths.is_empty() && paths.iter().all(|path| is_free(path)),
     };
     let (kind, harm) = match effect {
-        Effect::Unknown => ("unknown", "is not known to be a read".to_owned()),
+        Effect::Unknown(gap) => ("unknown", format!("is not known to be a read ({gap})")),
         _ => ("write", effect.describe(world)),
     };
     let instead = "describe the change in your plan or answer; scratch files may go in the temp directory.";

@@ -2,6 +2,7 @@
 
 use once_cell::unsync::OnceCell;
 use regex::Regex;
+use regex_syntax::hir::literal::{ExtractKind, Extractor};
 
 use super::Context;
 use crate::effects::Effect;
@@ -18,38 +19,22 @@ impl Compiled {
     }
 }
 
-/// The longest run of plain characters that every match must hold, in lower case; empty where that is not obvious.
-fn required_text(regex: &str) -> String {
-    let (mut longest, mut run, mut depth) = (String::new(), String::new(), 0);
-    let mut characters = regex.chars().chain([' ']);
-    while let Some(character) = characters.next() {
-        match character {
-            '|' if depth == 0 => return String::new(),
-            '\\' if characters.next().is_some_and(|class| "xuUpP".contains(class)) => return String::new(),
-            '?' | '*' => drop(run.pop()),
-            '(' | '[' | '{' => {
-                run.truncate(run.len().saturating_sub(usize::from(character == '{')));
-                depth += 1;
-            }
-            ')' | ']' | '}' => depth -= 1,
-            _ if depth == 0 && (character.is_ascii_alphanumeric() || "-_/=".contains(character)) => {
-                run.push(character.to_ascii_lowercase());
-                continue;
-            }
-            _ => {}
-        }
-        longest = std::cmp::max_by_key(longest, std::mem::take(&mut run), String::len);
-    }
-    longest
+/// Whether `line` holds one of the texts that every match starts with, and one of those that it ends with.
+fn may_match(regex: &str, line: &str) -> bool {
+    let Ok(syntax) = regex_syntax::parse(regex) else { return true };
+    [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().all(|kind| {
+        let found = Extractor::new().kind(kind).extract(&syntax);
+        let holds = |literal: &[u8]| memchr::memmem::find(line.as_bytes(), literal).is_some();
+        found.literals().is_none_or(|literals| literals.iter().any(|literal| holds(literal.as_bytes())))
+    })
 }
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
-    let Effect::Run(command) = effect else { return None };
+    let Effect::Run { words: command, .. } = effect else { return None };
     let line = once_cell::unsync::Lazy::new(|| command.join(" "));
-    let lower = once_cell::unsync::Lazy::new(|| line.to_lowercase());
     let matching = context.policy.rules.iter().zip(&context.rules.0).filter(|(rule, compiled)| {
         let matches_regex = |regex: &String| {
-            lower.contains(&required_text(regex)) && {
+            (compiled.get().is_some() || may_match(regex, &line)) && {
                 let compiled = compiled.get_or_init(|| Regex::new(regex)).as_ref();
                 context.world.or_report(
                     compiled
@@ -72,18 +57,15 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
 #[cfg(test)]
 mod tests {
-    use super::required_text;
+    use super::may_match;
 
     #[test]
-    fn the_prefilter_asks_only_for_what_every_match_holds() {
-        for (regex, required) in [
-            (r"^git\s+(push|pull) --tags", "--tags"),
-            ("a|b", ""),
-            ("colou?r", "colo"),
-            ("(?i)DROP", "drop"),
-            ("ab{0,2}", "a"),
-        ] {
-            assert_eq!(required_text(regex), required);
+    fn the_prefilter_lets_every_match_through_and_little_else() {
+        for (regex, matching) in
+            [(r"^git\s+(push|pull) --tags", "git push --tags"), ("curl [^)]*-k|wget", "wget a"), ("(?i)DROP", "drop")]
+        {
+            assert!(may_match(regex, matching), "{regex}");
+            assert!(!may_match(regex, "ls -la"), "{regex}");
         }
     }
 }

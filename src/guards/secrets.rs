@@ -8,19 +8,22 @@ use crate::world::tokens;
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let finding = |kind, harm, instead| Finding::new(Guard::Secrets, kind, harm, instead);
-    let file_of =
-        |source: &str| source.strip_prefix("~/").map_or_else(|| world.cwd.join(source), |below| world.home.join(below));
+
     match effect {
         Effect::Reveal(source) => {
             let instead = "read only the names (`cut -d= -f1 FILE`), or pass the secret to the program that needs it without printing it.";
             Some(
-                finding("reveal", format!("would put a secret from {source} into your context"), instead)
-                    .at([&file_of(source)]),
+                finding(
+                    "reveal",
+                    format!("would put a secret from {} into your context", source.describe(world)),
+                    instead,
+                )
+                .at(source.file()),
             )
         }
         Effect::Send { secret, host } => Some(
-            finding("send", format!("would send {secret} to {host}"), "leave credential files out.")
-                .at([&file_of(secret)])
+            finding("send", format!("would send {} to {host}", secret.describe(world)), "leave credential files out.")
+                .at(secret.file())
                 .on([host.clone()]),
         ),
         Effect::Git(GitEffect::Stage(path)) => {

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::Context;
+use crate::agents::Agent;
 use crate::effects::{Effect, How};
 use crate::policy::{Finding, Guard};
-use crate::world::{Place, Stream, World, dirs, kinds, pattern, text};
+use crate::world::{Place, Stream, World, dirs, kinds, text};
 
-const SETTINGS: &str = "*/.claude/settings.json */.claude/settings.local.json */managed-settings.json */.codex/hooks.json \
-    */.gemini/settings.json */.cursor/hooks.json */hooks/hookgate.json */hookgate/hooks/hooks.json";
+fn is_settings_file(path: &Path) -> bool {
+    kinds::name_of(path).ends_with(".json") && Agent::all().iter().any(|agent| agent.adapter().is_settings_file(path))
+}
 
 fn finding(kind: &str, harm: String) -> Finding {
     Finding::new(Guard::SelfProtection, kind, harm, "tell the user what you would change; only they can.")
@@ -19,8 +21,8 @@ fn finding(kind: &str, harm: String) -> Finding {
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let (path, content) = match effect {
-        Effect::Tamper(what) => return Some(finding("command", format!("would {what}"))),
-        Effect::Write { how: How::MakeDir, .. } => return None,
+        Effect::Tamper(what) => return Some(finding("command", format!("would {}", what.describe()))),
+        Effect::Write { how: How::MakeDir | How::Fill, .. } => return None,
         Effect::Write { path, how, content } => (path, Some((*how, content))),
         Effect::Delete { path, .. } | Effect::Move { from: path, .. } => (path, None),
         _ => return None,
@@ -39,17 +41,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             finding("files", format!("would change {}, which hookgate relies on", world.show(path))).at([path]),
         );
     }
-    let is_user_settings =
-        kinds::name_of(path) == "settings.json" && path.parent() == Some(&dirs::real(&dirs::claude()));
+
     let loses_hooks = match content {
-        Some((how, content)) if is_user_settings || pattern::any_of(SETTINGS, &text::from_os(path)) => {
-            weakens(world, path, how, content)
-        }
+        Some((how, content)) if is_settings_file(path) => weakens(world, path, how, content),
         Some(_) => false,
         None => ["", "settings.json", "settings.local.json", "hooks.json", "hooks/hookgate.json"].iter().any(|name| {
             let file: PathBuf = path.join(name).components().collect();
-            pattern::any_of(SETTINGS, &text::from_os(&file))
-                && !protections(&world.read(&file).unwrap_or_default()).is_empty()
+            is_settings_file(&file) && !protections(&world.read(&file).unwrap_or_default()).is_empty()
         }),
     };
     loses_hooks.then(|| {

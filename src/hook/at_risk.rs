@@ -25,9 +25,7 @@ impl AtRisk {
                 self.paths.extend(world.origins(path))
             }
             Effect::Git(GitEffect::Discard(changes)) => self.changes.extend(changes.iter().cloned()),
-            Effect::Data { what, impact, database }
-                if *impact == Impact::Destroy || matches!(what.as_str(), "DELETE" | "UPDATE") =>
-            {
+            Effect::Data { impact, database, .. } if impact.loses_data() || *impact == Impact::Overwrite => {
                 if let Location::File(path) = &database.location {
                     self.databases.extend([path.clone(), format!("{}-wal", path.display()).into()]);
                 }

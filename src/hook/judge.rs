@@ -2,18 +2,24 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use std::rc::Rc;
+
+use crate::action::{Action, ToolCall};
+use crate::agents::{Payload, transcript};
 use crate::effects::Effect;
-use crate::guards::{self, Context, rules};
+use crate::guards::{self, Check, Context, rules};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
-use crate::programs;
-use crate::protocol::{Payload, ToolCall, transcript};
 use crate::process::budget::MAX_COMMAND_BYTES;
 use crate::process::{Arg, Launcher, Limit, Process};
 use crate::state::plans::Plan;
 use crate::world::{PathRules, World, dirs, pattern};
+use crate::{programs, shell};
 
 /// Further findings of one guard would add nothing to a refusal.
 const MAX_FINDINGS_PER_GUARD: usize = 3;
+/// No policy lists a command by more words than this.
+const MAX_COMMAND_WORDS: usize = 64;
+const LAUNCHER: Launcher = Launcher { program: programs::run, script: shell::run };
 
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
@@ -58,66 +64,108 @@ pub fn judge(
     world: &World,
     watch: &mut dyn FnMut(&Effect),
 ) -> Judgement {
-    if programs::shell_command(&call.tool, &call.input).is_some_and(|command| command.len() > MAX_COMMAND_BYTES) {
+    if matches!(&call.action, Action::Run(source) if source.len() > MAX_COMMAND_BYTES) {
         return Judgement { limit: Some(Limit::Command), ..Judgement::default() };
     }
-    // Limits that cannot be read must not mean no limits: an unknown profile is read-only, a broken plan has no scope.
-    let profile = settings.profile.map_or_else(Profile::from_env, Ok).unwrap_or_else(|error| {
-        world.note_error(error);
-        Profile::Review
-    });
-    let plan_scope = dirs::from_env("HOOKGATE_PLAN")
-        .map(|file| world.or_report(Plan::load(&file).and_then(|plan| Ok(plan.approved()?.scope.clone()))));
+    let plan_scope = plan_scope(world);
     let context = Context {
         world,
         policy,
-        profile,
+        profile: profile(settings, world),
         is_plan_mode: payload.is_plan_mode,
         plan_scope: plan_scope.as_deref(),
         transcript: payload.transcript.as_deref(),
         rules: rules::Compiled::new(&policy.rules),
     };
-    let is_listed_tool = policy.read_only.tools.iter().any(|listed| pattern::matches(listed, &call.tool));
-    let mut findings: Vec<Finding> = Vec::new();
-    let mut observer = |effect: &Effect, running: &[std::rc::Rc<[Arg]>]| {
-        let origin = running.last().map_or(&[][..], |origin| origin);
-        for &(guard, check) in guards::REGISTRY {
-            let is_done =
-                findings.iter().filter(|found| found.guard == guard && found.level == policy.level(guard)).count()
-                    >= MAX_FINDINGS_PER_GUARD;
-            if is_done || policy.level(guard) == Level::Off || settings.only.is_some_and(|only| only != guard) {
-                continue;
-            }
-            let Some(mut finding) = world.or_report(contain(|| check(effect, &context)).map_err(anyhow::Error::msg))
-            else {
-                continue;
-            };
-            let commands: Vec<Vec<String>> =
-                running.iter().map(|words| words.iter().take(64).map(|word| word.text.clone()).collect()).collect();
-            // Listing a command makes it a read, but not a redirection of its output.
-            let is_redirected = origin.iter().rev().nth(1).is_some_and(|word| word.starts_with('>'));
-            let is_listed =
-                |listed: &String| !is_redirected && commands.iter().any(|command| starts_command(listed, command));
-            let is_listed_read = || is_listed_tool || policy.read_only.commands.iter().any(is_listed);
-            finding.level = finding.level.min(policy.level(guard));
-            finding.command = commands.last().cloned().unwrap_or_default();
-            let is_repeat = findings.iter().any(|found| found.rule == finding.rule && found.command == finding.command);
-            let is_excused =
-                || (guard == Guard::ReadOnly && is_listed_read()) || policy.exempts(&finding, &commands, world);
-            if finding.level > Level::Off && !is_repeat && !is_excused() {
-                super::watchdog::note(finding.level);
-                findings.push(finding);
-            }
-        }
+    let mut panel = Panel { context, tool: &call.tool, only: settings.only, findings: Vec::new() };
+    let mut observer = |effect: &Effect, running: &[Rc<[Arg]>]| {
+        panel.consider(effect, running);
         watch(effect);
     };
     let followed = contain(|| {
-        let launcher = Launcher { program: programs::run, script: crate::shell::run };
-let mut process = Process::new(world, launcher, &mut observer);
-programs::follow_tool(&mut process, &call.tool, &call.input);
-process.budget.exceeded
+        let mut process = Process::new(world, LAUNCHER, &mut observer);
+        process.team_specs = &policy.team_specs;
+        programs::follow_tool(&mut process, call);
+        process.budget.exceeded
     });
     let limit = world.or_report(followed.map_err(anyhow::Error::msg));
+    let mut findings = panel.findings;
     findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));
     Judgement { findings, limit }
+}
+
+/// Limits that cannot be read must not mean no limits, so an unknown profile is read-only.
+fn profile(settings: Settings, world: &World) -> Profile {
+    settings.profile.map_or_else(Profile::from_env, Ok).unwrap_or_else(|error| {
+        world.note_error(error);
+        Profile::Review
+    })
+}
+
+/// A plan that cannot be read has no scope.
+fn plan_scope(world: &World) -> Option<Vec<String>> {
+    let plan = Plan::load(&dirs::from_env("HOOKGATE_PLAN")?);
+    Some(world.or_report(plan.and_then(|plan| Ok(plan.approved()?.scope.clone()))))
+}
+
+/// The guards that sit on one call, and what they have found.
+struct Panel<'a> {
+    context: Context<'a>,
+    tool: &'a str,
+    only: Option<Guard>,
+    findings: Vec<Finding>,
+}
+
+impl Panel<'_> {
+    fn consider(&mut self, effect: &Effect, running: &[Rc<[Arg]>]) {
+        for &(guard, check) in guards::REGISTRY {
+            if self.is_listening(guard)
+                && let Some(finding) = self.ask(check, effect)
+            {
+                self.weigh(finding, running);
+            }
+        }
+    }
+
+    fn is_listening(&self, guard: Guard) -> bool {
+        let level = self.context.policy.level(guard);
+        let found = self.findings.iter().filter(|found| found.guard == guard && found.level == level).count();
+        level != Level::Off && found < MAX_FINDINGS_PER_GUARD && self.only.is_none_or(|only| only == guard)
+    }
+
+    /// A guard that breaks down takes no other with it.
+    fn ask(&self, check: Check, effect: &Effect) -> Option<Finding> {
+        self.context.world.or_report(contain(|| check(effect, &self.context)).map_err(anyhow::Error::msg))
+    }
+
+    fn weigh(&mut self, mut finding: Finding, running: &[Rc<[Arg]>]) {
+        let policy = self.context.policy;
+        let words =
+            |command: &Rc<[Arg]>| command.iter().take(MAX_COMMAND_WORDS).map(|word| word.text.clone()).collect();
+        let commands: Vec<Vec<String>> = running.iter().map(words).collect();
+        finding.level = finding.level.min(policy.level(finding.guard));
+        finding.command = commands.last().cloned().unwrap_or_default();
+        let is_repeat =
+            self.findings.iter().any(|found| found.rule == finding.rule && found.command == finding.command);
+        if finding.level == Level::Off || is_repeat {
+            return;
+        }
+        let is_listed_read = finding.guard == Guard::ReadOnly && self.is_listed_read(&commands);
+        if !is_listed_read && !policy.exempts(&finding, &commands, self.context.world) {
+            super::watchdog::note(finding.level);
+            self.findings.push(finding);
+        }
+    }
+
+    /// Listing a command makes it a read, but not a redirection of its output.
+    fn is_listed_read(&self, commands: &[Vec<String>]) -> bool {
+        let listed = &self.context.policy.read_only;
+        if listed.tools.iter().any(|glob| pattern::matches(glob, self.tool)) {
+            return true;
+        }
+        let is_redirected =
+            matches!(commands.last().map(Vec::as_slice), Some([.., operator, _]) if operator.starts_with('>'));
+        !is_redirected
+            && listed.commands.iter().any(|start| commands.iter().any(|command| starts_command(start, command)))
+    }
 }

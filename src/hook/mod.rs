@@ -1,17 +1,19 @@
 //! One way through: payload → effects → findings → verdict → answer.
 
 mod at_risk;
+pub mod examples;
 pub mod judge;
 pub mod refusal;
 mod watchdog;
 
 use std::io::Read;
 
+use crate::action::{Action, ToolCall};
+use crate::agents::{Agent, Answer, Decision, Event, MAX_PAYLOAD_BYTES, Payload};
 use crate::guards::unpushed;
 use crate::policy::file::OnError;
 use crate::policy::layers::Stack;
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, approval};
-use crate::protocol::{Agent, Answer, Decision, Event, MAX_PAYLOAD_BYTES, Payload, ToolCall};
 use crate::process::Limit;
 use crate::state::log::{self, Outcome, Record};
 use crate::state::{self, reported, snapshots};
@@ -27,17 +29,17 @@ pub fn serve(agent: Agent, settings: Settings) -> u8 {
     let mut bytes = Vec::with_capacity(32 << 10);
     let read = std::io::stdin().lock().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes);
     if bytes.len() > MAX_PAYLOAD_BYTES {
-        return refusal::of_limit(Limit::Payload).send(agent);
+        return agent.send(&refusal::of_limit(Limit::Payload));
     }
     bytes.shrink_to(32 << 10);
-    let payload = read.map_err(Into::into).and_then(|_| Payload::parse(&bytes, agent));
+    let payload = read.map_err(Into::into).and_then(|_| agent.decode(&bytes));
     drop(bytes);
     let answer = match payload {
         Ok(payload) => judge::contain(|| answer(&payload, settings)).unwrap_or_else(|cause| failure(&cause)),
         Err(error) if format!("{error:#}").contains("recursion limit") => refusal::of_limit(Limit::Nesting),
         Err(error) => failure(&format!("{error:#}")),
     };
-    answer.send(agent)
+    agent.send(&answer)
 }
 
 /// The answer when there is no call to judge, or judging it broke down.
@@ -50,14 +52,14 @@ pub fn failure(cause: &str) -> Answer {
 }
 
 fn answer(payload: &Payload, settings: Settings) -> Answer {
-    if matches!(payload.event, Event::Other | Event::Stop { quiet: true }) {
+    if matches!(payload.event, Event::Other) {
         return Answer::default();
     }
     let stack = Stack::load(&payload.project_dir);
     let policy = &stack.merged;
     let mut answer = match &payload.event {
         Event::Tool(call) => tool_call(payload, call, policy, settings),
-        Event::Stop { .. } => stop(payload, policy, settings),
+        Event::Stop => stop(payload, policy, settings),
         _ => session_start(payload, &stack),
     };
     for problem in &stack.broken {
@@ -83,14 +85,16 @@ fn session_start(payload: &Payload, stack: &Stack) -> Answer {
 fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: Settings) -> Answer {
     let world = judge::world_of(payload, policy);
     let mut at_risk = at_risk::AtRisk::default();
-    let command = crate::programs::shell_command(&call.tool, &call.input);
+    let command = if let Action::Run(source) = &call.action { Some(source.as_str()) } else { None };
     let judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| {
         if command.is_some() {
             at_risk.note(effect, &world);
         }
     });
-    let mut answer =
-        judgement.limit.filter(|_| judgement.level() < Level::Block).map(refusal::of_limit).unwrap_or_default();
+    let mut answer = match judgement.limit {
+        Some(limit) if judgement.level() < Level::Block => refusal::of_limit(limit),
+        _ => Answer::default(),
+    };
     if !judgement.findings.is_empty() && answer.decision == Decision::Pass {
         answer.decision = decide(payload, call, policy, &world, judgement.findings);
     }
@@ -126,9 +130,7 @@ fn decide(payload: &Payload, call: &ToolCall, policy: &PolicyFile, world: &World
     } else {
         Default::default()
     };
-    let subject = ["command", "file_path"].into_iter().find_map(|key| call.input[key].as_str());
-    let shown =
-        refusal::shown(world, &subject.map_or_else(|| format!("{} {}", call.tool, call.input), str::to_owned), 500);
+    let shown = refusal::shown(world, &call.subject(), 500);
     let mut standing = Vec::new();
     for finding in findings {
         let is_approved = is_open_to_approval(&finding)

@@ -1,7 +1,7 @@
 //! The words of a refusal: what would be lost, what to do instead, and how the person can overrule it.
 
+use crate::agents::{Answer, Decision};
 use crate::policy::{Finding, Guard, PolicyFile};
-use crate::protocol::{Answer, Decision};
 use crate::process::Limit;
 use crate::world::{World, text};
 
@@ -16,27 +16,24 @@ pub fn sentence(world: &World, finding: &Finding) -> String {
 }
 
 pub fn route(findings: &[Finding], policy: &PolicyFile, code: &str, can_type: bool) -> String {
-    match () {
-        _ if findings.iter().any(|finding| finding.guard == Guard::SelfProtection) => {
-            "No approval overrides this.".into()
-        }
-        _ if !can_type => format!(
-            "If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}"
-        ),
-        _ if findings.iter().all(|finding| finding.guard == Guard::ProdGate) => {
-            format!(
-                "If it is really wanted, ask the user to reply with the line \"{}\", or for this call alone: approve {code}",
-                policy.phrase()
-            )
-        }
-        _ => format!("If it is really wanted, ask the user to reply: approve {code}"),
+    if findings.iter().any(|finding| finding.guard == Guard::SelfProtection) {
+        "No approval overrides this.".into()
+    } else if !can_type {
+        format!("If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}")
+    } else if findings.iter().all(|finding| finding.guard == Guard::ProdGate) {
+        let phrase = policy.phrase();
+        format!(
+            "If it is really wanted, ask the user to reply with the line \"{phrase}\", or for this call alone: approve {code}"
+        )
+    } else {
+        format!("If it is really wanted, ask the user to reply: approve {code}")
     }
 }
 
 pub fn of_findings(world: &World, findings: &[Finding], route: &str) -> String {
     let mut lines = Vec::new();
     for finding in findings.iter().take(4) {
-        lines.push(format!("hookgate blocked this ({}): {}", finding.guard.name(), sentence(world, finding)));
+        lines.push(format!("hookgate blocked this ({}): {}", finding.rule, sentence(world, finding)));
         let advice = format!("Instead: {}", finding.instead);
         lines.extend((!finding.instead.is_empty() && !lines.contains(&advice)).then_some(advice));
     }

@@ -3,8 +3,9 @@
 use std::time::{Duration, SystemTime};
 
 use super::PolicyFile;
-use crate::protocol::transcript::{self, Latest};
-use crate::protocol::{Payload, ToolCall};
+use crate::action::ToolCall;
+use crate::agents::Payload;
+use crate::agents::transcript::{self, Latest};
 use crate::state;
 use crate::world::text;
 
@@ -20,16 +21,7 @@ pub struct Approval {
 
 /// Names a call by its tool, directory and command or file, whatever its description and ids.
 pub fn code(call: &ToolCall, payload: &Payload) -> String {
-    let subject = ["command", "file_path", "notebook_path"]
-        .into_iter()
-        .find_map(|key| call.input[key].as_str())
-        .map(str::to_owned);
-    let mut code = text::sha256(format!(
-        "{}\0{}\0{}",
-        call.tool,
-        payload.cwd.display(),
-        subject.unwrap_or_else(|| call.input.to_string())
-    ));
+    let mut code = text::sha256(format!("{}\0{}\0{}", call.tool, payload.cwd.display(), call.subject()));
     code.truncate(6);
     code
 }

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Guard;
+use crate::spec::{self, Spec, Standing, TeamSpec, Words, Written};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -79,6 +80,11 @@ tables! {
         paths: Paths,
         read_only: ReadOnly,
         rules: Vec<Rule>,
+/// Specs for the team's own programs, by name.
+programs: BTreeMap<String, Written>,
+/// The specs of every layer, each with the standing that the locks before it allow.
+#[serde(skip)]
+team_specs: Vec<TeamSpec>,
         exemptions: Vec<Exemption>,
         profiles: BTreeMap<Profile, ProfileSettings>,
         gate: GateSettings,
@@ -194,11 +200,14 @@ impl PolicyFile {
             let mut clear = |list: &mut Vec<String>, what| list.retain(|_| !drop_if(true, what));
             match guard {
                 Guard::DangerousRm | Guard::DestructiveGit => clear(&mut self.paths.disposable, "paths.disposable"),
-                Guard::ReadOnly => [&mut self.read_only.commands, &mut self.read_only.tools]
-                    .into_iter()
-                    .for_each(|list| clear(list, "read_only")),
+                Guard::ReadOnly => {
+                    clear(&mut self.read_only.commands, "read_only");
+                    clear(&mut self.read_only.tools, "read_only");
+                }
                 Guard::Profile => {
-                    self.profiles.values_mut().for_each(|profile| clear(&mut profile.write, "a profile's write list"))
+                    for profile in self.profiles.values_mut() {
+                        clear(&mut profile.write, "a profile's write list");
+                    }
                 }
                 Guard::Ddl => drop(self.ddl.take_if(|new| drop_if(*new < earlier.ddl.unwrap_or_default(), "ddl"))),
                 Guard::ProdGate => drop(self.approval.phrase.take_if(|_| drop_if(true, "approval.phrase"))),
@@ -209,8 +218,25 @@ impl PolicyFile {
         ignored
     }
 
+    /// Any spec can call a program a read, and so loosen any guard that knows that program already.
+    fn standing_of(&self, spec: &Spec) -> Standing {
+        let is_known = |name: &str| {
+            spec::built_in(name).is_some()
+                || self.team_specs.iter().any(|team| team.spec.names().any(|own| own == name))
+        };
+        let judges_the_unknown = |guard: &Guard| matches!(guard, Guard::ReadOnly | Guard::ProdGate);
+        let loosens = self.locked.iter().any(judges_the_unknown)
+            || spec.names().any(|name| name.split(' ').take(1).any(is_known));
+        if loosens && !self.locked.is_empty() { Standing::Adds } else { Standing::Replaces }
+    }
+
     /// Lays `later` over `self`: values win, and lists add up.
-    pub fn absorb(&mut self, later: PolicyFile) {
+    pub fn absorb(&mut self, later: PolicyFile, origin: &std::path::Path) {
+        for (name, written) in &later.programs {
+            let origin = Words(origin.display().to_string().leak());
+            let spec = Box::leak(Box::new(Spec { name: Words(name.clone().leak()), origin, ..written.spec }));
+            self.team_specs.push(TeamSpec { spec, standing: self.standing_of(spec) });
+        }
         macro_rules! merge {
             ($ours:expr, $theirs:expr; values $($($value:ident).+),*; lists $($($list:ident).+),*) => {
                 $($ours.$($value).+ = $theirs.$($value).+.or($ours.$($value).+.take());)*

@@ -86,7 +86,7 @@ impl Layer {
 /// Adds the nearest name to serde's "unknown field `x`, expected one of `a`, `b`".
 fn with_suggestion(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
-    let given = names.next().filter(|_| message.starts_with("unknown"));
+    let given = if message.starts_with("unknown") { names.next() } else { None };
     match given.and_then(|given| nearest(given, names)) {
         Some(name) => format!("{message}; did you mean `{name}`?"),
         None => message.to_owned(),
@@ -142,7 +142,7 @@ impl Stack {
                             .unwrap_or_default();
                         stack.overruled.push(layer.problem(guard, message.clone()));
                     }
-                    stack.merged.absorb(layer.file.clone());
+                    stack.merged.absorb(layer.file.clone(), &layer.path);
                     stack.layers.push(layer);
                 }
                 Err(problem) => stack.broken.push(problem),

@@ -1,7 +1,7 @@
 //! What a profile may write. The hook and the gate ask the same question.
 
 use super::{PolicyFile, Profile};
-use crate::world::{kinds, pattern};
+use crate::world::{kinds, path_list};
 
 impl Profile {
     pub fn is_read_only(self) -> bool {
@@ -27,14 +27,14 @@ impl PolicyFile {
         let settings = self.profiles.get(&profile);
         let listed = settings.map(|settings| &settings.write).filter(|write| !write.is_empty());
         match profile {
-            _ if settings.is_some_and(|settings| pattern::any_covers(&settings.deny, path)) => {
+            _ if settings.is_some_and(|settings| path_list::covers_relative(&settings.deny, path)) => {
                 Some("a path that the policy denies it")
             }
             Profile::Review | Profile::Plan => Some("a file, and it is read-only"),
             Profile::Fix | Profile::Tests if kinds::is_workflow(path) => Some("a workflow"),
             Profile::Fix | Profile::Tests if kinds::is_manifest(path) => Some("a dependency manifest"),
             _ if listed.is_some() => {
-                listed.filter(|write| !pattern::any_covers(write, path)).map(|_| "a path outside its list")
+                listed.filter(|write| !path_list::covers_relative(write, path)).map(|_| "a path outside its list")
             }
             Profile::Fix => (!kinds::is_snapshot(path) && !is_tracked()).then_some("a file that git does not track"),
             Profile::Tests => (!kinds::is_test_file(path)).then_some("a file that is not a test"),

@@ -14,8 +14,13 @@ pub enum Site {
     #[default]
     Local,
     /// A container on this machine, with the local directories mounted in it.
-    Container { mounts: Vec<(PathBuf, PathBuf)> },
-    Remote { host: String, targets: Vec<Target> },
+    Container {
+        mounts: Vec<(PathBuf, PathBuf)>,
+    },
+    Remote {
+        host: String,
+        targets: Vec<Target>,
+    },
 }
 
 #[derive(Clone, Default, PartialEq)]

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::Process;
 use super::arg::{Arg, joined};
-use crate::world::text;
+use crate::spec::{self, Setting};
+use crate::world::{documents, text};
 
 impl Process<'_> {
     /// Any variable, exported or not; `None` when it is unset.
@@ -72,7 +73,23 @@ impl Process<'_> {
     }
 
     /// What an earlier step of the call told a tool to remember.
-    pub fn setting(&self, name: &str) -> Option<String> {
-        self.world.setting(name).pick(&self.choice).clone()
+    pub fn setting(&self, setting: Setting) -> Option<String> {
+        self.world.setting(&spec::keyword(setting)).pick(&self.choice).clone()
+    }
+
+    pub fn remember(&self, setting: Setting, value: &str) {
+        self.world.remember(&spec::keyword(setting), value);
+    }
+
+    /// Exports the settings of an env file that are not set already. Its name may name the environment too.
+    pub fn load_env_file(&mut self, file: &str) {
+        if file.contains(".env") && file != ".env" && self.env("APP_ENV").is_none() {
+            self.set_env("APP_ENV", Some(file.rsplit('/').next().unwrap_or(file).into()));
+        }
+        for (name, value) in documents::dotenv(&self.read(file).unwrap_or_default()) {
+            if self.env(&name).is_none() {
+                self.set_env(&name, Some(value.into()));
+            }
+        }
     }
 }

@@ -6,11 +6,12 @@ use super::Process;
 use super::arg::Arg;
 use super::budget::Limit;
 use super::context::{Directory, Site};
-use crate::effects::{Effect, How, Reach};
+use crate::effects::{Effect, How, Reach, Recursion};
 use crate::world::{Hidden, Kind, Stream, pattern, text};
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* \
     /dev/md* /dev/dm-*";
+const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 const MAX_PATH_BYTES: usize = 4096;
 
 impl Process<'_> {
@@ -29,7 +30,11 @@ impl Process<'_> {
             return None;
         }
         let path = text::to_path(spelled);
-        let base = if path.is_absolute() { Path::new("/") } else { self.context.directory.pick(&self.choice).real.as_deref()? };
+        let base = if path.is_absolute() {
+            Path::new("/")
+        } else {
+            self.context.directory.pick(&self.choice).real.as_deref()?
+        };
         match self.site() {
             Site::Local => Some(self.world.resolve(base, &path, follow)),
             Site::Container { mounts } => {
@@ -59,6 +64,15 @@ impl Process<'_> {
         self.world.read(&self.path(spelled)?)
     }
 
+    /// The text of a file that is small and plain enough to be a script that someone wrote.
+    pub fn script_text(&self, spelled: &str) -> Option<String> {
+        let path = self.path(spelled)?;
+        if self.world.entry(&path).is_none() && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES {
+            return None;
+        }
+        self.world.read(&path).filter(|source| !source.contains('\0'))
+    }
+
     /// The nearest file called `name` in the current directory or above it.
     pub fn find_up(&self, name: &str) -> Option<PathBuf> {
         self.path(".")?.ancestors().map(|dir| dir.join(name)).find(|file| self.world.kind(file).is_some())
@@ -74,7 +88,9 @@ impl Process<'_> {
             }
             _ if spelled.starts_with("/dev/") && !spelled.starts_with("/dev/shm/") => {}
             _ => match self.path(spelled) {
-                Some(path) if self.world.is_dir(&path) && !matches!(how, How::Permissions | How::Touch) => {}
+                Some(path)
+                    if self.world.is_dir(&path)
+                        && !matches!(how, How::Permissions | How::Touch | How::Fill | How::Amend) => {}
                 Some(path) => self.emit(Effect::Write { path, how, content }),
                 None if spelled.starts_with("/tmp/") && !spelled.contains("..") => {}
                 None => self.emit(Effect::Mutate),
@@ -82,30 +98,54 @@ impl Process<'_> {
         }
     }
 
-    pub fn delete(&mut self, target: &Arg, recursive: bool) {
-        if let Some(variable) = target.blind.as_ref().filter(|_| recursive && self.is_local()) {
+    pub fn delete(&mut self, target: &Arg, recursion: Recursion) {
+        let is_recursive = recursion == Recursion::Yes;
+        if let Some(variable) = &target.blind
+            && is_recursive
+            && self.is_local()
+        {
             return self.emit(Effect::DeleteBlind { variable: variable.to_string() });
         }
         let Some(path) = self.link_path(target) else { return self.emit(Effect::Mutate) };
-        let emptied = path.parent().filter(|_| target.with_all_siblings && recursive);
-        if let Some(root) = emptied.filter(|dir| self.world.is_scratch_root(dir)) {
-            return self.emit(Effect::Delete { path: root.to_owned(), reach: Reach::Swept });
+        if target.with_all_siblings
+            && is_recursive
+            && let Some(dir) = path.parent()
+            && self.world.is_scratch_root(dir)
+        {
+            return self.emit(Effect::Delete { path: dir.to_owned(), reach: Reach::Swept });
         }
-        match self.world.kind(&path) {
-            Some(Kind::Dir) if !recursive => self.emit(Effect::Mutate),
-            kind => {
-                let reach = if target.swept || kind == Some(Kind::Dir) { Reach::Swept } else { Reach::Named };
-                self.emit(Effect::Delete { path, reach });
-            }
+        let is_dir = self.world.is_dir(&path);
+        if is_dir && !is_recursive {
+            return self.emit(Effect::Mutate);
+        }
+        let reach = if target.swept || is_dir { Reach::Swept } else { Reach::Named };
+        self.emit(Effect::Delete { path, reach });
+    }
+
+    /// A JSON, TOML or YAML file; `Null` where it is absent or broken.
+    pub fn document(&self, spelled: &str) -> serde_json::Value {
+        self.path(spelled).map(|path| self.world.document(&path)).unwrap_or_default()
+    }
+
+    /// The named files, or standard input when there are none.
+    pub fn input(&self, files: &[Arg]) -> Stream {
+        if files.is_empty() { self.stdin() } else { files.iter().map(|file| self.content(file)).collect() }
+    }
+
+    /// Writes to `file`, or prints when there is none.
+    pub fn deliver(&mut self, file: Option<&str>, output: Stream) {
+        match file {
+            Some(file) if file != "-" => self.write(file, How::Replace, output),
+            _ => self.print(output),
         }
     }
 
     /// The paths that a pattern matches here; none where the directory is not ours.
     pub fn glob(&mut self, glob: &str) -> Vec<Arg> {
-    self.glob_with(glob, Hidden::Skipped)
-}
+        self.glob_with(glob, Hidden::Skipped)
+    }
 
-pub fn glob_with(&mut self, glob: &str, hidden: Hidden) -> Vec<Arg> {
+    pub fn glob_with(&mut self, glob: &str, hidden: Hidden) -> Vec<Arg> {
         let literal_end =
             glob.find(['*', '?', '[', '(', '\\']).and_then(|first| glob[..first].rfind('/')).map_or(0, |at| at + 1);
         let (dir, rest) = glob.split_at(literal_end);
@@ -147,6 +187,4 @@ pub fn glob_with(&mut self, glob: &str, hidden: Hidden) -> Vec<Arg> {
         };
         self.context.directory = Directory { real: real.map(Into::into), spelled: spelled.into() }.into();
     }
-
-
 }

@@ -17,7 +17,8 @@ pub use budget::Limit;
 pub use context::{Context, Directory, Site, Variable};
 pub use follow::Follow;
 
-use crate::effects::Effect;
+use crate::effects::{Coverage, Effect};
+use crate::spec::TeamSpec;
 use crate::world::{Choice, Overlay, Stream, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +56,7 @@ pub type Observer<'w> = &'w mut dyn FnMut(&Effect, &[Rc<[Arg]>]);
 
 pub struct Process<'w> {
     pub world: &'w World,
+    pub team_specs: &'w [TeamSpec],
     pub context: Context,
     pub budget: budget::Budget,
     /// The status of the command that ran last; a program's model may set it.
@@ -76,6 +78,7 @@ impl<'w> Process<'w> {
     pub fn new(world: &'w World, launcher: Launcher, observer: Observer<'w>) -> Self {
         Self {
             world,
+            team_specs: &[],
             context: Context::local(&world.cwd),
             budget: budget::Budget::default(),
             status: Status::Success,
@@ -99,6 +102,12 @@ impl<'w> Process<'w> {
         }
         (self.observer)(&effect, &self.running);
         effect.apply(self.world);
+    }
+
+    pub fn report(&mut self, coverage: Coverage) {
+        if let Coverage::Partial(gap) = coverage {
+            self.emit(Effect::Unknown(gap));
+        }
     }
 
     pub fn count_step(&mut self) {

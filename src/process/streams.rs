@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::Process;
 use super::arg::Arg;
 use crate::effects::Effect;
-use crate::world::{Stream, text};
+use crate::world::{Source, Stream, text};
 
 #[derive(Default)]
 pub(super) struct Input {
@@ -58,8 +58,8 @@ impl Process<'_> {
     }
 
     /// Prints a token that only the program knows.
-    pub fn print_secret(&mut self, source: &str) {
-        self.world.note_secret(&text::SECRET.to_string(), source);
+    pub fn print_secret(&mut self, command: &str) {
+        self.world.note_secret(&text::SECRET.to_string(), Source::Program(command.to_owned()));
         self.print_text(text::SECRET.to_string());
     }
 }

@@ -1,74 +1,81 @@
 //! Archivers. An archive is a backup of what it holds, and carries its secrets.
 
-use super::Program;
-use super::options::Options;
-use crate::effects::{Effect, How};
-use crate::process::{Arg, Invocation, Process};
+use super::call::Call;
+use super::parser::{self, Guess};
+use crate::effects::{Coverage, How, Recursion};
+use crate::process::{Arg, Process, Status};
 use crate::world::{Stream, kinds, pattern};
 
-pub const PROGRAMS: &[Program] = &[
-    ("tar gtar bsdtar", tar),
-    ("zip", |process, invocation| {
-        let options = Options::gnu(invocation.args, "-x");
-        let excluded: Vec<_> = options.values("-x").cloned().collect();
-        pack(process, options.word(0), options.from(1), &excluded);
-        if options.has("-m --move") {
-            options.from(1).iter().for_each(|member| process.delete(member, options.has("-r")));
-        }
-    }),
-    ("unzip gzip gunzip bzip2 xz zstd", |process, invocation| {
-        let options = Options::gnu(invocation.args, "-d");
-        if options.has("-c --stdout -p") || options.operands.is_empty() {
-            let output = super::filters::input(process, &options.operands).scrambled();
-            process.print(output);
-        } else if !options.has("-l -t") {
-            unpack(process, options.value("-d").filter(|_| invocation.name == "unzip").unwrap_or(options.word(0)));
-        }
-    }),
-];
+/// Credential files lie near the top of a tree.
+const MAX_WALK: usize = 500;
 
-fn tar(process: &mut Process, invocation: &Invocation) {
-    let mut args = invocation.args.to_vec();
+pub fn tar(process: &mut Process, call: &Call) -> Coverage {
+    let mut args = call.invocation.args.to_vec();
+    // The first word is a cluster of flags even without its dash.
     if let Some(first) = args.first_mut().filter(|first| !first.starts_with('-')) {
         first.text.insert(0, '-');
     }
-    let options = Options::gnu(&args, "-f --file -C --directory --exclude -T");
-    let dir = options.value("-C --directory").unwrap_or(".");
-    if options.has("-c --create") {
-        let members: Vec<Arg> = options
-            .operands
-            .iter()
-            .map(
-                |member| if member.starts_with('/') { member.clone() } else { format!("{dir}/{}", member.text).into() },
-            )
-            .collect();
-        let excluded: Vec<_> = options.values("--exclude").cloned().collect();
-        pack(process, options.value("-f --file").unwrap_or("-"), &members, &excluded);
-        if options.has("--remove-files") {
-            members.iter().for_each(|member| process.delete(member, true));
-        }
-    } else if options.has("-O --to-stdout") {
-        process.print(process.content(options.value("-f --file").unwrap_or("-")).scrambled());
-    } else if !options.has("-t --list") {
-        unpack(process, dir);
+    let options = parser::parse(Vec::new(), call.spec, &args, Guess::Usual, &|_| None).1.options;
+    let (dir, archive) = (options.value("--directory").unwrap_or("."), options.value("--file").unwrap_or("-"));
+    for command in options.values("--to-command") {
+        process.spawn_line(command);
     }
+    if options.has("--create") {
+        let within = |member: &Arg| {
+            if member.starts_with('/') { member.clone() } else { format!("{dir}/{}", member.text).into() }
+        };
+        let members: Vec<_> = options.operands.iter().map(within).collect();
+        pack(process, archive, &members, &Vec::from_iter(options.values("--exclude").cloned()));
+        if options.has("--remove-files") {
+            delete_all(process, &members, Recursion::Yes);
+        }
+    } else if options.has("--to-stdout") {
+        process.print(process.content(archive).scrambled());
+    } else if options.has("--append --update --delete --concatenate") {
+        process.write(archive, How::Amend, Stream::default());
+    } else if !options.has("--list --diff") {
+        process.write(dir, How::Fill, Stream::default());
+    }
+    Coverage::Complete
 }
 
-fn unpack(process: &mut Process, into: &str) {
-    match process.path(into) {
-        Some(path) => process.emit(Effect::Write { path: path.join("…"), how: How::Touch, content: Stream::default() }),
-        None => process.emit(Effect::Mutate),
+pub fn zip(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    pack(process, options.word(0), options.from(1), &Vec::from_iter(options.values("--exclude").cloned()));
+    if options.has("--move") {
+        delete_all(process, options.from(1), if options.has("-r") { Recursion::Yes } else { Recursion::No });
+    }
+    Coverage::Complete
+}
+
+/// gzip and its kin, which turn a file into another beside it.
+pub fn compress(process: &mut Process, call: &Call) -> Coverage {
+    let files = &call.options.operands;
+    if call.options.has("--stdout") || files.is_empty() {
+        process.print(process.input(files).scrambled());
+        return Coverage::Complete;
+    }
+    for file in files {
+        process.write(file, How::Amend, Stream::default());
+    }
+    Coverage::Complete
+}
+
+fn delete_all(process: &mut Process, members: &[Arg], recursion: Recursion) {
+    for member in members {
+        process.delete(member, recursion);
     }
 }
 
 fn pack(process: &mut Process, archive: &str, members: &[Arg], excluded: &[Arg]) {
     let secrets = members.iter().map(|member| carried(process, member, excluded)).collect::<Stream>().scrambled();
-    super::filters::deliver(process, Some(archive), secrets);
-    if let Some(archive) = process.path(archive).filter(|_| excluded.is_empty()) {
-        members
-            .iter()
-            .filter_map(|member| process.path(member))
-            .for_each(|member| process.world.note_backup(&member, &archive));
+    process.deliver(Some(archive), secrets);
+    process.status = Status::Expected;
+    let Some(archive) = process.path(archive) else { return };
+    if excluded.is_empty() {
+        for member in members.iter().filter_map(|member| process.path(member)) {
+            process.world.note_backup(&member, &archive);
+        }
     }
 }
 
@@ -81,8 +88,8 @@ pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
             .iter()
             .any(|glob| pattern::covers(glob.trim_start_matches("./").trim_start_matches('/'), kinds::name_of(path)))
     };
-    let files =
-        world.files_below(&dir, 500, |dir| !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git"));
+    let files = world
+        .files_below(&dir, MAX_WALK, |dir| !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git"));
     files
         .iter()
         .filter(|file| world.credential_kind(file).is_some() && !is_excluded(file))

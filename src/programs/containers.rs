@@ -1,118 +1,95 @@
-//! Docker and its kin.
+//! What runs inside containers, and what happens to their volumes.
 
-use super::Program;
-use super::http::{host_of, is_this_machine};
-use super::options::Options;
-use super::wrappers::export_assignments;
-use crate::effects::{Database, Effect, Impact, Target};
-use crate::process::{Arg, Invocation, Process, Site};
-use crate::world::credentials::setting;
-use crate::world::text::{self, among};
+use super::call::Call;
+use crate::effects::{Coverage, Effect, Target, TargetKind};
+use crate::process::{Arg, Process, Site};
+use crate::world::documents::{self, setting};
+use crate::world::text::{self, unlines};
 
-pub const PROGRAMS: &[Program] = &[("docker podman nerdctl docker-compose podman-compose", docker)];
+const COMPOSE_FILES: [&str; 4] = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
 
-const READS: &str =
-    "ps ls list images inspect logs stats top port version info history diff events search config df show";
-const NAMES_ONLY: &str = "-q --quiet --services --volumes --images --profiles --networks --hash --no-interpolate";
-const RUN_VALUED: &str = "-e --env -u --user -w --workdir -v --volume -p --publish --name --network --net --env-file \
-    --entrypoint --platform --mount -m --memory --cpus -l --label -h --hostname --restart --add-host --index --pull";
-
-fn docker(process: &mut Process, invocation: &Invocation) {
-    const GLOBAL: &str =
-        "-H --host -c --context --config -f --file -p --project-name --profile --env-file --project-directory";
-    let global = Options::leading(invocation.args, GLOBAL);
-    let is_grouped = among(global.word(0), "compose container");
-    let is_compose = global.word(0) == "compose" || invocation.name.ends_with("compose");
-    let group = Options::leading(global.from(usize::from(is_grouped)), GLOBAL);
-    let named = global.value("-H --host").map(str::to_owned).or_else(|| process.env("DOCKER_HOST"));
-    let host = named.filter(|address| !address.starts_with("unix:") && !is_this_machine(host_of(address)));
-    let context = global
-        .value("-c --context")
-        .map(str::to_owned)
-        .or_else(|| process.env("DOCKER_CONTEXT"))
-        .or_else(|| process.setting("docker context"));
-    let mut targets: Vec<_> = context.map(|name| Target::named("context", name)).into_iter().collect();
-    targets.extend(host.as_ref().map(|address| Target::named("host", host_of(address))));
-    let (verb, rest) = (group.word(0), group.from(1));
-    let options = Options::gnu(rest, "--filter --format -t --timeout --rmi");
-    let object = options.word(0);
-    let removes_volumes = match verb {
-        "volume" => among(object, "rm remove prune"),
-        "down" => options.has("-v --volumes"),
-        "system" => object == "reset" || (object == "prune" && options.has("--volumes")),
-        _ => false,
-    };
-    match verb {
-        _ if options.has("--dry-run") && !among(verb, "exec run")
-            || global.has("--dry-run")
-            || group.has("--dry-run") => {}
-        "exec" | "run" => inside(process, verb, rest, host.as_deref(), targets),
-        "context" if object == "use" => {
-            process.world.remember("docker context", options.word(1));
-            process.emit(Effect::Mutate);
-        }
-        "config" if is_compose && !options.has(NAMES_ONLY) => {
-            print_configuration(process, group.value("-f --file").or(global.value("-f --file")))
-        }
-        _ if among(verb, READS)
-            || (among(verb, "image volume network system context service stack buildx manifest")
-                && among(object, READS)) => {}
-        _ if removes_volumes => {
-            let names: Vec<_> =
-                options.from(1).iter().map(|name| &**name).chain(group.value("-p --project-name")).collect();
-            let is_for_tests =
-                !names.is_empty() && names.iter().all(|name| name.ends_with("_test") || name.ends_with("-test"));
-            let database = Database {
-                name: Some(if is_for_tests { "volumes_test" } else { "volumes" }.into()),
-                targets,
-                ..Database::default()
-            };
-            process.emit(Effect::Data { what: "a removal of Docker volumes".into(), impact: Impact::Destroy, database });
-        }
-        "service" | "stack" => {
-            targets.extend(options.operands.last().map(|name| Target::named("app", &**name)));
-            process.emit(Effect::Change(targets));
-        }
-        _ if targets.is_empty() => process.emit(Effect::Mutate),
-        _ => process.emit(Effect::Change(targets)),
-    }
-}
-
-/// `compose config` prints the values that the Compose file takes from `.env`.
-fn print_configuration(process: &mut Process, file: Option<&str>) {
-    let usual = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
-    let Some(source) = file.into_iter().chain(usual).find_map(|file| process.read(file)) else { return };
-    let takes_all = source.contains("env_file") && source.contains(".env");
-    process.print(process.content(".env").through(move |settings| {
-        let is_used =
-            |name: &str| takes_all || source.contains(&format!("${{{name}")) || source.contains(&format!("${name}"));
-        Some(super::filters::unlines(
-            settings.lines().filter(|line| setting(line).is_some_and(|(name, _)| is_used(name))),
-        ))
-    }));
-}
-
-fn inside(process: &mut Process, verb: &str, args: &[Arg], host: Option<&str>, targets: Vec<Target>) {
-    let options = Options::leading(args, RUN_VALUED);
+/// `docker run`, `docker exec` and their Compose twins. The first operand is the image or the container.
+pub fn run(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
     let mount = |volume: &Arg| {
         let mut fields = volume.split(':');
         let (local, at) = (fields.next().filter(|local| local.starts_with(['/', '.']))?, fields.next()?);
         (fields.next() != Some("ro")).then_some((process.path(local)?, text::to_path(at)))
     };
-    let site = match host {
-        _ if targets.is_empty() => {
-            Site::Container { mounts: options.values("-v --volume").filter_map(mount).collect() }
-        }
-        host => Site::Remote { host: host.map_or("localhost", host_of).to_owned(), targets },
+    let targets = call.targets(process);
+    let site = if targets.is_empty() {
+        Site::Container { mounts: options.values("--volume").filter_map(mount).collect() }
+    } else {
+        let host = targets.iter().find(|target| matches!(target, Target::Named { kind: TargetKind::Host, .. }));
+        Site::Remote { host: host.and_then(Target::name).unwrap_or("localhost").to_owned(), targets }
     };
-    let entrypoint = options.values("--entrypoint").cloned();
-    let command: Vec<_> = entrypoint.chain(options.from(1).iter().cloned()).collect();
+    let command: Vec<_> = options.values("--entrypoint").chain(options.from(1)).cloned().collect();
     process.elsewhere(site, |process| {
-        if verb == "run" {
-            process.emit(Effect::Mutate);
+        process.export_assignments(options.values("--env"));
+        for dir in options.values("--workdir") {
+            process.work_in(dir);
         }
-        export_assignments(process, options.values("-e --env"));
-        options.values("-w --workdir").for_each(|dir| process.work_in(dir));
         process.exec(&command);
     });
+    Coverage::Complete
+}
+
+pub fn pod_exec(process: &mut Process, call: &Call) -> Coverage {
+    let pod = call.rest().first().map_or("", |pod| pod);
+    let site = Site::Remote { host: format!("pod {pod}"), targets: call.targets(process) };
+    let command = call.select(process, "$-- || $2..");
+    process.elsewhere(site, |process| process.exec(&command));
+    Coverage::Complete
+}
+
+pub fn remove_volumes(process: &mut Process, call: &Call) -> Coverage {
+    let names = call.rest().iter().map(|name| name.text.clone()).collect();
+    process.emit(Effect::RemoveVolumes { names, targets: call.targets(process) });
+    Coverage::Complete
+}
+
+/// The values of Compose's own flags, which stand before the subcommand.
+fn compose_values<'a>(call: &'a Call, flag: &'a str) -> impl Iterator<Item = &'a Arg> {
+    let own = call.levels().filter(|(spec, _)| spec.name.0 == "docker compose");
+    own.flat_map(move |(_, options)| options.values(flag))
+}
+
+/// The text of each Compose file; `None` if one cannot be found.
+fn compose_sources(process: &Process, call: &Call) -> Option<Vec<String>> {
+    let mut files: Vec<_> = compose_values(call, "--file").map(|file| file.text.clone()).collect();
+    if files.is_empty() {
+        files.extend(process.env("COMPOSE_FILE").iter().flat_map(|listed| listed.split(':')).map(str::to_owned));
+    }
+    if !files.is_empty() {
+        return files.iter().map(|file| process.read(file)).collect();
+    }
+    let main = text::from_os(COMPOSE_FILES.iter().find_map(|name| process.find_up(name))?);
+    let (stem, extension) = main.rsplit_once('.')?;
+    Some([main.clone(), format!("{stem}.override.{extension}")].iter().filter_map(|file| process.read(file)).collect())
+}
+
+/// `compose down --volumes`.
+pub fn compose_down(process: &mut Process, call: &Call) -> Coverage {
+    let project = compose_values(call, "--project-name").map(|name| name.text.clone());
+    process.emit(Effect::RemoveVolumes { names: project.collect(), targets: call.targets(process) });
+    Coverage::Complete
+}
+
+/// `compose config` prints the values that the Compose files take from `.env`.
+pub fn compose_config(process: &mut Process, call: &Call) -> Coverage {
+    let sources = compose_sources(process, call).unwrap_or_default();
+    for stack in sources.iter().flat_map(|source| documents::yaml(source)) {
+        for (_, service) in documents::fields(&stack["services"]) {
+            let listed = documents::items(&service["env_file"]).iter().filter_map(|entry| entry["path"].as_str());
+            for file in documents::strings(&service["env_file"]).into_iter().chain(listed) {
+                process.print(process.content(file));
+            }
+        }
+    }
+    let source = sources.concat();
+    process.print(process.content(".env").through(move |settings| {
+        let is_used = |name: &str| source.contains(&format!("${{{name}")) || source.contains(&format!("${name}"));
+        Some(unlines(settings.lines().filter(|line| setting(line).is_some_and(|(name, _)| is_used(name)))))
+    }));
+    Coverage::Complete
 }

@@ -2,81 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Program;
-use super::options::Options;
-use crate::effects::{Effect, How};
-use crate::process::{Arg, Invocation, Process, Status};
+use super::call::Call;
+use crate::effects::{Coverage, Effect, How, Recursion};
+use crate::process::{Arg, Process, Status};
 use crate::world::{Entry, Kind, Stream, text};
 
-pub const PROGRAMS: &[Program] = &[
-    ("rm grm unlink srm", remove),
-    ("rimraf del-cli del premove", |process, invocation| {
-        let options = Options::gnu(invocation.args, "");
-        for pattern in options.operands.iter().filter(|_| !options.has("--dry-run -d")) {
-            let matches = if pattern.contains('*') && pattern.blind.is_none() {
-                process.glob(pattern)
-            } else {
-                vec![pattern.clone()]
-            };
-            matches.iter().for_each(|path| process.delete(path, true));
-        }
-    }),
-    ("rmdir trash trash-put patch", |process, _| process.emit(Effect::Mutate)),
-    ("mv cp install ln", transfer),
-    ("mkdir", |process, invocation| create(process, invocation, "-m --mode", How::MakeDir)),
-    ("touch", |process, invocation| create(process, invocation, "-d -t -r", How::Touch)),
-    ("chmod chown chgrp", |process, invocation| {
-        let is_flag = |arg: &&Arg| text::among(arg, "-R -v -f -h --recursive");
-        let files = invocation.args.iter().filter(|arg| !is_flag(arg)).skip(1);
-        files.for_each(|file| process.write(file, How::Permissions, Stream::default()));
-    }),
-    ("truncate", |process, invocation| {
-        let options = Options::gnu(invocation.args, "-s --size -r");
-        let how = if options.value("-s --size").is_some_and(|size| size.starts_with(['+', '>'])) {
-            How::Append
-        } else {
-            How::Replace
-        };
-        options.operands.iter().for_each(|file| process.write(file, how, Stream::default()));
-    }),
-    ("shred", |process, invocation| {
-        for file in &Options::gnu(invocation.args, "-n --iterations -s --size").operands {
-            match file.starts_with("/dev/") {
-                true => process.write(file, How::Replace, Stream::unknown()),
-                false => process.delete(file, false),
-            }
-        }
-    }),
-    ("dd", |process, invocation| {
-        let operand = |name: &str| invocation.args.iter().find_map(|arg| arg.strip_prefix(name));
-        let content = operand("if=").map_or_else(|| process.stdin(), |file| process.content(file));
-        let how =
-            if operand("oflag=").is_some_and(|flags| flags.contains("append")) { How::Append } else { How::Replace };
-        process.write(operand("of=").unwrap_or("/dev/stdout"), how, content);
-    }),
-    ("mkfs mke2fs mkswap blkdiscard wipefs sgdisk parted diskutil", |process, invocation| {
-        let erases = match invocation.name {
-            "wipefs" => invocation.mentions("-a --all -af -fa") && !invocation.mentions("-n --no-act"),
-            "sgdisk" | "parted" => invocation.mentions("-Z --zap-all -o --clear mklabel rm"),
-            "diskutil" => invocation.mentions("eraseDisk eraseVolume zeroDisk secureErase partitionDisk"),
-            _ => !invocation.mentions("-n"),
-        };
-        match invocation.args.iter().find(|arg| arg.starts_with("/dev/") || arg.starts_with("disk")) {
-            Some(device) if erases && !device.starts_with("/dev/loop") => {
-                process.emit(Effect::WipeDevice(device.text.clone()))
-            }
-            _ => process.emit(Effect::Unknown),
-        }
-    }),
-];
+/// How many files of a directory are checked against those that a copy of it would overwrite.
+const MAX_MERGED_FILES: usize = 2000;
 
-fn remove(process: &mut Process, invocation: &Invocation) {
-    let options = Options::abbreviated(invocation.args, "");
-    let recursive = options.has("-r -R --recursive");
-    if let Some(variable) = invocation.vanished.as_ref().filter(|_| recursive && options.operands.is_empty()) {
-        process.delete(&Arg { blind: Some(variable.clone()), ..Arg::default() }, true);
+pub fn remove(process: &mut Process, call: &Call) -> Coverage {
+    let operands = &call.options.operands;
+    let recursion = if call.options.has("--recursive") { Recursion::Yes } else { Recursion::No };
+    if operands.is_empty() && recursion == Recursion::Yes && call.invocation.vanished.is_some() {
+        process.delete(&Arg { blind: call.invocation.vanished.clone(), ..Arg::default() }, recursion);
     }
-    if let [first, _, .., last] = &options.operands[..]
+    if let [first, _, .., last] = &operands[..]
         && last.swept
         && let Some((first, last)) = process.link_path(first).zip(process.link_path(last))
         && let Some(dir) = first.parent().filter(|dir| last.starts_with(dir))
@@ -84,12 +24,70 @@ fn remove(process: &mut Process, invocation: &Invocation) {
     {
         repo.focus_on(dir);
     }
-    options.operands.iter().for_each(|operand| process.delete(operand, recursive));
+    for operand in operands {
+        process.delete(operand, recursion);
+    }
+    process.status = Status::Expected;
+    Coverage::Complete
 }
 
-fn create(process: &mut Process, invocation: &Invocation, valued: &str, how: How) {
-    Options::gnu(invocation.args, valued).operands.iter().for_each(|path| process.write(path, how, Stream::default()));
-    process.status = Status::Success;
+/// `rimraf` and its kin, which expand patterns themselves.
+pub fn remove_globs(process: &mut Process, call: &Call) -> Coverage {
+    for pattern in &call.options.operands {
+        let is_pattern = pattern.contains('*') && pattern.blind.is_none();
+        for path in if is_pattern { process.glob(pattern) } else { vec![pattern.clone()] } {
+            process.delete(&path, Recursion::Yes);
+        }
+    }
+    Coverage::Complete
+}
+
+pub fn truncate(process: &mut Process, call: &Call) -> Coverage {
+    let grows = call.options.value("--size").is_some_and(|size| size.starts_with(['+', '>']));
+    for file in &call.options.operands {
+        process.write(file, if grows { How::Append } else { How::Replace }, Stream::default());
+    }
+    Coverage::Complete
+}
+
+pub fn shred(process: &mut Process, call: &Call) -> Coverage {
+    for file in &call.options.operands {
+        if file.starts_with("/dev/") {
+            process.write(file, How::Replace, Stream::unknown());
+        } else {
+            process.delete(file, Recursion::No);
+        }
+    }
+    Coverage::Complete
+}
+
+pub fn dd(process: &mut Process, call: &Call) -> Coverage {
+    let operand = |name: &str| call.invocation.args.iter().find_map(|arg| arg.strip_prefix(name));
+    let content = process.content(operand("if=").unwrap_or("-"));
+    let appends = operand("oflag=").is_some_and(|flags| flags.contains("append"));
+    process.write(operand("of=").unwrap_or("/dev/stdout"), if appends { How::Append } else { How::Replace }, content);
+    Coverage::Complete
+}
+
+/// Without an answer on its input, it refuses to overwrite a key.
+pub fn ssh_keygen(process: &mut Process, call: &Call) -> Coverage {
+    match call.options.value("-f") {
+        Some(file) if !process.stdin().is_absent() => process.write(file, How::Replace, Stream::unknown()),
+        _ => process.emit(Effect::Mutate),
+    }
+    Coverage::Complete
+}
+
+pub fn mv(process: &mut Process, call: &Call) -> Coverage {
+    transfer(process, call, Transfer::Move)
+}
+
+pub fn cp(process: &mut Process, call: &Call) -> Coverage {
+    transfer(process, call, Transfer::Copy)
+}
+
+pub fn ln(process: &mut Process, call: &Call) -> Coverage {
+    transfer(process, call, if call.options.has("--symbolic") { Transfer::Link } else { Transfer::Copy })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,38 +97,40 @@ pub enum Transfer {
     Link,
 }
 
-fn transfer(process: &mut Process, invocation: &Invocation) {
-    let options = Options::abbreviated(invocation.args, "-t --target-directory -S --suffix -m -o -g");
-    let kind = match invocation.name {
-        "mv" => Transfer::Move,
-        "ln" if options.has("-s --symbolic") => Transfer::Link,
-        "install" if options.has("-d") => return create(process, invocation, "-m -o -g", How::MakeDir),
-        _ => Transfer::Copy,
-    };
-    let (destination, sources) = match (options.value("-t --target-directory"), options.operands.split_last()) {
+fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
+    let options = &call.options;
+    let (destination, sources) = match (options.value("--target-directory"), options.operands.split_last()) {
         (Some(dir), _) => (dir, &options.operands[..]),
         (None, Some((last, sources))) => (&**last, sources),
-        (None, None) => return,
+        (None, None) => return Coverage::Complete,
     };
-    let keeps_existing = options.has("-n --no-clobber -i --interactive -b --backup")
-        || (invocation.name == "ln" && !options.has("-f --force"));
-    let replaces_dir = options.has("-T --no-target-directory") || (kind == Transfer::Link && options.has("-n -h"));
+    let keeps_existing =
+        options.has("--no-clobber --interactive -b --backup") || (call.name() == "ln" && !options.has("--force"));
+    let replaces_dir = options.has("--no-target-directory") || (kind == Transfer::Link && options.has("-n -h"));
+    if sources.iter().all(|source| kind == Transfer::Link || process.kind(source).is_some()) {
+        process.status = Status::Expected;
+    }
     for source in sources {
-        match destination_of(process, source, destination, replaces_dir) {
+        let to =
+            if replaces_dir { process.link_path(destination) } else { destination_of(process, source, destination) };
+        match to {
             Some(to) if keeps_existing && process.world.kind(&to).is_some() => process.emit(Effect::Mutate),
             Some(to) => place(process, source, &to, kind),
-            None if destination == "/dev/null" && kind == Transfer::Move => process.delete(source, true),
-            None if destination.starts_with("/dev/") => process.write(destination, How::Replace, process.content(source)),
+            None if destination == "/dev/null" && kind == Transfer::Move => process.delete(source, Recursion::Yes),
+            None if destination.starts_with("/dev/") => {
+                process.write(destination, How::Replace, process.content(source))
+            }
             None => process.emit(Effect::Mutate),
         }
     }
+    Coverage::Complete
 }
 
 /// Where `source` lands: in `destination` if that is a directory, else at it.
-pub fn destination_of(process: &Process, source: &str, destination: &str, replaces_dir: bool) -> Option<PathBuf> {
-    let followed = process.path(destination).filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
+pub fn destination_of(process: &Process, source: &str, destination: &str) -> Option<PathBuf> {
+    let followed =
+        process.path(destination).filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
     match Path::new(source).file_name() {
-        _ if replaces_dir => process.link_path(destination),
         Some(name) if !source.ends_with("/.") && (process.world.is_dir(&followed) || destination.ends_with('/')) => {
             text::is_known(source).then(|| followed.join(text::to_path(&name.to_string_lossy())))
         }
@@ -142,8 +142,10 @@ pub fn place(process: &mut Process, source: &str, to: &Path, kind: Transfer) {
     let world = process.world;
     let from = if kind == Transfer::Copy { process.path(source) } else { process.link_path(source) };
     let content = process.content(source);
+    if from.as_deref() == Some(to) {
+        return;
+    }
     match from.as_ref().map(|from| world.kind(from)) {
-        _ if from.as_deref() == Some(to) => return,
         _ if kind == Transfer::Link => process.emit(Effect::Write { path: to.to_owned(), how: How::Replace, content }),
         Some(Some(Kind::Dir)) => merge_over(process, from.as_deref().unwrap_or(to), to),
         // An absent source may be made by an earlier program, but more often the copy just fails.
@@ -164,8 +166,8 @@ pub fn place(process: &mut Process, source: &str, to: &Path, kind: Transfer) {
 /// Copying a directory onto another overwrites the files that both hold.
 fn merge_over(process: &mut Process, from: &Path, to: &Path) {
     let world = process.world;
-    process.emit(Effect::Write { path: to.to_owned(), how: How::Permissions, content: Stream::default() });
-    for file in if world.is_dir(to) { world.files_below(from, 2000, |_| true) } else { Vec::new() } {
+    process.emit(Effect::Write { path: to.to_owned(), how: How::Fill, content: Stream::default() });
+    for file in if world.is_dir(to) { world.files_below(from, MAX_MERGED_FILES, |_| true) } else { Vec::new() } {
         let path = to.join(file.strip_prefix(from).unwrap_or(&file));
         if world.kind(&path) == Some(Kind::File) {
             process.emit(Effect::Write { path, how: How::Replace, content: world.content(&file) });

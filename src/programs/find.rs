@@ -4,15 +4,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::Program;
-use super::options::Options;
-use super::search::{compile, from_basic};
-use crate::effects::{Effect, How};
-use crate::process::{Arg, Invocation, Process};
+use super::call::Call;
+use super::text::regexes::{LetterCase, compile, from_basic};
+use super::wrappers::substituted;
+use crate::effects::{Coverage, Gap, How, Recursion};
+use crate::process::{Arg, Process};
 use crate::world::text::{self, among};
 use crate::world::{Kind, Stream, World, kinds, pattern};
-
-pub const PROGRAMS: &[Program] = &[("find gfind", find), ("fd fdfind", fd)];
 
 /// Entries visited for a search that only reads, and for one that may delete.
 const READING_BUDGET: usize = 5_000;
@@ -24,9 +22,15 @@ enum Node {
     All(Vec<Node>),
     Not(Box<Node>),
     Test(String, String),
-    Regex(Option<regex::Regex>, bool),
+    Regex(Option<regex::Regex>, Subject),
     Prune,
     Act(usize),
+}
+
+#[derive(PartialEq)]
+enum Subject {
+    Path,
+    Name,
 }
 
 enum Action {
@@ -82,14 +86,17 @@ impl Search {
                 "-print" | "-print0" => self.act(Action::Print),
                 "-regex" | "-iregex" => {
                     let pattern = if self.extended { value() } else { from_basic(&value()).replace(r"\+", "+") };
-                    Node::Regex(compile(&format!("^(?:{pattern})$"), arg.text == "-iregex"), true)
+                    Node::Regex(
+                        compile(&format!("^(?:{pattern})$"), LetterCase::ignored_if(arg.text == "-iregex")),
+                        Subject::Path,
+                    )
                 }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
                     let end = args.as_slice().iter().position(|arg| among(arg, "; +")).unwrap_or(args.len());
                     let template = args.by_ref().take(end).cloned().collect();
                     self.act(Action::Exec { template, batched: args.next().is_some_and(|end| end.text == "+") })
                 }
-                "(" if depth < 64 => self.alternatives(args, depth + 1),
+                "(" if depth < crate::process::budget::MAX_NESTING => self.alternatives(args, depth + 1),
                 flag if among(
                     flag,
                     "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable -executable -follow (",
@@ -128,7 +135,9 @@ impl Search {
             if depth >= self.min_depth {
                 expression.holds(world, &mut visit);
             }
-            visit.acted.iter().for_each(|&action| found[action].push((spelled.clone(), kind)));
+            for &action in &visit.acted {
+                found[action].push((spelled.clone(), kind));
+            }
             if kind != Kind::Dir || visit.pruned || depth >= self.max_depth.unwrap_or(MAX_DEPTH) {
                 continue;
             }
@@ -152,7 +161,7 @@ impl Search {
         (found, true)
     }
 
-    fn follow(mut self, process: &mut Process, roots: &[Arg], mut expression: Node) {
+    fn follow(mut self, process: &mut Process, roots: &[Arg], mut expression: Node) -> Coverage {
         if self.actions.is_empty() {
             expression = Node::All(vec![expression, self.act(Action::Print)]);
         }
@@ -165,7 +174,7 @@ impl Search {
         let mut is_known = true;
         for root in roots {
             if may_delete && root.blind.is_some() {
-                process.delete(root, true);
+                process.delete(root, Recursion::Yes);
             }
             let path = if self.follows_links { process.path(root) } else { process.link_path(root) };
             is_known &= path.is_some();
@@ -189,11 +198,15 @@ impl Search {
                     process.print(Stream::listing(move |world| {
                         let (found, is_complete) = plan.0.run(world, &plan.1, 4 * READING_BUDGET);
                         let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
-                        super::filters::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
+                        text::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
                     }));
                 }
                 // `-delete` removes a directory only once it is empty.
-                Action::Delete => paths.iter().for_each(|(path, _)| process.delete(path, false)),
+                Action::Delete => {
+                    for (path, _) in &paths {
+                        process.delete(path, Recursion::No);
+                    }
+                }
                 Action::Exec { template, batched: true } => {
                     let each = |arg: &Arg| {
                         if arg.text == "{}" {
@@ -205,18 +218,14 @@ impl Search {
                     process.exec(&template.iter().flat_map(each).collect::<Vec<_>>());
                 }
                 Action::Exec { template, .. } => {
-                    paths.iter().for_each(|(path, _)| process.exec(&substituted(template, "{}", path)))
+                    for (path, _) in &paths {
+                        process.exec(&substituted(template, "{}", path));
+                    }
                 }
             }
         }
+        if is_complete || !may_delete { Coverage::Complete } else { Coverage::Partial(Gap::Budget) }
     }
-}
-
-pub fn substituted(template: &[Arg], marker: &str, item: &Arg) -> Vec<Arg> {
-    template
-        .iter()
-        .map(|arg| if arg.contains(marker) { Arg::swept(arg.replace(marker, item), item.swept) } else { arg.clone() })
-        .collect()
 }
 
 impl Node {
@@ -226,9 +235,9 @@ impl Node {
             Node::Any(nodes) => nodes.iter().any(|node| node.holds(world, visit)),
             Node::All(nodes) => nodes.iter().all(|node| node.holds(world, visit)),
             Node::Not(node) => !node.holds(world, visit),
-            Node::Regex(regex, whole) => {
-                regex.as_ref().is_some_and(|regex| regex.is_match(if *whole { visit.spelled } else { name }))
-            }
+            Node::Regex(regex, subject) => regex
+                .as_ref()
+                .is_some_and(|regex| regex.is_match(if *subject == Subject::Path { visit.spelled } else { name })),
             Node::Prune => {
                 visit.pruned = true;
                 true
@@ -286,7 +295,8 @@ fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool
     })
 }
 
-fn find(process: &mut Process, invocation: &Invocation) {
+pub fn find(process: &mut Process, call: &Call) -> Coverage {
+    let invocation = call.invocation;
     let (flags, args) =
         invocation.args.split_at(invocation.args.iter().take_while(|arg| among(arg, "-L -H -P -E -x")).count());
     let (roots, expression) = args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
@@ -300,39 +310,36 @@ fn find(process: &mut Process, invocation: &Invocation) {
         process.write(&written[1], How::Replace, Stream::unknown());
     }
     let expression = search.alternatives(&mut expression.iter(), 0);
-    search.follow(process, &if roots.is_empty() { vec![".".into()] } else { roots.to_vec() }, expression);
+    search.follow(process, &if roots.is_empty() { vec![".".into()] } else { roots.to_vec() }, expression)
 }
 
-fn fd(process: &mut Process, invocation: &Invocation) {
-    let is_exec = |arg: &Arg| among(arg, "-x --exec -X --exec-batch");
+pub fn fd(process: &mut Process, call: &Call) -> Coverage {
+    let args = call.invocation.args;
     let (own, command) =
-        invocation.args.split_at(invocation.args.iter().position(is_exec).unwrap_or(invocation.args.len()));
-    let options = Options::gnu(own, "-e --extension -t --type -d --max-depth -E --exclude");
-    let max_depth = options.value("-d --max-depth").and_then(|depth| depth.parse().ok());
-    let mut search =
-        Search { min_depth: 1, max_depth, skips_hidden: !options.has("-H --hidden -u"), ..Search::default() };
+        args.split_at(args.iter().position(|arg| among(arg, "-x --exec -X --exec-batch")).unwrap_or(args.len()));
+    let options = super::parser::parse(Vec::new(), call.spec, own, super::parser::Guess::Usual, &|_| None).1.options;
+    let max_depth = options.value("--max-depth").and_then(|depth| depth.parse().ok());
+    let mut search = Search { min_depth: 1, max_depth, skips_hidden: !options.has("--hidden -u"), ..Search::default() };
     let name = |glob: String| Node::Test("-name".into(), glob);
-    let mut tests = vec![match options.has("-g --glob") {
-        true => name(options.word(0).to_owned()),
-        false => Node::Regex(compile(options.word(0), true), false),
-    }];
-    if options.has("-e --extension") {
+    let mut tests = Vec::new();
+    if options.has("--glob") {
+        tests.push(name(options.word(0).to_owned()));
+    } else {
+        tests.push(Node::Regex(compile(options.word(0), LetterCase::Ignored), Subject::Name));
+    }
+    if options.has("--extension") {
         tests.push(Node::Any(
-            options.values("-e --extension").map(|extension| name(format!("*.{}", extension.text))).collect(),
+            options.values("--extension").map(|extension| name(format!("*.{}", extension.text))).collect(),
         ));
     }
-    tests.extend(options.value("-t --type").map(|kind| Node::Test("-type".into(), kind.chars().take(1).collect())));
+    tests.extend(options.value("--type").map(|kind| Node::Test("-type".into(), kind.chars().take(1).collect())));
     if let [_, command @ ..] = command {
         let mut template = command.to_vec();
-        template.extend((!command.iter().any(|arg| arg.contains("{}"))).then(|| "{}".into()));
-        tests.push(search.act(Action::Exec { template, batched: false }));
-        if command.is_empty() {
-            process.emit(Effect::Unknown);
+        if !command.iter().any(|arg| arg.contains("{}")) {
+            template.push("{}".into());
         }
+        tests.push(search.act(Action::Exec { template, batched: false }));
     }
-    search.follow(
-        process,
-        &if options.from(1).is_empty() { vec![".".into()] } else { options.from(1).to_vec() },
-        Node::All(tests),
-    );
+    let roots = if options.from(1).is_empty() { vec![".".into()] } else { options.from(1).to_vec() };
+    search.follow(process, &roots, Node::All(tests))
 }

@@ -3,10 +3,12 @@
 use serde_json::Value;
 
 use super::database::sql::{Dialect, Session};
-use super::deploy::verbs::{self, Verb};
-use super::tools;
-use crate::effects::{Database, Effect, Impact, Location, Target};
+use super::file_tools;
+use super::verbs::{self, Verb};
+use crate::action::{FileChange, Hunk};
+use crate::effects::{Coverage, Database, Effect, Gap, Impact, Irreversible, Location, Recursion, Target, TargetKind};
 use crate::process::Process;
+use crate::world::documents;
 use crate::world::text::{among, name_words};
 
 const HOSTED_DATABASES: &str =
@@ -16,90 +18,146 @@ const DEPLOYERS: &str =
 const RESOURCES: &str = "bucket database cluster repository repo project instance";
 const NAMING_KEYS: &str = "environment env target stage namespace context profile app project workspace host cluster stack site service branch";
 
-fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(|item| item.as_str().or(item["sql"].as_str())).collect(),
-        _ => Vec::new(),
-    }
+struct Tool<'a> {
+    server: &'a str,
+    name: &'a str,
+    words: Vec<String>,
+    input: &'a Value,
 }
 
-pub fn follow(process: &mut Process, tool: &str, file: &str, input: &Value) {
+pub fn follow(process: &mut Process, server: &str, name: &str, input: &Value) -> Coverage {
     let input = input.get("params").filter(|wrapped| wrapped.is_object()).unwrap_or(input);
-    let (server, action) = tool["mcp__".len()..].rsplit_once("__").unwrap_or_default();
-    let (server_words, words) = (name_words(server), name_words(action));
-    let says = |list: &str| words.iter().any(|word| among(word, list));
-    let serves = |list: &str| server_words.iter().any(|word| among(word, list));
-    let fields = || input.as_object().into_iter().flatten().map(|(key, value)| (name_words(key), value));
-    let named = |list: &'static str| {
-        fields().filter(move |(key, _)| key.iter().any(|word| among(word, list))).flat_map(|(_, value)| strings(value))
-    };
-    let mut targets: Vec<_> = named(NAMING_KEYS).map(|name| Target::named("environment", name)).collect();
-    targets.push(Target::named("server", server));
-    if fields().any(|(key, value)| key.iter().any(|word| among(word, "prod production")) && *value == true) {
-        targets.push(Target::named("environment", "production"));
+    let tool = Tool { server, name, words: name_words(name), input };
+    if tool.follow_data(process) || tool.follow_files(process) {
+        return Coverage::Complete;
     }
-    let location =
-        if serves(HOSTED_DATABASES) || says("d1") { Location::Remote(server.to_owned()) } else { Location::Local };
-    let database =
-        Database { location, name: named("database db").next().map(str::to_owned), targets: targets.clone() };
-    let is_database = says("sql migration")
-        || (says("query execute exec run table statement") && !says("search docs graphql logs explain"));
-    let statements: Vec<_> =
-        named("sql query statement statements").filter(|sql| is_database && Session::recognises(sql)).collect();
-    if !statements.is_empty() {
-        return Session::new(database, Dialect::Postgres).run(process, &statements.join(";\n"));
+    let verb = tool.verb();
+    if verb == Some(Verb::Read) || input["dry_run"] == true || input["dryRun"] == true {
+        return Coverage::Complete;
     }
-    let is_unfiltered = input["filter"].as_object().is_none_or(|filter| filter.is_empty());
-    if (says("drop truncate") && says("database collection table"))
-        || says("flushall flushdb")
-        || (says("many") && says("delete") && is_unfiltered)
-    {
-        return process.emit(Effect::Data { what: action.to_owned(), impact: Impact::Destroy, database });
+    if tool.destroys_a_resource() {
+        process.emit(Effect::Irreversible(Irreversible::DestroyResources));
+    } else if verb == Some(Verb::Change) && tool.deploys() {
+        process.emit(Effect::Change(tool.targets()));
+    } else {
+        return Coverage::Partial(Gap::Program);
     }
-    let is_file_tool = !file.is_empty() && says("file") && input.get("repo").is_none();
-    // `get_or_create` is as grave as its gravest half.
-    let halves = words.split(|word| among(word, "or and")).map(|half| verbs::classify(half.iter().map(String::as_str)));
-    match halves.flatten().max_by_key(|verb| *verb == Verb::Change) {
-        Some(Verb::Read) if is_file_tool && says("read") => tools::read(process, file, input),
-        Some(Verb::Read) if says("multiple") => {
-            strings(&input["paths"]).iter().for_each(|file| tools::read(process, file, input))
+    Coverage::Complete
+}
+
+impl<'a> Tool<'a> {
+    fn says(&self, words: &str) -> bool {
+        self.words.iter().any(|word| among(word, words))
+    }
+
+    fn serves(&self, names: &str) -> bool {
+        name_words(self.server).iter().any(|word| among(word, names))
+    }
+
+    /// The arguments whose key holds one of `words`.
+    fn arguments(&self, words: &'static str) -> impl Iterator<Item = &'a Value> {
+        let is_named = move |key: &str| name_words(key).iter().any(|word| among(word, words));
+        documents::fields(self.input).filter(move |(key, _)| is_named(key)).map(|(_, value)| value)
+    }
+
+    fn strings(&self, words: &'static str) -> impl Iterator<Item = &'a str> {
+        self.arguments(words).flat_map(documents::strings)
+    }
+
+    /// `get_or_create` is as grave as its gravest half.
+    fn verb(&self) -> Option<Verb> {
+        let halves = self.words.split(|word| among(word, "or and"));
+        halves
+            .filter_map(|half| verbs::classify(half.iter().map(String::as_str)))
+            .max_by_key(|verb| *verb == Verb::Change)
+    }
+
+    fn targets(&self) -> Vec<Target> {
+        let inputs = documents::fields(&self.input["inputs"]).filter_map(|(_, value)| value.as_str());
+        let mut names: Vec<_> = self.strings(NAMING_KEYS).chain(inputs).collect();
+        if self.arguments("prod production").any(|flag| *flag == true) {
+            names.push("production");
         }
-        Some(Verb::Read) => {}
-        _ if is_file_tool && says("write create") => {
-            tools::write(process, file, input["content"].as_str().unwrap_or_default())
+        let environments = names.into_iter().map(|name| Target::named(TargetKind::Environment, name));
+        environments.chain([Target::named(TargetKind::Server, self.server)]).collect()
+    }
+
+    fn deploys(&self) -> bool {
+        self.serves(DEPLOYERS)
+            || self.serves(HOSTED_DATABASES)
+            || self.serves("prod production")
+            || self.says("deploy deployment promote rollback workflow")
+    }
+
+    fn destroys_a_resource(&self) -> bool {
+        let last = self.words.last().map_or("", String::as_str);
+        self.says("delete destroy")
+            && (among(last, RESOURCES) || (among(last, "delete destroy") && self.says(RESOURCES)))
+    }
+
+    fn database(&self) -> Database {
+        let is_hosted = self.serves(HOSTED_DATABASES) || self.says("d1");
+        Database {
+            location: if is_hosted { Location::Remote(self.server.to_owned()) } else { Location::Local },
+            name: self.strings("database db").next().map(str::to_owned),
+            targets: self.targets(),
+            ..Database::default()
         }
-        _ if is_file_tool && says("edit") => {
-            tools::edit(process, file, input["edits"].as_array().map_or(&[], Vec::as_slice))
+    }
+
+    /// Follows a tool that reaches a database; `false` for any other.
+    fn follow_data(&self, process: &mut Process) -> bool {
+        const SQL: &str = "sql query statement statements";
+        let runs_sql = self.says("sql migration")
+            || (self.says("query execute exec run table statement") && !self.says("search docs graphql logs explain"));
+        let batched = self.arguments(SQL).flat_map(documents::items).filter_map(|item| item["sql"].as_str());
+        let statements: Vec<_> = self.strings(SQL).chain(batched).filter(|sql| Session::recognises(sql)).collect();
+        if runs_sql && !statements.is_empty() {
+            Session::new(self.database(), Dialect::Postgres).run(process, &statements.join(";\n"));
+            return true;
         }
-        _ if is_file_tool && says("delete remove") => process.delete(&file.into(), true),
-        _ if action == "move_file" => process.exec(
-            &["mv", input["source"].as_str().unwrap_or_default(), input["destination"].as_str().unwrap_or_default()]
-                .map(Into::into),
-        ),
-        _ if says("delete destroy")
-            && words
-                .last()
-                .is_some_and(|last| among(last, RESOURCES) || among(last, "delete destroy") && says(RESOURCES)) =>
+        let is_unfiltered = documents::fields(&self.input["filter"]).next().is_none();
+        let impact = if (self.says("drop truncate") && self.says("database collection table"))
+            || self.says("flushall flushdb")
         {
-            process.emit(Effect::Irreversible("destroy a cloud resource"));
+            Impact::Destroy
+        } else if self.says("many") && self.says("delete") && is_unfiltered {
+            Impact::EveryRow
+        } else {
+            return false;
+        };
+        process.emit(Effect::Data { what: self.name.to_owned(), impact, database: self.database() });
+        true
+    }
+
+    /// Follows a tool that works on local files; `false` for any other.
+    fn follow_files(&self, process: &mut Process) -> bool {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let mut paths =
+            ["file_path", "path", "paths", "source"].into_iter().flat_map(|key| documents::strings(&self.input[key]));
+        if !self.says("file files") || self.input.get("repo").is_some() {
+            return false;
         }
-        _ if input["dry_run"] == true || input["dryRun"] == true => {}
-        Some(Verb::Change)
-            if serves(DEPLOYERS)
-                || serves(HOSTED_DATABASES)
-                || serves("prod production")
-                || says("deploy deployment promote rollback workflow") =>
-        {
-            targets.extend(
-                input["inputs"]
-                    .as_object()
-                    .into_iter()
-                    .flatten()
-                    .filter_map(|(_, value)| Some(Target::named("environment", value.as_str()?))),
-            );
-            process.emit(Effect::Change(targets));
+        if self.verb() == Some(Verb::Read) && self.says("read") {
+            for path in paths {
+                file_tools::read(process, path, 0..usize::MAX);
+            }
+            return true;
         }
-        _ => process.emit(Effect::Unknown),
+        let Some(path) = paths.next().map(str::to_owned) else { return false };
+        let change = if self.says("write create") {
+            FileChange::Write { path, content: text(&self.input["content"]) }
+        } else if self.says("edit") {
+            let hunk = |edit: &Value| Hunk::First { old: text(&edit["oldText"]), new: text(&edit["newText"]) };
+            FileChange::Edit { path, hunks: documents::items(&self.input["edits"]).iter().map(hunk).collect() }
+        } else if self.says("delete remove") {
+            FileChange::Delete { path, recursion: Recursion::Yes }
+        } else if self.says("move") {
+            FileChange::Move { from: path, to: text(&self.input["destination"]) }
+        } else {
+            return false;
+        };
+        file_tools::change(process, &change);
+        true
     }
 }

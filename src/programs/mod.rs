@@ -1,104 +1,130 @@
-//! What a program's arguments mean, as effects. Each family lists its programs in `PROGRAMS`.
+//! What a program's arguments mean, as effects. A spec says most of it; a model evaluates the rest.
 
-mod agents;
 mod archives;
-mod awk;
+mod call;
+mod clients;
 mod containers;
-mod credentials;
 mod database;
 mod deploy;
-mod editors;
+mod file_tools;
 mod files;
-mod filters;
 mod find;
-mod generators;
 mod git;
+mod hosts;
 mod http;
 mod inline;
-mod make;
+mod interpreters;
 mod mcp;
+mod models;
 mod options;
-mod packages;
+mod parser;
+mod phrases;
 mod readers;
 mod remote;
+mod resolve;
+mod roles;
 mod scripts;
-mod search;
-mod terminals;
+mod selectors;
+mod surroundings;
+mod tasks;
+mod text;
 mod tools;
+mod unlisted;
+mod verbs;
 mod wrappers;
 
-pub use tools::{follow_tool, shell_command};
+pub use tools::follow_tool;
 
+use crate::effects::{Coverage, Effect, Gap};
 use crate::process::{Invocation, Process};
-use crate::world::text::among;
-
-/// Space-separated names, and the model that they share.
-type Program = (&'static str, fn(&mut Process, &Invocation));
-
-const FAMILIES: &[&[Program]] = &[
-    readers::PROGRAMS,
-    git::PROGRAMS,
-    filters::PROGRAMS,
-    search::PROGRAMS,
-    files::PROGRAMS,
-    packages::PROGRAMS,
-    editors::PROGRAMS,
-    awk::PROGRAMS,
-    find::PROGRAMS,
-    wrappers::PROGRAMS,
-    scripts::PROGRAMS,
-    inline::PROGRAMS,
-    make::PROGRAMS,
-    generators::PROGRAMS,
-    archives::PROGRAMS,
-    http::PROGRAMS,
-    remote::PROGRAMS,
-    containers::PROGRAMS,
-    credentials::PROGRAMS,
-    database::clients::PROGRAMS,
-    database::stores::PROGRAMS,
-    database::migrations::PROGRAMS,
-    deploy::kubernetes::PROGRAMS,
-    deploy::terraform::PROGRAMS,
-    deploy::clouds::PROGRAMS,
-    deploy::hosting::PROGRAMS,
-    deploy::github::PROGRAMS,
-    terminals::PROGRAMS,
-    agents::PROGRAMS,
-];
+use crate::spec::{Spec, Standing};
+use call::Call;
+use resolve::Resolved;
+use selectors::Selection;
 
 pub fn run(process: &mut Process, invocation: &Invocation) {
-    let args = invocation.args.iter().map(|arg| arg.text.clone());
-process.emit(crate::effects::Effect::Run(std::iter::once(invocation.name.to_owned()).chain(args).collect()));
-if among(invocation.program, "echo printf test [ true false pwd /bin/echo /usr/bin/printf /bin/true /usr/bin/test") {
-    let source = format!("builtin {} \"$@\"", invocation.name);
-    return process.spawn(&crate::process::Script { source: &source, name: "sh", arguments: invocation.args });
-}
-let is_own_script = invocation.program.contains('/') && !invocation.program.contains("bin/");
-    if is_own_script && scripts::follow_shell_script(process, invocation) {
-        return;
-    }
-    // `python3.12` is `python3`, and `mkfs.ext4` is `mkfs`.
-    let name = match invocation.name.split_once('.') {
-        Some((stem, _)) if among(stem, "python3 python2 pip3 mkfs") => stem,
-        _ => invocation.name,
+    let resolved = resolve::resolve(process, invocation);
+    let call = match resolved {
+        Resolved::Known(spec) | Resolved::Namesake(spec) => Some(Call::read(process, invocation, spec)),
+        Resolved::Script(_) | Resolved::Unknown => None,
     };
-    match FAMILIES.iter().flat_map(|family| family.iter()).find(|(names, _)| among(name, names)) {
-        Some(_) if asks_for_help(invocation) => {}
-        Some((_, model)) => model(process, invocation),
-        None if scripts::follow_executable(process, invocation) || asks_for_help(invocation) => {}
-        None => deploy::unlisted::follow(process, invocation),
+    let words = std::iter::once(invocation.name).chain(invocation.args.iter().map(|arg| &**arg));
+    process.emit(Effect::Run { words: words.map(str::to_owned).collect(), spec: call.as_ref().map(|call| call.spec) });
+
+    let mut coverage = match (&call, &resolved) {
+        (Some(call), _) => follow(process, call),
+        (None, Resolved::Script(script)) => scripts::follow(process, script, invocation.args),
+        (None, _) => unlisted::follow(process, invocation),
+    };
+    if matches!(resolved, Resolved::Namesake(_)) {
+        coverage = coverage.and(Coverage::Partial(Gap::Code));
+    }
+    for spec in added_specs(process, invocation.name) {
+        coverage = coverage.and(follow(process, &Call::read(process, invocation, spec)));
+    }
+    process.report(coverage);
+}
+
+fn added_specs(process: &Process, name: &str) -> Vec<&'static Spec> {
+    let adding = process.team_specs.iter().filter(|team| team.standing == Standing::Adds).map(|team| team.spec);
+    adding.filter(|spec| spec.names().any(|own| own == name)).collect()
+}
+
+fn follow(process: &mut Process, call: &Call) -> Coverage {
+    if asks_for_help(call) || call.levels().any(|(spec, options)| options.meets(spec.rehearsal.0)) {
+        return Coverage::Complete;
+    }
+    process.isolated(|process| {
+        for level in &call.outer {
+            let selection = Selection { options: &level.options, rest: &[] };
+            roles::play(process, call, level.spec.roles, |process, selector| selection.select(process, selector));
+        }
+        roles::play(process, call, call.spec.roles, |process, selector| call.select(process, selector));
+        follow_case(process, call)
+    })
+}
+
+fn follow_case(process: &mut Process, call: &Call) -> Coverage {
+    let (does, model) = match call.case {
+        Some(case) => (case.does, case.model),
+        None => (call.spec.does, call.spec.model),
+    };
+    if let Some(case) = call.case {
+        roles::play(process, call, case.roles, |process, selector| call.select(process, selector));
+        for (setting, selector) in case.remembers.0 {
+            process.remember(*setting, &crate::process::joined(&call.select(process, selector.0)));
+        }
+    } else if does.is_none() && model.is_none() && !call.spec.when.0.is_empty() {
+        return Coverage::Partial(Gap::Verb);
+    }
+    let mut coverage = Coverage::Complete;
+    if let Some(model) = model {
+        coverage = models::evaluate(model, process, call);
+    }
+    if let Some(does) = does {
+        coverage = coverage.and(roles::does(process, call, does));
+    }
+    coverage.and(coverage_of_flags(call))
+}
+
+fn coverage_of_flags(call: &Call) -> Coverage {
+    if call.case.is_some_and(|case| case.any_flag) {
+        return Coverage::Complete;
+    }
+    let mut strict = call.levels().filter(|(spec, _)| !spec.any_flag);
+    match strict.find_map(|(_, options)| options.unlisted.clone()) {
+        Some(flag) => Coverage::Partial(Gap::Flag(flag)),
+        None => Coverage::Complete,
     }
 }
 
-fn asks_for_help(invocation: &Invocation) -> bool {
-    // After `--`, a wrapper's program or a script, the flag is someone else's.
-    let passes_on = [wrappers::PROGRAMS, scripts::PROGRAMS, inline::PROGRAMS, find::PROGRAMS, remote::PROGRAMS];
-    let is_wrapper =
-        || passes_on.iter().flat_map(|family| family.iter()).any(|(names, _)| among(invocation.name, names));
-    let mut own = invocation.args.iter().take_while(|arg| arg.text != "--");
-    match invocation.args {
-        [only] if among(only, "--help --version -version -V") => true,
-        _ => own.any(|arg| among(arg, "--help -help")) && !is_wrapper(),
-    }
+fn asks_for_help(call: &Call) -> bool {
+    let is_last = |flag: &str| call.invocation.args.last().is_some_and(|last| last.text == flag);
+    // `-h` and `-V` mean something else to many programs, whose specs then list them.
+    let is_unlisted = |flag: &str| call.options.unlisted.as_deref() == Some(flag) && is_last(flag);
+    let stands_alone = call.invocation.args.len() == 1;
+    call.levels().any(|(_, options)| options.has("--help -help"))
+        || (is_unlisted("-h") && (stands_alone || !call.spec.when.0.is_empty() || !call.outer.is_empty()))
+        || (stands_alone && (is_last("--help") || is_last("--version") || is_last("-version") || is_unlisted("-V")))
+        || (stands_alone && call.options.has("--version"))
 }

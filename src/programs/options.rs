@@ -1,105 +1,66 @@
-//! Splits a program's arguments into flags and operands. Flag lists are space-separated, as in `"-f --force"`.
+//! A program's flags and operands. Lists of flags are space-separated, and any spelling of a flag stands for all.
+
+use std::borrow::Cow;
 
 use crate::process::Arg;
+use crate::world::pattern;
 use crate::world::text::among;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Style {
-    Gnu,
-    Leading,
-    Words,
-    Greedy,
+#[derive(Clone)]
+pub struct Flag {
+    /// As its spec lists it, such as `-f|--force`; or as it was given, if it is not listed.
+    pub spellings: Cow<'static, str>,
+    pub value: Option<Arg>,
+    /// Its place among the program's arguments.
+    pub position: usize,
 }
 
-#[derive(Default)]
+impl Flag {
+    pub fn is_one_of(&self, flags: &str) -> bool {
+        let is_spelled =
+            |wanted: &str, own: &str| own == wanted || (wanted.contains('*') && pattern::matches(wanted, own));
+        flags.split_ascii_whitespace().any(|wanted| self.spellings.split('|').any(|own| is_spelled(wanted, own)))
+    }
+
+    fn is_switched_off(&self) -> bool {
+        self.value.as_ref().is_some_and(|value| among(value, "false none"))
+    }
+}
+
+#[derive(Clone, Default)]
 pub struct Options {
-    pub flags: Vec<(String, Option<Arg>)>,
+    pub flags: Vec<Flag>,
     pub operands: Vec<Arg>,
+    /// Each operand's place among the program's arguments.
+    pub positions: Vec<usize>,
     /// How many operands came before `--`.
     pub separator: Option<usize>,
-    abbreviates: bool,
+    /// The first flag that the spec does not list.
+    pub unlisted: Option<String>,
 }
 
 impl Options {
-    /// Short flags cluster, and flags may follow operands. The `valued` ones take a value.
-    pub fn gnu(args: &[Arg], valued: &str) -> Self {
-        Self::parse(args, valued, Style::Gnu)
-    }
-
-    /// Like `gnu`, and a long flag may be cut short.
-    pub fn abbreviated(args: &[Arg], valued: &str) -> Self {
-        Self { abbreviates: true, ..Self::gnu(args, valued) }
-    }
-
-    /// Flags end at the first operand, as for a program that starts another.
-    pub fn leading(args: &[Arg], valued: &str) -> Self {
-        Self::parse(args, valued, Style::Leading)
-    }
-
-    /// One dash introduces a whole word, as in `-auto-approve`.
-    pub fn words(args: &[Arg], valued: &str) -> Self {
-        Self::parse(args, valued, Style::Words)
-    }
-
-    /// For programs with too many flags to list: every flag takes a value, except the `switches`.
-    pub fn greedy(args: &[Arg], switches: &str) -> Self {
-        Self::parse(args, switches, Style::Greedy)
-    }
-
-    fn parse(args: &[Arg], listed: &str, style: Style) -> Self {
-        let mut options = Self::default();
-        let mut args = args.iter().peekable();
-        while let Some(arg) = args.next() {
-            if arg.text == "--" {
-                options.separator = Some(options.operands.len());
-                break;
-            } else if !arg.starts_with('-') || arg.text == "-" {
-                options.operands.push(arg.clone());
-                if style == Style::Leading {
-                    break;
-                }
-            } else if arg.starts_with("--") || matches!(style, Style::Words | Style::Greedy) {
-                let takes_value = |next: &&Arg| match style {
-                    Style::Greedy => !among(arg, listed) && !arg.starts_with("--no-") && !next.starts_with('-'),
-                    _ => among(arg, listed),
-                };
-                options.flags.push(match arg.split_once('=') {
-                    Some((flag, value)) => (flag.to_owned(), Some(value.into())),
-                    None => (arg.text.clone(), args.next_if(takes_value).cloned()),
-                });
-            } else {
-                for (at, letter) in arg.char_indices().skip(1) {
-                    let (flag, glued) = (format!("-{letter}"), &arg[at + letter.len_utf8()..]);
-                    if among(&flag, listed) {
-                        let value = if glued.is_empty() {
-                            args.next().cloned()
-                        } else {
-                            Some(glued.strip_prefix('=').filter(|rest| !rest.is_empty()).unwrap_or(glued).into())
-                        };
-                        options.flags.push((flag, value));
-                        break;
-                    }
-                    options.flags.push((flag, None));
-                }
-            }
-        }
-        options.operands.extend(args.cloned());
-        options
-    }
-
-    fn is_one_of(&self, flag: &str, flags: &str) -> bool {
-        let may_be_short = self.abbreviates && flag.starts_with("--") && flag.len() > 3;
-        flags.split_ascii_whitespace().any(|full| full == flag || (may_be_short && full.starts_with(flag)))
-    }
-
     /// Whether one of `flags` is given, and not as `=false` or `=none`.
     pub fn has(&self, flags: &str) -> bool {
-        let is_off = |value: &Option<Arg>| value.as_ref().is_some_and(|value| among(value, "false none"));
-        self.flags.iter().any(|(flag, value)| self.is_one_of(flag, flags) && !is_off(value))
+        self.count(flags) > 0
+    }
+
+    pub fn count(&self, flags: &str) -> usize {
+        self.flags.iter().filter(|flag| flag.is_one_of(flags) && !flag.is_switched_off()).count()
+    }
+
+    /// Like `has`, and `--flag=a|b` also tests the value.
+    pub fn meets(&self, conditions: &str) -> bool {
+        conditions.split_ascii_whitespace().any(|condition| match condition.split_once('=') {
+            Some((flag, wanted)) => {
+                self.values(flag).any(|value| wanted.split('|').any(|glob| pattern::matches(glob, value)))
+            }
+            None => self.has(condition),
+        })
     }
 
     pub fn values<'a>(&'a self, flags: &'a str) -> impl Iterator<Item = &'a Arg> {
-        self.flags.iter().filter(move |(flag, _)| self.is_one_of(flag, flags)).filter_map(|(_, value)| value.as_ref())
+        self.flags.iter().filter(move |flag| flag.is_one_of(flags)).filter_map(|flag| flag.value.as_ref())
     }
 
     pub fn value<'a>(&'a self, flags: &'a str) -> Option<&'a str> {
@@ -117,5 +78,12 @@ impl Options {
 
     pub fn after_separator(&self) -> Option<&[Arg]> {
         Some(self.from(self.separator?))
+    }
+
+    /// The flags that stand before an operand, for a program that passes the rest on.
+    pub fn before(&self, operand: usize) -> Options {
+        let end = self.positions.get(operand).copied().unwrap_or(usize::MAX);
+        let flags = self.flags.iter().filter(|flag| flag.position < end).cloned().collect();
+        Options { flags, ..Options::default() }
     }
 }

@@ -1,35 +1,14 @@
 //! ssh, and the programs that copy to and from other machines.
 
-use super::Program;
 use super::archives::carried;
-use super::deploy::DESTROY;
+use super::call::Call;
 use super::files::{Transfer, destination_of, place};
-use super::http::{host_of, is_this_machine, send};
-use super::options::Options;
-use crate::effects::{Effect, Target};
-use crate::process::{Arg, Invocation, Process, Site, joined};
-use crate::world::{Kind, pattern, text};
-
-pub const PROGRAMS: &[Program] = &[
-    ("ssh autossh", ssh),
-    ("sshpass", |process, invocation| process.exec(&Options::leading(invocation.args, "-p -f").operands)),
-    ("scp rsync", copy),
-    ("rclone", rclone),
-];
-
-/// The host as it is spelled, and as `~/.ssh/config` resolves it.
-fn host_targets(process: &Process, host: &str) -> Vec<Target> {
-    let config = process.world.read(&process.world.home.join(".ssh/config")).unwrap_or_default();
-    let entries = config.lines().filter_map(|line| line.trim().split_once(char::is_whitespace));
-    let mut applies = false;
-    let real = entries.filter_map(|(key, value)| {
-        if key.eq_ignore_ascii_case("host") {
-            applies = pattern::any_of(value, host);
-        }
-        (applies && key.eq_ignore_ascii_case("hostname")).then(|| value.trim())
-    });
-    [host].into_iter().chain(real.take(1)).map(|name| Target::named("host", name)).collect()
-}
+use super::hosts::{host_of, is_this_machine, send};
+use super::parser::{self, Guess};
+use super::surroundings::ssh_host;
+use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
+use crate::process::{Arg, Process, Site, joined};
+use crate::world::{Kind, Stream, kinds, pattern, text};
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
 pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
@@ -37,114 +16,142 @@ pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: 
     process.elsewhere(Site::Remote { host: host.to_owned(), targets }, |process| process.spawn_line(&source));
 }
 
-fn ssh(process: &mut Process, invocation: &Invocation) {
-    const VALUED: &str = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -R -S -W -w";
-    let options = Options::leading(invocation.args, VALUED);
-    let host = host_of(options.word(0));
-    let command = joined(&Options::leading(options.from(1), VALUED).operands);
+pub fn ssh(process: &mut Process, call: &Call) -> Coverage {
+    let host = host_of(call.options.word(0));
+    // Flags may also follow the host.
+    let after_host = parser::parse(Vec::new(), call.spec, call.options.from(1), Guess::Usual, &|_| None).1;
+    let command = joined(&after_host.options.operands);
     send(process, host, &process.stdin());
     if is_this_machine(host) {
-        process.isolated(|process| {
-            process.work_in(&text::from_os(&process.world.home));
-            process.spawn_line(&command);
-        });
+        process.work_in(&text::from_os(&process.world.home));
+        process.spawn_line(&command);
     } else {
-        run_on(process, host, host_targets(process, host), &command);
+        run_on(process, host, call.targets(process), &command);
     }
+    Coverage::Complete
 }
 
 fn remote_host(location: &str) -> Option<&str> {
     location.split('/').next().is_some_and(|first| first.contains(':')).then(|| host_of(location))
 }
 
-fn copy(process: &mut Process, invocation: &Invocation) {
-    let is_rsync = invocation.name == "rsync";
-    let valued = if is_rsync {
-        "-e --rsh --exclude --include -f --filter --exclude-from --files-from --chmod"
-    } else {
-        "-i -P -o -F -J -l"
-    };
-    let options = Options::gnu(invocation.args, valued);
-    let Some((destination, sources)) = options.operands.split_last().filter(|(_, sources)| !sources.is_empty()) else {
-        return;
-    };
-    if options.has("-n --dry-run --list-only") {
+fn exclusions(call: &Call) -> Vec<Arg> {
+    call.options.values("--exclude").cloned().collect()
+}
+
+fn send_all(process: &mut Process, call: &Call, host: &str, sources: &[Arg]) {
+    // A filter that is not understood may well leave the credential files out.
+    if call.options.has("--filter --exclude-from --files-from --include") {
         return;
     }
-    let excluded: Vec<_> = options.values("--exclude").cloned().collect();
-    if let Some(host) = remote_host(destination) {
-        for source in sources.iter().filter(|_| !options.has("-f --filter --exclude-from --files-from")) {
-            send(process, host, &carried(process, source, &excluded));
+    for source in sources.iter().filter(|source| remote_host(source).is_none()) {
+        send(process, host, &carried(process, source, &exclusions(call)));
+    }
+}
+
+/// The sources and the destination, once a copy to another machine has been dealt with.
+fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a Arg)> {
+    let (destination, sources) = call.options.operands.split_last().filter(|(_, sources)| !sources.is_empty())?;
+    let Some(host) = remote_host(destination) else { return Some((sources, destination)) };
+    send_all(process, call, host, sources);
+    process.emit(Effect::Change(ssh_host(process, host)));
+    None
+}
+
+fn fetch(process: &mut Process, source: &str, destination: &str) {
+    match destination_of(process, source.rsplit(':').next().unwrap_or_default(), destination) {
+        Some(to) if process.world.is_dir(&to) => process.write(&text::from_os(to), How::Fill, Stream::default()),
+        Some(to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
+        None => process.emit(Effect::Mutate),
+    }
+}
+
+pub fn scp(process: &mut Process, call: &Call) -> Coverage {
+    let Some((sources, destination)) = arriving(process, call) else { return Coverage::Complete };
+    for source in sources {
+        match destination_of(process, source, destination) {
+            Some(to) if remote_host(source).is_none() => place(process, source, &to, Transfer::Copy),
+            _ => fetch(process, source, destination),
         }
-        return process.emit(Effect::Change(host_targets(process, host)));
     }
-    let deletes = options.flags.iter().any(|(flag, _)| flag.starts_with("--del"));
+    Coverage::Complete
+}
+
+pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
+    let Some((sources, destination)) = arriving(process, call) else { return Coverage::Complete };
+    let (options, excluded) = (&call.options, exclusions(call));
+    let deletes = options.has("--del --delete*");
     if deletes && destination.blind.is_some() {
-        return process.delete(destination, true);
+        process.delete(destination, Recursion::Yes);
+        return Coverage::Complete;
     }
     for source in sources {
-        let is_remote = remote_host(source).is_some();
-        let is_contents = is_rsync && (source.ends_with('/') || source.text == ".");
-        let spelled = if is_contents {
-            format!("{}/.", source.trim_end_matches('/'))
-        } else {
-            source.rsplit(':').next().unwrap_or_default().to_owned()
+        let is_contents = source.ends_with('/') || source.text == ".";
+        let spelled = if is_contents { format!("{}/.", source.trim_end_matches('/')) } else { source.text.clone() };
+        let Some(to) = destination_of(process, spelled.rsplit(':').next().unwrap_or_default(), destination) else {
+            process.emit(Effect::Mutate);
+            continue;
         };
-        let Some(to) = destination_of(process, &spelled, destination, false) else { return process.emit(Effect::Mutate) };
-        if deletes && !is_remote && sources.len() == 1 && process.kind(source) == Some(Kind::Dir) {
-            delete_extraneous(process, source, &text::from_os(&to), &excluded, 0);
+        if deletes && sources.len() == 1 {
+            delete_extraneous(process, source, &text::from_os(&to), &excluded);
         }
-        match is_remote || !excluded.is_empty() || options.has("--ignore-existing") {
-            true if is_remote && !process.world.is_dir(&to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
-            true => {
-                process.emit(Effect::Write { path: to, how: crate::effects::How::Touch, content: Default::default() })
-            }
-            false if options.has("--remove-source-files") => place(process, source, &to, Transfer::Move),
-            false => place(process, &spelled, &to, Transfer::Copy),
+        if remote_host(source).is_some() {
+            fetch(process, &spelled, destination);
+        } else if !excluded.is_empty() || options.has("--ignore-existing") {
+            process.write(&text::from_os(to), How::Fill, Stream::default());
+        } else if options.has("--remove-source-files") {
+            place(process, source, &to, Transfer::Move);
+        } else {
+            place(process, &spelled, &to, Transfer::Copy);
         }
     }
+    Coverage::Complete
 }
 
-fn rclone(process: &mut Process, invocation: &Invocation) {
-    let options =
-        Options::gnu(invocation.args, "--config --exclude --include --filter --transfers --min-age --max-age");
-    let (verb, destination) = (options.word(0), options.word(options.operands.len().saturating_sub(1)));
-    let changes = text::among(verb, "sync copy copyto move moveto delete deletefile purge rmdir");
+/// The verbs of rclone that change their last operand.
+pub fn rclone(process: &mut Process, call: &Call) -> Coverage {
+    let Some((destination, sources)) = call.rest().split_last() else { return Coverage::Complete };
+    let verb = call.options.word(0);
+    let sweeps = text::among(verb, "purge delete");
     match destination.split_once(':') {
-        _ if options.has("-n --dry-run") || verb.starts_with("ls") || text::among(verb, "size tree check about") => {}
-        Some((_, path)) if verb == "purge" && !path.trim_matches('/').contains('/') => {
-            process.emit(Effect::Irreversible(DESTROY))
+        Some(_) if sweeps => process.emit(Effect::Irreversible(Irreversible::DestroyResources)),
+        Some((remote, path)) => {
+            send_all(process, call, remote, sources);
+            let bucket = Target::named(TargetKind::Bucket, path.split('/').next().unwrap_or_default());
+            process.emit(Effect::Change(vec![Target::named(TargetKind::Remote, remote), bucket]));
         }
-        Some((remote, path)) if changes => {
-            let bucket = path.split('/').next().unwrap_or_default();
-            process.emit(Effect::Change(vec![Target::named("remote", remote), Target::named("bucket", bucket)]));
-        }
-        None if verb == "purge" => options.from(1).iter().for_each(|dir| process.delete(dir, true)),
-        None if verb == "sync"
-            && process.kind(options.word(1)) == Some(Kind::Dir)
-            && !options.has("--include --filter") =>
-        {
-            let excluded: Vec<_> = options.values("--exclude").cloned().collect();
-            delete_extraneous(process, options.word(1), destination, &excluded, 0);
+        None if call.options.has("--include --filter --min-age") => process.emit(Effect::Mutate),
+        None if sweeps || verb == "deletefile" => process.delete(destination, Recursion::Yes),
+        None => {
+            if verb == "sync" {
+                delete_extraneous(process, call.options.word(1), destination, &exclusions(call));
+            }
             process.emit(Effect::Mutate);
         }
-        _ => process.emit(Effect::Unknown),
     }
+    Coverage::Complete
 }
 
-fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded: &[Arg], depth: usize) {
-    let children = process.path(mirror).map(|dir| process.world.children(&dir)).unwrap_or_default();
-    for (name, kind) in children {
-        let (original, copy) = (format!("{source}/{name}"), format!("{mirror}/{name}"));
-        match process.link_path(&original).and_then(|original| process.world.kind(&original)) {
-            _ if excluded.iter().any(|glob| pattern::covers(glob, &name)) => {}
-            None => process.delete(&Arg::swept(copy, true), true),
-            Some(Kind::Dir)
-                if kind == Kind::Dir && depth < 32 && !crate::world::kinds::is_tool_output(name.as_ref()) =>
-            {
-                delete_extraneous(process, &original, &copy, excluded, depth + 1);
+/// Deletes what `mirror` has and `source` has not. Another machine may have none of it.
+fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded: &[Arg]) {
+    let is_remote = remote_host(source).is_some();
+    if !is_remote && process.kind(source) != Some(Kind::Dir) {
+        return;
+    }
+    let mut waiting = vec![(source.to_owned(), mirror.to_owned())];
+    while let Some((source, mirror)) = waiting.pop() {
+        for (name, kind) in process.path(&mirror).map(|dir| process.world.children(&dir)).unwrap_or_default() {
+            if excluded.iter().any(|glob| pattern::covers(glob, &name)) {
+                continue;
             }
-            Some(_) => {}
+            let (original, copy) = (format!("{source}/{name}"), format!("{mirror}/{name}"));
+            match process.link_path(&original).and_then(|original| process.world.kind(&original)) {
+                None => process.delete(&Arg::swept(copy, true), Recursion::Yes),
+                Some(Kind::Dir) if kind == Kind::Dir && !kinds::is_tool_output(name.as_ref()) => {
+                    waiting.push((original, copy))
+                }
+                Some(_) => {}
+            }
         }
     }
 }

@@ -1,67 +1,29 @@
 //! Shells, and scripts on disk.
 
-use super::Program;
+use super::call::Call;
 use super::inline::{self, Language};
-use crate::effects::Effect;
-use crate::process::Follow;
-use crate::process::{Arg, Invocation, Process};
+use crate::effects::{Coverage, Gap};
+use crate::process::{Arg, Follow, Process, Script};
+use crate::world::Stream;
 use crate::world::text::{self, among};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash";
-/// A larger file is a bundle or a binary, not a script that someone wrote.
-const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 
-pub const PROGRAMS: &[Program] = &[
-    (SHELLS, run_shell),
-    ("at batch", |process, invocation| {
-        run_shell(process, &Invocation { args: &[], vanished: None, ..*invocation });
-        process.emit(Effect::Mutate);
-    }),
-];
-
-fn run_shell(process: &mut Process, invocation: &Invocation) {
-    let mut letters = String::new();
-    let mut rest = invocation.args;
-    while let Some((flag, after)) = rest.split_first().filter(|(flag, _)| flag.starts_with(['-', '+'])) {
-        let is_short = !flag.starts_with("--");
-        letters.push_str(if is_short { flag } else { "" });
-        rest = after.get(usize::from(is_short && flag.ends_with(['o', 'O']))..).unwrap_or_default();
-        if flag.text == "--" {
-            break;
-        }
-    }
-    let prelude: String = ['e', 'u', 'x']
-        .iter()
-        .filter(|&&letter| letters.contains(letter))
-        .map(|letter| format!("set -{letter}\n"))
-        .collect();
-    match rest {
-        _ if letters.contains('n') => {}
-        [command, rest @ ..] if letters.contains('c') => {
-            let (name, arguments) = rest.split_first().map_or(("sh", rest), |(name, arguments)| (name, arguments));
-            process.spawn(&crate::process::Script { source: &(prelude + command), name: name, arguments: arguments });
-        }
-        [file, arguments @ ..] if !letters.contains('s') && file.text != "/dev/stdin" => match script_text(process, file)
-        {
-            Some(source) => follow(process, file, &(prelude + &source), arguments),
-            None => process.emit(Effect::Unknown),
-        },
-        arguments => {
-            let source = process.stdin().text(process.world);
-            process.with_input(Default::default(), |process| process.spawn(&crate::process::Script { source: &(prelude + &source), name: "sh", arguments: arguments }));
-        }
-    }
+pub struct OnDisk {
+    file: String,
+    source: String,
+    /// `None` for the shell.
+    language: Option<Language>,
 }
 
-pub fn script_text(process: &Process, file: &str) -> Option<String> {
-    let path = process.path(file)?;
-    let is_large = process.world.entry(&path).is_none() && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES;
-    if is_large { None } else { process.world.read(&path).filter(|source| !source.contains('\0')) }
-}
-
-fn follow(process: &mut Process, file: &str, source: &str, arguments: &[Arg]) {
-    let key = format!("{:?} {}", process.path(file), arguments.first().map_or("", |first| first));
-    process.once(key, |process| process.spawn(&crate::process::Script { source: source, name: file, arguments: arguments }));
+impl OnDisk {
+    /// A script in a language that can be followed.
+    pub fn executable(process: &Process, file: &str) -> Option<Self> {
+        let source = process.script_text(file)?;
+        let interpreter = interpreter(&source);
+        let language = if among(interpreter, SHELLS) { None } else { Some(Language::of_interpreter(interpreter)?) };
+        Some(Self { file: file.to_owned(), source, language })
+    }
 }
 
 /// The interpreter that a script's first line names; `sh` where it names none.
@@ -71,18 +33,47 @@ fn interpreter(source: &str) -> &str {
     names.find(|name| *name != "env" && !name.starts_with('-')).unwrap_or("sh")
 }
 
-pub fn follow_shell_script(process: &mut Process, invocation: &Invocation) -> bool {
-    // Build tools' launchers are long, and known by name.
-    let source = (!among(invocation.name, "gradlew mvnw")).then(|| script_text(process, invocation.program)).flatten();
-    let source = source.filter(|source| among(interpreter(source), SHELLS) && text::is_known(invocation.program));
-    source.map(|source| follow(process, invocation.program, &source, invocation.args)).is_some()
+pub fn follow(process: &mut Process, script: &OnDisk, arguments: &[Arg]) -> Coverage {
+    if let Some(language) = script.language {
+        return inline::follow_file(process, language, &script.file, arguments);
+    }
+    let key = format!("{:?} {}", process.path(&script.file), arguments.first().map_or("", |first| first));
+    process.once(key, |process| process.spawn(&Script { source: &script.source, name: &script.file, arguments }));
+    Coverage::Complete
 }
 
-pub fn follow_executable(process: &mut Process, invocation: &Invocation) -> bool {
-    if !invocation.program.contains('/') || follow_shell_script(process, invocation) {
-        return invocation.program.contains('/');
+pub fn shell(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    let set = options.flags.iter().filter(|flag| flag.is_one_of("-e -u -x -o"));
+    let prelude: String = set
+        .map(|flag| format!("set {} {}\n", flag.spellings, text::quote(flag.value.as_deref().unwrap_or("+v"))))
+        .collect();
+    match &options.operands[..] {
+        [command, rest @ ..] if options.has("-c") => {
+            let (name, arguments) = rest.split_first().map_or(("sh", rest), |(name, arguments)| (name, arguments));
+            process.spawn(&Script { source: &(prelude + command), name, arguments });
+        }
+        [file, arguments @ ..] if !options.has("-s") && !among(file, "- /dev/stdin") => {
+            let Some(source) = process.script_text(file) else { return Coverage::Partial(Gap::Code) };
+            return follow(
+                process,
+                &OnDisk { file: file.text.clone(), source: prelude + &source, language: None },
+                arguments,
+            );
+        }
+        arguments => {
+            let source = prelude + &process.stdin().text(process.world);
+            process.with_input(Stream::default(), |process| {
+                process.spawn(&Script { source: &source, name: "sh", arguments })
+            });
+        }
     }
-    let Some(source) = script_text(process, invocation.program) else { return false };
-    let language = Language::of_interpreter(interpreter(&source));
-    language.map(|language| inline::follow_file(process, language, invocation.program, invocation.args)).is_some()
+    Coverage::Complete
+}
+
+/// A program such as `/bin/echo`, which does as the shell's builtin of that name does.
+pub fn builtin(process: &mut Process, call: &Call) -> Coverage {
+    let source = format!("builtin {} \"$@\"", call.name());
+    process.spawn(&Script { source: &source, name: "sh", arguments: call.invocation.args });
+    Coverage::Complete
 }

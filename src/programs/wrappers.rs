@@ -1,174 +1,123 @@
-//! Programs that start another program.
+//! Programs that work out the commands that they start.
 
-use super::Program;
-use super::find::substituted;
-use super::options::Options;
-use crate::effects::Effect;
-use crate::process::Follow;
-use crate::process::{Arg, Invocation, Process, joined};
-use crate::world::{credentials, text};
+use super::call::Call;
+use crate::effects::{Coverage, Effect, Tamper};
+use crate::process::budget::MAX_PARTS;
+use crate::process::{Arg, Follow, Limit, Process, Script, joined};
+use crate::world::Stream;
+use crate::world::text::{self, among};
 
-pub const PROGRAMS: &[Program] = &[
-    ("sudo doas", |process, invocation| wrap(process, invocation, "-u --user -g --group -C -p -D -h", 0)),
-    (
-        "nohup exec builtin noglob nocorrect setsid chronic unbuffer busybox shx cross-env caffeinate coproc",
-        |process, invocation| wrap(process, invocation, "-a", 0),
-    ),
-    ("nice ionice stdbuf time strace ltrace xvfb-run", |process, invocation| {
-        wrap(process, invocation, "-n -c -o -e -i -f --adjustment", 0)
-    }),
-    ("timeout gtimeout taskset chrt", |process, invocation| wrap(process, invocation, "-s --signal -k --kill-after", 1)),
-    ("command", |process, invocation| {
-        let options = Options::leading(invocation.args, "");
-        match options.has("-v -V") {
-            true => super::readers::locate(process, options.word(0)),
-            false => wrap(process, invocation, "", 0),
-        }
-    }),
-    ("rtk", |process, invocation| {
-        wrap(
-            process,
-            invocation,
-            "",
-            usize::from(invocation.args.first().is_some_and(|arg| text::among(arg, "proxy test err"))),
-        )
-    }),
-    ("flock", |process, invocation| {
-        match Options::gnu(invocation.args, "-c").value("-c").filter(|_| invocation.args.len() <= 4) {
-            Some(command) => process.spawn_line(command),
-            None => wrap(process, invocation, "-w -E", 1),
-        }
-    }),
-    ("su runuser script nix-shell", |process, invocation| {
-        match Options::gnu(invocation.args, "-c --command --run").value("-c --command --run") {
-            Some(command) => process.spawn_line(command),
-            None => process.emit(Effect::Unknown),
-        }
-    }),
-    ("watch", |process, invocation| {
-        process.spawn_line(&joined(&Options::leading(invocation.args, "-n --interval").operands))
-    }),
-    ("concurrently hyperfine", |process, invocation| {
-        Options::greedy(invocation.args, "-k -r").operands.iter().for_each(|command| process.spawn_line(command));
-    }),
-    ("env", env),
-    ("xargs gxargs parallel", xargs),
-    ("dotenv dotenvx env-cmd", |process, invocation| {
-        let options =
-            Options::leading(invocation.args.strip_prefix(&["run".into()]).unwrap_or(invocation.args), "-e -f -c -v");
-        process.isolated(|process| {
-            load_env_file(process, options.value("-e -f").unwrap_or(".env"));
-            process.exec(&options.operands);
-        });
-    }),
-    ("direnv mise asdf rbenv pyenv nvm fnm volta devbox nix aws-vault", |process, invocation| {
-        let options = Options::gnu(invocation.args, "");
-        let after_flag = invocation
-            .args
-            .iter()
-            .position(|arg| text::among(arg, "-- -c --command"))
-            .map(|at| &invocation.args[at + 1..]);
-        let command = after_flag.or(invocation
-            .args
-            .get(1 + usize::from(invocation.name == "direnv")..)
-            .filter(|_| options.word(0) == "exec"));
-        process.isolated(|process| {
-            if invocation.name == "aws-vault" {
-                process.set_env("AWS_PROFILE", Some(options.word(1).into()));
-            }
-            match command {
-                Some(command) => process.exec(command),
-                None if text::among(options.word(0), "ls list current which version versions status") => {}
-                None => process.emit(Effect::Unknown),
-            }
-        });
-    }),
-];
-
-fn wrap(process: &mut Process, invocation: &Invocation, valued: &str, skipped: usize) {
-    exec_with_assignments(process, Options::leading(invocation.args, valued).from(skipped));
-}
-
-/// Runs `NAME=value… program…`.
-pub fn exec_with_assignments(process: &mut Process, words: &[Arg]) {
-    process.isolated(|process| {
-        let command = assign(process, words);
+pub fn env(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    if options.has("--ignore-environment -") {
+        process.clear_env();
+    }
+    for name in options.values("--unset") {
+        process.set_env(name, None);
+    }
+    let count = options.operands.iter().take_while(|word| word.contains('=')).count();
+    let (assignments, command) = options.operands.split_at(count);
+    process.export_assignments(assignments);
+    if let Some(line) = options.value("--split-string") {
+        process.spawn(&Script { source: &format!("{line} \"$@\""), name: "env", arguments: command });
+    } else if command.is_empty() {
+        process.print_text(process.environment());
+    } else {
         process.exec(command);
-    });
-}
-
-/// Exports the leading `NAME=value` words, and returns the rest.
-fn assign<'a>(process: &mut Process, words: &'a [Arg]) -> &'a [Arg] {
-    let (assignments, rest) = words.split_at(words.iter().take_while(|word| word.contains('=')).count());
-    export_assignments(process, assignments);
-    rest
-}
-
-pub fn export_assignments<'a>(process: &mut Process, words: impl IntoIterator<Item = &'a Arg>) {
-    words
-        .into_iter()
-        .filter_map(|word| word.split_once('='))
-        .for_each(|(name, value)| process.set_env(name, Some(value.into())));
-}
-
-/// Exports the settings of a dotenv file that are not set already.
-pub fn load_env_file(process: &mut Process, file: &str) {
-    if file.contains(".env") && file != ".env" && process.env("APP_ENV").is_none() {
-        process.set_env("APP_ENV", Some(file.rsplit('/').next().unwrap_or(file).into()));
     }
-    for (name, value) in process.read(file).unwrap_or_default().lines().filter_map(credentials::setting) {
-        if process.env(name).is_none() {
-            process.set_env(name, Some(value.into()));
-        }
-    }
+    Coverage::Complete
 }
 
-fn env(process: &mut Process, invocation: &Invocation) {
-    let options = Options::leading(invocation.args, "-u --unset -C --chdir -S --split-string");
-    process.isolated(|process| {
-        if options.has("-i --ignore-environment") {
-            process.clear_env();
-        }
-        options.values("-u --unset").for_each(|name| process.set_env(name, None));
-        options.values("-C --chdir").for_each(|dir| process.work_in(dir));
-        match (assign(process, &options.operands), options.value("-S --split-string")) {
-            (rest, Some(command)) => process.spawn(&crate::process::Script { source: &format!("{command} \"$@\""), name: "env", arguments: rest }),
-            ([], None) => {
-                let environment = process.environment();
-                process.print_text(environment);
-            }
-            (command, None) => process.exec(command),
-        }
-    });
+pub fn printenv(process: &mut Process, call: &Call) -> Coverage {
+    let names = &call.options.operands;
+    let values = if names.is_empty() {
+        process.environment()
+    } else {
+        text::unlines(names.iter().filter_map(|name| process.env(name)))
+    };
+    process.print_text(values);
+    Coverage::Complete
 }
 
-fn xargs(process: &mut Process, invocation: &Invocation) {
-    let options = Options::leading(
-        invocation.args,
-        "-I -J -n --max-args -P --max-procs -L -d --delimiter -a --arg-file -s -E -j",
-    );
-    let mut halves = options.operands.splitn(2, |arg| arg.text == ":::");
-    let (command, listed) = (halves.next().unwrap_or_default(), halves.next());
-    let command = if command.is_empty() { &["echo".into()] } else { command };
-    let has_braces =
-        command.iter().any(|arg| arg.contains("{}")) && (invocation.name == "parallel" || options.has("-i --replace"));
-    let marker = options.value("-I -J").or(has_braces.then_some("{}")).filter(|marker| !marker.is_empty());
-    let input = options.value("-a --arg-file").map_or_else(|| process.stdin(), |file| process.content(file));
+pub fn substituted(template: &[Arg], marker: &str, item: &Arg) -> Vec<Arg> {
+    let fill =
+        |arg: &Arg| if arg.contains(marker) { Arg::swept(arg.replace(marker, item), item.swept) } else { arg.clone() };
+    template.iter().map(fill).collect()
+}
+
+fn items(process: &mut Process, input: &Stream, is_separator: impl Fn(char) -> bool) -> Vec<Arg> {
     let text = input.text(process.world);
-    let by_line = marker.is_some() || options.has("-0 --null -d --delimiter");
-    let pieces = text
-        .split(|c: char| matches!(c, '\n' | '\0') || (!by_line && c.is_whitespace()))
-        .filter(|piece| !piece.is_empty());
-    let mut items: Vec<_> =
-        pieces.take(250_000).map(|piece| Arg::swept(piece.trim_matches(['"', '\'']), input.swept)).collect();
-    match listed {
-        Some(listed) => items = listed.to_vec(),
-        None if items.is_empty() && command[0].text != "echo" => items.push(Arg::unknown()),
-        None => {}
+    let pieces = text.split(is_separator).filter(|piece| !piece.is_empty()).take(MAX_PARTS + 1);
+    let items: Vec<_> = pieces.map(|piece| Arg::swept(piece.trim_matches(['"', '\'']), input.swept)).collect();
+    if items.len() > MAX_PARTS {
+        process.budget.exceed(Limit::Words);
     }
-    let batch = options.value("-n --max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX).max(1);
-    process.with_input(Default::default(), |process| match marker {
-        Some(marker) => items.iter().for_each(|item| process.exec(&substituted(command, marker, item))),
-        None => items.chunks(batch).for_each(|items| process.exec(&[command, items].concat())),
+    items
+}
+
+fn ends_line(character: char) -> bool {
+    matches!(character, '\n' | '\0')
+}
+
+pub fn xargs(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    let command = call.select(process, "$@ || echo");
+    let marker = options
+        .value("-I -J --replace")
+        .or(options.has("--replace").then_some("{}"))
+        .filter(|marker| !marker.is_empty());
+    let by_line = marker.is_some() || options.has("--null --delimiter");
+    let input = process.content(options.value("--arg-file").unwrap_or("-"));
+    let mut items = items(process, &input, |character| ends_line(character) || (!by_line && character.is_whitespace()));
+    // What it would do still matters to a read-only run, whatever its input holds today.
+    if items.is_empty() && command[0].text != "echo" {
+        items.push(Arg::unknown());
+    }
+    let batch = options.value("--max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX).max(1);
+    process.with_input(Stream::default(), |process| {
+        for items in items.chunks(if marker.is_some() { 1 } else { batch }) {
+            match marker {
+                Some(marker) => process.exec(&substituted(&command, marker, &items[0])),
+                None => process.exec(&[&command, items].concat()),
+            }
+        }
     });
+    Coverage::Complete
+}
+
+/// GNU parallel hands each job to a shell. Without a command, the items are the commands.
+pub fn parallel(process: &mut Process, call: &Call) -> Coverage {
+    let operands = &call.options.operands;
+    let (command, sources) =
+        operands.split_at(operands.iter().position(|word| word.starts_with(":::")).unwrap_or(operands.len()));
+    let mut jobs = match sources.split_first() {
+        Some((mark, listed)) if !mark.starts_with("::::") => {
+            listed.iter().filter(|item| !item.starts_with(":::")).cloned().collect()
+        }
+        Some((_, files)) => items(process, &process.input(files), ends_line),
+        None => items(process, &process.content(call.options.value("--arg-file").unwrap_or("-")), ends_line),
+    };
+    if jobs.is_empty() {
+        jobs.push(Arg::unknown());
+    }
+    let (line, marker) = (joined(command), call.options.value("-I").unwrap_or("{}"));
+    let template = if line.contains(marker) { line.replace(marker, "\"$1\"") } else { format!("{line} \"$1\"") };
+    process.with_input(Stream::default(), |process| {
+        for job in &jobs {
+            let source = if command.is_empty() { &job.text } else { &template };
+            process.spawn(&Script { source, name: "sh", arguments: std::slice::from_ref(job) });
+        }
+    });
+    Coverage::Complete
+}
+
+/// The other terminal most likely holds a shell, in a directory that cannot be known; or it holds this very session.
+pub fn type_keys(process: &mut Process, call: &Call) -> Coverage {
+    let typed = joined(call.rest().iter().filter(|key| !among(key, "Enter C-m C-j")));
+    if typed.to_lowercase().starts_with("approve ") {
+        process.emit(Effect::Tamper(Tamper::Approve));
+    }
+    process.work_in(&Arg::unknown());
+    process.spawn_line(&typed);
+    Coverage::Complete
 }

@@ -7,11 +7,11 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::entries::{Scope, is_ours, settings_path};
+use super::entries::is_ours;
 use super::settings;
+use crate::agents::{Scope, claude};
 use crate::policy::layers::Stack;
 use crate::policy::{Guard, Level};
-use crate::protocol::Agent;
 use crate::world::{dirs, text};
 
 type IsOfType = fn(&Value) -> bool;
@@ -62,10 +62,12 @@ pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
     let mut doctor = Doctor::default();
     let mut files: Vec<_> = MANAGED.iter().map(|file| (PathBuf::from(file), false)).collect();
     for scope in [Scope::User, Scope::Project, Scope::Local] {
-        files.push((settings_path(Agent::Claude, scope, project)?, scope != Scope::User));
+        files.push((claude::ADAPTER.settings_path(scope, project)?, scope != Scope::User));
     }
     files.dedup_by(|a, b| a.0 == b.0);
-    files.iter().for_each(|(file, is_project)| doctor.settings_file(file, *is_project, project));
+    for (file, is_project) in files.iter() {
+        doctor.settings_file(file, *is_project, project);
+    }
     doctor.coverage(cwd, project);
     doctor.launch_flags();
     doctor.policy(project);

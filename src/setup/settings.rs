@@ -49,7 +49,9 @@ pub fn with_entries(source: &str, wanted: &[(&str, Value)], needs_version: bool)
         let had_events = !hooks.properties().is_empty();
         remove_others(&hooks, &mut missing);
         if had_events && hooks.properties().is_empty() && wanted.is_empty() {
-            settings.get("hooks").into_iter().for_each(|hooks| hooks.remove());
+            if let Some(hooks) = settings.get("hooks") {
+                hooks.remove();
+            }
         }
     }
     if needs_version && !wanted.is_empty() && settings.get("version").is_none() {
@@ -90,7 +92,9 @@ fn remove_others(hooks: &CstObject, missing: &mut Vec<(&str, Value)>) {
             if theirs.is_empty() && !ours.is_empty() {
                 group.remove()
             } else {
-                ours.into_iter().for_each(CstNode::remove)
+                for handler in ours {
+                    handler.remove();
+                }
             }
         }
         if groups.elements().is_empty() {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::branches::Flow;
 use super::condition::Comparison;
 use super::{Bash, printf};
-use crate::effects::Effect;
+use crate::effects::{Effect, Gap};
 use crate::process::{Arg, Follow, Invocation, Status, joined};
 use crate::world::{Hidden, text};
 
@@ -27,7 +27,7 @@ impl Bash<'_, '_> {
         if !text::among(name, ACTIVE) && !text::among(name, INERT) {
             return false;
         }
-        self.process.emit(Effect::Run(argv.iter().map(|word| word.text.clone()).collect()));
+        self.process.emit(Effect::Run { words: argv.iter().map(|word| word.text.clone()).collect(), spec: None });
         self.process.status = Status::Success;
         self.run_builtin(&Invocation { program: name, name, args, vanished: None });
         true
@@ -243,7 +243,7 @@ impl Bash<'_, '_> {
         };
         let Some(source) = source else {
             self.process.status = Status::Unknown;
-            return self.process.emit(Effect::Unknown);
+            return self.process.emit(Effect::Unknown(Gap::Code));
         };
         let positional = self.scope.positional.clone();
         if !arguments.is_empty() {

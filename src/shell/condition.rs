@@ -56,7 +56,8 @@ impl Bash<'_, '_> {
                 self.certain_path(file)?.metadata().is_ok_and(|metadata| metadata.len() > 0)
             }
             [left, operator @ ("=" | "==" | "!="), right] => {
-                (left == right || (comparison == Comparison::Pattern && pattern::matches(right, left))) == (operator != "!=")
+                (left == right || (comparison == Comparison::Pattern && pattern::matches(right, left)))
+                    == (operator != "!=")
             }
             [left, operator, right] => {
                 let order = left.trim().parse::<i64>().ok()?.cmp(&right.trim().parse().ok()?);

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::Bash;
 use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
-use super::Bash;
 use crate::process::budget::MAX_PARTS;
 use crate::process::{Arg, Follow, Limit, joined};
 use crate::world::stream::MAX_TEXT;
@@ -78,8 +78,12 @@ impl Bash<'_, '_> {
                 vanished = vanished.or(fields.current.blind);
                 bytes += fields.bytes;
                 for (arg, glob) in fields.done {
-                    let glob = glob.filter(|glob| pattern::has_wildcard(glob) && !self.scope.options.noglob && arg.is_known());
-                    match glob.map(|glob| self.process.glob_with(&glob, self.scope.options.hidden)).filter(|matches| !matches.is_empty()) {
+                    let glob =
+                        glob.filter(|glob| pattern::has_wildcard(glob) && !self.scope.options.noglob && arg.is_known());
+                    match glob
+                        .map(|glob| self.process.glob_with(&glob, self.scope.options.hidden))
+                        .filter(|matches| !matches.is_empty())
+                    {
                         Some(matches) => {
                             args.extend(matches.into_iter().map(|path| Arg { blind: arg.blind.clone(), ..path }))
                         }
@@ -103,7 +107,7 @@ impl Bash<'_, '_> {
 
     fn expand_braces(&mut self, word: &Word) -> Vec<Fields> {
         let is_set = self.process.context.variables.contains_key("IFS");
-let separators = if is_set { self.values_of("IFS").map(|values| joined(&values)) } else { None };
+        let separators = if is_set { self.values_of("IFS").map(|values| joined(&values)) } else { None };
         let new_fields = || Fields { splits: true, separators: separators.clone(), ..Fields::default() };
         if !word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
             let mut fields = new_fields();

@@ -1,9 +1,9 @@
 //! `$NAME` and `${NAME…}`.
 
+use super::Bash;
 use super::ast::Parameter;
 use super::branches::Flow;
 use super::expand::Fields;
-use super::Bash;
 use crate::process::Arg;
 use crate::world::{pattern, text};
 
@@ -44,15 +44,15 @@ impl Bash<'_, '_> {
             values.drain(..skipped.saturating_sub(usize::from(index.is_none())).min(values.len()));
         } else {
             for value in &mut values {
-    self.modify(parameter, value);
-}
+                self.modify(parameter, value);
+            }
         }
         for (position, mut value) in values.into_iter().enumerate() {
             if position > 0 && quoted && index.as_deref().unwrap_or(&parameter.name) == "*" {
-    fields.push(" ", true);
-} else if position > 0 {
-    fields.next_field();
-}
+                fields.push(" ", true);
+            } else if position > 0 {
+                fields.next_field();
+            }
             value.blind = if guarded { None } else { value.blind.or(is_blind.then(|| parameter.name.as_str().into())) };
             fields.push_value(&value, quoted);
         }
@@ -112,9 +112,9 @@ fn trim(value: &str, glob: &str, operator: &str) -> Option<String> {
 fn slice(value: &str, bounds: &str) -> Option<String> {
     let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(offset, length)| (offset, Some(length)));
     if !text::is_known(value) {
-    return None;
-}
-let offset: isize = offset.trim().parse().ok()?;
+        return None;
+    }
+    let offset: isize = offset.trim().parse().ok()?;
     let start = if offset < 0 { value.chars().count().saturating_sub(offset.unsigned_abs()) } else { offset as usize };
     Some(
         value.chars().skip(start).take(length.map_or(Some(usize::MAX), |length| length.trim().parse().ok())?).collect(),

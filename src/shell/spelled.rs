@@ -14,11 +14,11 @@ pub fn spelled_commands(source: &str) -> Vec<Vec<String>> {
 }
 
 fn in_script(script: &Script, found: &mut Vec<Vec<String>>) {
-    script
-        .iter()
-        .flat_map(|chain| &chain.links)
-        .flat_map(|(_, pipeline)| &pipeline.commands)
-        .for_each(|command| in_command(command, found));
+    for (_, pipeline) in script.iter().flat_map(|chain| &chain.links) {
+        for command in &pipeline.commands {
+            in_command(command, found);
+        }
+    }
 }
 
 fn in_command(command: &Command, found: &mut Vec<Vec<String>>) {
@@ -34,12 +34,20 @@ fn in_command(command: &Command, found: &mut Vec<Vec<String>>) {
         }
         Form::Subshell(body) | Form::Group(body) | Form::For { body, .. } => in_script(body, found),
         Form::If { condition, then, otherwise } => {
-            [condition, then, otherwise].into_iter().for_each(|script| in_script(script, found))
+            for script in [condition, then, otherwise] {
+                in_script(script, found);
+            }
         }
         Form::While { condition, body, .. } => {
-            [condition, body].into_iter().for_each(|script| in_script(script, found))
+            for script in [condition, body] {
+                in_script(script, found);
+            }
         }
-        Form::Case { arms, .. } => arms.iter().for_each(|(_, body)| in_script(body, found)),
+        Form::Case { arms, .. } => {
+            for (_, body) in arms {
+                in_script(body, found);
+            }
+        }
         Form::Function { body, .. } => in_command(body, found),
         Form::Test(_) | Form::Arithmetic(_) => {}
     }

@@ -1,11 +1,12 @@
 //! Which files and variables hold secrets, and which of those secrets the call has touched.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::kinds::name_of;
 use super::pattern::any_of;
+use super::secret_names::names_a_secret;
 use super::text::{self, SECRET, among};
-use super::{Stream, World, tokens};
+use super::{Stream, World, documents, tokens};
 
 const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnrc.yml .my.cnf .s3cfg .boto credentials \
     credentials.toml credentials.json credentials.yml .credentials.json credentials.tfrc.json secrets.yml secrets.yaml \
@@ -18,11 +19,33 @@ const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pf
 const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token";
 const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist *.defaults *.schema \
     example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* allowed_signers";
-const SECRET_WORDS: &str = "secret secrets token password passwd pass pwd passphrase key apikey credential credentials \
-    auth authtoken pat salt pgpassword cookie";
-/// A name that ends in one of these describes a secret without being it.
-const DESCRIBING_WORDS: &str = "file path dir url uri host port name user username type sock enabled length ttl expiry \
-    expires timeout header prefix provider domain method mode limit count region issuer audience algorithm helper";
+/// More of one file's secrets would only slow the search for them.
+const MAX_SECRETS_PER_FILE: usize = 256;
+/// Redacting a shorter value would garble ordinary words.
+const SHORTEST_REDACTED: usize = 4;
+
+/// Where a secret comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    File(PathBuf),
+    Variable(String),
+    /// The command that prints it.
+    Program(String),
+}
+
+impl Source {
+    pub fn describe(&self, world: &World) -> String {
+        match self {
+            Source::File(path) => world.show(path),
+            Source::Variable(name) => format!("${name}"),
+            Source::Program(command) => command.clone(),
+        }
+    }
+
+    pub fn file(&self) -> Option<&PathBuf> {
+        if let Source::File(path) = self { Some(path) } else { None }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Credential {
@@ -36,66 +59,54 @@ pub fn is_secret(name: &str, value: &str) -> bool {
     if value.is_empty() || among(value, "true false 0 1 null none {} { [ []") || value.starts_with("${") {
         return false;
     }
-    let words = text::name_words(name);
-    let has = |list: &str| words.iter().any(|word| among(word, list));
-    let describes = words.last().is_some_and(|last| among(last, DESCRIBING_WORDS)) || among(name, "PWD OLDPWD GPG_KEY");
-    let by_name = has(SECRET_WORDS) && !describes && !has("public publishable") && !name.starts_with("GIT_CONFIG_KEY");
-    by_name || tokens::url_password(value).is_some() || tokens::find(value).is_some()
+    names_a_secret(name) || tokens::url_password(value).is_some() || tokens::find(value).is_some()
 }
 
-/// The `name=value` or `name: value` of a settings line, without quotes.
-pub fn setting(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim();
-    let line = line.strip_prefix("export ").unwrap_or(line);
-    let (name, value) = if line.starts_with("//") { line.split_once('=') } else { line.split_once(['=', ':']) }?;
-    let value = value.trim();
-    let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
-    let value = quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or(value).trim_end());
-    Some((name.trim().trim_matches('"'), value)).filter(|_| !line.starts_with('#'))
-}
-
-fn secrets_in(kind: Credential, content: &str) -> Vec<&str> {
-    let lines = content.lines().map(str::trim).filter(|line| !line.is_empty());
+/// Each line of each secret, since a filter may let any one line through.
+fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
     let is_public = content.contains("-----BEGIN") && !content.contains("PRIVATE KEY");
-    match kind {
+    let values = match kind {
         Credential::Key if is_public => Vec::new(),
-        Credential::Key => lines.filter(|line| !line.starts_with("-----")).collect(),
-        // JSON may hold all its settings on one line.
-        Credential::Settings => lines
-            .flat_map(|line| line.split_terminator(if line.starts_with('{') { &[',', '{'][..] } else { &[] }))
-            .filter_map(setting)
-            .filter(|(name, value)| is_secret(name, value))
-            .map(|(_, value)| value)
-            .collect(),
-    }
+        Credential::Key => vec![content.to_owned()],
+        Credential::Settings => {
+            let settings = documents::settings(name, content).into_iter();
+            settings.filter(|(name, value)| is_secret(name, value)).map(|(_, value)| value).collect()
+        }
+    };
+    let lines = values.iter().flat_map(|value| value.lines()).map(str::trim);
+    let secrets = lines.filter(|line| !line.is_empty() && !line.starts_with("-----"));
+    secrets.take(MAX_SECRETS_PER_FILE).map(str::to_owned).collect()
 }
 
 impl World {
     pub fn credential_kind(&self, path: &Path) -> Option<Credential> {
         let name = name_of(path);
         let in_home = |list| path.strip_prefix(&self.home).is_ok_and(|below| any_of(list, &text::from_os(below)));
-        let kind = match () {
-            _ if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) => Credential::Settings,
-            _ if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") => Credential::Key,
-            _ => return None,
+        let kind = if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) {
+            Credential::Settings
+        } else if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") {
+            Credential::Key
+        } else {
+            return None;
         };
-        (!any_of(HARMLESS, name)).then_some(kind)
+        if any_of(HARMLESS, name) { None } else { Some(kind) }
     }
 
     pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
-        let source = self.show(path);
-        secrets_in(kind, content).into_iter().take(256).for_each(|secret| self.note_secret(secret, &source));
+        for secret in secrets_in(kind, name_of(path), content) {
+            self.note_secret(&secret, Source::File(path.to_owned()));
+        }
     }
 
-    pub fn note_secret(&self, value: &str, source: &str) {
-        self.secrets.borrow_mut().entry(value.to_owned()).or_insert_with(|| source.to_owned());
+    pub fn note_secret(&self, value: &str, source: Source) {
+        self.secrets.borrow_mut().entry(value.to_owned()).or_insert(source);
     }
 
     /// Keeps track of a variable's value if it is a secret, and says whether it is.
     pub fn note_variable(&self, name: &str, value: &str) -> bool {
         let secret = text::is_known(value) && is_secret(name, value);
         if secret {
-            self.note_secret(value, &format!("${name}"));
+            self.note_secret(value, Source::Variable(name.to_owned()));
         }
         secret
     }
@@ -106,20 +117,20 @@ impl World {
     }
 
     /// The source of a secret that `text` holds.
-    pub fn secret_in(&self, text: &str) -> Option<String> {
+    pub fn secret_in(&self, text: &str) -> Option<Source> {
         let secrets = self.secrets.borrow();
         let held = secrets.iter().find(|(value, _)| {
             text.contains(value.as_str())
                 || tokens::url_password(value).is_some_and(|password| text.contains(&format!(":{password}@")))
         });
-        let derived = || text.contains(SECRET).then(|| secrets.values().next().map_or("a credential", String::as_str));
-        held.map(|(_, source)| source.as_str()).or_else(derived).map(str::to_owned)
+        let derived = || if text.contains(SECRET) { secrets.iter().next() } else { None };
+        held.or_else(derived).map(|(_, source)| source.clone())
     }
 
     /// `text` without the secrets that the call touched, or anything else that looks like one.
     pub fn redact(&self, text: &str) -> String {
         let secrets = self.secrets.borrow();
-        let values = secrets.keys().filter(|value| value.len() >= 4);
+        let values = secrets.keys().filter(|value| value.len() >= SHORTEST_REDACTED);
         tokens::redact(&values.fold(text.to_owned(), |text, value| text.replace(value, tokens::REDACTED)))
     }
 }

@@ -21,11 +21,14 @@ pub enum Kind {
 
 impl From<FileType> for Kind {
     fn from(kind: FileType) -> Self {
-        match kind {
-            _ if kind.is_dir() => Kind::Dir,
-            _ if kind.is_symlink() => Kind::Link,
-            _ if kind.is_file() => Kind::File,
-            _ => Kind::Special,
+        if kind.is_dir() {
+            Kind::Dir
+        } else if kind.is_symlink() {
+            Kind::Link
+        } else if kind.is_file() {
+            Kind::File
+        } else {
+            Kind::Special
         }
     }
 }
@@ -126,7 +129,10 @@ impl World {
     pub fn files_below(&self, dir: &Path, mut budget: usize, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let mut files = Vec::new();
         let mut waiting = std::collections::VecDeque::from([dir.to_owned()]);
-        while let Some(dir) = waiting.pop_front().filter(|_| budget > 0 && !self.out_of_time()) {
+        while let Some(dir) = waiting.pop_front()
+            && budget > 0
+            && !self.out_of_time()
+        {
             for (name, kind) in self.children(&dir) {
                 budget = budget.saturating_sub(1);
                 let path = dir.join(text::to_path(&name));
@@ -152,8 +158,10 @@ impl World {
         let credential = self.credential_kind(&source);
         let content = Stream::later(move |world| match read_regular(&source) {
             Ok(bytes) => {
-                let text = text::without_bom(&String::from_utf8_lossy(&bytes)).to_owned();
-                credential.inspect(|&kind| world.note_secrets_of(&source, kind, &text));
+                let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
+                if let Some(kind) = credential {
+                    world.note_secrets_of(&source, kind, &text);
+                }
                 text
             }
             Err(error) if error.kind() == io::ErrorKind::NotFound || source == Path::new("/dev/null") => String::new(),

@@ -30,7 +30,8 @@ impl World {
                 let names = if pattern::has_wildcard(part) {
                     let mut children = self.children(&dir);
                     visits += children.len();
-                    let visible = |name: &str| hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.');
+                    let visible =
+                        |name: &str| hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.');
                     children.retain(|(name, _)| visible(name) && pattern::matches(part, name));
                     children
                 } else {

@@ -4,14 +4,17 @@ mod alternatives;
 pub mod credentials;
 pub mod dirs;
 mod disk;
+pub mod documents;
 pub mod git;
 mod glob;
 mod join;
 pub mod kinds;
 pub mod loss;
 mod overlay;
+pub mod path_list;
 pub mod pattern;
 mod places;
+mod secret_names;
 pub mod stream;
 pub mod text;
 pub mod tokens;
@@ -25,6 +28,7 @@ use std::time::{Duration, Instant, SystemTime};
 use once_cell::unsync::{Lazy, OnceCell};
 
 pub use alternatives::{Alternatives, Choice};
+pub use credentials::Source;
 pub use disk::{Kind, read_regular};
 pub use glob::Hidden;
 pub use overlay::{Entry, Overlay};
@@ -46,7 +50,8 @@ pub struct World {
     overlay: RefCell<Rc<Overlay>>,
     repos: RefCell<HashMap<PathBuf, Rc<git::Repo>>>,
     /// Secret values that the call has touched, with where each came from.
-    secrets: RefCell<BTreeMap<String, String>>,
+    secrets: RefCell<BTreeMap<String, Source>>,
+    path_lists: RefCell<HashMap<Vec<String>, Option<Rc<path_list::PathList>>>>,
     errors: RefCell<Vec<String>>,
     deadline: Instant,
 }
@@ -63,6 +68,7 @@ impl World {
             overlay: RefCell::default(),
             repos: RefCell::default(),
             secrets: RefCell::default(),
+            path_lists: RefCell::default(),
             errors: RefCell::default(),
             deadline: Instant::now() + DEADLINE,
         }

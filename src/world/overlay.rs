@@ -90,9 +90,9 @@ impl World {
         let replaced = self.entries_below(path);
         self.change(|overlay| {
             for (below, _) in &replaced {
-    overlay.entries.remove(below);
-}
-overlay.uncertain.remove(path);
+                overlay.entries.remove(below);
+            }
+            overlay.uncertain.remove(path);
             overlay.entries.insert(path.to_owned(), entry);
         });
     }

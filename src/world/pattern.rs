@@ -1,4 +1,4 @@
-//! Wildcard matching for the shell, git and the policy. Nothing is compiled, so a pattern that is never asked is free.
+//! Wildcard matching for the shell, git and our own tables. Nothing is compiled, so a pattern that is never asked is free.
 
 pub fn has_wildcard(pattern: &str) -> bool {
     let mut bytes = pattern.bytes().peekable();
@@ -135,10 +135,6 @@ fn covers_parts(pattern: &[&str], path: &[&str]) -> bool {
         ([first, rest @ ..], [name, deeper @ ..]) => matches(first, name) && covers_parts(rest, deeper),
         _ => false,
     }
-}
-
-pub fn any_covers(patterns: &[impl AsRef<str>], path: &str) -> bool {
-    patterns.iter().any(|pattern| covers(pattern.as_ref(), path))
 }
 
 /// Whether `text` matches one of the space-separated `patterns`.

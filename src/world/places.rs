@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{World, dirs, git, pattern, text};
+use super::{World, dirs, git};
 
 const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
 /// Below home: directories that hold other programs' caches.
@@ -75,18 +75,5 @@ impl World {
             Place::Elsewhere if in_cache || self.is_listed(&self.rules.disposable, path) => Place::Scratch,
             place => place,
         }
-    }
-
-    /// Matches policy patterns, which are absolute, start with `~/`, or are relative to the project.
-    pub fn is_listed(&self, patterns: &[String], path: &Path) -> bool {
-        let below = |root: &Path| path.strip_prefix(root).ok().map(text::from_os);
-        patterns.iter().any(|listed| match listed.strip_prefix('~').filter(|rest| rest.starts_with('/')) {
-            Some(rest) => below(&self.home).is_some_and(|path| pattern::covers(rest, &path)),
-            None if listed.starts_with('/') => pattern::covers(listed, &text::from_os(path)),
-            None => self
-                .project_root_of(path)
-                .and_then(|root| below(root))
-                .is_some_and(|path| pattern::covers(listed, &path)),
-        })
     }
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use once_cell::unsync::OnceCell;
 
-use super::World;
 use super::text::{SECRET, UNKNOWN};
+use super::{Source, World};
 
 /// Longer text is cut short, with the rest unknown.
 pub const MAX_TEXT: usize = 32 << 20;
@@ -119,7 +119,7 @@ impl Stream {
     }
 
     /// Where the secret in this stream comes from, if it holds one.
-    pub fn secret(&self, world: &World) -> Option<String> {
+    pub fn secret(&self, world: &World) -> Option<Source> {
         self.sensitive.then(|| world.secret_in(&self.text(world)))?
     }
 }
@@ -133,7 +133,9 @@ impl From<String> for Stream {
 impl FromIterator<Stream> for Stream {
     fn from_iter<I: IntoIterator<Item = Stream>>(streams: I) -> Self {
         let mut all = Self::default();
-        streams.into_iter().for_each(|stream| all.append(stream));
+        for stream in streams {
+            all.append(stream);
+        }
         all
     }
 }

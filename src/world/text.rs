@@ -132,3 +132,7 @@ pub fn unescape(escaped: &str) -> String {
     }
     plain + rest
 }
+
+pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
+    lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
+}

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::credentials::is_secret;
+use super::secret_names::names_a_secret;
 use super::text::among;
 
 pub const REDACTED: &str = "[redacted]";
@@ -117,15 +117,17 @@ pub fn redact(text: &str) -> String {
             || (previous == "-a" && text.contains("redis"))
             || (previous == "-p" && (text.contains("sshpass") || text.contains("login")))
             || (among(&previous, "-u --user") && bare.contains(':'))
-            || ((previous.starts_with("--") || previous.ends_with(':')) && is_secret(&previous, "value"));
+            || ((previous.starts_with("--") || previous.ends_with(':')) && names_a_secret(&previous));
         previous = bare.to_ascii_lowercase();
         let pairs =
             bare.split(['&', '?', ',']).filter_map(|pair| pair.split_once('=').or_else(|| pair.split_once("\":")));
-        let assigned = pairs.filter(|(name, _)| is_secret(name, "value")).map(|(_, value)| value).next();
-        let secret = match () {
-            _ if announced && !among(&previous, "bearer basic") && !bare.starts_with('-') => Some(bare),
-            _ if takes_glued_password && bare.starts_with("-p") => Some(&bare[2..]),
-            _ => url_password(bare).or(assigned),
+        let assigned = pairs.filter(|(name, _)| names_a_secret(name)).map(|(_, value)| value).next();
+        let secret = if announced && !among(&previous, "bearer basic") && !bare.starts_with('-') {
+            Some(bare)
+        } else if takes_glued_password && bare.starts_with("-p") {
+            Some(&bare[2..])
+        } else {
+            url_password(bare).or(assigned)
         };
         match secret.filter(|secret| !secret.is_empty() && !secret.starts_with('$')).and_then(|s| piece.rsplit_once(s))
         {

@@ -51,9 +51,10 @@ fn names(path: &str, source: &str) -> Result<BTreeSet<String>> {
 fn requirement(line: &str) -> Option<String> {
     let line = line.split(" #").next()?.trim();
     let name = line.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next()?;
-    match () {
-        _ if line.contains("://") && !line.starts_with('#') => Some(line.to_owned()),
-        _ => name.starts_with(char::is_alphanumeric).then(|| name.to_lowercase().replace(['_', '.'], "-")),
+    if line.contains("://") && !line.starts_with('#') {
+        Some(line.to_owned())
+    } else {
+        name.starts_with(char::is_alphanumeric).then(|| name.to_lowercase().replace(['_', '.'], "-"))
     }
 }
 

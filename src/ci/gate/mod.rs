@@ -119,24 +119,30 @@ impl Gate {
         }
         let own_files: Vec<_> =
             [Some(&self.result), self.patch_out.as_ref()].into_iter().flatten().map(PathBuf::as_path).collect();
-        let changes =
-            repo.as_ref().filter(|_| needs_repo).map(|repo| Changes::since(repo, base, &own_files)).transpose()?;
+        let changes = match &repo {
+            Some(repo) if needs_repo => Some(Changes::since(repo, base, &own_files)?),
+            _ => None,
+        };
         if let Some(changes) = &changes {
             failures.extend(work::check(changes, self, profile, &policy)?);
         }
         // Taken before the tests run, so that it holds exactly what was checked.
-        let patch = changes
-            .as_ref()
-            .filter(|_| failures.is_empty() && self.patch_out.is_some())
-            .map(Changes::patch)
-            .transpose()?;
-        if let Some(command) = self.run.as_ref().filter(|_| failures.is_empty()) {
+        let patch = match &changes {
+            Some(changes) if failures.is_empty() && self.patch_out.is_some() => Some(changes.patch()?),
+            _ => None,
+        };
+        if let Some(command) = &self.run
+            && failures.is_empty()
+        {
             failures.extend(run_tests(command)?);
         }
-        if let Some((file, patch)) = self.patch_out.as_ref().zip(patch).filter(|_| failures.is_empty()) {
+        if let Some((file, patch)) = self.patch_out.as_ref().zip(patch)
+            && failures.is_empty()
+        {
             std::fs::write(file, patch).with_context(|| format!("cannot write {}", file.display()))?;
         }
-        if let Some(answer) = run.as_ref().ok().and_then(|run| run.last().result.as_ref()).filter(|_| self.show_answer)
+        if let Some(answer) = run.as_ref().ok().and_then(|run| run.last().result.as_ref())
+            && self.show_answer
         {
             super::actions::summary(&super::markdown::plain(answer, 20_000))?;
         }

@@ -24,9 +24,9 @@ pub fn send(run: Option<&Run>, failures: &[Failure], changed: Option<&BTreeSet<S
         let report = json!({ "verdict": verdict, "exit_code": code, "session_id": session, "cost_usd": cost, "turns": turns, "changed": changed, "failures": failures });
         println!("{}", report.to_string().replace("##[", "##\\u005b"));
     } else {
-        failures
-            .iter()
-            .for_each(|failure| actions::print_inert(&format!("failed {}: {}", failure.check, failure.message)));
+        for failure in failures {
+            actions::print_inert(&format!("failed {}: {}", failure.check, failure.message));
+        }
         let details = run.map(|_| format!(" (session {session}, {turns} turns, ${cost:.4})")).unwrap_or_default();
         println!("{}", actions::inert(&format!("gate: {verdict}{details}")));
     }

@@ -53,11 +53,15 @@ fn count(source: &str, marks: &[&str]) -> usize {
 pub fn weakening(path: &str, before: &str, after: &str) -> Option<&'static str> {
     let holds_tests = (kinds::is_test_file(path) && !kinds::is_snapshot(path)) || before.contains("#[test]");
     let change = |marks| count(after, marks).cmp(&count(before, marks));
-    match () {
-        _ if !holds_tests => None,
-        _ if change(TESTS).is_lt() => Some("loses a test"),
-        _ if change(SKIPS).is_gt() => Some("skips a test"),
-        _ if change(ASSERTIONS).is_lt() || change(EMPTY).is_gt() => Some("loses an assertion"),
-        _ => None,
+    if !holds_tests {
+        None
+    } else if change(TESTS).is_lt() {
+        Some("loses a test")
+    } else if change(SKIPS).is_gt() {
+        Some("skips a test")
+    } else if change(ASSERTIONS).is_lt() || change(EMPTY).is_gt() {
+        Some("loses an assertion")
+    } else {
+        None
     }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Class, Failure, Gate, dependencies, test_strength};
 use crate::ci::changes::Changes;
 use crate::policy::{PolicyFile, Profile};
-use crate::world::{PathRules, World, pattern, text, tokens};
+use crate::world::{PathRules, World, path_list, pattern, text, tokens};
 
 pub fn check(changes: &Changes, gate: &Gate, profile: Profile, policy: &PolicyFile) -> Result<Vec<Failure>> {
     let mut failures = Vec::new();
@@ -20,8 +20,9 @@ pub fn check(changes: &Changes, gate: &Gate, profile: Profile, policy: &PolicyFi
     }
     for path in &changes.paths {
         let before = changes.before(path);
-        let is_allowed =
-            gate.allow.is_empty() || pattern::any_covers(&gate.allow, path) || pattern::any_covers(&gate.expect, path);
+        let is_allowed = gate.allow.is_empty()
+            || path_list::covers_relative(&gate.allow, path)
+            || path_list::covers_relative(&gate.expect, path);
         match policy.forbids(profile, path, || before.is_some() || !gate.allow.is_empty()) {
             _ if gate.no_changes || profile.is_read_only() => {
                 fail("no-changes", format!("{path} changed, and nothing may"))

@@ -62,7 +62,9 @@ impl Flags {
                     }
                     flags.is_open |= value == UNKNOWN.to_string()
                         && flags.given.last().is_some_and(|(_, values)| !values.is_empty());
-                    flags.given.last_mut().into_iter().for_each(|(_, values)| values.push(value.to_owned()));
+                    if let Some((_, values)) = flags.given.last_mut() {
+                        values.push(value.to_owned());
+                    }
                 }
                 value if value.contains(UNKNOWN) => flags.is_open = true,
                 value => losses.push(format!("the word `{value}` is lost")),

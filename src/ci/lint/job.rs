@@ -51,10 +51,9 @@ impl<'a> Claude<'a> {
     }
 
     pub fn prompts(&self) -> Vec<&'a Node> {
-        let legacy = ["direct_prompt", "override_prompt", "custom_instructions"]
-            .into_iter()
-            .filter(|_| self.is_legacy)
-            .map(|name| self.input(name));
+        let names: &[&str] =
+            if self.is_legacy { &["direct_prompt", "override_prompt", "custom_instructions"] } else { &[] };
+        let legacy = names.iter().map(|name| self.input(name));
         [self.input("prompt"), &self.step["run"]]
             .into_iter()
             .chain(legacy)

@@ -18,15 +18,23 @@ pub enum Format {
 pub fn print(findings: &[Finding], format: Format) {
     match format {
         Format::Human => {
-            findings.iter().for_each(|finding| println!("{}\n", human(finding)));
+            for finding in findings.iter() {
+                println!("{}\n", human(finding));
+            }
             println!("{}", crate::world::text::count(findings.len(), "finding"));
         }
         Format::Json => println!("{:#}", json!(findings)),
-        Format::Github => findings.iter().for_each(|finding| {
-            let level = ["notice", "warning", "error"][finding.severity as usize];
-            let place = [("file", finding.file.as_str()), ("line", &finding.line.to_string()), ("title", finding.rule)];
-            println!("{}", actions::annotation(level, &place, &format!("{}. Fix: {}", finding.message, finding.fix)));
-        }),
+        Format::Github => {
+            for finding in findings {
+                let level = ["notice", "warning", "error"][finding.severity as usize];
+                let place =
+                    [("file", finding.file.as_str()), ("line", &finding.line.to_string()), ("title", finding.rule)];
+                println!(
+                    "{}",
+                    actions::annotation(level, &place, &format!("{}. Fix: {}", finding.message, finding.fix))
+                );
+            }
+        }
         Format::Sarif => println!("{:#}", sarif(findings)),
     }
 }

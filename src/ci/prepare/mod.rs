@@ -58,19 +58,18 @@ impl Job {
             .app_name
             .as_ref()
             .is_some_and(|app| author.trim_end_matches("[bot]") == app.trim_end_matches("[bot]"));
-        Some(match () {
-            _ if pull["head"]["repo"]["full_name"] != pull["base"]["repo"]["full_name"] => {
-                "the pull request comes from a fork".into()
-            }
-            _ if pull["draft"] == true => "the pull request is a draft".into(),
-            _ if pull["state"] == "closed" => "the pull request is closed".into(),
-            _ if (pull["user"]["type"] == "Bot" || author.ends_with("[bot]")) && !is_ours => {
-                format!("the pull request is by the bot {author}")
-            }
-            _ if self.policy.ci.skip_base_branches.iter().any(|skipped| pattern::matches(skipped, base)) => {
-                format!("the policy skips the base branch {base}")
-            }
-            _ => return None,
+        Some(if pull["head"]["repo"]["full_name"] != pull["base"]["repo"]["full_name"] {
+            "the pull request comes from a fork".into()
+        } else if pull["draft"] == true {
+            "the pull request is a draft".into()
+        } else if pull["state"] == "closed" {
+            "the pull request is closed".into()
+        } else if (pull["user"]["type"] == "Bot" || author.ends_with("[bot]")) && !is_ours {
+            format!("the pull request is by the bot {author}")
+        } else if self.policy.ci.skip_base_branches.iter().any(|skipped| pattern::matches(skipped, base)) {
+            format!("the policy skips the base branch {base}")
+        } else {
+            return None;
         })
     }
 

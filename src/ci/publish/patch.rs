@@ -66,7 +66,9 @@ pub fn publish(
         .and_then(|changes| Ok((work::check(&changes, &gate, profile, &policy)?, repo.git.text(&["write-tree"])?)));
     repo.git.fed(&["apply", "--index", "--reverse"], &patch)?;
     let (failures, tree) = checked?;
-    failures.iter().for_each(|failure| actions::print_inert(&format!("failed {}: {}", failure.check, failure.message)));
+    for failure in failures.iter() {
+        actions::print_inert(&format!("failed {}: {}", failure.check, failure.message));
+    }
     if !failures.is_empty() {
         return Ok(1);
     }

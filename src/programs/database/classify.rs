@@ -27,6 +27,7 @@ pub const READS: &str = "SELECT SHOW DESCRIBE DESC EXPLAIN VALUES TABLE PRAGMA U
     SAVEPOINT RELEASE FROM SUMMARIZE DECLARE FETCH GO ATTACH";
 pub const CHANGES: &str = "INSERT UPDATE DELETE MERGE REPLACE UPSERT CREATE ALTER DROP TRUNCATE RENAME COMMENT GRANT REVOKE \
     COPY LOAD CALL DO WITH VACUUM REINDEX REFRESH ANALYZE";
+const MAX_DEPTH: usize = 16;
 const CONTAINERS: &str = "DATABASE SCHEMA TABLE KEYSPACE OWNED DATASET";
 
 /// The tokens outside all brackets, and the bracketed groups.
@@ -72,7 +73,10 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
     let word = |at: usize| outer.get(at).map_or("", |token| token.word());
     let has = |wanted: &str| outer.iter().any(|token| among(token.word(), wanted));
     let from = |wanted: &str| {
-        let start = outer.iter().skip(1).find(|token| among(token.word(), wanted)).filter(|_| depth < 16)?;
+        if depth >= MAX_DEPTH {
+            return None;
+        }
+        let start = outer.iter().skip(1).find(|token| among(token.word(), wanted))?;
         Some(classify(&tokens[tokens.iter().position(|token| std::ptr::eq(token, *start))?..], depth + 1))
     };
     let (verb, object) = (word(0), word(1));
@@ -82,7 +86,7 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
         }
         "WITH" => {
             let inner = groups.iter().filter(|group| {
-                depth < 16 && group.first().is_some_and(|first| among(first.word(), "INSERT UPDATE DELETE"))
+                depth < MAX_DEPTH && group.first().is_some_and(|first| among(first.word(), "INSERT UPDATE DELETE"))
             });
             return inner
                 .map(|group| classify(group, depth + 1))
@@ -91,8 +95,9 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
                 .unwrap_or((Impact::Read, verb.into()));
         }
         "DELETE" | "UPDATE" if !is_bounded(&outer, &groups) => {
-            return (Impact::Destroy, format!("{verb} with no effective WHERE"));
+            return (Impact::EveryRow, format!("{verb} with no effective WHERE"));
         }
+        "DELETE" | "UPDATE" => Impact::Overwrite,
         "TRUNCATE" => return (Impact::Destroy, verb.into()),
         "DROP" if among(object, CONTAINERS) => Impact::Destroy,
         "ALTER" if object == "TABLE" && drops_column(&outer) => {
@@ -123,7 +128,12 @@ fn drops_column(outer: &[&Token]) -> bool {
 }
 
 fn is_bounded(outer: &[&Token], groups: &[&[Token]]) -> bool {
-    if outer.iter().any(|token| among(token.word(), "LIMIT TOP JOIN")) {
+    // `TOP` and `LIMIT` are also good names for columns.
+    let is_count = |token: &Token| matches!(token, Token::Literal(_)) || among(token.text(), "( ? $1");
+    let has_top =
+        outer.get(1).is_some_and(|second| second.word() == "TOP") && outer.get(2).is_some_and(|third| is_count(third));
+    let has_limit = outer.windows(2).any(|pair| pair[0].word() == "LIMIT" && is_count(pair[1]));
+    if has_top || has_limit || outer.iter().any(|token| token.word() == "JOIN") {
         return true;
     }
     let Some(start) = outer.iter().position(|token| token.word() == "WHERE") else { return false };

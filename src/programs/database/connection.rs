@@ -1,9 +1,9 @@
 //! Which database a URL, a connection string or an application's settings name.
 
-use crate::effects::{Database, Location, Target};
-use crate::programs::http::{host_of, is_this_machine};
-use crate::process::{Arg, Process, Site};
-use crate::world::credentials::setting;
+use crate::effects::{Database, Location, Target, TargetKind};
+use crate::process::{Process, Site};
+use crate::programs::hosts::{host_of, is_this_machine};
+use crate::world::documents;
 use crate::world::text::{self, among};
 
 const URL_VARIABLES: [&str; 6] =
@@ -23,7 +23,7 @@ pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
         _ => Location::Remote(host.to_owned()),
     };
     let name = name.filter(|name| !name.is_empty() && text::is_known(name)).map(str::to_owned);
-    Database { location, name, targets: vec![Target::named("host", host)] }
+    Database { location, name, targets: vec![Target::named(TargetKind::Host, host)], is_for_tests: false }
 }
 
 pub fn file(process: &Process, spelled: &str) -> Database {
@@ -59,18 +59,16 @@ pub fn address(process: &Process, address: &str) -> Database {
 }
 
 /// The database of the application in the current directory, from its environment and its `.env`.
-pub fn of_application(process: &mut Process, environment: Option<&str>) -> Database {
+pub fn of_application(process: &Process, environment: Option<&str>) -> Database {
     let mut environments: Vec<_> = environment.map(str::to_owned).into_iter().collect();
     environments.extend(ENVIRONMENT_VARIABLES.split(' ').filter_map(|name| process.env(name)));
-    let dotenv = process.read(".env").unwrap_or_default();
-    let from_file = |wanted: &str| {
-        dotenv.lines().filter_map(setting).find(|(name, _)| *name == wanted).map(|(_, value)| value.to_owned())
-    };
+    let dotenv = documents::dotenv(&process.read(".env").unwrap_or_default());
+    let from_file = |wanted: &str| dotenv.iter().find(|(name, _)| name == wanted).map(|(_, value)| value.clone());
     let given = URL_VARIABLES.iter().find_map(|name| process.env(name));
     let is_for_tests = given.is_none()
         && environments.iter().any(|name| text::name_words(name).iter().any(|word| among(word, "test testing")));
     let mut database = match given.or_else(|| URL_VARIABLES.into_iter().find_map(from_file)) {
-        _ if is_for_tests => server(process, "", Some("application_test")),
+        _ if is_for_tests => Database { is_for_tests, ..server(process, "", None) },
         Some(url) => address(process, &url),
         None => {
             let value = |name: &str| process.env(name).or_else(|| from_file(name));
@@ -81,14 +79,6 @@ pub fn of_application(process: &mut Process, environment: Option<&str>) -> Datab
     if environments.is_empty() {
         environments.extend(from_file("APP_ENV").or_else(|| from_file("RAILS_ENV")));
     }
-    database.targets.extend(environments.into_iter().map(|name| Target::named("environment", name)));
+    database.targets.extend(environments.into_iter().map(|name| Target::named(TargetKind::Environment, name)));
     database
-}
-
-/// Follows `command` with the settings that a service holds for `environment`, of which only the name is known.
-pub fn run_in_environment(process: &mut Process, environment: Option<&str>, command: &[Arg]) {
-    process.isolated(|process| {
-        environment.into_iter().for_each(|name| process.set_env("APP_ENV", Some(name.into())));
-        process.exec(command);
-    });
 }

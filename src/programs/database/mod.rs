@@ -1,10 +1,9 @@
-//! Database clients and migration tools.
+//! What is said to databases, and which database hears it.
 
 pub mod classify;
-pub mod clients;
 pub mod connection;
+pub mod conversation;
 mod generated;
-pub mod migrations;
 pub mod over_http;
 pub mod sql;
 pub mod stores;

@@ -1,11 +1,11 @@
 //! Databases whose client is `curl`, known by their ports.
 
-use super::clients::act;
 use super::connection;
+use super::conversation::act;
 use super::sql::{Dialect, Session};
 use crate::effects::Impact;
-use crate::programs::http::host_of;
 use crate::process::Process;
+use crate::programs::hosts::host_of;
 use crate::world::Stream;
 
 const ELASTICSEARCH: &str = ":9200";

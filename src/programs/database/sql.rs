@@ -14,6 +14,9 @@ use crate::world::text::among;
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_CHUNK_BYTES: usize = 1 << 20;
+/// Each unreadable line costs another pass over the rest.
+const MAX_FAILURES: usize = 16;
+const MAX_BLOCK_DEPTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -22,13 +25,23 @@ pub enum Dialect {
     Other,
 }
 
+impl Dialect {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "postgres" => Dialect::Postgres,
+            "mysql" => Dialect::MySql,
+            _ => Dialect::Other,
+        }
+    }
+}
+
 pub struct Session {
     database: Database,
     dialect: Dialect,
     temporary: HashSet<String>,
     /// Statements of the open transaction, which count only if it is not rolled back.
     pending: Option<Vec<(Impact, String, Database)>>,
-    reported: HashSet<(String, Option<String>)>,
+    reported: HashSet<(Impact, String, Option<String>)>,
 }
 
 impl Session {
@@ -72,7 +85,9 @@ impl Session {
                     let (statements, failed_line) = self.statements(&chunk);
                     wanted = 2 * chunk.len();
                     if failed_line.is_none() || chunk.len() > MAX_CHUNK_BYTES {
-                        statements.iter().for_each(|statement| self.statement(process, statement, 0));
+                        for statement in &statements {
+                            self.statement(process, statement, 0);
+                        }
                         (chunk, wanted) = (String::new(), CHUNK_BYTES);
                     }
                 }
@@ -84,12 +99,14 @@ impl Session {
     /// Text that cannot be read as SQL hides only the rest of its line.
     fn flush(&mut self, process: &mut Process, mut text: &str) {
         let mut failures = 0;
-        while !text.is_empty() && failures < 16 {
+        while !text.is_empty() && failures < MAX_FAILURES {
             let end =
                 if text.len() > 2 * MAX_CHUNK_BYTES { text.floor_char_boundary(MAX_CHUNK_BYTES) } else { text.len() };
             let end = if end < text.len() { text[..end].rfind(';').map_or(end, |at| at + 1) } else { end };
             let (statements, failed_line) = self.statements(&text[..end]);
-            statements.iter().for_each(|statement| self.statement(process, statement, 0));
+            for statement in &statements {
+                self.statement(process, statement, 0);
+            }
             failures += usize::from(failed_line.is_some() && end == text.len());
             text = &text[failed_line
                 .map_or(end, |line| text[..end].split_inclusive('\n').take(line.max(1)).map(str::len).sum())..];
@@ -121,7 +138,9 @@ impl Session {
                 }
                 other => Token::Symbol(other.to_string()),
             };
-            statements.last_mut().into_iter().for_each(|statement| statement.push(token.clone()));
+            if let Some(statement) = statements.last_mut() {
+                statement.push(token);
+            }
         }
         (statements, failure.map(|error| error.location.line as usize))
     }
@@ -165,7 +184,7 @@ impl Session {
             "COMMIT" | "END" => self.commit(process),
             "USE" => self.database.name = tokens.get(1).map(|name| name.text().to_lowercase()),
             "CREATE" if among(word(1), "TEMP TEMPORARY") => self.temporary.extend(subjects(tokens)),
-            "DO" | "EXECUTE" if depth < 4 => {
+            "DO" | "EXECUTE" if depth < MAX_BLOCK_DEPTH => {
                 let body = tokens.iter().find(|token| matches!(token, Token::Literal(_))).map_or("", Token::text);
                 for statement in self.statements(body).0 {
                     let starts = |at: &usize| {
@@ -178,17 +197,17 @@ impl Session {
             _ => {
                 let (impact, what) = classify(tokens, 0);
                 let mut database = self.database.clone();
-                if impact == Impact::Destroy {
+                if impact.loses_data() {
                     let names = subjects(tokens);
                     if word(1) == "TEMPORARY"
                         || names.iter().all(|name| self.temporary.contains(name) || name.starts_with("PG_TEMP."))
                     {
                         return;
                     }
-                    let qualifier = names[0]
-                        .split_once('.')
-                        .map(|(qualifier, _)| qualifier)
-                        .filter(|_| self.dialect == Dialect::MySql);
+                    let qualifier = match names[0].split_once('.') {
+                        Some((qualifier, _)) if self.dialect == Dialect::MySql => Some(qualifier),
+                        _ => None,
+                    };
                     database.name = qualifier
                         .or((word(1) == "DATABASE").then_some(&names[0]))
                         .map(str::to_lowercase)
@@ -214,7 +233,7 @@ impl Session {
     }
 
     fn report(&mut self, process: &mut Process, impact: Impact, what: String, database: Database) {
-        if self.reported.insert((format!("{impact:?} {what}"), database.name.clone())) {
+        if self.reported.insert((impact, what.clone(), database.name.clone())) {
             process.emit(Effect::Data { what, impact, database });
         }
     }

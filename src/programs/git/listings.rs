@@ -1,16 +1,16 @@
 //! What git's listing subcommands print, since scripts feed it to `rm` and `git branch -D`.
 
-use super::Command;
-use crate::programs::filters::{self, unlines};
-use crate::programs::options::Options;
+use super::command::Command;
 use crate::process::{Arg, Process};
+use crate::programs::options::Options;
 use crate::world::git::{Depth, State, patches};
+use crate::world::text::unlines;
 use crate::world::{Stream, pattern, text};
 
-pub const SUBCOMMANDS: &str = "rev-parse branch for-each-ref ls-files diff status show cat-file";
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
-pub fn print(process: &mut Process, name: &str, options: &Options, command: &Command) {
+pub fn print(process: &mut Process, name: &str, command: &Command) {
+    let options = &command.options;
     let repo = command.repo.clone();
     let is_current_branch = options.has("--show-current") || (options.has("--abbrev-ref") && options.word(0) == "HEAD");
     let lists_short_names = options.value("--format") == Some("%(refname:short)");
@@ -29,9 +29,9 @@ pub fn print(process: &mut Process, name: &str, options: &Options, command: &Com
             files(process, options, command, &[], true)
         }
         "diff" if options.has("--no-index") && !options.has("--stat --quiet") => {
-            filters::input(process, &options.operands).scrambled()
+            process.input(&options.operands).scrambled()
         }
-        "diff" if options.flags.iter().all(|(flag, _)| text::among(flag, KEEP_A_PATCH)) => {
+        "diff" if options.flags.iter().all(|flag| flag.is_one_of(KEEP_A_PATCH)) => {
             let from_head = options.word(0) == "HEAD";
             let specs = options.from(usize::from(from_head));
             if specs.iter().any(|spec| process.kind(spec).is_none()) {
@@ -41,7 +41,7 @@ pub fn print(process: &mut Process, name: &str, options: &Options, command: &Com
             patches::of_edits(repo, paths, from_head)
         }
         "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => short_status(command),
-        "show" | "cat-file" if options.operands.iter().any(|object| object.contains(':')) && !repo.is_merging() => {
+        "show" if options.operands.iter().any(|object| object.contains(':')) && !repo.is_merging() => {
             Stream::from_git()
         }
         _ => return,
@@ -55,11 +55,14 @@ fn branches(options: &Options, command: &Command, operands: &[Arg]) -> Stream {
     let mut arguments = vec!["for-each-ref".to_owned(), "--format=%(refname:short)".into(), "refs/heads".into()];
     let base = |flag| options.value(flag).or(operands.first().map(|base| &**base)).unwrap_or("HEAD");
     arguments.extend(filter.map(|flag| format!("{flag}={}", base(flag))));
-    let glob = operands.first().filter(|_| filter.is_none()).map_or("*".into(), |glob| glob.text.clone());
+    let glob = match operands.first() {
+        Some(glob) if filter.is_none() => glob.text.clone(),
+        _ => "*".into(),
+    };
     let (repo, is_marked) = (command.repo.clone(), !options.has("--format"));
     Stream::later(move |world| {
         let names = repo.git.lines(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).unwrap_or_default();
-        let current = world.current_branch(&repo).filter(|_| is_marked);
+        let current = if is_marked { world.current_branch(&repo) } else { None };
         let listed = names.into_iter().filter(|name| pattern::matches(&glob, name));
         unlines(listed.map(|name| if current.as_ref() == Some(&name) { format!("* {name}") } else { name }))
     })

@@ -1,134 +1,83 @@
-//! git: global options and aliases here, then a file for each kind of subcommand.
+//! git. Each subcommand has a spec; these are the models of those that can lose or save work.
 
+mod command;
 mod listings;
-mod queries;
-mod refs;
-mod worktree;
+pub mod nested;
+pub mod refs;
+pub mod worktree;
 
-use std::path::PathBuf;
-use std::rc::Rc;
+use super::call::Call;
+use crate::effects::{Coverage, Effect, Gap, GitEffect, How, SafetyNet};
+use crate::process::{Follow, Process, Script, Status};
+use crate::world::{Place, Stream};
+use command::Command;
 
-use super::Program;
-use super::options::Options;
-use crate::effects::{Effect, GitEffect, How};
-use crate::process::Follow;
-use crate::process::{Arg, Invocation, Process};
-use crate::world::git::Repo;
-use crate::world::git::steps::Step;
-use crate::world::git::pathspec::Pathspec;
-use crate::world::text::among;
-use crate::world::{Stream, World};
+/// These hardly ever fail. A commit does, whenever a hook objects.
+const DEPENDABLE: [&str; 3] = ["git add", "git stash", "git reset"];
 
-pub const PROGRAMS: &[Program] =
-    &[("git", git), ("git-filter-repo bfg", |process, invocation| rewrite_history(process, invocation.args))];
-
-/// Subcommands that change something, and lose nothing that git does not keep.
-const ORDINARY: &str = "pull rebase cherry-pick revert am init mv notes bisect sparse-checkout lfs format-patch archive \
-    bundle maintenance update-index symbolic-ref remote submodule";
-
-/// A subcommand about to run in a repository.
-struct Command<'a> {
-    repo: Rc<Repo>,
-    cwd: PathBuf,
-    args: &'a [Arg],
-}
-
-impl Command<'_> {
-    fn paths(&self, world: &World, specs: &[Arg]) -> Pathspec {
-        Pathspec::parse(world, &self.repo.root, &self.cwd, specs.iter().map(|spec| &**spec))
-    }
-
-    fn everything(&self) -> Pathspec {
-        Pathspec::everything_in(&self.repo.root)
-    }
-
-    fn record(&self, process: &Process, step: Step) {
-        process.world.record(&self.repo, step);
-    }
-}
-
-fn git(process: &mut Process, invocation: &Invocation) {
-    let global = Options::leading(invocation.args, "-C -c --git-dir --work-tree --namespace");
-    process.isolated(|process| {
-        global.values("-C").for_each(|dir| process.work_in(dir));
-        let git_dir = global.value("--git-dir").map(str::to_owned).or_else(|| process.env("GIT_DIR"));
-        let work_tree = global.value("--work-tree").map(str::to_owned).or_else(|| process.env("GIT_WORK_TREE"));
-        work_tree.or(git_dir.map(|dir| format!("{dir}/.."))).into_iter().for_each(|dir| process.work_in(&dir));
-        subcommand(process, &global, global.word(0), global.from(1));
-    });
-}
-
-fn repository<'a>(process: &Process, args: &'a [Arg]) -> Option<Command<'a>> {
-    // A directory that is absent, or made by this call, holds no work that we could know of.
-    let cwd = process.path(".").filter(|cwd| process.world.entry(cwd).is_none() && cwd.is_dir())?;
-    Some(Command { repo: process.world.repo_at(&cwd)?, cwd, args })
-}
-
-fn subcommand(process: &mut Process, global: &Options, name: &str, args: &[Arg]) {
-    if queries::follow(process, name, args) {
-        return;
-    }
-    let model: fn(&mut Process, &Command) = match name {
-        "push" => return refs::push(process, repository(process, args).map(|command| command.repo), args),
-        "filter-branch" | "filter-repo" => return rewrite_history(process, args),
-        "reflog" | "gc" | "prune" => return refs::expire(process, global, name, args),
-        "clone" => {
-            let options = Options::gnu(args, "-b --branch --depth -o -c --filter --reference");
-            let named_by_url = options
-                .word(0)
-                .trim_end_matches('/')
-                .rsplit(['/', ':'])
-                .next()
-                .unwrap_or_default()
-                .trim_end_matches(".git");
-            return process.write(
-                options.operands.get(1).map_or(named_by_url, |dir| dir),
-                How::MakeDir,
-                Stream::default(),
-            );
-        }
-        "config" => |process, command| {
-            if let [.., key, value] = command.args {
-                process.world.remember(&format!("git {}", key.text), value);
-            }
-        },
-        "add" | "stage" => worktree::add,
-        "commit" => worktree::commit,
-        "reset" => worktree::reset,
-        "checkout" | "switch" => worktree::checkout,
-        "restore" => worktree::restore,
-        "apply" => worktree::apply,
-        "clean" => worktree::clean,
-        "rm" => worktree::remove,
-        "read-tree" | "checkout-index" => worktree::plumbing,
-        "worktree" | "submodule" => worktree::nested,
-        "stash" => refs::stash,
-        "branch" | "update-ref" => refs::branch,
-        "merge" | "tag" => refs::keep,
-        _ if among(name, ORDINARY) => |_, _| {},
-        _ => return alias(process, global, name, args),
-    };
+pub fn change(process: &mut Process, call: &Call, model: fn(&mut Process, &Command)) -> Coverage {
     process.emit(Effect::Mutate);
-    if let Some(command) = repository(process, args) {
+    if let Some(command) = Command::of(process, call) {
         model(process, &command);
     }
-}
-
-fn alias(process: &mut Process, global: &Options, name: &str, args: &[Arg]) {
-    let key = format!("alias.{name}");
-    let given = global.values("-c").find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
-    let given = given.map(str::to_owned).or_else(|| process.setting(&format!("git {key}")));
-    let Some(alias) = given.or_else(|| repository(process, args)?.repo.config(&key)) else {
-        return process.emit(Effect::Unknown);
-    };
-    let source = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
-    process.once(key, |process| process.spawn(&crate::process::Script { source: &format!("{source} \"$@\""), name: "git", arguments: args }));
-}
-
-fn rewrite_history(process: &mut Process, args: &[Arg]) {
-    let is_scratch = process.path(".").is_some_and(|cwd| process.world.place(&cwd) == crate::world::Place::Scratch);
-    match Options::gnu(args, "").has("--analyze --dry-run") || is_scratch {
-        true => process.emit(Effect::Mutate),
-        false => process.emit(Effect::Git(GitEffect::RemoveSafetyNet("rewrite the whole history"))),
+    if DEPENDABLE.contains(&call.spec.name.0) {
+        process.status = Status::Expected;
     }
+    Coverage::Complete
+}
+
+pub fn list(process: &mut Process, call: &Call) -> Coverage {
+    if let Some(command) = Command::of(process, call) {
+        listings::print(process, call.spec.name.0.trim_start_matches("git "), &command);
+    }
+    Coverage::Complete
+}
+
+pub fn push(process: &mut Process, call: &Call) -> Coverage {
+    let repo = Command::of(process, call).map(|command| command.repo);
+    refs::push(process, repo, &call.options);
+    Coverage::Complete
+}
+
+pub fn expire(process: &mut Process, call: &Call) -> Coverage {
+    let removed = refs::expired(call.spec.name.0, call.top(), &call.options);
+    process.emit(removed.map_or(Effect::Mutate, |net| Effect::Git(GitEffect::RemoveSafetyNet(net))));
+    Coverage::Complete
+}
+
+pub fn clone(process: &mut Process, call: &Call) -> Coverage {
+    let url = call.options.word(0).trim_end_matches('/');
+    let named_by_url = url.rsplit(['/', ':']).next().unwrap_or_default().trim_end_matches(".git");
+    process.write(call.options.operands.get(1).map_or(named_by_url, |dir| dir), How::MakeDir, Stream::default());
+    Coverage::Complete
+}
+
+/// A later step may use the alias that this one sets.
+pub fn configure(process: &mut Process, call: &Call) -> Coverage {
+    if let [.., key, value] = &call.options.operands[..] {
+        process.world.remember(&format!("git {}", key.text), value);
+    }
+    process.emit(Effect::Mutate);
+    Coverage::Complete
+}
+
+/// A subcommand without a spec.
+pub fn alias(process: &mut Process, call: &Call) -> Coverage {
+    let key = format!("alias.{}", call.options.word(0));
+    let given = call.options.values("-c").find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
+    let alias = given
+        .map(str::to_owned)
+        .or_else(|| process.world.setting(&format!("git {key}")).pick(&process.choice).clone())
+        .or_else(|| Command::of(process, call)?.repo.config(&key));
+    let Some(alias) = alias else { return Coverage::Partial(Gap::Verb) };
+    let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
+    let script = Script { source: &format!("{line} \"$@\""), name: "git", arguments: call.options.from(1) };
+    process.once(key, |process| process.spawn(&script));
+    Coverage::Complete
+}
+
+pub fn rewrite_history(process: &mut Process, _call: &Call) -> Coverage {
+    let is_scratch = process.path(".").is_some_and(|cwd| process.world.place(&cwd) == Place::Scratch);
+    process.emit(if is_scratch { Effect::Mutate } else { Effect::Git(GitEffect::RemoveSafetyNet(SafetyNet::History)) });
+    Coverage::Complete
 }

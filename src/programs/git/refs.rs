@@ -2,16 +2,16 @@
 
 use std::rc::Rc;
 
-use super::Command;
-use crate::effects::{Effect, GitEffect, PushKind, Target};
-use crate::programs::options::Options;
+use super::command::Command;
+use crate::effects::{Effect, GitEffect, PushKind, SafetyNet, Target, TargetKind};
 use crate::process::{Arg, Process};
+use crate::programs::options::Options;
 use crate::world::git::steps::Step;
 use crate::world::git::{Depth, Repo};
 use crate::world::text::{self, among};
 
 pub fn stash(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "-m --message");
+    let options = &command.options;
     let verb = if options.separator == Some(0) { "" } else { options.word(0) };
     let entry = options.word(if verb == "branch" { 2 } else { 1 });
     let position = if entry.is_empty() {
@@ -34,11 +34,8 @@ pub fn stash(process: &mut Process, command: &Command) {
         ("" | "push" | "save", _) if !options.has("-p --patch --staged") => {
             let specs = if verb == "save" { &[] } else { options.from(usize::from(verb == "push")) };
             let paths = if specs.is_empty() { command.everything() } else { command.paths(process.world, specs) };
-            let depth = match () {
-                _ if options.has("-a --all") => Depth::Ignored,
-                _ if options.has("-u --include-untracked") => Depth::Untracked,
-                _ => Depth::Tracked,
-            };
+            let visible = if options.has("--include-untracked") { Depth::Untracked } else { Depth::Tracked };
+            let depth = if options.has("--all") { Depth::Ignored } else { visible };
             command.record(process, Step::Stash(paths, depth));
         }
         _ => {}
@@ -47,7 +44,7 @@ pub fn stash(process: &mut Process, command: &Command) {
 
 /// `branch` and `update-ref`.
 pub fn branch(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "-u");
+    let options = &command.options;
     let by_full_name = options.word(0).starts_with("refs/");
     if options.has("-d") && options.word(0) == "refs/stash" {
         process.emit(Effect::Git(GitEffect::DropStash { repo: command.repo.clone(), position: None }));
@@ -70,71 +67,70 @@ pub fn branch(process: &mut Process, command: &Command) {
 
 /// `merge` and `tag` give a branch's commits another home.
 pub fn keep(process: &mut Process, command: &Command) {
-    let options = Options::gnu(command.args, "-m -s -X -F");
-    if let Some(branch) = options.operands.last().filter(|_| !options.has("-d --delete --abort")) {
+    if let Some(branch) = command.options.operands.last()
+        && !command.options.has("--delete --abort")
+    {
         command.record(process, Step::Keep(branch.text.clone()));
     }
 }
 
-pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, args: &[Arg]) {
-    let options = Options::abbreviated(args, "-o --push-option --repo --receive-pack");
-    let remote = options.operands.first().map_or("origin", |remote| remote);
-    let kind = match () {
-        _ if options.has("-f --force --mirror") => PushKind::Force,
-        _ if options.has("-d --delete") => PushKind::Delete,
-        _ if options.has("--force-with-lease") => PushKind::WithLease,
-        _ => PushKind::Plain,
-    };
+fn push_kind(options: &Options, refspec: &str) -> PushKind {
+    if refspec.trim_start_matches('+').starts_with(':') || options.has("--delete") {
+        PushKind::Delete
+    } else if options.has("--force --mirror") {
+        PushKind::Force
+    } else if options.has("--force-with-lease") {
+        PushKind::WithLease
+    } else if refspec.starts_with('+') {
+        PushKind::Force
+    } else {
+        PushKind::Plain
+    }
+}
+
+pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
     let world = process.world;
-    let current = || world.current_branch(repo.as_ref()?);
+    let remote = options.operands.first().map_or("origin", |remote| remote);
+    let branches = |name: &str| match name {
+        "HEAD" | "@" => repo.iter().flat_map(|repo| world.current_branches(repo)).collect(),
+        name => vec![name.trim_start_matches("refs/heads/").to_owned()],
+    };
     let implied: [Arg; 1] = [if options.has("--all --branches --mirror") { "*" } else { "HEAD" }.into()];
     for refspec in if options.from(1).is_empty() { &implied } else { options.from(1) } {
         let bare = refspec.trim_start_matches('+');
         let (source, destination) = bare.split_once(':').unwrap_or((bare, bare));
-        let kind = match () {
-            _ if source.is_empty() => PushKind::Delete,
-            _ if refspec.starts_with('+') && kind != PushKind::WithLease => PushKind::Force,
-            _ => kind,
-        };
-        let named = |name: &str| {
-            if among(name, "HEAD @") { current() } else { Some(name.trim_start_matches("refs/heads/").to_owned()) }
-        };
-        // Which branch a plain push lands on matters to no guard, and would cost opening the repository.
-        let branch = if kind == PushKind::Plain && among(destination, "HEAD @") { None } else { named(destination) };
-        process.emit(Effect::Git(GitEffect::Push {
-            repo: repo.clone(),
-            remote: remote.to_owned(),
-            branch: branch.filter(|name| text::is_known(name)),
-            kind,
-        }));
-        if let Some(repo) = repo.as_ref().filter(|_| kind != PushKind::Delete)
-            && let Some(pushed) = named(source)
+        let kind = push_kind(options, refspec);
+        let mut updated: Vec<_> =
+            branches(destination).into_iter().filter(|name| text::is_known(name)).map(Some).collect();
+        if updated.is_empty() {
+            updated.push(None);
+        }
+        for branch in updated {
+            process.emit(Effect::Git(GitEffect::Push { repo: repo.clone(), remote: remote.to_owned(), branch, kind }));
+        }
+        if let (Some(repo), [pushed]) = (&repo, &branches(source)[..])
+            && kind != PushKind::Delete
         {
-            world.record(repo, Step::Keep(pushed));
+            world.record(repo, Step::Keep(pushed.clone()));
         }
     }
-    let mut targets = vec![Target::named("remote", remote)];
-    targets.extend(["heroku", "dokku"].iter().any(|platform| remote.contains(platform)).then_some(Target::Default));
-    if !remote.contains(['/', ':']) || targets.len() > 1 {
-        process.emit(Effect::Change(targets));
+    let named = Target::named(TargetKind::Remote, remote);
+    if ["heroku", "dokku"].iter().any(|platform| remote.contains(platform)) {
+        process.emit(Effect::Change(vec![named, Target::Default]));
+    } else if !remote.contains(['/', ':']) {
+        process.emit(Effect::Change(vec![named]));
     }
 }
 
-/// `reflog`, `gc` and `prune`.
-pub fn expire(process: &mut Process, global: &Options, name: &str, args: &[Arg]) {
-    let options = Options::abbreviated(args, "--expire");
+/// What `git reflog`, `git gc` or `git prune` would take away for good.
+pub fn expired(subcommand: &str, global: &Options, options: &Options) -> Option<SafetyNet> {
     let is_now = |value: &str| among(value, "now all 0") || value.starts_with("0.");
-    let configured = global
-        .values("-c")
-        .filter_map(|setting| setting.split_once('='))
-        .any(|(key, value)| key.to_lowercase().contains("expire") && is_now(value));
-    let removes = match name {
-        _ if options.has("-n --dry-run") => None,
-        "reflog" => Some("expire the reflog"),
-        "gc" => {
-            (configured || options.value("--prune").is_some_and(is_now)).then_some("delete unreachable commits at once")
-        }
-        _ => options.value("--expire").is_none_or(is_now).then_some("delete unreachable commits at once"),
+    let mut settings = global.values("-c").filter_map(|setting| setting.split_once('='));
+    let is_configured = settings.any(|(key, value)| key.to_lowercase().contains("expire") && is_now(value));
+    let prunes_at_once = match subcommand {
+        "git reflog" => return Some(SafetyNet::Reflog),
+        "git gc" => is_configured || options.value("--prune").is_some_and(is_now),
+        _ => options.value("--expire").is_none_or(is_now),
     };
-    process.emit(removes.map_or(Effect::Mutate, |what| Effect::Git(GitEffect::RemoveSafetyNet(what))));
+    prunes_at_once.then_some(SafetyNet::UnreachableCommits)
 }

@@ -2,32 +2,39 @@
 
 use std::path::Path;
 
-use super::Command;
-use crate::effects::{Effect, GitEffect, How};
-use crate::programs::options::Options;
+use super::command::Command;
+use crate::effects::{Effect, GitEffect, Reach};
 use crate::process::{Arg, Process};
-use crate::world::git::steps::Step;
 use crate::world::git::pathspec::Pathspec;
-use crate::world::git::{Change, Depth, Repo, State, patches};
-use crate::world::{Entry, Stream, kinds, pattern, text};
+use crate::world::git::steps::Step;
+use crate::world::git::{Change, Depth, State, patches};
+use crate::world::{Entry, kinds, pattern, text};
+
+/// Credential files lie near the top of a tree, and staging in a large one must stay cheap.
+const MAX_WALK: usize = 300;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Origin {
+    Commit,
+    Index,
+}
 
 pub fn add(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "");
+    let options = &command.options;
     let world = process.world;
     let paths =
         if options.operands.is_empty() { command.everything() } else { command.paths(world, &options.operands) };
-    let depth = match () {
-        _ if options.has("-u --update -p --patch") => Depth::Tracked,
-        _ if options.has("-f --force") => Depth::Ignored,
-        _ => Depth::Untracked,
-    };
-    // Looking for credential files by name is far cheaper than a status.
-    for base in paths.bases().iter().filter(|_| depth > Depth::Tracked) {
-        let enter = |dir: &Path| !kinds::is_output_dir(dir) && !dir.ends_with(".git");
-        let files = if world.is_dir(base) { world.files_below(base, 300, enter) } else { vec![base.clone()] };
-        for file in files.into_iter().filter(|file| paths.contains(file) && world.content(file).sensitive) {
-            if depth == Depth::Ignored || !world.or_report(command.repo.is_ignored(&file)) {
-                process.emit(Effect::Git(GitEffect::Stage(file)));
+    let untracked = if options.has("--force") { Depth::Ignored } else { Depth::Untracked };
+    let depth = if options.has("--update --patch") { Depth::Tracked } else { untracked };
+    if depth > Depth::Tracked {
+        // Looking for credential files by name is far cheaper than a status.
+        for base in paths.bases() {
+            let enter = |dir: &Path| !kinds::is_output_dir(dir) && !dir.ends_with(".git");
+            let files = if world.is_dir(&base) { world.files_below(&base, MAX_WALK, enter) } else { vec![base] };
+            for file in files.into_iter().filter(|file| paths.contains(file) && world.content(file).sensitive) {
+                if depth == Depth::Ignored || !world.or_report(command.repo.is_ignored(&file)) {
+                    process.emit(Effect::Git(GitEffect::Stage(file)));
+                }
             }
         }
     }
@@ -37,8 +44,7 @@ pub fn add(process: &mut Process, command: &Command) {
 }
 
 pub fn commit(process: &mut Process, command: &Command) {
-    let options =
-        Options::abbreviated(command.args, "-m --message -F --file -C -c --author --date --fixup --squash --trailer");
+    let options = &command.options;
     if options.has("-a --all") {
         command.record(process, Step::Stage(command.everything(), Depth::Tracked));
     } else if !options.operands.is_empty() {
@@ -50,18 +56,18 @@ pub fn commit(process: &mut Process, command: &Command) {
 }
 
 /// Overwrites `paths` from a commit, or from the index, which spares what is staged.
-fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, from_index: bool) {
+fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, origin: Origin) {
     let mut changes = process.world.changes_in(&command.repo, &paths, Depth::Tracked);
-    changes.retain(|change| !from_index || matches!(change.state, State::Tracked { unstaged: true, .. }));
+    changes.retain(|change| origin == Origin::Commit || matches!(change.state, State::Tracked { unstaged: true, .. }));
     process.emit(Effect::Git(GitEffect::Discard(changes)));
-    if !from_index {
+    if origin == Origin::Commit {
         command.record(process, Step::Discard(paths));
     }
 }
 
 /// Forcing the tree to another commit also overwrites untracked files that the commit has.
 fn force_tree(process: &mut Process, command: &Command, revision: &str) {
-    overwrite(process, command, command.everything(), false);
+    overwrite(process, command, command.everything(), Origin::Commit);
     if revision.is_empty() || revision == "HEAD" || revision.starts_with('-') || !text::is_known(revision) {
         return;
     }
@@ -73,7 +79,7 @@ fn force_tree(process: &mut Process, command: &Command, revision: &str) {
 }
 
 pub fn reset(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "");
+    let options = &command.options;
     if options.has("--hard") {
         force_tree(process, command, options.word(0));
     } else if !options.has("--soft --keep --merge") {
@@ -84,7 +90,7 @@ pub fn reset(process: &mut Process, command: &Command) {
 }
 
 pub fn checkout(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "-b -B -c -C --create --orphan --conflict");
+    let options = &command.options;
     let created = options.value("-b -B -c -C --create --orphan");
     let is_revision = |word: &Arg| process.kind(word).is_none() && !word.contains(['*', '?']) && !word.starts_with(':');
     let revisions = options.separator.unwrap_or_else(|| {
@@ -100,7 +106,7 @@ pub fn checkout(process: &mut Process, command: &Command) {
         if !(is_branch && command.repo.commit_of(&specs[0]).is_some()) {
             return match revision {
                 [revision, ..] => check_out_paths(process, command, specs, revision),
-                [] => overwrite_named(process, command, specs, true),
+                [] => overwrite_named(process, command, specs, Origin::Index),
             };
         }
     }
@@ -112,10 +118,10 @@ pub fn checkout(process: &mut Process, command: &Command) {
     }
 }
 
-fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], from_index: bool) {
+fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], origin: Origin) {
     // Taking one side of a conflict is how a merge is resolved.
-    if from_index || !command.repo.is_merging() {
-        overwrite(process, command, command.paths(process.world, specs), from_index);
+    if origin == Origin::Index || !command.repo.is_merging() {
+        overwrite(process, command, command.paths(process.world, specs), origin);
     }
 }
 
@@ -127,36 +133,39 @@ fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revi
         return;
     }
     let Ok(written) = repo.files_in(revision, &paths.bases()) else {
-        return overwrite(process, command, paths, false);
+        return overwrite(process, command, paths, Origin::Commit);
     };
     changes.retain(|change| written.contains(&change.path));
-    changes.iter().for_each(|change| command.record(process, Step::Discard(Pathspec::everything_in(&change.path))));
+    for change in &changes {
+        command.record(process, Step::Discard(Pathspec::everything_in(&change.path)));
+    }
     process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 
 pub fn restore(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "-s --source");
-    match options.has("-S --staged") {
-        _ if options.operands.is_empty() || options.has("-p --patch --ours --theirs") => {}
-        true if !options.has("-W --worktree") => {
-            command.record(process, Step::Unstage(command.paths(process.world, &options.operands)))
-        }
-        staged => overwrite_named(process, command, &options.operands, !staged && !options.has("-s --source")),
+    let options = &command.options;
+    if options.operands.is_empty() || options.has("--patch --ours --theirs") {
+        return;
     }
+    if options.has("--staged") && !options.has("--worktree") {
+        return command.record(process, Step::Unstage(command.paths(process.world, &options.operands)));
+    }
+    let origin = if options.has("--staged --source") { Origin::Commit } else { Origin::Index };
+    overwrite_named(process, command, &options.operands, origin);
 }
 
 /// A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.
 pub fn apply(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "");
+    let options = &command.options;
     if options.has("-R --reverse") && !options.has("--cached") {
         for file in patches::files_in(&process.stdin().text(process.world)) {
-            overwrite(process, command, Pathspec::everything_in(&file), false);
+            overwrite(process, command, Pathspec::everything_in(&file), Origin::Commit);
         }
     }
 }
 
 pub fn clean(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "-e --exclude");
+    let options = &command.options;
     let is_forced =
         options.has("-f --force") || command.repo.config("clean.requireForce").is_some_and(|value| value == "false");
     if !is_forced || options.has("-i --interactive") {
@@ -177,7 +186,7 @@ pub fn clean(process: &mut Process, command: &Command) {
             .filter_map(|glob| glob.strip_prefix(mark))
             .any(|glob| pattern::covers(glob, &relative))
     };
-    let spares_repositories = options.flags.iter().filter(|(flag, _)| text::among(flag, "-f --force")).count() < 2;
+    let spares_repositories = options.count("--force") < 2;
     let listed =
         world.changes_in(repo, &command.paths(world, &options.operands), depth).into_iter().filter(
             |change| match change.state {
@@ -193,68 +202,32 @@ pub fn clean(process: &mut Process, command: &Command) {
     });
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
     process.emit(Effect::Git(GitEffect::Discard(changes.clone())));
-    changes.iter().for_each(|change| world.put(&change.path, Entry::Gone));
+    for change in &changes {
+        world.put(&change.path, Entry::Gone);
+    }
 }
 
 pub fn remove(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "");
+    let options = &command.options;
     if options.has("--cached") || options.operands.is_empty() {
         return;
     }
     if options.has("-f --force") {
-        overwrite(process, command, command.paths(process.world, &options.operands), false);
+        overwrite(process, command, command.paths(process.world, &options.operands), Origin::Commit);
     }
-    options.operands.iter().for_each(|file| process.write(file, How::Permissions, Stream::default()));
-}
-
-pub fn plumbing(process: &mut Process, command: &Command) {
-    let options = Options::gnu(command.args, "");
-    if options.has("--reset") && options.has("-u") {
-        force_tree(process, command, options.word(0));
-    } else if options.has("-f --force") && !options.has("--prefix") {
-        overwrite(process, command, command.paths(process.world, &options.operands), true);
+    for path in command.paths(process.world, &options.operands).bases() {
+        process.emit(Effect::Delete { path, reach: Reach::Committed });
     }
 }
 
-/// `worktree` and `submodule`, which act on other work trees.
-pub fn nested(process: &mut Process, command: &Command) {
-    let options = Options::abbreviated(command.args, "-b -B");
-    let (world, forced) = (process.world, options.has("-f --force"));
-    let discard_all = |process: &mut Process, root: &Path, depth| {
-        let changes =
-            if root.join(".git").exists() { world.changes(&Repo::new(root), root, depth) } else { Vec::new() };
-        process.emit(Effect::Git(GitEffect::Discard(changes)));
-    };
-    match options.word(0) {
-        "add" => process.write(options.word(1), How::MakeDir, Stream::default()),
-        "remove" if forced => {
-            let by_name = || world.project_roots().iter().find(|root| root.ends_with(options.word(1))).cloned();
-            let root = process.path(options.word(1)).filter(|path| path.is_dir()).or_else(by_name);
-            root.into_iter().for_each(|root| discard_all(process, &root, Depth::Ignored));
-        }
-        verb @ ("update" | "deinit") if forced => {
-            let paths = command.paths(world, options.from(1));
-            let depth = if verb == "deinit" { Depth::Ignored } else { Depth::Tracked };
-            command
-                .repo
-                .submodules()
-                .iter()
-                .filter(|dir| paths.contains(dir))
-                .for_each(|dir| discard_all(process, dir, depth));
-        }
-        "foreach" => {
-            let source = crate::process::joined(
-                &Options::leading(
-                    command.args.iter().position(|arg| arg.text == "foreach").map_or(&[], |at| &command.args[at + 1..]),
-                    "",
-                )
-                .operands,
-            );
-            for dir in command.repo.submodules().iter().filter(|dir| dir.join(".git").exists()) {
-                process.work_in(&text::from_os(dir));
-                process.spawn_line(&source);
-            }
-        }
-        _ => {}
+pub fn read_tree(process: &mut Process, command: &Command) {
+    if command.options.has("--reset") && command.options.has("-u") {
+        force_tree(process, command, command.options.word(0));
+    }
+}
+
+pub fn checkout_index(process: &mut Process, command: &Command) {
+    if command.options.has("--force") && !command.options.has("--prefix") {
+        overwrite(process, command, command.paths(process.world, &command.options.operands), Origin::Index);
     }
 }

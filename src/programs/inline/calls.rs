@@ -2,22 +2,17 @@
 
 use std::path::Path;
 
-use super::Language;
-use super::evaluate::Evaluator;
-use super::value::Value;
-use crate::effects::{Effect, How};
-use crate::programs::deploy::DESTROY;
-use crate::programs::wrappers::load_env_file;
-use crate::programs::{filters, http};
-use crate::process::Follow;
+use super::evaluator::Evaluator;
+use super::language::Language;
+use super::value::MAX_PIECES;
+use super::value::{Value, named};
+use crate::effects::{Effect, How, Irreversible};
 use crate::process::Arg;
+use crate::process::Follow;
+use crate::programs::http;
 use crate::world::Stream;
-use crate::world::credentials::setting;
+use crate::world::documents::setting;
 use crate::world::text::{self, among};
-
-/// Calls that Ruby, Perl and PHP programs write without brackets.
-pub const BRACKETLESS: &str =
-    "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute glob";
 
 const MAX_EVAL_BYTES: usize = 16 << 10;
 const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
@@ -36,7 +31,15 @@ const PURE: &str = "len range enumerate zip sum min max any all map filter set t
     keys get append push sort reverse format replace lower upper startswith endswith includes find findall search match sub \
     compile group exists existsSync isfile isdir is_file is_dir stat statSync getsize basename count index forEach each \
     slice test round abs close fetchall fetchone cursor Counter most_common walk reader DictReader exit toArray findOne \
-    countDocuments limit pretty getCollectionNames getIndexes stats aggregate distinct getCollection first where all";
+    countDocuments limit pretty getCollectionNames getIndexes stats aggregate distinct getCollection first where all \
+    hasattr getattr dir next iter reversed ord chr hex divmod dict frozenset setdefault extend pop add copy insert rfind \
+    title ljust rjust center zfill partition rpartition rsplit isdigit fullmatch finditer groups escape getmtime splitext \
+    relpath relative_to now strftime fromtimestamp isoformat mean median sqrt defaultdict OrderedDict Object Array Set Map \
+    Date RegExp JSON isArray concat reduce some every flat flatMap indexOf startsWith endsWith toLowerCase toUpperCase \
+    padStart padEnd substring toFixed parseInt parseFloat has hasOwnProperty matchAll repeat floor ceil fromEntries from \
+    extname isDirectory isFile hexdigest sha256 md5 b64decode fetchmany version split join";
+const INERT_MODULES: &str =
+    "fs fs/promises path os util child_process crypto url assert better-sqlite3 sqlite yaml js-yaml semver";
 
 impl Evaluator<'_, '_> {
     /// A file's text, where it may matter: a credential or SQL.
@@ -84,7 +87,7 @@ impl Evaluator<'_, '_> {
 
     pub fn index(&mut self, value: Value, index: &Value) -> Value {
         if let (Value::Module(_) | Value::Settings(_), Value::List(keys)) = (&value, index) {
-            return Value::List(keys.iter().take(256).map(|key| self.index(value.clone(), key)).collect());
+            return Value::List(keys.iter().take(MAX_PIECES).map(|key| self.index(value.clone(), key)).collect());
         }
         let key = if let Value::Module(bare) = index { bare.clone() } else { index.string() };
         match value {
@@ -131,6 +134,9 @@ impl Evaluator<'_, '_> {
         }
         match (receiver, base) {
             (Value::File(file), "read" | "readlines" | "readline") => return self.content(file),
+            (Value::Module(module), "read" | "readlines" | "readline") if module.ends_with("stdin") => {
+                return self.content("-");
+            }
             (Value::File(file), "write" | "writelines") => {
                 self.process.write(file, How::Append, self.process.world.tainted(argument(0).string()))
             }
@@ -143,15 +149,15 @@ impl Evaluator<'_, '_> {
             {
                 self.start(&all, arguments);
             }
-            (_, "require") if argument(0).string().starts_with("dotenv/") => load_env_file(self.process, ".env"),
+            (_, "require") if argument(0).string().starts_with("dotenv/") => self.process.load_env_file(".env"),
             (_, "require" | "__import__" | "import") => {
                 let name = argument(0).string().replace("node:", "");
-                self.is_opaque |= !among(&name, "fs path os util child_process") && !name.ends_with(".json");
+                self.is_opaque |= !among(&name, INERT_MODULES) && !name.ends_with(".json");
                 return Value::Module(name);
             }
-            (_, "load_dotenv") => load_env_file(self.process, ".env"),
+            (_, "load_dotenv") => self.process.load_env_file(".env"),
             (_, "config") if module == Some("dotenv") => {
-                load_env_file(self.process, ".env");
+                self.process.load_env_file(".env");
                 return Value::Settings(self.content(".env").string());
             }
             (_, "exec" | "eval") if module == Some("") => {
@@ -173,7 +179,9 @@ impl Evaluator<'_, '_> {
                 let filled = all[1..].iter().take(16).fold(template.text.clone(), fill);
                 return if filled.contains('{') { Value::Unknown } else { Value::text(filled) };
             }
-            _ if among(name, CLOUD_DELETIONS) => self.process.emit(Effect::Irreversible(DESTROY)),
+            _ if among(name, CLOUD_DELETIONS) => {
+                self.process.emit(Effect::Irreversible(Irreversible::DestroyResources))
+            }
             (_, "dotenv_values") => {
                 let file = all.first().map_or(".env".into(), |file| file.string());
                 return Value::Settings(self.content(&file).string());
@@ -227,11 +235,11 @@ impl Evaluator<'_, '_> {
                 return all[1..].iter().fold(argument(0), |path, part| path.joined("/", part));
             }
             (Value::Text(text), "split") if all.len() > 1 => {
-                return Value::List(text.split(&argument(1).string()).take(256).map(Value::text).collect());
+                return Value::List(text.split(&argument(1).string()).take(MAX_PIECES).map(Value::text).collect());
             }
             (_, "split") if matches!(all[..], [Value::Text(_)]) && (is_method || module == Some("shlex")) => {
                 let unquoted = |word: &str| Value::text(word.trim_matches(['\'', '"']));
-                return Value::List(argument(0).string().split_whitespace().take(256).map(unquoted).collect());
+                return Value::List(argument(0).string().split_whitespace().take(MAX_PIECES).map(unquoted).collect());
             }
             (_, "new") if module == Some("Pathname") => return argument(0),
             (_, "post" | "put" | "patch" | "delete")
@@ -244,7 +252,7 @@ impl Evaluator<'_, '_> {
                 || (name == "write" && module.is_some_and(|module| module.contains("std"))) =>
             {
                 let shown: Vec<_> = all.iter().map(|value| self.shown(value).string()).collect();
-                self.process.print_text(filters::unlines(shown));
+                self.process.print_text(text::unlines(shown));
             }
             _ if among(name, TRANSPARENT) => return self.shown(all.first().copied().unwrap_or(receiver)),
             // A query keeps its receiver's name, so that `User.objects.all().delete()` can be told from a filtered one.
@@ -282,7 +290,9 @@ impl Evaluator<'_, '_> {
         // The program's output may be kept by the script, so it is not known to reach the agent.
         self.process.capture(|process| {
             process.isolated(|process| {
-                dir.iter().for_each(|dir| process.work_in(dir));
+                if let Some(dir) = &dir {
+                    process.work_in(dir);
+                }
                 match &words[..] {
                     [line] => process.spawn_line(line),
                     words => process.exec(words),
@@ -292,17 +302,8 @@ impl Evaluator<'_, '_> {
     }
 }
 
-/// A keyword argument, or an entry of an options object.
-pub fn named<'v>(arguments: &'v [Value], names: &str) -> Option<&'v Value> {
-    arguments.iter().find_map(|argument| match argument {
-        Value::Named(name, value) if among(name, names) => Some(&**value),
-        Value::List(entries) => named(entries, names),
-        _ => None,
-    })
-}
-
 fn parent(path: &str) -> Value {
-    let parent = Path::new(path).parent().filter(|_| text::is_known(path));
+    let parent = if text::is_known(path) { Path::new(path).parent() } else { None };
     parent.map_or(Value::Unknown, |parent| {
         Value::text(if parent == "" { format!("{path}/..") } else { text::from_os(parent) })
     })

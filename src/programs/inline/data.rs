@@ -1,12 +1,12 @@
 //! What database drivers' and ORMs' calls do.
 
-use super::Language;
-use super::calls::named;
-use super::evaluate::Evaluator;
+use super::evaluator::Evaluator;
+use super::language::Language;
 use super::value::Value;
+use super::value::named;
 use crate::effects::{Database, Impact};
-use crate::programs::database::clients::act;
 use crate::programs::database::connection;
+use crate::programs::database::conversation::act;
 use crate::programs::database::sql::{Dialect, Session};
 use crate::world::text::among;
 
@@ -46,7 +46,7 @@ impl Evaluator<'_, '_> {
                 return Some(receiver.clone());
             }
             _ if among(name, WIPES) => Impact::Destroy,
-            "deleteMany" | "delete_many" | "updateMany" | "update_many" if is_unfiltered => Impact::Destroy,
+            "deleteMany" | "delete_many" | "updateMany" | "update_many" if is_unfiltered => Impact::EveryRow,
             "drop" | "remove" | "delete_all" | "destroy_all" | "truncate" if is_model && is_unfiltered => {
                 Impact::Destroy
             }
@@ -82,22 +82,23 @@ impl Evaluator<'_, '_> {
         let address = setting("connectionString dsn url").unwrap_or_else(|| first.to_owned());
         let is_embedded =
             module.to_lowercase().contains("sqlite") || module == "duckdb" || name.starts_with("Database");
-        let database = match () {
-            _ if connection::is_address(&address) || address.starts_with("sqlite:") => {
-                connection::address(self.process, &address)
-            }
+        let database = if connection::is_address(&address) || address.starts_with("sqlite:") {
+            connection::address(self.process, &address)
+        } else if is_embedded {
             // A path that the program works out for itself cannot be known, and is most often a fixture.
-            _ if is_embedded => {
-                connection::file(self.process, if crate::world::text::is_known(first) { first } else { "" })
-            }
-            _ if setting("host database dbname db").is_some() => connection::server(
+            connection::file(self.process, if crate::world::text::is_known(first) { first } else { "" })
+        } else if setting("host database dbname db").is_some() {
+            connection::server(
                 self.process,
                 &setting("host").unwrap_or_default(),
                 setting("database dbname db").as_deref(),
-            ),
-            _ => return None,
+            )
+        } else {
+            return None;
         };
-        self.session.take().into_iter().for_each(|mut session| session.commit(self.process));
+        if let Some(mut session) = self.session.take() {
+            session.commit(self.process);
+        }
         self.database = Some(database);
         Some(Value::Unknown)
     }

@@ -1,10 +1,10 @@
 //! What the standard libraries' calls do to files.
 
-use super::Language;
-use super::calls::named;
-use super::evaluate::Evaluator;
+use super::evaluator::Evaluator;
+use super::language::Language;
 use super::value::Value;
-use crate::effects::How;
+use super::value::named;
+use crate::effects::{How, Recursion};
 use crate::process::Arg;
 use crate::world::Stream;
 use crate::world::text::{self, among};
@@ -20,7 +20,7 @@ impl Evaluator<'_, '_> {
             (paths.first().cloned().unwrap_or_else(Arg::unknown), all.get(1).map(|second| second.string()));
         let content = || self.process.world.tainted(second.clone().unwrap_or_default());
         match name {
-            _ if among(name, TREE_REMOVALS) => paths.iter().for_each(|path| self.process.delete(path, true)),
+            _ if among(name, TREE_REMOVALS) => self.delete_all(&paths, Recursion::Yes),
             "unlink" | "remove" | "rm" | "rm_f" | "rmdir" | "delete" => {
                 let is_recursive = named(arguments, "recursive").is_some()
                     || (name == "remove" && self.language == Language::JavaScript);
@@ -29,14 +29,11 @@ impl Evaluator<'_, '_> {
                 } else {
                     paths
                 };
-                paths.iter().for_each(|path| self.process.delete(path, is_recursive));
+                self.delete_all(&paths, if is_recursive { Recursion::Yes } else { Recursion::No });
             }
             "open" | "fopen" => {
-                let perl_mode = all
-                    .iter()
-                    .map(|value| value.string())
-                    .find(|text| text.starts_with('>'))
-                    .filter(|_| self.language == Language::Perl);
+                let mut texts = all.iter().map(|value| value.string());
+                let perl_mode = texts.find(|text| self.language == Language::Perl && text.starts_with('>'));
                 let path = if self.language == Language::Perl {
                     all.last()?.string().trim_start_matches(['>', '<', ' ']).to_owned()
                 } else {
@@ -60,7 +57,9 @@ impl Evaluator<'_, '_> {
             "appendFile" => self.process.write(&path, How::Append, content()),
             "mkdir" | "makedirs" | "mkdir_p" => self.process.write(&path, How::MakeDir, Stream::default()),
             "touch" => self.process.write(&path, How::Touch, Stream::default()),
-            "rename" | "move" | "mv" | "replace" => self.process.exec(&["mv".into(), "--".into(), path, second?.into()]),
+            "rename" | "move" | "mv" | "replace" => {
+                self.process.exec(&["mv".into(), "--".into(), path, second?.into()])
+            }
             "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => {
                 self.process.exec(&["cp".into(), "--".into(), path, second?.into()])
             }
@@ -95,12 +94,17 @@ impl Evaluator<'_, '_> {
         Some(Value::Unknown)
     }
 
-    fn overwrite(&mut self, path: &str, content: Stream) {
-        let how = if self.read.contains(path) { How::Edit } else { How::Replace };
-        self.process.write(
-            path,
-            how,
-            self.settings_outcome.clone().filter(|_| path.ends_with(".json")).unwrap_or(content),
-        );
+    fn delete_all(&mut self, paths: &[Arg], recursion: Recursion) {
+        for path in paths {
+            self.process.delete(path, recursion);
+        }
+    }
+
+    fn overwrite(&mut self, path: &str, mut content: Stream) {
+        if path.ends_with(".json") && !text::is_known(&content.text(self.process.world)) {
+            let edits = self.json_edits.clone();
+            content = self.process.content(path).through(move |json| edits.applied_to(json));
+        }
+        self.process.write(path, if self.read.contains(path) { How::Edit } else { How::Replace }, content);
     }
 }

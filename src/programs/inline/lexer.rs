@@ -1,6 +1,6 @@
 //! One rough tokenizer for five languages: enough to tell code from strings and comments.
 
-use super::Language;
+use super::language::Language;
 use crate::world::text::unescape;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 //! The names that a program gives to functions: its own, and those that it imports.
 
 use super::cursor::{Cursor, Function};
-use super::evaluate::Evaluator;
+use super::evaluator::Evaluator;
 use super::lexer::Token;
 use super::value::Value;
 use crate::world::text::among;
@@ -10,7 +10,9 @@ const MAX_PARAMETER_TOKENS: usize = 64;
 const MAX_BODY_TOKENS: usize = 2000;
 const MAX_FUNCTIONS: usize = 200;
 const INERT_IMPORTS: &str = "import from as os sys json re pathlib Path math datetime collections itertools csv ast glob yaml \
-    tomllib time sqlite3 pprint base64 hashlib textwrap statistics Counter defaultdict path subprocess shutil platform";
+    tomllib time sqlite3 pprint base64 hashlib textwrap statistics Counter defaultdict path subprocess shutil platform \
+    functools operator string decimal fractions random uuid typing dataclasses enum difflib fnmatch urllib parse \
+    struct xml etree ElementTree html unicodedata importlib metadata inspect OrderedDict timedelta timezone date";
 
 impl Evaluator<'_, '_> {
     pub fn import(&mut self, cursor: &mut Cursor) {
@@ -39,6 +41,22 @@ impl Evaluator<'_, '_> {
         }
     }
 
+    /// A function may be called above its definition.
+    pub fn hoist_functions(&mut self, cursor: &mut Cursor) {
+        let all = cursor.tokens;
+        for (at, pair) in all.windows(2).enumerate() {
+            if let [Token::Name("function" | "def"), Token::Name(name)] = pair
+                && cursor.mentions.get(name) > Some(&1)
+            {
+                let indent = if let Some(Token::Line(indent)) = all[..at].last() { *indent } else { 0 };
+                cursor.tokens = &all[at + 2..];
+                self.definition(cursor, name, indent);
+            }
+        }
+        cursor.tokens = all;
+        self.definitions = 0;
+    }
+
     /// Starts at the parameters. The body is then walked with them unknown, unless nothing mentions the function.
     pub fn definition<'t>(&mut self, cursor: &mut Cursor<'t>, name: &'t str, indent: usize) {
         let (list, rest) = cursor.tokens.split_at(parameter_list(cursor.tokens));
@@ -52,6 +70,7 @@ impl Evaluator<'_, '_> {
             .collect();
         self.variables.extend(parameters.iter().map(|parameter| (parameter.to_string(), Value::Unknown)));
         cursor.tokens = rest;
+        skip_return_type(cursor);
         cursor.eat("=>");
         if cursor.mentions.get(name) == Some(&1) {
             cursor.tokens = &cursor.tokens[body_length(cursor.tokens, indent)..];
@@ -120,4 +139,17 @@ fn body_length(tokens: &[Token], indent: usize) -> usize {
         }
     }
     tokens.len()
+}
+
+/// TypeScript's `: Type` before the brace, and Python's `-> Type` before the colon.
+fn skip_return_type(cursor: &mut Cursor) {
+    let opener = match cursor.tokens {
+        [Token::Symbol("->"), ..] => ":",
+        [Token::Symbol(":"), Token::Name(_), Token::Symbol("{" | "<" | "[" | "|"), ..] => "{",
+        _ => return,
+    };
+    let mut line = cursor.tokens.iter().take(MAX_PARAMETER_TOKENS).take_while(|token| !matches!(token, Token::Line(_)));
+    if let Some(at) = line.position(|token| *token == Token::Symbol(opener)) {
+        cursor.tokens = &cursor.tokens[at..];
+    }
 }

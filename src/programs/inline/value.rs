@@ -4,6 +4,8 @@ use crate::process::Arg;
 
 const MAX_VALUE_BYTES: usize = 1 << 20;
 pub const MAX_ITEMS: usize = 10_000;
+/// How many parts of one string are followed.
+pub const MAX_PIECES: usize = 256;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -73,4 +75,13 @@ impl Value {
             .collect();
         if all.len() == 1 { all.remove(0) } else { Value::List(all) }
     }
+}
+
+/// A keyword argument, or an entry of an options object.
+pub fn named<'v>(arguments: &'v [Value], names: &str) -> Option<&'v Value> {
+    arguments.iter().find_map(|argument| match argument {
+        Value::Named(name, value) if crate::world::text::among(name, names) => Some(&**value),
+        Value::List(entries) => named(entries, names),
+        _ => None,
+    })
 }

@@ -15,16 +15,24 @@ impl Parser<'_> {
         if let Some(expression) = self.arithmetic("((") {
             return Some(Form::Arithmetic(expression));
         }
-        Some(match () {
-            _ if self.eat("(") => Form::Subshell(self.block(")")),
-            _ if self.eat_keyword("{") => Form::Group(self.block("}")),
-            _ if self.eat_keyword("if") => self.conditional(),
-            _ if self.eat_keyword("while") => Form::While { until: false, condition: self.script(), body: self.body() },
-            _ if self.eat_keyword("until") => Form::While { until: true, condition: self.script(), body: self.body() },
-            _ if self.eat_keyword("for") || self.eat_keyword("select") => self.for_loop(),
-            _ if self.eat_keyword("case") => self.case(),
-            _ if self.eat_keyword("[[") => self.test(),
-            _ => return self.function(),
+        Some(if self.eat("(") {
+            Form::Subshell(self.block(")"))
+        } else if self.eat_keyword("{") {
+            Form::Group(self.block("}"))
+        } else if self.eat_keyword("if") {
+            self.conditional()
+        } else if self.eat_keyword("while") {
+            Form::While { until: false, condition: self.script(), body: self.body() }
+        } else if self.eat_keyword("until") {
+            Form::While { until: true, condition: self.script(), body: self.body() }
+        } else if self.eat_keyword("for") || self.eat_keyword("select") {
+            self.for_loop()
+        } else if self.eat_keyword("case") {
+            self.case()
+        } else if self.eat_keyword("[[") {
+            self.test()
+        } else {
+            return self.function();
         })
     }
 
@@ -39,14 +47,14 @@ impl Parser<'_> {
 
     fn body(&mut self) -> Script {
         self.skip_lines();
-        match () {
-            _ if self.eat_keyword("do") => self.block("done"),
-            _ if self.eat_keyword("{") => self.block("}"),
-            _ => {
-                // zsh's short loop.
-                self.fail("`do` is missing");
-                self.nested(|parser| vec![Chain { links: vec![(Joint::First, parser.pipeline())], background: false }])
-            }
+        if self.eat_keyword("do") {
+            self.block("done")
+        } else if self.eat_keyword("{") {
+            self.block("}")
+        } else {
+            // zsh's short loop.
+            self.fail("`do` is missing");
+            self.nested(|parser| vec![Chain { links: vec![(Joint::First, parser.pipeline())], background: false }])
         }
     }
 
@@ -54,13 +62,13 @@ impl Parser<'_> {
         let condition = self.script();
         self.expect("then");
         let then = self.script();
-        let otherwise = match () {
-            _ if self.eat_keyword("elif") => self.nested(|parser| script_of(parser.conditional())),
-            _ if self.eat_keyword("else") => self.block("fi"),
-            _ => {
-                self.expect("fi");
-                Vec::new()
-            }
+        let otherwise = if self.eat_keyword("elif") {
+            self.nested(|parser| script_of(parser.conditional()))
+        } else if self.eat_keyword("else") {
+            self.block("fi")
+        } else {
+            self.expect("fi");
+            Vec::new()
         };
         Form::If { condition, then, otherwise }
     }

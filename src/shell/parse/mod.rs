@@ -5,9 +5,9 @@ mod compound;
 mod redirect;
 mod word;
 
+use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Script};
 use crate::process::Limit;
 use crate::process::budget::{MAX_NESTING, MAX_PARTS};
-use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Script};
 use redirect::PendingHereDoc;
 
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];
@@ -98,7 +98,9 @@ impl<'a> Parser<'a> {
         let mut inner = Parser { parts: self.parts, ..Parser::new(text, self.depth) };
         let parsed = parse(&mut inner);
         self.parts = inner.parts;
-        inner.exceeded.into_iter().for_each(|limit| self.exceed(limit));
+        if let Some(limit) = inner.exceeded {
+            self.exceed(limit);
+        }
         parsed
     }
 
@@ -170,10 +172,12 @@ impl<'a> Parser<'a> {
     fn chain(&mut self) -> Chain {
         let mut links = vec![(Joint::First, self.pipeline())];
         loop {
-            let joint = match () {
-                _ if self.eat("&&") => Joint::And,
-                _ if self.eat("||") => Joint::Or,
-                _ => break,
+            let joint = if self.eat("&&") {
+                Joint::And
+            } else if self.eat("||") {
+                Joint::Or
+            } else {
+                break;
             };
             self.skip_lines();
             links.push((joint, self.pipeline()));

@@ -247,4 +247,3 @@ impl<'a> Parser<'a> {
 fn plain(name: &str) -> Parameter {
     Parameter { name: name.to_owned(), prefix: None, index: None, operator: "", operand: Vec::new() }
 }
-

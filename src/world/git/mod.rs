@@ -139,7 +139,9 @@ impl Repo {
             let relative = self.relative(path);
             let mut changes =
                 self.ask_index(|repo| library::status(repo, relative, depth), |git| git.status(relative, depth))?;
-            changes.iter_mut().for_each(|change| change.path = self.root.join(&change.path));
+            for change in &mut changes {
+                change.path = self.root.join(&change.path);
+            }
             changes.sort_by(|a, b| a.path.cmp(&b.path));
             anyhow::Ok(changes)
         };
@@ -200,7 +202,7 @@ impl Repo {
     pub fn submodules(&self) -> Vec<PathBuf> {
         let listing = read_regular(&self.root.join(".gitmodules")).unwrap_or_default();
         let listing = String::from_utf8_lossy(&listing);
-        let paths = listing.lines().filter_map(super::credentials::setting).filter(|(key, _)| *key == "path");
+        let paths = listing.lines().filter_map(super::documents::setting).filter(|(key, _)| *key == "path");
         let dirs = paths.map(|(_, path)| dirs::real(&self.root.join(path)));
         dirs.filter(|dir| dir.starts_with(&self.root) && *dir != self.root).collect()
     }

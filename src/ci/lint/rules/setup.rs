@@ -50,7 +50,10 @@ pub const RULES: &[Rule] = &[
         consequence: "the action ignores it, with only a warning",
         fix: "use `prompt`, `claude_args` or `settings`",
         check: Check::Run(|_, run| {
-            let inputs = run.step["with"].entries.iter().filter(|_| run.is_action && !run.is_legacy);
+            if !run.is_action || run.is_legacy {
+                return Vec::new();
+            }
+            let inputs = run.step["with"].entries.iter();
             inputs
                 .flat_map(|(name, input)| {
                     hit_if(!among(&name.to_lowercase(), INPUTS), input, &format!("`{name}` is not an input"))
@@ -219,11 +222,10 @@ fn shallow_diff(job: &Job) -> Hits {
                 .any(|base| rest.split(')').next().is_some_and(|rest| rest.contains(base)))
         })
     };
-    let texts = job
-        .steps()
-        .iter()
-        .flat_map(|step| [&step["run"], &step["with"]["prompt"]])
-        .filter(|_| !is_deep && !job.mentions(&["git fetch"]));
+    if is_deep || job.mentions(&["git fetch"]) {
+        return Vec::new();
+    }
+    let texts = job.steps().iter().flat_map(|step| [&step["run"], &step["with"]["prompt"]]);
     texts
         .flat_map(|node| {
             hit_if(node.text().lines().any(compares), node, "`git diff` names a base that was never fetched")

@@ -112,7 +112,10 @@ fn untrusted_prompt(job: &Job, run: &Claude) -> Hits {
 fn untrusted_checkout(job: &Job) -> Hits {
     let is_privileged =
         ["pull_request_target", "workflow_run", "issue_comment"].iter().any(|event| job.has_trigger(event));
-    let hits = job.steps().iter().filter(|_| is_privileged).flat_map(|step| {
+    if !is_privileged {
+        return Hits::new();
+    }
+    let hits = job.steps().iter().flat_map(|step| {
         let excludes_forks = [&job.node["if"], &step["if"]]
             .iter()
             .any(|condition| says(condition, &["full_name", ".fork", "pull_requests[0]"]));

@@ -1,0 +1,41 @@
+//! A hook's answer, before an adapter words it.
+
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Decision {
+    #[default]
+    Pass,
+    Ask(String),
+    Block(String),
+    /// The agent may not stop yet.
+    SendBack(String),
+}
+
+#[derive(Default)]
+pub struct Answer {
+    pub decision: Decision,
+    /// For the person, not the model.
+    pub notices: Vec<String>,
+}
+
+impl Answer {
+    pub fn unchecked(cause: &str) -> Self {
+        let notice = format!("hookgate could not check this call, so it went unchecked: {cause}");
+        Self { notices: vec![notice], ..Self::default() }
+    }
+}
+
+impl From<Decision> for Answer {
+    fn from(decision: Decision) -> Self {
+        Self { decision, ..Self::default() }
+    }
+}
+
+pub enum Reply {
+    Silence,
+    /// On standard output, with exit code 0.
+    Json(Value),
+    /// On standard error, with exit code 2.
+    Refusal(String),
+}

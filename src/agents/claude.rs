@@ -1,0 +1,141 @@
+//! Claude Code.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::adapter::{Adapter, Entries, Scope};
+use super::answer::{Decision, Reply};
+use super::input::Input;
+use super::patch;
+use super::payload::{self, Event, Payload};
+use crate::action::{Action, FileChange, ToolCall};
+use crate::world::{World, dirs, documents, pattern, text};
+
+pub static ADAPTER: Adapter = Adapter {
+    name: "claude",
+    decode,
+    encode,
+    entries,
+    mark: None,
+    folder: ".claude",
+    moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+    user_file: "settings.json",
+    project_file: ".claude/settings.json",
+    local_file: Some(".claude/settings.local.json"),
+    other_files: "*/managed-settings.json */managed-settings.d/*.json */hookgate/hooks/hooks.json",
+    needs_version: false,
+};
+
+const PATH: &str = "file_path notebook_path path";
+const CONTROL_TOOLS: &str = "Glob LS LSP NotebookRead WebSearch WebFetch Agent Task* Todo* ExitPlanMode EnterPlanMode \
+    AskUserQuestion StructuredOutput ToolSearch Skill SlashCommand BashOutput KillShell KillBash ListMcpResources* \
+    ReadMcpResource* CronList SendMessage SendUserMessage ListAgents ReportFindings Sleep ScheduleWakeup";
+
+/// Tells a teammate without the binary how to get it, once, so that tool calls need no such check.
+const NOTICE_OR_RUN: &str = "if command -v hookgate >/dev/null 2>&1; then exec hookgate hook; fi; echo '{\"systemMessage\": \
+    \"This project uses hookgate, which is not on your PATH, so no call is checked. To install it, run install/install.sh from a \
+    checkout of hookgate.\"}'";
+
+fn decode(json: Value) -> Result<Payload> {
+    let fields = Input(&json);
+    let event = match fields.given("hook_event_name").context("the payload names no hook event")? {
+        "PreToolUse" => {
+            Event::Tool(call(fields.given("tool_name").context("the payload names no tool")?, &json["tool_input"])?)
+        }
+        "Stop" => payload::stop(&json),
+        "SessionStart" => Event::SessionStart,
+        _ => Event::Other,
+    };
+    Ok(Payload {
+        transcript: fields.given("transcript_path").map(PathBuf::from),
+        prompt_id: fields.given("prompt_id").map(str::to_owned),
+        ..Payload::around(event, &json)?
+    })
+}
+
+/// Other agents borrow these tools' names and arguments, in whole or in part.
+pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    let input = Input(arguments);
+    let hunk = |edit| Input(edit).hunk("old_string", "new_string", "replace_all");
+    let action = match tool {
+        "Bash" => input.run()?,
+        "Monitor" => input.run().unwrap_or(Action::Unknown),
+        "Read" => input.read(PATH, "offset", "limit"),
+        "Write" => input.write(PATH, "content"),
+        "Edit" => input.edit(PATH, vec![hunk(arguments)]),
+        "MultiEdit" => input.edit(PATH, documents::items(&arguments["edits"]).iter().map(hunk).collect()),
+        "NotebookEdit" => {
+            Action::Change(vec![FileChange::Append { path: input.text(PATH), content: input.text("new_source") }])
+        }
+        "Delete" => input.delete(PATH),
+        "Grep" if arguments["output_mode"] == "content" => input.search("path paths", "glob"),
+        "Grep" => Action::Control,
+        "apply_patch" => patch::action(&input.text("command input")),
+        "ExitWorktree" => exit_worktree(arguments),
+        _ => other_tool(tool, input),
+    };
+    Ok(ToolCall { tool: tool.to_owned(), action })
+}
+
+fn exit_worktree(arguments: &Value) -> Action {
+    if arguments["action"] != "remove" {
+        Action::Control
+    } else if arguments["discard_changes"] == true {
+        Action::DiscardWorktree
+    } else {
+        Action::Unknown
+    }
+}
+
+fn other_tool(tool: &str, input: Input) -> Action {
+    match tool.strip_prefix("mcp__").map(|name| name.rsplit_once("__").unwrap_or(("", name))) {
+        // A front end may serve its own stand-ins for these.
+        Some((_, "AskUserQuestion" | "ExitPlanMode" | "EnterPlanMode" | "TodoWrite")) => Action::Control,
+        Some((server, tool)) => input.mcp(server, tool),
+        None if pattern::any_of(CONTROL_TOOLS, tool) => Action::Control,
+        None => Action::Unknown,
+    }
+}
+
+fn encode(decision: &Decision) -> Reply {
+    match decision {
+        Decision::Pass => Reply::Silence,
+        Decision::Ask(reason) => Reply::Json(json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason,
+        }})),
+        Decision::Block(reason) | Decision::SendBack(reason) => Reply::Refusal(reason.clone()),
+    }
+}
+
+fn entries(binary: Option<&Path>) -> Entries {
+    let program = binary.map_or("hookgate".into(), text::from_os);
+    let handler = json!({ "type": "command", "command": program, "args": ["hook"], "timeout": 10 });
+    let at_start = match binary {
+        Some(_) => handler.clone(),
+        None => json!({ "type": "command", "command": NOTICE_OR_RUN, "timeout": 10 }),
+    };
+    vec![
+        ("PreToolUse", json!({ "matcher": "*", "hooks": [handler] })),
+        ("Stop", json!({ "hooks": [handler] })),
+        ("SessionStart", json!({ "matcher": "startup", "hooks": [at_start] })),
+    ]
+}
+
+/// Whether `path` is a plan file or the client's memory, which it writes in every mode.
+pub fn is_own_note(world: &World, path: &Path) -> bool {
+    let folder = dirs::real(&ADAPTER.user_folder());
+    let is_memory =
+        path.strip_prefix(folder.join("projects")).is_ok_and(|below| below.iter().nth(1) == Some("memory".as_ref()));
+    if is_memory || path.starts_with(folder.join("plans")) {
+        return true;
+    }
+    let Some(project) = world.project_roots().first() else { return false };
+    let configured = [Scope::Local, Scope::Project, Scope::User].into_iter().find_map(|scope| {
+        let settings = world.document(&ADAPTER.settings_path(scope, project).ok()?);
+        Some(world.resolve(project, &text::to_path(settings["plansDirectory"].as_str()?), true))
+    });
+    configured
+        .is_some_and(|plans| path == plans || (path.starts_with(plans) && path.extension() == Some("md".as_ref())))
+}

@@ -1,0 +1,88 @@
+//! GitHub Copilot CLI. Through Claude Code's entries it sends that client's events, with its own arguments.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::adapter::{Adapter, Entries, command_line};
+use super::answer::{Decision, Reply};
+use super::input::{self, Input};
+use super::payload::{self, Event, Payload};
+use super::{claude, patch};
+use crate::action::{Action, ToolCall};
+use crate::world::text::among;
+
+pub static ADAPTER: Adapter = Adapter {
+    name: "copilot",
+    decode,
+    encode,
+    entries,
+    mark: Some("COPILOT_PROJECT_DIR"),
+    folder: ".copilot",
+    moved_by: Some(("COPILOT_HOME", "")),
+    user_file: "hooks/hookgate.json",
+    project_file: ".github/hooks/hookgate.json",
+    local_file: None,
+    other_files: "",
+    needs_version: true,
+};
+
+const PATH: &str = "path file_path";
+const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documentation report_intent ask_user skill task \
+    exit_plan_mode read_agent write_agent list_agents read_bash list_bash";
+
+fn decode(json: Value) -> Result<Payload> {
+    let fields = Input(&json);
+    // Its own entries name no event.
+    let implied = if json["stopReason"].is_string() { "Stop" } else { "PreToolUse" };
+    let event = match fields.given("hook_event_name").unwrap_or(implied) {
+        "PreToolUse" | "preToolUse" => {
+            let tool = fields.given("toolName tool_name").context("the payload names no tool")?;
+            let arguments = json.get("toolArgs").unwrap_or(&json["tool_input"]);
+            Event::Tool(call(tool, &input::decoded(arguments))?)
+        }
+        "Stop" => payload::stop(&json),
+        "SessionStart" => Event::SessionStart,
+        _ => Event::Other,
+    };
+    Payload::around(event, &json)
+}
+
+fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    let input = Input(arguments);
+    if let Some(patch) = input.given("command input").filter(|text| text.starts_with(patch::OPENING)) {
+        return Ok(ToolCall { tool: tool.to_owned(), action: patch::action(patch) });
+    }
+    let action = match tool {
+        "bash" => input.run()?,
+        "view" => input.read(PATH, "", ""),
+        "create" | "Write" => input.write(PATH, "file_text content"),
+        "edit" | "Edit" => {
+            input.edit(PATH, vec![input.hunk("old_str old_string", "new_str new_string", "replace_all")])
+        }
+        "grep" | "rg" => claude::call("Grep", arguments)?.action,
+        tool if among(tool, CONTROL_TOOLS) => Action::Control,
+        _ => return claude::call(tool, arguments),
+    };
+    Ok(ToolCall { tool: tool.to_owned(), action })
+}
+
+/// It cannot ask.
+fn encode(decision: &Decision) -> Reply {
+    match decision {
+        Decision::Pass => Reply::Silence,
+        Decision::Ask(reason) | Decision::Block(reason) => {
+            Reply::Json(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
+        }
+        Decision::SendBack(reason) => Reply::Json(json!({ "decision": "block", "reason": reason })),
+    }
+}
+
+fn entries(binary: Option<&Path>) -> Entries {
+    // It denies a call whose hook fails, which would lock out a teammate without the binary.
+    let check = if binary.is_some() { "" } else { "command -v hookgate >/dev/null || exit 0; " };
+    let line = check.to_owned() + &command_line(binary, "copilot");
+    let handler = json!({ "type": "command", "bash": line, "timeoutSec": 10 });
+    vec![("preToolUse", handler.clone()), ("agentStop", handler)]
+}

@@ -1,0 +1,75 @@
+//! Cursor.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::adapter::{Adapter, Entries, command_line};
+use super::answer::{Decision, Reply};
+use super::claude;
+use super::input::{self, Input};
+use super::payload::{self, Event, Payload};
+use crate::action::ToolCall;
+
+pub static ADAPTER: Adapter = Adapter {
+    name: "cursor",
+    decode,
+    encode,
+    entries,
+    mark: Some("CURSOR_PROJECT_DIR"),
+    folder: ".cursor",
+    moved_by: None,
+    user_file: "hooks.json",
+    project_file: ".cursor/hooks.json",
+    local_file: None,
+    other_files: "",
+    needs_version: true,
+};
+
+fn decode(json: Value) -> Result<Payload> {
+    let arguments = input::decoded(&json["tool_input"]);
+    let tool = || json["tool_name"].as_str().context("the payload names no tool");
+    let is_repeat = json["loop_count"].as_u64() > Some(0) || json["status"] == "aborted";
+    let event = match Input(&json).given("hook_event_name").unwrap_or("preToolUse") {
+        "beforeShellExecution" => Event::Tool(call("Shell", &json)?),
+        "beforeReadFile" => Event::Tool(call("Read", &json)?),
+        "beforeMCPExecution" => Event::Tool(call(&format!("mcp__cursor__{}", tool()?), &arguments)?),
+        "preToolUse" | "PreToolUse" => Event::Tool(call(tool()?, &arguments)?),
+        "stop" | "Stop" if !is_repeat => payload::stop(&json),
+        "SessionStart" => Event::SessionStart,
+        _ => Event::Other,
+    };
+    Ok(Payload::around(event, &json)?.within(Input(&arguments).given("working_directory")))
+}
+
+fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    let input = Input(arguments);
+    let action = match tool {
+        "Shell" => input.run()?,
+        "Write" => input.write("file_path path", "content contents"),
+        "Grep" if input.given("output_mode").is_none() => input.search("path file_path", "glob"),
+        _ => return claude::call(tool, arguments),
+    };
+    Ok(ToolCall { tool: tool.to_owned(), action })
+}
+
+fn encode(decision: &Decision) -> Reply {
+    let permission = |permission: &str, reason: &str| {
+        Reply::Json(json!({ "permission": permission, "user_message": reason, "agent_message": reason }))
+    };
+    match decision {
+        Decision::Pass => Reply::Silence,
+        Decision::Ask(reason) => permission("ask", reason),
+        Decision::Block(reason) => permission("deny", reason),
+        Decision::SendBack(reason) => Reply::Json(json!({ "followup_message": reason })),
+    }
+}
+
+fn entries(binary: Option<&Path>) -> Entries {
+    let command = command_line(binary, "cursor");
+    let events = ["beforeShellExecution", "beforeReadFile", "beforeMCPExecution", "stop"];
+    let mut entries = Vec::from(events.map(|event| (event, json!({ "command": command }))));
+    entries.push(("preToolUse", json!({ "command": command, "matcher": "Write|Delete|Grep" })));
+    entries
+}

@@ -1,0 +1,76 @@
+//! Gemini CLI.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::adapter::{Adapter, Entries, command_line};
+use super::answer::{Decision, Reply};
+use super::input::Input;
+use super::payload::{self, Event, Payload};
+use crate::action::{Action, ToolCall};
+use crate::world::text::among;
+
+pub static ADAPTER: Adapter = Adapter {
+    name: "gemini",
+    decode,
+    encode,
+    entries,
+    mark: None,
+    folder: ".gemini",
+    moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
+    user_file: "settings.json",
+    project_file: ".gemini/settings.json",
+    local_file: None,
+    other_files: "",
+    needs_version: false,
+};
+
+const PATH: &str = "file_path absolute_path";
+const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get_internal_docs write_todos update_topic \
+    ask_user enter_plan_mode exit_plan_mode activate_skill invoke_agent read_background_output list_background_processes";
+
+fn decode(json: Value) -> Result<Payload> {
+    let input = Input(&json["tool_input"]);
+    let event = match Input(&json).given("hook_event_name").unwrap_or("BeforeTool") {
+        "BeforeTool" => Event::Tool(call(json["tool_name"].as_str().context("the payload names no tool")?, input)?),
+        "AfterAgent" => payload::stop(&json),
+        "SessionStart" => Event::SessionStart,
+        _ => Event::Other,
+    };
+    Ok(Payload::around(event, &json)?.within(input.given("dir_path")))
+}
+
+fn call(tool: &str, input: Input) -> Result<ToolCall> {
+    if let Some((server, name)) = tool.strip_prefix("mcp_").and_then(|name| name.split_once('_')) {
+        return Ok(ToolCall { tool: format!("mcp__{server}__{name}"), action: input.mcp(server, name) });
+    }
+    let action = match tool {
+        "run_shell_command" => input.run()?,
+        "read_file" => input.read(PATH, "offset start_line", "limit"),
+        "write_file" => input.write(PATH, "content"),
+        "replace" => input.edit(PATH, vec![input.hunk("old_string", "new_string", "allow_multiple")]),
+        "grep_search" | "search_file_content" if input.0["names_only"] == true => Action::Control,
+        "grep_search" | "search_file_content" => input.search("path", "include_pattern include"),
+        tool if among(tool, CONTROL_TOOLS) => Action::Control,
+        _ => Action::Unknown,
+    };
+    Ok(ToolCall { tool: tool.to_owned(), action })
+}
+
+/// It cannot ask. It obeys exit 2 as well, but then tells the person that the hook failed.
+fn encode(decision: &Decision) -> Reply {
+    match decision {
+        Decision::Pass => Reply::Silence,
+        Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
+            Reply::Json(json!({ "decision": "deny", "reason": reason }))
+        }
+    }
+}
+
+fn entries(binary: Option<&Path>) -> Entries {
+    let command = command_line(binary, "gemini");
+    let hooks = json!([{ "name": "hookgate", "type": "command", "command": command, "timeout": 10_000 }]);
+    vec![("BeforeTool", json!({ "matcher": ".*", "hooks": hooks })), ("AfterAgent", json!({ "hooks": hooks }))]
+}

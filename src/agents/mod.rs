@@ -1,0 +1,92 @@
+//! An adapter for each agent: its payloads in, its answers out, and its settings files.
+
+mod adapter;
+mod answer;
+pub mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod input;
+mod patch;
+mod payload;
+pub mod transcript;
+
+use std::io::Write;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+pub use adapter::{Adapter, Scope};
+pub use answer::{Answer, Decision};
+pub use payload::{Event, MAX_PAYLOAD_BYTES, Payload};
+
+use crate::world::text;
+use answer::Reply;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Agent {
+    #[default]
+    Claude,
+    Codex,
+    Gemini,
+    Cursor,
+    Copilot,
+}
+
+impl Agent {
+    pub fn all() -> &'static [Agent] {
+        clap::ValueEnum::value_variants()
+    }
+
+    pub fn adapter(self) -> &'static Adapter {
+        match self {
+            Agent::Claude => &claude::ADAPTER,
+            Agent::Codex => &codex::ADAPTER,
+            Agent::Gemini => &gemini::ADAPTER,
+            Agent::Cursor => &cursor::ADAPTER,
+            Agent::Copilot => &copilot::ADAPTER,
+        }
+    }
+
+    /// Some agents also run the entries in Claude Code's settings, and mark the hook's environment.
+    pub fn from_env() -> Self {
+        let is_marked = |agent: &Agent| agent.adapter().mark.is_some_and(|mark| std::env::var_os(mark).is_some());
+        Self::all().iter().copied().find(is_marked).unwrap_or_default()
+    }
+
+    pub fn decode(self, bytes: &[u8]) -> Result<Payload> {
+        let source = String::from_utf8_lossy(bytes);
+        let source = text::without_bom(&source);
+        let json: Value = serde_json::from_str(source)
+            .or_else(|_| serde_json::from_str(&without_surrogates(source)))
+            .context("the payload is not JSON")?;
+        ensure!(json.is_object(), "the payload is not a JSON object");
+        (self.adapter().decode)(json)
+    }
+
+    /// Writes the answer and returns the exit code. A closed output changes no verdict.
+    pub fn send(self, answer: &Answer) -> u8 {
+        let notice = answer.notices.join("\n");
+        let mut output = match (self.adapter().encode)(&answer.decision) {
+            Reply::Silence if notice.is_empty() => return 0,
+            Reply::Silence => serde_json::json!({}),
+            Reply::Json(output) => output,
+            Reply::Refusal(reason) => {
+                let message = format!("{reason}\n{notice}").trim_end().to_owned() + "\n";
+                let _ = std::io::stderr().write_all(message.as_bytes());
+                return 2;
+            }
+        };
+        if !notice.is_empty() {
+            output["systemMessage"] = notice.into();
+        }
+        let is_delivered = writeln!(std::io::stdout(), "{output}").is_ok();
+        if is_delivered || answer.decision == Decision::Pass { 0 } else { 2 }
+    }
+}
+
+/// JavaScript strings may hold half a surrogate pair, which must not get a call past the guards.
+fn without_surrogates(source: &str) -> String {
+    "89abcdef".chars().fold(source.to_owned(), |source, digit| source.replace(&format!("\\ud{digit}"), "\\uff"))
+}

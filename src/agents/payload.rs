@@ -1,0 +1,66 @@
+//! A hook's input, whichever agent sent it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::input::Input;
+use crate::action::ToolCall;
+use crate::world::dirs;
+
+pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
+
+pub enum Event {
+    Tool(ToolCall),
+    Stop,
+    SessionStart,
+    Other,
+}
+
+pub struct Payload {
+    pub event: Event,
+    pub cwd: PathBuf,
+    pub project_dir: PathBuf,
+    pub session: String,
+    pub transcript: Option<PathBuf>,
+    pub prompt_id: Option<String>,
+    pub is_plan_mode: bool,
+}
+
+impl Payload {
+    /// The surroundings of a call that a person asks about.
+    pub fn outside_session(cwd: PathBuf) -> Self {
+        let (event, project_dir) = (Event::Other, cwd.clone());
+        Self { event, cwd, project_dir, session: String::new(), transcript: None, prompt_id: None, is_plan_mode: false }
+    }
+
+    /// The fields that the agents have in common, or nearly.
+    pub(super) fn around(event: Event, json: &Value) -> Result<Self> {
+        let fields = Input(json);
+        let workspace = json["workspace_roots"][0].as_str().map(PathBuf::from);
+        let cwd = match fields.given("cwd").map(PathBuf::from).or(workspace.clone()) {
+            Some(cwd) => cwd,
+            None => std::env::current_dir()?,
+        };
+        Ok(Self {
+            event,
+            project_dir: dirs::from_env("CLAUDE_PROJECT_DIR").or(workspace).unwrap_or_else(|| cwd.clone()),
+            session: fields.text("session_id sessionId conversation_id"),
+            is_plan_mode: json["permission_mode"] == "plan",
+            ..Self::outside_session(cwd)
+        })
+    }
+
+    /// Moves to the directory that the call names for itself, if it does.
+    pub(super) fn within(mut self, directory: Option<&str>) -> Self {
+        self.cwd.extend(directory);
+        self
+    }
+}
+
+/// A stop is of no interest while background tasks run, or when a hook has already sent it back.
+pub(super) fn stop(json: &Value) -> Event {
+    let is_busy = json["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty());
+    if is_busy || json["stop_hook_active"] == true { Event::Other } else { Event::Stop }
+}

@@ -1,0 +1,160 @@
+//! The kinds that effects carry.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::spec::{self, TargetKind};
+use crate::world::{Stream, text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Someone typed this file's name.
+    Named,
+    /// Recursion, a glob or a search reached it.
+    Swept,
+    /// git removes it, and only if it holds a copy.
+    Committed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recursion {
+    No,
+    Yes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum How {
+    Replace,
+    Append,
+    /// Changes part of a file; the content is the whole result.
+    Edit,
+    /// Changes part of a file in a way that is not followed.
+    Amend,
+    /// Creates an empty file or changes its times.
+    Touch,
+    /// Changes its mode or owner.
+    Permissions,
+    MakeDir,
+    /// Adds files to a directory.
+    Fill,
+}
+
+impl How {
+    /// Replacing a file with a reworked credential file only edits it.
+    pub fn given(self, content: &Stream) -> Self {
+        if self == Self::Replace && content.reworked { Self::Edit } else { self }
+    }
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            How::Replace => "writes",
+            How::Append => "appends to",
+            How::Edit | How::Amend => "edits",
+            How::Touch => "touches",
+            How::Permissions => "changes the permissions of",
+            How::MakeDir => "creates",
+            How::Fill => "adds files to",
+        }
+    }
+}
+
+/// Something that says which environment a change lands in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Named {
+        kind: TargetKind,
+        name: String,
+    },
+    /// The tool deploys to production unless it is told otherwise.
+    Default,
+}
+
+impl Target {
+    pub fn named(kind: TargetKind, name: impl Into<String>) -> Self {
+        Self::Named { kind, name: name.into() }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        if let Target::Named { name, .. } = self { Some(name) } else { None }
+    }
+}
+
+impl Display for Target {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        match self {
+            Target::Named { kind, name } => write!(formatter, "{} {}", spec::keyword(kind), text::excerpt(name, 80)),
+            Target::Default => formatter.write_str("the tool's default environment"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Irreversible {
+    DestroyResources,
+    Publish,
+    Withdraw,
+}
+
+impl Irreversible {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Irreversible::DestroyResources => "destroy cloud resources or their data",
+            Irreversible::Publish => "publish a release",
+            Irreversible::Withdraw => "withdraw a published release",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tamper {
+    Approve,
+    Unhook,
+    StartUnguarded,
+}
+
+impl Tamper {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Tamper::Approve => "approve in the person's place",
+            Tamper::Unhook => "remove, loosen or switch off hookgate",
+            Tamper::StartUnguarded => "start a client without these hooks",
+        }
+    }
+}
+
+/// What a model did not understand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Gap {
+    Program,
+    Verb,
+    Flag(String),
+    /// A script, a test suite or anything else that runs out of sight.
+    Code,
+    /// A search stopped before its end.
+    Budget,
+}
+
+impl Display for Gap {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        match self {
+            Gap::Program => formatter.write_str("no spec describes it"),
+            Gap::Verb => formatter.write_str("its spec does not list this verb"),
+            Gap::Flag(flag) => write!(formatter, "its spec does not list {}", text::excerpt(flag, 40)),
+            Gap::Code => formatter.write_str("it runs code that cannot be followed"),
+            Gap::Budget => formatter.write_str("there is too much to look through"),
+        }
+    }
+}
+
+/// How much of a call a model understood. Only complete coverage without effects is a read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Coverage {
+    Complete,
+    Partial(Gap),
+}
+
+impl Coverage {
+    pub fn and(self, other: Coverage) -> Coverage {
+        if self == Coverage::Complete { other } else { self }
+    }
+}

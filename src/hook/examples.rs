@@ -1,0 +1,42 @@
+//! Checks a spec against its own examples. They are judged, never run.
+
+use std::path::Path;
+
+use super::judge::{self, Settings};
+use crate::action::ToolCall;
+use crate::agents::Payload;
+use crate::effects::Effect;
+use crate::policy::PolicyFile;
+use crate::spec::Written;
+
+/// Each example whose effects are not those that it stands under.
+pub fn faults(written: &Written, policy: &PolicyFile, project: &Path) -> Vec<String> {
+    let mut faults = Vec::new();
+    for (expected, commands) in &written.examples {
+        for command in commands {
+            let effects = effects_of(command, policy, project);
+            if !agree(expected, &effects) {
+                let actual = if effects.is_empty() { "nothing".to_owned() } else { effects.join("; ") };
+                faults.push(format!("`{command}` stands under \"{expected}\", but its effects are: {actual}"));
+            }
+        }
+    }
+    faults
+}
+
+pub fn agree(expected: &str, effects: &[String]) -> bool {
+    let parts: Vec<_> = expected.split(';').map(str::trim).filter(|part| *part != "nothing").collect();
+    parts.len() == effects.len() && parts.iter().zip(effects).all(|(part, effect)| effect.contains(part))
+}
+
+fn effects_of(command: &str, policy: &PolicyFile, project: &Path) -> Vec<String> {
+    let payload = Payload::outside_session(project.to_owned());
+    let world = judge::world_of(&payload, policy);
+    let mut effects = Vec::new();
+    judge::judge(&payload, &ToolCall::bash(command), policy, Settings::default(), &world, &mut |effect| {
+        if !matches!(effect, Effect::Run { .. }) {
+            effects.push(effect.describe(&world));
+        }
+    });
+    effects
+}

@@ -1,0 +1,36 @@
+//! Programs without a spec, where the command line says plainly that it deploys, and where to.
+
+use super::parser::{self, Guess};
+use super::verbs::{self, Verb};
+use crate::effects::{Coverage, Effect, Gap, Target, TargetKind};
+use crate::process::{Invocation, Process};
+use crate::spec;
+use crate::world::text::among;
+
+/// Holds the flags that most programs agree on.
+const SPEC: &str = "*";
+/// A verb further along is more likely the name of something.
+const VERB_POSITIONS: usize = 3;
+const DEPLOYS: &str = "deploy redeploy apply push publish promote rollback migrate destroy delete";
+
+pub fn follow(process: &mut Process, invocation: &Invocation) -> Coverage {
+    let Some(spec) = spec::built_in(SPEC) else { return Coverage::Partial(Gap::Program) };
+    let options = parser::parse(Vec::new(), spec, invocation.args, Guess::Usual, &|_| None).1.options;
+    if options.has("--help -help") || matches!(invocation.args, [only] if among(only, "--version -version -V")) {
+        return Coverage::Complete;
+    }
+    let words = || options.operands.iter().take(VERB_POSITIONS).flat_map(|word| word.split(':'));
+    let deploys =
+        words().any(|word| among(word, DEPLOYS)) && !words().any(|word| verbs::classify([word]) == Some(Verb::Read));
+    let mut targets: Vec<_> = options
+        .values(&spec.values.0.replace('|', " "))
+        .map(|name| Target::named(TargetKind::Environment, &**name))
+        .collect();
+    if options.has(spec.production.0) {
+        targets.push(Target::named(TargetKind::Environment, "production"));
+    }
+    if deploys && !options.has(spec.rehearsal.0) && !targets.is_empty() {
+        process.emit(Effect::Change(targets));
+    }
+    Coverage::Partial(Gap::Program)
+}

@@ -1,0 +1,312 @@
+//! The shape of a program's spec. `build.rs` reads `specs/` with these types and prints them as static tables, so
+//! their `Debug` output must be the Rust expression that rebuilds them. The comments are the JSON Schema's too.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt::{self, Debug, Formatter};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// Space-separated words. A policy's specs live as long as the process, so reading one leaks it.
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Words(pub &'static str);
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(String::deserialize(deserializer)?.trim().replace('\n', " ").leak()))
+    }
+}
+
+#[derive(Clone, Copy, Serialize, JsonSchema)]
+#[serde(transparent)]
+pub struct List<T: 'static>(pub &'static [T]);
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self(&[])
+    }
+}
+
+impl<T: Debug> Debug for List<T> {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        write!(formatter, "List(&{:?})", self.0)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Vec::deserialize(deserializer)?.leak()))
+    }
+}
+
+/// For each key, the selector of its values, in the keys' own order.
+#[derive(Clone, Copy)]
+pub struct Selectors<K: 'static>(pub &'static [(K, Words)]);
+
+impl<K> Default for Selectors<K> {
+    fn default() -> Self {
+        Self(&[])
+    }
+}
+
+impl<K: Debug> Debug for Selectors<K> {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        write!(formatter, "Selectors(&{:?})", self.0)
+    }
+}
+
+impl<'de, K: Deserialize<'de> + Ord> Deserialize<'de> for Selectors<K> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(Vec::from_iter(BTreeMap::<K, Words>::deserialize(deserializer)?).leak()))
+    }
+}
+
+impl<K: Serialize> Serialize for Selectors<K> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, words)| (key, words)))
+    }
+}
+
+impl<K: JsonSchema> JsonSchema for Selectors<K> {
+    fn schema_name() -> Cow<'static, str> {
+        format!("{}Selectors", K::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        BTreeMap::<K, String>::json_schema(generator)
+    }
+}
+
+macro_rules! keywords {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident,)* })*) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+        #[serde(rename_all = "snake_case")]
+        pub enum $name { $($(#[$doc])* $word,)* }
+
+        impl Debug for $name {
+            fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+                formatter.write_str(match self { $(Self::$word => concat!(stringify!($name), "::", stringify!($word)),)* })
+            }
+        }
+    )*};
+}
+
+keywords! {
+    /// How flags are written, where that is not as getopt has it.
+    Style {
+        /// A long flag may be cut short.
+        Abbreviated,
+        /// One dash or two introduce a whole word, as in Go's programs.
+        Words,
+        /// The model reads the arguments itself.
+        Raw,
+    }
+
+    Does {
+        Read,
+        /// Changes this machine in a way that no guard objects to.
+        Change,
+        /// Runs code that cannot be seen.
+        Run,
+        /// Changes the environment that the targets name.
+        Deploy,
+        /// Destroys cloud resources or their data.
+        Destroy,
+        Publish,
+        /// Takes a release back.
+        Withdraw,
+        /// Prints a secret that only the program knows.
+        Reveal,
+        ReadData,
+        WriteData,
+        ChangeSchema,
+        DestroyData,
+        /// Approves in the person's place.
+        Approve,
+        /// Removes, loosens or switches off hookgate.
+        Unhook,
+    }
+
+    /// When a deployment goes to production though nothing calls it that.
+    Live {
+        /// Unless a flag names a target.
+        UnlessNamed,
+        /// Unless a name says that it goes elsewhere, as `staging` does.
+        UnlessElsewhere,
+    }
+
+    /// What a program does with some of its arguments.
+    Role {
+        /// Works in this directory.
+        Directory,
+        /// Loads these env files for the program that it starts.
+        Loads,
+        /// Exports these `NAME=value` words.
+        Exports,
+        /// Starts its program with the settings of this environment.
+        Environment,
+        AwsProfile,
+        Prints,
+        /// Prints these files in another form.
+        Transforms,
+        /// Sends these files, or standard input, to the `host` among its targets.
+        Sends,
+        Writes,
+        Appends,
+        /// Rewrites part of these files.
+        Amends,
+        Touches,
+        Creates,
+        /// Adds files to these directories.
+        Fills,
+        SetsPermissions,
+        Deletes,
+        DeletesTree,
+        /// Erases these devices or volumes.
+        Wipes,
+        Sql,
+        SqlFiles,
+        /// Starts this program, with its arguments.
+        Runs,
+        /// Joins these words into one shell command.
+        RunsLine,
+        /// Each is a shell command.
+        RunsEach,
+        /// Joins these words into a shell command on the `host` among its targets.
+        RunsRemotely,
+    }
+
+    /// What a name stands for, among those that say where a change lands.
+    TargetKind {
+        Environment, Context, Namespace, Cluster, Host, Url, Profile, Project, Subscription, Workspace, Stack, App,
+        Resource, Bucket, Database, Remote, Workflow, Inventory, File, Directory, Server, Variable,
+    }
+
+    /// What a tool remembers between runs.
+    Setting {
+        KubeContext, KubeNamespace, DockerContext, TerraformWorkspace, TerraformDestroyPlan, PulumiStack,
+        GcloudProject, AzureSubscription, FirebaseProject, RailwayEnvironment,
+    }
+
+    /// How a program finds its database.
+    Connection {
+        /// A URL or a connection string, where one of the values is.
+        Address,
+        Host,
+        Name,
+        File,
+        /// The hosted service that holds it.
+        Service,
+        /// The application's own, in the environment that this names.
+        Application,
+        /// `postgres` or `mysql`.
+        Dialect,
+    }
+
+    /// Rust code that works out more targets from files and the environment.
+    Surroundings { Kubernetes, Terraform, Docker, Ssh, }
+
+    /// Rust code that evaluates a call.
+    Model {
+        Builtin, List, Locate, Dirname, Basename, Realpath, Mktemp, Head, Tail, Sort, Uniq, Cut, Translate, Tee, Base64,
+        Grep, Ripgrep, Sed, Jq, Awk, Find, Fd, Remove, RemoveGlobs, Move, Copy, Link, Truncate, Shred, Dd, Tar, Zip,
+        Compress, Shell, Python, JavaScript, Ruby, Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise,
+        Turbo, Nx, Lerna, NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
+        ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode, Storage, GithubApi,
+        GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, SshKeygen, GitAlias, GitListing, GitConfig,
+        GitClone, GitAdd, GitCommit, GitReset, GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree,
+        GitCheckoutIndex, GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
+    }
+}
+
+/// One case of a program. The first whose conditions all hold applies.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct Case {
+    /// Comma-separated phrases, one of which starts the operands. `a|b` is either word, `*` any text in a word, `**`
+    /// any words, and `$` the end.
+    pub verb: Words,
+    /// One of these is given; `--flag=a|b` also tests its value.
+    pub flags: Words,
+    /// And one of these.
+    pub with: Words,
+    /// And none of these.
+    pub unless: Words,
+    pub does: Option<Does>,
+    pub model: Option<Model>,
+    /// No other flag changes what this case does.
+    pub any_flag: bool,
+    pub live: Option<Live>,
+    pub targets: Selectors<TargetKind>,
+    pub database: Selectors<Connection>,
+    pub remembers: Selectors<Setting>,
+    #[serde(flatten)]
+    pub roles: Selectors<Role>,
+}
+
+/// A program, or a subcommand with flags of its own.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(default)]
+pub struct Spec {
+    #[serde(skip)]
+    pub name: Words,
+    /// The file that it comes from.
+    #[serde(skip)]
+    pub origin: Words,
+    /// Its other names, comma-separated.
+    pub also: Words,
+    /// The command that lists its flags, against which the spec is checked.
+    pub help: Words,
+    pub style: Option<Style>,
+    /// Its flags end at the first operand.
+    pub leading: bool,
+    /// Its flags may follow a subcommand.
+    pub global: bool,
+    /// A flag that is not listed takes a value.
+    pub greedy: bool,
+    /// No flag that is not listed changes what it does.
+    pub any_flag: bool,
+    /// A project keeps a script of this name that only starts the real program.
+    pub launcher: bool,
+    /// Flags without a value; `-f|--force` spells one flag in two ways.
+    pub switches: Words,
+    pub values: Words,
+    /// Flags whose value is optional, and so must be joined to them.
+    pub glued: Words,
+    /// Flags with two values.
+    pub pairs: Words,
+    /// Flags that make it a dry run.
+    pub rehearsal: Words,
+    /// Flags that name production.
+    pub production: Words,
+    pub live: Option<Live>,
+    pub surroundings: Option<Surroundings>,
+    pub targets: Selectors<TargetKind>,
+    pub database: Selectors<Connection>,
+    pub when: List<Case>,
+    /// What it does when no case applies.
+    pub does: Option<Does>,
+    pub model: Option<Model>,
+    /// These apply to every run.
+    #[serde(flatten)]
+    pub roles: Selectors<Role>,
+}
+
+/// A spec as it is written.
+#[derive(Clone, Default, Deserialize, Serialize, JsonSchema)]
+pub struct Written {
+    /// Commands, under words from each of their effects in turn, with `;` between; `nothing` for a read.
+    #[serde(default)]
+    pub examples: BTreeMap<String, Vec<String>>,
+    #[serde(flatten)]
+    pub spec: Spec,
+}
+
+impl Spec {
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.also.0.split(',').map(str::trim).chain([self.name.0]).filter(|name| !name.is_empty())
+    }
+}

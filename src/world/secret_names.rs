@@ -1,0 +1,16 @@
+//! Which names of variables, settings and flags say that their value is a secret.
+
+use super::text::{self, among};
+
+const SECRET_WORDS: &str = "secret secrets token password passwd pass pwd passphrase key apikey credential credentials \
+    auth authtoken pat salt pgpassword cookie";
+/// A name that ends in one of these describes a secret without being it.
+const DESCRIBING_WORDS: &str = "file path dir url uri host port name user username type sock enabled length ttl expiry \
+    expires timeout header prefix provider domain method mode limit count region issuer audience algorithm helper";
+
+pub fn names_a_secret(name: &str) -> bool {
+    let words = text::name_words(name);
+    let has = |list: &str| words.iter().any(|word| among(word, list));
+    let describes = words.last().is_some_and(|last| among(last, DESCRIBING_WORDS)) || among(name, "PWD OLDPWD GPG_KEY");
+    has(SECRET_WORDS) && !describes && !has("public publishable") && !name.starts_with("GIT_CONFIG_KEY")
+}
