@@ -4,5 +4,6 @@
 mod ci;
 mod client;
 mod hook;
+mod layout;
 mod support;
 mod team;

@@ -59,3 +59,29 @@ fn copilot() {
     }
     send(&sandbox, "copilot", json!({ "toolName": "bash", "toolArgs": { "command": "ls" } })).code(0).stdout("");
 }
+
+#[test]
+fn a_patch_is_judged_by_the_file_that_it_leaves() {
+    let sandbox = Sandbox::dirty();
+    sandbox.run("install --agent codex --scope project").success();
+    let patch = |hunk: &str| {
+        let command = format!("*** Begin Patch\n*** Update File: .codex/hooks.json\n@@\n{hunk}\n*** End Patch");
+        send(&sandbox, "codex", json!({ "tool_name": "apply_patch", "tool_input": { "command": command } }))
+    };
+    patch("-\"command\": \"hookgate hook --agent codex\",\n+\"command\": \"true\",").code(2);
+    patch("+\"note\": \"ours\",\n \"hooks\": {").code(0);
+}
+
+#[test]
+fn leaving_a_work_tree_with_its_changes_meets_the_git_guard() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("git worktree add -qb trial ../trial");
+    let mut payload = sandbox.payload("ExitWorktree", json!({ "action": "remove", "discard_changes": true }));
+    payload["cwd"] = json!(sandbox.path("../trial"));
+    sandbox.hook(&payload).code(0);
+    sandbox.write("../trial/idea.md", "Unsaved.\n");
+    sandbox.start_session();
+    sandbox.hook(&payload).code(2).stderr(contains("destructive-git/discard").and(contains("idea.md")));
+    sandbox.sh("cd ../trial; git add -A; git commit -qm Idea");
+    sandbox.hook(&payload).code(2).stderr(contains("destructive-git/branch"));
+}

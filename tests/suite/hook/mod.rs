@@ -8,4 +8,6 @@ mod profiles;
 mod properties;
 mod protocol;
 mod repositories;
+mod specs;
+mod tasks;
 mod unpushed;

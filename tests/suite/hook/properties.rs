@@ -18,7 +18,7 @@ fn quoted(text: &str) -> String {
 fn commands() -> Vec<(String, bool)> {
     let all = ["dangerous-rm", "destructive-git", "ddl", "prod-gate", "secrets"].into_iter().flat_map(cases::of);
     let shell = all.filter(|case| case.world == "dirty" && case.tool == "Bash");
-    shell.map(|case| (case.input["command"].as_str().unwrap().to_owned(), case.is_blocked)).collect()
+    shell.map(|case| (case.input["command"].as_str().unwrap().to_owned(), case.rule.is_some())).collect()
 }
 
 fn is_blocked(sandbox: &Sandbox, command: &str) -> bool {
@@ -124,4 +124,49 @@ fn every_blocked_command_passes_as_text() {
     for (command, _) in commands().into_iter().filter(|(command, verdict)| *verdict && !holds_token(command)) {
         sandbox.allows(&format!("echo {0}; git commit -m {0}", quoted(&command)));
     }
+}
+
+#[test]
+fn a_protective_step_under_an_unknown_condition_never_turns_a_block_into_a_pass() {
+    let protected = vec![
+        ("git stash", "git reset --hard"),
+        ("git commit -am wip", "git checkout -- ."),
+        ("git stash -u", "git clean -fd"),
+        ("git add -A; git commit -m wip", "rm -rf notes"),
+        ("git diff > /tmp/work.patch", "git reset --hard"),
+        ("cp -r notes /tmp/kept", "rm -rf notes"),
+        ("tar czf /tmp/kept.tgz notes", "rm -rf notes"),
+        ("mv .env .env.old", "cp .env.example .env"),
+        ("cd dist", "rm -rf ./*"),
+        ("mkdir fresh", "cd fresh; rm -rf ./*"),
+        ("out=dist", "rm -rf \"$out\"/*"),
+        ("git push origin spike", "git branch -D spike"),
+        ("git stash apply", "git stash drop"),
+    ];
+    let conditions = vec![
+        "pytest && { @; }",
+        "pytest || { @; }",
+        "if pytest; then @; fi",
+        "if pytest; then :; else @; fi",
+        "case $(tool) in safe) @;; esac",
+        "while pytest; do @; done",
+        "for item in $(tool); do @; done",
+        "for item in 1; do pytest && break; @; done",
+        "step() { pytest || return; @; }; step",
+        "( pytest || exit 1; @ )",
+        "( set -e; pytest; @ )",
+    ];
+    let sandbox = Sandbox::dirty();
+    for (step, harm) in &protected {
+        sandbox.blocks(harm);
+        sandbox.allows(&format!("{step}; {harm}"));
+        sandbox.allows(&format!("pytest && {{ {step}; }} && {{ {harm}; }}"));
+    }
+    let strategy = (select(protected), proptest::collection::vec(select(conditions), 1..4));
+    let outcome = runner(400).run(&strategy, |((step, harm), conditions)| {
+        let guarded = conditions.iter().fold(step.to_owned(), |inner, condition| condition.replace('@', &inner));
+        prop_assert!(is_blocked(&sandbox, &format!("{guarded}; {harm}")), "{guarded}; {harm}");
+        Ok(())
+    });
+    outcome.unwrap();
 }

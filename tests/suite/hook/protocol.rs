@@ -58,7 +58,7 @@ fn one_guards_error_keeps_anothers_finding() {
     let sandbox = Sandbox::dirty();
     sandbox.write(".git/index", "damaged");
     sandbox.judge("git reset --hard").code(0).stdout(contains("unchecked"));
-    assert!(sandbox.blocks("git reset --hard; dropdb app").contains("(ddl)"));
+    assert!(sandbox.blocks("git reset --hard; dropdb app").contains("(ddl/data-loss)"));
 }
 
 #[test]

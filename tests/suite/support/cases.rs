@@ -7,7 +7,7 @@ use super::{Sandbox, repository_file};
 #[derive(Clone, Debug)]
 pub struct Case {
     pub world: String,
-    pub is_blocked: bool,
+    pub rule: Option<String>,
     pub tool: String,
     pub input: Value,
 }
@@ -25,7 +25,12 @@ pub fn of(guard: &str) -> Vec<Case> {
             Some((tool, serde_json::from_str::<Value>(input).ok().filter(Value::is_object)?))
         });
         let (tool, input) = other_tool.unwrap_or_else(|| ("Bash", json!({ "command": call.replace('⏎', "\n") })));
-        cases.push(Case { world: world.into(), is_blocked: verdict == "block", tool: tool.into(), input });
+        cases.push(Case {
+            world: world.into(),
+            rule: (verdict != "allow").then(|| verdict.into()),
+            tool: tool.into(),
+            input,
+        });
     }
     cases
 }
