@@ -45,7 +45,8 @@ impl<'a> Call<'a> {
         }
         let opposite = Self::guessing(Guess::Opposite, process, invocation, spec);
         let goes_deeper = opposite.outer.len() > usual.outer.len();
-        if goes_deeper || opposite.has_spelled_verb() { opposite } else { usual }
+        let starts_known_program = |call: &Self| call.spec.leading && find_spec(process, call.options.word(0)).is_some();
+if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite) && !starts_known_program(&usual)) { opposite } else { usual }
     }
 
     fn guessing(guess: Guess, process: &Process, invocation: &'a Invocation<'a>, spec: &'static Spec) -> Self {

@@ -109,13 +109,14 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
         "CREATE" if among(object, "TEMP TEMPORARY") => Impact::Read,
         "CREATE" | "ALTER" | "DROP" | "RENAME" | "COMMENT" => Impact::Schema,
         "SELECT"
-            if tokens.iter().any(|token| among(token.word(), "PG_TERMINATE_BACKEND PG_CANCEL_BACKEND SETVAL"))
+            if tokens.iter().any(|token| among(token.word(), "PG_TERMINATE_BACKEND PG_CANCEL_BACKEND SETVAL NEXTVAL"))
                 || has("INTO") =>
         {
             Impact::Write
         }
         "COPY" if has("TO") => Impact::Read,
         "SET" if object == "GLOBAL" => Impact::Write,
+"PRAGMA" if among(object, "USER_VERSION JOURNAL_MODE APPLICATION_ID") && tokens.len() > 2 => Impact::Write,
         _ if verb.is_empty() || among(verb, READS) => Impact::Read,
         _ => Impact::Write,
     };
