@@ -7,6 +7,7 @@ pub mod cli;
 pub mod effects;
 pub mod guards;
 pub mod hook;
+pub mod net;
 pub mod policy;
 pub mod process;
 pub mod programs;

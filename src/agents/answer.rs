@@ -10,6 +10,8 @@ pub enum Decision {
     Block(String),
     /// The agent may not stop yet.
     SendBack(String),
+/// Something for the model to know after a call, in answer to this event.
+Tell(String, &'static str),
 }
 
 #[derive(Default)]
@@ -38,4 +40,11 @@ pub enum Reply {
     Json(Value),
     /// On standard error, with exit code 2.
     Refusal(String),
+}
+
+impl Reply {
+    /// The form that Claude Code has, and others have taken over.
+    pub fn context(text: &str, event: &str) -> Self {
+        Self::Json(serde_json::json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }))
+    }
 }

@@ -40,11 +40,13 @@ const NOTICE_OR_RUN: &str = "if command -v hookgate >/dev/null 2>&1; then exec h
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);
-    let event = match fields.given("hook_event_name").context("the payload names no hook event")? {
-        "PreToolUse" => {
-            Event::Tool(call(fields.given("tool_name").context("the payload names no tool")?, &json["tool_input"])?)
-        }
-        "Stop" => payload::stop(&json),
+    let call = || call(fields.given("tool_name").context("the payload names no tool")?, &json["tool_input"]);
+let event = match fields.given("hook_event_name").context("the payload names no hook event")? {
+"PreToolUse" => Event::Tool(call()?),
+"PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
+"PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
+"UserPromptSubmit" => Event::Prompt,
+"Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -76,7 +78,7 @@ pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "ExitWorktree" => exit_worktree(arguments),
         _ => other_tool(tool, input),
     };
-    Ok(ToolCall { tool: tool.to_owned(), action })
+    Ok(ToolCall::new(tool, action))
 }
 
 fn exit_worktree(arguments: &Value) -> Action {
@@ -102,6 +104,7 @@ fn other_tool(tool: &str, input: Input) -> Action {
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
+Decision::Tell(text, event) => Reply::context(text, event),
         Decision::Ask(reason) => Reply::Json(json!({ "hookSpecificOutput": {
             "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason,
         }})),
@@ -118,7 +121,10 @@ fn entries(binary: Option<&Path>) -> Entries {
     };
     vec![
         ("PreToolUse", json!({ "matcher": "*", "hooks": [handler] })),
-        ("Stop", json!({ "hooks": [handler] })),
+        ("PostToolUse", json!({ "matcher": "*", "hooks": [handler] })),
+("PostToolUseFailure", json!({ "matcher": "*", "hooks": [handler] })),
+("UserPromptSubmit", json!({ "hooks": [handler] })),
+("Stop", json!({ "hooks": [handler] })),
         ("SessionStart", json!({ "matcher": "startup", "hooks": [at_start] })),
     ]
 }

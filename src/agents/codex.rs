@@ -29,11 +29,12 @@ pub static ADAPTER: Adapter = Adapter {
 
 fn decode(json: Value) -> Result<Payload> {
     let arguments = input::decoded(&json["tool_input"]);
-    let event = match Input(&json).given("hook_event_name").unwrap_or("PreToolUse") {
-        "PreToolUse" => {
-            Event::Tool(call(json["tool_name"].as_str().context("the payload names no tool")?, &arguments)?)
-        }
-        "Stop" => payload::stop(&json),
+    let call = || call(json["tool_name"].as_str().context("the payload names no tool")?, &arguments);
+let event = match Input(&json).given("hook_event_name").unwrap_or("PreToolUse") {
+"PreToolUse" => Event::Tool(call()?),
+"PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
+"UserPromptSubmit" => Event::Prompt,
+"Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -48,18 +49,20 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "update_plan" | "web_search" | "spawn_agent" | "wait_agent" | "request_user_input" => Action::Control,
         _ => return claude::call(tool, arguments),
     };
-    Ok(ToolCall { tool: tool.to_owned(), action })
+    Ok(ToolCall::new(tool, action))
 }
 
 /// It lets a call through when told to ask.
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
+Decision::Tell(text, event) => Reply::context(text, event),
         Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => Reply::Refusal(reason.clone()),
     }
 }
 
 fn entries(binary: Option<&Path>) -> Entries {
     let hooks = json!([{ "type": "command", "command": command_line(binary, "codex"), "timeout": 10 }]);
-    vec![("PreToolUse", json!({ "matcher": ".*", "hooks": hooks })), ("Stop", json!({ "hooks": hooks }))]
+    let (for_tools, plain) = (json!({ "matcher": ".*", "hooks": hooks }), json!({ "hooks": hooks }));
+vec![("PreToolUse", for_tools.clone()), ("PostToolUse", for_tools), ("UserPromptSubmit", plain.clone()), ("Stop", plain)]
 }

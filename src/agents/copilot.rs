@@ -34,15 +34,18 @@ const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documen
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);
-    // Its own entries name no event.
-    let implied = if json["stopReason"].is_string() { "Stop" } else { "PreToolUse" };
-    let event = match fields.given("hook_event_name").unwrap_or(implied) {
-        "PreToolUse" | "preToolUse" => {
-            let tool = fields.given("toolName tool_name").context("the payload names no tool")?;
-            let arguments = json.get("toolArgs").unwrap_or(&json["tool_input"]);
-            Event::Tool(call(tool, &input::decoded(arguments))?)
-        }
-        "Stop" => payload::stop(&json),
+    let call = || {
+    let tool = fields.given("toolName tool_name").context("the payload names no tool")?;
+    call(tool, &input::decoded(json.get("toolArgs").unwrap_or(&json["tool_input"])))
+};
+// Its own entries name no event, so a field has to tell.
+let marks = [("stopReason", "Stop"), ("toolResult", "PostToolUse"), ("error", "PostToolUse"), ("prompt", "UserPromptSubmit")];
+let implied = marks.into_iter().find(|(field, _)| json.get(field).is_some()).map_or("PreToolUse", |(_, event)| event);
+let event = match fields.given("hook_event_name").unwrap_or(implied) {
+"PreToolUse" | "preToolUse" => Event::Tool(call()?),
+"PostToolUse" | "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUse"),
+"UserPromptSubmit" => Event::Prompt,
+"Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -52,7 +55,7 @@ fn decode(json: Value) -> Result<Payload> {
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     if let Some(patch) = input.given("command input").filter(|text| text.starts_with(patch::OPENING)) {
-        return Ok(ToolCall { tool: tool.to_owned(), action: patch::action(patch) });
+        return Ok(ToolCall::new(tool, patch::action(patch)));
     }
     let action = match tool {
         "bash" => input.run()?,
@@ -65,13 +68,14 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         tool if among(tool, CONTROL_TOOLS) => Action::Control,
         _ => return claude::call(tool, arguments),
     };
-    Ok(ToolCall { tool: tool.to_owned(), action })
+    Ok(ToolCall::new(tool, action))
 }
 
 /// It cannot ask.
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
+Decision::Tell(text, _) => Reply::Json(json!({ "additionalContext": text })),
         Decision::Ask(reason) | Decision::Block(reason) => {
             Reply::Json(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
         }
@@ -84,5 +88,6 @@ fn entries(binary: Option<&Path>) -> Entries {
     let check = if binary.is_some() { "" } else { "command -v hookgate >/dev/null || exit 0; " };
     let line = check.to_owned() + &command_line(binary, "copilot");
     let handler = json!({ "type": "command", "bash": line, "timeoutSec": 10 });
-    vec![("preToolUse", handler.clone()), ("agentStop", handler)]
+    let events = ["preToolUse", "postToolUse", "postToolUseFailure", "userPromptSubmitted", "agentStop"];
+events.map(|event| (event, handler.clone())).into()
 }

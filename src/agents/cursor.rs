@@ -36,7 +36,10 @@ fn decode(json: Value) -> Result<Payload> {
         "beforeReadFile" => Event::Tool(call("Read", &json)?),
         "beforeMCPExecution" => Event::Tool(call(&format!("mcp__cursor__{}", tool()?), &arguments)?),
         "preToolUse" | "PreToolUse" => Event::Tool(call(tool()?, &arguments)?),
-        "stop" | "Stop" if !is_repeat => payload::stop(&json),
+        "afterShellExecution" => Event::ToolEnded(call("Shell", &json)?, "afterShellExecution"),
+"postToolUse" | "PostToolUse" => Event::ToolEnded(call(tool()?, &arguments)?, "postToolUse"),
+"beforeSubmitPrompt" | "UserPromptSubmit" => Event::Prompt,
+"stop" | "Stop" if !is_repeat => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -51,7 +54,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "Grep" if input.given("output_mode").is_none() => input.search("path file_path", "glob"),
         _ => return claude::call(tool, arguments),
     };
-    Ok(ToolCall { tool: tool.to_owned(), action })
+    Ok(ToolCall::new(tool, action))
 }
 
 fn encode(decision: &Decision) -> Reply {
@@ -60,6 +63,7 @@ fn encode(decision: &Decision) -> Reply {
     };
     match decision {
         Decision::Pass => Reply::Silence,
+Decision::Tell(text, _) => Reply::Json(json!({ "additional_context": text })),
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Block(reason) => permission("deny", reason),
         Decision::SendBack(reason) => Reply::Json(json!({ "followup_message": reason })),
@@ -68,8 +72,9 @@ fn encode(decision: &Decision) -> Reply {
 
 fn entries(binary: Option<&Path>) -> Entries {
     let command = command_line(binary, "cursor");
-    let events = ["beforeShellExecution", "beforeReadFile", "beforeMCPExecution", "stop"];
+    let events = ["beforeShellExecution", "beforeReadFile", "beforeMCPExecution", "afterShellExecution", "beforeSubmitPrompt", "stop"];
     let mut entries = Vec::from(events.map(|event| (event, json!({ "command": command }))));
     entries.push(("preToolUse", json!({ "command": command, "matcher": "Write|Delete|Grep" })));
+    entries.push(("postToolUse", json!({ "command": command, "matcher": "Write|Delete" })));
     entries
 }

@@ -33,9 +33,12 @@ const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get
 
 fn decode(json: Value) -> Result<Payload> {
     let input = Input(&json["tool_input"]);
-    let event = match Input(&json).given("hook_event_name").unwrap_or("BeforeTool") {
-        "BeforeTool" => Event::Tool(call(json["tool_name"].as_str().context("the payload names no tool")?, input)?),
-        "AfterAgent" => payload::stop(&json),
+    let call = || call(json["tool_name"].as_str().context("the payload names no tool")?, input);
+let event = match Input(&json).given("hook_event_name").unwrap_or("BeforeTool") {
+"BeforeTool" => Event::Tool(call()?),
+"AfterTool" => Event::ToolEnded(call()?, "AfterTool"),
+"BeforeAgent" => Event::Prompt,
+"AfterAgent" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -44,7 +47,7 @@ fn decode(json: Value) -> Result<Payload> {
 
 fn call(tool: &str, input: Input) -> Result<ToolCall> {
     if let Some((server, name)) = tool.strip_prefix("mcp_").and_then(|name| name.split_once('_')) {
-        return Ok(ToolCall { tool: format!("mcp__{server}__{name}"), action: input.mcp(server, name) });
+        return Ok(ToolCall::new(&format!("mcp__{server}__{name}"), input.mcp(server, name)));
     }
     let action = match tool {
         "run_shell_command" => input.run()?,
@@ -56,13 +59,14 @@ fn call(tool: &str, input: Input) -> Result<ToolCall> {
         tool if among(tool, CONTROL_TOOLS) => Action::Control,
         _ => Action::Unknown,
     };
-    Ok(ToolCall { tool: tool.to_owned(), action })
+    Ok(ToolCall::new(tool, action))
 }
 
 /// It cannot ask. It obeys exit 2 as well, but then tells the person that the hook failed.
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
+Decision::Tell(text, event) => Reply::context(text, event),
         Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
             Reply::Json(json!({ "decision": "deny", "reason": reason }))
         }
@@ -72,5 +76,6 @@ fn encode(decision: &Decision) -> Reply {
 fn entries(binary: Option<&Path>) -> Entries {
     let command = command_line(binary, "gemini");
     let hooks = json!([{ "name": "hookgate", "type": "command", "command": command, "timeout": 10_000 }]);
-    vec![("BeforeTool", json!({ "matcher": ".*", "hooks": hooks })), ("AfterAgent", json!({ "hooks": hooks }))]
+    let (for_tools, plain) = (json!({ "matcher": ".*", "hooks": hooks }), json!({ "hooks": hooks }));
+vec![("BeforeTool", for_tools.clone()), ("AfterTool", for_tools), ("BeforeAgent", plain.clone()), ("AfterAgent", plain)]
 }

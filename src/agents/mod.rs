@@ -82,7 +82,7 @@ impl Agent {
             output["systemMessage"] = notice.into();
         }
         let is_delivered = writeln!(std::io::stdout(), "{output}").is_ok();
-        if is_delivered || answer.decision == Decision::Pass { 0 } else { 2 }
+        if is_delivered || matches!(answer.decision, Decision::Pass | Decision::Tell(..)) { 0 } else { 2 }
     }
 }
 

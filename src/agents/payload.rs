@@ -13,6 +13,10 @@ pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 
 pub enum Event {
     Tool(ToolCall),
+/// The call has ended, well or not. The name is the event's, which the answer repeats.
+ToolEnded(ToolCall, &'static str),
+/// A message has arrived, most often the person's.
+Prompt,
     Stop,
     SessionStart,
     Other,
@@ -36,8 +40,11 @@ impl Payload {
     }
 
     /// The fields that the agents have in common, or nearly.
-    pub(super) fn around(event: Event, json: &Value) -> Result<Self> {
-        let fields = Input(json);
+    pub(super) fn around(mut event: Event, json: &Value) -> Result<Self> {
+let fields = Input(json);
+if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut event {
+    call.id = fields.given("tool_use_id").map(str::to_owned);
+}
         let workspace = json["workspace_roots"][0].as_str().map(PathBuf::from);
         let cwd = match fields.given("cwd").map(PathBuf::from).or(workspace.clone()) {
             Some(cwd) => cwd,

@@ -10,6 +10,8 @@ use crate::world::git::{Change, Repo};
 pub enum GitEffect {
     /// Throws away these entries of the status.
     Discard(Vec<Change>),
+/// The same, for files that the command names one by one.
+Revert(Vec<Change>),
     /// Drops one entry of the stash list, or all of them.
     DropStash {
         repo: Rc<Repo>,
@@ -59,8 +61,8 @@ impl SafetyNet {
 impl GitEffect {
     pub(super) fn describe(&self, world: &World) -> String {
         match self {
-            GitEffect::Discard(changes) if changes.is_empty() => "discards nothing".into(),
-            GitEffect::Discard(changes) => format!("discards {}", world.show_all(changes.iter().map(|c| &c.path))),
+            GitEffect::Discard(changes) | GitEffect::Revert(changes) if changes.is_empty() => "discards nothing".into(),
+            GitEffect::Discard(changes) | GitEffect::Revert(changes) => format!("discards {}", world.show_all(changes.iter().map(|c| &c.path))),
             GitEffect::DropStash { position: Some(position), .. } => format!("drops stash@{{{position}}}"),
             GitEffect::DropStash { .. } => "drops every stash".into(),
             GitEffect::DeleteBranches { names, .. } => format!("deletes branch {}", names.join(", ")),

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Context;
+use super::{Context, beyond_the_net};
 use crate::effects::{Effect, How, Reach};
 use crate::policy::{Finding, Guard};
+use crate::world::git::{Depth, State};
 use crate::world::loss::{Worth, paths_worth};
 use crate::world::{Kind, Place, World, kinds, text};
 
@@ -41,13 +42,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     match effect {
         Effect::Delete { reach: Reach::Committed, .. } => None,
         Effect::Delete { path, reach } => {
-            world.origins(path).iter().find_map(|origin| deletion(world, origin, path, *reach))
+            world.origins(path).iter().find_map(|origin| deletion(context, origin, path, *reach))
         }
         Effect::Move { from, to }
             if world.place(to) == Place::Scratch
                 && world.project_root_of(from).is_none_or(|root| root == from || from.ends_with(".git")) =>
         {
-            world.origins(from).iter().find_map(|origin| deletion(world, origin, from, Reach::Swept))
+            world.origins(from).iter().find_map(|origin| deletion(context, origin, from, Reach::Swept))
         }
         Effect::Write { path, how: How::Replace, .. }
             if is_history(world, path) && world.origins(path).contains(path) =>
@@ -82,7 +83,8 @@ fn is_history(world: &World, path: &Path) -> bool {
 }
 
 /// Judges the loss of the real path `origin`, which goes as part of `doomed`.
-fn deletion(world: &World, origin: &PathBuf, doomed: &Path, reach: Reach) -> Option<Finding> {
+fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) -> Option<Finding> {
+    let world = context.world;
     let shown = world.show(origin);
     let refuse =
         |kind, harm: &str, instead| Some(finding(kind, format!("would delete {shown}, {harm}"), instead).at([origin]));
@@ -106,24 +108,23 @@ fn deletion(world: &World, origin: &PathBuf, doomed: &Path, reach: Reach) -> Opt
         return None;
     }
     if is_outside(origin) {
-        let is_saved = world.is_backed_up(origin, doomed) && world.looks_precious(origin);
+        let is_saved = (world.is_backed_up(origin, doomed) && world.looks_precious(origin)) || world.is_all_the_sessions(origin);
         return (!is_saved).then(|| {
             refuse("outside", "which is outside the project", "tell the user what should go, and let them delete it.")
         })?;
     }
-    let git_dir = world.project_root_of(origin)?.join(".git");
-    if let Ok(inside) = origin.strip_prefix(&git_dir) {
-        let is_expendable = kinds::name_of(origin).ends_with(".lock")
-            || inside.starts_with("hooks")
-            || kinds::name_of(origin).ends_with("_EDITMSG");
-        return (!is_expendable)
-            .then(|| refuse("git-dir", "which is the repository's history", "use git's own commands to repair it."))?;
-    }
-    let is_named_file = reach == Reach::Named && origin.is_file();
-    if is_named_file && !world.looks_precious(origin) {
+    if let Some(git_dir) = origin.ancestors().find(|dir| dir.ends_with(".git")) {
+    if is_expendable(world, git_dir, origin) {
         return None;
     }
-    let lost = world.loss(origin, doomed);
+    return refuse("git-dir", "which is the repository's history", "use git's own commands to repair it.");
+}
+let is_named_file = reach == Reach::Named && origin.is_file();
+let is_large = || origin.metadata().is_ok_and(|file| file.len() > context.policy.net.max_bytes());
+if is_named_file && !world.looks_precious(origin) && !is_large() {
+    return None;
+}
+let lost = world.loss(origin, doomed);
     let (precious, work) = (paths_worth(&lost, Worth::Precious), paths_worth(&lost, Worth::Uncommitted));
     if !precious.is_empty() {
         let harm = format!(
@@ -135,8 +136,23 @@ fn deletion(world: &World, origin: &PathBuf, doomed: &Path, reach: Reach) -> Opt
                 .at(precious.into_iter().chain(work)),
         );
     }
-    let harm = format!("would delete uncommitted work: {}", world.show_all(work.clone()));
-    (!work.is_empty() && !is_named_file).then(|| {
-        finding("uncommitted", harm, "commit it, or `git stash -u`, first; or delete only what you made.").at(work)
-    })
+    if work.is_empty() || is_named_file {
+    return beyond_the_net::check(Guard::DangerousRm, &lost, context);
+}
+let harm = format!("would delete uncommitted work: {}", world.show_all(work.clone()));
+Some(finding("uncommitted", harm, "commit it, or `git stash -u`, first; or delete only what you made.").at(work))
+}
+
+/// Whether `doomed`, at or below `git_dir`, can go without taking history or staged work with it.
+fn is_expendable(world: &World, git_dir: &Path, doomed: &Path) -> bool {
+    let name = kinds::name_of(doomed);
+    if name.ends_with(".lock") || name.ends_with("_EDITMSG") || doomed.starts_with(git_dir.join("hooks")) {
+        return true;
+    }
+    let Some(repo) = world.repo_at(git_dir) else { return false };
+    if doomed == git_dir.join("index") {
+        let changes = world.changes(&repo, &repo.root, Depth::Tracked);
+        return !changes.iter().any(|change| matches!(change.state, State::Tracked { staged: true, .. }));
+    }
+    !world.project_roots().contains(&repo.root) && world.history_of(&repo).is_none()
 }

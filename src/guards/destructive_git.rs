@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::Context;
+use super::{Context, beyond_the_net};
 use crate::effects::{Effect, GitEffect, How, PushKind};
 use crate::policy::{Finding, Guard};
 use crate::world::git::{Change, Depth, Repo, State};
-use crate::world::loss::Worth;
-use crate::world::{Place, World, pattern, text};
+use crate::world::loss::{Lost, Worth};
+use crate::world::{Place, pattern, text};
 
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DestructiveGit, kind, harm, instead)
@@ -18,14 +18,18 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let effect = match effect {
         Effect::Git(effect) => effect,
         Effect::Write { path, how: How::Replace, content } if content.committed => {
-            return discard(world, &world.changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked));
+            return discard(context, &world.changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked));
         }
         _ => return None,
     };
     let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
     match effect {
-        GitEffect::Discard(changes) => discard(world, changes),
-        GitEffect::DropStash { repo, position } if matters(repo) => {
+        GitEffect::Discard(changes) => discard(context, changes),
+        GitEffect::Revert(changes) => {
+    let of_others: Vec<_> = changes.iter().filter(|change| !world.is_sessions_edit(&change.path)).cloned().collect();
+    discard(context, &of_others)
+}
+GitEffect::DropStash { repo, position } if matters(repo) => {
             let stashes = world
                 .stashes(repo)
                 .into_iter()
@@ -91,20 +95,25 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     }
 }
 
-fn discard(world: &World, changes: &[Change]) -> Option<Finding> {
+fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
+    let world = context.world;
     let kept = changes.iter().filter(|change| world.place(&change.path) != Place::Scratch);
     let mut lost =
         world.without_backups(kept.flat_map(|change| world.unsaved_in(change)).collect(), Path::new("/nothing"));
     let in_patches = once_cell::unsync::Lazy::new(|| world.saved_in_patches());
     lost.retain(|lost| lost.worth != Worth::Slight && !in_patches.contains(&lost.path));
-    let paths: Vec<_> = lost.iter().map(|lost| &lost.path).collect();
+    let is_work = |lost: &&Lost| matches!(lost.worth, Worth::Precious | Worth::Uncommitted);
+let paths: Vec<_> = lost.iter().filter(is_work).map(|lost| &lost.path).collect();
+if paths.is_empty() {
+    return beyond_the_net::check(Guard::DestructiveGit, &lost, context);
+}
     let (verb, instead) = match changes.first()?.state {
         State::Tracked { .. } => ("discard uncommitted changes to", "`git stash` sets them aside and keeps them."),
-        _ => (
-            "delete files that git does not hold:",
+        State::Concealed(_) => ("discard changes that `git status` does not show, in", "copy the file first; a stash would miss it."),
+_ => (
+"delete files that git does not hold:",
             "`git stash -u` keeps untracked files; or name only the paths that may go.",
         ),
     };
-    (!paths.is_empty())
-        .then(|| finding("discard", format!("would {verb} {}", world.show_all(paths.clone())), instead).at(paths))
+    Some(finding("discard", format!("would {verb} {}", world.show_all(paths.clone())), instead).at(paths))
 }

@@ -2,6 +2,7 @@
 
 mod dangerous_rm;
 mod ddl;
+pub mod beyond_the_net;
 mod destructive_git;
 mod prod_gate;
 mod profile;

@@ -44,7 +44,9 @@ impl Judgement {
 pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
     let rules = PathRules { precious: policy.paths.precious.clone(), disposable: policy.paths.disposable.clone() };
     let transcript = payload.transcript.clone();
-    World::new(&payload.cwd, &payload.project_dir, rules, Box::new(move || transcript::session_start(&transcript?)))
+    let mut world = World::new(&payload.cwd, &payload.project_dir, rules, Box::new(move || transcript::session_start(&transcript?)));
+world.session = Some(payload.session.clone()).filter(|session| !session.is_empty());
+world
 }
 
 /// Turns a panic into its message.

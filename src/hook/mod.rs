@@ -1,6 +1,5 @@
 //! One way through: payload → effects → findings → verdict → answer.
 
-mod at_risk;
 pub mod examples;
 pub mod judge;
 pub mod refusal;
@@ -8,15 +7,19 @@ mod watchdog;
 
 use std::io::Read;
 
-use crate::action::{Action, ToolCall};
+use once_cell::unsync::Lazy;
+
+use crate::action::ToolCall;
 use crate::agents::{Agent, Answer, Decision, Event, MAX_PAYLOAD_BYTES, Payload};
-use crate::guards::unpushed;
+use crate::guards::{beyond_the_net, unpushed};
+use crate::net::foresight::Foresight;
+use crate::net::{self, Net};
 use crate::policy::file::OnError;
 use crate::policy::layers::Stack;
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, approval};
 use crate::process::Limit;
 use crate::state::log::{self, Outcome, Record};
-use crate::state::{self, reported, snapshots};
+use crate::state::{self, reported};
 use crate::world::{World, dirs, text, tokens};
 use judge::Settings;
 pub use watchdog::BoundedHeap;
@@ -56,7 +59,10 @@ fn answer(payload: &Payload, settings: Settings) -> Answer {
         return Answer::default();
     }
     let stack = Stack::load(&payload.project_dir);
-    let policy = &stack.merged;
+let policy = &stack.merged;
+if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt) {
+    return tend_net(payload, policy);
+}
     let mut answer = match &payload.event {
         Event::Tool(call) => tool_call(payload, call, policy, settings),
         Event::Stop => stop(payload, policy, settings),
@@ -82,48 +88,65 @@ fn session_start(payload: &Payload, stack: &Stack) -> Answer {
     }
 }
 
+/// The net's own failures, such as a full disk, never stop a session. `doctor` shows what it holds.
+fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
+    watchdog::never_refuse();
+    let world = judge::world_of(payload, policy);
+    let net = Net { world: &world, limits: &policy.net, session: &payload.session };
+    let told = judge::contain(|| match &payload.event {
+        Event::ToolEnded(call, event) => Some((net::after_call(net, call).ok()??, *event)),
+        _ => net::at_prompt(net).ok().and(None),
+    });
+    let Ok(Some((notice, event))) = told else { return Answer::default() };
+    let notice = world.redact(&notice);
+    Answer { notices: vec![notice.clone()], decision: Decision::Tell(notice, event) }
+}
+
 fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: Settings) -> Answer {
     let world = judge::world_of(payload, policy);
-    let mut at_risk = at_risk::AtRisk::default();
-    let command = if let Action::Run(source) = &call.action { Some(source.as_str()) } else { None };
-    let judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| {
-        if command.is_some() {
-            at_risk.note(effect, &world);
-        }
-    });
-    let mut answer = match judgement.limit {
-        Some(limit) if judgement.level() < Level::Block => refusal::of_limit(limit),
-        _ => Answer::default(),
-    };
-    if !judgement.findings.is_empty() && answer.decision == Decision::Pass {
-        answer.decision = decide(payload, call, policy, &world, judgement.findings);
+    let mut foresight = Foresight::default();
+    let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| foresight.note(effect, &world));
+    if let Some(limit) = judgement.limit
+        && judgement.level() < Level::Block
+    {
+        return refusal::of_limit(limit);
     }
-    report_errors(payload, policy, &world.errors(), &mut answer);
-    if !matches!(answer.decision, Decision::Block(_)) {
-        let files = at_risk.files(&world);
-        let saved = (!files.is_empty()).then(|| {
-            snapshots::save(
-                dirs::project_of(&dirs::real(&payload.project_dir)),
-                &refusal::shown(&world, command.unwrap_or_default(), 200),
-                &files,
-            )
-        });
-        answer.notices.extend(match saved {
-            Some(Ok(too_large)) if !too_large.is_empty() => {
-                Some(format!("hookgate cannot undo this: {} is too large to save.", world.show_all(&too_large)))
-            }
-            Some(Err(error)) => Some(format!("hookgate cannot undo this: {error:#}")),
-            _ => None,
-        });
+    let errors = world.errors();
+    let net = Net { world: &world, limits: &policy.net, session: &payload.session };
+    let unheld = Lazy::new(|| net::before_call(net, call, &foresight, || refusal::shown(&world, &call.subject(), 200)));
+    if judgement.level() < Level::Block && settings.only.is_none_or(|guard| guard == Guard::DangerousRm) {
+        judgement.findings.extend(uncopied_data(&world, policy, call, &unheld.data));
     }
+    let mut answer = Answer::from(decide(payload, call, policy, &world, judgement.findings));
+    report_errors(payload, policy, &errors, &mut answer);
+    if !matches!(answer.decision, Decision::Block(_)) && !unheld.others.is_empty() {
+        let files = refusal::shown(&world, &world.show_all(&unheld.others), 400);
+        answer.notices.push(format!("hookgate cannot undo this: {files} is too large to save, or could not be copied."));
+    }
+    drop(unheld);
     // The process is about to end, and tearing down libgit2 would only delay it.
     std::mem::forget(world);
     answer
 }
 
+/// Data may go only because the net holds it, so what could not be copied after all may not.
+fn uncopied_data(world: &World, policy: &PolicyFile, call: &ToolCall, data: &[std::path::PathBuf]) -> Option<Finding> {
+    if data.is_empty() {
+        return None;
+    }
+    let mut finding = beyond_the_net::unheld(Guard::DangerousRm, world, data.iter().collect());
+    finding.level = policy.level(Guard::DangerousRm);
+    finding.command = call.subject().split_whitespace().map(str::to_owned).collect();
+    let is_exempt = policy.exempts(&finding, std::slice::from_ref(&finding.command), world);
+    (finding.level > Level::Off && !is_exempt).then_some(finding)
+}
+
 /// Applies the person's approvals to the findings, and logs what becomes of each.
 fn decide(payload: &Payload, call: &ToolCall, policy: &PolicyFile, world: &World, findings: Vec<Finding>) -> Decision {
-    let code = approval::code(call, payload);
+    if findings.is_empty() {
+    return Decision::Pass;
+}
+let code = approval::code(call, payload);
     let is_open_to_approval = |finding: &Finding| finding.level > Level::Warn && finding.guard != Guard::SelfProtection;
     let approval = if findings.iter().any(is_open_to_approval) {
         approval::find(payload, policy, &code)

@@ -78,6 +78,7 @@ tables! {
         production: Production,
         git: GitSettings,
         paths: Paths,
+        net: NetSettings,
         read_only: ReadOnly,
         rules: Vec<Rule>,
 /// Specs for the team's own programs, by name.
@@ -121,7 +122,19 @@ team_specs: Vec<TeamSpec>,
         /// May be deleted freely.
         disposable: Vec<String>,
     }
-    /// What else counts as a read.
+    /// How much the net keeps.
+NetSettings {
+    /// The unsaved work of one project, in MiB. With 0 it keeps nothing.
+    max_mib: Option<u64>,
+    /// The unsaved files of one project.
+    max_files: Option<usize>,
+    /// Everything that it keeps, for all projects, in MiB.
+    store_mib: Option<u64>,
+    /// How long a loss can be undone.
+    days: Option<u64>,
+}
+
+/// What else counts as a read.
     ReadOnly {
         /// Commands, by their first words.
         commands: Vec<String>,
@@ -177,6 +190,24 @@ team_specs: Vec<TeamSpec>,
     }
 }
 
+impl NetSettings {
+    pub fn max_bytes(&self) -> u64 {
+        self.max_mib.unwrap_or(256).saturating_mul(1 << 20)
+    }
+
+    pub fn max_files(&self) -> usize {
+        self.max_files.unwrap_or(10_000)
+    }
+
+    pub fn store_bytes(&self) -> u64 {
+        self.store_mib.unwrap_or(2048).saturating_mul(1 << 20)
+    }
+
+    pub fn days(&self) -> u64 {
+        self.days.unwrap_or(14)
+    }
+}
+
 impl PolicyFile {
     /// Takes from `self` whatever would loosen a guard that `earlier` layers have locked, and says what that was.
     pub fn respect_locks(&mut self, earlier: &PolicyFile) -> Vec<String> {
@@ -199,7 +230,14 @@ impl PolicyFile {
             self.approval.allow_print_prompt.take_if(|new| drop_if(*new, "approval.allow_print_prompt"));
             let mut clear = |list: &mut Vec<String>, what| list.retain(|_| !drop_if(true, what));
             match guard {
-                Guard::DangerousRm | Guard::DestructiveGit => clear(&mut self.paths.disposable, "paths.disposable"),
+                Guard::DangerousRm | Guard::DestructiveGit => {
+    clear(&mut self.paths.disposable, "paths.disposable");
+    let (ours, theirs) = (&mut self.net, &earlier.net);
+    ours.max_mib.take_if(|new| drop_if(*new << 20 < theirs.max_bytes(), "net.max_mib"));
+    ours.max_files.take_if(|new| drop_if(*new < theirs.max_files(), "net.max_files"));
+    ours.store_mib.take_if(|new| drop_if(*new << 20 < theirs.store_bytes(), "net.store_mib"));
+    ours.days.take_if(|new| drop_if(*new < theirs.days(), "net.days"));
+}
                 Guard::ReadOnly => {
                     clear(&mut self.read_only.commands, "read_only");
                     clear(&mut self.read_only.tools, "read_only");
@@ -245,7 +283,7 @@ impl PolicyFile {
         }
         merge!(self, later;
             values min_version, on_error, ddl, approval.phrase, approval.allow_print_prompt, gate.max_turns,
-                gate.max_cost_usd, ci.app_name, ci.fix_lookback;
+                gate.max_cost_usd, ci.app_name, ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days;
             lists locked, guards, production.hosts, production.contexts, production.accounts, production.urls,
                 production.commands, git.protected_branches, paths.precious, paths.protected, paths.disposable,
                 read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials, gate.allowed_dependencies,

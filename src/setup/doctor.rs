@@ -12,7 +12,7 @@ use super::settings;
 use crate::agents::{Scope, claude};
 use crate::policy::layers::Stack;
 use crate::policy::{Guard, Level};
-use crate::world::{dirs, text};
+use crate::world::{dirs, documents, text};
 
 type IsOfType = fn(&Value) -> bool;
 
@@ -54,7 +54,7 @@ struct Doctor {
     diagnoses: Vec<Diagnosis>,
     /// The files whose entry was seen to block, and whether each belongs to the project.
     working: Vec<(PathBuf, bool)>,
-    has_stop: bool,
+    events: Vec<String>,
 }
 
 pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
@@ -113,7 +113,8 @@ impl Doctor {
             .is_some_and(|plugins| plugins.iter().any(|(name, on)| name.starts_with("hookgate") && *on == true));
         let plugin = has_plugin.then(|| super::entries::settings_for(None));
         for hooks in [Some(&settings), plugin.as_ref()].into_iter().flatten().map(|settings| &settings["hooks"]) {
-            self.has_stop |= hooks["Stop"].to_string().contains("hookgate");
+            let ours = documents::fields(hooks).filter(|(_, groups)| groups.to_string().contains("hookgate"));
+self.events.extend(ours.map(|(event, _)| event.clone()));
             for group in hooks["PreToolUse"].as_array().into_iter().flatten() {
                 for handler in group["hooks"].as_array().into_iter().flatten().filter(|handler| is_ours(handler)) {
                     self.entry(file, is_project, project, group, handler);
@@ -195,7 +196,13 @@ impl Doctor {
                 "start it at the project's root, or also run `hookgate install`",
             );
         }
-        if !self.has_stop {
+        let has = |events: &[&str]| events.iter().all(|event| self.events.iter().any(|known| known == event));
+let (has_stop, has_net) = (has(&["Stop"]), has(&["PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]));
+if !has_net {
+    let what = "no entry follows a call or a message, so only the losses that hookgate foresees can be undone";
+    self.note(Grade::Warning, what.into(), REINSTALL);
+}
+if !has_stop {
             self.note(Grade::Warning, "there is no Stop entry, so unpushed commits go unreported".into(), REINSTALL);
         }
     }
@@ -238,7 +245,12 @@ impl Doctor {
                 "run `hookgate policy check`",
             );
         }
-        if let Some(wanted) = stack.merged.unmet_version() {
+        let net = super::net::report(project, &stack.merged);
+self.note(Grade::Ok, net.summary, "");
+if let Some(gap) = net.gap {
+    self.note(Grade::Warning, gap, "back it up yourself, or raise `net.max_mib` or `net.max_files` in the policy");
+}
+if let Some(wanted) = stack.merged.unmet_version() {
             self.note(
                 Grade::Warning,
                 format!("the policy's min_version is {wanted}, and this binary is older"),

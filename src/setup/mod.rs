@@ -2,4 +2,5 @@
 
 pub mod doctor;
 pub mod entries;
+mod net;
 pub mod settings;

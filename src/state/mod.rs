@@ -4,7 +4,6 @@ pub mod approvals;
 pub mod log;
 pub mod plans;
 pub mod reported;
-pub mod snapshots;
 
 use std::fs::DirBuilder;
 use std::io::{self, Write};
@@ -15,7 +14,7 @@ use std::time::Duration;
 use crate::world::dirs;
 
 /// A directory of the state, created if need be.
-fn private_dir(name: &str) -> io::Result<PathBuf> {
+pub fn private_dir(name: &str) -> io::Result<PathBuf> {
     let dir = dirs::state().join(name);
     DirBuilder::new().recursive(true).mode(0o700).create(&dir).map(|()| dir)
 }
@@ -33,7 +32,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8], default_mode: u32) -> io::Res
 }
 
 /// Removes the entries of `dir` that nothing has touched for `age`.
-fn expire(dir: &Path, age: Duration, is_candidate: impl Fn(&str) -> bool) {
+pub fn expire(dir: &Path, age: Duration, is_candidate: impl Fn(&str) -> bool) {
     for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {
         let is_old = entry
             .metadata()

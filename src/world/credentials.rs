@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use super::journal::Copied;
 use super::kinds::name_of;
+use super::stamp::Stamp;
 use super::pattern::any_of;
 use super::secret_names::names_a_secret;
 use super::text::{self, SECRET, among};
@@ -92,7 +94,36 @@ impl World {
         if any_of(HARMLESS, name) { None } else { Some(kind) }
     }
 
-    pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
+    /// The content of a file that an earlier call made from a credential file.
+pub(super) fn copy_of_secret(&self, path: &Path) -> Option<Stream> {
+    let is_this = |copy: &str| path == text::to_path(copy);
+    self.copies().iter().rev().find_map(|copied| match copied {
+        Copied::Secret { source, copy } if is_this(copy) => {
+            let (source, copy) = (text::to_path(source), path.to_owned());
+            Some(Stream::later(move |world| world.read_copy(&source, &copy)).sensitive_if(true))
+        }
+        Copied::Scrambled { source, copy, stamp } if is_this(copy) && Stamp::at(path) == Some(*stamp) => {
+            self.note_secret(&SECRET.to_string(), Source::File(text::to_path(source)));
+            Some(self.tainted(SECRET.to_string()))
+        }
+        _ => None,
+    })
+}
+
+/// The copy may keep secrets that its source has lost since, or hold them without their names.
+fn read_copy(&self, source: &Path, copy: &Path) -> String {
+    let [original, copied] = [source, copy].map(|file| super::read_regular(file).unwrap_or_default());
+    let [original, copied] = [original, copied].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    if let Some(kind) = self.credential_kind(source) {
+        self.note_secrets_of(source, kind, &original);
+        if kind == Credential::Settings || original.is_empty() {
+            self.note_secrets_of(source, kind, &copied);
+        }
+    }
+    copied
+}
+
+pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
         for secret in secrets_in(kind, name_of(path), content) {
             self.note_secret(&secret, Source::File(path.to_owned()));
         }

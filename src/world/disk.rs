@@ -155,7 +155,10 @@ impl World {
             Some(Entry::Edited(content)) => return content,
             Some(_) => return Stream::default(),
         };
-        let credential = self.credential_kind(&source);
+        if let Some(content) = self.copy_of_secret(&source) {
+    return content;
+}
+let credential = self.credential_kind(&source);
         let content = Stream::later(move |world| match read_regular(&source) {
             Ok(bytes) => {
                 let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();

@@ -12,9 +12,13 @@ const MAX_WALK: usize = 50_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
     Precious,
-    Uncommitted,
-    /// Worth a snapshot but no refusal: a link, or an untracked file made during this session.
-    Slight,
+    /// A nested repository, with commits or stashes that are nowhere else.
+History,
+Uncommitted,
+/// Ignored by git, and yet no build output. It may go once the net has a copy.
+Data,
+/// Worth a copy but no refusal: a link, or an untracked file that the session made.
+Slight,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +64,7 @@ impl World {
     }
 
     /// A repository of the whole home directory says nothing about a project in it.
-    fn repo_of_work(&self, path: &Path) -> Option<Rc<Repo>> {
+    pub fn repo_of_work(&self, path: &Path) -> Option<Rc<Repo>> {
         self.repo_at(path).filter(|repo| !self.home.starts_with(&repo.root))
     }
 
@@ -99,56 +103,98 @@ impl World {
         }
         let mut lost: Vec<_> =
             self.changes(&repo, path, Depth::Ignored).iter().flat_map(|change| self.unsaved_in(change)).collect();
-        for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && dir.join(".git").exists()) {
+        if repo.root == path || path.starts_with(repo.root.join(".git")) {
+    lost.extend(self.history_of(&repo));
+}
+for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && dir.join(".git").exists()) {
             lost.extend(self.unsaved_at(submodule));
         }
         lost
     }
 
     /// The files of one status entry that are worth something.
+    pub fn history_of(&self, repo: &Repo) -> Option<Lost> {
+        let git_dir = repo.root.join(".git");
+        let is_at_stake = git_dir.is_dir() && !self.is_made_by_session(&git_dir) && self.or_report(repo.has_unshared_history());
+        is_at_stake.then_some(Lost { path: git_dir, worth: Worth::History })
+    }
+
+    /// By its name, unless git tracks something in it, or by a tool's marker.
+    pub fn is_build_output(&self, dir: &Path) -> bool {
+        if let Some(known) = self.build_outputs.borrow().get(dir) {
+            return *known;
+        }
+        let is_output = kinds::is_tool_output(dir)
+            || (kinds::is_output_dir(dir) && dir.is_dir() && !holds_sources(self, dir))
+            || kinds::OUTPUT_MARKERS.iter().any(|marker| dir.join(marker).is_file());
+        self.build_outputs.borrow_mut().insert(dir.to_owned(), is_output);
+        is_output
+    }
+
+    /// Whether `dir` or a directory above it, within its repository or project, is build output.
+    pub fn is_in_build_output(&self, dir: &Path) -> bool {
+        let top = self.project_root_of(dir).map(PathBuf::as_path).or_else(|| dirs::work_tree(dir));
+        top.is_some_and(|top| dir.ancestors().take_while(|above| *above != top).any(|above| self.is_build_output(above)))
+    }
+
+    /// The files of one status entry that are worth something.
     pub fn unsaved_in(&self, change: &Change) -> Vec<Lost> {
         let path = &change.path;
-        if let State::Tracked { .. } = change.state {
-            let exists = self.kind(path) == Some(Kind::File);
-            return exists.then(|| Lost { path: path.clone(), worth: Worth::Uncommitted }).into_iter().collect();
+        let Some(kind) = self.kind(path) else { return Vec::new() };
+        if matches!(change.state, State::Tracked { .. } | State::Concealed(_)) {
+            return Vec::from_iter((kind == Kind::File).then(|| Lost { path: path.clone(), worth: Worth::Uncommitted }));
         }
-        let is_ignored = change.state == State::Ignored;
-        let top = dirs::work_tree(path).or(self.project_root_of(path).map(PathBuf::as_path));
-        let is_rebuildable =
-            |dir: &Path| kinds::is_tool_output(dir) || (kinds::is_output_dir(dir) && !holds_sources(self, dir));
-        if top.is_some_and(|top| {
-            path.ancestors().take_while(|dir| *dir != top).any(|dir| dir.is_dir() && is_rebuildable(dir))
-        }) {
+        if self.is_in_build_output(if kind == Kind::Dir { path } else { path.parent().unwrap_or(path) }) {
             return Vec::new();
         }
-        let files = match self.kind(path) {
-            Some(Kind::Dir) if is_ignored && path.join(".git").exists() => return self.unsaved_at(path),
-            Some(Kind::Dir) => self.files_below(path, MAX_WALK, |dir| !is_rebuildable(dir) && !dir.ends_with(".git")),
-            Some(_) => vec![path.clone()],
-            None => Vec::new(),
-        };
-        let worth = |file: PathBuf| {
-            let is_precious = self.looks_precious(&file);
-            if !is_precious && (is_ignored || kinds::is_litter(&file)) {
-                return None;
+        if kind != Kind::Dir {
+            return Vec::from_iter(self.worth(path.clone(), change.state));
+        }
+        let is_repository = |dir: &Path| dir.join(".git").exists() && !self.home.starts_with(dir);
+        if is_repository(path) {
+            return self.unsaved_at(path);
+        }
+        let nested = std::cell::RefCell::new(Vec::new());
+        let files = self.files_below(path, MAX_WALK, |dir| {
+            let enters = !self.is_build_output(dir) && !dir.ends_with(".git");
+            if enters && is_repository(dir) {
+                nested.borrow_mut().push(dir.to_owned());
+                return false;
             }
-            let metadata = file.symlink_metadata().ok()?;
-            let born = metadata.created().or_else(|_| metadata.modified()).ok();
-            let worth = match born.zip(self.session_start()) {
-                _ if !metadata.is_file() => Worth::Slight,
-                Some((born, start)) if born > start && self.project_root_of(&file).is_some() => Worth::Slight,
-                _ if is_precious => Worth::Precious,
-                _ => Worth::Uncommitted,
-            };
-            Some(Lost { path: file, worth })
+            enters
+        });
+        let mut lost: Vec<_> = files.into_iter().filter_map(|file| self.worth(file, change.state)).collect();
+        lost.extend(nested.into_inner().iter().flat_map(|dir| self.unsaved_at(dir)));
+        lost
+    }
+
+    fn worth(&self, file: PathBuf, state: State) -> Option<Lost> {
+        let is_precious = self.looks_precious(&file);
+        if !is_precious && kinds::is_litter(&file) {
+            return None;
+        }
+        let worth = if !file.symlink_metadata().ok()?.is_file() || self.is_made_by_session(&file) {
+            Worth::Slight
+        } else if is_precious {
+            Worth::Precious
+        } else if state == State::Ignored {
+            Worth::Data
+        } else {
+            Worth::Uncommitted
         };
-        files.into_iter().filter_map(worth).collect()
+        Some(Lost { path: file, worth })
+    }
+
+    /// Whether the session made `path` and all that it holds.
+    pub fn is_all_the_sessions(&self, path: &Path) -> bool {
+        let files = if self.is_dir(path) { self.files_below(path, MAX_WALK, |dir| !kinds::is_tool_output(dir)) } else { Vec::new() };
+        self.is_made_by_session(path) && files.len() < MAX_WALK / 2 && files.iter().all(|file| self.is_made_by_session(file))
     }
 }
 
 /// A directory called `build` or `out` holds sources if git tracks something in it.
 fn holds_sources(world: &World, dir: &Path) -> bool {
     world
-        .repo_at(dir)
+        .repo_of_work(dir)
         .is_some_and(|repo| !world.or_report(repo.is_ignored(dir)) && !world.or_report(repo.tracked(dir)).is_empty())
 }

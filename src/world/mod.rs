@@ -8,6 +8,7 @@ pub mod documents;
 pub mod git;
 mod glob;
 mod join;
+pub mod journal;
 pub mod kinds;
 pub mod loss;
 mod overlay;
@@ -15,6 +16,7 @@ pub mod path_list;
 pub mod pattern;
 mod places;
 mod secret_names;
+pub mod stamp;
 pub mod stream;
 pub mod text;
 pub mod tokens;
@@ -44,6 +46,10 @@ pub struct World {
     pub home: PathBuf,
     pub cwd: PathBuf,
     pub rules: PathRules,
+    pub session: Option<String>,
+    journal: OnceCell<Option<journal::Journal>>,
+    copies: OnceCell<Vec<journal::Copied>>,
+    build_outputs: RefCell<HashMap<PathBuf, bool>>,
     project_dir: PathBuf,
     layout: OnceCell<places::Layout>,
     session_start: Lazy<Option<SystemTime>, SessionStart>,
@@ -62,6 +68,10 @@ impl World {
             home: dirs::real(&dirs::home()),
             cwd: dirs::real(cwd),
             rules,
+            session: None,
+            journal: OnceCell::new(),
+            copies: OnceCell::new(),
+            build_outputs: RefCell::default(),
             project_dir: project_dir.to_owned(),
             layout: OnceCell::new(),
             session_start: Lazy::new(session_start),

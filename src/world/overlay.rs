@@ -154,7 +154,11 @@ impl World {
         }
     }
 
-    pub fn note_backup(&self, original: &Path, copy: &Path) {
+    pub fn backups(&self) -> BTreeMap<PathBuf, PathBuf> {
+    self.overlay.borrow().backups.clone()
+}
+
+pub fn note_backup(&self, original: &Path, copy: &Path) {
         self.change(|overlay| overlay.backups.insert(original.to_owned(), copy.to_owned()));
     }
 
@@ -162,6 +166,6 @@ impl World {
     pub fn is_backed_up(&self, path: &Path, doomed: &Path) -> bool {
         let overlay = self.checkpoint();
         let mut copies = path.ancestors().filter_map(|original| overlay.backups.get(original));
-        copies.any(|copy| !copy.starts_with(doomed) && self.kind(copy).is_some() && self.is_certain(copy))
+        copies.any(|copy| !copy.starts_with(doomed) && self.kind(copy).is_some() && self.is_certain(copy)) || self.has_earlier_backup(path, doomed)
     }
 }

@@ -15,6 +15,8 @@ pub struct Command {
     pub repo: Rc<Repo>,
     pub cwd: PathBuf,
     pub options: Options,
+/// What `git -c` sets.
+pub settings: Vec<String>,
 }
 
 impl Command {
@@ -30,7 +32,7 @@ impl Command {
             options.separator.get_or_insert(options.operands.len());
             options.operands.extend(listed.split_terminator(['\n', '\0']).map(Arg::from));
         }
-        Some(Self { repo: process.world.repo_at(&cwd)?, cwd, options })
+        Some(Self { repo: process.world.repo_at(&cwd)?, cwd, options, settings: call.top().values("-c").map(|setting| setting.text.clone()).collect() })
     }
 
     pub fn paths(&self, world: &World, specs: &[Arg]) -> Pathspec {

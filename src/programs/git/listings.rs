@@ -74,6 +74,7 @@ fn files(process: &Process, options: &Options, command: &Command, specs: &[Arg],
     let ignored = only_ignored || !options.has("--exclude-standard");
     let wanted = move |state: State| match state {
         State::Tracked { .. } => modified,
+State::Concealed(_) => false,
         State::Untracked => others && !only_ignored,
         State::Ignored => others && ignored,
     };

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::command::Command;
+use super::nested;
 use crate::effects::{Effect, GitEffect, Reach};
 use crate::process::{Arg, Process};
 use crate::world::git::pathspec::Pathspec;
 use crate::world::git::steps::Step;
-use crate::world::git::{Change, Depth, State, patches};
+use crate::world::git::{Change, Concealment, Depth, State, patches};
 use crate::world::{Entry, kinds, pattern, text};
 
 /// Credential files lie near the top of a tree, and staging in a large one must stay cheap.
@@ -58,10 +59,35 @@ pub fn commit(process: &mut Process, command: &Command) {
 /// Overwrites `paths` from a commit, or from the index, which spares what is staged.
 fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, origin: Origin) {
     let mut changes = process.world.changes_in(&command.repo, &paths, Depth::Tracked);
-    changes.retain(|change| origin == Origin::Commit || matches!(change.state, State::Tracked { unstaged: true, .. }));
-    process.emit(Effect::Git(GitEffect::Discard(changes)));
+    changes.retain(|change| match change.state {
+        State::Tracked { unstaged, .. } => unstaged || origin == Origin::Commit,
+        state => state != State::Concealed(Concealment::SkipWorktree),
+    });
+    discard(process, command, changes);
+    discard_in_submodules(process, command, &paths);
     if origin == Origin::Commit {
         command.record(process, Step::Discard(paths));
+    }
+}
+
+fn discard(process: &mut Process, command: &Command, changes: Vec<Change>) {
+    let typed = command.options.operands.iter().filter(|operand| !operand.swept);
+    let named: Vec<_> = typed.filter_map(|operand| process.link_path(operand)).collect();
+    let is_named = changes.iter().all(|change| named.contains(&change.path));
+    process.emit(Effect::Git(if is_named { GitEffect::Revert(changes) } else { GitEffect::Discard(changes) }));
+}
+
+fn discard_in_submodules(process: &mut Process, command: &Command, paths: &Pathspec) {
+    let submodules = nested::all_submodules(&command.repo);
+    if submodules.is_empty() || command.options.has("--no-recurse-submodules") {
+        return;
+    }
+    let is_configured = || command.settings.iter().any(|setting| setting == "submodule.recurse=true")
+        || command.repo.config("submodule.recurse").is_some_and(|value| text::among(&value, "true yes on 1"));
+    if command.options.has("--recurse-submodules") || is_configured() {
+        for dir in submodules.iter().filter(|dir| paths.contains(dir)) {
+            nested::discard_all(process, dir, Depth::Tracked);
+        }
     }
 }
 
@@ -138,8 +164,8 @@ fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revi
     changes.retain(|change| written.contains(&change.path));
     for change in &changes {
         command.record(process, Step::Discard(Pathspec::everything_in(&change.path)));
-    }
-    process.emit(Effect::Git(GitEffect::Discard(changes)));
+}
+discard(process, command, changes);
 }
 
 pub fn restore(process: &mut Process, command: &Command) {
@@ -190,7 +216,7 @@ pub fn clean(process: &mut Process, command: &Command) {
     let listed =
         world.changes_in(repo, &command.paths(world, &options.operands), depth).into_iter().filter(
             |change| match change.state {
-                State::Tracked { .. } => false,
+                State::Tracked { .. } | State::Concealed(_) => false,
                 _ if spares_repositories && change.path.join(".git").exists() => false,
                 State::Untracked if options.has("-X") => false,
                 _ => enters_dirs || (!world.is_dir(&change.path) && !is_in_untracked_dir(&change.path)),
@@ -198,8 +224,11 @@ pub fn clean(process: &mut Process, command: &Command) {
         );
     // An exclusion may spare part of an ignored directory, so name its files one by one.
     let files = listed.flat_map(|change| {
-        world.unsaved_in(&change).into_iter().map(move |lost| Change::new(&lost.path, change.state))
-    });
+    if change.path.join(".git").exists() {
+        return vec![change];
+    }
+    world.unsaved_in(&change).iter().map(|lost| Change::new(&lost.path, change.state)).collect()
+});
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
     process.emit(Effect::Git(GitEffect::Discard(changes.clone())));
     for change in &changes {

@@ -107,7 +107,26 @@ impl Repo {
         Ok(false)
     }
 
-    pub fn stash_count(&self) -> Result<usize> {
+    /// Whether any branch, stash or detached commit is on no remote.
+pub fn has_unshared_history(&self) -> Result<bool> {
+    Ok(!self.git.text(&["rev-list", "--max-count=1", "--exclude=refs/tags/*", "--all", "--not", "--remotes"])?.is_empty())
+}
+
+/// Which of `files` git has by now, each given with the id of its content: staged, committed or stashed.
+pub fn holds(&self, files: &[(PathBuf, String)]) -> Result<Vec<bool>> {
+    const PLACES: [&str; 5] = [":0", "HEAD", "HEAD@{1}", "refs/stash", "refs/stash^3"];
+    let known: Vec<_> = PLACES.into_iter().filter(|place| *place == ":0" || self.commit_of(place).is_some()).collect();
+    let mut questions = String::new();
+    for (file, _) in files {
+        let relative = file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().replace('\n', " ");
+        questions.extend(known.iter().map(|place| format!("{place}:{relative}\n")));
+    }
+    let answers = self.git.fed(&["cat-file", "--batch-check=%(objectname)"], questions.as_bytes())?;
+    let ids: HashSet<_> = answers.split(|&byte| byte == b'\n').collect();
+    Ok(files.iter().map(|(_, id)| ids.contains(id.as_bytes())).collect())
+}
+
+pub fn stash_count(&self) -> Result<usize> {
         Ok(self.git.lines(&["rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--"])?.len())
     }
 

@@ -1,5 +1,6 @@
 //! The one door to git: libgit2 for the working tree where it answers rightly and quickly, else the `git` program.
 
+mod concealed;
 pub mod history;
 mod library;
 pub mod patches;
@@ -30,8 +31,17 @@ pub enum State {
         staged: bool,
         unstaged: bool,
     },
-    Untracked,
-    Ignored,
+    /// Edited, though `git status` does not say so, and no stash or commit would save it.
+Concealed(Concealment),
+Untracked,
+Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Concealment {
+    /// git's own commands leave such a file alone.
+    SkipWorktree,
+    AssumeUnchanged,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,7 +67,7 @@ pub enum Depth {
 impl Depth {
     pub fn lists(self, state: State) -> bool {
         match state {
-            State::Tracked { .. } => true,
+            State::Tracked { .. } | State::Concealed(_) => true,
             State::Untracked => self >= Depth::Untracked,
             State::Ignored => self == Depth::Ignored,
         }
@@ -80,6 +90,7 @@ pub struct Repo {
     focus: RefCell<Option<PathBuf>>,
     listing: RefCell<Option<Listing>>,
     queries: Cell<u8>,
+    concealed: OnceCell<Vec<Change>>,
 }
 
 impl std::fmt::Debug for Repo {
@@ -98,6 +109,7 @@ impl Repo {
             focus: RefCell::default(),
             listing: RefCell::default(),
             queries: Cell::default(),
+concealed: OnceCell::new(),
         }
     }
 
@@ -142,7 +154,8 @@ impl Repo {
             for change in &mut changes {
                 change.path = self.root.join(&change.path);
             }
-            changes.sort_by(|a, b| a.path.cmp(&b.path));
+            changes.extend(self.concealed_edits().iter().filter(|change| change.path.starts_with(path)).cloned());
+changes.sort_by(|a, b| a.path.cmp(&b.path));
             anyhow::Ok(changes)
         };
         let mut listing = self.listing.borrow_mut();

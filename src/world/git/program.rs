@@ -81,8 +81,22 @@ impl Git {
         })
     }
 
-    pub(super) fn status(&self, path: &Path, depth: Depth) -> Result<Vec<Change>> {
-        let mut command = self.command();
+    /// Where the index is corrupt, the tree is compared with the last commit, through an index of our own.
+pub(super) fn status(&self, path: &Path, depth: Depth) -> Result<Vec<Change>> {
+    self.status_by(self.command(), path, depth).or_else(|error| {
+        ensure!(error.to_string().contains("index"), error);
+        let scratch = tempfile::tempdir()?;
+        let with_own_index = || {
+            let mut command = self.command();
+            command.env("GIT_INDEX_FILE", scratch.path().join("index"));
+            command
+        };
+        run(with_own_index().args(["-c", "core.splitIndex=false", "read-tree", "HEAD"]))?;
+        self.status_by(with_own_index(), path, depth)
+    })
+}
+
+fn status_by(&self, mut command: Command, path: &Path, depth: Depth) -> Result<Vec<Change>> {
         command.args(["--literal-pathspecs", "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all"]);
         command.args(match depth {
             Depth::Tracked => &["-uno"][..],

@@ -81,7 +81,7 @@ pub struct Stash {
 }
 
 fn is_within(change: &Change, paths: &Pathspec, depth: Depth) -> bool {
-    depth.lists(change.state) && paths.contains(&change.path)
+    !matches!(change.state, State::Concealed(_)) && depth.lists(change.state) && paths.contains(&change.path)
 }
 
 #[derive(Clone)]
@@ -215,7 +215,8 @@ impl World {
         let deepest = steps.iter().map(|step| step.depth()).fold(depth, Depth::max);
         let mut changes = self.or_report(repo.status(path, deepest));
         changes.retain(|change| matches!(self.entry(&change.path), None | Some(Entry::Edited(_))));
-        let mut replay = Replay { world: self, repo, changes, stashes: None };
+        repo.drop_touched(&mut changes);
+let mut replay = Replay { world: self, repo, changes, stashes: None };
         replay.play(&steps);
         replay
     }

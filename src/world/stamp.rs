@@ -1,0 +1,54 @@
+//! What tells, without reading a file, that it has not changed.
+
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+/// Nanoseconds since 1970, by the file system's clock, which lags the real one by up to a tick.
+pub type FileTime = i64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub size: u64,
+    pub modified: FileTime,
+    pub changed: FileTime,
+    pub inode: u64,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        let nanoseconds = |seconds: i64, fraction: i64| seconds.saturating_mul(1_000_000_000).saturating_add(fraction);
+        Self {
+            size: metadata.len(),
+            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
+            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
+            inode: metadata.ino(),
+        }
+    }
+
+    /// A database and its write-ahead log have one stamp between them.
+    pub fn at(path: &Path) -> Option<Self> {
+        let mut stamp = Self::of(&path.symlink_metadata().ok()?);
+        if super::kinds::is_database(path)
+            && let Ok(log) = beside(path, "-wal").symlink_metadata()
+            && log.len() > 0
+        {
+            let log = Self::of(&log);
+            stamp.size += log.size;
+            stamp.changed = stamp.changed.max(log.changed);
+        }
+        Some(stamp)
+    }
+}
+
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+pub fn file_time(time: std::time::SystemTime) -> FileTime {
+    time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_nanos() as FileTime)
+}
