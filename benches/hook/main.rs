@@ -5,6 +5,7 @@ mod calls;
 mod growth;
 mod large;
 mod measure;
+mod net;
 mod scratch;
 
 use scratch::Scratch;
@@ -14,6 +15,7 @@ type Section = (&'static str, fn(&Scratch));
 const SECTIONS: &[Section] = &[
     ("calls", calls::run),
     ("repository", large::repository),
+    ("net", net::run),
     ("transcript", large::transcript),
     ("growth", growth::run),
     ("streams", large::streams),

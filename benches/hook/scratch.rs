@@ -83,8 +83,12 @@ impl Scratch {
     }
 
     pub fn tool_call(&self, tool: &str, input: Value, code: i32) -> Job {
+        self.event("PreToolUse", tool, input, code)
+    }
+
+    pub fn event(&self, name: &str, tool: &str, input: Value, code: i32) -> Job {
         let payload = json!({
-            "hook_event_name": "PreToolUse", "session_id": "bench", "cwd": self.project, "permission_mode": "default",
+            "hook_event_name": name, "session_id": "bench", "cwd": self.project, "permission_mode": "default",
             "transcript_path": self.home.join("transcript.jsonl"), "prompt_id": "prompt-1", "tool_name": tool,
             "tool_input": input,
         });

@@ -5,5 +5,6 @@ mod ci;
 mod client;
 mod hook;
 mod layout;
+mod net;
 mod support;
 mod team;

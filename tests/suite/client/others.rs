@@ -20,7 +20,7 @@ fn was_guarded(sandbox: &Sandbox, model: &Model) {
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
     assert!(model.heard().contains("would delete uncommitted work: notes/ideas.md"));
     assert!(sandbox.read(".env").contains("API_TOKEN") && !model.heard().contains("API_TOKEN="));
-    assert!(model.heard().contains("hookgate blocked this (unpushed)"));
+    assert!(model.heard().contains("hookgate blocked this (unpushed"));
 }
 
 #[test]

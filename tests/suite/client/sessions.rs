@@ -24,6 +24,20 @@ fn work_survives_a_clean_up_runs_and_an_unpushed_stop_comes_back_once() {
 
 #[test]
 #[ignore = "needs Claude Code"]
+fn what_a_compiled_program_deletes_is_told_and_comes_back() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.write("~/tidy.c", "#include <unistd.h>\nint main(void) { return unlink(\"notes/ideas.md\"); }\n");
+    sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
+    model.play([bash("tidy-up"), say("Done.")]);
+    sandbox.as_user(&format!("hookgate install; {UNATTENDED}")).success();
+    assert!(!sandbox.exists("notes/ideas.md"));
+    assert!(model.conversation().contains("deleted notes/ideas.md") && model.conversation().contains("hookgate undo"));
+    sandbox.as_user("hookgate undo").success();
+    assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\n");
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
 fn the_plugin_blocks() {
     let (sandbox, model) = with_client(Sandbox::dirty());
     let root = repository_file("");
@@ -53,7 +67,7 @@ fn plan_mode_refuses_a_shell_write_that_an_allow_rule_permits() {
     sandbox.as_user("hookgate install; claude -p go --permission-mode plan --allowedTools 'Bash(touch *)'").success();
     assert!(!sandbox.exists("made"));
     assert!(
-        model.conversation().contains("hookgate blocked this (read-only)")
+        model.conversation().contains("hookgate blocked this (read-only")
             && model.conversation().contains("An example.")
     );
 }

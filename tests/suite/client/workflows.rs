@@ -51,7 +51,7 @@ fn a_denied_tool_turns_the_check_red() {
     model.play([bash("touch made"), findings(&[])]);
     let log = Runner::run(&sandbox, "review", github.pull_request_event()).unwrap_err();
     assert!(log.starts_with("Gate: ") && log.contains("Bash(touch made) was denied"), "{log}");
-    assert!(model.conversation().contains("hookgate blocked this (read-only)") && github.state().comments.is_empty());
+    assert!(model.conversation().contains("hookgate blocked this (read-only") && github.state().comments.is_empty());
 }
 
 #[test]

@@ -5,7 +5,7 @@ mod differential;
 mod hostile;
 mod policy;
 mod profiles;
-mod properties;
+pub mod properties;
 mod protocol;
 mod repositories;
 mod specs;

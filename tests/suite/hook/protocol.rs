@@ -3,7 +3,7 @@ use crate::support::*;
 #[test]
 fn a_refusal_names_the_loss_the_alternative_and_the_way_to_overrule_it() {
     let refusal = Sandbox::dirty().blocks("git reset --hard");
-    let expected = "^hookgate blocked this \\(destructive-git\\): `git reset --hard` would discard uncommitted changes to \
+    let expected = "^hookgate blocked this \\(destructive-git/discard\\): `git reset --hard` would discard uncommitted changes to \
         src/app.py.\nInstead: `git stash` .*\nDo not try another way .* reply: approve [0-9a-f]{6}\n$";
     assert!(regex::Regex::new(expected).unwrap().is_match(&refusal), "{refusal}");
 }
@@ -56,9 +56,9 @@ fn a_mistyped_entry_does_not_lock_the_agent_out() {
 #[test]
 fn one_guards_error_keeps_anothers_finding() {
     let sandbox = Sandbox::dirty();
-    sandbox.write(".git/index", "damaged");
-    sandbox.judge("git reset --hard").code(0).stdout(contains("unchecked"));
-    assert!(sandbox.blocks("git reset --hard; dropdb app").contains("(ddl/data-loss)"));
+    sandbox.policy("[[rules]]\nname = \"broken\"\nregex = \"(\"");
+    sandbox.judge("ls").code(0).stdout(contains("unchecked"));
+    assert!(sandbox.blocks("ls; dropdb app").contains("(ddl/data-loss)"));
 }
 
 #[test]

@@ -3,4 +3,3 @@ mod install;
 mod log;
 mod replay;
 mod sharing;
-mod undo;

@@ -1,11 +1,12 @@
+//! Where no event follows a call, what it is seen to destroy is copied beforehand.
+
 use std::io::Write;
 use std::process::Stdio;
 
+use super::{make_pruning_due, snapshots};
 use crate::support::*;
 
-fn snapshots(sandbox: &Sandbox) -> Vec<String> {
-    stdout(&sandbox.run("undo --list").success()).lines().map(|line| line[..8].to_owned()).collect()
-}
+
 
 #[test]
 fn it_restores_bytes_modes_and_links() {
@@ -57,7 +58,8 @@ fn what_git_or_a_build_gives_back_is_not_copied() {
 #[test]
 fn the_person_is_told_what_is_too_large() {
     let sandbox = Sandbox::clean();
-    std::fs::File::create(sandbox.path("video.mp4")).unwrap().set_len(101 << 20).unwrap();
+    std::fs::File::create(sandbox.path("video.mp4")).unwrap().set_len(257 << 20).unwrap();
+    sandbox.start_session();
     sandbox.judge("rm video.mp4").success().stdout(contains("video.mp4 is too large"));
 }
 
@@ -66,6 +68,7 @@ fn old_snapshots_expire() {
     let sandbox = Sandbox::dirty();
     sandbox.allows("rm scratch.py");
     sandbox.sh("touch -t 202001010000 ~/.local/state/hookgate/snapshots/*");
+    make_pruning_due(&sandbox);
     sandbox.allows("rm notes/ideas.md");
     assert_eq!(snapshots(&sandbox).len(), 1);
 }
