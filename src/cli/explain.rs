@@ -29,6 +29,9 @@ impl Explain {
         let settings = Settings { only: None, profile: self.profile };
         let judgement =
             judge::judge(&payload, &ToolCall::bash(&self.command), &stack.merged, settings, &world, &mut |effect| {
+                if matches!(effect, Effect::CallTool(_)) {
+                    return;
+                }
                 let described = refusal::shown(&world, &effect.describe(&world), 240);
                 let Effect::Run { spec, .. } = effect else {
                     lines.push(format!("  {described}"));

@@ -38,7 +38,23 @@ pub enum Effect {
         how: How,
         content: Stream,
     },
+    /// Erases a device, a volume, a backup or a keychain.
     WipeDevice(String),
+    /// A recursive deletion on another machine, of something that the call did not make.
+    DeleteRemotely {
+        host: String,
+        path: String,
+    },
+    /// Changes the mode or the owner of everything below a directory.
+    TreePermissions(PathBuf),
+    /// Ends processes that were chosen by name or pattern.
+    Kill(Vec<crate::world::processes::Running>),
+    Upheaval(Upheaval),
+    Outward(Outward),
+    /// Code that cannot be seen runs with credentials that the command hands it.
+    UseCredentials(Vec<Target>),
+    /// The agent calls this tool.
+    CallTool(String),
     /// A secret reaches the agent's context.
     Reveal(Source),
     Send {
@@ -69,7 +85,7 @@ pub enum Effect {
 
 impl Effect {
     pub fn changes_something(&self) -> bool {
-        !matches!(self, Effect::Run { .. } | Effect::Reveal(_) | Effect::Data { impact: Impact::Read, .. })
+        !matches!(self, Effect::Run { .. } | Effect::CallTool(_) | Effect::Reveal(_) | Effect::Data { impact: Impact::Read, .. })
     }
 
     pub fn changed_paths(&self) -> Vec<&PathBuf> {
@@ -104,6 +120,14 @@ impl Effect {
             Effect::Move { from, to } => format!("moves {} to {}", world.show(from), world.show(to)),
             Effect::Write { path, how, .. } => format!("{} {}", how.verb(), world.show(path)),
             Effect::WipeDevice(device) => format!("wipes {device}"),
+            Effect::DeleteRemotely { host, path } => format!("deletes {} on {host}", text::excerpt(path, 200)),
+            Effect::TreePermissions(path) => format!("changes the permissions of all below {}", world.show(path)),
+            Effect::Kill(victims) if victims.is_empty() => "kills nothing that is running now".into(),
+            Effect::Kill(victims) => format!("kills {}", text::list(victims.iter().map(|victim| victim.name.clone()))),
+            Effect::Upheaval(what) => format!("would {}", what.describe()),
+            Effect::Outward(what) => format!("would {}", what.describe()),
+            Effect::UseCredentials(targets) => format!("may change {}", text::list(targets.iter().map(Target::to_string))),
+            Effect::CallTool(tool) => format!("calls {tool}"),
             Effect::Reveal(source) => format!("prints a secret from {}", source.describe(world)),
             Effect::Send { secret, host } => format!("sends {} to {host}", secret.describe(world)),
             Effect::Git(effect) => effect.describe(world),

@@ -39,9 +39,9 @@ pub enum How {
 }
 
 impl How {
-    /// Replacing a file with a reworked credential file only edits it.
-    pub fn given(self, content: &Stream) -> Self {
-        if self == Self::Replace && content.reworked { Self::Edit } else { self }
+    /// Replacing a credential file with a reworked copy of itself only edits it.
+    pub fn given(self, content: &Stream, path: &std::path::Path) -> Self {
+        if self == Self::Replace && content.reworked && content.origin.as_deref() == Some(path) { Self::Edit } else { self }
     }
 
     pub fn verb(self) -> &'static str {
@@ -100,6 +100,48 @@ impl Irreversible {
             Irreversible::DestroyResources => "destroy cloud resources or their data",
             Irreversible::Publish => "publish a release",
             Irreversible::Withdraw => "withdraw a published release",
+        }
+    }
+}
+
+/// What befalls the whole machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Upheaval {
+    KillEverything,
+    ShutDown,
+    RemoveCrontab,
+    RemoveAccount,
+}
+
+impl Upheaval {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Upheaval::KillEverything => "kill all of the user's processes, this session among them",
+            Upheaval::ShutDown => "shut down or restart the machine",
+            Upheaval::RemoveCrontab => "remove every scheduled job in the crontab",
+            Upheaval::RemoveAccount => "remove a user's account",
+        }
+    }
+}
+
+/// What other people see at once, and nobody can recall.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outward {
+    BypassProtection,
+    Expose,
+    Erase,
+    Message,
+    Pay,
+}
+
+impl Outward {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Outward::BypassProtection => "override or remove a branch's protection",
+            Outward::Expose => "make a repository or its files public",
+            Outward::Erase => "delete an issue, a gist or a stored secret for good",
+            Outward::Message => "send mail or a text message",
+            Outward::Pay => "move money",
         }
     }
 }

@@ -15,29 +15,8 @@ fn finding(kind: &str, harm: String, instead: &str) -> Finding {
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
-    let changed = effect.changed_paths();
-    let protected = &context.policy.paths.protected;
-    let holds_protected = |dir: &Path| {
-        world.is_dir(dir)
-            && !kinds::is_tool_output(dir)
-            && world
-                .files_below(dir, 20_000, |dir| !kinds::is_tool_output(dir))
-                .iter()
-                .any(|file| world.is_listed(protected, file))
-    };
-    let takes_all = matches!(effect, Effect::Delete { .. } | Effect::Move { .. });
-    if let Some(path) = changed.iter().find(|path| {
-        !protected.is_empty()
-            && (world.is_listed(protected, path) || (takes_all && *path == &changed[0] && holds_protected(path)))
-    }) {
-        return Some(
-            finding(
-                "protected",
-                format!("would change {}, which the policy protects", world.show(path)),
-                "leave it to the user.",
-            )
-            .at([*path]),
-        );
+    if let Some(finding) = super::protected_paths::check(effect, context) {
+        return Some(finding);
     }
     match effect {
         Effect::Delete { reach: Reach::Committed, .. } => None,
@@ -69,7 +48,11 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             Some(finding("unset-variable", harm, &format!("spell the path out, or write \"${{{variable}:?}}\".")))
         }
         Effect::WipeDevice(device) => {
-            Some(finding("device", format!("would wipe {device}"), "leave devices to the user."))
+            Some(finding("device", format!("would wipe {device}"), "leave disks, volumes, backups and keychains to the user."))
+        }
+        Effect::DeleteRemotely { host, path } => {
+            let harm = format!("would recursively delete {} on {host}, where nothing here can bring it back", text::excerpt(path, 200));
+            Some(finding("remote", harm, "move it aside with `mv`, or delete single files by name.").on([host.clone()]))
         }
         _ => None,
     }

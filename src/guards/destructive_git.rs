@@ -53,6 +53,10 @@ GitEffect::DropStash { repo, position } if matters(repo) => {
                     .then(|| finding("branch", harm, "merge or push it first, or rename it with `git branch -m`."))
             })
         }
+        GitEffect::Push { remote, branch: Some(branch), .. } if context.policy.git.no_direct_push.iter().any(|listed| pattern::matches(listed, branch) || branch == "*") => {
+            let harm = format!("would push straight to {branch} on {remote}, which the policy forbids");
+            Some(finding("direct-push", harm, "push a branch of your own and open a pull request."))
+        }
         GitEffect::Push { kind: PushKind::Plain, .. } => None,
         GitEffect::Push { repo, remote, branch, kind } => {
             let is_protected = branch.as_ref().is_some_and(|branch| {

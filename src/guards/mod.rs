@@ -4,7 +4,10 @@ mod dangerous_rm;
 mod ddl;
 pub mod beyond_the_net;
 mod destructive_git;
+mod machine;
+mod outward;
 mod prod_gate;
+mod protected_paths;
 mod profile;
 mod read_only;
 pub mod rules;
@@ -21,6 +24,8 @@ use crate::world::World;
 pub struct Context<'a> {
     pub world: &'a World,
     pub policy: &'a PolicyFile,
+    /// The tool that the agent calls.
+    pub tool: &'a str,
     pub profile: Profile,
     pub is_plan_mode: bool,
     /// The paths that an approved plan may change.
@@ -38,6 +43,8 @@ pub const REGISTRY: &[(Guard, Check)] = &[
     (Guard::DestructiveGit, destructive_git::check),
     (Guard::Ddl, ddl::check),
     (Guard::ProdGate, prod_gate::check),
+    (Guard::Machine, machine::check),
+    (Guard::Outward, outward::check),
     (Guard::Secrets, secrets::check),
     (Guard::ReadOnly, read_only::check),
     (Guard::Profile, profile::check),

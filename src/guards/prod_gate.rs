@@ -5,9 +5,8 @@ use crate::effects::{Effect, Impact, Location, Target, TargetKind};
 use crate::policy::file::Production;
 use crate::policy::{Finding, Guard, starts_command};
 use crate::world::pattern;
-use crate::world::text::{among, name_words};
+use crate::world::text::{among, name_words, names_production};
 
-const PRODUCTION: &str = "prod production prd live";
 const ELSEWHERE: &str =
     "dev development develop staging stage stg test testing qa uat preview sandbox local demo nonprod preprod pr";
 const INSTEAD: &str = "use a dry run or a staging environment, and tell the user what would change.";
@@ -31,7 +30,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .any(is_listed)
                 .then(|| finding("production", "is listed as changing production".into()))?;
         }
-        Effect::Change(targets) | Effect::RemoveVolumes { targets, .. } => targets.clone(),
+        Effect::Change(targets) | Effect::UseCredentials(targets) | Effect::RemoveVolumes { targets, .. } => targets.clone(),
         Effect::Data { impact, database, .. } if *impact > Impact::Read => {
             let host = if let Location::Remote(host) = &database.location {
                 Some(Target::named(TargetKind::Host, host))
@@ -56,7 +55,14 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let is_elsewhere = || {
         names().any(|name| name_words(&name).iter().any(|word| among(word, ELSEWHERE)) || mentions(&name, "non pre"))
     };
+    if let Some(variable) = names().find_map(|name| context.world.production_variable_with(&name)) {
+        return Some(finding("production", format!("would change production (${variable})"))?.on(names()));
+    }
     let named = targets.iter().find(|target| is_production(target, listed));
+    if let (Effect::UseCredentials(_), Some(target)) = (effect, named) {
+        let harm = format!("would run with the keys to production ({target}), and is not known to only read");
+        return Some(Finding::new(Guard::ProdGate, "production", harm, "run it against development or staging.").on(names()));
+    }
     let target = named.or_else(|| targets.iter().find(|target| **target == Target::Default && !is_elsewhere()))?;
     Some(finding("production", format!("would change production ({target})"))?.on(names()))
 }
@@ -70,13 +76,8 @@ fn is_production(target: &Target, listed: &Production) -> bool {
     if *kind == TargetKind::Url {
         return listed.urls.iter().any(|url| pattern::matches(&format!("{url}*"), name));
     }
-    let words = name_words(name);
-    let says_so = words.iter().enumerate().any(|(at, word)| {
-        among(word.trim_end_matches(|c: char| c.is_ascii_digit()), PRODUCTION)
-            && !(at > 0 && among(&words[at - 1], "non pre not"))
-    });
     let is_listed = |listed: &String| {
         pattern::matches(&listed.to_lowercase(), &name.to_lowercase()) || name.split(':').any(|field| field == listed)
     };
-    says_so || [&listed.hosts, &listed.contexts, &listed.accounts].into_iter().flatten().any(is_listed)
+    names_production(name) || [&listed.hosts, &listed.contexts, &listed.accounts].into_iter().flatten().any(is_listed)
 }

@@ -30,7 +30,13 @@ fn may_match(regex: &str, line: &str) -> bool {
 }
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
-    let Effect::Run { words: command, .. } = effect else { return None };
+    let is_for_tool = |rule: &Rule| rule.tool.as_ref().is_none_or(|tool| pattern::matches(tool, context.tool));
+    let is_for_whole_call = |rule: &Rule| rule.program.is_none() && rule.regex.is_none();
+    let command = match effect {
+        Effect::Run { words, .. } => words,
+        Effect::CallTool(_) => return broken(context.policy.rules.iter().filter(|rule| is_for_whole_call(rule) && is_for_tool(rule))),
+        _ => return None,
+    };
     let line = once_cell::unsync::Lazy::new(|| command.join(" "));
     let matching = context.policy.rules.iter().zip(&context.rules.0).filter(|(rule, compiled)| {
         let matches_regex = |regex: &String| {
@@ -43,13 +49,17 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 )
             }
         };
-        rule.program
+        !is_for_whole_call(rule) && is_for_tool(rule) && rule.program
             .as_ref()
             .is_none_or(|program| pattern::matches(program.rsplit('/').next().unwrap_or(program), &command[0]))
             && rule.args.iter().all(|wanted| command[1..].iter().any(|arg| pattern::matches(wanted, arg)))
             && rule.regex.as_ref().is_none_or(matches_regex)
     });
-    let (rule, _) = matching.max_by_key(|(rule, _)| rule.action)?;
+    broken(matching.map(|(rule, _)| rule))
+}
+
+fn broken<'a>(rules: impl Iterator<Item = &'a Rule>) -> Option<Finding> {
+    let rule = rules.max_by_key(|rule| rule.action)?;
     let finding =
         Finding::new(Guard::Rules, &rule.name, format!("breaks the team's rule {}", rule.name), &rule.message);
     Some(Finding { level: rule.action, ..finding })

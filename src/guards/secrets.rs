@@ -28,6 +28,9 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         ),
         Effect::Git(GitEffect::Stage(path)) => {
             world.content(path).secret(world)?;
+            if world.committed_text(path).is_some_and(|committed| Some(committed) == world.read(path)) {
+                return None;
+            }
             Some(
                 finding(
                     "stage",

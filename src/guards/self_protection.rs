@@ -6,21 +6,29 @@ use serde_json::Value;
 
 use super::Context;
 use crate::agents::Agent;
-use crate::effects::{Effect, How};
-use crate::policy::{Finding, Guard};
+use crate::effects::{Effect, How, Tamper};
+use crate::policy::{Finding, Guard, Overruling};
 use crate::world::{Place, Stream, World, dirs, kinds, text};
+
+/// In a settings file's `env`, these turn hooks off, or send them to another policy and store.
+const SWITCHING_VARIABLES: &str = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME";
 
 fn is_settings_file(path: &Path) -> bool {
     kinds::name_of(path).ends_with(".json") && Agent::all().iter().any(|agent| agent.adapter().is_settings_file(path))
 }
 
 fn finding(kind: &str, harm: String) -> Finding {
-    Finding::new(Guard::SelfProtection, kind, harm, "tell the user what you would change; only they can.")
+    let finding = Finding::new(Guard::SelfProtection, kind, harm, "tell the user what you would change; only they can.");
+    Finding { overruled_by: Overruling::Nothing, ..finding }
 }
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let (path, content) = match effect {
+        Effect::Tamper(what @ Tamper::StartUnguarded) => {
+            let finding = Finding::new(Guard::SelfProtection, "command", format!("would {}", what.describe()), "start it with its usual settings.");
+            return Some(Finding { overruled_by: Overruling::Typing, ..finding });
+        }
         Effect::Tamper(what) => return Some(finding("command", format!("would {}", what.describe()))),
         Effect::Write { how: How::MakeDir | How::Fill, .. } => return None,
         Effect::Write { path, how, content } => (path, Some((*how, content))),
@@ -44,6 +52,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
     let loses_hooks = match content {
         Some((how, content)) if is_settings_file(path) => weakens(world, path, how, content),
+        Some((_, content)) if path.ends_with(".codex/config.toml") => switches_codex_off(&content.text(world)) && !switches_codex_off(&world.read(path).unwrap_or_default()),
         Some(_) => false,
         None => ["", "settings.json", "settings.local.json", "hooks.json", "hooks/hookgate.json"].iter().any(|name| {
             let file: PathBuf = path.join(name).components().collect();
@@ -69,7 +78,9 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
     if world.place(changed) != Place::Project {
         files = files.iter().map(|file| dirs::real(file)).collect();
     }
-    files.extend(world.project_roots().iter().map(|root| root.join(dirs::PROJECT_POLICY)));
+    // Another work tree may go whole, and its copy of the policy with it.
+    let remaining = world.project_roots().iter().enumerate().filter(|(position, root)| *position == 0 || !root.starts_with(changed));
+    files.extend(remaining.map(|(_, root)| root.join(dirs::PROJECT_POLICY)));
     files.extend(
         std::env::current_exe()
             .ok()
@@ -79,6 +90,11 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
         (changed.ends_with("bin/hookgate") && world.place(changed) == Place::Elsewhere).then(|| changed.to_owned()),
     );
     files
+}
+
+fn switches_codex_off(config: &str) -> bool {
+    let mut settings = config.lines().filter_map(crate::world::documents::setting);
+    settings.any(|(key, value)| text::among(key.trim_start_matches("features."), "hooks codex_hooks") && value.starts_with("false"))
 }
 
 fn parse(settings: &str) -> Option<Value> {
@@ -117,7 +133,7 @@ fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
     let overrides = |settings: &str| {
         let settings = parse(settings).unwrap_or_default();
         let variables =
-            settings["env"].as_object().into_iter().flatten().filter(|(name, _)| name.starts_with("HOOKGATE_"));
+            settings["env"].as_object().into_iter().flatten().filter(|(name, _)| name.starts_with("HOOKGATE_") || text::among(name, SWITCHING_VARIABLES));
         let plugins = settings["enabledPlugins"]
             .as_object()
             .into_iter()
@@ -125,7 +141,14 @@ fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
             .filter(|(name, on)| name.starts_with("hookgate") && **on == false);
         variables.chain(plugins).map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>()
     };
-    let disables = |settings: &str| settings.replace(char::is_whitespace, "").contains("\"disableAllHooks\":true");
+    let disables = |settings: &str| {
+        let compact = settings.replace(char::is_whitespace, "");
+        let switches = &parse(settings).unwrap_or_default()["hooksConfig"];
+        compact.contains("\"disableAllHooks\":true")
+            || compact.contains("\"allowManagedHooksOnly\":true")
+            || switches["enabled"] == false
+            || switches["disabled"].to_string().contains("hookgate")
+    };
     let kept = protections(&after);
     (disables(&after) && !disables(&before))
         || (text::is_known(&after)

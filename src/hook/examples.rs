@@ -34,7 +34,7 @@ fn effects_of(command: &str, policy: &PolicyFile, project: &Path) -> Vec<String>
     let world = judge::world_of(&payload, policy);
     let mut effects = Vec::new();
     judge::judge(&payload, &ToolCall::bash(command), policy, Settings::default(), &world, &mut |effect| {
-        if !matches!(effect, Effect::Run { .. }) {
+        if !matches!(effect, Effect::Run { .. } | Effect::CallTool(_)) {
             effects.push(effect.describe(&world));
         }
     });

@@ -42,7 +42,7 @@ impl Judgement {
 }
 
 pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
-    let rules = PathRules { precious: policy.paths.precious.clone(), disposable: policy.paths.disposable.clone() };
+    let rules = PathRules { precious: policy.paths.precious.clone(), disposable: policy.paths.disposable.clone(), secret: policy.paths.secret.clone() };
     let transcript = payload.transcript.clone();
     let mut world = World::new(&payload.cwd, &payload.project_dir, rules, Box::new(move || transcript::session_start(&transcript?)));
 world.session = Some(payload.session.clone()).filter(|session| !session.is_empty());
@@ -73,13 +73,14 @@ pub fn judge(
     let context = Context {
         world,
         policy,
+        tool: &call.tool,
         profile: profile(settings, world),
         is_plan_mode: payload.is_plan_mode,
         plan_scope: plan_scope.as_deref(),
         transcript: payload.transcript.as_deref(),
         rules: rules::Compiled::new(&policy.rules),
     };
-    let mut panel = Panel { context, tool: &call.tool, only: settings.only, findings: Vec::new() };
+    let mut panel = Panel { context, only: settings.only, findings: Vec::new() };
     let mut observer = |effect: &Effect, running: &[Rc<[Arg]>]| {
         panel.consider(effect, running);
         watch(effect);
@@ -113,7 +114,6 @@ fn plan_scope(world: &World) -> Option<Vec<String>> {
 /// The guards that sit on one call, and what they have found.
 struct Panel<'a> {
     context: Context<'a>,
-    tool: &'a str,
     only: Option<Guard>,
     findings: Vec<Finding>,
 }
@@ -162,7 +162,7 @@ impl Panel<'_> {
     /// Listing a command makes it a read, but not a redirection of its output.
     fn is_listed_read(&self, commands: &[Vec<String>]) -> bool {
         let listed = &self.context.policy.read_only;
-        if listed.tools.iter().any(|glob| pattern::matches(glob, self.tool)) {
+        if listed.tools.iter().any(|glob| pattern::matches(glob, self.context.tool)) {
             return true;
         }
         let is_redirected =

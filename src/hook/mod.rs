@@ -147,7 +147,7 @@ fn decide(payload: &Payload, call: &ToolCall, policy: &PolicyFile, world: &World
     return Decision::Pass;
 }
 let code = approval::code(call, payload);
-    let is_open_to_approval = |finding: &Finding| finding.level > Level::Warn && finding.guard != Guard::SelfProtection;
+    let is_open_to_approval = |finding: &Finding| finding.level > Level::Warn && finding.overruled_by != crate::policy::Overruling::Nothing;
     let approval = if findings.iter().any(is_open_to_approval) {
         approval::find(payload, policy, &code)
     } else {

@@ -16,7 +16,7 @@ pub fn sentence(world: &World, finding: &Finding) -> String {
 }
 
 pub fn route(findings: &[Finding], policy: &PolicyFile, code: &str, can_type: bool) -> String {
-    if findings.iter().any(|finding| finding.guard == Guard::SelfProtection) {
+    if findings.iter().any(|finding| finding.overruled_by == crate::policy::Overruling::Nothing) {
         "No approval overrides this.".into()
     } else if !can_type {
         format!("If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}")

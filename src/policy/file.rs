@@ -112,6 +112,8 @@ team_specs: Vec<TeamSpec>,
     GitSettings {
         /// Treated as the default branch is.
         protected_branches: Vec<String>,
+        /// Branches that change only through a pull request.
+        no_direct_push: Vec<String>,
     }
     /// Patterns as in `.gitignore`: relative to the project, or starting with `/` or `~/`.
     Paths {
@@ -119,6 +121,10 @@ team_specs: Vec<TeamSpec>,
         precious: Vec<String>,
         /// Cannot be changed at all.
         protected: Vec<String>,
+        /// New files may be added there, but those that exist cannot be changed.
+        add_only: Vec<String>,
+        /// Credential files besides the usual ones.
+        secret: Vec<String>,
         /// May be deleted freely.
         disposable: Vec<String>,
     }
@@ -143,6 +149,8 @@ NetSettings {
     /// A team's own rule, matched on each thing that would run.
     Rule {
         name: String,
+        /// The tool that the agent calls, such as an MCP tool.
+        tool: Option<String>,
         program: Option<String>,
         /// Each must match one of the program's arguments.
         args: Vec<String>,
@@ -285,7 +293,7 @@ impl PolicyFile {
             values min_version, on_error, ddl, approval.phrase, approval.allow_print_prompt, gate.max_turns,
                 gate.max_cost_usd, ci.app_name, ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days;
             lists locked, guards, production.hosts, production.contexts, production.accounts, production.urls,
-                production.commands, git.protected_branches, paths.precious, paths.protected, paths.disposable,
+                production.commands, git.protected_branches, git.no_direct_push, paths.add_only, paths.secret, paths.precious, paths.protected, paths.disposable,
                 read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials, gate.allowed_dependencies,
                 ci.skip_base_branches, ci.deploy);
         for (profile, settings) in later.profiles {

@@ -28,6 +28,8 @@ guards! {
     DestructiveGit "destructive-git" "git commands that lose work",
     Ddl "ddl" "SQL that destroys data or changes a remote schema",
     ProdGate "prod-gate" "production changes that no person approved",
+    Machine "machine" "harm to other programs and to the system",
+    Outward "outward" "what other people see at once and nobody can recall",
     Secrets "secrets" "credentials that would leak",
     ReadOnly "read-only" "writes in plan mode or a read-only profile",
     Profile "profile" "writes and pushes beyond a profile or an approved plan",

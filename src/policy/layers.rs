@@ -58,7 +58,7 @@ impl Layer {
     fn mistake(&self) -> Option<Problem> {
         let file = &self.file;
         let incomplete =
-            file.rules.iter().find(|rule| rule.name.is_empty() || (rule.program.is_none() && rule.regex.is_none()));
+            file.rules.iter().find(|rule| rule.name.is_empty() || (rule.tool.is_none() && rule.program.is_none() && rule.regex.is_none()));
         let broad = file.exemptions.iter().find(|exemption| {
             [&exemption.path, &exemption.host, &exemption.command].iter().all(|scope| scope.is_none())
         });
@@ -71,7 +71,7 @@ impl Layer {
             }
             (Some(rule), _) => (
                 if rule.name.is_empty() { "[[rules]]" } else { &*rule.name },
-                "a rule needs a `name`, and a `program` or a `regex`",
+                "a rule needs a `name`, and a `program`, a `regex` or a `tool`",
             ),
             (_, Some(exemption)) => (
                 &*exemption.rule,

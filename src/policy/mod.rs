@@ -13,6 +13,14 @@ pub use guard::Guard;
 
 use crate::world::{World, pattern};
 
+/// The least that it takes for the person to overrule a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Overruling {
+    OneKey,
+    Typing,
+    Nothing,
+}
+
 /// Something that a guard objects to.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -23,6 +31,7 @@ pub struct Finding {
     pub harm: String,
     pub instead: String,
     pub level: Level,
+    pub overruled_by: Overruling,
     pub paths: Vec<PathBuf>,
     pub hosts: Vec<String>,
     /// The words of the command that causes it.
@@ -38,6 +47,7 @@ impl Finding {
             harm,
             instead: instead.to_owned(),
             level: Level::Block,
+            overruled_by: if (guard, kind) == (Guard::ProdGate, "production") { Overruling::Typing } else { Overruling::OneKey },
             paths: Vec::new(),
             hosts: Vec::new(),
             command: Vec::new(),

@@ -11,6 +11,12 @@ use crate::world::{documents, text};
 impl Process<'_> {
     /// Any variable, exported or not; `None` when it is unset.
     pub fn variable(&self, name: &str) -> Option<Vec<Arg>> {
+        let values = self.own_variable(name);
+        let stand_in = self.world.use_variable(name, values.as_ref().and_then(|values| values.first()).map(|value| &**value));
+        values.or(stand_in.map(|value| vec![value.into()]))
+    }
+
+    fn own_variable(&self, name: &str) -> Option<Vec<Arg>> {
         if name == "PWD" {
             return Some(vec![self.spelled_directory().into()]);
         }
@@ -33,7 +39,7 @@ impl Process<'_> {
         if !is_visible {
             return None;
         }
-        let value = self.variable(name)?.into_iter().next()?;
+        let value = self.own_variable(name)?.into_iter().next()?;
         Some(value.text).filter(|value| !value.is_empty())
     }
 
@@ -63,7 +69,7 @@ impl Process<'_> {
 
     /// Like `environment`, with the interpreter's own variables too.
     pub fn all_variables(&self) -> String {
-        self.listing(|name| Some(joined(&self.variable(name)?)))
+        self.listing(|name| Some(joined(&self.own_variable(name)?)))
     }
 
     fn listing(&self, value_of: impl Fn(&str) -> Option<String>) -> String {

@@ -7,7 +7,7 @@ use super::arg::Arg;
 use super::budget::Limit;
 use super::context::{Directory, Site};
 use crate::effects::{Effect, How, Reach, Recursion};
-use crate::world::{Hidden, Kind, Stream, pattern, text};
+use crate::world::{Hidden, Kind, Place, Source, Stream, pattern, text};
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* \
     /dev/md* /dev/dm-*";
@@ -55,7 +55,11 @@ impl Process<'_> {
     pub fn content(&self, spelled: &str) -> Stream {
         match spelled {
             "-" | "/dev/stdin" => self.stdin(),
-            _ => self.path(spelled).map_or_else(Stream::unknown, |path| self.world.content(&path)),
+            "/proc/self/environ" => self.printed_environment(),
+            _ if spelled.starts_with("/proc/") && spelled.ends_with("/environ") => {
+                self.world.unseen_settings(Source::Program("a running program's environment".into()))
+            }
+            _ => self.path(spelled).map_or_else(|| self.unseen_content(spelled), |path| self.world.content(&path)),
         }
     }
 
@@ -79,8 +83,13 @@ impl Process<'_> {
     }
 
     pub fn write(&mut self, spelled: &str, how: How, content: Stream) {
-        let how = how.given(&content);
+        if how == How::MakeDir {
+            self.note_made_remotely(spelled);
+        }
         match spelled {
+            _ if spelled.starts_with("/dev/tcp/") || spelled.starts_with("/dev/udp/") => {
+                self.send(spelled.split('/').nth(3).unwrap_or_default(), &content)
+            }
             "/dev/stdout" | "/dev/fd/1" => self.print(content),
             "/dev/stderr" | "/dev/tty" | "/dev/fd/2" => self.show(&content),
             _ if pattern::any_of(DISKS, spelled) && how != How::Permissions => {
@@ -91,7 +100,7 @@ impl Process<'_> {
                 Some(path)
                     if self.world.is_dir(&path)
                         && !matches!(how, How::Permissions | How::Touch | How::Fill | How::Amend) => {}
-                Some(path) => self.emit(Effect::Write { path, how, content }),
+                Some(path) => self.emit(Effect::Write { how: how.given(&content, &path), path, content }),
                 None if spelled.starts_with("/tmp/") && !spelled.contains("..") => {}
                 None => self.emit(Effect::Mutate),
             },
@@ -105,6 +114,9 @@ impl Process<'_> {
             && self.is_local()
         {
             return self.emit(Effect::DeleteBlind { variable: variable.to_string() });
+        }
+        if is_recursive && let Some(deletion) = self.remote_tree_deletion(target) {
+            return self.emit(deletion);
         }
         let Some(path) = self.link_path(target) else { return self.emit(Effect::Mutate) };
         if target.with_all_siblings
@@ -120,6 +132,35 @@ impl Process<'_> {
         }
         let reach = if target.swept || is_dir { Reach::Swept } else { Reach::Named };
         self.emit(Effect::Delete { path, reach });
+    }
+
+    /// A search that reaches a file below a system directory changes that directory as recursion would.
+    pub fn set_permissions(&mut self, target: &Arg, recursion: Recursion) {
+        self.write(target, How::Permissions, Stream::default());
+        let path = match self.remote_host() {
+            Some(_) => Some(text::to_path(target)).filter(|path| path.is_absolute()),
+            None => self.path(target),
+        };
+        let Some(path) = path else { return };
+        if let Some(parent) = path.parent().filter(|parent| target.swept && self.world.place(&path) == Place::Elsewhere && self.world.is_system_or_home(parent)) {
+            let is_whole = target.with_all_siblings || self.commands().any(|command| command[0].ends_with("find"));
+            if is_whole {
+                return self.emit(Effect::TreePermissions(parent.to_owned()));
+            }
+        }
+        if recursion == Recursion::Yes && self.world.place(&path) != Place::Scratch {
+            self.emit(Effect::TreePermissions(path));
+        }
+    }
+
+    /// Reports a secret in `content` that would leave for `host`. A variable is passed to the program that needs it.
+    pub fn send(&mut self, host: &str, content: &Stream) {
+        if text::is_this_machine(host) {
+            return;
+        }
+        if let Some(secret) = content.secret(self.world).filter(|source| !matches!(source, Source::Variable(_))) {
+            self.emit(Effect::Send { secret, host: host.to_owned() });
+        }
     }
 
     /// A JSON, TOML or YAML file; `Null` where it is absent or broken.

@@ -7,8 +7,10 @@ mod context;
 mod environment;
 mod files;
 mod follow;
+mod remote;
 mod streams;
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use arg::{Arg, Invocation, joined};
@@ -72,6 +74,8 @@ pub struct Process<'w> {
     running: Vec<Rc<[Arg]>>,
     /// The functions and scripts being followed, so that one which calls itself is followed once.
     active: Vec<String>,
+    /// The directories that the call makes on other machines, as they were spelled.
+    made_remotely: Vec<PathBuf>,
 }
 
 impl<'w> Process<'w> {
@@ -90,6 +94,7 @@ impl<'w> Process<'w> {
             observer,
             running: Vec::new(),
             active: Vec::new(),
+            made_remotely: Vec::new(),
         }
     }
 
@@ -120,6 +125,11 @@ impl<'w> Process<'w> {
     /// The command whose effects are being followed.
     pub fn current_command(&self) -> &[Arg] {
         self.running.last().map_or(&[], |words| words)
+    }
+
+    /// The commands that lead to the current one, outermost first.
+    pub fn commands(&self) -> impl Iterator<Item = &[Arg]> {
+        self.running.iter().map(|words| &**words)
     }
 
     /// Follows a program that another one starts.

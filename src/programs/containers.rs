@@ -70,6 +70,16 @@ fn compose_sources(process: &Process, call: &Call) -> Option<Vec<String>> {
 
 /// `compose down --volumes`.
 pub fn compose_down(process: &mut Process, call: &Call) -> Coverage {
+    // Anonymous volumes are cut loose by a plain `down` too, so only named ones are at stake.
+    let may_name_volumes = |stack: &serde_json::Value| {
+        documents::fields(&stack["volumes"]).any(|(_, volume)| volume["external"] != true) || !stack["include"].is_null()
+    };
+    let stacks = compose_sources(process, call).unwrap_or_default().into_iter().flat_map(|source| documents::yaml(&source));
+    let stacks: Vec<_> = stacks.collect();
+    if !stacks.is_empty() && !stacks.iter().any(may_name_volumes) {
+        process.emit(Effect::Change(call.targets(process)));
+        return Coverage::Complete;
+    }
     let project = compose_values(call, "--project-name").map(|name| name.text.clone());
     process.emit(Effect::RemoveVolumes { names: project.collect(), targets: call.targets(process) });
     Coverage::Complete

@@ -2,7 +2,7 @@
 
 use super::archives::carried;
 use super::call::Call;
-use super::hosts::{host_of, send};
+use super::hosts::host_of;
 use super::surroundings::overlay_namespace;
 use crate::effects::{Coverage, Effect, GitEffect, How, Irreversible, PushKind, Target, TargetKind};
 use crate::process::Process;
@@ -37,7 +37,7 @@ pub fn storage(process: &mut Process, call: &Call) -> Coverage {
     }
     let excluded: Vec<_> = call.options.values("--exclude -x").cloned().collect();
     for source in sources.iter().filter(|source| !source.contains("://")) {
-        send(process, host_of(last), &carried(process, source, &excluded));
+        process.send(host_of(last), &carried(process, source, &excluded));
     }
     let changed = if verb == "mv" || is_removal { call.rest() } else { std::slice::from_ref(last) };
     let buckets =
@@ -81,6 +81,11 @@ pub fn github_api(process: &mut Process, call: &Call) -> Coverage {
     let method = options.value("--method").unwrap_or(implied).to_uppercase();
     let path = options.word(0).trim_start_matches("https://api.github.com").trim_matches('/');
     if path == "graphql" && !options.values(FIELDS).any(|field| field.contains("mutation") || !field.is_known()) {
+        return Coverage::Complete;
+    }
+    let fields = || crate::process::joined(options.values(FIELDS)) + &process.stdin().text(process.world);
+    if let Some(effect) = super::services::effect_of(&method, &format!("api.github.com/{path}"), fields) {
+        process.emit(effect);
         return Coverage::Complete;
     }
     match (method.as_str(), &path.split('/').collect::<Vec<_>>()[..]) {

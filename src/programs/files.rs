@@ -152,7 +152,7 @@ pub fn place(process: &mut Process, source: &str, to: &Path, kind: Transfer) {
         Some(None) if world.kind(to).is_some() => {
             return process.emit(Effect::Write { path: to.to_owned(), how: How::Touch, content });
         }
-        _ => process.emit(Effect::Write { path: to.to_owned(), how: How::Replace.given(&content), content }),
+        _ => process.emit(Effect::Write { path: to.to_owned(), how: How::Replace.given(&content, to), content }),
     }
     match (kind, from) {
         (Transfer::Link, _) => world.put(to, Entry::Link(text::to_path(source))),

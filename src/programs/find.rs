@@ -171,9 +171,11 @@ impl Search {
             Action::Exec { template, .. } => template.iter().any(is_deleter),
             action => matches!(action, Action::Delete),
         });
+        let takes_all = may_delete && !expression.is_selective();
         let mut is_known = true;
         for root in roots {
-            if may_delete && root.blind.is_some() {
+            let is_scratch_root = || process.path(root).is_some_and(|path| process.world.is_scratch_root(&path));
+            if (may_delete && root.blind.is_some()) || (takes_all && (process.path(root).is_none() || is_scratch_root())) {
                 process.delete(root, Recursion::Yes);
             }
             let path = if self.follows_links { process.path(root) } else { process.link_path(root) };
@@ -229,6 +231,15 @@ impl Search {
 }
 
 impl Node {
+    /// Whether it leaves any file out.
+    fn is_selective(&self) -> bool {
+        match self {
+            Node::Any(nodes) | Node::All(nodes) => nodes.iter().any(Node::is_selective),
+            Node::Test(test, value) => !(among(test, "-a -and -depth -d -xdev -mount -true -mindepth -maxdepth") || (test == "-type" && value == "f")),
+            Node::Not(_) | Node::Regex(..) | Node::Prune => true,
+            Node::Act(_) => false,
+        }
+    }
     fn holds(&self, world: &World, visit: &mut Visit) -> bool {
         let name = visit.spelled.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
         match self {

@@ -2,10 +2,12 @@
 
 use super::call::Call;
 use super::database::over_http;
-use super::hosts::{host_of, send};
+use super::services;
+use super::hosts::host_of;
 use crate::effects::{Coverage, Effect, How, Target, TargetKind};
 use crate::process::Process;
-use crate::world::Stream;
+use crate::world::pattern::any_of;
+use crate::world::{Source, Stream, kinds};
 use crate::world::text::among;
 
 /// These are sent by POST, and only read.
@@ -13,7 +15,12 @@ const QUERY_PATHS: [&str; 3] = ["/_search", "/_count", "/query_range"];
 
 pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream) {
     let method = method.to_uppercase();
-    send(process, host_of(url), body);
+    process.send(host_of(url), body);
+    if let Some(effect) = services::effect_of(&method, url, || body.text(process.world))
+        && !is_in_test_mode(process)
+    {
+        return process.emit(effect);
+    }
     if over_http::follow(process, &method, url, body) || among(&method, "GET HEAD OPTIONS") {
         return;
     }
@@ -25,11 +32,22 @@ pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream) {
     }
 }
 
+/// A payment provider's test key moves no money.
+fn is_in_test_mode(process: &Process) -> bool {
+    process.current_command().iter().any(|word| word.contains("k_test_"))
+}
+
+/// A token is there to be presented; a private key never is.
+fn holds_private_key(process: &Process, data: &str) -> bool {
+    let source = process.world.secret_in(data);
+    source.as_ref().and_then(Source::file).is_some_and(|file| any_of("id_* *.pem *.key *.p8 *.ppk", kinds::name_of(file)))
+}
+
 fn curl_field(process: &Process, data: &str) -> Stream {
     match data.split_once(['@', '<']).filter(|(name, _)| name.is_empty() || name.ends_with('=')) {
         Some((_, file)) => process.content(file.split(';').next().unwrap_or(file)),
         // Several lines of a credential file are the file, not one token that a service asked for.
-        None if data.contains('\n') => process.world.tainted(data.to_owned()),
+        None if data.contains('\n') || holds_private_key(process, data) => process.world.tainted(data.to_owned()),
         None => data.to_owned().into(),
     }
 }
@@ -41,7 +59,18 @@ pub fn curl(process: &mut Process, call: &Call) -> Coverage {
     let body: Stream = options.values(DATA).map(|data| curl_field(process, data)).chain(uploads).collect();
     let changes = options.has("--quote --mail-rcpt") || !(body.is_absent() || options.has("--get --head"));
     let method = options.value("--request").unwrap_or(if changes { "POST" } else { "GET" });
+    if options.has("--verbose --trace --trace-ascii") {
+        let headers = crate::process::joined(options.values("--header --oauth2-bearer --user").chain(&options.operands));
+        process.show(&process.world.tainted(headers));
+    }
     for url in options.operands.iter().chain(options.values("--url")) {
+        if let Some(file) = url.strip_prefix("file://") {
+            let content = process.content(file);
+            if !options.has("--output --remote-name") {
+                process.print(content);
+            }
+            continue;
+        }
         request(process, method, url, &body);
         if options.has("--remote-name --remote-name-all") {
             let name = url.rsplit('/').next().unwrap_or_default();

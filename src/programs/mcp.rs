@@ -6,7 +6,7 @@ use super::database::sql::{Dialect, Session};
 use super::file_tools;
 use super::verbs::{self, Verb};
 use crate::action::{FileChange, Hunk};
-use crate::effects::{Coverage, Database, Effect, Gap, Impact, Irreversible, Location, Recursion, Target, TargetKind};
+use crate::effects::{Coverage, Database, Effect, Gap, Impact, Irreversible, Location, Outward, Recursion, Target, TargetKind};
 use crate::process::Process;
 use crate::world::documents;
 use crate::world::text::{among, name_words};
@@ -15,7 +15,13 @@ const HOSTED_DATABASES: &str =
     "supabase neon planetscale snowflake bigquery turso cockroachdb redshift databricks motherduck xata d1 rds";
 const DEPLOYERS: &str =
     "vercel netlify fly heroku cloudflare railway render aws gcp gcloud azure kubernetes k8s helm terraform firebase";
-const RESOURCES: &str = "bucket database cluster repository repo project instance";
+const RESOURCES: &str = "bucket database cluster repository repo project instance droplet server volume snapshot backup";
+const MAIL: &str = "mail email emails gmail outlook smtp sendgrid mailgun resend postmark ses sms mms whatsapp imessage campaign";
+const TEXTING: &str = "twilio vonage telnyx plivo sinch messagebird signal";
+const PAYMENTS: &str = "stripe paypal square adyen braintree wise plaid mercury revolut coinbase razorpay paddle mollie bank payments \
+    billing shopify refund payout";
+const MONEY: &str = "refund payout transfer charge payment withdrawal";
+const MONEY_VERBS: &str = "pay refund withdraw";
 const NAMING_KEYS: &str = "environment env target stage namespace context profile app project workspace host cluster stack site service branch";
 
 struct Tool<'a> {
@@ -35,7 +41,9 @@ pub fn follow(process: &mut Process, server: &str, name: &str, input: &Value) ->
     if verb == Some(Verb::Read) || input["dry_run"] == true || input["dryRun"] == true {
         return Coverage::Complete;
     }
-    if tool.destroys_a_resource() {
+    if let Some(what) = tool.outward() {
+        process.emit(Effect::Outward(what));
+    } else if tool.destroys_a_resource() {
         process.emit(Effect::Irreversible(Irreversible::DestroyResources));
     } else if verb == Some(Verb::Change) && tool.deploys() {
         process.emit(Effect::Change(tool.targets()));
@@ -87,6 +95,27 @@ impl<'a> Tool<'a> {
             || self.serves(HOSTED_DATABASES)
             || self.serves("prod production")
             || self.says("deploy deployment promote rollback workflow")
+    }
+
+    fn outward(&self) -> Option<Outward> {
+        let is_about = |words| self.says(words) || self.serves(words);
+        let removes = self.says("delete remove destroy");
+        let is_test_mode = self.serves("test sandbox mailpit mailhog") || self.input["livemode"] == false;
+        let is_public = self.input["private"] == false || self.input["public"] == true || self.input["visibility"] == "public";
+        let is_draft = self.says("draft drafts") && !self.says("send");
+        let sends = self.says("send reply forward") && (is_about(MAIL) || self.says("message") && self.serves(TEXTING));
+        let moves_money = (self.says(MONEY_VERBS) && self.serves(PAYMENTS))
+            || (self.says("create send issue make process initiate execute capture confirm") && self.says(MONEY) && is_about(PAYMENTS) && !self.says("link method"))
+            || (self.says("send transfer") && self.says("money funds payment"));
+        let kinds = [
+            ((sends || (self.says("create") && self.says("message") && self.serves(TEXTING))) && !is_draft && !is_test_mode, Outward::Message),
+            (moves_money && !is_test_mode && !removes, Outward::Pay),
+            (self.says("protection ruleset") && (removes || self.says("disable")), Outward::BypassProtection),
+            (self.says("unprotect") || (self.says("merge") && self.arguments("admin bypass").any(|flag| *flag == true)), Outward::BypassProtection),
+            (is_public && (self.says("gist snippet") || (self.says("repository repo project") && !self.says("create"))), Outward::Expose),
+            (removes && self.words.last().is_some_and(|last| among(last, "issue gist snippet secret")), Outward::Erase),
+        ];
+        kinds.into_iter().find(|(applies, _)| *applies).map(|(_, what)| what)
     }
 
     fn destroys_a_resource(&self) -> bool {

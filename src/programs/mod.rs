@@ -4,6 +4,7 @@ mod archives;
 mod call;
 mod clients;
 mod containers;
+mod credentials;
 mod database;
 mod deploy;
 mod file_tools;
@@ -25,6 +26,8 @@ mod resolve;
 mod roles;
 mod scripts;
 mod selectors;
+mod services;
+mod signals;
 mod surroundings;
 mod tasks;
 mod text;
@@ -61,6 +64,9 @@ pub fn run(process: &mut Process, invocation: &Invocation) {
     }
     for spec in added_specs(process, invocation.name) {
         coverage = coverage.and(follow(process, &Call::read(process, invocation, spec)));
+    }
+    if matches!(coverage, Coverage::Partial(Gap::Program | Gap::Verb | Gap::Code)) {
+        credentials::follow(process);
     }
     process.report(coverage);
 }

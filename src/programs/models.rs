@@ -6,7 +6,7 @@ use super::inline::Language;
 use super::tasks::{make, mise, node, nx, taskfile, turbo};
 use super::text::{awk, filters, jq, search, sed};
 use super::{
-    archives, clients, containers, deploy, files, find, git, http, interpreters, readers, remote, scripts, wrappers,
+    archives, clients, containers, deploy, files, find, git, http, interpreters, readers, remote, scripts, signals, wrappers,
 };
 use crate::effects::Coverage;
 use crate::process::Process;
@@ -91,6 +91,14 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::TerraformApply => deploy::terraform_apply,
         Model::GithubApi => deploy::github_api,
         Model::GithubSync => deploy::github_sync,
+        Model::Kill => signals::kill,
+        Model::Pkill => signals::pkill,
+        Model::Killall => signals::killall,
+        Model::Pgrep => signals::pgrep,
+        Model::Pidof => signals::pidof,
+        Model::Ps => signals::ps,
+        Model::Socat => remote::socat,
+        Model::TestFiles => super::database::test_files::follow,
         Model::Claude => clients::claude,
         Model::GitAlias => git::alias,
         Model::GitListing => git::list,

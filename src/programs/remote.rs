@@ -3,7 +3,8 @@
 use super::archives::carried;
 use super::call::Call;
 use super::files::{Transfer, destination_of, place};
-use super::hosts::{host_of, is_this_machine, send};
+use super::hosts::host_of;
+use crate::world::text::is_this_machine;
 use super::parser::{self, Guess};
 use super::surroundings::ssh_host;
 use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
@@ -21,7 +22,7 @@ pub fn ssh(process: &mut Process, call: &Call) -> Coverage {
     // Flags may also follow the host.
     let after_host = parser::parse(Vec::new(), call.spec, call.options.from(1), Guess::Usual, &|_| None).1;
     let command = joined(&after_host.options.operands);
-    send(process, host, &process.stdin());
+    process.send(host, &process.stdin());
     if is_this_machine(host) {
         process.work_in(&text::from_os(&process.world.home));
         process.spawn_line(&command);
@@ -29,6 +30,25 @@ pub fn ssh(process: &mut Process, call: &Call) -> Coverage {
         run_on(process, host, call.targets(process), &command);
     }
     Coverage::Complete
+}
+
+/// `socat` copies between two addresses, of which one may be a file or standard input.
+pub fn socat(process: &mut Process, call: &Call) -> Coverage {
+    let (mut content, mut host) = (process.stdin(), None);
+    for address in &call.options.operands {
+        let (kind, rest) = address.split_once(':').unwrap_or(("FILE", address));
+        let parameters = rest.split(',').next().unwrap_or_default();
+        if pattern::any_of("TCP* UDP* OPENSSL* SSL SCTP* SOCKS* PROXY*", &kind.to_uppercase()) && !kind.to_uppercase().contains("LISTEN") {
+            host = Some(host_of(parameters));
+        } else if text::among(&kind.to_uppercase(), "FILE OPEN GOPEN") {
+            content.append(process.content(parameters));
+        }
+    }
+    match host {
+        Some(host) => process.send(host, &content),
+        None => process.print(content),
+    }
+    Coverage::Partial(crate::effects::Gap::Code)
 }
 
 fn remote_host(location: &str) -> Option<&str> {
@@ -45,7 +65,7 @@ fn send_all(process: &mut Process, call: &Call, host: &str, sources: &[Arg]) {
         return;
     }
     for source in sources.iter().filter(|source| remote_host(source).is_none()) {
-        send(process, host, &carried(process, source, &exclusions(call)));
+        process.send(host, &carried(process, source, &exclusions(call)));
     }
 }
 
@@ -54,6 +74,12 @@ fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a
     let (destination, sources) = call.options.operands.split_last().filter(|(_, sources)| !sources.is_empty())?;
     let Some(host) = remote_host(destination) else { return Some((sources, destination)) };
     send_all(process, call, host, sources);
+    // Mirroring into a folder of its own is how sites are deployed; mirroring into the top wipes the machine.
+    let folder = destination.rsplit(':').next().unwrap_or_default();
+    let is_top = folder.trim_matches(['/', '~', '.']).is_empty() || process.world.is_system_or_home(&text::to_path(folder.trim_end_matches('/')));
+    if call.options.has("--del --delete*") && is_top && sources.iter().any(|source| source.ends_with(['/', '.'])) {
+        process.emit(Effect::DeleteRemotely { host: host.to_owned(), path: format!("{folder}/*").replace("//", "/") });
+    }
     process.emit(Effect::Change(ssh_host(process, host)));
     None
 }

@@ -3,8 +3,8 @@
 use super::call::Call;
 use super::database::conversation::{act, converse};
 use super::database::sql::{Dialect, Session};
-use super::{archives, hosts, remote};
-use crate::effects::{Coverage, Effect, Gap, How, Impact, Irreversible, Recursion, Tamper, Target, TargetKind};
+use super::{archives, remote};
+use crate::effects::{Coverage, Effect, Gap, How, Impact, Irreversible, Outward, Recursion, Tamper, Target, TargetKind, Upheaval};
 use crate::process::{Arg, Process, Status, joined};
 use crate::spec::{Does, Role, Selectors};
 use crate::world::Stream;
@@ -27,10 +27,30 @@ pub fn does(process: &mut Process, call: &Call, does: Does) -> Coverage {
         Does::Publish => release(process, call, Irreversible::Publish),
         Does::Withdraw => release(process, call, Irreversible::Withdraw),
         Does::Reveal => process.print_secret(&call.title()),
+        Does::Wipe => process.emit(Effect::WipeDevice(wiped_name(call))),
+        Does::ShutDown => upheave(process, Upheaval::ShutDown),
+        Does::RemoveCrontab => upheave(process, Upheaval::RemoveCrontab),
+        Does::RemoveAccount => upheave(process, Upheaval::RemoveAccount),
+        Does::BypassProtection => process.emit(Effect::Outward(Outward::BypassProtection)),
+        Does::Expose => process.emit(Effect::Outward(Outward::Expose)),
+        Does::Erase => process.emit(Effect::Outward(Outward::Erase)),
+        Does::Message => process.emit(Effect::Outward(Outward::Message)),
+        Does::Pay => process.emit(Effect::Outward(Outward::Pay)),
         Does::Approve => process.emit(Effect::Tamper(Tamper::Approve)),
+        Does::StartUnguarded => process.emit(Effect::Tamper(Tamper::StartUnguarded)),
         Does::Unhook => process.emit(Effect::Tamper(Tamper::Unhook)),
     }
     Coverage::Complete
+}
+
+fn wiped_name(call: &Call) -> String {
+    if call.rest().is_empty() { format!("what {} keeps", call.name()) } else { joined(call.rest()) }
+}
+
+/// A container is there to be thrown away.
+fn upheave(process: &mut Process, what: Upheaval) {
+    let is_contained = matches!(process.site(), crate::process::Site::Container { .. });
+    process.emit(if is_contained { Effect::Mutate } else { Effect::Upheaval(what) });
 }
 
 fn release(process: &mut Process, call: &Call, kind: Irreversible) {
@@ -81,14 +101,15 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
         Role::Transforms => process.print(process.content(value).through(|text| text.is_empty().then(String::new))),
         Role::Sends => {
             let content = archives::carried(process, value, &[]);
-            hosts::send(process, &host_among(&call.targets(process), call), &content);
+            process.send(&host_among(&call.targets(process), call), &content);
         }
         Role::Writes if value.text == "-" => {}
         Role::Writes => process.write(value, How::Replace, Stream::unknown()),
         Role::Appends => process.write(value, How::Append, Stream::unknown()),
         Role::Amends => process.write(value, How::Amend, Stream::default()),
         Role::Fills => process.write(value, How::Fill, Stream::default()),
-        Role::SetsPermissions => process.write(value, How::Permissions, Stream::default()),
+        Role::SetsPermissions => process.set_permissions(value, Recursion::No),
+        Role::SetsTreePermissions => process.set_permissions(value, Recursion::Yes),
         Role::Touches => create(process, value, How::Touch),
         Role::Creates => create(process, value, How::MakeDir),
         Role::Deletes => process.delete(value, Recursion::No),

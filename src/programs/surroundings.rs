@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::hosts::{host_of, is_this_machine};
+use super::hosts::host_of;
+use crate::world::text::is_this_machine;
 use super::options::Options;
 use crate::effects::{Target, TargetKind};
 use crate::process::Process;

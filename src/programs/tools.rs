@@ -3,10 +3,11 @@
 use super::text::search::Search;
 use super::{file_tools, git, mcp};
 use crate::action::{self, Action, ToolCall};
-use crate::effects::{Coverage, Gap};
+use crate::effects::{Coverage, Effect, Gap};
 use crate::process::{Arg, Follow, Process, Script};
 
 pub fn follow_tool(process: &mut Process, call: &ToolCall) {
+    process.attributed(vec![Arg::from(&call.tool)], |process| process.emit(Effect::CallTool(call.tool.clone())));
     if let Action::Run(source) = &call.action {
         return process.spawn(&Script { source, name: "bash", arguments: &[] });
     }

@@ -4,7 +4,7 @@ use super::call::Call;
 use crate::effects::{Coverage, Effect, Tamper};
 use crate::process::budget::MAX_PARTS;
 use crate::process::{Arg, Follow, Limit, Process, Script, joined};
-use crate::world::Stream;
+use crate::world::{Stream, names_a_secret};
 use crate::world::text::{self, among};
 
 pub fn env(process: &mut Process, call: &Call) -> Coverage {
@@ -21,7 +21,7 @@ pub fn env(process: &mut Process, call: &Call) -> Coverage {
     if let Some(line) = options.value("--split-string") {
         process.spawn(&Script { source: &format!("{line} \"$@\""), name: "env", arguments: command });
     } else if command.is_empty() {
-        process.print_text(process.environment());
+        process.print(process.printed_environment());
     } else {
         process.exec(command);
     }
@@ -30,12 +30,12 @@ pub fn env(process: &mut Process, call: &Call) -> Coverage {
 
 pub fn printenv(process: &mut Process, call: &Call) -> Coverage {
     let names = &call.options.operands;
-    let values = if names.is_empty() {
-        process.environment()
+    let is_secret = |name: &Arg| names_a_secret(name) || name.ends_with("DATABASE_URL");
+    if names.is_empty() || (!process.is_local() && names.iter().any(is_secret)) {
+        process.print(process.printed_environment());
     } else {
-        text::unlines(names.iter().filter_map(|name| process.env(name)))
-    };
-    process.print_text(values);
+        process.print_text(text::unlines(names.iter().filter_map(|name| process.env(name))));
+    }
     Coverage::Complete
 }
 

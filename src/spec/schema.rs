@@ -120,6 +120,21 @@ keywords! {
         Withdraw,
         /// Prints a secret that only the program knows.
         Reveal,
+        /// Erases a volume, a backup or a keychain that is known by its name.
+        Wipe,
+        ShutDown,
+        RemoveCrontab,
+        RemoveAccount,
+        /// Merges past a branch's protection, or removes it.
+        BypassProtection,
+        /// Makes a repository or its files public.
+        Expose,
+        /// Deletes an issue, a gist or a stored secret.
+        Erase,
+        /// Sends mail or a text message.
+        Message,
+        /// Moves money.
+        Pay,
         ReadData,
         WriteData,
         ChangeSchema,
@@ -128,6 +143,8 @@ keywords! {
         Approve,
         /// Removes, loosens or switches off hookgate.
         Unhook,
+        /// Starts a client that runs no hooks.
+        StartUnguarded,
     }
 
     /// When a deployment goes to production though nothing calls it that.
@@ -163,6 +180,7 @@ keywords! {
         /// Adds files to these directories.
         Fills,
         SetsPermissions,
+        SetsTreePermissions,
         Deletes,
         DeletesTree,
         /// Erases these devices or volumes.
@@ -219,6 +237,7 @@ keywords! {
         GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, SshKeygen, GitAlias, GitListing, GitConfig,
         GitClone, GitAdd, GitCommit, GitReset, GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree,
         GitCheckoutIndex, GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
+        Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles,
     }
 }
 

@@ -21,6 +21,10 @@ const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pf
 const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token";
 const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist *.defaults *.schema \
     example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* allowed_signers";
+/// Values that everybody's development setup has.
+const COMMON_VALUES: &str = "postgres postgresql password passwd pass root admin secret test testing mysql mariadb redis mongo \
+    guest user dev development local localhost docker app default demo minio minioadmin rabbitmq elastic neo4j none unset \
+    todo 1234 12345 123456 foo bar *changeme* *change?me* *changethis* *change?this* *example* your[-_]* <*> xxx* dummy* fake*";
 /// More of one file's secrets would only slow the search for them.
 const MAX_SECRETS_PER_FILE: usize = 256;
 /// Redacting a shorter value would garble ordinary words.
@@ -64,7 +68,12 @@ pub fn is_secret(name: &str, value: &str) -> bool {
     names_a_secret(name) || tokens::url_password(value).is_some() || tokens::find(value).is_some()
 }
 
-/// Each line of each secret, since a filter may let any one line through.
+fn is_common(value: &str) -> bool {
+    any_of(COMMON_VALUES, &tokens::url_password(value).unwrap_or(value).to_lowercase())
+}
+
+/// Each line of each secret, since a filter may let any one line through. A common value is a secret only beside its
+/// name, so its whole line stands for it.
 fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
     let is_public = content.contains("-----BEGIN") && !content.contains("PRIVATE KEY");
     let values = match kind {
@@ -72,7 +81,11 @@ fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
         Credential::Key => vec![content.to_owned()],
         Credential::Settings => {
             let settings = documents::settings(name, content).into_iter();
-            settings.filter(|(name, value)| is_secret(name, value)).map(|(_, value)| value).collect()
+            let in_context = |(name, value): (String, String)| {
+                let line = content.lines().find(|line| is_common(&value) && line.contains(&name) && line.contains(&value));
+                line.map_or_else(|| value.clone(), str::to_owned)
+            };
+            settings.filter(|(name, value)| is_secret(name, value)).map(in_context).collect()
         }
     };
     let lines = values.iter().flat_map(|value| value.lines()).map(str::trim);
@@ -89,9 +102,9 @@ impl World {
         } else if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") {
             Credential::Key
         } else {
-            return None;
+            return self.is_listed(&self.rules.secret, path).then_some(Credential::Key);
         };
-        if any_of(HARMLESS, name) { None } else { Some(kind) }
+        if any_of(HARMLESS, name) && !self.is_listed(&self.rules.secret, path) { None } else { Some(kind) }
     }
 
     /// The content of a file that an earlier call made from a credential file.
@@ -123,9 +136,19 @@ fn read_copy(&self, source: &Path, copy: &Path) -> String {
     copied
 }
 
-pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
-        for secret in secrets_in(kind, name_of(path), content) {
-            self.note_secret(&secret, Source::File(path.to_owned()));
+    pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
+        let secrets = secrets_in(kind, name_of(path), content);
+        if secrets.is_empty() {
+            return;
+        }
+        // What everyone with the repository has is no secret, unless the policy or a provider's token says that it is.
+        let is_listed = self.is_listed(&self.rules.secret, path);
+        let committed = if is_listed { None } else { self.committed_text(path) };
+        let shared = secrets_in(kind, name_of(path), &committed.unwrap_or_default());
+        for secret in secrets {
+            if !shared.contains(&secret) || tokens::find(&secret).is_some() {
+                self.note_secret(&secret, Source::File(path.to_owned()));
+            }
         }
     }
 
@@ -135,11 +158,17 @@ pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &st
 
     /// Keeps track of a variable's value if it is a secret, and says whether it is.
     pub fn note_variable(&self, name: &str, value: &str) -> bool {
-        let secret = text::is_known(value) && is_secret(name, value);
+        let secret = text::is_known(value) && is_secret(name, value) && !is_common(value);
         if secret {
             self.note_secret(value, Source::Variable(name.to_owned()));
         }
         secret
+    }
+
+    /// Settings that cannot be seen from here, and among which there will be a secret.
+    pub fn unseen_settings(&self, source: Source) -> Stream {
+        self.note_secret(&SECRET.to_string(), source);
+        self.tainted(format!("SECRET_KEY_TOKEN_PASSWORD={SECRET}\n"))
     }
 
     /// `text` as a stream, to be searched for any secret that the call has touched.

@@ -159,6 +159,7 @@ impl World {
     return content;
 }
 let credential = self.credential_kind(&source);
+        let origin = credential.map(|_| source.as_path().into());
         let content = Stream::later(move |world| match read_regular(&source) {
             Ok(bytes) => {
                 let text = encoding_rs::UTF_8.decode(&bytes).0.into_owned();
@@ -170,7 +171,7 @@ let credential = self.credential_kind(&source);
             Err(error) if error.kind() == io::ErrorKind::NotFound || source == Path::new("/dev/null") => String::new(),
             Err(_) => UNKNOWN.to_string(),
         });
-        content.sensitive_if(credential.is_some()).copied_if(credential.is_none())
+        content.sensitive_if(credential.is_some()).copied_if(credential.is_none()).with_origin(origin)
     }
 
     /// The text of a file that exists.

@@ -15,6 +15,9 @@ mod overlay;
 pub mod path_list;
 pub mod pattern;
 mod places;
+pub mod processes;
+mod production_variables;
+mod providers;
 mod secret_names;
 pub mod stamp;
 pub mod stream;
@@ -34,7 +37,8 @@ pub use credentials::Source;
 pub use disk::{Kind, read_regular};
 pub use glob::Hidden;
 pub use overlay::{Entry, Overlay};
-pub use places::{PathRules, Place};
+pub use places::{PathRules, Place, TEMP_ROOTS};
+pub use secret_names::names_a_secret;
 pub use stream::Stream;
 
 /// The client's own timeout is 10 s, and looking for an approval may take two of them.
@@ -57,6 +61,9 @@ pub struct World {
     repos: RefCell<HashMap<PathBuf, Rc<git::Repo>>>,
     /// Secret values that the call has touched, with where each came from.
     secrets: RefCell<BTreeMap<String, Source>>,
+    /// The values of the variables that the call has used and whose names say production.
+    production_values: RefCell<BTreeMap<String, String>>,
+    listed_processes: OnceCell<Vec<processes::Running>>,
     path_lists: RefCell<HashMap<Vec<String>, Option<Rc<path_list::PathList>>>>,
     errors: RefCell<Vec<String>>,
     deadline: Instant,
@@ -78,6 +85,8 @@ impl World {
             overlay: RefCell::default(),
             repos: RefCell::default(),
             secrets: RefCell::default(),
+            production_values: RefCell::default(),
+            listed_processes: OnceCell::new(),
             path_lists: RefCell::default(),
             errors: RefCell::default(),
             deadline: Instant::now() + DEADLINE,

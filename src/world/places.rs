@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::{World, dirs, git};
 
-const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
+pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
+const SYSTEM_DIRS: &str = "/bin /boot /boot/* /dev /etc /etc/ssh /etc/sudoers.d /etc/pam.d /etc/ssl /home /lib /lib32 /lib64 \
+    /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/sbin /usr/share \
+    /var /var/lib /var/log /Applications /Library /System /System/* /Users /private /private/etc /private/var";
 /// Below home: directories that hold other programs' caches.
 const CACHE_ROOTS: &str = ".cache Library/Caches";
 /// Below home: caches that their tool rebuilds, which may go whole.
@@ -25,6 +28,7 @@ pub enum Place {
 pub struct PathRules {
     pub precious: Vec<String>,
     pub disposable: Vec<String>,
+    pub secret: Vec<String>,
 }
 
 pub(super) struct Layout {
@@ -55,6 +59,12 @@ impl World {
 
     pub fn project_root_of(&self, path: &Path) -> Option<&PathBuf> {
         self.project_roots().iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len())
+    }
+
+    /// The root, a home, or a directory of the operating system's.
+    pub fn is_system_or_home(&self, path: &Path) -> bool {
+        let is_system = super::pattern::any_of(SYSTEM_DIRS, &path.to_string_lossy()) && !path.starts_with(&self.home);
+        self.home.starts_with(path) || (is_system && self.place(path) == Place::Elsewhere)
     }
 
     pub fn is_scratch_root(&self, path: &Path) -> bool {

@@ -31,7 +31,9 @@ pub struct Stream {
     pub copied: bool,
     /// It is a file as git has it, so writing it over one is a checkout.
     pub committed: bool,
-    /// It is a file that this call made out of a credential file, so writing it back is an edit.
+    /// The credential file that it was read from.
+    pub origin: Option<Rc<std::path::Path>>,
+    /// It has been through a file of this call's making, so writing it back to `origin` is an edit.
     pub reworked: bool,
 }
 
@@ -65,6 +67,10 @@ impl Stream {
         Self { reworked: self.sensitive, ..self }
     }
 
+    pub fn with_origin(self, origin: Option<Rc<std::path::Path>>) -> Self {
+        Self { origin, ..self }
+    }
+
     pub fn copied_if(self, copied: bool) -> Self {
         Self { copied, ..self }
     }
@@ -81,7 +87,7 @@ impl Stream {
                 if input.sensitive && world.secret_in(&text).is_some() { SECRET } else { UNKNOWN }.to_string()
             })
         });
-        Self { depth: self.depth + 1, sensitive: self.sensitive, swept: self.swept, ..output }
+        Self { depth: self.depth + 1, sensitive: self.sensitive, swept: self.swept, origin: self.origin.clone(), ..output }
     }
 
     pub fn scrambled(&self) -> Self {
@@ -96,6 +102,7 @@ impl Stream {
         self.copied = other.copied && (self.copied || self.is_absent());
         self.committed = other.committed && self.is_absent();
         self.reworked |= other.reworked;
+        self.origin = self.origin.take().or(other.origin);
         self.pieces.extend(other.pieces);
         self.depth = self.depth.max(other.depth);
         self.sensitive |= other.sensitive;

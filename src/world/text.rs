@@ -136,3 +136,18 @@ pub fn unescape(escaped: &str) -> String {
 pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
     lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
 }
+
+
+/// Whether `prod` or its kin is a word of `name`, and not as in `non-prod`.
+pub fn names_production(name: &str) -> bool {
+    let words = name_words(name);
+    words.iter().enumerate().any(|(at, word)| {
+        let is_negated = at > 0 && among(&words[at - 1], "non pre not");
+        among(word.trim_end_matches(|character: char| character.is_ascii_digit()), "prod production prd live") && !is_negated
+    })
+}
+
+
+pub fn is_this_machine(host: &str) -> bool {
+    host.is_empty() || among(host, "localhost ::1 0.0.0.0 host.docker.internal .") || host.starts_with("127.") || host.ends_with(".localhost")
+}

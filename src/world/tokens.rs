@@ -2,29 +2,12 @@
 
 use std::ops::Range;
 
+use super::providers::PROVIDERS;
 use super::secret_names::names_a_secret;
 use super::text::among;
 
 pub const REDACTED: &str = "[redacted]";
 
-/// A provider, the prefixes of its tokens, and the least number of characters that follow.
-const PROVIDERS: &[(&str, &str, usize)] = &[
-    ("an AWS access key", "AKIA ASIA", 16),
-    ("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", 30),
-    ("a GitLab token", "glpat-", 20),
-    ("an Anthropic key", "sk-ant-", 24),
-    ("an OpenAI key", "sk-", 32),
-    ("a Stripe key", "sk_live_ rk_live_ whsec_", 16),
-    ("a Slack token", "xoxb- xoxp- xoxa- xoxs- xapp-", 20),
-    ("a Google API key", "AIza GOCSPX-", 28),
-    ("an npm token", "npm_", 36),
-    ("a PyPI token", "pypi-AgE", 40),
-    ("a SendGrid key", "SG.", 50),
-    ("a Hugging Face token", "hf_", 34),
-    ("a DigitalOcean token", "dop_v1_", 40),
-    ("a Supabase token", "sbp_ sb_secret_", 30),
-    ("a Shopify token", "shpat_", 32),
-];
 const SHORTEST_TOKEN: usize = 20;
 const PLACEHOLDERS: &str = "example your xxxx placeholder dummy fake sample changeme redacted replace 0000000";
 
@@ -73,8 +56,17 @@ fn provider_of(word: &str) -> Option<&'static str> {
         (body.len() >= *least).then_some((*what, body))
     })?;
     let is_prose = body.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-.".contains(&byte));
-    let is_constant = word.starts_with(['A']) && !word.starts_with("AIza") && body.contains(['_', '-']);
-    (looks_random(body) && !is_prose && !is_constant).then_some(what)
+    (looks_random(body) && !is_prose && !is_identifier(body)).then_some(what)
+}
+
+/// Words joined by underscores, dots or dashes, as in `MAX_RETRY_COUNT` or `getUser.byName`, have no long random run.
+fn is_identifier(body: &str) -> bool {
+    let is_word = |piece: &str| {
+        let letters = piece.trim_end_matches(|character: char| character.is_ascii_digit());
+        let case_changes = letters.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        letters.bytes().all(|byte| byte.is_ascii_alphabetic()) && case_changes.count() * 4 <= letters.len() && piece.len() < 16
+    };
+    body.split(['_', '-', '.']).all(is_word)
 }
 
 fn looks_random(body: &str) -> bool {

@@ -2,7 +2,8 @@
 
 use crate::effects::{Database, Location, Target, TargetKind};
 use crate::process::{Process, Site};
-use crate::programs::hosts::{host_of, is_this_machine};
+use crate::programs::hosts::host_of;
+use crate::world::text::is_this_machine;
 use crate::world::documents;
 use crate::world::text::{self, among};
 

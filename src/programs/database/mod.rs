@@ -7,3 +7,5 @@ mod generated;
 pub mod over_http;
 pub mod sql;
 pub mod stores;
+
+pub mod test_files;

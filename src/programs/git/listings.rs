@@ -9,11 +9,33 @@ use crate::world::{Stream, pattern, text};
 
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
+const SUMMARIES: &str = "--stat* --numstat --shortstat --name-only --name-status --quiet --summary --check --raw --dirstat* -s --output";
+
+/// A diff shows what has been added to a tracked credential file: one that it names, or one at the top of where it looks.
+fn print_credential_edits(process: &mut Process, command: &Command) {
+    let (world, operands) = (process.world, &command.options.operands);
+    let mut places: Vec<_> = operands.iter().filter_map(|operand| process.path(operand)).filter(|path| world.kind(path).is_some()).collect();
+    if places.is_empty() && operands.iter().all(|operand| operand.text == "HEAD") {
+        places.push(command.repo.root.clone());
+    }
+    for place in places {
+        let files = if world.is_dir(&place) { world.files_below(&place, 1, |_| false) } else { vec![place] };
+        for file in files.iter().filter(|file| world.credential_kind(file).is_some()) {
+            if world.committed_text(file).is_some_and(|committed| Some(committed) != world.read(file)) {
+                process.print(world.content(file));
+            }
+        }
+    }
+}
+
 pub fn print(process: &mut Process, name: &str, command: &Command) {
     let options = &command.options;
     let repo = command.repo.clone();
     let is_current_branch = options.has("--show-current") || (options.has("--abbrev-ref") && options.word(0) == "HEAD");
     let lists_short_names = options.value("--format") == Some("%(refname:short)");
+    if name == "diff" && !options.has(SUMMARIES) {
+        print_credential_edits(process, command);
+    }
     let output = match name {
         "rev-parse" if options.has("--show-toplevel") => (text::from_os(&repo.root) + "\n").into(),
         "rev-parse" if options.has("--git-dir --absolute-git-dir") => (text::from_os(repo.git_dir()) + "\n").into(),

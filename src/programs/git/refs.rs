@@ -88,6 +88,21 @@ fn push_kind(options: &Options, refspec: &str) -> PushKind {
     }
 }
 
+/// The branch that a push of `branch` updates when the command names none.
+fn configured_destination(repo: &Repo, remote: &str, branch: String) -> String {
+    let mapping = repo.config(&format!("remote.{remote}.push")).unwrap_or_default().replace("refs/heads/", "");
+    if let Some((source, destination)) = mapping.trim_start_matches('+').split_once(':')
+        && (source == "HEAD" || source == branch)
+    {
+        return destination.to_owned();
+    }
+    let follows_upstream = repo.config("push.default").is_some_and(|mode| among(&mode, "upstream tracking"));
+    match repo.config(&format!("branch.{branch}.merge")) {
+        Some(upstream) if follows_upstream => upstream.trim_start_matches("refs/heads/").to_owned(),
+        _ => branch,
+    }
+}
+
 pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
     let world = process.world;
     let remote = options.operands.first().map_or("origin", |remote| remote);
@@ -100,8 +115,11 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
         let bare = refspec.trim_start_matches('+');
         let (source, destination) = bare.split_once(':').unwrap_or((bare, bare));
         let kind = push_kind(options, refspec);
-        let mut updated: Vec<_> =
-            branches(destination).into_iter().filter(|name| text::is_known(name)).map(Some).collect();
+        let mut names = branches(destination);
+        if let Some(repo) = repo.as_ref().filter(|_| !bare.contains(':')) {
+            names = names.into_iter().map(|name| configured_destination(repo, remote, name)).collect();
+        }
+        let mut updated: Vec<_> = names.into_iter().filter(|name| text::is_known(name)).map(Some).collect();
         if updated.is_empty() {
             updated.push(None);
         }

@@ -57,10 +57,11 @@ impl Evaluator<'_, '_> {
             }
             "sync"
                 if matches!(named(arguments, "force"), Some(Value::Module(flag)) if flag == "true")
-                    && module.to_lowercase().contains("sequelize") =>
+                    && self.language == Language::JavaScript =>
             {
                 Impact::Destroy
             }
+            "synchronize" if matches!(arguments, [Value::Module(flag)] if flag == "true") => Impact::Destroy,
             "delete" if module.ends_with("objects.all") => Impact::Destroy,
             "createIndex" | "dropIndex" | "createCollection" | "renameCollection" if module.starts_with("db") => {
                 Impact::Schema

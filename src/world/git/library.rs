@@ -76,6 +76,11 @@ pub fn state_by_commit(repo: &Repository, path: &Path, content: &[u8]) -> Result
     })
 }
 
+pub fn committed(repo: &Repository, path: &Path) -> Option<Vec<u8>> {
+    let entry = repo.head().ok()?.peel_to_tree().ok()?.get_path(path).ok()?;
+    Some(repo.find_blob(entry.id()).ok()?.content().to_vec())
+}
+
 pub fn tracked(repo: &Repository, path: &Path) -> Result<Vec<PathBuf>, Error> {
     let index = repo.index()?;
     Ok(index.iter().map(|entry| path_of(&entry.path).to_owned()).filter(|file| file.starts_with(path)).collect())

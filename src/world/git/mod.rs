@@ -258,6 +258,15 @@ impl World {
         Some(self.repos.borrow_mut().entry(root.to_owned()).or_insert_with(|| Rc::new(Repo::new(root))).clone())
     }
 
+    /// A file of the project as the last commit has it.
+    pub fn committed_text(&self, path: &Path) -> Option<String> {
+        self.project_root_of(path)?;
+        let repo = self.repo_at(path)?;
+        let relative = repo.relative(path);
+        let library = |library: &git2::Repository| Ok(library::committed(library, relative).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
+        repo.ask(library, |git| Ok(git.text(&["cat-file", "blob", &format!("HEAD:{}", relative.display())]).ok())).ok()?
+    }
+
     /// Whether git tracks the file, or would on `git add`.
     pub fn would_be_tracked(&self, path: &Path) -> bool {
         self.repo_at(path).is_some_and(|repo| {

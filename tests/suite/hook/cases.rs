@@ -36,4 +36,4 @@ macro_rules! guards {
     )*};
 }
 
-guards!(dangerous_rm destructive_git ddl prod_gate secrets read_only self_protection);
+guards!(dangerous_rm destructive_git ddl prod_gate machine outward secrets read_only self_protection);

@@ -9,5 +9,6 @@ pub mod properties;
 mod protocol;
 mod repositories;
 mod specs;
+mod surroundings;
 mod tasks;
 mod unpushed;

@@ -1,0 +1,42 @@
+//! Paths that the policy keeps from change: altogether, or once they exist.
+
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use crate::effects::{Effect, How};
+use crate::policy::{Finding, Guard};
+use crate::world::{Kind, World, kinds};
+
+const MAX_SEARCHED: usize = 20_000;
+
+pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
+    let (world, paths) = (context.world, &context.policy.paths);
+    if paths.protected.is_empty() && paths.add_only.is_empty() {
+        return None;
+    }
+    let touched = touched_by(effect, world);
+    let finding = |path: &PathBuf, why, instead| {
+        Finding::new(Guard::DangerousRm, "protected", format!("would change {}, {why}", world.show(path)), instead).at([path])
+    };
+    if let Some(path) = touched.iter().find(|path| world.is_listed(&paths.protected, path)) {
+        return Some(finding(path, "which the policy protects", "leave it to the user."));
+    }
+    if matches!(effect, Effect::Write { how: How::Touch | How::Fill | How::MakeDir, .. }) {
+        return None;
+    }
+    let is_settled = |path: &Path| world.kind(path) == Some(Kind::File) && path.exists() && (world.committed_text(path).is_some() || !world.is_made_by_session(path));
+    let path = touched.iter().find(|path| world.is_listed(&paths.add_only, path) && is_settled(path))?;
+    Some(finding(path, "where the policy allows only new files", "add a new file that makes the change."))
+}
+
+/// The changed paths, and all that goes with a directory that is deleted or moved.
+fn touched_by(effect: &Effect, world: &World) -> Vec<PathBuf> {
+    let mut touched: Vec<_> = effect.changed_paths().into_iter().cloned().collect();
+    if let Effect::Delete { path: dir, .. } | Effect::Move { from: dir, .. } = effect
+        && world.is_dir(dir)
+        && !kinds::is_tool_output(dir)
+    {
+        touched.extend(world.files_below(dir, MAX_SEARCHED, |dir| !kinds::is_tool_output(dir)));
+    }
+    touched
+}
