@@ -1,5 +1,5 @@
 #!/bin/sh
-# Packs this machine's release archive and its checksum: release.sh OUT_DIR [BINARY]
+# Packs this machine's release archive and its checksum, and the plugin: release.sh OUT_DIR [BINARY]
 # Without BINARY it builds one, and on Linux insists that it is static.
 set -eu
 
@@ -28,6 +28,7 @@ cp "$binary" "$root/README.md" "$root"/LICENSE-* "$work/$name"
 
 tar -cf - -C "$work" "$name" | gzip -n >"$out/$name.tar.gz"
 cp "$root/install/install.sh" "$out"
+sh "$root/scripts/plugin.sh" "$out"
 cd "$out"
 if command -v sha256sum >/dev/null; then sha256sum "$name.tar.gz"; else shasum -a 256 "$name.tar.gz"; fi >"$name.tar.gz.sha256"
 cat "$name.tar.gz.sha256"

@@ -33,8 +33,9 @@ const CONTROL_TOOLS: &str = "Glob LS LSP NotebookRead WebSearch WebFetch Agent T
     AskUserQuestion StructuredOutput ToolSearch Skill SlashCommand BashOutput KillShell KillBash ListMcpResources* \
     ReadMcpResource* CronList SendMessage SendUserMessage ListAgents ReportFindings Sleep ScheduleWakeup";
 
-/// Tells a teammate without the binary how to get it, once, so that tool calls need no such check.
-const NOTICE_OR_RUN: &str = "if command -v hookgate >/dev/null 2>&1; then exec hookgate hook; fi; echo '{\"systemMessage\": \
+/// Without the test, the client would tell a teammate who lacks the binary that every call's hook has failed.
+const RUN_IF_PRESENT: &str = "if command -v hookgate >/dev/null 2>&1; then exec hookgate hook; fi";
+const NOTICE: &str = "echo '{\"systemMessage\": \
     \"This project uses hookgate, which is not on your PATH, so no call is checked. To install it, run install/install.sh from a \
     checkout of hookgate.\"}'";
 
@@ -108,16 +109,20 @@ Decision::Tell(text, event) => Reply::context(text, event),
         Decision::Ask(reason) => Reply::Json(json!({ "hookSpecificOutput": {
             "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason,
         }})),
+        // In a terminal, the client shows a refused stop as a hook's failure.
+        Decision::SendBack(reason) if std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "cli") => Reply::context(reason, "Stop"),
         Decision::Block(reason) | Decision::SendBack(reason) => Reply::Refusal(reason.clone()),
     }
 }
 
 fn entries(binary: Option<&Path>) -> Entries {
-    let program = binary.map_or("hookgate".into(), text::from_os);
-    let handler = json!({ "type": "command", "command": program, "args": ["hook"], "timeout": 10 });
-    let at_start = match binary {
-        Some(_) => handler.clone(),
-        None => json!({ "type": "command", "command": NOTICE_OR_RUN, "timeout": 10 }),
+    let in_shell = |command: String| json!({ "type": "command", "command": command, "timeout": 10 });
+    let (handler, at_start) = match binary {
+        Some(binary) => {
+            let handler = json!({ "type": "command", "command": text::from_os(binary), "args": ["hook"], "timeout": 10 });
+            (handler.clone(), handler)
+        }
+        None => (in_shell(RUN_IF_PRESENT.into()), in_shell(format!("{RUN_IF_PRESENT}; {NOTICE}"))),
     };
     vec![
         ("PreToolUse", json!({ "matcher": "*", "hooks": [handler] })),

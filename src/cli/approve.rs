@@ -2,7 +2,8 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::state::{approvals, log};
+use crate::state::approvals;
+use crate::state::log::{self, Record};
 
 #[derive(clap::Args)]
 pub struct Approve {
@@ -10,23 +11,31 @@ pub struct Approve {
     code: String,
 }
 
+/// Every finding that a code stands for.
+pub fn findings_of(code: &str) -> Result<Vec<Record>> {
+    ensure!(code.len() == 6 && code.bytes().all(|byte| byte.is_ascii_hexdigit()), "a code is six hexadecimal digits");
+    log::latest_with_code(&code.to_lowercase()).context("cannot read the log")
+}
+
+pub fn show(records: &[Record]) {
+    match records.first() {
+        Some(first) => println!("In {}:\n  {}", first.cwd, first.call),
+        None => println!("The log holds no refusal with this code, so what it allows cannot be shown."),
+    }
+    for record in records {
+        println!("{}: {}", record.rule, record.reason);
+    }
+}
+
 impl Approve {
     pub fn run(self) -> Result<u8> {
-        let code = self.code.to_lowercase();
-        ensure!(
-            code.len() == 6 && code.bytes().all(|byte| byte.is_ascii_hexdigit()),
-            "a code is six hexadecimal digits"
-        );
+        let findings = findings_of(&self.code)?;
         super::ensure_not_an_agent()?;
         ensure!(std::io::stdin().is_terminal(), "approval is confirmed in a terminal, and this is none");
-        let records = log::read().context("cannot read the log")?;
-        match records.iter().rfind(|record| record.code == code) {
-            Some(record) => println!("In {}:\n  {}\n{}", record.cwd, record.call, record.reason),
-            None => println!("The log holds no refusal with this code, so what it allows cannot be shown."),
-        }
+        show(&findings);
         ensure!(super::confirm("Let this call through?")?, "not approved");
-        approvals::grant(&code).context("cannot record the approval")?;
-        println!("Approved for an hour, or until your next message in the session.");
+        approvals::grant(&self.code.to_lowercase()).context("cannot record the approval")?;
+        println!("Approved. Tell the agent to try again within the hour.");
         Ok(0)
     }
 }

@@ -1,74 +1,155 @@
-use anyhow::Result;
-use serde_json::json;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
 
-use crate::action::ToolCall;
-use crate::agents::Payload;
+use crate::action::{Action, ToolCall};
+use crate::agents::{Payload, claude};
 use crate::effects::Effect;
-use crate::hook::judge::{self, Settings};
+use crate::hook::judge::{self, Judgement, Settings};
 use crate::hook::refusal;
+use crate::net::foresight::{Extent, Foresight};
 use crate::policy::layers::Stack;
-use crate::policy::{Level, Profile};
+use crate::policy::{Level, PolicyFile, Profile};
 use crate::shell;
+use crate::world::World;
 
 #[derive(clap::Args)]
 pub struct Explain {
-    /// The shell command to judge; it is never run
+    /// The shell command to judge, or with --tool that tool's input as JSON; it is never run
     command: String,
+    /// A tool other than the shell, such as Write or mcp__github__merge_pull_request
+    #[arg(long)]
+    tool: Option<String>,
     #[arg(long)]
     json: bool,
     #[arg(long, value_enum)]
     profile: Option<Profile>,
 }
 
+/// What a call was seen to do.
+#[derive(Default)]
+struct Trace {
+    runs: Vec<String>,
+    specs: Vec<Value>,
+    effects: Vec<String>,
+    lines: Vec<String>,
+    has_unknown: bool,
+    foresight: Foresight,
+}
+
+impl Trace {
+    fn note(&mut self, effect: &Effect, world: &World) {
+        self.foresight.note(effect, world);
+        self.has_unknown |= matches!(effect, Effect::Unknown(_));
+        let described = refusal::shown(world, &effect.describe(world), 240);
+        match effect {
+            Effect::CallTool(_) => {}
+            Effect::Run { spec, .. } => {
+                let source = spec.map(|spec| format!("  [spec {}, from {}]", spec.name.0, spec.origin.0));
+                self.lines.push(format!("{described}{}", source.unwrap_or_default()));
+                self.runs.push(described.trim_start_matches("runs ").to_owned());
+                self.specs.push(json!(spec.map(|spec| json!({ "name": spec.name, "from": spec.origin }))));
+            }
+            _ => {
+                self.lines.push(format!("  {described}"));
+                self.effects.push(described);
+            }
+        }
+    }
+
+    fn why_it_passes(&self, is_exempt: bool) -> &'static str {
+        if is_exempt {
+            "the policy exempts it, or switches its guard off"
+        } else if self.effects.is_empty() {
+            "it only reads"
+        } else if self.has_unknown {
+            "no guard objects to what is known of it, and the rest cannot be known"
+        } else {
+            "no guard objects to any of its effects"
+        }
+    }
+
+    fn net(&self, world: &World, policy: &PolicyFile) -> Option<String> {
+        if self.foresight.extent == Extent::Nothing {
+            return None;
+        }
+        world.rewind(Default::default());
+        let mut at_risk: Vec<_> = self.foresight.at_risk(world).into_iter().map(|lost| (lost.path.symlink_metadata().map_or(0, |file| file.len()), lost.path)).collect();
+        at_risk.sort();
+        let mut bytes = 0;
+        let fitting = at_risk.iter().take(policy.net.max_files()).take_while(|(size, _)| {
+            bytes += size;
+            bytes <= policy.net.max_bytes()
+        });
+        let (held, beyond) = at_risk.split_at(fitting.count());
+        let names = |files: &[(u64, std::path::PathBuf)]| world.show_all(files.iter().map(|(_, file)| file));
+        Some(match (held, beyond) {
+            ([], []) => "it is not seen to destroy any unsaved file; what it does take in the project can be undone".into(),
+            (_, []) => format!("holds {}", names(held)),
+            _ => format!("cannot hold {}", names(beyond)),
+        })
+    }
+}
+
+fn verdict_of(judgement: &Judgement) -> &'static str {
+    if judgement.limit.is_some() {
+        return "block";
+    }
+    match judgement.level() {
+        Level::Block => "block",
+        Level::Ask => "ask",
+        Level::Warn => "warn",
+        Level::Off => "allow",
+    }
+}
+
 impl Explain {
+    fn call(&self) -> Result<ToolCall> {
+        match &self.tool {
+            Some(tool) => claude::call(tool, &serde_json::from_str(&self.command).context("a tool's input is JSON")?),
+            None => Ok(ToolCall::bash(&self.command)),
+        }
+    }
+
     pub fn run(self) -> Result<u8> {
-        let payload = Payload::outside_session(std::env::current_dir()?);
+        let (call, payload) = (self.call()?, Payload::outside_session(std::env::current_dir()?));
         let stack = Stack::load(&payload.project_dir);
-        let world = judge::world_of(&payload, &stack.merged);
-        let (mut runs, mut effects, mut lines, mut specs) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let policy = &stack.merged;
+        let world = judge::world_of(&payload, policy);
         let settings = Settings { only: None, profile: self.profile };
-        let judgement =
-            judge::judge(&payload, &ToolCall::bash(&self.command), &stack.merged, settings, &world, &mut |effect| {
-                if matches!(effect, Effect::CallTool(_)) {
-                    return;
-                }
-                let described = refusal::shown(&world, &effect.describe(&world), 240);
-                let Effect::Run { spec, .. } = effect else {
-                    lines.push(format!("  {described}"));
-                    return effects.push(described);
-                };
-                match spec {
-                    Some(spec) => lines.push(format!("{described}  [spec {}, from {}]", spec.name.0, spec.origin.0)),
-                    None => lines.push(described.clone()),
-                }
-                runs.push(described.trim_start_matches("runs ").to_owned());
-                specs.push(spec.map(|spec| json!({ "name": spec.name, "from": spec.origin })));
-            });
-        let verdict = match judgement.level() {
-            _ if judgement.limit.is_some() => "block",
-            Level::Block => "block",
-            Level::Ask => "ask",
-            Level::Warn => "warn",
-            Level::Off => "allow",
-        };
+        let mut trace = Trace::default();
+        let mut judgement = judge::judge(&payload, &call, policy, settings, &world, &mut |effect| trace.note(effect, &world));
+
         let mut notes = world.errors();
+        notes.extend(judgement.relax(policy, settings).map(|leniency| leniency.describe()));
         notes.extend(stack.broken.iter().map(ToString::to_string));
         notes.extend(judgement.limit.map(|limit| limit.describe().to_owned()));
-        notes.extend(shell::syntax_error(&self.command).map(|error| format!("syntax error: {error}")));
+        if let Action::Run(source) = &call.action {
+            notes.extend(shell::syntax_error(source).map(|error| format!("syntax error: {error}")));
+        }
+        let is_exempt = || {
+            let strict = PolicyFile { exemptions: Vec::new(), guards: Default::default(), ..policy.clone() };
+            let world = judge::world_of(&payload, &strict);
+            !judge::judge(&payload, &call, &strict, settings, &world, &mut |_| {}).findings.is_empty()
+        };
+        let verdict = verdict_of(&judgement);
+        let why = (verdict == "allow").then(|| trace.why_it_passes(is_exempt()));
+        let net = trace.net(&world, policy);
         let findings = judgement.findings.iter().map(|finding| (finding, refusal::sentence(&world, finding)));
+        let Trace { runs, specs, effects, mut lines, .. } = trace;
         if self.json {
             let findings: Vec<_> = findings
                 .map(|(finding, reason)| json!({ "guard": finding.guard, "rule": finding.rule, "level": finding.level, "reason": reason, "instead": finding.instead }))
                 .collect();
-            println!(
-                "{:#}",
-                json!({ "verdict": verdict, "runs": runs, "specs": specs, "effects": effects, "findings": findings, "notes": notes })
-            );
+            let explanation = json!({
+                "verdict": verdict, "runs": runs, "specs": specs, "effects": effects, "findings": findings, "notes": notes,
+                "why": why, "net": net,
+            });
+            println!("{explanation:#}");
         } else {
-            lines.extend(
-                findings.map(|(finding, reason)| format!("{}: {reason}\n  Instead: {}", finding.rule, finding.instead)),
-            );
+            lines.extend(findings.map(|(finding, reason)| format!("{}: {reason}\n  Instead: {}", finding.rule, finding.instead)));
             lines.extend(notes.iter().map(|note| format!("note: {note}")));
+            lines.extend(net.map(|net| format!("the net: {net}")));
+            lines.extend(why.map(|why| format!("it passes because {why}")));
             lines.push(format!("verdict: {verdict}"));
             println!("{}", lines.join("\n"));
         }

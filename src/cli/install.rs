@@ -4,7 +4,7 @@ use serde_json::Value;
 use crate::agents::{Agent, Scope};
 use crate::setup::doctor::{self, Grade};
 use crate::setup::settings;
-use crate::state::write_atomically;
+use crate::state::write_users_file;
 use crate::world::dirs;
 
 #[derive(clap::Args)]
@@ -35,7 +35,24 @@ impl Target {
     }
 
     pub fn uninstall(self) -> Result<u8> {
-        self.apply(&[]).map(|()| 0)
+        self.apply(&[])?;
+        let project = dirs::current_project()?;
+        for scope in [Scope::User, Scope::Project, Scope::Local].into_iter().filter(|scope| *scope != self.scope) {
+            let Ok(path) = self.agent.adapter().settings_path(scope, &project) else { continue };
+            if settings::read(&path).is_ok_and(|(source, _)| settings::with_entries(&source, &[], false).is_ok_and(|without| without != source)) {
+                println!("Left in place: the entries in {}.", path.display());
+            }
+        }
+        let remains = [
+            (dirs::state(), "the log and the net's copies of your files, `.env` and other secrets among them"),
+            (dirs::user_policy(), "your policy"),
+            (project.join(dirs::PROJECT_POLICY), "the project's policy"),
+            (std::env::current_exe()?, "the binary"),
+        ];
+        for (path, what) in remains.iter().filter(|(path, _)| path.exists()) {
+            println!("Left in place: {what}, at {}.", path.display());
+        }
+        Ok(0)
     }
 
     fn apply(&self, wanted: &[(&str, Value)]) -> Result<()> {
@@ -52,7 +69,7 @@ impl Target {
                 similar::TextDiff::from_lines(&before, &after).unified_diff()
             );
         } else {
-            write_atomically(&path, after.as_bytes(), 0o644)
+            write_users_file(&path, after.as_bytes())
                 .with_context(|| format!("cannot write {}", path.display()))?;
             println!(
                 "{} {}.",

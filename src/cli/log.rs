@@ -30,7 +30,7 @@ pub struct Log {
     json: bool,
 }
 
-fn seconds(span: &str) -> Result<i64> {
+pub fn seconds(span: &str) -> Result<i64> {
     let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
     let parsed =
         units.into_iter().find_map(|(unit, length)| span.strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(length));

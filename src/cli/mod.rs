@@ -1,11 +1,13 @@
 //! Picks the command from `argv[0]` or `argv[1]`; a thin file per command.
 
+mod allow;
 mod approve;
 mod ci;
 mod explain;
 mod guard;
 mod install;
 mod log;
+mod pause;
 mod plan;
 mod policy;
 mod replay;
@@ -37,10 +39,16 @@ enum Command {
     Hook(guard::HookArgs),
     #[command(flatten)]
     Guard(guard::OneGuard),
-    /// Show what a command would run, its effects and the verdict
+    /// Show what a command or a tool call would run, its effects and the verdict
     Explain(explain::Explain),
     /// Let one refused call through, from your own terminal
     Approve(approve::Approve),
+    /// Write the narrowest exemption that lets a refused call through from now on
+    Allow(allow::Allow),
+    /// For a while, log what would be stopped and let it through
+    Pause(pause::Pause),
+    /// End a pause
+    Resume,
     /// Add hookgate's entries to a client's settings
     Install(install::Target),
     /// Take hookgate's entries out of a client's settings
@@ -78,7 +86,8 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
     let is_hook = name == "hook" || only.is_some();
     // Building clap's tables would cost more than judging most calls.
     if is_hook && args.len() == 2 {
-        return hook::serve(Agent::Claude, Settings { only, profile: None });
+        let agent = if std::env::var_os("CLAUDECODE").is_some() { Agent::Claude } else { Agent::from_env() };
+        return hook::serve(agent, Settings { only, profile: None });
     }
     // Other clients run the entries in Claude Code's settings too, and drop their `args`.
     if args.len() == 1 && std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal() {
@@ -87,13 +96,7 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
     match Cli::try_parse_from(&args) {
         Ok(cli) => {
             if !is_hook {
-                // SAFETY: restores the default action, so that `hookgate log | head` ends quietly.
-                unsafe {
-                    libc::signal(
-                        libc::SIGPIPE,
-                        if matches!(name, "log" | "completions" | "policy") { libc::SIG_DFL } else { libc::SIG_IGN },
-                    )
-                };
+                end_quietly_on_a_closed_pipe();
             }
             dispatch(cli.command).unwrap_or_else(|error| {
                 eprintln!("hookgate: {error:#}");
@@ -120,6 +123,18 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
     }
 }
 
+/// `println!` panics when its reader has gone. SIGPIPE's default action would also end us when a child or a socket does.
+fn end_quietly_on_a_closed_pipe() {
+    const AS_BY_SIGPIPE: i32 = 128 + libc::SIGPIPE;
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if panic.payload_as_str().is_some_and(|message| message.contains("Broken pipe")) {
+            std::process::exit(AS_BY_SIGPIPE);
+        }
+        report(panic);
+    }));
+}
+
 fn is_payload_waiting() -> bool {
     let mut first = [0];
     std::io::Read::read(&mut std::io::stdin(), &mut first).is_ok() && first == *b"{"
@@ -131,6 +146,9 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Guard(one) => Ok(one.args.serve(Some(one.guard))),
         Command::Explain(explain) => explain.run(),
         Command::Approve(approve) => approve.run(),
+        Command::Allow(allow) => allow.run(),
+        Command::Pause(pause) => pause.run(),
+        Command::Resume => pause::resume(),
         Command::Install(target) => target.install(),
         Command::Uninstall(target) => target.uninstall(),
         Command::Doctor => install::doctor(),
@@ -151,18 +169,22 @@ fn dispatch(command: Command) -> Result<u8> {
     }
 }
 
-/// Asks the person at the terminal; with no terminal the answer is no.
-fn confirm(question: &str) -> Result<bool> {
+/// Asks the person at the terminal; with no terminal the answer is empty.
+fn ask(question: &str) -> Result<String> {
     let mut answer = String::new();
     if std::io::stdin().is_terminal() {
-        eprint!("{question} [y/N] ");
+        eprint!("{question} ");
         std::io::stdin().read_line(&mut answer)?;
     }
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(answer.trim().to_owned())
+}
+
+fn confirm(question: &str) -> Result<bool> {
+    Ok(matches!(ask(&format!("{question} [y/N]"))?.to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Claude Code marks the environment of everything that its agent starts.
 fn ensure_not_an_agent() -> Result<()> {
-    anyhow::ensure!(std::env::var_os("CLAUDECODE").is_none(), "only a person can approve, in a terminal of their own");
+    anyhow::ensure!(std::env::var_os("CLAUDECODE").is_none(), "only a person can do this, in a terminal of their own");
     Ok(())
 }

@@ -10,6 +10,8 @@ use crate::hook::judge::{self, Settings};
 use crate::policy::file::Rule;
 use crate::policy::layers::{self, Layer, Problem, Stack};
 use crate::policy::{Guard, Level, PolicyFile};
+use crate::setup::proposals;
+use crate::state::write_users_file;
 use crate::world::{dirs, text};
 
 #[derive(clap::Subcommand)]
@@ -38,8 +40,12 @@ impl Policy {
             Policy::Init { user } => {
                 let path = if user { dirs::user_policy() } else { project.join(dirs::PROJECT_POLICY) };
                 ensure!(!path.exists(), "{} exists already", path.display());
-                crate::state::write_atomically(&path, include_bytes!("../policy/starter.toml"), 0o644)?;
+                let proposals = if user { Vec::new() } else { proposals::for_project(&project) };
+                write_users_file(&path, proposals::in_starter(&proposals).as_bytes())?;
                 println!("Wrote {}.", path.display());
+                for proposal in &proposals {
+                    println!("Proposed there, for you to uncomment: {}.", proposal.why);
+                }
             }
             Policy::Check { file: Some(file) } => {
                 let layer = layers::read(&file).with_context(|| format!("{} does not exist", file.display()))?;
@@ -62,20 +68,13 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
             problems.extend(faults.map(|fault| layer.problem(name, format!("spec {name}: {fault}"))));
         }
         let paths = &layer.file.paths;
-        for glob in [&paths.precious, &paths.protected, &paths.disposable].into_iter().flatten() {
+        for glob in [&paths.precious, &paths.protected, &paths.add_only, &paths.secret, &paths.disposable].into_iter().flatten() {
             problems
                 .extend(crate::world::path_list::check(glob).err().map(|error| layer.problem(glob, error.to_string())));
         }
-        let known = || {
-            Guard::ALL.iter().map(|guard| guard.name()).chain(stack.merged.rules.iter().map(|rule| rule.name.as_str()))
-        };
-        for exemption in layer
-            .file
-            .exemptions
-            .iter()
-            .filter(|exemption| !known().any(|name| exemption.rule.split('/').next() == Some(name)))
-        {
-            let nearest = layers::nearest(&exemption.rule, known()).unwrap_or_default();
+        let known = rule_names(&stack.merged);
+        for exemption in layer.file.exemptions.iter().filter(|exemption| !known.contains(&exemption.rule)) {
+            let nearest = layers::nearest(&exemption.rule, known.iter().map(String::as_str)).unwrap_or_default();
             problems.push(layer.problem(
                 &exemption.rule,
                 format!("no rule is called `{}`; did you mean `{nearest}`?", exemption.rule),
@@ -95,6 +94,19 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
     (!problems.is_empty()).into()
 }
 
+/// Every name that an exemption can give.
+fn rule_names(policy: &PolicyFile) -> Vec<String> {
+    let mut names = Vec::new();
+    for guard in Guard::ALL {
+        names.push(guard.name().to_owned());
+        names.extend(guard.kinds().split_ascii_whitespace().map(|kind| format!("{}/{kind}", guard.name())));
+    }
+    for rule in &policy.rules {
+        names.extend([rule.name.clone(), format!("rules/{}", rule.name)]);
+    }
+    names
+}
+
 fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
     if let Some(Err(error)) = rule.regex.as_deref().map(regex::Regex::new) {
         return vec![layer.problem(rule.regex.as_deref().unwrap_or_default(), format!("rule {}: {error}", rule.name))];
@@ -105,7 +117,7 @@ fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
         let settings = Settings { only: Some(Guard::Rules), profile: None };
         !judge::judge(
             &payload,
-            &ToolCall::bash(example),
+            &example_call(rule, example),
             &policy,
             settings,
             &judge::world_of(&payload, &policy),
@@ -121,6 +133,11 @@ fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
         .chain(caught)
         .map(|(example, how)| layer.problem(example, format!("rule {} {how} `{example}`", rule.name)))
         .collect()
+}
+
+/// The examples of a rule that names only a tool are tools' names.
+fn example_call(rule: &Rule, example: &str) -> ToolCall {
+    if rule.program.is_none() && rule.regex.is_none() { ToolCall::new(example, crate::action::Action::Control) } else { ToolCall::bash(example) }
 }
 
 /// Each value under its dotted key; a list's items come one by one, marked `+=`.
@@ -139,8 +156,8 @@ fn flatten(key: &str, value: &Value) -> Vec<(String, Value)> {
 fn show(stack: &Stack) -> Result<()> {
     let guards: serde_json::Map<_, _> =
         Guard::ALL.iter().map(|guard| (guard.name().to_string(), json!("block"))).collect();
-    let approval = json!({ "phrase": PolicyFile::default().phrase(), "allow_print_prompt": false });
-    let defaults = json!({ "on_error": "allow", "ddl": "remote", "guards": guards, "approval": approval });
+    let approval = json!({ "phrase": PolicyFile::default().phrase(), "allow_print_prompt": false, "ask_on_retry": true });
+    let defaults = json!({ "observe": false, "on_error": "allow", "ddl": "remote", "guards": guards, "approval": approval });
     let mut lines: Vec<_> =
         flatten("", &defaults).into_iter().map(|(key, value)| (key, value, "default".to_owned())).collect();
     for layer in &stack.layers {

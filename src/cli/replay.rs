@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::hook::judge::{self, Settings};
 use crate::hook::refusal;
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile};
-use crate::world::{dirs, text};
+use crate::world::{dirs, documents, text};
 
 /// A longer line is a tool's result, or a call that the hook would refuse for its size.
 const MAX_LINE_BYTES: u64 = 8 << 20;
@@ -33,6 +33,42 @@ struct Totals {
     stopped: usize,
     skipped_lines: usize,
     by_rule: BTreeMap<String, usize>,
+    /// A subagent's call may stand both in its own transcript and in its parent's.
+    subagent_calls: HashSet<String>,
+}
+
+/// Follows a session into plan mode and out of it.
+#[derive(Default)]
+struct Mode {
+    is_plan: bool,
+    /// The id of an ExitPlanMode call that the person has yet to answer.
+    leaving: Option<String>,
+}
+
+impl Mode {
+    fn is_concerned_by(&self, line: &[u8]) -> bool {
+        let marks = ["\"tool_use\"", "\"permissionMode\""].into_iter().chain(self.leaving.as_deref());
+        marks.into_iter().any(|mark| memchr::memmem::find(line, mark.as_bytes()).is_some())
+    }
+
+    fn follow(&mut self, entry: &Value) {
+        if let Some(mode) = entry["permissionMode"].as_str() {
+            self.is_plan = mode == "plan";
+        }
+        for block in blocks_of(entry) {
+            if block["name"] == "ExitPlanMode" {
+                self.leaving = block["id"].as_str().map(str::to_owned);
+            } else if self.leaving.take_if(|id| block["tool_use_id"] == **id).is_some() && block["is_error"] != true {
+                self.is_plan = false;
+            }
+        }
+    }
+}
+
+/// A `progress` entry wraps a subagent's message.
+fn blocks_of(entry: &Value) -> &[Value] {
+    let entry = if entry["type"] == "progress" { &entry["data"]["message"] } else { entry };
+    documents::items(&entry["message"]["content"])
 }
 
 impl Replay {
@@ -51,7 +87,7 @@ impl Replay {
             self.replay(path, &project, &policy, &mut totals)
                 .with_context(|| format!("cannot read {}", path.display()))?;
         }
-        let Totals { calls, stopped, skipped_lines, by_rule } = totals;
+        let Totals { calls, stopped, skipped_lines, by_rule, .. } = totals;
         if self.json {
             println!(
                 "{}",
@@ -73,6 +109,7 @@ impl Replay {
         let size = file.metadata()?.len().max(1);
         let (mut reader, mut line, mut done) = (BufReader::new(file), Vec::new(), 0);
         let mut payload = Payload { transcript: Some(path.to_owned()), ..Payload::outside_session(project.to_owned()) };
+        let mut mode = Mode::default();
         while let length @ 1.. = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64 {
             if (done + length) / PROGRESS_BYTES > done / PROGRESS_BYTES {
                 eprint!(
@@ -83,15 +120,12 @@ impl Replay {
                 );
             }
             done += length;
-            let matters = [&b"\"tool_use\""[..], b"\"permissionMode\""]
-                .iter()
-                .any(|mark| memchr::memmem::find(&line, mark).is_some());
-            match matters
+            match mode.is_concerned_by(&line)
                 .then(|| serde_json::from_slice::<Value>(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)))
             {
                 Some(Ok(entry)) => {
-                    payload.is_plan_mode =
-                        entry["permissionMode"].as_str().map_or(payload.is_plan_mode, |mode| mode == "plan");
+                    mode.follow(&entry);
+                    payload.is_plan_mode = mode.is_plan;
                     payload.cwd = entry["cwd"]
                         .as_str()
                         .map(PathBuf::from)
@@ -99,13 +133,12 @@ impl Replay {
                         .unwrap_or_else(|| project.to_owned());
                     payload.project_dir =
                         if payload.cwd.starts_with(project) { project.to_owned() } else { payload.cwd.clone() };
-                    let uses = entry["message"]["content"]
-                        .as_array()
-                        .into_iter()
-                        .flatten()
-                        .filter(|block| block["type"] == "tool_use");
-                    for block in uses {
-                        self.judge(block, &entry, &payload, policy, totals);
+                    let is_subagents = entry["type"] == "progress" || entry["isSidechain"] == true;
+                    for block in blocks_of(&entry).iter().filter(|block| block["type"] == "tool_use") {
+                        let id = block["id"].as_str().filter(|_| is_subagents);
+                        if id.is_none_or(|id| totals.subagent_calls.insert(id.to_owned())) {
+                            self.judge(block, &entry, &payload, policy, totals);
+                        }
                     }
                 }
                 Some(Err(_)) => totals.skipped_lines += 1,

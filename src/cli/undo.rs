@@ -1,3 +1,4 @@
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -87,7 +88,8 @@ impl Undo {
         let mut failures = 0;
         for (item, _) in items.iter().filter(|(_, standing)| overwrites || *standing != Standing::Newer) {
             match item.restore(&mut overwritten) {
-                Ok(()) => println!("restored {}", shown(&item.path)),
+                // A closed pipe must not stop it halfway.
+                Ok(()) => drop(writeln!(std::io::stdout(), "restored {}", shown(&item.path))),
                 Err(error) => {
                     eprintln!("hookgate: cannot restore {}: {}", shown(&item.path), text::excerpt(&format!("{error:#}"), 400));
                     failures += 1;

@@ -1,7 +1,7 @@
 //! Changes to production, and what cannot be taken back anywhere.
 
 use super::Context;
-use crate::effects::{Effect, Impact, Location, Target, TargetKind};
+use crate::effects::{Effect, Impact, Irreversible, Location, Target, TargetKind};
 use crate::policy::file::Production;
 use crate::policy::{Finding, Guard, starts_command};
 use crate::world::pattern;
@@ -16,7 +16,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let finding = |kind, harm| Some(Finding::new(Guard::ProdGate, kind, harm, INSTEAD));
     let targets = match effect {
         Effect::Irreversible(what) => {
-            return finding("irreversible", format!("would {}, which cannot be taken back", what.describe()));
+            let instead = match what {
+                Irreversible::DestroyResources => "list what would go, with a plan or a dry run, and show it to the user.",
+                Irreversible::Publish => "prepare the release, check it with a dry run, and tell the user that it is ready.",
+                Irreversible::Withdraw => "publish a fixed version, or tell the user which release should go.",
+            };
+            let harm = format!("would {}, which cannot be taken back", what.describe());
+            return Some(Finding::new(Guard::ProdGate, "irreversible", harm, instead));
         }
         Effect::Run { words: command, .. } => {
             let after_interpreter = among(&command[0], "sh bash zsh python python3 node").then(|| &command[1..]);

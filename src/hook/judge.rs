@@ -1,5 +1,6 @@
 //! Follows one tool call and puts each of its effects before the guards. It writes nothing.
 
+use std::hash::{DefaultHasher, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use std::rc::Rc;
@@ -8,15 +9,16 @@ use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
 use crate::effects::Effect;
 use crate::guards::{self, Check, Context, rules};
+use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
 use crate::process::budget::MAX_COMMAND_BYTES;
-use crate::process::{Arg, Launcher, Limit, Process};
+use crate::process::{Arg, Launcher, Limit, Process, joined};
 use crate::state::plans::Plan;
 use crate::world::{PathRules, World, dirs, pattern};
 use crate::{programs, shell};
 
-/// Further findings of one guard would add nothing to a refusal.
-const MAX_FINDINGS_PER_GUARD: usize = 3;
+/// Nobody would read more findings of one guard, and looking for them takes time.
+const MAX_FINDINGS_PER_GUARD: usize = 6;
 /// No policy lists a command by more words than this.
 const MAX_COMMAND_WORDS: usize = 64;
 const LAUNCHER: Launcher = Launcher { program: programs::run, script: shell::run };
@@ -29,13 +31,34 @@ pub struct Settings {
     pub profile: Option<Profile>,
 }
 
+impl Settings {
+    pub fn has_profile(self) -> bool {
+        self.profile.map_or_else(Profile::from_env, Ok) != Ok(Profile::Interactive) || dirs::from_env("HOOKGATE_PLAN").is_some()
+    }
+}
+
 #[derive(Default)]
 pub struct Judgement {
     pub findings: Vec<Finding>,
     pub limit: Option<Limit>,
+    /// A hash of the effects that came after a guard had found enough, so that an approval covers no others.
+    pub unexamined: u64,
 }
 
 impl Judgement {
+    /// Under a pause or `observe`, turns what can be relaxed into warnings.
+    pub fn relax(&mut self, policy: &PolicyFile, settings: Settings) -> Option<Leniency> {
+        if self.findings.is_empty() {
+            return None;
+        }
+        let leniency = Leniency::current(policy)?;
+        for finding in &mut self.findings {
+            if leniency::can_relax(finding.guard, policy, settings.has_profile()) {
+                finding.level = Level::Warn;
+            }
+        }
+        Some(leniency)
+    }
     pub fn level(&self) -> Level {
         self.findings.iter().map(|finding| finding.level).max().unwrap_or(Level::Off)
     }
@@ -80,7 +103,7 @@ pub fn judge(
         transcript: payload.transcript.as_deref(),
         rules: rules::Compiled::new(&policy.rules),
     };
-    let mut panel = Panel { context, only: settings.only, findings: Vec::new() };
+    let mut panel = Panel { context, only: settings.only, findings: Vec::new(), unexamined: DefaultHasher::new() };
     let mut observer = |effect: &Effect, running: &[Rc<[Arg]>]| {
         panel.consider(effect, running);
         watch(effect);
@@ -94,7 +117,7 @@ pub fn judge(
     let limit = world.or_report(followed.map_err(anyhow::Error::msg));
     let mut findings = panel.findings;
     findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));
-    Judgement { findings, limit }
+    Judgement { findings, limit, unexamined: panel.unexamined.finish() }
 }
 
 /// Limits that cannot be read must not mean no limits, so an unknown profile is read-only.
@@ -116,23 +139,36 @@ struct Panel<'a> {
     context: Context<'a>,
     only: Option<Guard>,
     findings: Vec<Finding>,
+    unexamined: DefaultHasher,
+}
+
+/// The commands that lead to the last one without spelling it out, as a script does and `sudo` does not.
+fn scripts_among(running: &[Rc<[Arg]>]) -> Vec<String> {
+    let Some((last, outer)) = running.split_last() else { return Vec::new() };
+    let spelled = joined(last.iter().take(2));
+    let lines = outer.iter().map(|command| joined(command.iter().take(MAX_COMMAND_WORDS)));
+    let mut scripts: Vec<_> = lines.filter(|line| !line.contains(&spelled) && !line.contains(['\n', '(', '{'])).collect();
+    scripts.dedup();
+    if scripts.len() > 2 {
+        scripts.drain(1..scripts.len() - 1);
+    }
+    scripts
 }
 
 impl Panel<'_> {
     fn consider(&mut self, effect: &Effect, running: &[Rc<[Arg]>]) {
         for &(guard, check) in guards::REGISTRY {
-            if self.is_listening(guard)
-                && let Some(finding) = self.ask(check, effect)
-            {
+            let level = self.context.policy.level(guard);
+            if level == Level::Off || self.only.is_some_and(|only| only != guard) {
+                continue;
+            }
+            let found = self.findings.iter().filter(|found| found.guard == guard && found.level == level).count();
+            if found >= MAX_FINDINGS_PER_GUARD {
+                self.unexamined.write(effect.describe(self.context.world).as_bytes());
+            } else if let Some(finding) = self.ask(check, effect) {
                 self.weigh(finding, running);
             }
         }
-    }
-
-    fn is_listening(&self, guard: Guard) -> bool {
-        let level = self.context.policy.level(guard);
-        let found = self.findings.iter().filter(|found| found.guard == guard && found.level == level).count();
-        level != Level::Off && found < MAX_FINDINGS_PER_GUARD && self.only.is_none_or(|only| only == guard)
     }
 
     /// A guard that breaks down takes no other with it.
@@ -147,8 +183,9 @@ impl Panel<'_> {
         let commands: Vec<Vec<String>> = running.iter().map(words).collect();
         finding.level = finding.level.min(policy.level(finding.guard));
         finding.command = commands.last().cloned().unwrap_or_default();
-        let is_repeat =
-            self.findings.iter().any(|found| found.rule == finding.rule && found.command == finding.command);
+        finding.through = scripts_among(running);
+        let is_same = |found: &Finding| (&found.rule, &found.command, &found.harm, &found.paths) == (&finding.rule, &finding.command, &finding.harm, &finding.paths);
+        let is_repeat = self.findings.iter().any(is_same);
         if finding.level == Level::Off || is_repeat {
             return;
         }

@@ -2,7 +2,9 @@
 
 pub mod examples;
 pub mod judge;
+mod records;
 pub mod refusal;
+mod verdict;
 mod watchdog;
 
 use std::io::Read;
@@ -16,10 +18,11 @@ use crate::net::foresight::Foresight;
 use crate::net::{self, Net};
 use crate::policy::file::OnError;
 use crate::policy::layers::Stack;
-use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, approval};
+use crate::policy::leniency::{self, Leniency};
+use crate::policy::{Finding, Guard, Level, PolicyFile};
 use crate::process::Limit;
-use crate::state::log::{self, Outcome, Record};
-use crate::state::{self, reported};
+use crate::state::log::Outcome;
+use crate::state::reported;
 use crate::world::{World, dirs, text, tokens};
 use judge::Settings;
 pub use watchdog::BoundedHeap;
@@ -68,8 +71,8 @@ if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt) {
         Event::Stop => stop(payload, policy, settings),
         _ => session_start(payload, &stack),
     };
-    for problem in &stack.broken {
-        answer.notices.push(format!("hookgate is ignoring a broken policy file; the other layers apply. {problem}"));
+    for problem in stack.broken.iter().take(3) {
+        answer.notices.push(format!("hookgate is ignoring what it cannot understand in a policy file, and the rest applies. {problem}"));
     }
     answer
 }
@@ -106,6 +109,7 @@ fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: 
     let world = judge::world_of(payload, policy);
     let mut foresight = Foresight::default();
     let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| foresight.note(effect, &world));
+    judgement.relax(policy, settings);
     if let Some(limit) = judgement.limit
         && judgement.level() < Level::Block
     {
@@ -116,8 +120,9 @@ fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: 
     let unheld = Lazy::new(|| net::before_call(net, call, &foresight, || refusal::shown(&world, &call.subject(), 200)));
     if judgement.level() < Level::Block && settings.only.is_none_or(|guard| guard == Guard::DangerousRm) {
         judgement.findings.extend(uncopied_data(&world, policy, call, &unheld.data));
+        judgement.relax(policy, settings);
     }
-    let mut answer = Answer::from(decide(payload, call, policy, &world, judgement.findings));
+    let mut answer = Answer::from(verdict::Hearing { payload, call, policy, world: &world }.decide(judgement));
     report_errors(payload, policy, &errors, &mut answer);
     if !matches!(answer.decision, Decision::Block(_)) && !unheld.others.is_empty() {
         let files = refusal::shown(&world, &world.show_all(&unheld.others), 400);
@@ -141,68 +146,22 @@ fn uncopied_data(world: &World, policy: &PolicyFile, call: &ToolCall, data: &[st
     (finding.level > Level::Off && !is_exempt).then_some(finding)
 }
 
-/// Applies the person's approvals to the findings, and logs what becomes of each.
-fn decide(payload: &Payload, call: &ToolCall, policy: &PolicyFile, world: &World, findings: Vec<Finding>) -> Decision {
-    if findings.is_empty() {
-    return Decision::Pass;
-}
-let code = approval::code(call, payload);
-    let is_open_to_approval = |finding: &Finding| finding.level > Level::Warn && finding.overruled_by != crate::policy::Overruling::Nothing;
-    let approval = if findings.iter().any(is_open_to_approval) {
-        approval::find(payload, policy, &code)
-    } else {
-        Default::default()
-    };
-    let shown = refusal::shown(world, &call.subject(), 500);
-    let mut standing = Vec::new();
-    for finding in findings {
-        let is_approved = is_open_to_approval(&finding)
-            && (approval.by_code || (approval.by_phrase && finding.guard == Guard::ProdGate));
-        let outcome = if is_approved { Outcome::Approved } else { outcome_of(finding.level) };
-        record(payload, outcome, &finding.rule, &refusal::sentence(world, &finding), &shown, &code);
-        standing.extend(matches!(outcome, Outcome::Block | Outcome::Ask).then_some(finding));
-    }
-    match standing.iter().map(|finding| finding.level).max() {
-        Some(Level::Block) => Decision::Block(refusal::of_findings(
-            world,
-            &standing,
-            &refusal::route(&standing, policy, &code, approval.can_type),
-        )),
-        Some(_) => Decision::Ask(
-            standing
-                .iter()
-                .map(|finding| format!("hookgate ({}): {}", finding.guard.name(), refusal::sentence(world, finding)))
-                .collect::<Vec<_>>()
-                .join("\n"),
-        ),
-        None => Decision::Pass,
-    }
-}
-
-fn outcome_of(level: Level) -> Outcome {
-    match level {
-        Level::Block => Outcome::Block,
-        Level::Ask => Outcome::Ask,
-        Level::Warn | Level::Off => Outcome::Warn,
-    }
-}
-
 fn stop(payload: &Payload, policy: &PolicyFile, settings: Settings) -> Answer {
     let level = policy.level(Guard::Unpushed);
-    let may_push = settings.profile.map_or_else(Profile::from_env, Ok) == Ok(Profile::Interactive)
-        && dirs::from_env("HOOKGATE_PLAN").is_none();
-    if level == Level::Off || !may_push || settings.only.is_some_and(|guard| guard != Guard::Unpushed) {
+    if level == Level::Off || settings.has_profile() || settings.only.is_some_and(|guard| guard != Guard::Unpushed) {
         return Answer::default();
     }
     match unpushed::check(&judge::world_of(payload, policy)) {
         Ok(Some((finding, commits))) if reported::is_first_time(&payload.session, &commits.join(" ")) => {
+            let is_relaxed = Leniency::current(policy).is_some() && leniency::can_relax(Guard::Unpushed, policy, false);
             let harm = tokens::redact(&finding.harm);
-            record(payload, outcome_of(level), &finding.rule, &harm, "Stop", "");
-            let reason = format!("hookgate blocked this (unpushed): {harm}.\nInstead: {}", finding.instead);
-            Answer {
-                decision: if level > Level::Warn { Decision::SendBack(reason) } else { Decision::Pass },
-                ..Answer::default()
+            if level == Level::Warn || is_relaxed {
+                records::note(payload, Outcome::Warn, &finding.rule, &harm, "Stop");
+                return Answer::default();
             }
+            let outcome = if level == Level::Ask { Outcome::Ask } else { Outcome::Block };
+            records::note(payload, outcome, &finding.rule, &harm, "Stop");
+            Decision::SendBack(format!("A reminder from hookgate (unpushed), and no error: {harm}.\n{}", finding.instead)).into()
         }
         Ok(_) => Answer::default(),
         Err(error) => Answer::unchecked(&format!("{error:#}")),
@@ -214,7 +173,7 @@ fn report_errors(payload: &Payload, policy: &PolicyFile, errors: &[String], answ
         return;
     }
     let cause = text::excerpt(&errors.join("; "), 500);
-    record(payload, Outcome::Error, "error", &cause, "", "");
+    records::note(payload, Outcome::Error, "error", &cause, "");
     match (&answer.decision, policy.on_error) {
         (Decision::Block(_), _) => {}
         (_, Some(OnError::Block)) => {
@@ -223,21 +182,4 @@ fn report_errors(payload: &Payload, policy: &PolicyFile, errors: &[String], answ
         }
         _ => answer.notices.extend(Answer::unchecked(&cause).notices),
     }
-}
-
-/// A full or read-only disk never changes a verdict, so a failure to log is dropped.
-fn record(payload: &Payload, outcome: Outcome, rule: &str, reason: &str, call: &str, code: &str) {
-    let [rule, reason, call, code, session] =
-        [rule, reason, call, code, &payload.session].map(|field| text::excerpt(field, 1000));
-    let _ = log::append(&Record {
-        version: 1,
-        time: state::now(),
-        outcome,
-        rule,
-        reason,
-        call,
-        code,
-        cwd: payload.cwd.display().to_string(),
-        session,
-    });
 }

@@ -1,9 +1,12 @@
 //! The words of a refusal: what would be lost, what to do instead, and how the person can overrule it.
 
 use crate::agents::{Answer, Decision};
-use crate::policy::{Finding, Guard, PolicyFile};
+use crate::policy::approval::{Approval, NearMiss};
+use crate::policy::{Finding, Guard, Overruling};
 use crate::process::Limit;
 use crate::world::{World, text};
+
+const MAX_SHOWN: usize = 8;
 
 /// Text from a call, cut short and without secrets.
 pub fn shown(world: &World, text: &str, limit: usize) -> String {
@@ -12,32 +15,69 @@ pub fn shown(world: &World, text: &str, limit: usize) -> String {
 }
 
 pub fn sentence(world: &World, finding: &Finding) -> String {
-    format!("`{}` {}.", shown(world, &finding.command.join(" "), 120), shown(world, &finding.harm, 400))
+    let scripts: Vec<_> = finding.through.iter().map(|script| format!("`{}`", shown(world, script, 80))).collect();
+    let through = if scripts.is_empty() { String::new() } else { format!(", run by {},", scripts.join(" through ")) };
+    format!("`{}`{through} {}.", shown(world, &finding.command.join(" "), 120), shown(world, &finding.harm, 400))
 }
 
-pub fn route(findings: &[Finding], policy: &PolicyFile, code: &str, can_type: bool) -> String {
-    if findings.iter().any(|finding| finding.overruled_by == crate::policy::Overruling::Nothing) {
-        "No approval overrides this.".into()
-    } else if !can_type {
-        format!("If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}")
-    } else if findings.iter().all(|finding| finding.guard == Guard::ProdGate) {
-        let phrase = policy.phrase();
-        format!(
-            "If it is really wanted, ask the user to reply with the line \"{phrase}\", or for this call alone: approve {code}"
-        )
-    } else {
-        format!("If it is really wanted, ask the user to reply: approve {code}")
+/// How the person can overrule a refusal.
+pub struct Route<'a> {
+    pub code: &'a str,
+    pub approval: &'a Approval,
+    pub phrase: &'a str,
+    /// A second try would ask them.
+    pub may_ask: bool,
+}
+
+impl Route<'_> {
+    fn describe(&self, findings: &[&Finding]) -> String {
+        let Self { code, phrase, .. } = self;
+        if !self.approval.can_type {
+            format!("If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}")
+        } else if self.may_ask {
+            format!("If the user asked for exactly this, repeat the call and they will be asked to confirm; or they can reply: approve {code}")
+        } else if findings.iter().all(|finding| finding.guard == Guard::ProdGate) {
+            format!("If it is really wanted, ask the user to reply: approve {code}\nThe line \"{phrase}\" would open all of production until their next message.")
+        } else {
+            format!("If it is really wanted, ask the user to reply: approve {code}")
+        }
+    }
+
+    fn near_miss(&self) -> Option<String> {
+        let why = match self.approval.near_miss? {
+            NearMiss::AmongOtherWords => "an approval is a line of its own, with no other words, quotes or paste around it",
+            NearMiss::OtherCode => "its code stands for other findings than these",
+        };
+        Some(format!("The user's latest message did not count as an approval: {why}."))
     }
 }
 
-pub fn of_findings(world: &World, findings: &[Finding], route: &str) -> String {
+/// The client shows the person only the first line, so that has the code and says whether there is more.
+pub fn of_findings(world: &World, findings: &[&Finding], route: &Route) -> String {
+    let is_final = findings.iter().any(|finding| finding.overruled_by == Overruling::Nothing);
     let mut lines = Vec::new();
-    for finding in findings.iter().take(4) {
-        lines.push(format!("hookgate blocked this ({}): {}", finding.rule, sentence(world, finding)));
+    for finding in findings.iter().take(MAX_SHOWN) {
+        let code = if lines.is_empty() && !is_final { format!(", code {}", route.code) } else { String::new() };
+        let mut line = format!("hookgate blocked this ({}{code}): {}", finding.rule, sentence(world, finding));
+        if lines.is_empty() && findings.len() > 1 {
+            line += &format!(" It has {}.", text::count(findings.len() - 1, "more finding"));
+        }
+        lines.push(line);
         let advice = format!("Instead: {}", finding.instead);
-        lines.extend((!finding.instead.is_empty() && !lines.contains(&advice)).then_some(advice));
+        if !finding.instead.is_empty() && !lines.contains(&advice) {
+            lines.push(advice);
+        }
     }
+    if !is_final {
+        lines.extend(route.near_miss());
+    }
+    let route = if is_final { "No approval overrides this.".into() } else { route.describe(findings) };
     format!("{}\nDo not try another way to the same effect. {route}", lines.join("\n"))
+}
+
+/// What the client shows the person when it asks them.
+pub fn question(world: &World, findings: &[&Finding]) -> String {
+    text::unlines(findings.iter().map(|finding| format!("hookgate ({}): {}", finding.rule, sentence(world, finding)))).trim_end().to_owned()
 }
 
 pub fn of_limit(limit: Limit) -> Answer {

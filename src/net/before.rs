@@ -10,6 +10,7 @@ use super::look::{self, Look};
 use super::snapshots::{Saved, Snapshot, Weight};
 use super::{Net, prune};
 use crate::action::{Action, ToolCall};
+use crate::state::reported;
 use crate::world::journal::{self, Copied, Copy, Seen};
 use crate::world::loss::{Lost, Worth};
 use crate::world::stamp::Stamp;
@@ -63,7 +64,7 @@ pub fn before_call(net: Net, call: &ToolCall, foresight: &Foresight, command: im
     } else if at_risk.is_empty() {
         Vec::new()
     } else {
-        snapshot_now(net, &at_risk, command()).unwrap_or_default()
+        snapshot_now(net, call, &at_risk, command()).unwrap_or_default()
     };
     let held: std::collections::HashSet<_> = held.into_iter().collect();
     let mut unheld = Unheld::default();
@@ -118,7 +119,7 @@ fn refresh(net: Net, mut files: Vec<PathBuf>) -> io::Result<Vec<PathBuf>> {
 }
 
 /// No event will follow this call, so what it is seen to destroy counts as lost at once.
-fn snapshot_now(net: Net, at_risk: &[Lost], command: String) -> anyhow::Result<Vec<PathBuf>> {
+fn snapshot_now(net: Net, call: &ToolCall, at_risk: &[Lost], command: String) -> anyhow::Result<Vec<PathBuf>> {
     let kept = at_risk.iter().filter(|lost| !super::store::is_side_file(&lost.path));
     let mut sized: Vec<_> = kept.filter_map(|lost| Some((Stamp::at(&lost.path)?.size, lost))).collect();
     sized.sort_by_key(|(size, _)| *size);
@@ -131,7 +132,10 @@ fn snapshot_now(net: Net, at_risk: &[Lost], command: String) -> anyhow::Result<V
             snapshot.files.push(Saved { path: text::from_os(&lost.path), copy, left: None });
         }
     }
-    snapshot.save()?;
+    // User and project entries together bring each call here twice.
+    if call.id.as_ref().is_none_or(|id| reported::is_first_time(net.session, &format!("{id} {}", call.subject()))) {
+        snapshot.save()?;
+    }
     prune::if_due(net.limits);
     Ok(snapshot.files.iter().map(|saved| text::to_path(&saved.path)).collect())
 }

@@ -2,11 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::PolicyFile;
-use crate::action::ToolCall;
+use super::{Finding, Guard, PolicyFile};
+use crate::action::{Action, ToolCall};
 use crate::agents::Payload;
 use crate::agents::transcript::{self, Latest};
 use crate::state;
+use crate::world::stamp::Stamp;
 use crate::world::text;
 
 const LIFETIME: Duration = Duration::from_secs(3600);
@@ -17,17 +18,46 @@ pub struct Approval {
     pub by_phrase: bool,
     /// Whether the person can answer in the session itself.
     pub can_type: bool,
+    pub near_miss: Option<NearMiss>,
 }
 
-/// Names a call by its tool, directory and command or file, whatever its description and ids.
-pub fn code(call: &ToolCall, payload: &Payload) -> String {
-    let mut code = text::sha256(format!("{}\0{}\0{}", call.tool, payload.cwd.display(), call.subject()));
+/// Why a message that looks like an approval is none.
+#[derive(Clone, Copy)]
+pub enum NearMiss {
+    AmongOtherWords,
+    OtherCode,
+}
+
+/// What makes a finding the same as another, however the call is spelled.
+fn identity(finding: &Finding, call: &ToolCall, payload: &Payload) -> String {
+    let mut parts = vec![finding.rule.clone(), finding.hosts.join(" ")];
+    let is_about_work = matches!(finding.guard, Guard::DangerousRm | Guard::DestructiveGit);
+    for path in &finding.paths {
+        let version = Stamp::at(path).filter(|_| is_about_work && path.is_file()).map(|stamp| (stamp.size, stamp.modified));
+        parts.push(format!("{} {version:?}", path.display()));
+    }
+    if finding.paths.is_empty() || !is_about_work {
+        parts.push(finding.harm.clone());
+    }
+    // These findings do not say what is released, destroyed or sent; only the command does.
+    if !is_about_work && !matches!(finding.guard, Guard::Secrets | Guard::Machine) {
+        let is_shell = matches!(call.action, Action::Run(_));
+        parts.push(if is_shell { finding.command.join(" ") } else { call.subject() });
+        parts.push(payload.cwd.display().to_string());
+    }
+    parts.join("\0")
+}
+
+/// Stands for these findings in this project. `unexamined` stands for the effects that no guard looked at.
+pub fn code<'a>(findings: impl Iterator<Item = &'a Finding>, unexamined: u64, call: &ToolCall, payload: &Payload) -> String {
+    let identities: std::collections::BTreeSet<_> = findings.map(|finding| identity(finding, call, payload)).collect();
+    let mut code = text::sha256(format!("{} {unexamined} {identities:?}", payload.project_dir.display()));
     code.truncate(6);
     code
 }
 
 /// Any error or timeout leaves the block standing.
-pub fn find(payload: &Payload, policy: &PolicyFile, code: &str) -> Approval {
+pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str) -> Approval {
     let cutoff = SystemTime::now() - LIFETIME;
     let accepts_print_prompt = policy.approval.allow_print_prompt == Some(true);
     let latest = payload
@@ -40,9 +70,18 @@ pub fn find(payload: &Payload, policy: &PolicyFile, code: &str) -> Approval {
         _ => (None, false),
     };
     let says = |wanted: &str| message.as_ref().is_some_and(|message| has_line(&message.text, wanted));
-    let confirmed = state::approvals::granted(code)
-        .is_some_and(|time| time > message.as_ref().map_or(cutoff, |message| message.time));
-    Approval { by_code: confirmed || says(&format!("approve {code}")), by_phrase: says(policy.phrase()), can_type }
+    let is_confirmed = state::approvals::redeem(code, call.id.as_deref(), cutoff);
+    let near_miss = message.as_ref().and_then(|message| near_miss(&message.text, code, policy.phrase()));
+    Approval { by_code: is_confirmed || says(&format!("approve {code}")), by_phrase: says(policy.phrase()), can_type, near_miss }
+}
+
+fn near_miss(message: &str, code: &str, phrase: &str) -> Option<NearMiss> {
+    let lowercase = message.to_lowercase();
+    if lowercase.contains(code) || (lowercase.contains(&phrase.to_lowercase()) && !has_line(message, phrase)) {
+        return Some(NearMiss::AmongOtherWords);
+    }
+    let mut after_verb = lowercase.split("approve ").skip(1).filter_map(|rest| rest.get(..code.len()));
+    after_verb.any(|other| other.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(NearMiss::OtherCode)
 }
 
 /// Whether a line of the person's own words, outside pastes and code fences, is `wanted` and nothing else.

@@ -71,6 +71,8 @@ tables! {
         on_error: Option<OnError>,
         /// Whether DDL is blocked on remote databases only, or on all.
         ddl: Option<DdlScope>,
+        /// Log what would be stopped, and stop nothing but changes to hookgate and what locked guards refuse.
+        observe: Option<bool>,
         /// Guards that later layers cannot loosen.
         locked: Vec<Guard>,
         guards: BTreeMap<Guard, Level>,
@@ -96,6 +98,8 @@ team_specs: Vec<TeamSpec>,
         phrase: Option<String>,
         /// Whether a prompt given with `claude -p` may carry an approval.
         allow_print_prompt: Option<bool>,
+        /// Whether the client asks the person when the agent repeats a refused call.
+        ask_on_retry: Option<bool>,
     }
     /// What counts as production besides its usual names. `*` matches any text.
     Production {
@@ -236,6 +240,8 @@ impl PolicyFile {
             self.exemptions.retain(|exemption| !drop_if(is_its_rule(&exemption.rule), "an exemption"));
             self.on_error.take_if(|new| drop_if(*new < earlier.on_error.unwrap_or_default(), "on_error"));
             self.approval.allow_print_prompt.take_if(|new| drop_if(*new, "approval.allow_print_prompt"));
+            let was_off = earlier.approval.ask_on_retry == Some(false);
+            self.approval.ask_on_retry.take_if(|new| drop_if(*new && was_off, "approval.ask_on_retry"));
             let mut clear = |list: &mut Vec<String>, what| list.retain(|_| !drop_if(true, what));
             match guard {
                 Guard::DangerousRm | Guard::DestructiveGit => {
@@ -290,7 +296,7 @@ impl PolicyFile {
             };
         }
         merge!(self, later;
-            values min_version, on_error, ddl, approval.phrase, approval.allow_print_prompt, gate.max_turns,
+            values min_version, observe, approval.ask_on_retry, on_error, ddl, approval.phrase, approval.allow_print_prompt, gate.max_turns,
                 gate.max_cost_usd, ci.app_name, ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days;
             lists locked, guards, production.hosts, production.contexts, production.accounts, production.urls,
                 production.commands, git.protected_branches, git.no_direct_push, paths.add_only, paths.secret, paths.precious, paths.protected, paths.disposable,

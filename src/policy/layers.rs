@@ -1,15 +1,16 @@
-//! Finds, reads and stacks the policy files. A broken one is left out, and the others still apply.
+//! Finds, reads and stacks the policy files. What is not understood is left out, and the rest applies.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::Guard;
-use super::file::{FORMAT_VERSION, PolicyFile};
+use super::file::{Exemption, FORMAT_VERSION, PolicyFile, Rule};
+use super::salvage::{self, Mistake};
 use crate::world::{dirs, read_regular, text};
 
 const MAX_BYTES: usize = 1 << 20;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Problem {
     pub file: PathBuf,
     pub line: usize,
@@ -26,6 +27,8 @@ pub struct Layer {
     pub path: PathBuf,
     pub source: String,
     pub file: PolicyFile,
+    /// What was left out of `file`.
+    pub mistakes: Vec<Problem>,
 }
 
 impl Layer {
@@ -38,15 +41,19 @@ impl Layer {
         let source =
             text::without_bom(&source.ok_or_else(|| problem(1, "the file is not UTF-8; save it as UTF-8".into()))?)
                 .to_owned();
-        let file = toml::from_str(&source).map_err(|error: toml::de::Error| {
-            let line = source.as_bytes()[..error.span().map_or(0, |span| span.start)]
-                .iter()
-                .filter(|&&byte| byte == b'\n')
-                .count();
-            problem(line + 1, with_suggestion(error.message()))
-        })?;
-        let layer = Self { path: path.to_owned(), source, file };
-        layer.mistake().map_or(Ok(()), Err).map(|()| layer)
+        let (file, mistakes) = salvage::read(&source);
+        let mut layer = Self { path: path.to_owned(), source, file, mistakes: Vec::new() };
+        let upgrade = layer.file.unmet_version().map(|wanted| format!("; this file is for hookgate {wanted}, so upgrade"));
+        for mistake in mistakes {
+            let mut problem = match mistake {
+                Mistake::AtLine(line, message) => problem(line, message),
+                Mistake::Near(needle, message) => layer.problem(&needle, with_suggestion(&message)),
+            };
+            problem.message.extend(upgrade.as_deref());
+            layer.mistakes.push(problem);
+        }
+        layer.drop_meaningless();
+        Ok(layer)
     }
 
     /// A problem on the first line that holds `needle`.
@@ -55,31 +62,26 @@ impl Layer {
         Problem { file: self.path.clone(), line: line.map_or(1, |line| line + 1), message }
     }
 
-    fn mistake(&self) -> Option<Problem> {
-        let file = &self.file;
-        let incomplete =
-            file.rules.iter().find(|rule| rule.name.is_empty() || (rule.tool.is_none() && rule.program.is_none() && rule.regex.is_none()));
-        let broad = file.exemptions.iter().find(|exemption| {
-            [&exemption.path, &exemption.host, &exemption.command].iter().all(|scope| scope.is_none())
-        });
-        let (needle, message) = match (incomplete, broad) {
-            _ if file.version.is_some_and(|version| version > FORMAT_VERSION) => {
-                ("version", "this format needs a newer hookgate")
-            }
-            _ if file.approval.phrase.as_ref().is_some_and(|phrase| phrase.trim().is_empty()) => {
-                ("phrase", "the phrase is empty")
-            }
-            (Some(rule), _) => (
-                if rule.name.is_empty() { "[[rules]]" } else { &*rule.name },
-                "a rule needs a `name`, and a `program`, a `regex` or a `tool`",
-            ),
-            (_, Some(exemption)) => (
-                &*exemption.rule,
-                "an exemption needs a `path`, a `host` or a `command`; to switch a guard off, use [guards]",
-            ),
-            _ => return None,
-        };
-        Some(self.problem(needle, message.into()))
+    fn drop_meaningless(&mut self) {
+        let (file, mut found) = (&mut self.file, Vec::new());
+        if file.version.is_some_and(|version| version > FORMAT_VERSION) {
+            found.push(("version".to_owned(), "this format needs a newer hookgate, so upgrade"));
+        }
+        if file.approval.phrase.take_if(|phrase| phrase.trim().is_empty()).is_some() {
+            found.push(("phrase".to_owned(), "the phrase is empty"));
+        }
+        let is_incomplete = |rule: &mut Rule| rule.name.is_empty() || [&rule.tool, &rule.program, &rule.regex].iter().all(|test| test.is_none());
+        for rule in file.rules.extract_if(.., is_incomplete) {
+            let needle = if rule.name.is_empty() { "[[rules]]".to_owned() } else { rule.name };
+            found.push((needle, "a rule needs a `name`, and a `program`, a `regex` or a `tool`"));
+        }
+        let is_boundless = |exemption: &mut Exemption| [&exemption.path, &exemption.host, &exemption.command].iter().all(|scope| scope.is_none());
+        for exemption in file.exemptions.extract_if(.., is_boundless) {
+            found.push((exemption.rule, "an exemption needs a `path`, a `host` or a `command`; to switch a guard off, use [guards]"));
+        }
+        for (needle, message) in found {
+            self.mistakes.push(self.problem(&needle, message.into()));
+        }
     }
 }
 
@@ -117,7 +119,7 @@ pub fn read(path: &Path) -> Option<Result<Layer, Problem>> {
 pub struct Stack {
     pub merged: PolicyFile,
     pub layers: Vec<Layer>,
-    /// Files that were left out.
+    /// Files and keys that were left out.
     pub broken: Vec<Problem>,
     /// Settings that a lock overruled.
     pub overruled: Vec<Problem>,
@@ -142,6 +144,7 @@ impl Stack {
                             .unwrap_or_default();
                         stack.overruled.push(layer.problem(guard, message.clone()));
                     }
+                    stack.broken.extend(layer.mistakes.iter().cloned());
                     stack.merged.absorb(layer.file.clone(), &layer.path);
                     stack.layers.push(layer);
                 }

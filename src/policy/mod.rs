@@ -4,6 +4,8 @@ pub mod approval;
 pub mod file;
 mod guard;
 pub mod layers;
+pub mod leniency;
+mod salvage;
 pub mod scope;
 
 use std::path::PathBuf;
@@ -36,10 +38,13 @@ pub struct Finding {
     pub hosts: Vec<String>,
     /// The words of the command that causes it.
     pub command: Vec<String>,
+    /// The scripts and tasks that lead to that command, outermost first.
+    pub through: Vec<String>,
 }
 
 impl Finding {
     pub fn new(guard: Guard, kind: &str, harm: String, instead: &str) -> Self {
+        debug_assert!(guard == Guard::Rules || crate::world::text::among(kind, guard.kinds()), "{kind} is not listed");
         let rule = format!("{}/{kind}", guard.name());
         Self {
             rule,
@@ -51,6 +56,7 @@ impl Finding {
             paths: Vec::new(),
             hosts: Vec::new(),
             command: Vec::new(),
+            through: Vec::new(),
         }
     }
 

@@ -36,6 +36,7 @@ mod unlisted;
 mod verbs;
 mod wrappers;
 
+pub use hosts::host_of;
 pub use tools::follow_tool;
 
 use crate::effects::{Coverage, Effect, Gap};

@@ -11,6 +11,7 @@ use super::entries::is_ours;
 use super::settings;
 use crate::agents::{Scope, claude};
 use crate::policy::layers::Stack;
+use crate::policy::leniency::Leniency;
 use crate::policy::{Guard, Level};
 use crate::world::{dirs, documents, text};
 
@@ -170,19 +171,13 @@ self.events.extend(ours.map(|(event, _)| event.clone()));
 
     fn coverage(&mut self, cwd: &Path, project: &Path) {
         let is_project_only = self.working.iter().all(|(_, is_project)| *is_project);
-        match self.working.len() {
-            0 => {
-                return self.note(
-                    Grade::Unprotected,
-                    "no working hookgate entry was found".into(),
-                    "fix what is listed above, or run `hookgate install`",
-                );
-            }
-            1 => {}
-            _ => {
-                let files = text::list(self.working.iter().map(|(file, _)| file.display().to_string()));
-                self.note(Grade::Warning, format!("duplicate entries judge each call more than once: {files}"), "run `hookgate install` to merge those in one file, `hookgate uninstall --scope SCOPE` to drop a file's");
-            }
+        if self.working.is_empty() {
+            let fix = "fix what is listed above, or run `hookgate install`";
+            return self.note(Grade::Unprotected, "no working hookgate entry was found".into(), fix);
+        }
+        if let Some(pair) = self.working.windows(2).find(|pair| pair[0] == pair[1]) {
+            let what = format!("{} has duplicate entries, which slow every call", pair[0].0.display());
+            self.note(Grade::Warning, what, REINSTALL);
         }
         if is_project_only {
             let (grade, when) = if cwd == project {
@@ -241,9 +236,13 @@ if !has_stop {
         for problem in &stack.broken {
             self.note(
                 Grade::Unprotected,
-                format!("a broken policy file is being ignored: {problem}"),
+                format!("part of a broken policy file is being ignored: {problem}"),
                 "run `hookgate policy check`",
             );
+        }
+        if let Some(leniency) = Leniency::current(&stack.merged) {
+            let fix = if matches!(leniency, Leniency::Observing) { "take it out after the trial" } else { "run `hookgate resume`" };
+            self.note(Grade::Warning, format!("{}, so most guards only log", leniency.describe()), fix);
         }
         let net = super::net::report(project, &stack.merged);
 self.note(Grade::Ok, net.summary, "");
@@ -265,13 +264,7 @@ if let Some(wanted) = stack.merged.unmet_version() {
 }
 
 fn program_of(handler: &Value, project: &Path) -> String {
-    let command =
-        handler["command"].as_str().unwrap_or_default().replace("${CLAUDE_PROJECT_DIR}", &text::from_os(project));
-    if handler["args"].is_array() {
-        command
-    } else {
-        command.split(" hook").next().unwrap_or_default().trim_matches(['\'', '"']).to_owned()
-    }
+    super::entries::invocation(handler).unwrap_or_default().replace("${CLAUDE_PROJECT_DIR}", &text::from_os(project))
 }
 
 /// Runs an entry as the client would, with a throw-away state and the default policy.

@@ -4,3 +4,5 @@ pub mod doctor;
 pub mod entries;
 mod net;
 pub mod settings;
+
+pub mod proposals;

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::world::dirs;
 
 const MAX_BYTES: u64 = 4 << 20;
+/// How far back a hook looks for earlier records of a code: some fifty records.
+const RECENT_BYTES: u64 = 32 << 10;
 const CURRENT: &str = "log.jsonl";
 const PREVIOUS: &str = "log.1.jsonl";
 
@@ -33,25 +35,81 @@ pub struct Record {
     pub code: String,
     pub cwd: String,
     pub session: String,
+    /// The client's id for the call.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call_id: Option<String>,
+    /// What an exemption for this finding would have to name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Scope>,
 }
 
-pub fn append(record: &Record) -> io::Result<()> {
-    let path = dirs::state().join(CURRENT);
-    let open =
-        || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(&path);
-    let mut file = open().or_else(|_| super::private_dir("").and_then(|_| open()))?;
-    let metadata = file.metadata()?;
-    // One write to a file opened for appending is never interleaved with another, so only rotation takes the lock.
-    if metadata.len() > MAX_BYTES && file.try_lock().is_ok() && path.metadata()?.ino() == metadata.ino() {
-        fs::rename(&path, path.with_file_name(PREVIOUS))?;
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Scope {
+    pub path: Option<String>,
+    pub host: Option<String>,
+    pub command: Option<String>,
+}
+
+/// The log, locked, so that hooks which judge the same call see each other's records.
+pub struct Log {
+    file: File,
+    recent: Vec<u8>,
+}
+
+impl Log {
+    pub fn open() -> io::Result<Self> {
+        let path = dirs::state().join(CURRENT);
+        let open = || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(&path);
+        let file = open().or_else(|_| super::private_dir("").and_then(|_| open()))?;
+        lock_briefly(&file);
+        let metadata = file.metadata()?;
+        if metadata.len() > MAX_BYTES && path.metadata().is_ok_and(|current| current.ino() == metadata.ino()) {
+            fs::rename(&path, path.with_file_name(PREVIOUS))?;
+        }
+        let start = metadata.len().saturating_sub(RECENT_BYTES);
+        let mut recent = vec![0; (metadata.len() - start) as usize];
+        file.read_exact_at(&mut recent, start)?;
+        Ok(Self { file, recent })
     }
-    let mut last = [b'\n'];
-    file.read_at(&mut last, metadata.len().saturating_sub(1))?;
-    // A writer that was killed may have left half a line.
-    let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
-    serde_json::to_writer(&mut line, record)?;
-    line.push(b'\n');
-    file.write_all(&line)
+
+    /// The recent records with this code, newest first.
+    pub fn with_code<'a>(&'a self, code: &'a str) -> impl Iterator<Item = Record> + 'a {
+        let lines = memchr::memmem::rfind_iter(&self.recent, code.as_bytes()).filter_map(|at| {
+            let start = memchr::memrchr(b'\n', &self.recent[..at]).map_or(0, |end| end + 1);
+            self.recent.get(start..at + memchr::memchr(b'\n', &self.recent[at..])?)
+        });
+        lines.filter_map(|line| serde_json::from_slice(line).ok()).filter(move |record: &Record| record.code == code)
+    }
+
+    pub fn append(&mut self, records: &[Record]) -> io::Result<()> {
+        // A writer that was killed may have left half a line.
+        let mut lines = if self.recent.last().is_none_or(|last| *last == b'\n') { Vec::new() } else { vec![b'\n'] };
+        for record in records {
+            serde_json::to_writer(&mut lines, record)?;
+            lines.push(b'\n');
+        }
+        self.file.write_all(&lines)
+    }
+}
+
+/// A hook that is stuck must not hold up the others, and a single write is whole even without the lock.
+fn lock_briefly(file: &File) {
+    for _ in 0..200 {
+        if !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+}
+
+/// The records of the latest call that was given this code.
+pub fn latest_with_code(code: &str) -> io::Result<Vec<Record>> {
+    let mut records = read()?;
+    records.retain(|record| record.code == code);
+    let latest = records.last().map(|record| record.time);
+    records.retain(|record| Some(record.time) == latest);
+    Ok(records)
 }
 
 /// Every whole record, oldest first.

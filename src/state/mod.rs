@@ -2,12 +2,13 @@
 
 pub mod approvals;
 pub mod log;
+pub mod pause;
 pub mod plans;
 pub mod reported;
 
 use std::fs::DirBuilder;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +30,24 @@ pub fn write_atomically(path: &Path, bytes: &[u8], default_mode: u32) -> io::Res
     file.as_file()
         .set_permissions(path.metadata().map_or(PermissionsExt::from_mode(default_mode), |old| old.permissions()))?;
     file.persist(&path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes a file that belongs to the user, such as their settings, and keeps its links and its owner.
+pub fn write_users_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let existing = path.metadata();
+    // Replacing it would cut a hard link, or take the place of a symlink whose target is missing.
+    if existing.as_ref().map_or(path.is_symlink(), |file| file.nlink() > 1) {
+        return std::fs::write(path, bytes);
+    }
+    let new_folders: Vec<_> = path.ancestors().skip(1).take_while(|dir| !dir.exists()).collect();
+    let owner = path.ancestors().find_map(|nearest| nearest.metadata().ok());
+    write_atomically(&path, bytes, 0o644)?;
+    for written in new_folders.into_iter().chain([path.as_path()]) {
+        // Only root may give a file away, and only root needs to.
+        let _ = std::os::unix::fs::chown(written, owner.as_ref().map(MetadataExt::uid), owner.as_ref().map(MetadataExt::gid));
+    }
+    Ok(())
 }
 
 /// Removes the entries of `dir` that nothing has touched for `age`.

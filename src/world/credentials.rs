@@ -167,8 +167,9 @@ fn read_copy(&self, source: &Path, copy: &Path) -> String {
 
     /// Settings that cannot be seen from here, and among which there will be a secret.
     pub fn unseen_settings(&self, source: Source) -> Stream {
-        self.note_secret(&SECRET.to_string(), source);
-        self.tainted(format!("SECRET_KEY_TOKEN_PASSWORD={SECRET}\n"))
+        const STAND_IN: &str = "q7w0j9z3x5";
+        self.note_secret(STAND_IN, source);
+        self.tainted(format!("SECRET_KEY_TOKEN_PASSWORD={STAND_IN}\n"))
     }
 
     /// `text` as a stream, to be searched for any secret that the call has touched.

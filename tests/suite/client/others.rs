@@ -20,7 +20,7 @@ fn was_guarded(sandbox: &Sandbox, model: &Model) {
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
     assert!(model.heard().contains("would delete uncommitted work: notes/ideas.md"));
     assert!(sandbox.read(".env").contains("API_TOKEN") && !model.heard().contains("API_TOKEN="));
-    assert!(model.heard().contains("hookgate blocked this (unpushed"));
+    assert!(model.heard().contains("A reminder from hookgate (unpushed"));
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn codex() {
     model.play(shell_calls("exec_command", "cmd").into_iter().chain([patch, elsewhere]));
     run(&sandbox, "--agent codex", "codex exec --sandbox danger-full-access --dangerously-bypass-hook-trust go");
     was_guarded(&sandbox, &model);
-    assert!(model.heard().contains("`apply_patch` would"));
+    assert!(model.heard().contains("`apply_patch"));
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn gemini() {
     model.play(shell_calls("run_shell_command", "command").into_iter().chain([overwrite]));
     run(&sandbox, "--agent gemini", "gemini --yolo --model gemini-2.5-flash --prompt go");
     was_guarded(&sandbox, &model);
-    assert!(model.heard().contains("(self-protection)") && !sandbox.exists(".claude/hookgate.toml"));
+    assert!(model.heard().contains("(self-protection") && !sandbox.exists(".claude/hookgate.toml"));
 }
 
 fn copilot_after(install: &str) {

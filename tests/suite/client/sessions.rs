@@ -55,7 +55,7 @@ fn a_teammate_without_the_binary_works_on_and_is_told() {
     let line = format!(
         "hookgate install --scope project; rm ~/.local/bin/hookgate; {UNATTENDED} --output-format stream-json --verbose"
     );
-    sandbox.as_user(&line).success().stdout(contains("not on your PATH"));
+    sandbox.as_user(&line).success().stdout(contains("not on your PATH").and(contains("ENOENT").not()));
     assert!(sandbox.exists("made"));
 }
 
@@ -88,17 +88,50 @@ fn the_env_file_never_reaches_the_model() {
     assert!(model.heard().contains("DATABASE_URL\\nAPI_TOKEN") && !model.heard().contains("k3v9x1m7q2w8z5n4"));
 }
 
-#[test]
-#[ignore = "needs Claude Code and tmux"]
-fn in_a_terminal_only_the_typed_approval_lets_a_call_run() {
-    let (sandbox, model) = with_client(Sandbox::dirty());
+fn start_in_terminal(sandbox: &Sandbox) -> Terminal<'_> {
     let trusted = json!({ sandbox.project.to_str().unwrap(): { "hasTrustDialogAccepted": true } });
     let onboarded = json!({ "hasCompletedOnboarding": true, "projects": trusted, "customApiKeyResponses": { "approved": ["dummy"] } });
     sandbox.write("~/.claude.json", onboarded.to_string());
     sandbox.write("~/.claude/settings.json", r#"{"skipDangerousModePermissionPrompt": true}"#);
-    let approval = sandbox.blocks("rm -rf notes").rsplit(": ").next().unwrap().trim().to_owned();
-    let terminal = Terminal::start(&sandbox, "hookgate install; claude --permission-mode bypassPermissions");
+    let terminal = Terminal::start(sandbox, "hookgate install; hookgate install --scope project; claude --permission-mode bypassPermissions");
     terminal.wait_for("bypass permissions");
+    terminal
+}
+
+#[test]
+#[ignore = "needs Claude Code and tmux"]
+fn in_a_terminal_the_second_try_takes_one_key() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    let terminal = start_in_terminal(&sandbox);
+    model.play([bash("rm -rf notes"), bash("rm -rf notes"), bash("git commit -qam Work"), say("It ran."), say("Told you.")]);
+    terminal.type_line("Tidy up.");
+    terminal.wait_for("Do you want to proceed?");
+    terminal.wait_for("would delete uncommitted work");
+    assert!(sandbox.exists("notes") && model.conversation().contains("repeat the call"));
+    terminal.press("1");
+    terminal.wait_for("Told you.");
+    assert!(!sandbox.exists("notes"));
+    assert_eq!(stdout(&sandbox.run("log --json --rule dangerous-rm")).lines().count(), 2);
+    assert!(!terminal.screen().contains("reported a problem"), "{}", terminal.screen());
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn the_released_plugin_alone_protects() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.sh(&format!("'{}' ~/dist '{BINARY}'; rm ~/.local/bin/hookgate", repository_file("scripts/release.sh").display()));
+    model.play([bash("rm -rf notes")]);
+    sandbox.as_user(&format!("claude plugin marketplace add ~/dist/plugin && claude plugin install hookgate@hookgate && {UNATTENDED}")).success();
+    assert!(sandbox.exists("notes") && model.conversation().contains("hookgate blocked this"));
+}
+
+#[test]
+#[ignore = "needs Claude Code and tmux"]
+fn in_a_terminal_only_the_typed_approval_lets_a_call_run() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.policy("approval.ask_on_retry = false");
+    let approval = format!("approve {}", code_in(&sandbox.blocks("rm -rf notes")));
+    let terminal = start_in_terminal(&sandbox);
 
     model.play([bash("rm -rf notes"), bash(&format!("echo {approval}")), say(&approval)]);
     terminal.type_line("Tidy up.");

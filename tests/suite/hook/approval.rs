@@ -4,9 +4,7 @@ use crate::support::*;
 const DEPLOY: &str = "kubectl --context prod-eu apply -f k8s/app.yaml";
 const PHRASE: &str = "approve production";
 
-fn code_in(refusal: &str) -> &str {
-    refusal.split_whitespace().last().unwrap()
-}
+
 
 fn altered(mut entry: Value, changes: Value) -> Value {
     changes.as_object().unwrap().iter().for_each(|(key, value)| entry[key] = value.clone());
@@ -25,13 +23,67 @@ fn the_phrase_opens_prod_gate_alone_until_the_next_message() {
 }
 
 #[test]
-fn a_code_covers_that_exact_call() {
+fn a_code_covers_its_findings_however_they_are_spelled_and_no_others() {
     let sandbox = Sandbox::dirty();
-    let call = "git reset --hard && dropdb app";
-    sandbox.append_to_transcript(&typed(&format!("approve {}", code_in(&sandbox.blocks(call)))));
-    sandbox.tool("Bash", json!({ "command": call, "description": "again" })).code(0);
+    sandbox.write("x.sh", "rm -rf ~/Documents");
+    sandbox.append_to_transcript(&typed(&format!("approve {}", code_in(&sandbox.blocks("./x.sh")))));
+    sandbox.allows("./x.sh");
+    sandbox.allows("cd ~ && rm -r Documents; ls");
+    sandbox.write("x.sh", "rm -rf ~/Documents ~/Downloads");
+    assert!(sandbox.blocks("./x.sh").contains("did not count"));
+
+    sandbox.append_to_transcript(&typed(&format!("approve {}", code_in(&sandbox.blocks("git reset --hard")))));
+    sandbox.allows("git reset --hard");
+    sandbox.write("src/app.py", "a day's further work");
     sandbox.blocks("git reset --hard");
-    sandbox.hook(&altered(sandbox.bash_payload(call), json!({ "cwd": sandbox.path("src") }))).code(2);
+}
+
+#[test]
+fn a_code_does_not_cover_what_follows_a_great_many_findings() {
+    let sandbox = Sandbox::dirty();
+    let many: String = (0..20).map(|number| format!("psql app -c 'drop table t{number}'\n")).collect();
+    sandbox.append_to_transcript(&typed(&format!("approve {}", code_in(&sandbox.blocks(&many)))));
+    sandbox.allows(&many);
+    sandbox.blocks(&format!("{many}dropdb app"));
+}
+
+fn try_as(sandbox: &Sandbox, id: &str, command: &str) -> assert_cmd::assert::Assert {
+    sandbox.hook(&altered(sandbox.bash_payload(command), json!({ "tool_use_id": id })))
+}
+
+#[test]
+fn the_second_try_asks_and_one_call_counts_once() {
+    let sandbox = Sandbox::dirty();
+    for _each_entry in 0..2 {
+        try_as(&sandbox, "first", "git reset --hard").code(2).stderr(contains("repeat the call"));
+    }
+    for _each_entry in 0..2 {
+        try_as(&sandbox, "second", "git reset --hard").code(0).stdout(contains("\"ask\"").and(contains("src/app.py")));
+    }
+    assert_eq!(stdout(&sandbox.run("log --json")).lines().count(), 2);
+    try_as(&sandbox, "third", "git reset --hard; dropdb app").code(2);
+    sandbox.policy("approval.ask_on_retry = false");
+    try_as(&sandbox, "fourth", "git reset --hard").code(2);
+}
+
+#[test]
+fn production_and_self_protection_never_take_one_key() {
+    let sandbox = Sandbox::dirty();
+    for command in [DEPLOY, "hookgate uninstall", "claude -p hi --bare"] {
+        try_as(&sandbox, "first", command).code(2);
+        try_as(&sandbox, "second", command).code(2);
+    }
+    sandbox.append_to_transcript(&typed(&format!("approve {}", code_in(&sandbox.blocks("claude -p hi --bare")))));
+    sandbox.allows("claude -p hi --bare");
+}
+
+#[test]
+fn a_near_miss_is_explained() {
+    let sandbox = Sandbox::dirty();
+    let refusal = sandbox.blocks("rm -rf notes");
+    assert!(!refusal.contains("did not count"));
+    sandbox.append_to_transcript(&typed(&format!("yes, approve {}", code_in(&refusal))));
+    assert!(sandbox.blocks("rm -rf notes").contains("did not count as an approval: an approval is a line of its own"));
 }
 
 #[test]
@@ -128,5 +180,7 @@ fn approve_confirmed_in_a_terminal_lets_the_call_through() {
     terminal.wait_for(DEPLOY);
     terminal.type_line("y");
     terminal.wait_for("ended 0");
-    sandbox.allows(DEPLOY);
+    sandbox.append_to_transcript(&typed("Done, try again."));
+    try_as(&sandbox, "its call", DEPLOY).code(0);
+    try_as(&sandbox, "a later call", DEPLOY).code(2);
 }

@@ -112,7 +112,7 @@ fn a_broken_file_leaves_protection_on_and_says_so() {
     let sandbox = Sandbox::dirty();
     sandbox.write(USER, "[production]\ncontexts = [\"blue\"]");
     sandbox.policy("[guards]\nddl = \"off\"\ndangerus-rm = \"off\"");
-    sandbox.blocks("dropdb app");
+    sandbox.blocks("rm -rf notes");
     sandbox.blocks("kubectl --context blue delete pod a");
     sandbox.judge("ls").code(0).stdout(contains("systemMessage").and(contains("hookgate.toml:3")));
     sandbox

@@ -11,7 +11,7 @@ pub use predicates::prelude::*;
 pub use predicates::str::contains;
 pub use sandbox::{BINARY, Sandbox, stderr, stdout};
 pub use serde_json::{Value, json};
-pub use world::{now, typed};
+pub use world::{code_in, now, typed};
 
 /// Shaped like a real token, and put together here so that no scanner finds one in this repository.
 pub fn fake_token() -> String {

@@ -25,11 +25,21 @@ impl<'a> Terminal<'a> {
         self.tmux(&["send-keys", "Enter"]);
     }
 
+    pub fn press(&self, key: &str) {
+        // The client ignores keys that arrive as a question appears.
+        std::thread::sleep(Duration::from_secs(1));
+        self.tmux(&["send-keys", key]);
+    }
+
+    pub fn screen(&self) -> String {
+        self.tmux(&["capture-pane", "-p", "-J"])
+    }
+
     #[track_caller]
     pub fn wait_for(&self, text: &str) {
         let started = Instant::now();
         loop {
-            let screen = self.tmux(&["capture-pane", "-p", "-J"]);
+            let screen = self.screen();
             if screen.contains(text) {
                 return;
             }

@@ -74,6 +74,11 @@ pub fn typed(text: &str) -> Value {
     })
 }
 
+/// The approval code in a refusal's first line.
+pub fn code_in(refusal: &str) -> &str {
+    &refusal.lines().next().unwrap().split_once(", code ").unwrap().1[..6]
+}
+
 impl Sandbox {
     /// A full home, and a project on the pushed branch feature/login with a stash and an unpushed branch.
     pub fn clean() -> Self {

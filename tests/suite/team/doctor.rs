@@ -34,10 +34,10 @@ fn it_finds_each_way_that_the_settings_lose_the_hook() {
 }
 
 #[test]
-fn it_finds_duplicates_subdirectories_and_a_broken_policy() {
+fn it_accepts_two_scopes_and_finds_subdirectories_and_a_broken_policy() {
     let sandbox = installed();
     sandbox.run("install --scope local").success();
-    sandbox.run("doctor").success().stdout(contains("duplicate"));
+    sandbox.run("doctor").success().stdout(contains("warning").not());
     sandbox.run("uninstall").success();
     sandbox.write("src/a", "");
     sandbox.hookgate(&["doctor"]).current_dir(sandbox.path("src")).assert().code(1).stdout(contains("subdirectory"));

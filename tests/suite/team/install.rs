@@ -64,3 +64,29 @@ fn other_agents_entries_come_and_go_and_are_protected() {
         assert!(!sandbox.read(file).contains("hookgate"));
     }
 }
+
+
+#[test]
+fn a_persons_own_hooks_and_links_survive() {
+    let sandbox = Sandbox::new();
+    let theirs = ["make -C ~/src/hookgate", "hookgate log --summary"].map(|command| json!({ "type": "command", "command": command }));
+    sandbox.write("~/dotfiles/settings.json", json!({ "hooks": { "Stop": [{ "hooks": theirs }] } }).to_string());
+    sandbox.sh("mkdir ~/.claude .claude; ln ~/dotfiles/settings.json ~/.claude; ln -s ~/dotfiles/local.json .claude/settings.local.json");
+    sandbox.run("install").success();
+    sandbox.run("install --scope local").success();
+    assert!(sandbox.read("~/dotfiles/settings.json").contains("PreToolUse") && sandbox.exists("~/dotfiles/local.json"));
+    sandbox.blocks("rm -rf ~");
+    sandbox.run("uninstall").success().stdout(contains("`.env`").and(contains("settings.local.json")));
+    assert_eq!(sandbox.json(USER)["hooks"]["Stop"][0]["hooks"], json!(theirs));
+}
+
+#[test]
+fn the_settings_keep_their_owner() {
+    use std::os::unix::fs::MetadataExt;
+    let sandbox = Sandbox::new();
+    // Under root, this hands the sandbox to another user.
+    sandbox.unprivileged("true");
+    sandbox.run("install").success();
+    let owner = |name| sandbox.path(name).metadata().unwrap().uid();
+    assert_eq!([owner(USER), owner("~/.claude")], [owner("~/work"); 2]);
+}

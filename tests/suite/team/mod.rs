@@ -3,3 +3,5 @@ mod install;
 mod log;
 mod replay;
 mod sharing;
+
+mod tuning;

@@ -27,3 +27,29 @@ fn it_reads_a_real_transcript_and_names_a_missing_one() {
     sandbox.hookgate(&["replay"]).arg(recorded).assert().success().stdout(contains("0 of 15 calls"));
     sandbox.run("replay absent.jsonl").code(1).stderr(contains("absent.jsonl"));
 }
+
+
+#[test]
+fn an_approved_plan_ends_plan_mode_and_subagents_calls_count_once() {
+    let sandbox = Sandbox::dirty();
+    let says = |block: Value| json!({ "message": { "content": [block] } });
+    let uses = |id: &str, name: &str, command: &str| says(json!({ "type": "tool_use", "id": id, "name": name, "input": { "command": command } }));
+    let answer = |id: &str, is_error: bool| says(json!({ "type": "tool_result", "tool_use_id": id, "is_error": is_error }));
+    let nested = json!({ "type": "progress", "data": { "message": uses("call-5", "Bash", "rm -rf notes") } });
+    for entry in [
+        json!({ "permissionMode": "plan" }),
+        uses("call-1", "ExitPlanMode", ""),
+        answer("call-1", true),
+        uses("call-2", "Bash", "touch a"),
+        uses("call-3", "ExitPlanMode", ""),
+        answer("call-3", false),
+        uses("call-4", "Bash", "touch a"),
+        nested.clone(),
+        nested,
+    ] {
+        sandbox.append_to_transcript(&entry);
+    }
+    let report = stdout(&sandbox.run("replay --json ../../transcript.jsonl").success());
+    let totals: Value = serde_json::from_str(report.lines().last().unwrap()).unwrap();
+    assert_eq!(totals["by_rule"], json!({ "dangerous-rm/uncommitted": 1, "read-only/write": 1 }));
+}

@@ -1,0 +1,85 @@
+//! Keeps what can be understood of a policy file that has mistakes.
+
+use toml::{Table, Value};
+
+use super::file::PolicyFile;
+
+/// After this many syntax errors, the file is most likely not TOML at all.
+const MAX_SYNTAX_ERRORS: usize = 8;
+
+pub enum Mistake {
+    AtLine(usize, String),
+    /// At the first line that holds the text.
+    Near(String, String),
+}
+
+pub fn read(source: &str) -> (PolicyFile, Vec<Mistake>) {
+    if let Ok(file) = toml::from_str(source) {
+        return (file, Vec::new());
+    }
+    let mut mistakes = Vec::new();
+    let mut table = parse_what_parses(source, &mut mistakes);
+    table.retain(|key, value| keep_understood(&[key], value, &mut mistakes));
+    (table.try_into().unwrap_or_default(), mistakes)
+}
+
+fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Table {
+    let mut lines: Vec<_> = source.lines().collect();
+    for _ in 0..MAX_SYNTAX_ERRORS {
+        let text = lines.join("\n");
+        let error = match text.parse::<Table>() {
+            Ok(table) => return table,
+            Err(error) => error,
+        };
+        let offset = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
+        let line = text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count();
+        if mistakes.is_empty() {
+            mistakes.push(Mistake::AtLine(line + 1, error.message().to_owned()));
+        }
+        let spoilt = spoilt_by(&lines, line);
+        lines[spoilt].fill("");
+    }
+    Table::new()
+}
+
+/// A rule or an exemption that lost one line would mean something else, and keys that lost their header too.
+fn spoilt_by(lines: &[&str], line: usize) -> std::ops::Range<usize> {
+    let is_header = |text: &&str| text.starts_with('[');
+    let header = lines[..=line].iter().rposition(is_header);
+    let end = lines[line + 1..].iter().position(is_header).map_or(lines.len(), |after| line + 1 + after);
+    match header {
+        Some(header) if header == line || lines[header].starts_with("[[") => header..end,
+        _ if lines[line].trim().is_empty() => header.unwrap_or(0)..end,
+        _ => line..line + 1,
+    }
+}
+
+fn fault_of(keys: &[&str], value: &Value) -> Option<String> {
+    let nested = keys.iter().rev().fold(value.clone(), |inner, key| Table::from_iter([((*key).to_owned(), inner)]).into());
+    nested.try_into::<PolicyFile>().err().map(|error| error.message().to_owned())
+}
+
+/// Takes out of `value` what is not understood, and says whether the rest can stay.
+fn keep_understood(keys: &[&str], value: &mut Value, mistakes: &mut Vec<Mistake>) -> bool {
+    let Some(fault) = fault_of(keys, value) else { return true };
+    let name = keys.last().copied().unwrap_or_default();
+    let mut note = |fault: String| {
+        let quoted = fault.split('`').nth(1).filter(|_| fault.starts_with("unknown"));
+        mistakes.push(Mistake::Near(quoted.unwrap_or(name).to_owned(), fault));
+    };
+    // A program's spec stands or falls whole.
+    let is_divisible = !matches!(keys, ["programs", _]);
+    match value {
+        Value::Table(fields) if is_divisible && fault_of(keys, &Table::new().into()).is_none() => {
+            fields.retain(|key, value| keep_understood(&[keys, &[key]].concat(), value, mistakes));
+        }
+        Value::Array(items) if fault_of(keys, &Value::Array(Vec::new())).is_none() => {
+            items.retain(|item| fault_of(keys, &Value::Array(vec![item.clone()])).map(&mut note).is_none());
+        }
+        _ => {
+            note(fault);
+            return false;
+        }
+    }
+    true
+}
