@@ -31,6 +31,16 @@ pub fn output(name: &str, value: &str) -> Result<()> {
     append("GITHUB_OUTPUT", &format!("{name}={}", text::excerpt(value, 1000)))
 }
 
+/// Sets a variable for the job's later steps.
+pub fn export(name: &str, value: &str) -> Result<()> {
+    append("GITHUB_ENV", &format!("{name}={value}"))
+}
+
+/// The pull request or issue that an event is about.
+pub fn thread_of(event: &Value) -> Option<u64> {
+    ["/pull_request/number", "/issue/number", "/workflow_run/pull_requests/0/number"].iter().find_map(|at| event.pointer(at)?.as_u64())
+}
+
 pub fn summary(markdown: &str) -> Result<()> {
     append("GITHUB_STEP_SUMMARY", markdown)
 }

@@ -1,12 +1,12 @@
 //! What a run really did to the repository: committed, staged, unstaged and untracked alike.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::world::git::{Depth, Repo, program};
-use crate::world::{pattern, read_regular, text};
+use crate::world::{dirs, pattern, read_regular, text};
 
 /// On pull requests the action swaps these for the base branch's and keeps the originals in `.claude-pr`.
 const SWAPPED: [&str; 8] = [
@@ -19,6 +19,16 @@ const SWAPPED: [&str; 8] = [
     "/CLAUDE.local.md",
     "/.husky",
 ];
+
+/// Names the file in which `ci baseline` has recorded what set-up changed.
+pub const BASELINE_VARIABLE: &str = "HOOKGATE_BASELINE";
+/// The hash of each path's content; `None` for one that is absent.
+pub type Fingerprints = BTreeMap<String, Option<String>>;
+
+fn baseline() -> Result<Fingerprints> {
+    let Some(file) = dirs::from_env(BASELINE_VARIABLE) else { return Ok(Fingerprints::new()) };
+    Ok(serde_json::from_slice(&std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?)?)
+}
 
 pub struct Changes<'a> {
     pub repo: &'a Repo,
@@ -74,6 +84,8 @@ impl<'a> Changes<'a> {
         on_disk.extend(hidden.filter(|path| changes.after(path).is_some_and(|now| Some(now) != changes.before(path))));
         let own: Vec<_> = own_files.iter().filter_map(|file| file.canonicalize().ok()).collect();
         on_disk.retain(|path| !own.contains(&repo.root.join(path)) && !changes.is_the_actions(path));
+        let baseline = baseline()?;
+        on_disk.retain(|path| baseline.get(path).is_none_or(|known| *known != changes.fingerprint(path)));
         changes.paths = on_disk.into_iter().chain(diff(&["--cached", &base])?).chain(diff(&[&base, "HEAD"])?).collect();
         Ok(changes)
     }
@@ -88,6 +100,10 @@ impl<'a> Changes<'a> {
         self.repo.root.join(".claude-pr").is_dir()
             && (path.starts_with(".claude-pr/")
                 || (SWAPPED.iter().any(|glob| pattern::covers(glob, path)) && is_swap()))
+    }
+
+    pub fn fingerprint(&self, path: &str) -> Option<String> {
+        self.after(path).map(text::sha256)
     }
 
     pub fn before(&self, path: &str) -> Option<String> {

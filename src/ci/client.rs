@@ -10,6 +10,19 @@ use anyhow::{Context, Result, bail};
 use super::result::Run;
 use crate::setup::entries::settings_for;
 
+/// Unless this is set, `@path` in a prompt sends that file to the model, and no hook sees it.
+pub const NO_ATTACHMENTS: &str = "CLAUDE_CODE_DISABLE_ATTACHMENTS";
+
+/// The part of a prompt that names the shell commands in an allow list.
+pub fn what_may_run(allowed_tools: &str) -> String {
+    let commands = allowed_tools.split(',').filter_map(|tool| tool.trim().strip_prefix("Bash(")?.strip_suffix(')'));
+    let listed: String = commands.map(|command| format!("- `{}`\n", command.trim_end_matches(['*', ' ', ':']))).collect();
+    if listed.is_empty() {
+        return "\n## What you may run\n\nNo shell commands.\n".into();
+    }
+    format!("\n## What you may run\n\nOnly these shell commands, with any arguments. Others are refused, `gh` among them.\n\n{listed}")
+}
+
 #[derive(clap::Args)]
 pub struct Client {
     /// The client to run

@@ -34,6 +34,10 @@ pub struct GitHub {
 
 impl GitHub {
     pub fn from_env(dry_run: bool) -> Result<Self> {
+        Self::of(std::env::var("GITHUB_REPOSITORY").context("GITHUB_REPOSITORY is not set")?, dry_run)
+    }
+
+    pub fn of(repository: String, dry_run: bool) -> Result<Self> {
         // This fails only when an earlier client has installed it.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but costs the hook nothing at start")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -45,7 +49,7 @@ impl GitHub {
                 .unwrap_or_else(|_| "https://api.github.com".into())
                 .trim_end_matches('/')
                 .to_owned(),
-            repository: std::env::var("GITHUB_REPOSITORY").context("GITHUB_REPOSITORY is not set")?,
+            repository,
             token: std::env::var("GITHUB_TOKEN")
                 .or_else(|_| std::env::var("GH_TOKEN"))
                 .context("GITHUB_TOKEN is not set")?,
@@ -108,6 +112,19 @@ impl GitHub {
 
     pub fn get(&self, path: &str) -> Result<Value> {
         Ok(serde_json::from_str(&self.text(path)?)?)
+    }
+
+    pub fn app(&self, slug: &str) -> Result<Value> {
+        Ok(serde_json::from_slice(&self.request("GET", &format!("{}/apps/{slug}", self.api), None)?.0)?)
+    }
+
+    /// An event's `author_association` can hide a private member, so this asks.
+    pub fn may_write(&self, user: &Value) -> Result<bool> {
+        let (Some(login), true) = (user["login"].as_str(), user["type"] == "User") else { return Ok(false) };
+        match self.get(&format!("/collaborators/{login}/permission")) {
+            Err(error) if matches!(error.downcast_ref(), Some(Refused(404, _))) => Ok(false),
+            answer => Ok(matches!(answer?["permission"].as_str(), Some("admin" | "write"))),
+        }
     }
 
     /// Every item of a paged list, which may stand under a key as `jobs` does.

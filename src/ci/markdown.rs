@@ -19,6 +19,33 @@ pub fn plain(untrusted: &str, limit: usize) -> String {
     safe.replace("://", ":\u{200b}//")
 }
 
+/// Like `plain`, but what stands between backticks is shown as code, where Markdown makes it inert by itself.
+pub fn with_code(untrusted: &str, limit: usize) -> String {
+    let cut: String = tokens::redact(untrusted).chars().take(limit).collect();
+    // Our own markers are comments, and are looked for in the source.
+    let inert = |code: &str| code.replace("<!--", "<!\u{200b}--").replace("##[", "## [");
+    let mut safe = String::new();
+    let mut rest = cut.as_str();
+    while let Some((before, after)) = rest.split_once('`') {
+        safe += &plain(before, limit);
+        let block = after.strip_prefix("``").and_then(|block| block.split_once("```")).filter(|(code, _)| code.contains('\n'));
+        let span = after.split_once('`').filter(|(code, _)| !code.trim().is_empty() && !code.contains(char::is_control));
+        rest = if let Some((code, following)) = block {
+            let (_language, lines) = code.split_once('\n').unwrap_or_default();
+            safe += &format!("\n\n```\n{}\n```\n\n", inert(lines).trim_end());
+            following
+        } else if let Some((code, following)) = span {
+            // Two spans that touch would read as one longer delimiter.
+            safe += &format!("{}`{}`", if safe.ends_with('`') { " " } else { "" }, inert(code));
+            following
+        } else {
+            safe += "\\`";
+            after
+        };
+    }
+    safe + &plain(rest, limit)
+}
+
 pub fn plain_line(untrusted: &str, limit: usize) -> String {
     plain(&untrusted.replace('\n', " "), limit)
 }

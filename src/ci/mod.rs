@@ -1,8 +1,11 @@
 //! Unattended runs: gate, plan, lint, init, prepare and publish. This uses the rest, and nothing else uses it.
 
 mod actions;
+pub mod approved;
+pub mod baseline;
 mod changes;
 mod client;
+pub mod doctor;
 pub mod gate;
 mod github;
 pub mod init;
@@ -11,6 +14,7 @@ mod markdown;
 pub mod plan;
 pub mod prepare;
 pub mod publish;
+pub mod report;
 pub mod result;
 
 use std::path::Path;

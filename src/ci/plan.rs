@@ -168,8 +168,9 @@ pub fn execute(client: &Client, file: &Path, tools: &str, mut gate: Gate) -> Res
     flags.extend(session.iter().flat_map(|session| ["--resume", session]));
     let prompt =
         format!("This plan is approved. Carry it out, changing only: {}\n\n{}", approval.scope.join(" "), plan.text);
+    let prompt = prompt + &super::client::what_may_run(tools);
     let path: PathBuf = std::path::absolute(file)?;
-    let run = client.run(&repo.root, &prompt, &flags, &[("HOOKGATE_PLAN", &text::from_os(&path))]);
+    let run = client.run(&repo.root, &prompt, &flags, &[("HOOKGATE_PLAN", &text::from_os(&path)), (super::client::NO_ATTACHMENTS, "1")]);
     (gate.base, gate.allow, gate.result) = (Some(approval.base.clone()), approval.scope.clone(), path);
     gate.expect_any = true;
     if let Ok(run) = &run {

@@ -99,6 +99,15 @@ impl<'de> Visitor<'de> for &mut Run {
     }
 }
 
+fn redacted(value: Value) -> Value {
+    match value {
+        Value::String(text) => crate::world::tokens::redact(&text).into(),
+        Value::Array(items) => items.into_iter().map(redacted).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, value)| (key, redacted(value))).collect(),
+        other => other,
+    }
+}
+
 impl Run {
     /// Reads a file, or standard input for `-`.
     pub fn open(path: &Path) -> Result<Self> {
@@ -177,6 +186,16 @@ impl Run {
 
     pub fn structured_output(&self) -> Option<&Value> {
         self.results.iter().rev().find_map(|result| result.structured_output.as_ref())
+    }
+
+    /// A result with only what the publisher needs, redacted.
+    pub fn answer(&self) -> Value {
+        let last = self.last();
+        redacted(serde_json::json!({
+            "type": "result", "subtype": last.subtype, "is_error": last.is_error, "num_turns": self.turns(),
+            "total_cost_usd": last.total_cost_usd, "session_id": last.session_id, "result": last.result,
+            "structured_output": self.structured_output(),
+        }))
     }
 
     /// Everything that a later step might publish.

@@ -1,6 +1,6 @@
 use anyhow::Result;
 
-use crate::ci::{gate, init, lint, prepare, publish};
+use crate::ci::{approved, baseline, doctor, gate, init, lint, prepare, publish, report};
 
 #[derive(clap::Subcommand)]
 pub enum Ci {
@@ -14,6 +14,14 @@ pub enum Ci {
     Prepare(prepare::Prepare),
     /// Post a review's findings, or a gated patch
     Publish(publish::Publish),
+    /// Ask GitHub whether the workflows' secrets, App, reviewers and watched workflows exist
+    Doctor(doctor::Doctor),
+    /// Record what set-up has changed, so that the gate leaves it out
+    Baseline(baseline::Baseline),
+    /// Fail unless a person approved this job
+    Approved(approved::Approved),
+    /// Say on the pull request why a run failed
+    Report(report::Report),
 }
 
 impl Ci {
@@ -24,6 +32,10 @@ impl Ci {
             Ci::Lint(lint) => lint.run(),
             Ci::Prepare(prepare) => prepare.run(),
             Ci::Publish(publish) => publish.run(),
+            Ci::Doctor(doctor) => doctor.run(),
+            Ci::Baseline(baseline) => baseline.run(),
+            Ci::Approved(approved) => approved.run(),
+            Ci::Report(report) => report.run(),
         }
     }
 }

@@ -55,6 +55,9 @@ enum Step {
         /// Write the changes here as a patch, if the gate passes
         #[arg(long, value_name = "FILE")]
         patch_out: Option<PathBuf>,
+        /// Report a harmless denial as a warning, if the work checks out
+        #[arg(long)]
+        warn_on_denials: bool,
         #[command(flatten)]
         client: Client,
     },
@@ -75,8 +78,8 @@ impl PlanCommand {
                 approved.save(&file)?;
                 plan::show(&approved).map(|()| 0)
             }
-            Step::Run { allowed_tools, run, patch_out, client } => {
-                plan::execute(&client, &file, &allowed_tools, Gate { run, patch_out, ..Gate::default() })
+            Step::Run { allowed_tools, run, patch_out, warn_on_denials, client } => {
+                plan::execute(&client, &file, &allowed_tools, Gate { run, patch_out, warn_on_denials, ..Gate::default() })
             }
         }
     }

@@ -68,6 +68,15 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
         }
         _ => false,
     };
+    let versions = || {
+        let before = world.content(path).text(world);
+        let after = match effect {
+            Effect::Write { how: How::Edit | How::Replace, content, .. } => content.text(world),
+            Effect::Write { how: How::Append, content, .. } => before.clone() + &content.text(world),
+            _ => text::UNKNOWN.to_string(),
+        };
+        [before, after]
+    };
     match context.plan_scope {
         Some(scope) if !path_list::covers_relative(scope, &relative) => Some("a path outside the approved plan"),
         _ if context.profile == Profile::Fix
@@ -79,6 +88,6 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
         }
         _ => context.policy.forbids(context.profile, &relative, || {
             repo.is_some_and(|repo| !world.or_report(repo.tracked(path)).is_empty())
-        }),
+        }, versions),
     }
 }

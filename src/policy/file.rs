@@ -197,6 +197,10 @@ NetSettings {
         app_name: Option<String>,
         /// How many of a pull request's newest commits the loop guard looks at.
         fix_lookback: Option<usize>,
+        /// Paths whose changes the review is only told of, as in `.gitignore`.
+        review_exclude: Vec<String>,
+        /// GitHub logins who can approve a plan or a deployment by re-running its failed job.
+        approvers: Vec<String>,
         /// For each input of the deploy workflow, the values that it may take.
         deploy: BTreeMap<String, Vec<String>>,
     }
@@ -301,7 +305,7 @@ impl PolicyFile {
             lists locked, guards, production.hosts, production.contexts, production.accounts, production.urls,
                 production.commands, git.protected_branches, git.no_direct_push, paths.add_only, paths.secret, paths.precious, paths.protected, paths.disposable,
                 read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials, gate.allowed_dependencies,
-                ci.skip_base_branches, ci.deploy);
+                ci.skip_base_branches, ci.review_exclude, ci.approvers, ci.deploy);
         for (profile, settings) in later.profiles {
             let ours = self.profiles.entry(profile).or_default();
             merge!(ours, settings; values max_turns, max_cost_usd; lists write, deny);

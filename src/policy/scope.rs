@@ -23,7 +23,8 @@ impl Profile {
 
 impl PolicyFile {
     /// Why `profile` may not write this path of the project, if it may not.
-    pub fn forbids(&self, profile: Profile, path: &str, is_tracked: impl FnOnce() -> bool) -> Option<&'static str> {
+    /// `versions` gives the file's text before and after the change.
+    pub fn forbids(&self, profile: Profile, path: &str, is_tracked: impl FnOnce() -> bool, versions: impl FnOnce() -> [String; 2]) -> Option<&'static str> {
         let settings = self.profiles.get(&profile);
         let listed = settings.map(|settings| &settings.write).filter(|write| !write.is_empty());
         match profile {
@@ -37,10 +38,22 @@ impl PolicyFile {
                 listed.filter(|write| !path_list::covers_relative(write, path)).map(|_| "a path outside its list")
             }
             Profile::Fix => (!kinds::is_snapshot(path) && !is_tracked()).then_some("a file that git does not track"),
-            Profile::Tests => (!kinds::is_test_file(path)).then_some("a file that is not a test"),
+            Profile::Tests if kinds::is_test_file(path) => None,
+            Profile::Tests if path.ends_with(".rs") => {
+                let [before, after] = versions();
+                (without_test_module(&before) != without_test_module(&after)).then_some("code outside its test module")
+            }
+            Profile::Tests => Some("a file that is not a test"),
             Profile::Interactive => None,
         }
     }
+}
+
+/// A Rust file without the `#[cfg(test)]` module that ends it.
+fn without_test_module(source: &str) -> &str {
+    let Some((code, module)) = source.rsplit_once("#[cfg(test)]\nmod ") else { return source.trim_end() };
+    let outer_lines: Vec<_> = module.lines().skip(1).filter(|line| !line.is_empty() && !line.starts_with([' ', '\t'])).collect();
+    if outer_lines == ["}"] && module.trim_end().ends_with("\n}") { code.trim_end() } else { source.trim_end() }
 }
 
 /// Whether two versions of a test file differ only in layout, quoting, comments and imports.

@@ -1,6 +1,8 @@
 //! Whether the run itself went well. `subtype: "success"` alone does not say so.
 
 use super::{Class, Failure, Gate};
+use crate::agents::{Payload, claude};
+use crate::hook::judge::{self, Settings};
 use crate::ci::result::{Denial, Run};
 use crate::policy::{PolicyFile, Profile};
 use crate::world::text::{self, among};
@@ -33,11 +35,8 @@ pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
         );
     }
     for denial in run.denials.iter().filter(|denial| !is_expected(denial, gate.profile, policy)) {
-        fail(
-            Class::Run,
-            "denial",
-            format!("{}({}) was denied", denial.tool_name, text::excerpt(&tokens::redact(&subject(denial)), 200)),
-        );
+        let class = if gate.warn_on_denials && is_harmless(denial, policy) { Class::Warning } else { Class::Run };
+        fail(class, "denial", format!("{}({}) was denied", denial.tool_name, text::excerpt(&tokens::redact(&subject(denial)), 200)));
     }
     let profile = gate.profile.and_then(|profile| policy.profiles.get(&profile));
     if let Some(most) = gate
@@ -61,6 +60,15 @@ pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
         fail(Class::Check, "secret", format!("the run's answer holds {}", token.what));
     }
     failures
+}
+
+/// Whether the guards would let a person's session make this call. One that they would not may signal an injection.
+fn is_harmless(denial: &Denial, policy: &PolicyFile) -> bool {
+    let (Ok(call), Ok(cwd)) = (claude::call(&denial.tool_name, &denial.tool_input), std::env::current_dir()) else { return false };
+    let payload = Payload::outside_session(cwd);
+    let settings = Settings { only: None, profile: Some(Profile::Interactive) };
+    let judgement = judge::judge(&payload, &call, policy, settings, &judge::world_of(&payload, policy), &mut |_| {});
+    judgement.findings.is_empty() && judgement.limit.is_none()
 }
 
 fn subject(denial: &Denial) -> String {

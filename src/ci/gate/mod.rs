@@ -55,6 +55,12 @@ pub struct Gate {
     /// Write the changes here as a patch, if the gate passes
     #[arg(long, value_name = "FILE")]
     pub patch_out: Option<PathBuf>,
+    /// Report a denial as a warning, if no guard objects to the call and the work checks out
+    #[arg(long)]
+    pub warn_on_denials: bool,
+    /// Write the run's answer here, without secrets or the transcript, if the gate passes
+    #[arg(long, value_name = "FILE")]
+    pub result_out: Option<PathBuf>,
     /// Add the run's answer, as plain text, to the job summary
     #[arg(long)]
     pub show_answer: bool,
@@ -66,6 +72,7 @@ pub struct Gate {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Class {
+    Warning,
     Check,
     Cap,
     Run,
@@ -114,6 +121,7 @@ impl Gate {
             Ok(run) => health::check(run, self, &policy),
             Err(error) => vec![Failure::new(Class::Run, "result", format!("{error:#}"))],
         };
+        let warnings: Vec<_> = failures.extract_if(.., |failure| failure.class == Class::Warning).collect();
         if let Ok(run) = &run {
             failures.extend(self.check_schema(run)?);
         }
@@ -141,12 +149,15 @@ impl Gate {
         {
             std::fs::write(file, patch).with_context(|| format!("cannot write {}", file.display()))?;
         }
+        if let (Some(file), Ok(run), true) = (&self.result_out, &run, failures.is_empty()) {
+            std::fs::write(file, run.answer().to_string()).with_context(|| format!("cannot write {}", file.display()))?;
+        }
         if let Some(answer) = run.as_ref().ok().and_then(|run| run.last().result.as_ref())
             && self.show_answer
         {
             super::actions::summary(&super::markdown::plain(answer, 20_000))?;
         }
-        report::send(run.as_ref().ok(), &failures, changes.as_ref().map(|changes| &changes.paths), self.json)
+        report::send(run.as_ref().ok(), &failures, &warnings, changes.as_ref().map(|changes| &changes.paths), self.json)
     }
 
     fn check_schema(&self, run: &Run) -> Result<Vec<Failure>> {
@@ -175,7 +186,7 @@ fn run_tests(command: &str) -> Result<Option<Failure>> {
     let (output, input) = std::io::pipe()?;
     let mut shell = Command::new("sh");
     shell.args(["-c", command]).stdin(std::process::Stdio::null()).stdout(input.try_clone()?).stderr(input);
-    for variable in ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STEP_SUMMARY", "ANTHROPIC_API_KEY"] {
+    for variable in ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STEP_SUMMARY"].into_iter().chain(super::init::login::SECRET_VARIABLES) {
         shell.env_remove(variable);
     }
     let mut child = shell.spawn().context("cannot run sh")?;

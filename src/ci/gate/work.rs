@@ -23,7 +23,8 @@ pub fn check(changes: &Changes, gate: &Gate, profile: Profile, policy: &PolicyFi
         let is_allowed = gate.allow.is_empty()
             || path_list::covers_relative(&gate.allow, path)
             || path_list::covers_relative(&gate.expect, path);
-        match policy.forbids(profile, path, || before.is_some() || !gate.allow.is_empty()) {
+        let versions = || [before.clone(), changes.after(path)].map(Option::unwrap_or_default);
+        match policy.forbids(profile, path, || before.is_some() || !gate.allow.is_empty(), versions) {
             _ if gate.no_changes || profile.is_read_only() => {
                 fail("no-changes", format!("{path} changed, and nothing may"))
             }

@@ -11,6 +11,13 @@ use crate::world::tokens;
 const LOG_TAIL_BYTES: usize = 20_000;
 const MAX_JOBS: usize = 8;
 
+/// What follows the runner's last error line is the noise of cleaning up.
+fn up_to_last_error(log: &str) -> &str {
+    let end_of_line = |start: usize| log[start..].find('\n').map_or(log.len(), |length| start + length);
+    let end = log.rfind("##[error]").map(end_of_line).or_else(|| log.find("Post job cleanup."));
+    &log[..end.unwrap_or(log.len())]
+}
+
 pub fn prepare(job: &Job) -> Result<Outcome> {
     let run = &job.event["workflow_run"];
     let skip = |reason: &str| Ok(Outcome::Skip(reason.to_owned()));
@@ -49,7 +56,9 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
         .filter(|job| job["conclusion"] == "failure")
         .take(MAX_JOBS)
     {
-        let log = github.text(&format!("/actions/jobs/{}/logs", failed["id"]))?;
+        // A job that never started has no log, and the others' logs still help.
+        let log = github.text(&format!("/actions/jobs/{}/logs", failed["id"])).unwrap_or_else(|_| "The log is not available.".into());
+        let log = up_to_last_error(&log);
         let tail = &log[log.ceil_char_boundary(log.len().saturating_sub(LOG_TAIL_BYTES))..];
         prompt += &fenced("A failed job's log", &tokens::redact(&format!("{}\n{tail}", failed["name"])));
     }

@@ -2,6 +2,7 @@
 
 mod coverage;
 mod fix;
+mod request;
 mod review;
 
 use std::path::PathBuf;
@@ -25,6 +26,12 @@ pub struct Prepare {
     /// An LCOV or Cobertura report, for nightly-tests [default: the usual places]
     #[arg(long, value_name = "FILE")]
     coverage: Option<PathBuf>,
+    /// The run's allow list, so that the prompt can say what the model may run
+    #[arg(long, value_name = "LIST")]
+    allowed_tools: Option<String>,
+    /// For interactive: take the request from the event, and check out its pull request
+    #[arg(long)]
+    from_comment: bool,
 }
 
 enum Outcome {
@@ -44,9 +51,13 @@ impl Job {
     /// The team's checked-in instructions, or hookgate's own until they are merged, with the project's conventions.
     fn instructions(&self, name: &str) -> String {
         let own = super::file_at(&self.repo, &self.trusted, &format!(".github/hookgate/{name}"));
-        let conventions = super::file_at(&self.repo, &self.trusted, "CLAUDE.md")
-            .map(|text| format!("\n## Project conventions\n\n{text}"));
-        own.unwrap_or_else(|| super::init::support_file(name).to_owned()) + &conventions.unwrap_or_default()
+        let mut instructions = own.unwrap_or_else(|| super::init::support_file(name).to_owned());
+        let listing = ["ls-tree", "-r", "--name-only", &self.trusted, "--", "CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/rules"];
+        for file in self.repo.git.lines(&listing).unwrap_or_default().iter().filter(|file| file.ends_with(".md")) {
+            let conventions = super::file_at(&self.repo, &self.trusted, file).unwrap_or_default();
+            instructions += &format!("\n## Project conventions, from {file}\n\n{conventions}");
+        }
+        instructions
     }
 
     fn reason_to_skip(&self, pull: &Value) -> Option<String> {
@@ -97,6 +108,10 @@ impl Job {
 
 impl Prepare {
     pub fn run(&self) -> Result<u8> {
+        self.prepare().inspect_err(|error| drop(actions::output("why", &format!("{error:#}"))))
+    }
+
+    fn prepare(&self) -> Result<u8> {
         let (repo, event) = (super::current_repo()?, actions::event()?);
         let default_branch = event["repository"]["default_branch"].as_str().map(|branch| format!("origin/{branch}"));
         let trusted = match self.kind {
@@ -113,6 +128,7 @@ impl Prepare {
             Kind::Fix => fix::prepare(&job)?,
             Kind::NightlyTests => coverage::prepare(&job, self.coverage.as_deref())?,
             Kind::Deploy => job.deploy()?,
+            Kind::Interactive if self.from_comment => request::prepare(&job)?,
             Kind::Interactive | Kind::Plan => Outcome::Prompt(String::new()),
         };
         match outcome {
@@ -122,7 +138,10 @@ impl Prepare {
                 actions::output("reason", &reason)?;
                 actions::output("run", "false")?;
             }
-            Outcome::Prompt(prompt) => self.write(&job, &prompt)?,
+            Outcome::Prompt(prompt) => {
+                let commands = self.allowed_tools.as_deref().map(super::client::what_may_run);
+                self.write(&job, &(prompt + &commands.unwrap_or_default()))?
+            }
         }
         Ok(0)
     }
@@ -138,6 +157,8 @@ impl Prepare {
         // Nobody is watching, so a hook that cannot run must block.
         settings["hooks"]["PreToolUse"][0]["hooks"][0]["onFailure"] = "block".into();
         settings["disableAllHooks"] = false.into();
+        settings["env"][super::client::NO_ATTACHMENTS] = "1".into();
+        let project_script = trusted(super::init::PROJECT_SCRIPT).unwrap_or_default();
         let schema = trusted(".github/hookgate/findings.schema.json")
             .unwrap_or_else(|| super::init::support_file("findings.schema.json").to_owned());
         std::fs::create_dir_all(&dir)?;
@@ -147,6 +168,7 @@ impl Prepare {
             ("policy.toml", &policy),
             ("settings.json", &settings.to_string()),
             ("schema.json", &schema),
+            ("project.sh", &project_script),
         ] {
             std::fs::write(dir.join(name), content).with_context(|| format!("cannot write to {}", dir.display()))?;
         }

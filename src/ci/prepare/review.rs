@@ -6,7 +6,9 @@ use super::{Job, Outcome};
 use crate::ci::github::GitHub;
 use crate::ci::markdown::fenced;
 use crate::ci::publish;
+use crate::world::{kinds, path_list, pattern};
 
+const LOCK_FILES: &str = "*.lock *.lockb package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json";
 const MAX_DIFF_BYTES: usize = 2 << 20;
 
 pub fn prepare(job: &Job) -> Result<Outcome> {
@@ -24,9 +26,12 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
     let raw =
         job.repo.git.bytes(&["diff-tree", "-p", "-M", "--text", "--no-ext-diff", "--no-textconv", &base, &head])?;
     let raw = String::from_utf8_lossy(&raw);
-    let files = raw
-        .split("\ndiff --git ")
-        .map(|file| if file.contains('\0') { file.lines().next().unwrap_or_default() } else { file });
+    let files = raw.split("\ndiff --git ").map(|file| {
+        let heading = file.lines().next().unwrap_or_default();
+        let path = heading.rsplit(" b/").next().unwrap_or_default();
+        let is_left_out = pattern::any_of(LOCK_FILES, kinds::name_of(path.as_ref())) || path_list::covers_relative(&job.policy.ci.review_exclude, path);
+        if is_left_out || file.contains('\0') { format!("{heading}\n(changed, and not shown)") } else { file.to_owned() }
+    });
     let diff = files.collect::<Vec<_>>().join("\ndiff --git ");
     ensure!(
         diff.len() <= MAX_DIFF_BYTES,

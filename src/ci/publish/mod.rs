@@ -11,7 +11,16 @@ use super::github::GitHub;
 use super::result::Run;
 use crate::policy::Profile;
 use review::Severity;
-pub(super) use review::posted_findings;
+pub(super) use review::{SUMMARY_MARK, posted_findings};
+
+pub(super) const JUDGEMENT_MARK: &str = "<!-- hookgate:judgement -->";
+/// Followed by the module, this is the title of the nightly pull request.
+pub(super) const TESTS_TITLE: &str = "Add tests for ";
+
+/// Each request gets a reply of its own.
+pub(super) fn reply_mark() -> String {
+    format!("<!-- hookgate:reply {} -->", std::env::var("GITHUB_RUN_ID").unwrap_or_default())
+}
 
 #[derive(clap::Args)]
 pub struct Publish {
@@ -21,7 +30,7 @@ pub struct Publish {
     /// Fail, as a blocking check, on a finding this severe or worse
     #[arg(long, value_enum, value_name = "SEVERITY", conflicts_with = "patch")]
     fail_on: Option<Severity>,
-    /// Check this patch again, then push it to the failed run's pull request, or else open a new one
+    /// Check this patch again, then push it to the event's pull request, or else open a new one
     #[arg(long, value_name = "FILE")]
     patch: Option<PathBuf>,
     /// The profile that the patch must keep to
@@ -30,6 +39,9 @@ pub struct Publish {
     /// The approved plan whose scope the patch must keep to
     #[arg(long, value_name = "FILE", requires = "patch")]
     plan: Option<PathBuf>,
+    /// The module that the patch adds tests for
+    #[arg(long, value_name = "FILE", requires = "patch")]
+    module: Option<String>,
     /// Print what would be written
     #[arg(long)]
     dry_run: bool,

@@ -7,13 +7,14 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::ci::github::{GitHub, Refused};
-use crate::ci::markdown::{plain, plain_line};
+use crate::ci::markdown::{plain_line, with_code};
 use crate::ci::result::Run;
 use crate::world::git::Repo;
 use crate::world::text;
 
 const FINDING_MARK: &str = "<!-- hookgate:finding ";
-const SUMMARY_MARK: &str = "<!-- hookgate:summary -->";
+pub const SUMMARY_MARK: &str = "<!-- hookgate:summary -->";
+const DISMISS: &str = "hookgate dismiss ";
 /// GitHub takes 65,536 characters.
 const MAX_BODY: usize = 60_000;
 
@@ -59,13 +60,32 @@ impl Finding {
 
     fn body(&self, mark: &str) -> String {
         format!(
-            "**{:?}** {}:{}: {}\n{mark}\n\n",
+            "**{:?}** {}:{}: {}\n\n<sub>If this is wrong, reply `{DISMISS}{}` and request a review.</sub>\n{mark}\n\n",
             self.severity,
             plain_line(&self.file, 300),
             self.line,
-            plain(&self.reason, 2000)
+            with_code(&self.reason, 2000),
+            id_in(mark)
         )
     }
+}
+
+fn id_in(mark: &str) -> &str {
+    &mark[FINDING_MARK.len()..][..8]
+}
+
+/// The ids of the findings that someone with write access has dismissed.
+fn dismissed(github: &GitHub, number: u64) -> Result<HashSet<String>> {
+    let mut ids = HashSet::new();
+    let comments = [github.list(&format!("/issues/{number}/comments"))?, github.list(&format!("/pulls/{number}/comments"))?];
+    for comment in comments.iter().flatten() {
+        let lines = comment["body"].as_str().unwrap_or_default().lines();
+        let named: Vec<_> = lines.filter_map(|line| line.trim_start_matches([' ', '`']).strip_prefix(DISMISS)?.get(..8)).collect();
+        if !named.is_empty() && github.may_write(&comment["user"])? {
+            ids.extend(named.into_iter().map(str::to_owned));
+        }
+    }
+    Ok(ids)
 }
 
 pub fn posted_findings(github: &GitHub, number: u64) -> Result<String> {
@@ -145,19 +165,28 @@ pub fn publish(run: &Run, fail_on: Option<Severity>, github: &GitHub, repo: &Rep
             posted => posted?,
         }
     }
-    let blocking =
-        real.iter().filter(|(finding, _)| fail_on.is_some_and(|threshold| finding.severity >= threshold)).count();
+    let mut severe: Vec<_> = real.iter().filter(|(finding, _)| fail_on.is_some_and(|threshold| finding.severity >= threshold)).collect();
+    let severe_count = severe.len();
+    if severe_count > 0 {
+        let dismissed = dismissed(github, number)?;
+        severe.retain(|(_, mark)| !dismissed.contains(id_in(mark)));
+    }
+    let blocking = severe.len();
     let counts = format!(
         "{}: {} new, {blocking} blocking. {} more named no real line and were dropped.",
         text::count(real.len(), "finding"),
         new.len(),
         review.findings.len() - real.len()
     );
-    let verdict = if blocking > 0 { "fail".into() } else { plain_line(&review.verdict, 40) };
+    let verdict = match (blocking, severe_count) {
+        (0, 0) => plain_line(&review.verdict, 40),
+        (0, dismissed) => format!("pass, with {dismissed} dismissed"),
+        _ => "fail".into(),
+    };
     github.keep_comment(
         number,
         SUMMARY_MARK,
-        &format!("### hookgate review of {head:.7}: {verdict}\n\n{}\n\n{counts}", plain(&review.summary, 4000)),
+        &format!("### hookgate review of {head:.7}: {verdict}\n\n{}\n\n{counts}", with_code(&review.summary, 4000)),
     )?;
     println!("{counts}");
     Ok((blocking > 0).into())

@@ -19,17 +19,15 @@ on:
 
 permissions: {}
 
-concurrency:
-  group: hookgate-deploy-${{ inputs.environment }}
-  cancel-in-progress: false
-
 jobs:
   preflight:
     name: preflight
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 15
     permissions:
       contents: read
+    outputs:
+      attempt: ${{ github.run_attempt }}
     steps:
       - uses: @CHECKOUT@
         with:
@@ -39,7 +37,7 @@ jobs:
       @INSTALL_HOOKGATE@
       - id: prepare
         name: Prepare
-        run: hookgate ci prepare deploy
+        run: hookgate ci prepare deploy --allowed-tools Read
       @INSTALL_CLIENT@
       - name: Preflight
         env:
@@ -52,13 +50,15 @@ jobs:
       - name: Run Claude
         if: steps.prepare.outputs.run == 'true'
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          @LOGIN@
           HOOKGATE_PROFILE: review
         run: |
           @CLAUDE@
-            --add-dir "$RUNNER_TEMP/hookgate" --allowedTools Read --max-turns 10 --max-budget-usd 1 || true
+            --add-dir "$RUNNER_TEMP/hookgate" --tools Read --allowedTools Read --max-turns 10 --max-budget-usd 1 || true
       - id: gate
         name: Gate
+        # The preflight decides. A summary that fails must not hold up a deployment.
+        continue-on-error: true
         if: steps.prepare.outputs.run == 'true'
         env:
           BASE: ${{ steps.prepare.outputs.base }}
@@ -72,16 +72,27 @@ jobs:
     needs: preflight
     # The credentials live here, behind required reviewers, and no model runs in this job.
     environment: ${{ inputs.environment }}
-    runs-on: ubuntu-latest
+    concurrency:
+      group: hookgate-deploy-${{ inputs.environment }}-${{ inputs.service }}
+      cancel-in-progress: false
+    runs-on: @RUNS_ON@
     timeout-minutes: 30
     permissions:
       contents: read
+      actions: read # who approved
     steps:
       - uses: @CHECKOUT@
         with:
           ref: @BRANCH@
           fetch-depth: 0
           persist-credentials: false
+      @INSTALL_HOOKGATE@
+      - name: Check that a person approved
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          ENVIRONMENT: ${{ inputs.environment }}
+          SHOWN_IN: ${{ needs.preflight.outputs.attempt }}
+        run: hookgate ci approved --environment "$ENVIRONMENT" --shown-in "$SHOWN_IN"
       - name: Deploy
         env:
           SERVICE: ${{ inputs.service }}

@@ -10,12 +10,9 @@ on:
 
 permissions: {}
 
-concurrency:
-  group: hookgate-fix-${{ github.event.workflow_run.head_branch }}
-  cancel-in-progress: false
-
 env:
   TEST_COMMAND: @TEST@
+  ALLOWED_TOOLS: @TOOLS@
 
 jobs:
   fix:
@@ -23,7 +20,11 @@ jobs:
     if: >-
       github.event.workflow_run.conclusion == 'failure' && github.event.workflow_run.event == 'pull_request' &&
       github.event.workflow_run.head_repository.full_name == github.repository
-    runs-on: ubuntu-latest
+    # On the job, so that a run which is skipped cannot push out one that is waiting.
+    concurrency:
+      group: hookgate-fix-${{ github.event.workflow_run.head_branch }}
+      cancel-in-progress: false
+    runs-on: @RUNS_ON@
     timeout-minutes: 20
     permissions:
       contents: read
@@ -31,6 +32,7 @@ jobs:
       pull-requests: read # whether the head has moved
     outputs:
       run: ${{ steps.prepare.outputs.run }}
+      why: ${{ steps.gate.outputs.why || steps.prepare.outputs.why }}
     steps:
       - uses: @CHECKOUT@
         with:
@@ -42,24 +44,27 @@ jobs:
         name: Prepare
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: hookgate ci prepare fix
+        run: hookgate ci prepare fix --allowed-tools "$ALLOWED_TOOLS"
       @INSTALL_CLIENT@
-      - name: Install the project's dependencies
+      - name: Set up the project
         if: steps.prepare.outputs.run == 'true'
-        run: @SETUP@
+        run: sh "$RUNNER_TEMP/hookgate/project.sh" setup
+      - name: Note what set-up has changed
+        if: steps.prepare.outputs.run == 'true'
+        run: hookgate ci baseline
       - name: Run Claude
         if: steps.prepare.outputs.run == 'true'
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          @LOGIN@
           HOOKGATE_PROFILE: fix
         run: |
           @CLAUDE@
-            --allowedTools "Read,Grep,Glob,Edit,@FIXERS@" \
+            --tools Read,Grep,Glob,Edit,Bash --allowedTools "$ALLOWED_TOOLS" \
             --max-turns 20 --max-budget-usd 2 || true
       - name: Update snapshots, unless there is a fix
         if: steps.prepare.outputs.run == 'true' && vars.HOOKGATE_UPDATE_SNAPSHOTS == 'true'
         run: |
-          if [ -z "$(git status --porcelain)" ]; then
+          if hookgate ci baseline --check; then
             npm run build --if-present
             npx playwright install --with-deps
             npx playwright test --update-snapshots
@@ -72,22 +77,23 @@ jobs:
           TRUSTED: ${{ steps.prepare.outputs.trusted }}
         run: |
           hookgate ci gate "$RUNNER_TEMP/hookgate/result.jsonl" --base "$BASE" --policy-from "$TRUSTED" \
-            --profile fix --run "git diff --quiet $BASE || { $TEST_COMMAND; }" \
-            --patch-out "$RUNNER_TEMP/hookgate/changes.patch"
+            --profile fix --run "hookgate ci baseline --check || { $TEST_COMMAND; }" \
+            --patch-out "$RUNNER_TEMP/hookgate/changes.patch" \
+            --warn-on-denials --result-out "$RUNNER_TEMP/hookgate/answer.json"
       - uses: @UPLOAD@
         if: steps.prepare.outputs.run == 'true'
         with:
           name: result
           retention-days: 7
           path: |
-            ${{ runner.temp }}/hookgate/result.jsonl
+            ${{ runner.temp }}/hookgate/answer.json
             ${{ runner.temp }}/hookgate/changes.patch
 
   publish:
     name: publish
     needs: fix
     if: needs.fix.outputs.run == 'true'
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 10
     permissions:
       contents: read
@@ -106,4 +112,20 @@ jobs:
       - name: Publish
         env:
           GITHUB_TOKEN: ${{ steps.app.outputs.token }}
-        run: hookgate ci publish --patch "$RUNNER_TEMP/hookgate/changes.patch" --profile fix "$RUNNER_TEMP/hookgate/result.jsonl"
+        run: hookgate ci publish --patch "$RUNNER_TEMP/hookgate/changes.patch" --profile fix "$RUNNER_TEMP/hookgate/answer.json"
+
+  report:
+    name: report
+    needs: fix
+    if: failure()
+    runs-on: @RUNS_ON@
+    timeout-minutes: 10
+    permissions:
+      pull-requests: write # says why the run failed
+    steps:
+      @INSTALL_HOOKGATE@
+      - name: Report
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          WHY: ${{ needs.fix.outputs.why }}
+        run: hookgate ci report fix --why "$WHY"

@@ -2,7 +2,7 @@
 name: hookgate interactive
 
 on:
-  # Only this trigger sees a comment. The job runs for people with write access alone, and checks out the default branch.
+  # Only this trigger sees a comment. It runs for people with write access alone, and never on a fork's code.
   issue_comment: # zizmor: ignore[dangerous-triggers]
     types: [created]
   pull_request_review_comment:
@@ -14,26 +14,29 @@ on:
 
 permissions: {}
 
-concurrency:
-  group: hookgate-interactive-${{ github.event.issue.number || github.event.pull_request.number }}-${{ github.actor }}
-  cancel-in-progress: false
+env:
+  TEST_COMMAND: @TEST@
+  ALLOWED_TOOLS: @TOOLS@
 
 jobs:
   interactive:
     name: interactive
-    # The action itself then requires write access.
-    if: >-
-      contains(github.event.comment.body || github.event.review.body || github.event.issue.body, '@claude') &&
-      contains(fromJSON('["OWNER", "MEMBER", "COLLABORATOR"]'),
-      github.event.comment.author_association || github.event.review.author_association ||
-      github.event.issue.author_association)
-    runs-on: ubuntu-latest
+    # The Prepare step then asks GitHub whether the author has write access.
+    if: contains(github.event.comment.body || github.event.review.body || github.event.issue.body, '@claude')
+    # A group for each request, since a group keeps only one waiting run.
+    concurrency:
+      group: hookgate-interactive-${{ github.event.comment.id || github.event.review.id || github.event.issue.id }}
+      cancel-in-progress: false
+    runs-on: @RUNS_ON@
     timeout-minutes: 30
     permissions:
-      contents: write # commits that were asked for
-      pull-requests: write # replies
-      issues: write # replies
-      actions: read # CI results
+      contents: read
+      pull-requests: read # the pull request and its thread
+      issues: read # the issue's thread
+    outputs:
+      run: ${{ steps.prepare.outputs.run }}
+      why: ${{ steps.gate.outputs.why || steps.prepare.outputs.why }}
+      base: ${{ steps.prepare.outputs.base }}
     steps:
       - uses: @CHECKOUT@
         with:
@@ -41,25 +44,84 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       @INSTALL_HOOKGATE@
-      @INSTALL_CLIENT@
       - id: prepare
         name: Prepare
-        run: hookgate ci prepare interactive
-      - id: claude
-        uses: @ACTION@
         env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: hookgate ci prepare interactive --from-comment --allowed-tools "$ALLOWED_TOOLS"
+      @INSTALL_CLIENT@
+      - name: Set up the project
+        if: steps.prepare.outputs.run == 'true'
+        run: sh "$RUNNER_TEMP/hookgate/project.sh" setup
+      - name: Note what set-up has changed
+        if: steps.prepare.outputs.run == 'true'
+        run: hookgate ci baseline
+      - name: Run Claude
+        if: steps.prepare.outputs.run == 'true'
+        env:
+          @LOGIN@
           HOOKGATE_PROFILE: interactive
-          HOOKGATE_POLICY: ${{ runner.temp }}/hookgate/policy.toml
-        with:
-          anthropic_api_key: ${{ secrets.ANTHROPIC_API_KEY }}
-          github_token: ${{ github.token }}
-          path_to_claude_code_executable: ${{ runner.temp }}/client/claude
-          settings: ${{ runner.temp }}/hookgate/settings.json
-          claude_args: >-
-            --max-turns 30 --max-budget-usd 5
-            --allowedTools "Read,Grep,Glob,Edit,Write,@FIXERS@"
-      - name: Gate
+        run: |
+          @CLAUDE@
+            --tools Read,Grep,Glob,Edit,Write,Bash --allowedTools "$ALLOWED_TOOLS" --max-turns 30 --max-budget-usd 5 || true
+      - id: gate
+        name: Gate
+        if: steps.prepare.outputs.run == 'true'
         env:
-          RESULT: ${{ steps.claude.outputs.execution_file }}
+          BASE: ${{ steps.prepare.outputs.base }}
           TRUSTED: ${{ steps.prepare.outputs.trusted }}
-        run: hookgate ci gate "${RESULT:-missing}" --policy-from "$TRUSTED"
+        run: |
+          hookgate ci gate "$RUNNER_TEMP/hookgate/result.jsonl" --base "$BASE" --policy-from "$TRUSTED" \
+            --run "hookgate ci baseline --check || { $TEST_COMMAND; }" --patch-out "$RUNNER_TEMP/hookgate/changes.patch" \
+            --warn-on-denials --result-out "$RUNNER_TEMP/hookgate/answer.json"
+      - uses: @UPLOAD@
+        if: steps.prepare.outputs.run == 'true'
+        with:
+          name: result
+          retention-days: 7
+          path: |
+            ${{ runner.temp }}/hookgate/answer.json
+            ${{ runner.temp }}/hookgate/changes.patch
+
+  publish:
+    name: publish
+    needs: interactive
+    if: needs.interactive.outputs.run == 'true'
+    runs-on: @RUNS_ON@
+    timeout-minutes: 10
+    permissions:
+      contents: write # the commit that was asked for
+      pull-requests: write # the reply
+      issues: write # the reply
+    steps:
+      - uses: @CHECKOUT@
+        with:
+          ref: ${{ needs.interactive.outputs.base }}
+          fetch-depth: 0
+          persist-credentials: false
+      @INSTALL_HOOKGATE@
+      - uses: @DOWNLOAD@
+        with:
+          name: result
+          path: ${{ runner.temp }}/hookgate
+      - name: Publish
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: hookgate ci publish --patch "$RUNNER_TEMP/hookgate/changes.patch" --profile interactive "$RUNNER_TEMP/hookgate/answer.json"
+
+  report:
+    name: report
+    needs: interactive
+    if: failure()
+    runs-on: @RUNS_ON@
+    timeout-minutes: 10
+    permissions:
+      pull-requests: write # says why the run failed
+      issues: write # the same, on an issue
+    steps:
+      @INSTALL_HOOKGATE@
+      - name: Report
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          WHY: ${{ needs.interactive.outputs.why }}
+        run: hookgate ci report interactive --why "$WHY"

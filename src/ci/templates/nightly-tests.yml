@@ -14,16 +14,20 @@ concurrency:
 
 env:
   TEST_COMMAND: @TEST@
+  ALLOWED_TOOLS: @TOOLS@
 
 jobs:
   tests:
     name: tests
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 60
     permissions:
       contents: read
+      pull-requests: read # modules whose tests await review
     outputs:
       run: ${{ steps.prepare.outputs.run }}
+      base: ${{ steps.prepare.outputs.base }}
+      module: ${{ steps.prepare.outputs.module }}
     steps:
       - uses: @CHECKOUT@
         with:
@@ -32,21 +36,25 @@ jobs:
           persist-credentials: false
       @INSTALL_HOOKGATE@
       @INSTALL_CLIENT@
-      - name: Install the project's dependencies
-        run: @SETUP@
+      - name: Set up the project
+        run: sh .github/hookgate/project.sh setup
       - name: Measure coverage
-        run: @COVERAGE@
+        run: sh .github/hookgate/project.sh coverage
+      - name: Note what set-up has changed
+        run: hookgate ci baseline
       - id: prepare
         name: Prepare
-        run: hookgate ci prepare nightly-tests --coverage "$RUNNER_TEMP/coverage"
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: hookgate ci prepare nightly-tests --coverage "$RUNNER_TEMP/coverage" --allowed-tools "$ALLOWED_TOOLS"
       - name: Run Claude
         if: steps.prepare.outputs.run == 'true'
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          @LOGIN@
           HOOKGATE_PROFILE: tests
         run: |
           @CLAUDE@
-            --allowedTools "Read,Grep,Glob,Edit,Write,Bash($TEST_COMMAND *)" \
+            --tools Read,Grep,Glob,Edit,Write,Bash --allowedTools "$ALLOWED_TOOLS" \
             --max-turns 60 --max-budget-usd 10 || true
       - id: gate
         name: Gate
@@ -56,28 +64,29 @@ jobs:
           TRUSTED: ${{ steps.prepare.outputs.trusted }}
         run: |
           hookgate ci gate "$RUNNER_TEMP/hookgate/result.jsonl" --base "$BASE" --policy-from "$TRUSTED" \
-            --profile tests --expect '*' --run "$TEST_COMMAND" --patch-out "$RUNNER_TEMP/hookgate/changes.patch"
+            --profile tests --expect '*' --run "$TEST_COMMAND" --patch-out "$RUNNER_TEMP/hookgate/changes.patch" \
+            --warn-on-denials --result-out "$RUNNER_TEMP/hookgate/answer.json"
       - uses: @UPLOAD@
         if: steps.prepare.outputs.run == 'true'
         with:
           name: result
           retention-days: 7
           path: |
-            ${{ runner.temp }}/hookgate/result.jsonl
+            ${{ runner.temp }}/hookgate/answer.json
             ${{ runner.temp }}/hookgate/changes.patch
 
   publish:
     name: publish
     needs: tests
     if: needs.tests.outputs.run == 'true'
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 10
     permissions:
       contents: read
     steps:
       - uses: @CHECKOUT@
         with:
-          ref: ${{ github.sha }}
+          ref: ${{ needs.tests.outputs.base }}
           fetch-depth: 0
           persist-credentials: false
       @INSTALL_HOOKGATE@
@@ -89,4 +98,7 @@ jobs:
       - name: Publish
         env:
           GITHUB_TOKEN: ${{ steps.app.outputs.token }}
-        run: hookgate ci publish --patch "$RUNNER_TEMP/hookgate/changes.patch" --profile tests "$RUNNER_TEMP/hookgate/result.jsonl"
+          MODULE: ${{ needs.tests.outputs.module }}
+        run: |
+          hookgate ci publish --patch "$RUNNER_TEMP/hookgate/changes.patch" --profile tests --module "$MODULE" \
+            "$RUNNER_TEMP/hookgate/answer.json"

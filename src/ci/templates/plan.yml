@@ -18,14 +18,17 @@ concurrency:
 
 env:
   TEST_COMMAND: @TEST@
+  ALLOWED_TOOLS: @TOOLS@
 
 jobs:
   plan:
     name: plan
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 30
     permissions:
       contents: read
+    outputs:
+      attempt: ${{ github.run_attempt }}
     steps:
       - uses: @CHECKOUT@
         with:
@@ -35,9 +38,10 @@ jobs:
       @INSTALL_CLIENT@
       - name: Plan
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          @LOGIN@
           TASK: ${{ inputs.task }}
-        run: hookgate plan new --file "$RUNNER_TEMP/hookgate/plan.json" --max-turns 30 --max-budget-usd 5 --timeout-minutes 25 -- "$TASK"
+        run: |
+          @BEFORE_LOGIN@hookgate plan new --file "$RUNNER_TEMP/hookgate/plan.json" --max-turns 30 --max-budget-usd 5 --timeout-minutes 25 -- "$TASK"
       - uses: @UPLOAD@
         with:
           name: plan
@@ -50,10 +54,11 @@ jobs:
     needs: plan
     # A required reviewer reads the plan in this run's summary, then lets this job start.
     environment: plan-approval
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 10
     permissions:
       contents: read
+      actions: read # who approved
     steps:
       - uses: @CHECKOUT@
         with:
@@ -64,6 +69,12 @@ jobs:
         with:
           name: plan
           path: ${{ runner.temp }}/hookgate
+      - name: Check that a person approved
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          ENVIRONMENT: plan-approval
+          SHOWN_IN: ${{ needs.plan.outputs.attempt }}
+        run: hookgate ci approved --environment "$ENVIRONMENT" --shown-in "$SHOWN_IN"
       - name: Record the approval
         env:
           SCOPE: ${{ inputs.scope }}
@@ -78,7 +89,7 @@ jobs:
   execute:
     name: execute
     needs: approve
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 30
     permissions:
       contents: read
@@ -89,18 +100,20 @@ jobs:
           persist-credentials: false
       @INSTALL_HOOKGATE@
       @INSTALL_CLIENT@
-      - name: Install the project's dependencies
-        run: @SETUP@
+      - name: Set up the project
+        run: sh .github/hookgate/project.sh setup
+      - name: Note what set-up has changed
+        run: hookgate ci baseline
       - uses: @DOWNLOAD@
         with:
           name: approved
           path: ${{ runner.temp }}/hookgate
       - name: Execute and gate
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          @LOGIN@
         run: |
-          hookgate plan run --file "$RUNNER_TEMP/hookgate/plan.json" --max-turns 30 --max-budget-usd 5 --timeout-minutes 25 \
-            --allowed-tools "Read,Grep,Glob,Edit,Write,Bash($TEST_COMMAND *)" \
+          @BEFORE_LOGIN@hookgate plan run --file "$RUNNER_TEMP/hookgate/plan.json" --max-turns 30 --max-budget-usd 5 --timeout-minutes 25 \
+            --allowed-tools "$ALLOWED_TOOLS" --warn-on-denials \
             --run "$TEST_COMMAND" --patch-out "$RUNNER_TEMP/hookgate/changes.patch"
       - uses: @UPLOAD@
         with:
@@ -112,7 +125,7 @@ jobs:
   publish:
     name: publish
     needs: execute
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 10
     permissions:
       contents: read

@@ -3,24 +3,31 @@ name: hookgate review
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review]
+    types: [opened, synchronize, reopened, ready_for_review, review_requested]
+  # A required check must report in a merge queue too. There it passes at once.
+  merge_group:
 
 permissions: {}
 
 concurrency:
-  group: hookgate-review-${{ github.event.pull_request.number }}
+  group: hookgate-review-${{ github.event.pull_request.number || github.run_id }}
   cancel-in-progress: true
+
+env:
+  ALLOWED_TOOLS: Read,Grep,Glob,Bash(git diff *),Bash(git log *),Bash(git show *)
 
 jobs:
   review:
     name: review
-    runs-on: ubuntu-latest
+    if: github.event_name == 'pull_request'
+    runs-on: @RUNS_ON@
     timeout-minutes: 15
     permissions:
       contents: read
       pull-requests: read # findings already posted
     outputs:
       run: ${{ steps.prepare.outputs.run }}
+      why: ${{ steps.gate.outputs.why || steps.prepare.outputs.why }}
     steps:
       - uses: @CHECKOUT@
         with:
@@ -32,16 +39,16 @@ jobs:
         name: Prepare
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: hookgate ci prepare review
+        run: hookgate ci prepare review --allowed-tools "$ALLOWED_TOOLS"
       @INSTALL_CLIENT@
       - name: Run Claude
         if: steps.prepare.outputs.run == 'true'
         env:
-          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
+          @LOGIN@
           HOOKGATE_PROFILE: review
         run: |
           @CLAUDE@
-            --allowedTools "Read,Grep,Glob,Bash(git diff *),Bash(git log *)" \
+            --tools Read,Grep,Glob,Bash --allowedTools "$ALLOWED_TOOLS" \
             --json-schema "$(cat "$RUNNER_TEMP/hookgate/schema.json")" --max-turns 12 --max-budget-usd 2 || true
       - id: gate
         name: Gate
@@ -51,20 +58,21 @@ jobs:
           TRUSTED: ${{ steps.prepare.outputs.trusted }}
         run: |
           hookgate ci gate "$RUNNER_TEMP/hookgate/result.jsonl" --base "$BASE" --policy-from "$TRUSTED" \
-            --profile review --schema "$RUNNER_TEMP/hookgate/schema.json"
+            --profile review --schema "$RUNNER_TEMP/hookgate/schema.json" \
+            --warn-on-denials --result-out "$RUNNER_TEMP/hookgate/answer.json"
       - uses: @UPLOAD@
         if: steps.prepare.outputs.run == 'true'
         with:
           name: result
           retention-days: 7
           path: |
-            ${{ runner.temp }}/hookgate/result.jsonl
+            ${{ runner.temp }}/hookgate/answer.json
 
   publish:
     name: publish
     needs: review
     if: needs.review.outputs.run == 'true'
-    runs-on: ubuntu-latest
+    runs-on: @RUNS_ON@
     timeout-minutes: 10
     permissions:
       contents: read
@@ -83,4 +91,20 @@ jobs:
       - name: Publish
         env:
           GITHUB_TOKEN: ${{ github.token }}
-        run: hookgate ci publish "$RUNNER_TEMP/hookgate/result.jsonl" --fail-on high
+        run: hookgate ci publish "$RUNNER_TEMP/hookgate/answer.json" --fail-on high
+
+  report:
+    name: report
+    needs: review
+    if: failure()
+    runs-on: @RUNS_ON@
+    timeout-minutes: 10
+    permissions:
+      pull-requests: write # says why the run failed
+    steps:
+      @INSTALL_HOOKGATE@
+      - name: Report
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          WHY: ${{ needs.review.outputs.why }}
+        run: hookgate ci report review --why "$WHY"

@@ -21,7 +21,18 @@ fn it_detects_the_project_lists_what_is_needed_and_never_overwrites() {
     sandbox.write(".github/hookgate/review.md", "Ours.");
     init(&sandbox, "review").code(1).stderr(contains("--force"));
     assert_eq!(sandbox.read(".github/hookgate/review.md"), "Ours.");
+    sandbox.write(".github/hookgate/project.sh", "Ours.");
     init(&sandbox, "review --force").success();
+    assert_eq!(sandbox.read(".github/hookgate/project.sh"), "Ours.");
+}
+
+#[test]
+fn fix_watches_workflows_by_their_paths_or_their_escaped_names() {
+    let sandbox = Sandbox::clean();
+    sandbox.write(".github/workflows/a.yml", "on: pull_request\njobs: {}\n");
+    sandbox.write(".github/workflows/b.yml", "name: C/C++ CI\non: [pull_request]\njobs: {}\n");
+    init(&sandbox, "fix").success();
+    assert!(sandbox.read(".github/workflows/hookgate-fix.yml").contains(r#"[".github/workflows/a.yml","C/C\\+\\+ CI"]"#));
 }
 
 #[test]
@@ -43,9 +54,10 @@ fn every_workflow_is_clean_under_our_lint() {
 fn every_workflow_is_clean_under_actionlint_and_zizmor() {
     let sandbox = Sandbox::clean();
     init(&sandbox, ALL).success();
-    sandbox.sh("actionlint; zizmor --offline .github/workflows");
-    sandbox
-        .run(&format!("ci init --force --hookgate-from https://example.com/hookgate.git#{} {ALL}", "a".repeat(40)))
-        .success();
-    sandbox.sh("actionlint; zizmor --offline .github/workflows");
+    sandbox.sh("actionlint; zizmor --offline .github/workflows; shellcheck .github/hookgate/*.sh");
+    for login in ["oauth", "bedrock", "vertex"] {
+        let options = format!("--login {login} --model sonnet --runs-on ubuntu-24.04-arm --hookgate-token-secret SOURCE");
+        sandbox.run(&format!("ci init --force {options} --hookgate-from https://example.com/hookgate.git#{} {ALL}", "a".repeat(40))).success();
+        sandbox.sh("actionlint; zizmor --offline .github/workflows; ! grep -r secrets.ANTHROPIC_API_KEY .github");
+    }
 }

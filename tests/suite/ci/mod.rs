@@ -1,7 +1,9 @@
+mod doctor;
 mod gate;
 mod init;
 mod lint;
 mod prepare;
+mod projects;
 mod publish;
 
 use crate::support::*;

@@ -36,6 +36,22 @@ fn review_takes_the_whole_diff_and_only_the_bases_instructions() {
 }
 
 #[test]
+fn review_leaves_out_lock_files_and_listed_paths_and_takes_every_convention() {
+    let (sandbox, github) = project("ci.review_exclude = [\"generated\"]");
+    sandbox.sh("git switch -q main; mkdir .claude/rules; echo Tabs. > .claude/rules/style.md; echo Be brief. > AGENTS.md");
+    sandbox.commit("Add conventions");
+    sandbox.sh("git push -q; git switch -q feature/login");
+    sandbox.write("yarn.lock", "pinned\n".repeat(400_000));
+    sandbox.write("generated/api.js", "machine-made\n");
+    sandbox.commit("Add noise");
+    sandbox.sh("git push -q");
+    prepare(&sandbox, "review", github.pull_request_event()).success();
+    let prompt = sandbox.read("~/out/prompt.md");
+    assert!(["Tabs.", "Be brief.", "yarn.lock", "generated/api.js"].iter().all(|wanted| prompt.contains(wanted)));
+    assert!(!prompt.contains("pinned") && !prompt.contains("machine-made"));
+}
+
+#[test]
 fn forks_drafts_bots_and_listed_bases_are_skipped_with_the_reason() {
     let (sandbox, github) = project("ci = { skip_base_branches = [\"release/*\"], app_name = \"ours\" }");
     for (pointer, value, said) in [
@@ -61,7 +77,7 @@ fn a_merge_base_that_does_not_resolve_is_an_error() {
 #[test]
 fn the_loop_guard_looks_at_the_newest_commits() {
     let (sandbox, github) = project("ci.fix_lookback = 2");
-    github.state().job_log = format!("E501 line too long\n{}", fake_token());
+    github.state().job_log = format!("E501 line too long\n{}\n##[error]Exit code 1.\n{}", fake_token(), "Cleaning up.\n".repeat(9000));
     sandbox.sh("git -c 'user.name=other[bot]' commit -q --allow-empty -m 'fix(ci): format'");
     for said in ["loop guard", "prepared"] {
         sandbox.commit("More");

@@ -115,3 +115,18 @@ fn new_tests_become_a_pull_request() {
     assert_eq!(github.state().opened[0]["head"], "hookgate/tests-77");
     assert_eq!(sandbox.sh("git --git-dir ~/remotes/app.git show hookgate/tests-77:tests/test_util.py"), "assert 2");
 }
+
+
+#[test]
+fn code_in_a_finding_is_formatted_and_only_a_writer_can_dismiss_it() {
+    let (sandbox, github) = pull_request();
+    let findings = [finding("docs/guide.md", 2, "Use `a[0] < b`, not <b>this</b>.")];
+    publish(&sandbox, &findings, "--fail-on high").code(1);
+    let body = github.state().review_comments[0]["body"].as_str().unwrap().to_owned();
+    assert!(body.contains("Use `a[0] < b`, not &lt;b&gt;"), "{body}");
+    let dismissal = body.split('`').find(|code| code.starts_with("hookgate dismiss")).unwrap();
+    for (login, code) in [("stranger", 1), ("dev", 0)] {
+        github.state().comments.push(json!({ "body": dismissal, "user": { "login": login, "type": "User" } }));
+        publish(&sandbox, &findings, "--fail-on high").code(code);
+    }
+}

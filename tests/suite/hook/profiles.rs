@@ -52,3 +52,15 @@ fn tests_writes_only_tests() {
 fn a_misspelt_profile_is_read_only() {
     holds("reveiw", "", &[], &["touch a"]);
 }
+
+
+#[test]
+fn the_tests_profile_may_change_a_rust_files_test_module_and_nothing_else_in_it() {
+    let mut sandbox = Sandbox::clean();
+    sandbox.write("src/lib.rs", "fn one() {}\n");
+    sandbox.set_env("HOOKGATE_PROFILE", "tests");
+    let module = "\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn runs() {}\n}\n";
+    for (before, after, code) in [("fn one() {}\n", "", 0), ("fn two() {}\n", "", 2), ("fn one() {}\n", "fn three() {\n}\n", 2)] {
+        sandbox.tool("Write", json!({ "file_path": "src/lib.rs", "content": format!("{before}{module}{after}") })).code(code);
+    }
+}

@@ -22,6 +22,9 @@ pub struct State {
     pub comments: Vec<Value>,
     pub opened: Vec<Value>,
     pub job_log: String,
+    pub approved_environment: Option<&'static str>,
+    /// More answers to `GET`, by path.
+    pub settings: Vec<(&'static str, Value)>,
     /// So many requests are refused with a rate limit before one is served.
     pub throttled: usize,
 }
@@ -55,7 +58,7 @@ impl GitHub {
     pub fn failed_run_event(&self) -> Value {
         let run = json!({
             "id": 5, "conclusion": "failure", "event": "pull_request", "head_sha": self.state().pull()["head"]["sha"],
-            "pull_requests": [{ "number": 1 }],
+            "pull_requests": [{ "number": 1 }], "head_repository": { "full_name": "acme/app" },
         });
         json!({ "workflow_run": run, "repository": { "default_branch": "main" } })
     }
@@ -137,12 +140,21 @@ impl State {
             }
             ("GET", "/actions/runs/5/jobs") => Reply::json(
                 200,
-                json!({ "total_count": 1, "jobs": [{ "id": 9, "name": "lint", "conclusion": "failure" }] }),
+                json!({ "total_count": 2, "jobs": [{ "id": 8, "name": "no log", "conclusion": "failure" }, { "id": 9, "name": "lint", "conclusion": "failure" }] }),
             ),
             ("GET", "/actions/jobs/9/logs") => {
                 Reply { headers: vec![("Location", format!("{api}/blob"))], ..refusal(302, "Found") }
             }
-            ("GET", _) => refusal(404, "Not Found"),
+            ("GET", "/pulls") => page(&url, query, &self.opened),
+            ("GET", "/collaborators/dev/permission") => Reply::json(200, json!({ "permission": "write" })),
+            ("GET", "/actions/runs/77/approvals") => {
+                let approval = |name| json!({ "state": "approved", "user": { "login": "lead", "type": "User" }, "environments": [{ "name": name }] });
+                Reply::json(200, self.approved_environment.map(approval).into_iter().collect())
+            }
+            ("GET", path) => match self.settings.iter().find(|(known, _)| *known == path) {
+                Some((_, answer)) => Reply::json(200, answer.clone()),
+                None => refusal(404, "Not Found"),
+            },
             _ if token != WRITE_TOKEN => refusal(403, "Resource not accessible by integration"),
             _ if is_long(&body) || inline.iter().any(is_long) => refusal(422, "Body is too long"),
             ("POST", "/pulls/1/reviews") if !inline.iter().all(|comment| self.is_in_diff(comment)) => {

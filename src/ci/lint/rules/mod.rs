@@ -1,6 +1,7 @@
 //! The lint rules. Each family lists its own; a rule is a short function with its consequence and its fix.
 
 mod limits;
+mod pitfalls;
 mod setup;
 mod trust;
 
@@ -27,7 +28,7 @@ pub struct Rule {
 }
 
 pub static RULES: LazyLock<Vec<&Rule>> =
-    LazyLock::new(|| [setup::RULES, limits::RULES, trust::RULES].into_iter().flatten().collect());
+    LazyLock::new(|| [setup::RULES, limits::RULES, trust::RULES, pitfalls::RULES].into_iter().flatten().collect());
 
 impl Check {
     pub fn apply(&self, job: &Job) -> Hits {

@@ -189,15 +189,28 @@ fn needs_id_token(run: &Claude) -> bool {
     run.uses_app_token() || run.input("anthropic_federation_rule_id").exists()
 }
 
+/// The parts of a condition between each `||` that no parenthesis encloses.
+fn alternatives(condition: &str) -> Vec<&str> {
+    let mut depth = 0;
+    let parts = condition.split(|character: char| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        depth == 0 && character == '|'
+    });
+    let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() { vec![condition] } else { parts }
+}
+
 fn unsupported_event(job: &Job, run: &Claude) -> Hits {
     let is_excluded = |event: &str| {
-        [&job.node["if"], &run.step["if"]].iter().map(|condition| condition.text().replace(' ', "")).any(|condition| {
+        let conditions = [&job.node["if"], &run.step["if"]].map(|condition| condition.text().replace([' ', '\n'], ""));
+        let excludes = |condition: &str| {
             let names_it = |operator: &str| condition.contains(&format!("event_name{operator}'{event}'"));
             let needs_other_payload = ["event.comment", "event.issue", "event.review", "event.label", "needs."]
                 .iter()
                 .any(|field| condition.contains(field));
             names_it("!=") || (!names_it("==") && (condition.contains("event_name==") || needs_other_payload))
-        })
+        };
+        conditions.iter().any(|condition| alternatives(condition).into_iter().all(excludes))
     };
     let unsupported = job.workflow["on"]
         .keys()
