@@ -64,14 +64,17 @@ impl Examination {
         }
     }
 
+    fn list(&self, path: &str) -> Result<Vec<Value>> {
+        match self.github.list(path) {
+            Err(error) if is_missing(&error) => Ok(Vec::new()),
+            items => items.context("the token must be able to read the repository's settings"),
+        }
+    }
+
     fn names(&self, paths: &[&str]) -> Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
         for path in paths {
-            match self.github.list(path) {
-                Ok(items) => names.extend(items.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned)),
-                Err(error) if is_missing(&error) => {}
-                Err(error) => return Err(error.context("the token must be able to read the repository's settings")),
-            }
+            names.extend(self.list(path)?.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned));
         }
         Ok(names)
     }
@@ -112,7 +115,7 @@ impl Examination {
     }
 
     fn workflow(&mut self, file: &str, workflow: &Node) -> Result<()> {
-        let mut known = self.github.list("/actions/workflows")?;
+        let mut known = self.list("/actions/workflows")?;
         known.retain(|known| known["state"] == "active");
         let is_active = known.iter().any(|known| known["path"].as_str().is_some_and(|path| path.ends_with(file)));
         self.check(is_active, &format!("the workflow {file}"), "merge it into the default branch, and enable it");
