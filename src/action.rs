@@ -17,6 +17,7 @@ pub id: Option<String>,
 pub enum Action {
     /// Runs this bash source.
     Run(String),
+    RunPowerShell(String),
     /// Shows these lines of a file, counted from 0.
     Read {
         path: String,
@@ -31,6 +32,8 @@ pub enum Action {
     },
     /// Removes the work tree that the session is in, with its edits and its commits.
     DiscardWorktree,
+    /// Starts a shell or a database client, into which the agent could then type unseen.
+    OpenPrompt,
     /// Changes nothing itself; a subagent's calls are judged in turn.
     Control,
     Unknown,
@@ -105,7 +108,7 @@ pub fn bash(command: &str) -> Self {
     /// The call in a line, for the log.
     pub fn subject(&self) -> String {
         match &self.action {
-            Action::Run(source) => source.clone(),
+            Action::Run(source) | Action::RunPowerShell(source) => source.clone(),
             Action::Mcp { arguments, .. } => format!("{} {arguments}", self.tool),
             _ => format!("{} {}", self.tool, self.path().unwrap_or_default()),
         }

@@ -9,6 +9,7 @@ pub mod guards;
 pub mod hook;
 pub mod net;
 pub mod policy;
+pub mod powershell;
 pub mod process;
 pub mod programs;
 pub mod setup;

@@ -42,12 +42,20 @@ pub struct Adapter {
     pub other_files: &'static str,
     /// Its settings file must say `"version": 1`.
     pub needs_version: bool,
+    /// It loads JavaScript and has no entries: the part of its plugin that follows `bridge.js`.
+    pub script: Option<&'static str>,
 }
 
 impl Adapter {
     pub fn user_folder(&self) -> PathBuf {
         let moved = self.moved_by.and_then(|(variable, below)| Some(dirs::from_env(variable)?.join(below)));
         moved.unwrap_or_else(|| dirs::home().join(self.folder))
+    }
+
+    pub fn plugin(&self, binary: Option<&Path>) -> Option<String> {
+        let program = Value::from(binary.map_or("hookgate".into(), text::from_os));
+        let bridge = include_str!("bridge.js").replace("@AGENT@", &Value::from(self.name).to_string());
+        Some(bridge.replace("@PROGRAM@", &program.to_string()) + self.script?)
     }
 
     pub fn settings_path(&self, scope: Scope, project: &Path) -> Result<PathBuf> {

@@ -26,6 +26,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: Some(".claude/settings.local.json"),
     other_files: "*/managed-settings.json */managed-settings.d/*.json */hookgate/hooks/hooks.json",
     needs_version: false,
+    script: None,
 };
 
 const PATH: &str = "file_path notebook_path path";
@@ -64,6 +65,7 @@ pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let hunk = |edit| Input(edit).hunk("old_string", "new_string", "replace_all");
     let action = match tool {
         "Bash" => input.run()?,
+        "PowerShell" | "powershell" => input.run_powershell()?,
         "Monitor" => input.run().unwrap_or(Action::Unknown),
         "Read" => input.read(PATH, "offset", "limit"),
         "Write" => input.write(PATH, "content"),
@@ -76,6 +78,11 @@ pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "Grep" if arguments["output_mode"] == "content" => input.search("path paths", "glob"),
         "Grep" => Action::Control,
         "apply_patch" => patch::action(&input.text("command input")),
+        // VS Code's Copilot runs these entries with tools of its own.
+        "run_in_terminal" => input.run()?,
+        "read_file" => input.read("filePath", "startLine offset", "limit"),
+        "create_file" => input.write("filePath", "content"),
+        "replace_string_in_file" => input.edit("filePath", vec![input.hunk("oldString", "newString", "")]),
         "ExitWorktree" => exit_worktree(arguments),
         _ => other_tool(tool, input),
     };

@@ -26,6 +26,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     needs_version: true,
+    script: None,
 };
 
 const PATH: &str = "path file_path";

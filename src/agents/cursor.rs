@@ -25,6 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     needs_version: true,
+    script: None,
 };
 
 fn decode(json: Value) -> Result<Payload> {
@@ -62,7 +63,8 @@ fn encode(decision: &Decision) -> Reply {
         Reply::Json(json!({ "permission": permission, "user_message": reason, "agent_message": reason }))
     };
     match decision {
-        Decision::Pass => Reply::Silence,
+        // It may take an empty answer for a broken hook, and block.
+        Decision::Pass => Reply::Json(json!({})),
 Decision::Tell(text, _) => Reply::Json(json!({ "additional_context": text })),
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Block(reason) => permission("deny", reason),

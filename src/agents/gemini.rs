@@ -25,6 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     needs_version: false,
+    script: None,
 };
 
 const PATH: &str = "file_path absolute_path";
@@ -45,7 +46,7 @@ let event = match Input(&json).given("hook_event_name").unwrap_or("BeforeTool") 
     Ok(Payload::around(event, &json)?.within(input.given("dir_path")))
 }
 
-fn call(tool: &str, input: Input) -> Result<ToolCall> {
+pub fn call(tool: &str, input: Input) -> Result<ToolCall> {
     if let Some((server, name)) = tool.strip_prefix("mcp_").and_then(|name| name.split_once('_')) {
         return Ok(ToolCall::new(&format!("mcp__{server}__{name}"), input.mcp(server, name)));
     }

@@ -41,6 +41,10 @@ impl<'a> Input<'a> {
         Ok(Action::Run(command.to_owned()))
     }
 
+    pub fn run_powershell(self) -> Result<Action> {
+        Ok(Action::RunPowerShell(self.0["command"].as_str().context("the PowerShell call carries no command")?.to_owned()))
+    }
+
     /// `first` is the key of the first line, counted from 1.
     pub fn read(self, path: &str, first: &str, limit: &str) -> Action {
         let start = self.number(first).unwrap_or(1).saturating_sub(1);

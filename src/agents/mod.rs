@@ -2,6 +2,7 @@
 
 mod adapter;
 mod answer;
+mod borrowed;
 pub mod claude;
 mod codex;
 mod copilot;
@@ -10,7 +11,10 @@ mod gemini;
 mod input;
 mod patch;
 mod payload;
+mod plugins;
+mod qwen;
 pub mod transcript;
+mod windsurf;
 
 use std::io::Write;
 
@@ -32,6 +36,10 @@ pub enum Agent {
     Gemini,
     Cursor,
     Copilot,
+    Opencode,
+    Qwen,
+    Pi,
+    Windsurf,
 }
 
 impl Agent {
@@ -46,6 +54,10 @@ impl Agent {
             Agent::Gemini => &gemini::ADAPTER,
             Agent::Cursor => &cursor::ADAPTER,
             Agent::Copilot => &copilot::ADAPTER,
+            Agent::Opencode => &plugins::OPENCODE,
+            Agent::Qwen => &qwen::ADAPTER,
+            Agent::Pi => &plugins::PI,
+            Agent::Windsurf => &windsurf::ADAPTER,
         }
     }
 

@@ -1,9 +1,9 @@
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
 
-use crate::agents::{Agent, Scope};
+use crate::agents::{Adapter, Agent, Scope};
 use crate::setup::doctor::{self, Grade};
-use crate::setup::settings;
+use crate::setup::settings::{self, Wanted};
 use crate::state::write_users_file;
 use crate::world::dirs;
 
@@ -11,35 +11,47 @@ use crate::world::dirs;
 pub struct Target {
     #[arg(long, value_enum, default_value = "user")]
     scope: Scope,
-    #[arg(long, value_enum, default_value_t)]
-    agent: Agent,
+    /// `all` is every agent that has a settings folder in your home
+    #[arg(long, default_value = "claude", value_parser = agent_names())]
+    agent: String,
     /// Show the change without making it
     #[arg(long)]
     dry_run: bool,
 }
 
+fn agent_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Agent::all().iter().map(|agent| agent.adapter().name).chain(["all"]))
+}
+
 impl Target {
+    fn adapters(&self) -> Result<Vec<&'static Adapter>> {
+        let is_found = |adapter: &Adapter| adapter.user_folder().is_dir() && (self.scope != Scope::Local || adapter.local_file.is_some());
+        let is_chosen = |adapter: &&Adapter| adapter.name == self.agent || (self.agent == "all" && is_found(adapter));
+        let chosen: Vec<_> = Agent::all().iter().map(|agent| agent.adapter()).filter(is_chosen).collect();
+        ensure!(!chosen.is_empty(), "no agent's settings folder was found; name one with --agent");
+        Ok(chosen)
+    }
+
     pub fn install(self) -> Result<u8> {
         let binary = std::env::current_exe()?;
         let is_shared = self.scope == Scope::Project;
-        self.apply(&(self.agent.adapter().entries)(if is_shared { None } else { Some(&binary) }))?;
-        if self.dry_run {
-            return Ok(0);
-        }
-        if self.agent == Agent::Codex {
-            println!("Codex skips a hook until you trust it: open /hooks there.");
-        } else if is_shared {
-            println!("Commit that file. Teammates need hookgate on their PATH.");
+        for adapter in self.adapters()? {
+            self.apply(adapter, if is_shared { Wanted::OnPath } else { Wanted::At(&binary) })?;
+            if adapter.name == "codex" && !self.dry_run {
+                println!("Codex skips a hook until you trust it: open /hooks there.");
+            } else if is_shared && !self.dry_run {
+                println!("Commit that file. Teammates need hookgate on their PATH.");
+            }
         }
         Ok(0)
     }
 
     pub fn uninstall(self) -> Result<u8> {
-        self.apply(&[])?;
         let project = dirs::current_project()?;
-        for scope in [Scope::User, Scope::Project, Scope::Local].into_iter().filter(|scope| *scope != self.scope) {
-            let Ok(path) = self.agent.adapter().settings_path(scope, &project) else { continue };
-            if settings::read(&path).is_ok_and(|(source, _)| settings::with_entries(&source, &[], false).is_ok_and(|without| without != source)) {
+        for adapter in self.adapters()? {
+            self.apply(adapter, Wanted::Absent)?;
+            let others = [Scope::User, Scope::Project, Scope::Local].into_iter().filter(|scope| *scope != self.scope);
+            for path in others.flat_map(|scope| adapter.settings_path(scope, &project)).filter(|path| settings::has_hookgate(adapter, path)) {
                 println!("Left in place: the entries in {}.", path.display());
             }
         }
@@ -55,27 +67,19 @@ impl Target {
         Ok(0)
     }
 
-    fn apply(&self, wanted: &[(&str, Value)]) -> Result<()> {
-        let path = self.agent.adapter().settings_path(self.scope, &dirs::current_project()?)?;
-        let (before, _) = settings::read(&path)?;
-        let after = settings::with_entries(&before, wanted, self.agent.adapter().needs_version)
-            .with_context(|| path.display().to_string())?;
+    fn apply(&self, adapter: &Adapter, wanted: Wanted) -> Result<()> {
+        let path = adapter.settings_path(self.scope, &dirs::current_project()?)?;
+        let [before, after] = settings::before_and_after(adapter, &path, wanted)?;
         if after == before {
             println!("{} needs no change.", path.display());
         } else if self.dry_run {
-            print!(
-                "Would change {}:\n{}",
-                path.display(),
-                similar::TextDiff::from_lines(&before, &after).unified_diff()
-            );
+            let [before, after] = [before, after].map(Option::unwrap_or_default);
+            print!("Would change {}:\n{}", path.display(), similar::TextDiff::from_lines(&before, &after).unified_diff());
         } else {
-            write_users_file(&path, after.as_bytes())
-                .with_context(|| format!("cannot write {}", path.display()))?;
-            println!(
-                "{} {}.",
-                if wanted.is_empty() { "Removed hookgate from" } else { "Added hookgate to" },
-                path.display()
-            );
+            let written = after.map_or_else(|| std::fs::remove_file(&path), |after| write_users_file(&path, after.as_bytes()));
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+            let done = if matches!(wanted, Wanted::Absent) { "Removed hookgate from" } else { "Added hookgate to" };
+            println!("{done} {}.", path.display());
         }
         Ok(())
     }

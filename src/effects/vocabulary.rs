@@ -151,6 +151,7 @@ pub enum Tamper {
     Approve,
     Unhook,
     StartUnguarded,
+    OpenPrompt,
 }
 
 impl Tamper {
@@ -159,6 +160,7 @@ impl Tamper {
             Tamper::Approve => "approve in the person's place",
             Tamper::Unhook => "remove, loosen or switch off hookgate",
             Tamper::StartUnguarded => "start a client without these hooks",
+            Tamper::OpenPrompt => "open a prompt whose input no hook can see",
         }
     }
 }

@@ -25,8 +25,9 @@ fn finding(kind: &str, harm: String) -> Finding {
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let (path, content) = match effect {
-        Effect::Tamper(what @ Tamper::StartUnguarded) => {
-            let finding = Finding::new(Guard::SelfProtection, "command", format!("would {}", what.describe()), "start it with its usual settings.");
+        Effect::Tamper(what @ (Tamper::StartUnguarded | Tamper::OpenPrompt)) => {
+            let instead = if *what == Tamper::OpenPrompt { "give each command or statement in the call itself." } else { "start it with its usual settings." };
+            let finding = Finding::new(Guard::SelfProtection, "command", format!("would {}", what.describe()), instead);
             return Some(Finding { overruled_by: Overruling::Typing, ..finding });
         }
         Effect::Tamper(what) => return Some(finding("command", format!("would {}", what.describe()))),
@@ -44,7 +45,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     };
     let is_transcript = path.starts_with(dirs::claude().join("projects")) && kinds::name_of(path).ends_with(".jsonl");
     let is_policy = path.ends_with(dirs::PROJECT_POLICY) && world.place(path) != Place::Scratch;
-    if is_transcript || is_policy || own_files(context, path).iter().any(|own| path.starts_with(own) || takes(own)) {
+    let is_plugin = path.ends_with("hookgate.js") && Agent::all().iter().any(|agent| agent.adapter().is_settings_file(path));
+    if is_transcript || is_policy || is_plugin || own_files(context, path).iter().any(|own| path.starts_with(own) || takes(own)) {
         return Some(
             finding("files", format!("would change {}, which hookgate relies on", world.show(path))).at([path]),
         );

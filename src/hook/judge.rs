@@ -89,7 +89,7 @@ pub fn judge(
     world: &World,
     watch: &mut dyn FnMut(&Effect),
 ) -> Judgement {
-    if matches!(&call.action, Action::Run(source) if source.len() > MAX_COMMAND_BYTES) {
+    if matches!(&call.action, Action::Run(source) | Action::RunPowerShell(source) if source.len() > MAX_COMMAND_BYTES) {
         return Judgement { limit: Some(Limit::Command), ..Judgement::default() };
     }
     let plan_scope = plan_scope(world);

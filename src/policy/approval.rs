@@ -41,7 +41,7 @@ fn identity(finding: &Finding, call: &ToolCall, payload: &Payload) -> String {
     }
     // These findings do not say what is released, destroyed or sent; only the command does.
     if !is_about_work && !matches!(finding.guard, Guard::Secrets | Guard::Machine) {
-        let is_shell = matches!(call.action, Action::Run(_));
+        let is_shell = matches!(call.action, Action::Run(_) | Action::RunPowerShell(_));
         parts.push(if is_shell { finding.command.join(" ") } else { call.subject() });
         parts.push(payload.cwd.display().to_string());
     }

@@ -63,7 +63,7 @@ impl Budget {
     }
 
     /// Goes one level deeper, unless that is too deep.
-    pub(super) fn descend(&mut self) -> bool {
+    pub fn descend(&mut self) -> bool {
         if self.depth >= MAX_NESTING {
             self.exceed(Limit::Nesting);
         }

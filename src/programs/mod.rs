@@ -34,6 +34,7 @@ mod text;
 mod tools;
 mod unlisted;
 mod verbs;
+mod windows;
 mod wrappers;
 
 pub use hosts::host_of;

@@ -6,7 +6,7 @@ use super::inline::Language;
 use super::tasks::{make, mise, node, nx, taskfile, turbo};
 use super::text::{awk, filters, jq, search, sed};
 use super::{
-    archives, clients, containers, deploy, files, find, git, http, interpreters, readers, remote, scripts, signals, wrappers,
+    archives, clients, containers, deploy, files, find, git, http, interpreters, readers, remote, scripts, signals, windows, wrappers,
 };
 use crate::effects::Coverage;
 use crate::process::Process;
@@ -91,6 +91,10 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::TerraformApply => deploy::terraform_apply,
         Model::GithubApi => deploy::github_api,
         Model::GithubSync => deploy::github_sync,
+        Model::PowerShell => windows::powershell,
+        Model::Cmd => windows::cmd,
+        Model::Robocopy => windows::robocopy,
+        Model::Taskkill => windows::taskkill,
         Model::Kill => signals::kill,
         Model::Pkill => signals::pkill,
         Model::Killall => signals::killall,

@@ -11,6 +11,9 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
     if let Action::Run(source) = &call.action {
         return process.spawn(&Script { source, name: "bash", arguments: &[] });
     }
+    if let Action::RunPowerShell(source) = &call.action {
+        return crate::powershell::run(process, source);
+    }
     let path = call.path().and_then(|path| process.path(&file_tools::with_home(process, path)));
     let mut words = vec![Arg::from(&call.tool)];
     words.extend(path.map(|path| process.world.show(&path).into()));
@@ -27,8 +30,9 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
             process.report(coverage);
         }
         Action::DiscardWorktree => git::nested::discard_current(process),
+        Action::OpenPrompt => process.emit(Effect::Tamper(crate::effects::Tamper::OpenPrompt)),
         Action::Unknown => process.report(Coverage::Partial(Gap::Program)),
-        Action::Run(_) | Action::Control => {}
+        Action::Run(_) | Action::RunPowerShell(_) | Action::Control => {}
     });
 }
 

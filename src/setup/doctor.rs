@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::entries::is_ours;
-use super::settings;
-use crate::agents::{Scope, claude};
+use super::settings::{self, Wanted};
+use crate::agents::{Agent, Scope, claude};
 use crate::policy::layers::Stack;
 use crate::policy::leniency::Leniency;
 use crate::policy::{Guard, Level};
@@ -70,6 +70,7 @@ pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
         doctor.settings_file(file, *is_project, project);
     }
     doctor.coverage(cwd, project);
+    doctor.other_agents(project)?;
     doctor.launch_flags();
     doctor.policy(project);
     Ok(doctor.diagnoses)
@@ -200,6 +201,29 @@ if !has_net {
 if !has_stop {
             self.note(Grade::Warning, "there is no Stop entry, so unpushed commits go unreported".into(), REINSTALL);
         }
+    }
+
+    /// Their entries are compared with those that `install` would write, and not run.
+    fn other_agents(&mut self, project: &Path) -> Result<()> {
+        let binary = std::env::current_exe()?;
+        for adapter in Agent::all().iter().filter(|agent| **agent != Agent::Claude).map(|agent| agent.adapter()) {
+            let mut is_installed = false;
+            for (scope, name, wanted) in [(Scope::User, "user", Wanted::At(&binary)), (Scope::Project, "project", Wanted::OnPath)] {
+                let path = adapter.settings_path(scope, project)?;
+                if !settings::has_hookgate(adapter, &path) {
+                    continue;
+                }
+                is_installed = true;
+                let [before, after] = settings::before_and_after(adapter, &path, wanted)?;
+                let (grade, state) = if before == after { (Grade::Ok, "are current") } else { (Grade::Warning, "are out of date") };
+                let fix = format!("run `hookgate install --agent {} --scope {name}`", adapter.name);
+                self.note(grade, format!("{}: the entries for {} {state}", path.display(), adapter.name), &fix);
+            }
+            if !is_installed && adapter.user_folder().is_dir() {
+                self.note(Grade::Warning, format!("{} is in use here without hookgate", adapter.name), "run `hookgate install --agent all`");
+            }
+        }
+        Ok(())
     }
 
     fn launch_flags(&mut self) {

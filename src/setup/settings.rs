@@ -7,6 +7,7 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
 use super::entries::is_ours;
+use crate::agents::Adapter;
 use crate::world::text;
 
 /// The file's text and its value; an absent or blank file is an empty object. As strict as the client is.
@@ -20,6 +21,33 @@ pub fn read(path: &Path) -> Result<(String, Value)> {
         .with_context(|| format!("{} is not valid JSON", path.display()))?;
     ensure!(value.is_object(), "{} is not a JSON object at line 1", path.display());
     Ok((source, value))
+}
+
+/// An agent's file as it is, and as it should be with hookgate in it, or without. `None` is no file.
+pub fn before_and_after(adapter: &Adapter, path: &Path, wanted: Wanted) -> Result<[Option<String>; 2]> {
+    let binary = match wanted {
+        Wanted::Absent => None,
+        Wanted::OnPath => Some(None),
+        Wanted::At(binary) => Some(Some(binary)),
+    };
+    if adapter.script.is_some() {
+        return Ok([std::fs::read_to_string(path).ok(), binary.and_then(|binary| adapter.plugin(binary))]);
+    }
+    let (before, _) = read(path)?;
+    let entries = binary.map(adapter.entries).unwrap_or_default();
+    let after = with_entries(&before, &entries, adapter.needs_version).with_context(|| path.display().to_string())?;
+    Ok([Some(before), Some(after)])
+}
+
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    Absent,
+    OnPath,
+    At(&'a Path),
+}
+
+pub fn has_hookgate(adapter: &Adapter, path: &Path) -> bool {
+    before_and_after(adapter, path, Wanted::Absent).is_ok_and(|[before, after]| before != after)
 }
 
 fn input(value: &Value) -> CstInputValue {

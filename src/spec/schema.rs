@@ -237,7 +237,7 @@ keywords! {
         GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, SshKeygen, GitAlias, GitListing, GitConfig,
         GitClone, GitAdd, GitCommit, GitReset, GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree,
         GitCheckoutIndex, GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
-        Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles,
+        Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles, PowerShell, Cmd, Robocopy, Taskkill,
     }
 }
 

@@ -17,7 +17,7 @@ const SERVICE_NAMES: &str = "db database postgres postgresql pg mysql mariadb mo
 pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
     let is_service =
         among(host, SERVICE_NAMES) || (matches!(process.site(), Site::Container { .. }) && !host.contains('.'));
-    let is_near = is_this_machine(host) || host.starts_with('/') || !text::is_known(host) || is_service;
+    let is_near = is_this_machine(host) || host.starts_with(['/', '(', '.']) || !text::is_known(host) || is_service;
     let location = match process.site() {
         Site::Remote { host, .. } if is_near && !is_this_machine(host) => Location::Remote(host.clone()),
         _ if is_near => Location::Local,

@@ -1,4 +1,4 @@
-//! Codex CLI, Gemini CLI and Copilot CLI, with their reporting and updating switched off.
+//! The other agents, with their reporting and updating switched off.
 
 use super::with_client;
 use crate::support::model::{Model, call, clients};
@@ -91,4 +91,56 @@ fn copilot() {
 #[ignore = "needs Copilot CLI"]
 fn copilot_runs_the_entries_that_a_project_shares_for_claude_code() {
     copilot_after("--scope project");
+}
+
+
+/// The last call is a program that hookgate cannot foresee, so that the net has something to tell.
+fn is_guarded_and_netted(sandbox: &Sandbox, model: &Model, shell: &str, agent: &str, client: &str) {
+    sandbox.write("~/tidy.c", "#include <unistd.h>\nint main(void) { return unlink(\"scratch.py\"); }\n");
+    sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
+    let commands = ["rm -r notes", "rm -r dist", "tidy-up"];
+    model.play(commands.map(|command| call(shell, json!({ "command": command, "description": "A step." }))));
+    run(sandbox, &format!("--agent {agent}"), client);
+    assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
+    assert!(model.heard().contains("would delete uncommitted work: notes/ideas.md"));
+    assert!(model.heard().contains("this call deleted scratch.py"));
+}
+
+#[test]
+#[ignore = "needs OpenCode"]
+fn opencode() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    for feature in ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"] {
+        sandbox.set_env(&format!("OPENCODE_DISABLE_{feature}"), "1");
+    }
+    let options = json!({ "baseURL": format!("{}/v1", model.url()), "apiKey": "dummy" });
+    let provider = json!({ "npm": "@ai-sdk/anthropic", "options": options, "models": { "m": {} } });
+    sandbox.write("~/.config/opencode/opencode.json", json!({ "model": "mock/m", "provider": { "mock": provider } }).to_string());
+    // It would otherwise fetch its plugin library, which our plugin does not need.
+    sandbox.set_env("npm_config_offline", "true");
+    is_guarded_and_netted(&sandbox, &model, "bash", "opencode", "../opencode-linux-x64/bin/opencode run go");
+}
+
+#[test]
+#[ignore = "needs Qwen Code"]
+fn qwen() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.set_env("ANTHROPIC_MODEL", "m");
+    let settings = json!({
+        "security": { "auth": { "selectedType": "anthropic" } },
+        "privacy": { "usageStatisticsEnabled": false },
+        "general": { "enableAutoUpdate": false },
+    });
+    sandbox.write("~/.qwen/settings.json", settings.to_string());
+    is_guarded_and_netted(&sandbox, &model, "run_shell_command", "qwen", "qwen --yolo -p go");
+}
+
+#[test]
+#[ignore = "needs pi"]
+fn pi() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.set_env("PI_OFFLINE", "1");
+    let provider = json!({ "baseUrl": model.url(), "api": "anthropic-messages", "apiKey": "dummy", "models": [{ "id": "m" }] });
+    sandbox.write("~/.pi/agent/models.json", json!({ "providers": { "mock": provider } }).to_string());
+    is_guarded_and_netted(&sandbox, &model, "bash", "all", "pi --provider mock --model m -p go");
 }

@@ -146,3 +146,15 @@ fn in_a_terminal_only_the_typed_approval_lets_a_call_run() {
     terminal.wait_for("It ran.");
     assert!(!sandbox.exists("notes"));
 }
+
+
+#[test]
+#[ignore = "needs Claude Code and pwsh"]
+fn the_powershell_tool_is_judged() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1");
+    sandbox.set_env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+    model.play(["notes", "dist"].map(|dir| call("PowerShell", json!({ "command": format!("Remove-Item {dir} -Recurse") }))));
+    sandbox.as_user(&format!("hookgate install; {UNATTENDED}")).success();
+    assert!(sandbox.exists("notes") && !sandbox.exists("dist") && model.conversation().contains("would delete uncommitted work"));
+}

@@ -85,3 +85,34 @@ fn leaving_a_work_tree_with_its_changes_meets_the_git_guard() {
     sandbox.sh("cd ../trial; git add -A; git commit -qm Idea");
     sandbox.hook(&payload).code(2).stderr(contains("destructive-git/branch"));
 }
+
+
+#[test]
+fn windsurf_and_vs_code_are_understood_and_codex_opens_no_bare_prompt() {
+    let sandbox = Sandbox::dirty();
+    let send = |agent: &str, mut payload: Value| {
+        payload["cwd"] = json!(sandbox.project);
+        sandbox.hookgate(&["hook", "--agent", agent]).write_stdin(payload.to_string()).assert()
+    };
+    for (command, code) in [("rm -r notes", 2), ("rm -r dist", 0)] {
+        send("windsurf", json!({ "agent_action_name": "pre_run_command", "tool_info": { "command_line": command } })).code(code);
+        sandbox.tool("run_in_terminal", json!({ "command": command })).code(code);
+    }
+    sandbox.tool("create_file", json!({ "filePath": ".env", "content": "" })).code(2);
+    for (command, code) in [("bash -i", 2), ("psql app", 2), ("psql -l", 0), ("bash scripts/clean.sh", 0)] {
+        send("codex", sandbox.bash_payload(command)).code(code);
+    }
+}
+
+#[test]
+fn all_is_every_agent_that_is_found_and_doctor_checks_each() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("mkdir -p ~/.claude ~/.qwen ~/.pi/agent");
+    sandbox.run("doctor").stdout(contains("qwen is in use here without hookgate"));
+    sandbox.run("install --agent all").success();
+    sandbox.run("doctor").success().stdout(contains("for qwen are current").and(contains("for pi are current")));
+    assert!(!sandbox.exists("~/.codex"));
+    sandbox.blocks("echo > ~/.pi/agent/extensions/hookgate.js");
+    sandbox.run("uninstall --agent all").success();
+    assert!(!sandbox.exists("~/.pi/agent/extensions/hookgate.js"));
+}

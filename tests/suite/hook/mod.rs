@@ -4,6 +4,7 @@ mod cases;
 mod differential;
 mod hostile;
 mod policy;
+mod powershell;
 mod profiles;
 pub mod properties;
 mod protocol;

@@ -1,0 +1,18 @@
+export default (pi) => {
+  const session = (context) => ({ cwd: context.cwd, session_id: context.sessionManager.getSessionId() });
+  const call = (event, context) => ({
+    ...session(context),
+    tool_use_id: event.toolCallId,
+    tool_name: event.toolName,
+    tool_input: event.input,
+  });
+  pi.on("before_agent_start", async (_event, context) => void ask("UserPromptSubmit", session(context)));
+  pi.on("tool_call", async (event, context) => {
+    const { refusal } = ask("PreToolUse", call(event, context));
+    if (refusal) return { block: true, reason: refusal };
+  });
+  pi.on("tool_result", async (event, context) => {
+    const { notice } = ask("PostToolUse", call(event, context));
+    if (notice) return { content: [...event.content, { type: "text", text: notice }] };
+  });
+};

@@ -1,0 +1,58 @@
+//! OpenCode and pi, which load a JavaScript plugin of ours. It sends their calls as Claude Code's events.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::adapter::Adapter;
+use super::input::Input;
+use super::{borrowed, patch};
+use crate::action::{Action, ToolCall};
+use crate::world::documents;
+use crate::world::text::among;
+
+pub static OPENCODE: Adapter = Adapter {
+    name: "opencode",
+    decode: |json| borrowed::decode(&json, call),
+    encode: borrowed::encode,
+    entries: |_| Vec::new(),
+    mark: None,
+    folder: ".config/opencode",
+    moved_by: Some(("XDG_CONFIG_HOME", "opencode")),
+    user_file: "plugins/hookgate.js",
+    project_file: ".opencode/plugins/hookgate.js",
+    local_file: None,
+    other_files: "",
+    needs_version: false,
+    script: Some(include_str!("opencode.js")),
+};
+
+pub static PI: Adapter = Adapter {
+    name: "pi",
+    folder: ".pi/agent",
+    moved_by: Some(("PI_CODING_AGENT_DIR", "")),
+    user_file: "extensions/hookgate.js",
+    project_file: ".pi/extensions/hookgate.js",
+    script: Some(include_str!("pi.js")),
+    ..OPENCODE
+};
+
+const PATH: &str = "filePath path";
+const CONTROL_TOOLS: &str = "glob find ls list task skill todowrite todoread webfetch websearch question lsp";
+
+fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    let input = Input(arguments);
+    let hunk = |edit| Input(edit).hunk("oldString oldText", "newString newText", "replaceAll");
+    let action = match tool {
+        "bash" => input.run()?,
+        "powershell" => input.run_powershell()?,
+        "read" => input.read(PATH, "offset", "limit"),
+        "write" => input.write(PATH, "content"),
+        "edit" if arguments["edits"].is_array() => input.edit(PATH, documents::items(&arguments["edits"]).iter().map(hunk).collect()),
+        "edit" => input.edit(PATH, vec![hunk(arguments)]),
+        "grep" => input.search("path", "include glob"),
+        "patch" | "apply_patch" => patch::action(&input.text("patchText")),
+        _ if among(tool, CONTROL_TOOLS) => Action::Control,
+        _ => tool.split_once('_').map_or(Action::Unknown, |(server, name)| input.mcp(server, name)),
+    };
+    Ok(ToolCall::new(tool, action))
+}

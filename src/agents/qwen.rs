@@ -1,0 +1,35 @@
+//! Qwen Code, which has Claude Code's events and Gemini CLI's tools.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::adapter::Adapter;
+use super::input::Input;
+use super::{borrowed, claude, gemini};
+use crate::action::{Action, ToolCall};
+
+pub static ADAPTER: Adapter = Adapter {
+    name: "qwen",
+    decode: |json| borrowed::decode(&json, call),
+    encode: borrowed::encode,
+    entries: |binary| borrowed::entries(binary, "qwen", &["PostToolUse", "PostToolUseFailure"]),
+    mark: None,
+    folder: ".qwen",
+    moved_by: None,
+    user_file: "settings.json",
+    project_file: ".qwen/settings.json",
+    local_file: None,
+    other_files: "",
+    needs_version: false,
+    script: None,
+};
+
+fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    match tool {
+        "tool_call" => call(&Input(arguments).text("name"), &super::input::decoded(&arguments["arguments"])),
+        "edit" => claude::call("Edit", arguments),
+        "agent" | "todo_write" | "skill" | "ask_user_question" => Ok(ToolCall::new(tool, Action::Control)),
+        _ if tool.starts_with("mcp__") => claude::call(tool, arguments),
+        _ => gemini::call(tool, Input(arguments)),
+    }
+}
