@@ -56,9 +56,11 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         Some((how, content)) if is_settings_file(path) => weakens(world, path, how, content),
         Some((_, content)) if path.ends_with(".codex/config.toml") => switches_codex_off(&content.text(world)) && !switches_codex_off(&world.read(path).unwrap_or_default()),
         Some(_) => false,
+        None if world.home.starts_with(path) => false,
         None => ["", "settings.json", "settings.local.json", "hooks.json", "hooks/hookgate.json"].iter().any(|name| {
             let file: PathBuf = path.join(name).components().collect();
-            is_settings_file(&file) && !protections(&world.read(&file).unwrap_or_default()).is_empty()
+            let is_present = kinds::name_of(&file).ends_with(".json") && world.kind(&file).is_some();
+            is_present && is_settings_file(&file) && !protections(&world.read(&file).unwrap_or_default()).is_empty()
         }),
     };
     loses_hooks.then(|| {

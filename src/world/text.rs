@@ -140,6 +140,11 @@ pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
 
 /// Whether `prod` or its kin is a word of `name`, and not as in `non-prod`.
 pub fn names_production(name: &str) -> bool {
+    // Every variable that a command uses comes here.
+    let lowercase = name.to_ascii_lowercase();
+    if !["prod", "prd", "live"].iter().any(|word| lowercase.contains(word)) {
+        return false;
+    }
     let words = name_words(name);
     words.iter().enumerate().any(|(at, word)| {
         let is_negated = at > 0 && among(&words[at - 1], "non pre not");

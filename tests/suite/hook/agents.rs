@@ -44,7 +44,7 @@ fn cursor() {
         json!({ "hook_event_name": "preToolUse", "tool_name": "Delete", "tool_input": { "file_path": ".env" } });
     send(&sandbox, "cursor", delete).stdout(denies());
     sandbox.commit("Work");
-    send(&sandbox, "cursor", json!({ "hook_event_name": "stop", "status": "aborted" })).stdout("");
+    send(&sandbox, "cursor", json!({ "hook_event_name": "stop", "status": "aborted" })).stdout("{}\n");
     send(&sandbox, "cursor", json!({ "hook_event_name": "stop", "loop_count": 0 }))
         .stdout(contains("followup_message"));
 }
