@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::state::approvals;
 use crate::state::log::{self, Record};
+use crate::world::text;
 
 #[derive(clap::Args)]
 pub struct Approve {
@@ -19,7 +20,7 @@ pub fn findings_of(code: &str) -> Result<Vec<Record>> {
 
 pub fn show(records: &[Record]) {
     match records.first() {
-        Some(first) => println!("In {}:\n  {}", first.cwd, first.call),
+        Some(first) => println!("In {}:\n  {}", text::excerpt(&first.cwd, 4096), first.call),
         None => println!("The log holds no refusal with this code, so what it allows cannot be shown."),
     }
     for record in records {

@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 
 use crate::state::log::{self, Outcome, Record};
+use crate::world::text;
 
 #[derive(clap::Args)]
 pub struct Log {
@@ -77,8 +78,8 @@ impl Log {
                     record.time,
                     outcome(record),
                     record.rule,
-                    record.cwd,
-                    record.reason
+                    text::excerpt(&record.cwd, 4096),
+                    text::excerpt(&record.reason, 4096)
                 ),
             }
         }

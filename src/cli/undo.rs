@@ -113,7 +113,7 @@ fn list(world: &World, all: &[Snapshot]) -> u8 {
     }
     for snapshot in all {
         let count = text::count(snapshot.files.len(), "file");
-        println!("{}  {:.0}  {count}  {}  {}", snapshot.id, snapshot.time, snapshot.project, text::excerpt(&snapshot.command, 200));
+        println!("{}  {:.0}  {count}  {}  {}", snapshot.id, snapshot.time, text::excerpt(&snapshot.project, 4096), text::excerpt(&snapshot.command, 200));
         let kind = match snapshot.weight {
             Weight::Loss if snapshot.is_undone() => "undone",
             Weight::Loss => "lost",

@@ -7,8 +7,6 @@ use crate::effects::{Effect, How};
 use crate::policy::{Finding, Guard};
 use crate::world::{Kind, World, kinds};
 
-const MAX_SEARCHED: usize = 20_000;
-
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let (world, paths) = (context.world, &context.policy.paths);
     if paths.protected.is_empty() && paths.add_only.is_empty() {
@@ -36,7 +34,7 @@ fn touched_by(effect: &Effect, world: &World) -> Vec<PathBuf> {
         && world.is_dir(dir)
         && !kinds::is_tool_output(dir)
     {
-        touched.extend(world.files_below(dir, MAX_SEARCHED, |dir| !kinds::is_tool_output(dir)));
+        touched.extend(world.all_files_below(dir, |dir| !kinds::is_tool_output(dir)));
     }
     touched
 }

@@ -114,7 +114,7 @@ pub fn judge(
         programs::follow_tool(&mut process, call);
         process.budget.exceeded
     });
-    let limit = world.or_report(followed.map_err(anyhow::Error::msg));
+    let limit = world.or_report(followed.map_err(anyhow::Error::msg)).or(world.is_search_cut.get().then_some(Limit::Search));
     let mut findings = panel.findings;
     findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));
     Judgement { findings, limit, unexamined: panel.unexamined.finish() }

@@ -30,6 +30,7 @@ pub use watchdog::BoundedHeap;
 /// Reads a payload on standard input, answers it, and returns the exit code.
 pub fn serve(agent: Agent, settings: Settings) -> u8 {
     watchdog::start();
+    crate::world::git::patience::bound();
     // The person is told of a panic through the answer.
     std::panic::set_hook(Box::new(|_| {}));
     let mut bytes = Vec::with_capacity(32 << 10);
@@ -110,10 +111,8 @@ fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: 
     let mut foresight = Foresight::default();
     let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| foresight.note(effect, &world));
     judgement.relax(policy, settings);
-    if let Some(limit) = judgement.limit
-        && judgement.level() < Level::Block
-    {
-        return refusal::of_limit(limit);
+    if let Some(limit) = judgement.limit {
+        judgement.findings.push(past_limit(limit, call));
     }
     let errors = world.errors();
     let net = Net { world: &world, limits: &policy.net, session: &payload.session };
@@ -132,6 +131,15 @@ fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: 
     // The process is about to end, and tearing down libgit2 would only delay it.
     std::mem::forget(world);
     answer
+}
+
+/// What was not followed could be anything, so the finding's code covers the call's whole text.
+fn past_limit(limit: Limit, call: &ToolCall) -> Finding {
+    let harm = format!("cannot be checked: {}", limit.describe());
+    let finding = Finding::new(Guard::SelfProtection, "command", harm, "split it into smaller calls.");
+    let subject = call.subject();
+    let command = subject.split_whitespace().take(8).map(|word| text::excerpt(word, 200)).collect();
+    Finding { rule: "limit".into(), command, ..finding.on([text::sha256(subject)]) }
 }
 
 /// Data may go only because the net holds it, so what could not be copied after all may not.

@@ -8,7 +8,7 @@ use crate::effects::{Coverage, Effect, Gap, How, Recursion};
 use crate::process::Arg;
 use crate::world::{Hidden, Kind, Stream, text};
 
-/// A listing that has seen so many entries ends with one that cannot be known.
+/// Unless the call may delete, a listing that has seen so many entries ends with one that cannot be known.
 const MAX_LISTED: usize = 20_000;
 
 pub fn leaf(path: &str) -> &str {
@@ -125,7 +125,9 @@ impl Session<'_, '_> {
                 }
                 waiting.extend((kind == Kind::Dir && level < depth).then_some((path, level + 1)));
             }
-            if seen > MAX_LISTED {
+            let may_delete = self.world.may_delete.get();
+            if seen > if may_delete { crate::world::MAX_SEARCHED } else { MAX_LISTED } {
+                self.world.is_search_cut.set(may_delete);
                 found.push(Arg::unknown());
                 break;
             }

@@ -16,6 +16,8 @@ pub enum Limit {
     Nesting,
     Words,
     Steps,
+    Search,
+    Script,
 }
 
 impl Limit {
@@ -26,6 +28,8 @@ impl Limit {
             Limit::Nesting => "the command is nested more than 64 deep",
             Limit::Words => "a statement expands to more than 250,000 words or 32 MiB",
             Limit::Steps => "the command takes too many steps to follow",
+            Limit::Search => "what it deletes has to be looked for among more than 400,000 files",
+            Limit::Script => "a file of SQL is larger than 32 MiB",
         }
     }
 }

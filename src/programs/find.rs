@@ -14,7 +14,7 @@ use crate::world::{Kind, Stream, World, kinds, pattern};
 
 /// Entries visited for a search that only reads, and for one that may delete.
 const READING_BUDGET: usize = 5_000;
-const DELETING_BUDGET: usize = 400_000;
+const DELETING_BUDGET: usize = crate::world::MAX_SEARCHED;
 const MAX_DEPTH: usize = 200;
 
 enum Node {
@@ -198,7 +198,8 @@ impl Search {
                 Action::Print => {
                     let plan = plan.clone();
                     process.print(Stream::listing(move |world| {
-                        let (found, is_complete) = plan.0.run(world, &plan.1, 4 * READING_BUDGET);
+                        let (found, is_complete) = plan.0.run(world, &plan.1, if world.may_delete.get() { DELETING_BUDGET } else { 4 * READING_BUDGET });
+                        world.is_search_cut.set(world.is_search_cut.get() || (!is_complete && world.may_delete.get()));
                         let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
                         text::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
                     }));
@@ -226,7 +227,11 @@ impl Search {
                 }
             }
         }
-        if is_complete || !may_delete { Coverage::Complete } else { Coverage::Partial(Gap::Budget) }
+        if is_complete || !may_delete {
+            return Coverage::Complete;
+        }
+        process.world.is_search_cut.set(true);
+        Coverage::Partial(Gap::Budget)
     }
 }
 

@@ -8,6 +8,9 @@ use crate::process::{Arg, Follow, Process, Script};
 
 pub fn follow_tool(process: &mut Process, call: &ToolCall) {
     process.attributed(vec![Arg::from(&call.tool)], |process| process.emit(Effect::CallTool(call.tool.clone())));
+    if let Action::Run(source) | Action::RunPowerShell(source) = &call.action {
+        process.world.may_delete.set(names_a_deleter(source));
+    }
     if let Action::Run(source) = &call.action {
         return process.spawn(&Script { source, name: "bash", arguments: &[] });
     }
@@ -34,6 +37,11 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
         Action::Unknown => process.report(Coverage::Partial(Gap::Program)),
         Action::Run(_) | Action::RunPowerShell(_) | Action::Control => {}
     });
+}
+
+fn names_a_deleter(source: &str) -> bool {
+    ["rm ", "unlink", "shred", "emove-", "| ri", "| del"].iter().any(|word| memchr::memmem::find(source.as_bytes(), word.as_bytes()).is_some())
+        || source.trim_end().ends_with(" rm")
 }
 
 fn follow_search(process: &mut Process, asked: &action::Search) {

@@ -76,10 +76,8 @@ pub fn with_entries(source: &str, wanted: &[(&str, Value)], needs_version: bool)
     if let Some(hooks) = settings.object_value("hooks") {
         let had_events = !hooks.properties().is_empty();
         remove_others(&hooks, &mut missing);
-        if had_events && hooks.properties().is_empty() && wanted.is_empty() {
-            if let Some(hooks) = settings.get("hooks") {
-                hooks.remove();
-            }
+        if had_events && hooks.properties().is_empty() && wanted.is_empty() && let Some(hooks) = settings.get("hooks") {
+            hooks.remove();
         }
     }
     if needs_version && !wanted.is_empty() && settings.get("version").is_none() {

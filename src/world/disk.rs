@@ -10,6 +10,7 @@ use super::text::{self, UNKNOWN};
 use super::{Entry, Stream, World};
 
 const MAX_LINKS: usize = 40;
+pub const MAX_SEARCHED: usize = 400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -143,6 +144,13 @@ impl World {
                 }
             }
         }
+        files
+    }
+
+    /// Like `files_below`, for a verdict that needs them all.
+    pub fn all_files_below(&self, dir: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let files = self.files_below(dir, 2 * MAX_SEARCHED, enter);
+        self.is_search_cut.set(self.is_search_cut.get() || files.len() > MAX_SEARCHED);
         files
     }
 

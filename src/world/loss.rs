@@ -6,9 +6,6 @@ use std::rc::Rc;
 use super::git::{Change, Depth, Repo, State};
 use super::{Entry, Kind, World, dirs, kinds};
 
-/// Entries looked at in one untracked or ignored directory.
-const MAX_WALK: usize = 50_000;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
     Precious,
@@ -155,7 +152,7 @@ for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && 
             return self.unsaved_at(path);
         }
         let nested = std::cell::RefCell::new(Vec::new());
-        let files = self.files_below(path, MAX_WALK, |dir| {
+        let files = self.all_files_below(path, |dir| {
             let enters = !self.is_build_output(dir) && !dir.ends_with(".git");
             if enters && is_repository(dir) {
                 nested.borrow_mut().push(dir.to_owned());
@@ -187,7 +184,7 @@ for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && 
 
     /// Whether the session made `path` and all that it holds.
     pub fn is_all_the_sessions(&self, path: &Path) -> bool {
-        let files = if self.is_dir(path) { self.files_below(path, MAX_WALK, |dir| !kinds::is_tool_output(dir)) } else { Vec::new() };
+        let files = if self.is_dir(path) { self.all_files_below(path, |dir| !kinds::is_tool_output(dir)) } else { Vec::new() };
         self.is_made_by_session(path) && files.len() < MAX_WALK / 2 && files.iter().all(|file| self.is_made_by_session(file))
     }
 }

@@ -24,7 +24,7 @@ pub mod stream;
 pub mod text;
 pub mod tokens;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -34,7 +34,7 @@ use once_cell::unsync::{Lazy, OnceCell};
 
 pub use alternatives::{Alternatives, Choice};
 pub use credentials::Source;
-pub use disk::{Kind, read_regular};
+pub use disk::{Kind, MAX_SEARCHED, read_regular};
 pub use glob::Hidden;
 pub use overlay::{Entry, Overlay};
 pub use places::{PathRules, Place, TEMP_ROOTS};
@@ -51,6 +51,10 @@ pub struct World {
     pub cwd: PathBuf,
     pub rules: PathRules,
     pub session: Option<String>,
+    /// The call names a program that deletes, so a listing that it may feed is followed to its end.
+    pub may_delete: Cell<bool>,
+    /// A search on which the verdict rests has stopped at its bound.
+    pub is_search_cut: Cell<bool>,
     journal: OnceCell<Option<journal::Journal>>,
     copies: OnceCell<Vec<journal::Copied>>,
     build_outputs: RefCell<HashMap<PathBuf, bool>>,
@@ -76,6 +80,8 @@ impl World {
             cwd: dirs::real(cwd),
             rules,
             session: None,
+            may_delete: Cell::default(),
+            is_search_cut: Cell::default(),
             journal: OnceCell::new(),
             copies: OnceCell::new(),
             build_outputs: RefCell::default(),
@@ -99,11 +105,11 @@ impl World {
 
     /// A command that takes this long to follow is refused while there is still time to say so.
     pub fn nearly_out_of_time(&self) -> bool {
-        Instant::now() + Duration::from_secs(1) > self.deadline
+        Instant::now() + Duration::from_secs(1) > self.deadline + git::patience::waited()
     }
 
     pub fn out_of_time(&self) -> bool {
-        let late = Instant::now() > self.deadline;
+        let late = Instant::now() > self.deadline + git::patience::waited();
         if late {
             self.note_error("the internal deadline passed".into());
         }
@@ -126,6 +132,9 @@ impl World {
     }
 
     pub fn errors(&self) -> Vec<String> {
+        if let Some(cause) = git::patience::failure() {
+            self.note_error(cause.into());
+        }
         self.errors.borrow().clone()
     }
 

@@ -49,6 +49,8 @@ pub fn among(word: &str, words: &str) -> bool {
 pub fn excerpt(text: &str, limit: usize) -> String {
     let shown = |character: char| match character {
         UNKNOWN | SECRET => '…',
+        // These reorder what a terminal shows.
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}' => '?',
         _ if character.is_control() => ' ',
         _ => character,
     };

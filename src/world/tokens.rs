@@ -92,6 +92,39 @@ pub fn url_password(text: &str) -> Option<&str> {
     Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|password| !password.is_empty())
 }
 
+/// Programs, and their short flags whose value is a password. The value may be joined to the flag.
+const PASSWORD_FLAGS: [(&str, &str); 5] = [
+    ("mysql mariadb sshpass login twine mongo cqlsh cypher-shell 7z keytool", "-p"),
+    ("sqlcmd bcp isql osql zip mosquitto", "-P"),
+    ("redis valkey", "-a"),
+    ("ldap security", "-w"),
+    ("openssl", "-k"),
+];
+
+/// The value in `name=value`, `-var=name=value` or `"name":"value"`, where the name says that it is secret.
+fn assigned_secret(word: &str) -> Option<&str> {
+    word.split(['&', '?', ',', ';']).find_map(|pair| {
+        let mut separators = pair.match_indices(['=', ':']);
+        let (at, _) = separators.find(|(at, _)| names_a_secret(pair[..*at].rsplit(['=', ':', '/']).next().unwrap_or_default()))?;
+        Some(pair[at + 1..].trim_matches(['"', '\'', '\\', '}'])).filter(|value| !value.starts_with("//"))
+    })
+}
+
+/// The password in `word`, given the word before it and the flags that take one in this text.
+fn password_in<'a>(word: &'a str, previous: &str, flags: &[&str]) -> Option<&'a str> {
+    let lowercase = previous.to_ascii_lowercase();
+    let is_announced = among(&lowercase, "bearer basic password token")
+        || flags.contains(&previous)
+        || ((previous.starts_with('-') || previous.ends_with(':')) && previous.len() > 3 && names_a_secret(previous));
+    if is_announced && !among(&word.to_ascii_lowercase(), "bearer basic token") && !word.starts_with('-') {
+        return Some(word);
+    }
+    let login = if among(previous, "-u -U --user --proxy-user -a --auth") { Some(word) } else { word.strip_prefix("-u").or(word.strip_prefix("--user=")) };
+    let of_login = login.and_then(|login| login.split_once([':', '%'])).map(|(_, password)| password);
+    let glued = flags.iter().find_map(|flag| word.strip_prefix(flag));
+    url_password(word).or(of_login).or(glued).or(word.strip_prefix("pass:")).or_else(|| assigned_secret(word))
+}
+
 pub fn redact(text: &str) -> String {
     let mut without_tokens = String::new();
     let mut rest = text;
@@ -100,35 +133,24 @@ pub fn redact(text: &str) -> String {
         rest = &rest[token.range.end..];
     }
     without_tokens.push_str(rest);
-    let mut previous = String::new();
-    let takes_glued_password = text.contains("mysql") || text.contains("mariadb");
-    let words = without_tokens.split_inclusive(char::is_whitespace).map(|piece| {
-        let word = piece.trim_end();
-        let bare = word.trim_matches(['"', '\'', ',', ';', '{', '}']);
-        let announced = among(&previous, "bearer basic password")
-            || (previous == "-a" && text.contains("redis"))
-            || (previous == "-p" && (text.contains("sshpass") || text.contains("login")))
-            || (among(&previous, "-u --user") && bare.contains(':'))
-            || ((previous.starts_with("--") || previous.ends_with(':')) && names_a_secret(&previous));
-        previous = bare.to_ascii_lowercase();
-        let pairs =
-            bare.split(['&', '?', ',']).filter_map(|pair| pair.split_once('=').or_else(|| pair.split_once("\":")));
-        let assigned = pairs.filter(|(name, _)| names_a_secret(name)).map(|(_, value)| value).next();
-        let secret = if announced && !among(&previous, "bearer basic") && !bare.starts_with('-') {
-            Some(bare)
-        } else if takes_glued_password && bare.starts_with("-p") {
-            Some(&bare[2..])
-        } else {
-            url_password(bare).or(assigned)
-        };
-        match secret.filter(|secret| !secret.is_empty() && !secret.starts_with('$')).and_then(|s| piece.rsplit_once(s))
-        {
-            Some((before, after)) if url_password(bare).is_none() => format!("{before}{REDACTED}{after}"),
-            Some(_) => piece.replace(&format!(":{}@", secret.unwrap_or_default()), &format!(":{REDACTED}@")),
-            None => piece.to_owned(),
+
+    let applying = PASSWORD_FLAGS.iter().filter(|(programs, _)| programs.split(' ').any(|program| text.contains(program)));
+    let mut flags: Vec<_> = applying.map(|(_, flag)| *flag).collect();
+    for (statement, keyword) in [("IDENTIFIED ", "BY"), ("identified ", "by"), ("redis", "AUTH")] {
+        flags.extend(text.contains(statement).then_some(keyword));
+    }
+    let (mut redacted, mut previous) = (String::new(), "");
+    for piece in without_tokens.split_inclusive(char::is_whitespace) {
+        let word = piece.trim_end().trim_matches(['"', '\'', ',', ';', '{', '}']);
+        let password = password_in(word, previous, &flags).filter(|password| !password.is_empty() && !password.starts_with('$'));
+        match password.and_then(|password| Some((password, piece.rsplit_once(password)?))) {
+            Some((password, _)) if url_password(word).is_some() => redacted += &piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@")),
+            Some((_, (before, after))) => redacted.extend([before, REDACTED, after]),
+            None => redacted += piece,
         }
-    });
-    words.collect()
+        previous = word;
+    }
+    redacted
 }
 
 #[cfg(test)]
@@ -150,6 +172,19 @@ mod tests {
             "curl -H 'Authorization: Bearer hunter2' x",
             "curl -u me:hunter2 x",
             "tool --api-key hunter2",
+            "sqlcmd -U sa -P hunter2",
+            "twine upload -p hunter2",
+            "redis-cli -u redis://:hunter2@cache",
+            "terraform apply -var=db_password=hunter2",
+            "kubectl create secret generic a --from-literal=token=hunter2",
+            "mysql -e \"CREATE USER a IDENTIFIED BY 'hunter2'\"",
+            "curl -ume:hunter2 x",
+            "curl -H X-Api-Key:hunter2 x",
+            "curl -H 'Authorization: token hunter2' x",
+            "curl -d '{\"password\":\"hunter2\"}' x",
+            "sqlcmd 'Server=a;Password=hunter2;'",
+            "openssl enc -pass pass:hunter2",
+            "keytool -keypass x -password hunter2",
         ] {
             assert!(!redact(command).contains("hunter2"), "{command}");
         }

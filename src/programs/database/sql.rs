@@ -169,6 +169,10 @@ impl Session {
 
     pub fn include(&mut self, process: &mut Process, file: &str) {
         let script = process.content(file).text(process.world);
+        // Reading stops at this size, and what follows could be anything.
+        if process.path(file).and_then(|path| path.metadata().ok()).is_some_and(|file| file.len() > crate::world::stream::MAX_TEXT as u64) {
+            return process.budget.exceed(crate::process::Limit::Script);
+        }
         if script.is_empty() || !crate::world::text::is_known(&script) {
             // A script that cannot be read is still not known to be a read.
             self.report(process, Impact::Write, "a script".into(), self.database.clone());

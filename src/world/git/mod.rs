@@ -5,6 +5,7 @@ pub mod history;
 mod library;
 pub mod patches;
 pub mod pathspec;
+pub mod patience;
 pub mod program;
 pub mod steps;
 

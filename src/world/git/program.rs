@@ -44,7 +44,7 @@ impl Git {
     /// A `git` command that is safe to point at the working tree: every configured filter is emptied.
     pub fn command(&self) -> Command {
         let filters = self.filters.get_or_init(|| {
-            let listed = self.plain().args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]).output();
+            let listed = output_of(self.plain().args(["config", "-z", "--name-only", "--get-regexp", r"^filter\."]));
             let listed = listed.map(|output| output.stdout).unwrap_or_default();
             String::from_utf8_lossy(&listed).split_terminator('\0').map(str::to_owned).collect()
         });
@@ -135,9 +135,8 @@ fn status_by(&self, mut command: Command, path: &Path, depth: Depth) -> Result<V
     }
 
     pub(super) fn is_ignored(&self, path: &Path) -> Result<bool> {
-        let output =
-            self.plain().args(["check-ignore", "-q", "--no-index", "--"]).arg(Path::new(".").join(path)).output();
-        Ok(output.context("cannot run git")?.status.success())
+        let output = output_of(self.plain().args(["check-ignore", "-q", "--no-index", "--"]).arg(Path::new(".").join(path)));
+        Ok(output?.status.success())
     }
 
     pub(super) fn tracked(&self, path: &Path) -> Result<Vec<PathBuf>> {
@@ -149,7 +148,11 @@ fn status_by(&self, mut command: Command, path: &Path, depth: Depth) -> Result<V
 }
 
 pub fn run(command: &mut Command) -> Result<Vec<u8>> {
-    stdout_of(command.output().context("cannot run git")?)
+    stdout_of(output_of(command)?)
+}
+
+fn output_of(command: &mut Command) -> Result<Output> {
+    super::patience::wait_for(|| command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
 }
 
 fn stdout_of(output: Output) -> Result<Vec<u8>> {

@@ -13,3 +13,5 @@ mod specs;
 mod surroundings;
 mod tasks;
 mod unpushed;
+
+mod bounds;
