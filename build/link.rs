@@ -8,19 +8,26 @@ use std::{env, fs};
 
 pub fn statically() {
     let is = |name: &str, value: &str| env::var(name).is_ok_and(|actual| actual == value);
-    let native_gnu = env::var("HOST").is_ok_and(|host| host.ends_with("-linux-gnu") && is("TARGET", &host));
+    let native_gnu =
+        env::var("HOST").is_ok_and(|host| host.ends_with("-linux-gnu") && is("TARGET", &host));
     if !is("PROFILE", "release") || !native_gnu {
         return;
     }
-    let Some(archives) =
-        ["libc.a", "libm.a", "libgcc.a", "libgcc_eh.a"].map(archive).into_iter().collect::<Option<Vec<_>>>()
+    let Some(archives) = ["libc.a", "libm.a", "libgcc.a", "libgcc_eh.a"]
+        .map(archive)
+        .into_iter()
+        .collect::<Option<Vec<_>>>()
     else {
         return;
     };
     // rustc asks for these libraries by name; a linker script found first answers with the static archives.
     let scripts = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     for name in ["libc.so", "libm.so", "libgcc_s.so"] {
-        fs::write(scripts.join(name), format!("GROUP({})\n", archives.join(" "))).expect("OUT_DIR is writable");
+        fs::write(
+            scripts.join(name),
+            format!("GROUP({})\n", archives.join(" ")),
+        )
+        .expect("OUT_DIR is writable");
     }
     for argument in [&format!("-L{}", scripts.display()), "-static", "-no-pie"] {
         println!("cargo::rustc-link-arg-bins={argument}");
@@ -28,7 +35,12 @@ pub fn statically() {
 }
 
 fn archive(name: &str) -> Option<String> {
-    let output = Command::new("cc").arg(format!("-print-file-name={name}")).output().ok()?;
+    let output = Command::new("cc")
+        .arg(format!("-print-file-name={name}"))
+        .output()
+        .ok()?;
     let path = String::from_utf8(output.stdout).ok()?;
-    Path::new(path.trim()).is_absolute().then(|| format!("\"{}\"", path.trim()))
+    Path::new(path.trim())
+        .is_absolute()
+        .then(|| format!("\"{}\"", path.trim()))
 }

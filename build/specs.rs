@@ -8,8 +8,13 @@ use crate::schema::{Spec, Words, Written};
 
 pub fn compile() {
     let entries = fs::read_dir("specs").expect("specs/ is readable");
-    let mut files: Vec<_> = entries.map(|entry| entry.expect("specs/ is readable").path()).collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
+    let mut files: Vec<_> = entries
+        .map(|entry| entry.expect("specs/ is readable").path())
+        .collect();
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "toml")
+    });
     files.sort();
 
     let mut specs: Vec<Spec> = Vec::new();
@@ -20,17 +25,29 @@ pub fn compile() {
         let tables: BTreeMap<String, Written> =
             toml::from_str(&source).unwrap_or_else(|error| panic!("{origin}: {error}"));
         for (name, written) in tables {
-            assert!(!written.examples.is_empty(), "{origin}: {name} has no examples");
-            let spec = Spec { name: Words(name.leak()), origin: Words(origin), ..written.spec };
+            assert!(
+                !written.examples.is_empty(),
+                "{origin}: {name} has no examples"
+            );
+            let spec = Spec {
+                name: Words(name.leak()),
+                origin: Words(origin),
+                ..written.spec
+            };
             for name in spec.names() {
-                assert!(positions.insert(name, specs.len()).is_none(), "{origin}: {name} has a spec already");
+                assert!(
+                    positions.insert(name, specs.len()).is_none(),
+                    "{origin}: {name} has a spec already"
+                );
             }
             specs.push(spec);
         }
     }
 
     let names = Vec::from_iter(positions);
-    let code = format!("static SPECS: &[Spec] = &{specs:?};\nstatic NAMES: &[(&str, usize)] = &{names:?};\n");
+    let code = format!(
+        "static SPECS: &[Spec] = &{specs:?};\nstatic NAMES: &[(&str, usize)] = &{names:?};\n"
+    );
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     fs::write(out.join("specs.rs"), code).expect("OUT_DIR is writable");
 }

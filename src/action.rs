@@ -9,9 +9,9 @@ use crate::effects::Recursion;
 pub struct ToolCall {
     /// The tool's name, as the policy lists it.
     pub tool: String,
-pub action: Action,
-/// Ties the end of the call to its start, where the agent gives one.
-pub id: Option<String>,
+    pub action: Action,
+    /// Ties the end of the call to its start, where the agent gives one.
+    pub id: Option<String>,
 }
 
 pub enum Action {
@@ -88,12 +88,16 @@ impl FileChange {
 
 impl ToolCall {
     pub fn new(tool: &str, action: Action) -> Self {
-    Self { tool: tool.to_owned(), action, id: None }
-}
+        Self {
+            tool: tool.to_owned(),
+            action,
+            id: None,
+        }
+    }
 
-pub fn bash(command: &str) -> Self {
-    Self::new("Bash", Action::Run(command.to_owned()))
-}
+    pub fn bash(command: &str) -> Self {
+        Self::new("Bash", Action::Run(command.to_owned()))
+    }
 
     /// The first file that a file tool names.
     pub fn path(&self) -> Option<&str> {

@@ -29,10 +29,18 @@ pub fn repository(small: &Scratch) {
         ("git clean -fdx", PASSES),
         ("rm -rf *", BLOCKS),
     ] {
-        let times = medians(&[small.judge(command, code), large.judge(command, code)], 21);
+        let times = medians(
+            &[small.judge(command, code), large.judge(command, code)],
+            21,
+        );
         let status = large.job(&on_path("git").unwrap(), "status", 0);
         let beside = medians(&[status, large.judge(command, code)], 11);
-        println!("| `{command}` | {:.2} ms | {:.2} ms | {:.2}× |", times[0], times[1], beside[1] / beside[0]);
+        println!(
+            "| `{command}` | {:.2} ms | {:.2} ms | {:.2}× |",
+            times[0],
+            times[1],
+            beside[1] / beside[0]
+        );
     }
 }
 
@@ -54,20 +62,37 @@ pub fn transcript(small: &Scratch) {
     });
     let times = medians(&jobs, 101);
     print_header(&["Call", "1 MB transcript", "200 MB transcript"]);
-    println!("| An approved production change | {:.2} ms | {:.2} ms |", times[0], times[1]);
+    println!(
+        "| An approved production change | {:.2} ms | {:.2} ms |",
+        times[0], times[1]
+    );
 }
 
 pub fn streams(scratch: &Scratch) {
-    let result =
-        json!({ "type": "result", "subtype": "success", "is_error": false, "num_turns": 2, "result": "Done." });
-    scratch.write_repeated("../run.jsonl", &tool_use(scratch), 100 * MB, &result.to_string());
+    let result = json!({ "type": "result", "subtype": "success", "is_error": false, "num_turns": 2, "result": "Done." });
+    scratch.write_repeated(
+        "../run.jsonl",
+        &tool_use(scratch),
+        100 * MB,
+        &result.to_string(),
+    );
     scratch.write_repeated("../past.jsonl", &tool_use(scratch), 1000 * MB, "");
-    let write = json!({ "file_path": "data.txt", "content": "A line of data.\n".repeat(60 * MB / 17) });
+    let write =
+        json!({ "file_path": "data.txt", "content": "A line of data.\n".repeat(60 * MB / 17) });
     print_header(&["Input", "Time", "Peak memory"]);
     for (name, job) in [
-        ("`ci gate`, 100 MB of stream-json", scratch.hookgate("ci gate ../run.jsonl", 0)),
-        ("`replay`, a 1 GB transcript", scratch.hookgate("replay ../past.jsonl", 0)),
-        ("`hook`, a 60 MB Write", scratch.tool_call("Write", write, PASSES)),
+        (
+            "`ci gate`, 100 MB of stream-json",
+            scratch.hookgate("ci gate ../run.jsonl", 0),
+        ),
+        (
+            "`replay`, a 1 GB transcript",
+            scratch.hookgate("replay ../past.jsonl", 0),
+        ),
+        (
+            "`hook`, a 60 MB Write",
+            scratch.tool_call("Write", write, PASSES),
+        ),
     ] {
         let seconds = medians(std::slice::from_ref(&job), 1)[0] / 1000.0;
         println!("| {name} | {seconds:.2} s | {:.1} MiB |", job.peak_mib());

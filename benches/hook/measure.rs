@@ -21,8 +21,14 @@ pub struct Job {
 impl Job {
     fn command(&self, argv: &[String]) -> Command {
         let mut command = Command::new(&argv[0]);
-        command.args(&argv[1..]).current_dir(&self.dir).env_clear().envs(self.env.iter().cloned());
-        command.stdin(File::open(&self.input).unwrap()).stderr(Stdio::null());
+        command
+            .args(&argv[1..])
+            .current_dir(&self.dir)
+            .env_clear()
+            .envs(self.env.iter().cloned());
+        command
+            .stdin(File::open(&self.input).unwrap())
+            .stderr(Stdio::null());
         command
     }
 
@@ -32,20 +38,39 @@ impl Job {
         let start = Instant::now();
         let status = command.status().unwrap();
         let elapsed = start.elapsed().as_secs_f64() * 1000.0;
-        assert!(self.code.is_none_or(|code| status.code() == Some(code)), "{:?} gave {status}", self.argv);
+        assert!(
+            self.code.is_none_or(|code| status.code() == Some(code)),
+            "{:?} gave {status}",
+            self.argv
+        );
         elapsed
     }
 
     pub fn peak_mib(&self) -> f64 {
         let own = std::env::current_exe().unwrap().display().to_string();
-        let output = self.command(&[&[own, PEAK_FLAG.into()], &self.argv[..]].concat()).output().unwrap();
-        let units_per_mib = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
-        String::from_utf8_lossy(&output.stdout).trim().parse::<f64>().unwrap() / f64::from(units_per_mib)
+        let output = self
+            .command(&[&[own, PEAK_FLAG.into()], &self.argv[..]].concat())
+            .output()
+            .unwrap();
+        let units_per_mib = if cfg!(target_os = "macos") {
+            1 << 20
+        } else {
+            1 << 10
+        };
+        String::from_utf8_lossy(&output.stdout)
+            .trim()
+            .parse::<f64>()
+            .unwrap()
+            / f64::from(units_per_mib)
     }
 }
 
 pub fn print_peak_of(argv: &[String]) {
-    Command::new(&argv[0]).args(&argv[1..]).stdout(Stdio::null()).status().unwrap();
+    Command::new(&argv[0])
+        .args(&argv[1..])
+        .stdout(Stdio::null())
+        .status()
+        .unwrap();
     // SAFETY: all zeroes is a valid `rusage`, and it outlives the call.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
@@ -59,11 +84,20 @@ pub fn print_peak_of(argv: &[String]) {
 pub fn medians(jobs: &[Job], rounds: usize) -> Vec<f64> {
     let mut times = vec![Vec::new(); jobs.len()];
     for _ in 0..rounds {
-        jobs.iter().zip(&mut times).for_each(|(job, times)| times.push(job.milliseconds()));
+        jobs.iter()
+            .zip(&mut times)
+            .for_each(|(job, times)| times.push(job.milliseconds()));
     }
-    times.iter_mut().map(|times| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1).collect()
+    times
+        .iter_mut()
+        .map(|times| *times.select_nth_unstable_by(rounds / 2, f64::total_cmp).1)
+        .collect()
 }
 
 pub fn print_header(columns: &[&str]) {
-    println!("| {} |\n|{}", columns.join(" | "), "---|".repeat(columns.len()));
+    println!(
+        "| {} |\n|{}",
+        columns.join(" | "),
+        "---|".repeat(columns.len())
+    );
 }

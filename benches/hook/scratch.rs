@@ -21,7 +21,9 @@ pub struct Scratch {
 }
 
 pub fn on_path(program: &str) -> Option<String> {
-    let found = std::env::split_paths(&std::env::var_os("PATH")?).map(|dir| dir.join(program)).find(|at| at.is_file());
+    let found = std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|dir| dir.join(program))
+        .find(|at| at.is_file());
     found.map(|path| path.display().to_string())
 }
 
@@ -38,8 +40,16 @@ impl Scratch {
     pub fn new() -> Self {
         let root = tempfile::tempdir().unwrap();
         let home = root.path().canonicalize().unwrap().join("home");
-        let scratch = Self { _root: root, project: home.join("app"), home, payloads: Cell::new(0) };
-        scratch.write("../.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n");
+        let scratch = Self {
+            _root: root,
+            project: home.join("app"),
+            home,
+            payloads: Cell::new(0),
+        };
+        scratch.write(
+            "../.gitconfig",
+            "[user]\nname = Dev\nemail = dev@example.com\n[gc]\nauto = 0\n",
+        );
         scratch.write(".gitignore", "node_modules\n");
         scratch.write("package.json", r#"{"scripts":{"test":"jest"}}"#);
         (0..20).for_each(|number| scratch.write(&format!("src/{number}.js"), "export default 1\n"));
@@ -63,23 +73,45 @@ impl Scratch {
 
     pub fn sh(&self, script: &str) {
         let mut shell = Command::new("sh");
-        shell.args(["-ec", script]).current_dir(&self.project).env_clear().envs(self.env());
+        shell
+            .args(["-ec", script])
+            .current_dir(&self.project)
+            .env_clear()
+            .envs(self.env());
         assert!(shell.status().unwrap().success(), "{script}");
     }
 
     fn env(&self) -> Vec<(&'static str, String)> {
         let [home, project] = [&self.home, &self.project].map(|dir| dir.display().to_string());
-        vec![("HOME", home), ("CLAUDE_PROJECT_DIR", project), ("PATH", std::env::var("PATH").unwrap())]
+        vec![
+            ("HOME", home),
+            ("CLAUDE_PROJECT_DIR", project),
+            ("PATH", std::env::var("PATH").unwrap()),
+        ]
     }
 
     pub fn job(&self, program: &str, arguments: &str, code: i32) -> Job {
-        let argv = [program].into_iter().chain(arguments.split_whitespace()).map(str::to_owned).collect();
-        Job { argv, input: "/dev/null".into(), dir: self.project.clone(), env: self.env(), code: Some(code) }
+        let argv = [program]
+            .into_iter()
+            .chain(arguments.split_whitespace())
+            .map(str::to_owned)
+            .collect();
+        Job {
+            argv,
+            input: "/dev/null".into(),
+            dir: self.project.clone(),
+            env: self.env(),
+            code: Some(code),
+        }
     }
 
     pub fn hookgate(&self, arguments: &str, code: i32) -> Job {
         let built = || env!("CARGO_BIN_EXE_hookgate").to_owned();
-        self.job(&std::env::var("HOOKGATE_BENCH_BINARY").unwrap_or_else(|_| built()), arguments, code)
+        self.job(
+            &std::env::var("HOOKGATE_BENCH_BINARY").unwrap_or_else(|_| built()),
+            arguments,
+            code,
+        )
     }
 
     pub fn tool_call(&self, tool: &str, input: Value, code: i32) -> Job {
@@ -92,9 +124,15 @@ impl Scratch {
             "transcript_path": self.home.join("transcript.jsonl"), "prompt_id": "prompt-1", "tool_name": tool,
             "tool_input": input,
         });
-        let input = self.home.join(format!("payload-{}.json", self.payloads.replace(self.payloads.get() + 1)));
+        let input = self.home.join(format!(
+            "payload-{}.json",
+            self.payloads.replace(self.payloads.get() + 1)
+        ));
         fs::write(&input, payload.to_string()).unwrap();
-        Job { input, ..self.hookgate("hook", code) }
+        Job {
+            input,
+            ..self.hookgate("hook", code)
+        }
     }
 
     pub fn judge(&self, command: &str, code: i32) -> Job {
@@ -106,7 +144,10 @@ impl Scratch {
         let list = |shape: &'static str| {
             (0..lines / 10).map(move |n| format!("  \"{}\",\n", shape.replace('N', &n.to_string())))
         };
-        let (hosts, paths) = (list("dbN.example.com").collect::<String>(), list("uploads/N/**").collect::<String>());
+        let (hosts, paths) = (
+            list("dbN.example.com").collect::<String>(),
+            list("uploads/N/**").collect::<String>(),
+        );
         let rules = (0..lines * 8 / 100).map(|n| {
             format!(
                 "[[rules]]\nname = \"force-{n}\"\nprogram = \"tool{n}\"\nargs = [\"--force\"]\nmessage = \"Ask first.\"\n\
@@ -114,7 +155,8 @@ impl Scratch {
             )
         });
         let rules = rules.collect::<String>();
-        let policy = format!("[production]\nhosts = [\n{hosts}]\n[paths]\nprecious = [\n{paths}]\n{rules}");
+        let policy =
+            format!("[production]\nhosts = [\n{hosts}]\n[paths]\nprecious = [\n{paths}]\n{rules}");
         self.write(".claude/hookgate.toml", &policy);
     }
 }

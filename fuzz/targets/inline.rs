@@ -2,5 +2,14 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    hookgate_fuzz::judge_input(&["python3", "node", "ruby", "perl", "{ cat > Makefile; make; }"], text);
+    hookgate_fuzz::judge_input(
+        &[
+            "python3",
+            "node",
+            "ruby",
+            "perl",
+            "{ cat > Makefile; make; }",
+        ],
+        text,
+    );
 });

@@ -2,16 +2,19 @@
 
 use std::sync::LazyLock;
 
-use hookgate::hook::judge;
-use hookgate::policy::PolicyFile;
 use hookgate::action::ToolCall;
 use hookgate::agents::Payload;
+use hookgate::hook::judge;
+use hookgate::policy::PolicyFile;
 use tempfile::TempDir;
 
 static HOME: LazyLock<TempDir> = LazyLock::new(|| {
     let home = tempfile::tempdir().unwrap();
     std::fs::create_dir_all(home.path().join("app/src")).unwrap();
-    for (name, content) in [(".env", "API_TOKEN=abcdefgh12345678\n"), ("src/app.py", "print(1)\n")] {
+    for (name, content) in [
+        (".env", "API_TOKEN=abcdefgh12345678\n"),
+        ("src/app.py", "print(1)\n"),
+    ] {
         std::fs::write(home.path().join("app").join(name), content).unwrap();
     }
     // SAFETY: no other thread reads the environment.
@@ -20,14 +23,27 @@ static HOME: LazyLock<TempDir> = LazyLock::new(|| {
 });
 
 pub fn judge(command: &str) {
-    let (payload, policy) = (Payload::outside_session(HOME.path().join("app")), PolicyFile::default());
+    let (payload, policy) = (
+        Payload::outside_session(HOME.path().join("app")),
+        PolicyFile::default(),
+    );
     let world = judge::world_of(&payload, &policy);
-    judge::judge(&payload, &ToolCall::bash(command), &policy, Default::default(), &world, &mut |_| {});
+    judge::judge(
+        &payload,
+        &ToolCall::bash(command),
+        &policy,
+        Default::default(),
+        &world,
+        &mut |_| {},
+    );
 }
 
 /// Judges `text` as the input of one of `programs`, which its first byte picks.
 pub fn judge_input(programs: &[&str], text: &str) {
     let mut characters = text.chars();
     let program = programs[characters.next().unwrap_or_default() as usize % programs.len()];
-    judge(&format!("{program} <<'END_OF_INPUT'\n{}\nEND_OF_INPUT", characters.as_str()));
+    judge(&format!(
+        "{program} <<'END_OF_INPUT'\n{}\nEND_OF_INPUT",
+        characters.as_str()
+    ));
 }

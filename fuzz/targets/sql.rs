@@ -2,5 +2,8 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    hookgate_fuzz::judge_input(&["psql", "mysql", "sqlite3 app.db", "mongosh", "redis-cli"], text);
+    hookgate_fuzz::judge_input(
+        &["psql", "mysql", "sqlite3 app.db", "mongosh", "redis-cli"],
+        text,
+    );
 });

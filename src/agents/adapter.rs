@@ -48,13 +48,16 @@ pub struct Adapter {
 
 impl Adapter {
     pub fn user_folder(&self) -> PathBuf {
-        let moved = self.moved_by.and_then(|(variable, below)| Some(dirs::from_env(variable)?.join(below)));
+        let moved = self
+            .moved_by
+            .and_then(|(variable, below)| Some(dirs::from_env(variable)?.join(below)));
         moved.unwrap_or_else(|| dirs::home().join(self.folder))
     }
 
     pub fn plugin(&self, binary: Option<&Path>) -> Option<String> {
         let program = Value::from(binary.map_or("hookgate".into(), text::from_os));
-        let bridge = include_str!("bridge.js").replace("@AGENT@", &Value::from(self.name).to_string());
+        let bridge =
+            include_str!("bridge.js").replace("@AGENT@", &Value::from(self.name).to_string());
         Some(bridge.replace("@PROGRAM@", &program.to_string()) + self.script?)
     }
 
@@ -63,7 +66,10 @@ impl Adapter {
             Scope::User => self.user_folder().join(self.user_file),
             Scope::Project => project.join(self.project_file),
             Scope::Local => project.join(self.local_file.with_context(|| {
-                format!("{} has no local settings; use --scope user or --scope project", self.name)
+                format!(
+                    "{} has no local settings; use --scope user or --scope project",
+                    self.name
+                )
             })?),
         })
     }

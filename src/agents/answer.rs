@@ -10,8 +10,8 @@ pub enum Decision {
     Block(String),
     /// The agent may not stop yet.
     SendBack(String),
-/// Something for the model to know after a call, in answer to this event.
-Tell(String, &'static str),
+    /// Something for the model to know after a call, in answer to this event.
+    Tell(String, &'static str),
 }
 
 #[derive(Default)]
@@ -24,13 +24,19 @@ pub struct Answer {
 impl Answer {
     pub fn unchecked(cause: &str) -> Self {
         let notice = format!("hookgate could not check this call, so it went unchecked: {cause}");
-        Self { notices: vec![notice], ..Self::default() }
+        Self {
+            notices: vec![notice],
+            ..Self::default()
+        }
     }
 }
 
 impl From<Decision> for Answer {
     fn from(decision: Decision) -> Self {
-        Self { decision, ..Self::default() }
+        Self {
+            decision,
+            ..Self::default()
+        }
     }
 }
 
@@ -45,6 +51,8 @@ pub enum Reply {
 impl Reply {
     /// The form that Claude Code has, and others have taken over.
     pub fn context(text: &str, event: &str) -> Self {
-        Self::Json(serde_json::json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }))
+        Self::Json(
+            serde_json::json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }),
+        )
     }
 }

@@ -13,7 +13,14 @@ use crate::action::ToolCall;
 
 pub fn decode(json: &Value, call: fn(&str, &Value) -> Result<ToolCall>) -> Result<Payload> {
     let arguments = input::decoded(&json["tool_input"]);
-    let call = || call(json["tool_name"].as_str().context("the payload names no tool")?, &arguments);
+    let call = || {
+        call(
+            json["tool_name"]
+                .as_str()
+                .context("the payload names no tool")?,
+            &arguments,
+        )
+    };
     let event = match Input(json).given("hook_event_name").unwrap_or("PreToolUse") {
         "PreToolUse" => Event::Tool(call()?),
         "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
@@ -30,12 +37,20 @@ pub fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, event) => Reply::context(text, event),
-        Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => Reply::Refusal(reason.clone()),
+        Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
+            Reply::Refusal(reason.clone())
+        }
     }
 }
 
 pub fn entries(binary: Option<&Path>, agent: &str, after_a_call: &[&'static str]) -> Entries {
-    let hooks = json!([{ "type": "command", "command": command_line(binary, agent), "timeout": 10 }]);
-    let for_tools = ["PreToolUse"].iter().chain(after_a_call).map(|event| (*event, json!({ "matcher": ".*", "hooks": hooks })));
-    for_tools.chain(["UserPromptSubmit", "Stop"].map(|event| (event, json!({ "hooks": hooks })))).collect()
+    let hooks =
+        json!([{ "type": "command", "command": command_line(binary, agent), "timeout": 10 }]);
+    let for_tools = ["PreToolUse"]
+        .iter()
+        .chain(after_a_call)
+        .map(|event| (*event, json!({ "matcher": ".*", "hooks": hooks })));
+    for_tools
+        .chain(["UserPromptSubmit", "Stop"].map(|event| (event, json!({ "hooks": hooks }))))
+        .collect()
 }

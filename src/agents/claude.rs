@@ -42,13 +42,23 @@ const NOTICE: &str = "echo '{\"systemMessage\": \
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);
-    let call = || call(fields.given("tool_name").context("the payload names no tool")?, &json["tool_input"]);
-let event = match fields.given("hook_event_name").context("the payload names no hook event")? {
-"PreToolUse" => Event::Tool(call()?),
-"PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
-"PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
-"UserPromptSubmit" => Event::Prompt,
-"Stop" => payload::stop(&json),
+    let call = || {
+        call(
+            fields
+                .given("tool_name")
+                .context("the payload names no tool")?,
+            &json["tool_input"],
+        )
+    };
+    let event = match fields
+        .given("hook_event_name")
+        .context("the payload names no hook event")?
+    {
+        "PreToolUse" => Event::Tool(call()?),
+        "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
+        "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
+        "UserPromptSubmit" => Event::Prompt,
+        "Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -70,10 +80,17 @@ pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "Read" => input.read(PATH, "offset", "limit"),
         "Write" => input.write(PATH, "content"),
         "Edit" => input.edit(PATH, vec![hunk(arguments)]),
-        "MultiEdit" => input.edit(PATH, documents::items(&arguments["edits"]).iter().map(hunk).collect()),
-        "NotebookEdit" => {
-            Action::Change(vec![FileChange::Append { path: input.text(PATH), content: input.text("new_source") }])
-        }
+        "MultiEdit" => input.edit(
+            PATH,
+            documents::items(&arguments["edits"])
+                .iter()
+                .map(hunk)
+                .collect(),
+        ),
+        "NotebookEdit" => Action::Change(vec![FileChange::Append {
+            path: input.text(PATH),
+            content: input.text("new_source"),
+        }]),
         "Delete" => input.delete(PATH),
         "Grep" if arguments["output_mode"] == "content" => input.search("path paths", "glob"),
         "Grep" => Action::Control,
@@ -82,7 +99,9 @@ pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "run_in_terminal" => input.run()?,
         "read_file" => input.read("filePath", "startLine offset", "limit"),
         "create_file" => input.write("filePath", "content"),
-        "replace_string_in_file" => input.edit("filePath", vec![input.hunk("oldString", "newString", "")]),
+        "replace_string_in_file" => {
+            input.edit("filePath", vec![input.hunk("oldString", "newString", "")])
+        }
         "ExitWorktree" => exit_worktree(arguments),
         _ => other_tool(tool, input),
     };
@@ -100,9 +119,14 @@ fn exit_worktree(arguments: &Value) -> Action {
 }
 
 fn other_tool(tool: &str, input: Input) -> Action {
-    match tool.strip_prefix("mcp__").map(|name| name.rsplit_once("__").unwrap_or(("", name))) {
+    match tool
+        .strip_prefix("mcp__")
+        .map(|name| name.rsplit_once("__").unwrap_or(("", name)))
+    {
         // A front end may serve its own stand-ins for these.
-        Some((_, "AskUserQuestion" | "ExitPlanMode" | "EnterPlanMode" | "TodoWrite")) => Action::Control,
+        Some((_, "AskUserQuestion" | "ExitPlanMode" | "EnterPlanMode" | "TodoWrite")) => {
+            Action::Control
+        }
         Some((server, tool)) => input.mcp(server, tool),
         None if pattern::any_of(CONTROL_TOOLS, tool) => Action::Control,
         None => Action::Unknown,
@@ -112,48 +136,72 @@ fn other_tool(tool: &str, input: Input) -> Action {
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
-Decision::Tell(text, event) => Reply::context(text, event),
+        Decision::Tell(text, event) => Reply::context(text, event),
         Decision::Ask(reason) => Reply::Json(json!({ "hookSpecificOutput": {
             "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason,
         }})),
         // In a terminal, the client shows a refused stop as a hook's failure.
-        Decision::SendBack(reason) if std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "cli") => Reply::context(reason, "Stop"),
+        Decision::SendBack(reason)
+            if std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "cli") =>
+        {
+            Reply::context(reason, "Stop")
+        }
         Decision::Block(reason) | Decision::SendBack(reason) => Reply::Refusal(reason.clone()),
     }
 }
 
 fn entries(binary: Option<&Path>) -> Entries {
-    let in_shell = |command: String| json!({ "type": "command", "command": command, "timeout": 10 });
+    let in_shell =
+        |command: String| json!({ "type": "command", "command": command, "timeout": 10 });
     let (handler, at_start) = match binary {
         Some(binary) => {
             let handler = json!({ "type": "command", "command": text::from_os(binary), "args": ["hook"], "timeout": 10 });
             (handler.clone(), handler)
         }
-        None => (in_shell(RUN_IF_PRESENT.into()), in_shell(format!("{RUN_IF_PRESENT}; {NOTICE}"))),
+        None => (
+            in_shell(RUN_IF_PRESENT.into()),
+            in_shell(format!("{RUN_IF_PRESENT}; {NOTICE}")),
+        ),
     };
     vec![
         ("PreToolUse", json!({ "matcher": "*", "hooks": [handler] })),
         ("PostToolUse", json!({ "matcher": "*", "hooks": [handler] })),
-("PostToolUseFailure", json!({ "matcher": "*", "hooks": [handler] })),
-("UserPromptSubmit", json!({ "hooks": [handler] })),
-("Stop", json!({ "hooks": [handler] })),
-        ("SessionStart", json!({ "matcher": "startup", "hooks": [at_start] })),
+        (
+            "PostToolUseFailure",
+            json!({ "matcher": "*", "hooks": [handler] }),
+        ),
+        ("UserPromptSubmit", json!({ "hooks": [handler] })),
+        ("Stop", json!({ "hooks": [handler] })),
+        (
+            "SessionStart",
+            json!({ "matcher": "startup", "hooks": [at_start] }),
+        ),
     ]
 }
 
 /// Whether `path` is a plan file or the client's memory, which it writes in every mode.
 pub fn is_own_note(world: &World, path: &Path) -> bool {
     let folder = dirs::real(&ADAPTER.user_folder());
-    let is_memory =
-        path.strip_prefix(folder.join("projects")).is_ok_and(|below| below.iter().nth(1) == Some("memory".as_ref()));
+    let is_memory = path
+        .strip_prefix(folder.join("projects"))
+        .is_ok_and(|below| below.iter().nth(1) == Some("memory".as_ref()));
     if is_memory || path.starts_with(folder.join("plans")) {
         return true;
     }
-    let Some(project) = world.project_roots().first() else { return false };
-    let configured = [Scope::Local, Scope::Project, Scope::User].into_iter().find_map(|scope| {
-        let settings = world.document(&ADAPTER.settings_path(scope, project).ok()?);
-        Some(world.resolve(project, &text::to_path(settings["plansDirectory"].as_str()?), true))
-    });
-    configured
-        .is_some_and(|plans| path == plans || (path.starts_with(plans) && path.extension() == Some("md".as_ref())))
+    let Some(project) = world.project_roots().first() else {
+        return false;
+    };
+    let configured = [Scope::Local, Scope::Project, Scope::User]
+        .into_iter()
+        .find_map(|scope| {
+            let settings = world.document(&ADAPTER.settings_path(scope, project).ok()?);
+            Some(world.resolve(
+                project,
+                &text::to_path(settings["plansDirectory"].as_str()?),
+                true,
+            ))
+        });
+    configured.is_some_and(|plans| {
+        path == plans || (path.starts_with(plans) && path.extension() == Some("md".as_ref()))
+    })
 }

@@ -28,11 +28,17 @@ pub static ADAPTER: Adapter = Adapter {
 /// Codex can type into a running program, and fires no hook for that.
 fn waits_for_typing(command: &str) -> bool {
     let words: Vec<_> = command.split_whitespace().collect();
-    let Some((program, rest)) = words.split_first() else { return false };
+    let Some((program, rest)) = words.split_first() else {
+        return false;
+    };
     let is_plain = !command.contains(['|', '<', ';', '&', '\n', '\'', '"']);
     match program.rsplit('/').next().unwrap_or_default() {
-        shell if among(shell, "sh bash zsh dash fish pwsh") => rest.iter().all(|flag| among(flag, "-i -l --login --norc --noprofile")),
-        client if among(client, "psql mysql mariadb sqlite3 mongosh") => is_plain && rest.len() <= 1 && !rest.iter().any(|word| word.starts_with('-')),
+        shell if among(shell, "sh bash zsh dash fish pwsh") => rest
+            .iter()
+            .all(|flag| among(flag, "-i -l --login --norc --noprofile")),
+        client if among(client, "psql mysql mariadb sqlite3 mongosh") => {
+            is_plain && rest.len() <= 1 && !rest.iter().any(|word| word.starts_with('-'))
+        }
         _ => false,
     }
 }
@@ -43,7 +49,9 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "shell" | "Bash" if waits_for_typing(&input.text("command")) => Action::OpenPrompt,
         "shell" => input.run()?,
         "view_image" => input.read("path", "", ""),
-        "update_plan" | "web_search" | "spawn_agent" | "wait_agent" | "request_user_input" => Action::Control,
+        "update_plan" | "web_search" | "spawn_agent" | "wait_agent" | "request_user_input" => {
+            Action::Control
+        }
         _ => return claude::call(tool, arguments),
     };
     Ok(ToolCall::new(tool, action))

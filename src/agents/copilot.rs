@@ -36,17 +36,30 @@ const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documen
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);
     let call = || {
-    let tool = fields.given("toolName tool_name").context("the payload names no tool")?;
-    call(tool, &input::decoded(json.get("toolArgs").unwrap_or(&json["tool_input"])))
-};
-// Its own entries name no event, so a field has to tell.
-let marks = [("stopReason", "Stop"), ("toolResult", "PostToolUse"), ("error", "PostToolUse"), ("prompt", "UserPromptSubmit")];
-let implied = marks.into_iter().find(|(field, _)| json.get(field).is_some()).map_or("PreToolUse", |(_, event)| event);
-let event = match fields.given("hook_event_name").unwrap_or(implied) {
-"PreToolUse" | "preToolUse" => Event::Tool(call()?),
-"PostToolUse" | "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUse"),
-"UserPromptSubmit" => Event::Prompt,
-"Stop" => payload::stop(&json),
+        let tool = fields
+            .given("toolName tool_name")
+            .context("the payload names no tool")?;
+        call(
+            tool,
+            &input::decoded(json.get("toolArgs").unwrap_or(&json["tool_input"])),
+        )
+    };
+    // Its own entries name no event, so a field has to tell.
+    let marks = [
+        ("stopReason", "Stop"),
+        ("toolResult", "PostToolUse"),
+        ("error", "PostToolUse"),
+        ("prompt", "UserPromptSubmit"),
+    ];
+    let implied = marks
+        .into_iter()
+        .find(|(field, _)| json.get(field).is_some())
+        .map_or("PreToolUse", |(_, event)| event);
+    let event = match fields.given("hook_event_name").unwrap_or(implied) {
+        "PreToolUse" | "preToolUse" => Event::Tool(call()?),
+        "PostToolUse" | "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUse"),
+        "UserPromptSubmit" => Event::Prompt,
+        "Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -55,16 +68,20 @@ let event = match fields.given("hook_event_name").unwrap_or(implied) {
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
-    if let Some(patch) = input.given("command input").filter(|text| text.starts_with(patch::OPENING)) {
+    if let Some(patch) = input
+        .given("command input")
+        .filter(|text| text.starts_with(patch::OPENING))
+    {
         return Ok(ToolCall::new(tool, patch::action(patch)));
     }
     let action = match tool {
         "bash" => input.run()?,
         "view" => input.read(PATH, "", ""),
         "create" | "Write" => input.write(PATH, "file_text content"),
-        "edit" | "Edit" => {
-            input.edit(PATH, vec![input.hunk("old_str old_string", "new_str new_string", "replace_all")])
-        }
+        "edit" | "Edit" => input.edit(
+            PATH,
+            vec![input.hunk("old_str old_string", "new_str new_string", "replace_all")],
+        ),
         "grep" | "rg" => claude::call("Grep", arguments)?.action,
         tool if among(tool, CONTROL_TOOLS) => Action::Control,
         _ => return claude::call(tool, arguments),
@@ -76,7 +93,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
-Decision::Tell(text, _) => Reply::Json(json!({ "additionalContext": text })),
+        Decision::Tell(text, _) => Reply::Json(json!({ "additionalContext": text })),
         Decision::Ask(reason) | Decision::Block(reason) => {
             Reply::Json(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
         }
@@ -86,9 +103,19 @@ Decision::Tell(text, _) => Reply::Json(json!({ "additionalContext": text })),
 
 fn entries(binary: Option<&Path>) -> Entries {
     // It denies a call whose hook fails, which would lock out a teammate without the binary.
-    let check = if binary.is_some() { "" } else { "command -v hookgate >/dev/null || exit 0; " };
+    let check = if binary.is_some() {
+        ""
+    } else {
+        "command -v hookgate >/dev/null || exit 0; "
+    };
     let line = check.to_owned() + &command_line(binary, "copilot");
     let handler = json!({ "type": "command", "bash": line, "timeoutSec": 10 });
-    let events = ["preToolUse", "postToolUse", "postToolUseFailure", "userPromptSubmitted", "agentStop"];
-events.map(|event| (event, handler.clone())).into()
+    let events = [
+        "preToolUse",
+        "postToolUse",
+        "postToolUseFailure",
+        "userPromptSubmitted",
+        "agentStop",
+    ];
+    events.map(|event| (event, handler.clone())).into()
 }

@@ -30,17 +30,28 @@ pub static ADAPTER: Adapter = Adapter {
 
 fn decode(json: Value) -> Result<Payload> {
     let arguments = input::decoded(&json["tool_input"]);
-    let tool = || json["tool_name"].as_str().context("the payload names no tool");
+    let tool = || {
+        json["tool_name"]
+            .as_str()
+            .context("the payload names no tool")
+    };
     let is_repeat = json["loop_count"].as_u64() > Some(0) || json["status"] == "aborted";
-    let event = match Input(&json).given("hook_event_name").unwrap_or("preToolUse") {
+    let event = match Input(&json)
+        .given("hook_event_name")
+        .unwrap_or("preToolUse")
+    {
         "beforeShellExecution" => Event::Tool(call("Shell", &json)?),
         "beforeReadFile" => Event::Tool(call("Read", &json)?),
-        "beforeMCPExecution" => Event::Tool(call(&format!("mcp__cursor__{}", tool()?), &arguments)?),
+        "beforeMCPExecution" => {
+            Event::Tool(call(&format!("mcp__cursor__{}", tool()?), &arguments)?)
+        }
         "preToolUse" | "PreToolUse" => Event::Tool(call(tool()?, &arguments)?),
         "afterShellExecution" => Event::ToolEnded(call("Shell", &json)?, "afterShellExecution"),
-"postToolUse" | "PostToolUse" => Event::ToolEnded(call(tool()?, &arguments)?, "postToolUse"),
-"beforeSubmitPrompt" | "UserPromptSubmit" => Event::Prompt,
-"stop" | "Stop" if !is_repeat => payload::stop(&json),
+        "postToolUse" | "PostToolUse" => {
+            Event::ToolEnded(call(tool()?, &arguments)?, "postToolUse")
+        }
+        "beforeSubmitPrompt" | "UserPromptSubmit" => Event::Prompt,
+        "stop" | "Stop" if !is_repeat => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -60,12 +71,14 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
 
 fn encode(decision: &Decision) -> Reply {
     let permission = |permission: &str, reason: &str| {
-        Reply::Json(json!({ "permission": permission, "user_message": reason, "agent_message": reason }))
+        Reply::Json(
+            json!({ "permission": permission, "user_message": reason, "agent_message": reason }),
+        )
     };
     match decision {
         // It may take an empty answer for a broken hook, and block.
         Decision::Pass => Reply::Json(json!({})),
-Decision::Tell(text, _) => Reply::Json(json!({ "additional_context": text })),
+        Decision::Tell(text, _) => Reply::Json(json!({ "additional_context": text })),
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Block(reason) => permission("deny", reason),
         Decision::SendBack(reason) => Reply::Json(json!({ "followup_message": reason })),
@@ -74,9 +87,22 @@ Decision::Tell(text, _) => Reply::Json(json!({ "additional_context": text })),
 
 fn entries(binary: Option<&Path>) -> Entries {
     let command = command_line(binary, "cursor");
-    let events = ["beforeShellExecution", "beforeReadFile", "beforeMCPExecution", "afterShellExecution", "beforeSubmitPrompt", "stop"];
+    let events = [
+        "beforeShellExecution",
+        "beforeReadFile",
+        "beforeMCPExecution",
+        "afterShellExecution",
+        "beforeSubmitPrompt",
+        "stop",
+    ];
     let mut entries = Vec::from(events.map(|event| (event, json!({ "command": command }))));
-    entries.push(("preToolUse", json!({ "command": command, "matcher": "Write|Delete|Grep" })));
-    entries.push(("postToolUse", json!({ "command": command, "matcher": "Write|Delete" })));
+    entries.push((
+        "preToolUse",
+        json!({ "command": command, "matcher": "Write|Delete|Grep" }),
+    ));
+    entries.push((
+        "postToolUse",
+        json!({ "command": command, "matcher": "Write|Delete" }),
+    ));
     entries
 }

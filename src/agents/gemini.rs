@@ -34,12 +34,22 @@ const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get
 
 fn decode(json: Value) -> Result<Payload> {
     let input = Input(&json["tool_input"]);
-    let call = || call(json["tool_name"].as_str().context("the payload names no tool")?, input);
-let event = match Input(&json).given("hook_event_name").unwrap_or("BeforeTool") {
-"BeforeTool" => Event::Tool(call()?),
-"AfterTool" => Event::ToolEnded(call()?, "AfterTool"),
-"BeforeAgent" => Event::Prompt,
-"AfterAgent" => payload::stop(&json),
+    let call = || {
+        call(
+            json["tool_name"]
+                .as_str()
+                .context("the payload names no tool")?,
+            input,
+        )
+    };
+    let event = match Input(&json)
+        .given("hook_event_name")
+        .unwrap_or("BeforeTool")
+    {
+        "BeforeTool" => Event::Tool(call()?),
+        "AfterTool" => Event::ToolEnded(call()?, "AfterTool"),
+        "BeforeAgent" => Event::Prompt,
+        "AfterAgent" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
@@ -47,14 +57,23 @@ let event = match Input(&json).given("hook_event_name").unwrap_or("BeforeTool") 
 }
 
 pub fn call(tool: &str, input: Input) -> Result<ToolCall> {
-    if let Some((server, name)) = tool.strip_prefix("mcp_").and_then(|name| name.split_once('_')) {
-        return Ok(ToolCall::new(&format!("mcp__{server}__{name}"), input.mcp(server, name)));
+    if let Some((server, name)) = tool
+        .strip_prefix("mcp_")
+        .and_then(|name| name.split_once('_'))
+    {
+        return Ok(ToolCall::new(
+            &format!("mcp__{server}__{name}"),
+            input.mcp(server, name),
+        ));
     }
     let action = match tool {
         "run_shell_command" => input.run()?,
         "read_file" => input.read(PATH, "offset start_line", "limit"),
         "write_file" => input.write(PATH, "content"),
-        "replace" => input.edit(PATH, vec![input.hunk("old_string", "new_string", "allow_multiple")]),
+        "replace" => input.edit(
+            PATH,
+            vec![input.hunk("old_string", "new_string", "allow_multiple")],
+        ),
         "grep_search" | "search_file_content" if input.0["names_only"] == true => Action::Control,
         "grep_search" | "search_file_content" => input.search("path", "include_pattern include"),
         tool if among(tool, CONTROL_TOOLS) => Action::Control,
@@ -67,7 +86,7 @@ pub fn call(tool: &str, input: Input) -> Result<ToolCall> {
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
-Decision::Tell(text, event) => Reply::context(text, event),
+        Decision::Tell(text, event) => Reply::context(text, event),
         Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
             Reply::Json(json!({ "decision": "deny", "reason": reason }))
         }
@@ -76,7 +95,16 @@ Decision::Tell(text, event) => Reply::context(text, event),
 
 fn entries(binary: Option<&Path>) -> Entries {
     let command = command_line(binary, "gemini");
-    let hooks = json!([{ "name": "hookgate", "type": "command", "command": command, "timeout": 10_000 }]);
-    let (for_tools, plain) = (json!({ "matcher": ".*", "hooks": hooks }), json!({ "hooks": hooks }));
-vec![("BeforeTool", for_tools.clone()), ("AfterTool", for_tools), ("BeforeAgent", plain.clone()), ("AfterAgent", plain)]
+    let hooks =
+        json!([{ "name": "hookgate", "type": "command", "command": command, "timeout": 10_000 }]);
+    let (for_tools, plain) = (
+        json!({ "matcher": ".*", "hooks": hooks }),
+        json!({ "hooks": hooks }),
+    );
+    vec![
+        ("BeforeTool", for_tools.clone()),
+        ("AfterTool", for_tools),
+        ("BeforeAgent", plain.clone()),
+        ("AfterAgent", plain),
+    ]
 }

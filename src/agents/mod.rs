@@ -63,8 +63,17 @@ impl Agent {
 
     /// Some agents also run the entries in Claude Code's settings, and mark the hook's environment.
     pub fn from_env() -> Self {
-        let is_marked = |agent: &Agent| agent.adapter().mark.is_some_and(|mark| std::env::var_os(mark).is_some());
-        Self::all().iter().copied().find(is_marked).unwrap_or_default()
+        let is_marked = |agent: &Agent| {
+            agent
+                .adapter()
+                .mark
+                .is_some_and(|mark| std::env::var_os(mark).is_some())
+        };
+        Self::all()
+            .iter()
+            .copied()
+            .find(is_marked)
+            .unwrap_or_default()
     }
 
     pub fn decode(self, bytes: &[u8]) -> Result<Payload> {
@@ -94,11 +103,17 @@ impl Agent {
             output["systemMessage"] = notice.into();
         }
         let is_delivered = writeln!(std::io::stdout(), "{output}").is_ok();
-        if is_delivered || matches!(answer.decision, Decision::Pass | Decision::Tell(..)) { 0 } else { 2 }
+        if is_delivered || matches!(answer.decision, Decision::Pass | Decision::Tell(..)) {
+            0
+        } else {
+            2
+        }
     }
 }
 
 /// JavaScript strings may hold half a surrogate pair, which must not get a call past the guards.
 fn without_surrogates(source: &str) -> String {
-    "89abcdef".chars().fold(source.to_owned(), |source, digit| source.replace(&format!("\\ud{digit}"), "\\uff"))
+    "89abcdef".chars().fold(source.to_owned(), |source, digit| {
+        source.replace(&format!("\\ud{digit}"), "\\uff")
+    })
 }

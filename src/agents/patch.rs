@@ -10,19 +10,33 @@ pub fn action(patch: &str) -> Action {
     let mut changes = Vec::new();
     let mut lines = patch.lines().peekable();
     while let Some(line) = lines.next() {
-        let Some((kind, path)) = header(line) else { continue };
+        let Some((kind, path)) = header(line) else {
+            continue;
+        };
         let path = path.to_owned();
-        let moved_to = lines.next_if(|line| matches!(header(line), Some(("Move to", _)))).and_then(header);
-        let body: Vec<_> = std::iter::from_fn(|| lines.next_if(|line| header(line).is_none())).collect();
+        let moved_to = lines
+            .next_if(|line| matches!(header(line), Some(("Move to", _))))
+            .and_then(header);
+        let body: Vec<_> =
+            std::iter::from_fn(|| lines.next_if(|line| header(line).is_none())).collect();
         match kind {
             "Add File" => {
                 let content = unlines(body.iter().filter_map(|line| line.strip_prefix('+')));
                 changes.push(FileChange::Write { path, content });
             }
-            "Delete File" => changes.push(FileChange::Delete { path, recursion: Recursion::No }),
+            "Delete File" => changes.push(FileChange::Delete {
+                path,
+                recursion: Recursion::No,
+            }),
             "Update File" => {
-                changes.push(FileChange::Edit { path: path.clone(), hunks: hunks(&body) });
-                changes.extend(moved_to.map(|(_, to)| FileChange::Move { from: path, to: to.to_owned() }));
+                changes.push(FileChange::Edit {
+                    path: path.clone(),
+                    hunks: hunks(&body),
+                });
+                changes.extend(moved_to.map(|(_, to)| FileChange::Move {
+                    from: path,
+                    to: to.to_owned(),
+                }));
             }
             _ => {}
         }

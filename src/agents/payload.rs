@@ -13,10 +13,10 @@ pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
 
 pub enum Event {
     Tool(ToolCall),
-/// The call has ended, well or not. The name is the event's, which the answer repeats.
-ToolEnded(ToolCall, &'static str),
-/// A message has arrived, most often the person's.
-Prompt,
+    /// The call has ended, well or not. The name is the event's, which the answer repeats.
+    ToolEnded(ToolCall, &'static str),
+    /// A message has arrived, most often the person's.
+    Prompt,
     Stop,
     SessionStart,
     Other,
@@ -36,15 +36,23 @@ impl Payload {
     /// The surroundings of a call that a person asks about.
     pub fn outside_session(cwd: PathBuf) -> Self {
         let (event, project_dir) = (Event::Other, cwd.clone());
-        Self { event, cwd, project_dir, session: String::new(), transcript: None, prompt_id: None, is_plan_mode: false }
+        Self {
+            event,
+            cwd,
+            project_dir,
+            session: String::new(),
+            transcript: None,
+            prompt_id: None,
+            is_plan_mode: false,
+        }
     }
 
     /// The fields that the agents have in common, or nearly.
     pub(super) fn around(mut event: Event, json: &Value) -> Result<Self> {
-let fields = Input(json);
-if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut event {
-    call.id = fields.given("tool_use_id").map(str::to_owned);
-}
+        let fields = Input(json);
+        if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut event {
+            call.id = fields.given("tool_use_id").map(str::to_owned);
+        }
         let workspace = json["workspace_roots"][0].as_str().map(PathBuf::from);
         let cwd = match fields.given("cwd").map(PathBuf::from).or(workspace.clone()) {
             Some(cwd) => cwd,
@@ -52,7 +60,9 @@ if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut event {
         };
         Ok(Self {
             event,
-            project_dir: dirs::from_env("CLAUDE_PROJECT_DIR").or(workspace).unwrap_or_else(|| cwd.clone()),
+            project_dir: dirs::from_env("CLAUDE_PROJECT_DIR")
+                .or(workspace)
+                .unwrap_or_else(|| cwd.clone()),
             session: fields.text("session_id sessionId conversation_id"),
             is_plan_mode: json["permission_mode"] == "plan",
             ..Self::outside_session(cwd)
@@ -68,6 +78,12 @@ if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut event {
 
 /// A stop is of no interest while background tasks run, or when a hook has already sent it back.
 pub(super) fn stop(json: &Value) -> Event {
-    let is_busy = json["background_tasks"].as_array().is_some_and(|tasks| !tasks.is_empty());
-    if is_busy || json["stop_hook_active"] == true { Event::Other } else { Event::Stop }
+    let is_busy = json["background_tasks"]
+        .as_array()
+        .is_some_and(|tasks| !tasks.is_empty());
+    if is_busy || json["stop_hook_active"] == true {
+        Event::Other
+    } else {
+        Event::Stop
+    }
 }

@@ -37,7 +37,8 @@ pub static PI: Adapter = Adapter {
 };
 
 const PATH: &str = "filePath path";
-const CONTROL_TOOLS: &str = "glob find ls list task skill todowrite todoread webfetch websearch question lsp";
+const CONTROL_TOOLS: &str =
+    "glob find ls list task skill todowrite todoread webfetch websearch question lsp";
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
@@ -47,12 +48,20 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "powershell" => input.run_powershell()?,
         "read" => input.read(PATH, "offset", "limit"),
         "write" => input.write(PATH, "content"),
-        "edit" if arguments["edits"].is_array() => input.edit(PATH, documents::items(&arguments["edits"]).iter().map(hunk).collect()),
+        "edit" if arguments["edits"].is_array() => input.edit(
+            PATH,
+            documents::items(&arguments["edits"])
+                .iter()
+                .map(hunk)
+                .collect(),
+        ),
         "edit" => input.edit(PATH, vec![hunk(arguments)]),
         "grep" => input.search("path", "include glob"),
         "patch" | "apply_patch" => patch::action(&input.text("patchText")),
         _ if among(tool, CONTROL_TOOLS) => Action::Control,
-        _ => tool.split_once('_').map_or(Action::Unknown, |(server, name)| input.mcp(server, name)),
+        _ => tool
+            .split_once('_')
+            .map_or(Action::Unknown, |(server, name)| input.mcp(server, name)),
     };
     Ok(ToolCall::new(tool, action))
 }

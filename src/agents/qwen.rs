@@ -26,9 +26,14 @@ pub static ADAPTER: Adapter = Adapter {
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     match tool {
-        "tool_call" => call(&Input(arguments).text("name"), &super::input::decoded(&arguments["arguments"])),
+        "tool_call" => call(
+            &Input(arguments).text("name"),
+            &super::input::decoded(&arguments["arguments"]),
+        ),
         "edit" => claude::call("Edit", arguments),
-        "agent" | "todo_write" | "skill" | "ask_user_question" => Ok(ToolCall::new(tool, Action::Control)),
+        "agent" | "todo_write" | "skill" | "ask_user_question" => {
+            Ok(ToolCall::new(tool, Action::Control))
+        }
         _ if tool.starts_with("mcp__") => claude::call(tool, arguments),
         _ => gemini::call(tool, Input(arguments)),
     }

@@ -28,16 +28,26 @@ pub enum Latest {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
+    File::options()
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK)
+        .open(path)
 }
 
 pub fn time_of(entry: &Value) -> Option<SystemTime> {
-    entry["timestamp"].as_str()?.parse::<jiff::Timestamp>().ok()?.try_into().ok()
+    entry["timestamp"]
+        .as_str()?
+        .parse::<jiff::Timestamp>()
+        .ok()?
+        .try_into()
+        .ok()
 }
 
 pub fn session_start(path: &Path) -> Option<SystemTime> {
     let lines = BufReader::new(open(path).ok()?.take(8 << 20)).split(b'\n');
-    lines.map_while(Result::ok).find_map(|line| time_of(&serde_json::from_slice(&line).ok()?))
+    lines
+        .map_while(Result::ok)
+        .find_map(|line| time_of(&serde_json::from_slice(&line).ok()?))
 }
 
 /// Shows `visit` the file in runs of whole lines, from its end, until it returns something.
@@ -47,8 +57,11 @@ fn backwards<T>(file: &File, mut visit: impl FnMut(&[u8]) -> Option<T>) -> io::R
         let start = end.saturating_sub(size as u64);
         block.resize((end - start) as usize, 0);
         file.read_exact_at(&mut block, start)?;
-        let first_line =
-            if start == 0 { Some(0) } else { memchr::memchr(b'\n', &block[..block.len() - 1]).map(|at| at + 1) };
+        let first_line = if start == 0 {
+            Some(0)
+        } else {
+            memchr::memchr(b'\n', &block[..block.len() - 1]).map(|at| at + 1)
+        };
         let Some(first_line) = first_line else {
             size *= 2;
             continue;
@@ -63,17 +76,38 @@ fn backwards<T>(file: &File, mut visit: impl FnMut(&[u8]) -> Option<T>) -> io::R
 
 fn typed_message(entry: &Value, accepts_print_prompt: bool) -> Option<Message> {
     let attachment = &entry["attachment"];
-    let is_user = entry["type"] == "user" && entry["isMeta"] != true && entry["isCompactSummary"] != true;
+    let is_user =
+        entry["type"] == "user" && entry["isMeta"] != true && entry["isCompactSummary"] != true;
     let content = match entry["promptSource"].as_str() {
         _ if entry["isSidechain"] == true => return None,
-        Some("typed" | "queued") if is_user && entry["origin"]["kind"] == "human" => &entry["message"]["content"],
-        Some("sdk") if is_user && accepts_print_prompt && entry["origin"].is_null() => &entry["message"]["content"],
-        _ if attachment["type"] == "queued_command" && attachment["origin"]["kind"] == "human" => &attachment["prompt"],
+        Some("typed" | "queued") if is_user && entry["origin"]["kind"] == "human" => {
+            &entry["message"]["content"]
+        }
+        Some("sdk") if is_user && accepts_print_prompt && entry["origin"].is_null() => {
+            &entry["message"]["content"]
+        }
+        _ if attachment["type"] == "queued_command" && attachment["origin"]["kind"] == "human" => {
+            &attachment["prompt"]
+        }
         _ => return None,
     };
-    let blocks = content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
-    let text = content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n");
-    Some(Message { text, time: time_of(entry).or(time_of(attachment)).unwrap_or(SystemTime::UNIX_EPOCH) })
+    let blocks = content
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|block| block["text"].as_str());
+    let text = content
+        .as_str()
+        .into_iter()
+        .chain(blocks)
+        .collect::<Vec<_>>()
+        .join("\n");
+    Some(Message {
+        text,
+        time: time_of(entry)
+            .or(time_of(attachment))
+            .unwrap_or(SystemTime::UNIX_EPOCH),
+    })
 }
 
 /// The latest typed message, once the turn `prompt_id` has reached the transcript. Nothing before `cutoff` is read.
@@ -95,16 +129,29 @@ pub fn latest_typed(
         }
         std::thread::sleep(Duration::from_millis(25));
     }
-    let mark = if accepts_print_prompt { "\"" } else { "\"human\"" };
+    let mark = if accepts_print_prompt {
+        "\""
+    } else {
+        "\"human\""
+    };
     let found = backwards(&open(path)?, |lines| {
-        let marked = lines.rsplit(|&byte| byte == b'\n').filter(|line| memmem::find(line, mark.as_bytes()).is_some());
+        let marked = lines
+            .rsplit(|&byte| byte == b'\n')
+            .filter(|line| memmem::find(line, mark.as_bytes()).is_some());
         let mut entries = memmem::find(lines, mark.as_bytes())
             .into_iter()
             .flat_map(|_| marked.clone())
             .filter_map(|line| serde_json::from_slice(line).ok());
-        let typed = entries.find_map(|entry| typed_message(&entry, accepts_print_prompt)).map(Latest::Typed);
-        let oldest = || time_of(&serde_json::from_slice(lines.split(|&byte| byte == b'\n').next()?).ok()?);
-        typed.or_else(|| oldest().is_some_and(|time| time < cutoff).then_some(Latest::Old))
+        let typed = entries
+            .find_map(|entry| typed_message(&entry, accepts_print_prompt))
+            .map(Latest::Typed);
+        let oldest =
+            || time_of(&serde_json::from_slice(lines.split(|&byte| byte == b'\n').next()?).ok()?);
+        typed.or_else(|| {
+            oldest()
+                .is_some_and(|time| time < cutoff)
+                .then_some(Latest::Old)
+        })
     });
     Ok(found?.unwrap_or(Latest::NeverTyped))
 }

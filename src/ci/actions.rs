@@ -12,13 +12,16 @@ pub fn is_active() -> bool {
 }
 
 pub fn event() -> Result<Value> {
-    let path =
-        dirs::from_env("GITHUB_EVENT_PATH").context("GITHUB_EVENT_PATH is not set; this runs in GitHub Actions")?;
-    serde_json::from_slice(&std::fs::read(&path)?).with_context(|| format!("{} is not JSON", path.display()))
+    let path = dirs::from_env("GITHUB_EVENT_PATH")
+        .context("GITHUB_EVENT_PATH is not set; this runs in GitHub Actions")?;
+    serde_json::from_slice(&std::fs::read(&path)?)
+        .with_context(|| format!("{} is not JSON", path.display()))
 }
 
 fn append(variable: &str, text: &str) -> Result<()> {
-    let Some(path) = dirs::from_env(variable) else { return Ok(()) };
+    let Some(path) = dirs::from_env(variable) else {
+        return Ok(());
+    };
     let mut file = std::fs::File::options()
         .append(true)
         .create(true)
@@ -28,7 +31,10 @@ fn append(variable: &str, text: &str) -> Result<()> {
 }
 
 pub fn output(name: &str, value: &str) -> Result<()> {
-    append("GITHUB_OUTPUT", &format!("{name}={}", text::excerpt(value, 1000)))
+    append(
+        "GITHUB_OUTPUT",
+        &format!("{name}={}", text::excerpt(value, 1000)),
+    )
 }
 
 /// Sets a variable for the job's later steps.
@@ -38,7 +44,13 @@ pub fn export(name: &str, value: &str) -> Result<()> {
 
 /// The pull request or issue that an event is about.
 pub fn thread_of(event: &Value) -> Option<u64> {
-    ["/pull_request/number", "/issue/number", "/workflow_run/pull_requests/0/number"].iter().find_map(|at| event.pointer(at)?.as_u64())
+    [
+        "/pull_request/number",
+        "/issue/number",
+        "/workflow_run/pull_requests/0/number",
+    ]
+    .iter()
+    .find_map(|at| event.pointer(at)?.as_u64())
 }
 
 pub fn summary(markdown: &str) -> Result<()> {
@@ -48,7 +60,11 @@ pub fn summary(markdown: &str) -> Result<()> {
 /// One log line that the runner cannot take for a command.
 pub fn inert(line: &str) -> String {
     let line = line.replace(char::is_control, " ").replace("##[", "## [");
-    if line.trim_start().starts_with("::") { format!("| {line}") } else { line }
+    if line.trim_start().starts_with("::") {
+        format!("| {line}")
+    } else {
+        line
+    }
 }
 
 pub fn print_inert(text: &str) {
@@ -58,10 +74,20 @@ pub fn print_inert(text: &str) {
 }
 
 pub fn annotation(level: &str, properties: &[(&str, &str)], message: &str) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [");
+    let data = |text: &str| {
+        text.replace('%', "%25")
+            .replace('\r', "%0D")
+            .replace('\n', "%0A")
+            .replace("##[", "## [")
+    };
     let properties: Vec<_> = properties
         .iter()
-        .map(|(name, value)| format!("{name}={}", data(value).replace(':', "%3A").replace(',', "%2C")))
+        .map(|(name, value)| {
+            format!(
+                "{name}={}",
+                data(value).replace(':', "%3A").replace(',', "%2C")
+            )
+        })
         .collect();
     format!("::{level} {}::{}", properties.join(","), data(message))
 }

@@ -24,27 +24,54 @@ impl Approved {
             );
         };
         actions::print_inert(&format!("approved by {person}"));
-        actions::summary(&format!("Approved by {}.", markdown::plain_line(&person, 80))).map(|()| 0)
+        actions::summary(&format!(
+            "Approved by {}.",
+            markdown::plain_line(&person, 80)
+        ))
+        .map(|()| 0)
     }
 
     fn reviewer(&self) -> Result<Option<String>> {
-        let reviews = GitHub::from_env(false)?.get(&format!("/actions/runs/{}/approvals", std::env::var("GITHUB_RUN_ID")?))?;
+        let reviews = GitHub::from_env(false)?.get(&format!(
+            "/actions/runs/{}/approvals",
+            std::env::var("GITHUB_RUN_ID")?
+        ))?;
         let approves = |review: &&serde_json::Value| {
             let mut environments = crate::world::documents::items(&review["environments"]).iter();
-            let is_for_us = environments.any(|environment| environment["name"].as_str().is_some_and(|name| name.eq_ignore_ascii_case(&self.environment)));
+            let is_for_us = environments.any(|environment| {
+                environment["name"]
+                    .as_str()
+                    .is_some_and(|name| name.eq_ignore_ascii_case(&self.environment))
+            });
             is_for_us && review["state"] == "approved" && review["user"]["type"] == "User"
         };
-        let approval = crate::world::documents::items(&reviews).iter().find(approves);
-        Ok(approval.and_then(|review| review["user"]["login"].as_str()).map(str::to_owned))
+        let approval = crate::world::documents::items(&reviews)
+            .iter()
+            .find(approves);
+        Ok(approval
+            .and_then(|review| review["user"]["login"].as_str())
+            .map(str::to_owned))
     }
 
     /// Re-running all jobs makes a new plan that nobody has seen, so that does not count.
     fn approver_by_rerun(&self) -> Result<Option<String>> {
-        let attempt: u64 = std::env::var("GITHUB_RUN_ATTEMPT").ok().and_then(|attempt| attempt.parse().ok()).unwrap_or(1);
+        let attempt: u64 = std::env::var("GITHUB_RUN_ATTEMPT")
+            .ok()
+            .and_then(|attempt| attempt.parse().ok())
+            .unwrap_or(1);
         let event = actions::event()?;
-        let (Some(branch), true) = (event["repository"]["default_branch"].as_str(), attempt > self.shown_in) else { return Ok(None) };
-        let approvers = super::policy_at(&super::current_repo()?, &format!("origin/{branch}"))?.ci.approvers;
+        let (Some(branch), true) = (
+            event["repository"]["default_branch"].as_str(),
+            attempt > self.shown_in,
+        ) else {
+            return Ok(None);
+        };
+        let approvers = super::policy_at(&super::current_repo()?, &format!("origin/{branch}"))?
+            .ci
+            .approvers;
         let actor = std::env::var("GITHUB_TRIGGERING_ACTOR").unwrap_or_default();
-        Ok(approvers.into_iter().find(|approver| approver.eq_ignore_ascii_case(&actor)))
+        Ok(approvers
+            .into_iter()
+            .find(|approver| approver.eq_ignore_ascii_case(&actor)))
     }
 }

@@ -26,8 +26,12 @@ pub const BASELINE_VARIABLE: &str = "HOOKGATE_BASELINE";
 pub type Fingerprints = BTreeMap<String, Option<String>>;
 
 fn baseline() -> Result<Fingerprints> {
-    let Some(file) = dirs::from_env(BASELINE_VARIABLE) else { return Ok(Fingerprints::new()) };
-    Ok(serde_json::from_slice(&std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?)?)
+    let Some(file) = dirs::from_env(BASELINE_VARIABLE) else {
+        return Ok(Fingerprints::new());
+    };
+    Ok(serde_json::from_slice(
+        &std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?,
+    )?)
 }
 
 pub struct Changes<'a> {
@@ -42,10 +46,16 @@ impl<'a> Changes<'a> {
     pub fn since(repo: &'a Repo, base: &str, own_files: &[&Path]) -> Result<Self> {
         let names = |arguments: &[&str]| {
             let listing = program::run(repo.git.command().args(arguments))?;
-            let names = listing.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+            let names = listing
+                .split(|&byte| byte == 0)
+                .filter(|name| !name.is_empty());
             anyhow::Ok(
                 names
-                    .map(|name| text::from_os(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name)))
+                    .map(|name| {
+                        text::from_os(
+                            <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name),
+                        )
+                    })
                     .collect::<Vec<_>>(),
             )
         };
@@ -67,26 +77,56 @@ impl<'a> Changes<'a> {
                 .concat(),
             )
         };
-        let mut changes = Self { repo, base: super::commit(repo, base)?, paths: BTreeSet::new() };
+        let mut changes = Self {
+            repo,
+            base: super::commit(repo, base)?,
+            paths: BTreeSet::new(),
+        };
         let base = changes.base.clone();
         let mut on_disk = diff(&[&base])?;
         if repo.root.join(".git/lfs").exists() {
-            let modified: Vec<_> =
-                repo.status(&repo.root, Depth::Tracked)?.into_iter().map(|change| change.path).collect();
-            on_disk.retain(|path| !repo.root.join(path).exists() || modified.contains(&repo.root.join(path)));
+            let modified: Vec<_> = repo
+                .status(&repo.root, Depth::Tracked)?
+                .into_iter()
+                .map(|change| change.path)
+                .collect();
+            on_disk.retain(|path| {
+                !repo.root.join(path).exists() || modified.contains(&repo.root.join(path))
+            });
         }
         // Not `--exclude-standard`: the run could have written `.git/info/exclude`.
-        on_disk.extend(names(&["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"])?);
+        on_disk.extend(names(&[
+            "ls-files",
+            "-z",
+            "--others",
+            "--exclude-per-directory=.gitignore",
+        ])?);
         let hidden = names(&["ls-files", "-z", "-v"])?
             .into_iter()
             .filter(|entry| !entry.starts_with('H'))
             .map(|entry| entry[2..].to_owned());
-        on_disk.extend(hidden.filter(|path| changes.after(path).is_some_and(|now| Some(now) != changes.before(path))));
-        let own: Vec<_> = own_files.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        on_disk.retain(|path| !own.contains(&repo.root.join(path)) && !changes.is_the_actions(path));
+        on_disk.extend(hidden.filter(|path| {
+            changes
+                .after(path)
+                .is_some_and(|now| Some(now) != changes.before(path))
+        }));
+        let own: Vec<_> = own_files
+            .iter()
+            .filter_map(|file| file.canonicalize().ok())
+            .collect();
+        on_disk
+            .retain(|path| !own.contains(&repo.root.join(path)) && !changes.is_the_actions(path));
         let baseline = baseline()?;
-        on_disk.retain(|path| baseline.get(path).is_none_or(|known| *known != changes.fingerprint(path)));
-        changes.paths = on_disk.into_iter().chain(diff(&["--cached", &base])?).chain(diff(&[&base, "HEAD"])?).collect();
+        on_disk.retain(|path| {
+            baseline
+                .get(path)
+                .is_none_or(|known| *known != changes.fingerprint(path))
+        });
+        changes.paths = on_disk
+            .into_iter()
+            .chain(diff(&["--cached", &base])?)
+            .chain(diff(&[&base, "HEAD"])?)
+            .collect();
         Ok(changes)
     }
 
@@ -121,7 +161,13 @@ impl<'a> Changes<'a> {
         let commits = self
             .repo
             .git
-            .lines(&["--literal-pathspecs", "rev-list", &format!("{}..HEAD", self.base), "--", path])
+            .lines(&[
+                "--literal-pathspecs",
+                "rev-list",
+                &format!("{}..HEAD", self.base),
+                "--",
+                path,
+            ])
             .unwrap_or_default();
         let stored = commits
             .iter()
@@ -133,7 +179,13 @@ impl<'a> Changes<'a> {
 
     /// Files that some commit of the run touched, even if a later one undid it.
     pub fn ever_committed(&self) -> Result<Vec<String>> {
-        self.repo.git.lines(&["log", "--format=", "--name-only", "--no-renames", &format!("{}..HEAD", self.base)])
+        self.repo.git.lines(&[
+            "log",
+            "--format=",
+            "--name-only",
+            "--no-renames",
+            &format!("{}..HEAD", self.base),
+        ])
     }
 
     /// All of it as one patch against the base.
@@ -141,12 +193,15 @@ impl<'a> Changes<'a> {
         let scratch = tempfile::tempdir()?;
         let git = |arguments: &[&str]| {
             let mut command = self.repo.git.command();
-            command.env("GIT_INDEX_FILE", scratch.path().join("index")).args(arguments);
+            command
+                .env("GIT_INDEX_FILE", scratch.path().join("index"))
+                .args(arguments);
             command
         };
         program::run(&mut git(&["read-tree", &self.base]))?;
         program::run(
-            git(&["update-index", "--add", "--remove", "--"]).args(self.paths.iter().map(|path| text::to_path(path))),
+            git(&["update-index", "--add", "--remove", "--"])
+                .args(self.paths.iter().map(|path| text::to_path(path))),
         )?;
         program::run(&mut git(&[
             "diff-index",

@@ -15,12 +15,18 @@ pub const NO_ATTACHMENTS: &str = "CLAUDE_CODE_DISABLE_ATTACHMENTS";
 
 /// The part of a prompt that names the shell commands in an allow list.
 pub fn what_may_run(allowed_tools: &str) -> String {
-    let commands = allowed_tools.split(',').filter_map(|tool| tool.trim().strip_prefix("Bash(")?.strip_suffix(')'));
-    let listed: String = commands.map(|command| format!("- `{}`\n", command.trim_end_matches(['*', ' ', ':']))).collect();
+    let commands = allowed_tools
+        .split(',')
+        .filter_map(|tool| tool.trim().strip_prefix("Bash(")?.strip_suffix(')'));
+    let listed: String = commands
+        .map(|command| format!("- `{}`\n", command.trim_end_matches(['*', ' ', ':'])))
+        .collect();
     if listed.is_empty() {
         return "\n## What you may run\n\nNo shell commands.\n".into();
     }
-    format!("\n## What you may run\n\nOnly these shell commands, with any arguments. Others are refused, `gh` among them.\n\n{listed}")
+    format!(
+        "\n## What you may run\n\nOnly these shell commands, with any arguments. Others are refused, `gh` among them.\n\n{listed}"
+    )
 }
 
 #[derive(clap::Args)]
@@ -37,7 +43,13 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn run(&self, dir: &Path, prompt: &str, flags: &[&str], environment: &[(&str, &str)]) -> Result<Run> {
+    pub fn run(
+        &self,
+        dir: &Path,
+        prompt: &str,
+        flags: &[&str],
+        environment: &[(&str, &str)],
+    ) -> Result<Run> {
         let (mut input, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
         input.write_all(prompt.as_bytes())?;
         input.rewind()?;
@@ -45,15 +57,35 @@ impl Client {
         let mut settings = settings_for(Some(&std::env::current_exe()?));
         settings["disableAllHooks"] = false.into();
         let mut command = Command::new(&self.claude);
-        command.args(["-p", "--output-format", "stream-json", "--verbose", "--settings", &settings.to_string()]);
+        command.args([
+            "-p",
+            "--output-format",
+            "stream-json",
+            "--verbose",
+            "--settings",
+            &settings.to_string(),
+        ]);
         command
-            .args(["--max-turns", &self.max_turns.to_string(), "--max-budget-usd", &self.max_budget_usd.to_string()])
+            .args([
+                "--max-turns",
+                &self.max_turns.to_string(),
+                "--max-budget-usd",
+                &self.max_budget_usd.to_string(),
+            ])
             .args(flags);
-        command.current_dir(dir).envs(environment.iter().copied()).stdin(input).stdout(output.try_clone()?);
-        let limit =
-            Duration::try_from_secs_f64(self.timeout_minutes * 60.0).context("--timeout-minutes is out of range")?;
-        let (mut child, started) =
-            (command.spawn().with_context(|| format!("cannot run {}", self.claude))?, Instant::now());
+        command
+            .current_dir(dir)
+            .envs(environment.iter().copied())
+            .stdin(input)
+            .stdout(output.try_clone()?);
+        let limit = Duration::try_from_secs_f64(self.timeout_minutes * 60.0)
+            .context("--timeout-minutes is out of range")?;
+        let (mut child, started) = (
+            command
+                .spawn()
+                .with_context(|| format!("cannot run {}", self.claude))?,
+            Instant::now(),
+        );
         while child.try_wait()?.is_none() {
             if started.elapsed() > limit {
                 // SAFETY: the id is that of our own child, which has not been reaped. SIGTERM lets it end its shells.
@@ -61,7 +93,10 @@ impl Client {
                 std::thread::sleep(Duration::from_secs(1));
                 child.kill()?;
                 child.wait()?;
-                bail!("the run hit its time cap of {} minutes", self.timeout_minutes);
+                bail!(
+                    "the run hit its time cap of {} minutes",
+                    self.timeout_minutes
+                );
             }
             std::thread::sleep(Duration::from_millis(50));
         }

@@ -36,12 +36,28 @@ impl Doctor {
             let name = parts.next()?;
             Some(format!("{}/{name}", parts.next()?))
         };
-        let repository = self.repository.or_else(of_origin).context("there is no remote `origin`; give --repository")?;
+        let repository = self
+            .repository
+            .or_else(of_origin)
+            .context("there is no remote `origin`; give --repository")?;
         let files = workflow_files(&repo.root.join(".github/workflows"))?;
-        let ours: Vec<_> = files.iter().filter(|file| crate::world::kinds::name_of(file).starts_with("hookgate-")).collect();
-        ensure!(!ours.is_empty(), "this repository has no hookgate workflows; run `hookgate ci init`");
-        let mut examination = Examination { github: GitHub::of(repository, false)?, policy: Stack::load(&repo.root).merged, problems: 0 };
-        let sources = ours.iter().map(std::fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
+        let ours: Vec<_> = files
+            .iter()
+            .filter(|file| crate::world::kinds::name_of(file).starts_with("hookgate-"))
+            .collect();
+        ensure!(
+            !ours.is_empty(),
+            "this repository has no hookgate workflows; run `hookgate ci init`"
+        );
+        let mut examination = Examination {
+            github: GitHub::of(repository, false)?,
+            policy: Stack::load(&repo.root).merged,
+            problems: 0,
+        };
+        let sources = ours
+            .iter()
+            .map(std::fs::read_to_string)
+            .collect::<Result<Vec<_>, _>>()?;
         examination.settings(&sources.concat())?;
         for (file, source) in ours.iter().zip(&sources) {
             examination.workflow(crate::world::kinds::name_of(file), &Node::parse(source)?)?;
@@ -74,7 +90,12 @@ impl Examination {
     fn names(&self, paths: &[&str]) -> Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
         for path in paths {
-            names.extend(self.list(path)?.iter().filter_map(|item| item["name"].as_str()).map(str::to_owned));
+            names.extend(
+                self.list(path)?
+                    .iter()
+                    .filter_map(|item| item["name"].as_str())
+                    .map(str::to_owned),
+            );
         }
         Ok(names)
     }
@@ -83,14 +104,25 @@ impl Examination {
         let secrets = self.names(&["/actions/secrets", "/actions/organization-secrets"])?;
         let variables = self.names(&["/actions/variables", "/actions/organization-variables"])?;
         let reference = Regex::new(r"\b(secrets|vars)\.([A-Z][A-Z0-9_]*)")?;
-        let used: BTreeSet<_> = reference.captures_iter(sources).map(|found| found.extract::<2>().1).collect();
+        let used: BTreeSet<_> = reference
+            .captures_iter(sources)
+            .map(|found| found.extract::<2>().1)
+            .collect();
         for [kind, name] in used {
             match kind {
                 // This one belongs to each environment.
                 "secrets" if name == "DEPLOY_TOKEN" => {}
-                "secrets" => self.check(secrets.contains(name), &format!("the secret {name}"), &format!("gh secret set {name}")),
+                "secrets" => self.check(
+                    secrets.contains(name),
+                    &format!("the secret {name}"),
+                    &format!("gh secret set {name}"),
+                ),
                 _ if OPTIONAL_VARIABLES.contains(&name) => {}
-                _ => self.check(variables.contains(name), &format!("the variable {name}"), &format!("gh variable set {name}")),
+                _ => self.check(
+                    variables.contains(name),
+                    &format!("the variable {name}"),
+                    &format!("gh variable set {name}"),
+                ),
             }
         }
         if sources.contains("HOOKGATE_APP_CLIENT_ID") {
@@ -101,14 +133,20 @@ impl Examination {
 
     fn app(&mut self) -> Result<()> {
         let Some(name) = self.policy.ci.app_name.clone() else {
-            self.check(false, "the App's name", "set `app_name` under [ci] in .claude/hookgate.toml");
+            self.check(
+                false,
+                "the App's name",
+                "set `app_name` under [ci] in .claude/hookgate.toml",
+            );
             return Ok(());
         };
         let app = match self.github.app(name.trim_end_matches("[bot]")) {
             Err(error) if is_missing(&error) => Value::Null,
             app => app?,
         };
-        let may_write = ["contents", "pull_requests"].iter().all(|scope| app["permissions"][scope] == "write");
+        let may_write = ["contents", "pull_requests"]
+            .iter()
+            .all(|scope| app["permissions"][scope] == "write");
         let fix = "create it with write access to contents and pull requests, and install it on this repository";
         self.check(may_write, &format!("the App {name}"), fix);
         Ok(())
@@ -117,24 +155,54 @@ impl Examination {
     fn workflow(&mut self, file: &str, workflow: &Node) -> Result<()> {
         let mut known = self.list("/actions/workflows")?;
         known.retain(|known| known["state"] == "active");
-        let is_active = known.iter().any(|known| known["path"].as_str().is_some_and(|path| path.ends_with(file)));
-        self.check(is_active, &format!("the workflow {file}"), "merge it into the default branch, and enable it");
+        let is_active = known.iter().any(|known| {
+            known["path"]
+                .as_str()
+                .is_some_and(|path| path.ends_with(file))
+        });
+        self.check(
+            is_active,
+            &format!("the workflow {file}"),
+            "merge it into the default branch, and enable it",
+        );
         for watched in &workflow["on"]["workflow_run"]["workflows"].items {
-            let exists = known.iter().any(|known| known["name"].as_str().is_some_and(|name| pattern::matches(watched.text(), name)));
+            let exists = known.iter().any(|known| {
+                known["name"]
+                    .as_str()
+                    .is_some_and(|name| pattern::matches(watched.text(), name))
+            });
             let fix = format!("name an existing workflow under `workflows` in {file}");
-            self.check(exists, &format!("the watched workflow {}", watched.text()), &fix);
+            self.check(
+                exists,
+                &format!("the watched workflow {}", watched.text()),
+                &fix,
+            );
         }
         for (_, job) in &workflow["jobs"].entries {
             match job["environment"].text() {
                 "" => {}
                 chosen if chosen.contains("${{") => {
-                    let allowed = self.policy.ci.deploy.get("environment").cloned().unwrap_or_default();
-                    self.check(!allowed.is_empty(), "the environments that may be deployed to", "list them under [ci.deploy]");
+                    let allowed = self
+                        .policy
+                        .ci
+                        .deploy
+                        .get("environment")
+                        .cloned()
+                        .unwrap_or_default();
+                    self.check(
+                        !allowed.is_empty(),
+                        "the environments that may be deployed to",
+                        "list them under [ci.deploy]",
+                    );
                     for name in allowed.iter().filter(|name| !pattern::has_wildcard(name)) {
                         self.environment(name)?;
                         let secrets = self.names(&[&format!("/environments/{name}/secrets")])?;
                         let fix = format!("gh secret set DEPLOY_TOKEN --env {name}");
-                        self.check(secrets.contains("DEPLOY_TOKEN"), &format!("the secret DEPLOY_TOKEN in {name}"), &fix);
+                        self.check(
+                            secrets.contains("DEPLOY_TOKEN"),
+                            &format!("the secret DEPLOY_TOKEN in {name}"),
+                            &fix,
+                        );
                     }
                 }
                 name => self.environment(name)?,
@@ -148,9 +216,15 @@ impl Examination {
             Err(error) if is_missing(&error) => Value::Null,
             environment => environment?,
         };
-        let has_reviewers = documents::items(&environment["protection_rules"]).iter().any(|rule| !documents::items(&rule["reviewers"]).is_empty());
+        let has_reviewers = documents::items(&environment["protection_rules"])
+            .iter()
+            .any(|rule| !documents::items(&rule["reviewers"]).is_empty());
         let fix = "give that environment required reviewers, or set `approvers` under [ci] in .claude/hookgate.toml";
-        self.check(has_reviewers || !self.policy.ci.approvers.is_empty(), &format!("someone to approve {name}"), fix);
+        self.check(
+            has_reviewers || !self.policy.ci.approvers.is_empty(),
+            &format!("someone to approve {name}"),
+            fix,
+        );
         Ok(())
     }
 }

@@ -28,15 +28,24 @@ pub fn with_code(untrusted: &str, limit: usize) -> String {
     let mut rest = cut.as_str();
     while let Some((before, after)) = rest.split_once('`') {
         safe += &plain(before, limit);
-        let block = after.strip_prefix("``").and_then(|block| block.split_once("```")).filter(|(code, _)| code.contains('\n'));
-        let span = after.split_once('`').filter(|(code, _)| !code.trim().is_empty() && !code.contains(char::is_control));
+        let block = after
+            .strip_prefix("``")
+            .and_then(|block| block.split_once("```"))
+            .filter(|(code, _)| code.contains('\n'));
+        let span = after
+            .split_once('`')
+            .filter(|(code, _)| !code.trim().is_empty() && !code.contains(char::is_control));
         rest = if let Some((code, following)) = block {
             let (_language, lines) = code.split_once('\n').unwrap_or_default();
             safe += &format!("\n\n```\n{}\n```\n\n", inert(lines).trim_end());
             following
         } else if let Some((code, following)) = span {
             // Two spans that touch would read as one longer delimiter.
-            safe += &format!("{}`{}`", if safe.ends_with('`') { " " } else { "" }, inert(code));
+            safe += &format!(
+                "{}`{}`",
+                if safe.ends_with('`') { " " } else { "" },
+                inert(code)
+            );
             following
         } else {
             safe += "\\`";

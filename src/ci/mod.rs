@@ -30,25 +30,36 @@ use crate::world::git::Repo;
 const FIX_TRAILER: &str = "Hookgate-Fix:";
 
 fn current_repo() -> Result<Repo> {
-    Ok(Repo::new(dirs::work_tree(&std::env::current_dir()?).context("this is not a git repository")?))
+    Ok(Repo::new(
+        dirs::work_tree(&std::env::current_dir()?).context("this is not a git repository")?,
+    ))
 }
 
 fn commit(repo: &Repo, revision: &str) -> Result<String> {
-    repo.commit_of(revision)
-        .with_context(|| format!("`{revision}` is not a commit here; a shallow clone needs `fetch-depth: 0`"))
+    repo.commit_of(revision).with_context(|| {
+        format!("`{revision}` is not a commit here; a shallow clone needs `fetch-depth: 0`")
+    })
 }
 
 fn file_at(repo: &Repo, revision: &str, path: &str) -> Option<String> {
     Some(
-        String::from_utf8_lossy(&repo.git.bytes(&["cat-file", "blob", &format!("{revision}:{path}")]).ok()?)
-            .into_owned(),
+        String::from_utf8_lossy(
+            &repo
+                .git
+                .bytes(&["cat-file", "blob", &format!("{revision}:{path}")])
+                .ok()?,
+        )
+        .into_owned(),
     )
 }
 
 /// The policy with the project's layer as committed at `revision`. Unlike the hook, CI refuses a broken one.
 fn policy_at(repo: &Repo, revision: &str) -> Result<PolicyFile> {
     let committed = file_at(repo, &commit(repo, revision)?, dirs::PROJECT_POLICY);
-    let stack =
-        Stack::with_project(committed.map(|source| Layer::parse(Path::new(dirs::PROJECT_POLICY), source.into_bytes())));
-    stack.broken.first().map_or(Ok(stack.merged), |problem| Err(anyhow!("the policy is broken: {problem}")))
+    let stack = Stack::with_project(
+        committed.map(|source| Layer::parse(Path::new(dirs::PROJECT_POLICY), source.into_bytes())),
+    );
+    stack.broken.first().map_or(Ok(stack.merged), |problem| {
+        Err(anyhow!("the policy is broken: {problem}"))
+    })
 }

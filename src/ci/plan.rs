@@ -16,7 +16,10 @@ use crate::world::text::{self, among};
 use crate::world::{dirs, tokens};
 
 fn diff(before: &str, after: &str, name: &str) -> String {
-    similar::TextDiff::from_lines(before, after).unified_diff().header(name, name).to_string()
+    similar::TextDiff::from_lines(before, after)
+        .unified_diff()
+        .header(name, name)
+        .to_string()
 }
 
 pub fn from_run(run: &Run) -> Result<Plan> {
@@ -59,7 +62,12 @@ pub fn draft(client: &Client, request: &str, earlier: Option<Plan>, file: &Path)
             "{request}\n\nWrite the plan to your plan file, and name in backticks every path that it will change."
         ),
     };
-    let mut run = client.run(&dirs::current_project()?, &prompt, &flags, &[("HOOKGATE_PROFILE", "plan")])?;
+    let mut run = client.run(
+        &dirs::current_project()?,
+        &prompt,
+        &flags,
+        &[("HOOKGATE_PROFILE", "plan")],
+    )?;
     let is_capped = run.last().subtype.starts_with("error_max");
     if is_capped || run.turns() == 0 || (run.last().is_error != Some(false) && run.plan.is_none()) {
         eprintln!(
@@ -69,13 +77,18 @@ pub fn draft(client: &Client, request: &str, earlier: Option<Plan>, file: &Path)
         );
         return Ok(if is_capped { 4 } else { 3 });
     }
-    run.plan = run.plan.take().or(earlier.as_ref().map(|plan| plan.text.clone()));
+    run.plan = run
+        .plan
+        .take()
+        .or(earlier.as_ref().map(|plan| plan.text.clone()));
     let plan = from_run(&run)?;
     plan.save(file)?;
     match earlier {
-        Some(earlier) => {
-            actions::print_inert(&format!("{}\n{}", diff(&earlier.text, &plan.text, "plan"), footer(&plan)))
-        }
+        Some(earlier) => actions::print_inert(&format!(
+            "{}\n{}",
+            diff(&earlier.text, &plan.text, "plan"),
+            footer(&plan)
+        )),
         None => show(&plan)?,
     }
     Ok(0)
@@ -84,42 +97,73 @@ pub fn draft(client: &Client, request: &str, earlier: Option<Plan>, file: &Path)
 /// The plan's session, where this machine has it.
 fn resumable(plan: &Plan) -> Option<String> {
     let session = plan.session.clone()?;
-    let mut projects = std::fs::read_dir(dirs::claude().join("projects")).ok()?.flatten();
-    projects.any(|project| project.path().join(format!("{session}.jsonl")).exists()).then_some(session)
+    let mut projects = std::fs::read_dir(dirs::claude().join("projects"))
+        .ok()?
+        .flatten();
+    projects
+        .any(|project| project.path().join(format!("{session}.jsonl")).exists())
+        .then_some(session)
 }
 
 fn footer(plan: &Plan) -> String {
-    let state = if plan.approved().is_ok() { "approved" } else { "not approved" };
-    format!("Session {}, ${:.4} so far, {state}.", plan.session.as_deref().unwrap_or("unknown"), plan.cost_usd)
+    let state = if plan.approved().is_ok() {
+        "approved"
+    } else {
+        "not approved"
+    };
+    format!(
+        "Session {}, ${:.4} so far, {state}.",
+        plan.session.as_deref().unwrap_or("unknown"),
+        plan.cost_usd
+    )
 }
 
 pub fn show(plan: &Plan) -> Result<()> {
     let mut report = plan.text.clone();
     for write in &plan.pending {
         let field = |name: &str| write[name].as_str().unwrap_or_default();
-        let before = std::fs::read_to_string(field("file_path")).unwrap_or_else(|_| field("old_string").to_owned());
-        let after = write["content"]
-            .as_str()
-            .map_or_else(|| before.replacen(field("old_string"), field("new_string"), 1), str::to_owned);
-        report += &format!("\nPending write:\n{}", diff(&before, &after, field("file_path")));
+        let before = std::fs::read_to_string(field("file_path"))
+            .unwrap_or_else(|_| field("old_string").to_owned());
+        let after = write["content"].as_str().map_or_else(
+            || before.replacen(field("old_string"), field("new_string"), 1),
+            str::to_owned,
+        );
+        report += &format!(
+            "\nPending write:\n{}",
+            diff(&before, &after, field("file_path"))
+        );
     }
     let scope = plan.approval.as_ref().map_or_else(
         || proposed_scope(plan, &dirs::current_project().unwrap_or_default()),
         |approval| approval.scope.clone(),
     );
-    let report = tokens::redact(&format!("{report}\nScope: {}\n{}", scope.join(" "), footer(plan)));
+    let report = tokens::redact(&format!(
+        "{report}\nScope: {}\n{}",
+        scope.join(" "),
+        footer(plan)
+    ));
     actions::print_inert(&report);
-    actions::summary(&format!("### Plan\n\n{}", super::markdown::plain(&report, 60_000).replace('\n', "  \n")))
+    actions::summary(&format!(
+        "### Plan\n\n{}",
+        super::markdown::plain(&report, 60_000).replace('\n', "  \n")
+    ))
 }
 
 /// The paths that the plan names or has already tried to write.
 fn proposed_scope(plan: &Plan, project: &Path) -> Vec<String> {
-    let words =
-        plan.text.split(|c: char| c.is_whitespace() || "`\"'(),;:".contains(c)).map(|word| word.trim_end_matches('.'));
-    let written = plan.pending.iter().filter_map(|write: &Value| write["file_path"].as_str());
-    let relative = words
-        .chain(written)
-        .map(|word| Path::new(word).strip_prefix(project).unwrap_or(Path::new(word.trim_start_matches("./"))));
+    let words = plan
+        .text
+        .split(|c: char| c.is_whitespace() || "`\"'(),;:".contains(c))
+        .map(|word| word.trim_end_matches('.'));
+    let written = plan
+        .pending
+        .iter()
+        .filter_map(|write: &Value| write["file_path"].as_str());
+    let relative = words.chain(written).map(|word| {
+        Path::new(word)
+            .strip_prefix(project)
+            .unwrap_or(Path::new(word.trim_start_matches("./")))
+    });
     let is_path = |path: &&Path| {
         let spelled = path.to_string_lossy();
         let has_extension = path.extension().is_some_and(|extension| {
@@ -128,24 +172,43 @@ fn proposed_scope(plan: &Plan, project: &Path) -> Vec<String> {
         let is_new_file = has_extension
             && (spelled.contains('/')
                 || plan.text.contains(&format!("`{spelled}`"))
-                || plan
-                    .pending
-                    .iter()
-                    .any(|write| write["file_path"].as_str().is_some_and(|file| Path::new(file).ends_with(path))));
+                || plan.pending.iter().any(|write| {
+                    write["file_path"]
+                        .as_str()
+                        .is_some_and(|file| Path::new(file).ends_with(path))
+                }));
         path.is_relative()
             && !spelled.contains("..")
             && !spelled.starts_with(['~', '*'])
-            && (project.join(path).is_file() || is_new_file || (spelled.contains('/') && project.join(path).is_dir()))
+            && (project.join(path).is_file()
+                || is_new_file
+                || (spelled.contains('/') && project.join(path).is_dir()))
     };
-    relative.filter(is_path).map(|path| format!("/{}", path.display())).collect::<BTreeSet<_>>().into_iter().collect()
+    relative
+        .filter(is_path)
+        .map(|path| format!("/{}", path.display()))
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect()
 }
 
 pub fn approve(plan: &mut Plan, scope: Vec<String>, extra: Vec<String>) -> Result<()> {
     let repo = super::current_repo()?;
-    let mut scope = if scope.is_empty() { proposed_scope(plan, &repo.root) } else { scope };
+    let mut scope = if scope.is_empty() {
+        proposed_scope(plan, &repo.root)
+    } else {
+        scope
+    };
     scope.extend(extra);
-    ensure!(!scope.is_empty(), "the plan names no paths; give them with --scope");
-    plan.approval = Some(PlanApproval { hash: text::sha256(&plan.text), scope, base: super::commit(&repo, "HEAD")? });
+    ensure!(
+        !scope.is_empty(),
+        "the plan names no paths; give them with --scope"
+    );
+    plan.approval = Some(PlanApproval {
+        hash: text::sha256(&plan.text),
+        scope,
+        base: super::commit(&repo, "HEAD")?,
+    });
     Ok(())
 }
 
@@ -166,15 +229,32 @@ pub fn execute(client: &Client, file: &Path, tools: &str, mut gate: Gate) -> Res
     let session = resumable(&plan);
     let mut flags = vec!["--permission-mode", "dontAsk", "--allowedTools", tools];
     flags.extend(session.iter().flat_map(|session| ["--resume", session]));
-    let prompt =
-        format!("This plan is approved. Carry it out, changing only: {}\n\n{}", approval.scope.join(" "), plan.text);
+    let prompt = format!(
+        "This plan is approved. Carry it out, changing only: {}\n\n{}",
+        approval.scope.join(" "),
+        plan.text
+    );
     let prompt = prompt + &super::client::what_may_run(tools);
     let path: PathBuf = std::path::absolute(file)?;
-    let run = client.run(&repo.root, &prompt, &flags, &[("HOOKGATE_PLAN", &text::from_os(&path)), (super::client::NO_ATTACHMENTS, "1")]);
-    (gate.base, gate.allow, gate.result) = (Some(approval.base.clone()), approval.scope.clone(), path);
+    let run = client.run(
+        &repo.root,
+        &prompt,
+        &flags,
+        &[
+            ("HOOKGATE_PLAN", &text::from_os(&path)),
+            (super::client::NO_ATTACHMENTS, "1"),
+        ],
+    );
+    (gate.base, gate.allow, gate.result) =
+        (Some(approval.base.clone()), approval.scope.clone(), path);
     gate.expect_any = true;
     if let Ok(run) = &run {
-        plan.cost_usd = run.last().total_cost_usd + if session.is_some() { 0.0 } else { plan.cost_usd };
+        plan.cost_usd = run.last().total_cost_usd
+            + if session.is_some() {
+                0.0
+            } else {
+                plan.cost_usd
+            };
         plan.save(file)?;
     }
     gate.judge(run)

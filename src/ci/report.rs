@@ -18,10 +18,17 @@ pub struct Report {
 
 impl Report {
     pub fn run(&self) -> Result<u8> {
-        let Some(number) = actions::thread_of(&actions::event()?) else { return Ok(0) };
+        let Some(number) = actions::thread_of(&actions::event()?) else {
+            return Ok(0);
+        };
         let github = GitHub::from_env(false)?;
-        let why = if self.why.is_empty() { "a step before the gate failed, such as the project's set-up" } else { &self.why };
-        let server = std::env::var("GITHUB_SERVER_URL").unwrap_or_else(|_| "https://github.com".into());
+        let why = if self.why.is_empty() {
+            "a step before the gate failed, such as the project's set-up"
+        } else {
+            &self.why
+        };
+        let server =
+            std::env::var("GITHUB_SERVER_URL").unwrap_or_else(|_| "https://github.com".into());
         let run = std::env::var("GITHUB_RUN_ID").unwrap_or_default();
         let text = format!(
             "### hookgate {} failed\n\nNothing was published: {}\n\n[The run's log]({server}/{}/actions/runs/{run})",

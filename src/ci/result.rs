@@ -66,7 +66,8 @@ impl<'de> Visitor<'de> for Blocks {
             #[serde(default, deserialize_with = "tool_uses")]
             content: Vec<Block>,
         }
-        Body::deserialize(serde::de::value::MapAccessDeserializer::new(fields)).map(|body| body.content)
+        Body::deserialize(serde::de::value::MapAccessDeserializer::new(fields))
+            .map(|body| body.content)
     }
 }
 
@@ -103,7 +104,10 @@ fn redacted(value: Value) -> Value {
     match value {
         Value::String(text) => crate::world::tokens::redact(&text).into(),
         Value::Array(items) => items.into_iter().map(redacted).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(key, value)| (key, redacted(value))).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .map(|(key, value)| (key, redacted(value)))
+            .collect(),
         other => other,
     }
 }
@@ -114,7 +118,8 @@ impl Run {
         match path == Path::new("-") {
             true => Self::read(std::io::stdin()),
             false => Self::read(
-                std::fs::File::open(path).with_context(|| format!("the result {} is missing", path.display()))?,
+                std::fs::File::open(path)
+                    .with_context(|| format!("the result {} is missing", path.display()))?,
             ),
         }
     }
@@ -127,14 +132,26 @@ impl Run {
             .take_while(|byte| byte.is_ascii_whitespace() || "\u{feff}".as_bytes().contains(byte))
             .count();
         reader.consume(leading);
-        let first = reader.fill_buf()?.first().copied().context("the result is empty")?;
-        let (mut run, mut json) = (Self::default(), serde_json::Deserializer::from_reader(reader));
+        let first = reader
+            .fill_buf()?
+            .first()
+            .copied()
+            .context("the result is empty")?;
+        let (mut run, mut json) = (
+            Self::default(),
+            serde_json::Deserializer::from_reader(reader),
+        );
         match first {
             b'[' => json.deserialize_seq(&mut run).and_then(|()| json.end()),
-            _ => json.into_iter().try_for_each(|message| message.map(|message| run.take(message))),
+            _ => json
+                .into_iter()
+                .try_for_each(|message| message.map(|message| run.take(message))),
         }
         .context("the result is cut short or is not JSON")?;
-        ensure!(!run.results.is_empty() && !run.is_cut, "the run ends without a result");
+        ensure!(
+            !run.results.is_empty() && !run.is_cut,
+            "the run ends without a result"
+        );
         Ok(run)
     }
 
@@ -149,7 +166,10 @@ impl Run {
                     self.note_plan(&denial.tool_name, &denial.tool_input);
                 }
                 if denial.tool_use_id.is_empty()
-                    || self.denials.iter().all(|seen| seen.tool_use_id != denial.tool_use_id)
+                    || self
+                        .denials
+                        .iter()
+                        .all(|seen| seen.tool_use_id != denial.tool_use_id)
                 {
                     self.denials.push(denial);
                 }
@@ -162,12 +182,18 @@ impl Run {
     fn note_plan(&mut self, tool: &str, input: &Value) {
         let field = |name: &str| input[name].as_str().map(str::to_owned);
         let plan_file = field("file_path").filter(|path| {
-            path.contains("/.claude/plans/") || Path::new(path).starts_with(crate::world::dirs::claude().join("plans"))
+            path.contains("/.claude/plans/")
+                || Path::new(path).starts_with(crate::world::dirs::claude().join("plans"))
         });
         let plan = match (tool, plan_file) {
             ("ExitPlanMode", _) => field("plan"),
             ("Write", Some(_)) => field("content"),
-            ("Edit", Some(file)) => match self.plan.as_ref().zip(field("old_string")).zip(field("new_string")) {
+            ("Edit", Some(file)) => match self
+                .plan
+                .as_ref()
+                .zip(field("old_string"))
+                .zip(field("new_string"))
+            {
                 Some(((plan, old), new)) => Some(plan.replacen(&old, &new, 1)),
                 None => std::fs::read_to_string(file).ok(),
             },
@@ -185,7 +211,10 @@ impl Run {
     }
 
     pub fn structured_output(&self) -> Option<&Value> {
-        self.results.iter().rev().find_map(|result| result.structured_output.as_ref())
+        self.results
+            .iter()
+            .rev()
+            .find_map(|result| result.structured_output.as_ref())
     }
 
     /// A result with only what the publisher needs, redacted.
@@ -203,7 +232,10 @@ impl Run {
         format!(
             "{}\n{}",
             self.last().result.as_deref().unwrap_or_default(),
-            self.structured_output().map(Value::to_string).unwrap_or_default().replace("\\n", "\n")
+            self.structured_output()
+                .map(Value::to_string)
+                .unwrap_or_default()
+                .replace("\\n", "\n")
         )
     }
 }

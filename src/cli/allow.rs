@@ -32,35 +32,73 @@ struct Addition {
 }
 
 fn narrowest(record: &Record, policy: &PolicyFile) -> Result<Exemption> {
-    let guard = record.rule.split('/').next().and_then(Guard::named).context("the record names no guard")?;
-    ensure!(guard != Guard::SelfProtection, "nothing can be exempted from self-protection");
-    ensure!(!policy.locked.contains(&guard), "the policy locks {}, so nothing can be exempted from it", guard.name());
+    let guard = record
+        .rule
+        .split('/')
+        .next()
+        .and_then(Guard::named)
+        .context("the record names no guard")?;
+    ensure!(
+        guard != Guard::SelfProtection,
+        "nothing can be exempted from self-protection"
+    );
+    ensure!(
+        !policy.locked.contains(&guard),
+        "the policy locks {}, so nothing can be exempted from it",
+        guard.name()
+    );
     let scope = record.scope.clone().unwrap_or_default();
     if scope.path.is_none() && scope.host.is_none() && scope.command.is_none() {
         bail!("the log does not say what this refusal was about; have the call refused again");
     }
-    Ok(Exemption { rule: record.rule.clone(), path: scope.path, host: scope.host, command: scope.command, reason: None })
+    Ok(Exemption {
+        rule: record.rule.clone(),
+        path: scope.path,
+        host: scope.host,
+        command: scope.command,
+        reason: None,
+    })
 }
 
 impl Allow {
     pub fn run(self) -> Result<u8> {
         super::ensure_not_an_agent()?;
         let records = approve::findings_of(&self.code)?;
-        let cwd = Path::new(&records.first().context("the log holds no refusal with this code")?.cwd);
+        let cwd = Path::new(
+            &records
+                .first()
+                .context("the log holds no refusal with this code")?
+                .cwd,
+        );
         let project = dirs::project_of(cwd);
         let policy = Stack::load(project).merged;
-        let mut exemptions = records.iter().map(|record| narrowest(record, &policy)).collect::<Result<Vec<_>>>()?;
+        let mut exemptions = records
+            .iter()
+            .map(|record| narrowest(record, &policy))
+            .collect::<Result<Vec<_>>>()?;
         approve::show(&records);
 
-        let reason = self.reason.map_or_else(|| super::ask("Why is this safe?"), Ok)?;
-        ensure!(!reason.trim().is_empty(), "an exemption needs a reason; give one with --reason");
+        let reason = self
+            .reason
+            .map_or_else(|| super::ask("Why is this safe?"), Ok)?;
+        ensure!(
+            !reason.trim().is_empty(),
+            "an exemption needs a reason; give one with --reason"
+        );
         for exemption in &mut exemptions {
             exemption.reason = Some(reason.clone());
         }
         let addition = toml::to_string(&Addition { exemptions })?;
-        let path = if self.user { dirs::user_policy() } else { layers::project_path(project) };
+        let path = if self.user {
+            dirs::user_policy()
+        } else {
+            layers::project_path(project)
+        };
         println!("\nFor {}:\n\n{addition}", path.display());
-        ensure!(self.yes || super::confirm("Write it?")?, "nothing was written; without a terminal, add --yes");
+        ensure!(
+            self.yes || super::confirm("Write it?")?,
+            "nothing was written; without a terminal, add --yes"
+        );
         append(&path, &addition)?;
         println!("Written.");
         Ok(0)
@@ -68,10 +106,25 @@ impl Allow {
 }
 
 fn append(path: &Path, addition: &str) -> Result<()> {
-    let before = if path.exists() { std::fs::read_to_string(path)? } else { "version = 1\n".to_owned() };
-    let line_end = if before.contains("\r\n") { "\r\n" } else { "\n" };
+    let before = if path.exists() {
+        std::fs::read_to_string(path)?
+    } else {
+        "version = 1\n".to_owned()
+    };
+    let line_end = if before.contains("\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
     let after = before.trim_end().to_owned() + &format!("\n\n{addition}").replace('\n', line_end);
-    let count_mistakes = |source: &str| Layer::parse(path, source.into()).map_or(usize::MAX, |layer| layer.mistakes.len());
-    ensure!(count_mistakes(&after) <= count_mistakes(&before), "{} lists its exemptions in another form; add this one by hand", path.display());
-    write_users_file(path, after.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
+    let count_mistakes = |source: &str| {
+        Layer::parse(path, source.into()).map_or(usize::MAX, |layer| layer.mistakes.len())
+    };
+    ensure!(
+        count_mistakes(&after) <= count_mistakes(&before),
+        "{} lists its exemptions in another form; add this one by hand",
+        path.display()
+    );
+    write_users_file(path, after.as_bytes())
+        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -44,10 +44,15 @@ impl Trace {
         match effect {
             Effect::CallTool(_) => {}
             Effect::Run { spec, .. } => {
-                let source = spec.map(|spec| format!("  [spec {}, from {}]", spec.name.0, spec.origin.0));
-                self.lines.push(format!("{described}{}", source.unwrap_or_default()));
-                self.runs.push(described.trim_start_matches("runs ").to_owned());
-                self.specs.push(json!(spec.map(|spec| json!({ "name": spec.name, "from": spec.origin }))));
+                let source =
+                    spec.map(|spec| format!("  [spec {}, from {}]", spec.name.0, spec.origin.0));
+                self.lines
+                    .push(format!("{described}{}", source.unwrap_or_default()));
+                self.runs
+                    .push(described.trim_start_matches("runs ").to_owned());
+                self.specs.push(json!(
+                    spec.map(|spec| json!({ "name": spec.name, "from": spec.origin }))
+                ));
             }
             _ => {
                 self.lines.push(format!("  {described}"));
@@ -73,15 +78,30 @@ impl Trace {
             return None;
         }
         world.rewind(Default::default());
-        let mut at_risk: Vec<_> = self.foresight.at_risk(world).into_iter().map(|lost| (lost.path.symlink_metadata().map_or(0, |file| file.len()), lost.path)).collect();
+        let mut at_risk: Vec<_> = self
+            .foresight
+            .at_risk(world)
+            .into_iter()
+            .map(|lost| {
+                (
+                    lost.path.symlink_metadata().map_or(0, |file| file.len()),
+                    lost.path,
+                )
+            })
+            .collect();
         at_risk.sort();
         let mut bytes = 0;
-        let fitting = at_risk.iter().take(policy.net.max_files()).take_while(|(size, _)| {
-            bytes += size;
-            bytes <= policy.net.max_bytes()
-        });
+        let fitting = at_risk
+            .iter()
+            .take(policy.net.max_files())
+            .take_while(|(size, _)| {
+                bytes += size;
+                bytes <= policy.net.max_bytes()
+            });
         let (held, beyond) = at_risk.split_at(fitting.count());
-        let names = |files: &[(u64, std::path::PathBuf)]| world.show_all(files.iter().map(|(_, file)| file));
+        let names = |files: &[(u64, std::path::PathBuf)]| {
+            world.show_all(files.iter().map(|(_, file)| file))
+        };
         Some(match (held, beyond) {
             ([], []) => "it is not seen to destroy any unsaved file; what it does take in the project can be undone".into(),
             (_, []) => format!("holds {}", names(held)),
@@ -105,37 +125,68 @@ fn verdict_of(judgement: &Judgement) -> &'static str {
 impl Explain {
     fn call(&self) -> Result<ToolCall> {
         match &self.tool {
-            Some(tool) => claude::call(tool, &serde_json::from_str(&self.command).context("a tool's input is JSON")?),
+            Some(tool) => claude::call(
+                tool,
+                &serde_json::from_str(&self.command).context("a tool's input is JSON")?,
+            ),
             None => Ok(ToolCall::bash(&self.command)),
         }
     }
 
     pub fn run(self) -> Result<u8> {
-        let (call, payload) = (self.call()?, Payload::outside_session(std::env::current_dir()?));
+        let (call, payload) = (
+            self.call()?,
+            Payload::outside_session(std::env::current_dir()?),
+        );
         let stack = Stack::load(&payload.project_dir);
         let policy = &stack.merged;
         let world = judge::world_of(&payload, policy);
-        let settings = Settings { only: None, profile: self.profile };
+        let settings = Settings {
+            only: None,
+            profile: self.profile,
+        };
         let mut trace = Trace::default();
-        let mut judgement = judge::judge(&payload, &call, policy, settings, &world, &mut |effect| trace.note(effect, &world));
+        let mut judgement =
+            judge::judge(&payload, &call, policy, settings, &world, &mut |effect| {
+                trace.note(effect, &world)
+            });
 
         let mut notes = world.errors();
-        notes.extend(judgement.relax(policy, settings).map(|leniency| leniency.describe()));
+        notes.extend(
+            judgement
+                .relax(policy, settings)
+                .map(|leniency| leniency.describe()),
+        );
         notes.extend(stack.broken.iter().map(ToString::to_string));
         notes.extend(judgement.limit.map(|limit| limit.describe().to_owned()));
         if let Action::Run(source) = &call.action {
             notes.extend(shell::syntax_error(source).map(|error| format!("syntax error: {error}")));
         }
         let is_exempt = || {
-            let strict = PolicyFile { exemptions: Vec::new(), guards: Default::default(), ..policy.clone() };
+            let strict = PolicyFile {
+                exemptions: Vec::new(),
+                guards: Default::default(),
+                ..policy.clone()
+            };
             let world = judge::world_of(&payload, &strict);
-            !judge::judge(&payload, &call, &strict, settings, &world, &mut |_| {}).findings.is_empty()
+            !judge::judge(&payload, &call, &strict, settings, &world, &mut |_| {})
+                .findings
+                .is_empty()
         };
         let verdict = verdict_of(&judgement);
         let why = (verdict == "allow").then(|| trace.why_it_passes(is_exempt()));
         let net = trace.net(&world, policy);
-        let findings = judgement.findings.iter().map(|finding| (finding, refusal::sentence(&world, finding)));
-        let Trace { runs, specs, effects, mut lines, .. } = trace;
+        let findings = judgement
+            .findings
+            .iter()
+            .map(|finding| (finding, refusal::sentence(&world, finding)));
+        let Trace {
+            runs,
+            specs,
+            effects,
+            mut lines,
+            ..
+        } = trace;
         if self.json {
             let findings: Vec<_> = findings
                 .map(|(finding, reason)| json!({ "guard": finding.guard, "rule": finding.rule, "level": finding.level, "reason": reason, "instead": finding.instead }))
@@ -146,7 +197,9 @@ impl Explain {
             });
             println!("{explanation:#}");
         } else {
-            lines.extend(findings.map(|(finding, reason)| format!("{}: {reason}\n  Instead: {}", finding.rule, finding.instead)));
+            lines.extend(findings.map(|(finding, reason)| {
+                format!("{}: {reason}\n  Instead: {}", finding.rule, finding.instead)
+            }));
             lines.extend(notes.iter().map(|note| format!("note: {note}")));
             lines.extend(net.map(|net| format!("the net: {net}")));
             lines.extend(why.map(|why| format!("it passes because {why}")));

@@ -17,7 +17,13 @@ pub struct HookArgs {
 
 impl HookArgs {
     pub fn serve(self, only: Option<Guard>) -> u8 {
-        hook::serve(self.agent, Settings { only, profile: self.profile })
+        hook::serve(
+            self.agent,
+            Settings {
+                only,
+                profile: self.profile,
+            },
+        )
     }
 }
 
@@ -30,7 +36,8 @@ pub struct OneGuard {
 impl Subcommand for OneGuard {
     fn augment_subcommands(command: Command) -> Command {
         command.subcommands(Guard::ALL.iter().map(|guard| {
-            HookArgs::augment_args(Command::new(guard.name())).about(format!("Run one guard: {}", guard.stops()))
+            HookArgs::augment_args(Command::new(guard.name()))
+                .about(format!("Run one guard: {}", guard.stops()))
         }))
     }
 
@@ -45,9 +52,15 @@ impl Subcommand for OneGuard {
 
 impl FromArgMatches for OneGuard {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, Error> {
-        let chosen = matches.subcommand().and_then(|(name, args)| Some((Guard::named(name)?, args)));
-        let (guard, args) = chosen.ok_or_else(|| Error::new(clap::error::ErrorKind::InvalidSubcommand))?;
-        Ok(Self { guard, args: HookArgs::from_arg_matches(args)? })
+        let chosen = matches
+            .subcommand()
+            .and_then(|(name, args)| Some((Guard::named(name)?, args)));
+        let (guard, args) =
+            chosen.ok_or_else(|| Error::new(clap::error::ErrorKind::InvalidSubcommand))?;
+        Ok(Self {
+            guard,
+            args: HookArgs::from_arg_matches(args)?,
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), Error> {

@@ -20,15 +20,32 @@ pub struct Target {
 }
 
 fn agent_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Agent::all().iter().map(|agent| agent.adapter().name).chain(["all"]))
+    PossibleValuesParser::new(
+        Agent::all()
+            .iter()
+            .map(|agent| agent.adapter().name)
+            .chain(["all"]),
+    )
 }
 
 impl Target {
     fn adapters(&self) -> Result<Vec<&'static Adapter>> {
-        let is_found = |adapter: &Adapter| adapter.user_folder().is_dir() && (self.scope != Scope::Local || adapter.local_file.is_some());
-        let is_chosen = |adapter: &&Adapter| adapter.name == self.agent || (self.agent == "all" && is_found(adapter));
-        let chosen: Vec<_> = Agent::all().iter().map(|agent| agent.adapter()).filter(is_chosen).collect();
-        ensure!(!chosen.is_empty(), "no agent's settings folder was found; name one with --agent");
+        let is_found = |adapter: &Adapter| {
+            adapter.user_folder().is_dir()
+                && (self.scope != Scope::Local || adapter.local_file.is_some())
+        };
+        let is_chosen = |adapter: &&Adapter| {
+            adapter.name == self.agent || (self.agent == "all" && is_found(adapter))
+        };
+        let chosen: Vec<_> = Agent::all()
+            .iter()
+            .map(|agent| agent.adapter())
+            .filter(is_chosen)
+            .collect();
+        ensure!(
+            !chosen.is_empty(),
+            "no agent's settings folder was found; name one with --agent"
+        );
         Ok(chosen)
     }
 
@@ -36,7 +53,14 @@ impl Target {
         let binary = std::env::current_exe()?;
         let is_shared = self.scope == Scope::Project;
         for adapter in self.adapters()? {
-            self.apply(adapter, if is_shared { Wanted::OnPath } else { Wanted::At(&binary) })?;
+            self.apply(
+                adapter,
+                if is_shared {
+                    Wanted::OnPath
+                } else {
+                    Wanted::At(&binary)
+                },
+            )?;
             if adapter.name == "codex" && !self.dry_run {
                 println!("Codex skips a hook until you trust it: open /hooks there.");
             } else if is_shared && !self.dry_run {
@@ -50,13 +74,21 @@ impl Target {
         let project = dirs::current_project()?;
         for adapter in self.adapters()? {
             self.apply(adapter, Wanted::Absent)?;
-            let others = [Scope::User, Scope::Project, Scope::Local].into_iter().filter(|scope| *scope != self.scope);
-            for path in others.flat_map(|scope| adapter.settings_path(scope, &project)).filter(|path| settings::has_hookgate(adapter, path)) {
+            let others = [Scope::User, Scope::Project, Scope::Local]
+                .into_iter()
+                .filter(|scope| *scope != self.scope);
+            for path in others
+                .flat_map(|scope| adapter.settings_path(scope, &project))
+                .filter(|path| settings::has_hookgate(adapter, path))
+            {
                 println!("Left in place: the entries in {}.", path.display());
             }
         }
         let remains = [
-            (dirs::state(), "the log and the net's copies of your files, `.env` and other secrets among them"),
+            (
+                dirs::state(),
+                "the log and the net's copies of your files, `.env` and other secrets among them",
+            ),
             (dirs::user_policy(), "your policy"),
             (project.join(dirs::PROJECT_POLICY), "the project's policy"),
             (std::env::current_exe()?, "the binary"),
@@ -74,11 +106,22 @@ impl Target {
             println!("{} needs no change.", path.display());
         } else if self.dry_run {
             let [before, after] = [before, after].map(Option::unwrap_or_default);
-            print!("Would change {}:\n{}", path.display(), similar::TextDiff::from_lines(&before, &after).unified_diff());
+            print!(
+                "Would change {}:\n{}",
+                path.display(),
+                similar::TextDiff::from_lines(&before, &after).unified_diff()
+            );
         } else {
-            let written = after.map_or_else(|| std::fs::remove_file(&path), |after| write_users_file(&path, after.as_bytes()));
+            let written = after.map_or_else(
+                || std::fs::remove_file(&path),
+                |after| write_users_file(&path, after.as_bytes()),
+            );
             written.with_context(|| format!("cannot write {}", path.display()))?;
-            let done = if matches!(wanted, Wanted::Absent) { "Removed hookgate from" } else { "Added hookgate to" };
+            let done = if matches!(wanted, Wanted::Absent) {
+                "Removed hookgate from"
+            } else {
+                "Added hookgate to"
+            };
             println!("{done} {}.", path.display());
         }
         Ok(())
@@ -90,11 +133,19 @@ pub fn doctor() -> Result<u8> {
     for diagnosis in &diagnoses {
         match diagnosis.grade {
             Grade::Ok => println!("ok       {}", diagnosis.what),
-            Grade::Warning => println!("warning  {}\n         fix: {}", diagnosis.what, diagnosis.fix),
-            Grade::Unprotected => println!("problem  {}\n         fix: {}", diagnosis.what, diagnosis.fix),
+            Grade::Warning => println!(
+                "warning  {}\n         fix: {}",
+                diagnosis.what, diagnosis.fix
+            ),
+            Grade::Unprotected => println!(
+                "problem  {}\n         fix: {}",
+                diagnosis.what, diagnosis.fix
+            ),
         }
     }
-    let is_unprotected = diagnoses.iter().any(|diagnosis| diagnosis.grade == Grade::Unprotected);
+    let is_unprotected = diagnoses
+        .iter()
+        .any(|diagnosis| diagnosis.grade == Grade::Unprotected);
     println!(
         "{}",
         if is_unprotected {

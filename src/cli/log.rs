@@ -32,9 +32,19 @@ pub struct Log {
 }
 
 pub fn seconds(span: &str) -> Result<i64> {
-    let units = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
-    let parsed =
-        units.into_iter().find_map(|(unit, length)| span.strip_suffix(unit)?.parse::<i64>().ok()?.checked_mul(length));
+    let units = [
+        ('s', 1),
+        ('m', 60),
+        ('h', 3600),
+        ('d', 86_400),
+        ('w', 604_800),
+    ];
+    let parsed = units.into_iter().find_map(|(unit, length)| {
+        span.strip_suffix(unit)?
+            .parse::<i64>()
+            .ok()?
+            .checked_mul(length)
+    });
     parsed.context("give a number and a unit, as in 30m, 12h or 7d")
 }
 
@@ -42,17 +52,23 @@ impl Log {
     pub fn run(self) -> Result<u8> {
         let project = crate::world::dirs::current_project()?;
         let wanted = |record: &Record| {
-            self.rule
-                .as_ref()
-                .is_none_or(|rule| record.rule == *rule || record.rule.split('/').any(|part| part == rule))
-                && self.outcome.is_none_or(|outcome| record.outcome == outcome)
-                && self.session.as_ref().is_none_or(|session| record.session.starts_with(session))
-                && self.since.is_none_or(|span| crate::state::now().as_second() - record.time.as_second() <= span)
+            self.rule.as_ref().is_none_or(|rule| {
+                record.rule == *rule || record.rule.split('/').any(|part| part == rule)
+            }) && self.outcome.is_none_or(|outcome| record.outcome == outcome)
+                && self
+                    .session
+                    .as_ref()
+                    .is_none_or(|session| record.session.starts_with(session))
+                && self.since.is_none_or(|span| {
+                    crate::state::now().as_second() - record.time.as_second() <= span
+                })
                 && (!self.project || std::path::Path::new(&record.cwd).starts_with(&project))
         };
         let mut records = log::read().context("cannot read the log")?;
         records.retain(wanted);
-        let records = &records[records.len().saturating_sub(self.limit.unwrap_or(usize::MAX))..];
+        let records = &records[records
+            .len()
+            .saturating_sub(self.limit.unwrap_or(usize::MAX))..];
         if records.is_empty() && !self.json {
             eprintln!("No records.");
         }
@@ -64,7 +80,10 @@ impl Log {
             }
             for ((rule, outcome), count) in counts {
                 match self.json {
-                    true => println!("{}", serde_json::json!({ "rule": rule, "outcome": outcome, "count": count })),
+                    true => println!(
+                        "{}",
+                        serde_json::json!({ "rule": rule, "outcome": outcome, "count": count })
+                    ),
                     false => println!("{count:6}  {outcome:8}  {rule}"),
                 }
             }

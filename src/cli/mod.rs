@@ -76,21 +76,40 @@ enum Command {
 }
 
 pub fn run(mut args: Vec<OsString>) -> u8 {
-    let linked =
-        args.first().and_then(|program| name_of(Path::new(program)).strip_prefix("hookgate-").and_then(Guard::named));
+    let linked = args.first().and_then(|program| {
+        name_of(Path::new(program))
+            .strip_prefix("hookgate-")
+            .and_then(Guard::named)
+    });
     if let Some(guard) = linked {
         args.insert(1, guard.name().into());
     }
-    let name = args.get(1).and_then(|name| name.to_str()).unwrap_or_default();
+    let name = args
+        .get(1)
+        .and_then(|name| name.to_str())
+        .unwrap_or_default();
     let only = Guard::named(name);
     let is_hook = name == "hook" || only.is_some();
     // Building clap's tables would cost more than judging most calls.
     if is_hook && args.len() == 2 {
-        let agent = if std::env::var_os("CLAUDECODE").is_some() { Agent::Claude } else { Agent::from_env() };
-        return hook::serve(agent, Settings { only, profile: None });
+        let agent = if std::env::var_os("CLAUDECODE").is_some() {
+            Agent::Claude
+        } else {
+            Agent::from_env()
+        };
+        return hook::serve(
+            agent,
+            Settings {
+                only,
+                profile: None,
+            },
+        );
     }
     // Other clients run the entries in Claude Code's settings too, and drop their `args`.
-    if args.len() == 1 && std::env::var_os("CLAUDE_PROJECT_DIR").is_some() && !std::io::stdin().is_terminal() {
+    if args.len() == 1
+        && std::env::var_os("CLAUDE_PROJECT_DIR").is_some()
+        && !std::io::stdin().is_terminal()
+    {
         return hook::serve(Agent::from_env(), Settings::default());
     }
     match Cli::try_parse_from(&args) {
@@ -112,13 +131,24 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
                         && args.len() > 1)) =>
         {
             let _ = error.print();
-            let cause = format!("its hook entry is wrong: {}", error.to_string().lines().next().unwrap_or_default());
+            let cause = format!(
+                "its hook entry is wrong: {}",
+                error.to_string().lines().next().unwrap_or_default()
+            );
             let code = Agent::Claude.send(&hook::failure(&cause));
-            if is_hook || is_payload_waiting() { code } else { 1 }
+            if is_hook || is_payload_waiting() {
+                code
+            } else {
+                1
+            }
         }
         Err(error) => {
             let _ = error.print();
-            if error.use_stderr() && args.len() == 1 { 1 } else { error.exit_code() as u8 }
+            if error.use_stderr() && args.len() == 1 {
+                1
+            } else {
+                error.exit_code() as u8
+            }
         }
     }
 }
@@ -128,7 +158,10 @@ fn end_quietly_on_a_closed_pipe() {
     const AS_BY_SIGPIPE: i32 = 128 + libc::SIGPIPE;
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if panic.payload_as_str().is_some_and(|message| message.contains("Broken pipe")) {
+        if panic
+            .payload_as_str()
+            .is_some_and(|message| message.contains("Broken pipe"))
+        {
             std::process::exit(AS_BY_SIGPIPE);
         }
         report(panic);
@@ -159,7 +192,12 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Plan(plan) => plan.run(),
         Command::Ci(ci) => ci.run(),
         Command::Completions { shell } => {
-            clap_complete::generate(shell, &mut Cli::command(), "hookgate", &mut std::io::stdout());
+            clap_complete::generate(
+                shell,
+                &mut Cli::command(),
+                "hookgate",
+                &mut std::io::stdout(),
+            );
             Ok(0)
         }
         Command::Man { dir } => {
@@ -180,11 +218,17 @@ fn ask(question: &str) -> Result<String> {
 }
 
 fn confirm(question: &str) -> Result<bool> {
-    Ok(matches!(ask(&format!("{question} [y/N]"))?.to_lowercase().as_str(), "y" | "yes"))
+    Ok(matches!(
+        ask(&format!("{question} [y/N]"))?.to_lowercase().as_str(),
+        "y" | "yes"
+    ))
 }
 
 /// Claude Code marks the environment of everything that its agent starts.
 fn ensure_not_an_agent() -> Result<()> {
-    anyhow::ensure!(std::env::var_os("CLAUDECODE").is_none(), "only a person can do this, in a terminal of their own");
+    anyhow::ensure!(
+        std::env::var_os("CLAUDECODE").is_none(),
+        "only a person can do this, in a terminal of their own"
+    );
     Ok(())
 }

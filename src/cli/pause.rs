@@ -16,12 +16,19 @@ pub struct Pause {
 impl Pause {
     pub fn run(self) -> Result<u8> {
         super::ensure_not_an_agent()?;
-        ensure!((1..=MAX_SECONDS).contains(&self.span), "a pause lasts a day at most; for a trial, set `observe = true` in the policy");
+        ensure!(
+            (1..=MAX_SECONDS).contains(&self.span),
+            "a pause lasts a day at most; for a trial, set `observe = true` in the policy"
+        );
         let end = state::now() + jiff::SignedDuration::from_secs(self.span);
         pause::start(end).context("cannot record the pause")?;
         let locked = Stack::load(&dirs::current_project()?).merged.locked;
-        let staying = ["the net", "self-protection"].into_iter().chain(locked.iter().map(|guard| guard.name()));
-        println!("Paused in all your projects until {end:.0}, or until `hookgate resume`. What would be stopped is logged.");
+        let staying = ["the net", "self-protection"]
+            .into_iter()
+            .chain(locked.iter().map(|guard| guard.name()));
+        println!(
+            "Paused in all your projects until {end:.0}, or until `hookgate resume`. What would be stopped is logged."
+        );
         println!("Still on: {}.", text::list(staying.map(str::to_owned)));
         Ok(0)
     }

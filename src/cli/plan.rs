@@ -65,11 +65,18 @@ enum Step {
 
 impl PlanCommand {
     pub fn run(self) -> Result<u8> {
-        let file = self.file.map_or_else(|| dirs::current_project().map(|project| plans::path_for(&project)), Ok)?;
+        let file = self.file.map_or_else(
+            || dirs::current_project().map(|project| plans::path_for(&project)),
+            Ok,
+        )?;
         match self.step {
             Step::New { task, client } => plan::draft(&client, &task, None, &file),
-            Step::Revise { note, client } => plan::draft(&client, &note, Some(Plan::load(&file)?), &file),
-            Step::Show { result: Some(result) } => plan::show(&plan::from_run(&Run::open(&result)?)?).map(|()| 0),
+            Step::Revise { note, client } => {
+                plan::draft(&client, &note, Some(Plan::load(&file)?), &file)
+            }
+            Step::Show {
+                result: Some(result),
+            } => plan::show(&plan::from_run(&Run::open(&result)?)?).map(|()| 0),
             Step::Show { result: None } => plan::show(&Plan::load(&file)?).map(|()| 0),
             Step::Approve { scope, also } => {
                 super::ensure_not_an_agent()?;
@@ -78,9 +85,23 @@ impl PlanCommand {
                 approved.save(&file)?;
                 plan::show(&approved).map(|()| 0)
             }
-            Step::Run { allowed_tools, run, patch_out, warn_on_denials, client } => {
-                plan::execute(&client, &file, &allowed_tools, Gate { run, patch_out, warn_on_denials, ..Gate::default() })
-            }
+            Step::Run {
+                allowed_tools,
+                run,
+                patch_out,
+                warn_on_denials,
+                client,
+            } => plan::execute(
+                &client,
+                &file,
+                &allowed_tools,
+                Gate {
+                    run,
+                    patch_out,
+                    warn_on_denials,
+                    ..Gate::default()
+                },
+            ),
         }
     }
 }

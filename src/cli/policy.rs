@@ -38,9 +38,17 @@ impl Policy {
         let project = dirs::current_project()?;
         match self {
             Policy::Init { user } => {
-                let path = if user { dirs::user_policy() } else { project.join(dirs::PROJECT_POLICY) };
+                let path = if user {
+                    dirs::user_policy()
+                } else {
+                    project.join(dirs::PROJECT_POLICY)
+                };
                 ensure!(!path.exists(), "{} exists already", path.display());
-                let proposals = if user { Vec::new() } else { proposals::for_project(&project) };
+                let proposals = if user {
+                    Vec::new()
+                } else {
+                    proposals::for_project(&project)
+                };
                 write_users_file(&path, proposals::in_starter(&proposals).as_bytes())?;
                 println!("Wrote {}.", path.display());
                 for proposal in &proposals {
@@ -48,7 +56,8 @@ impl Policy {
                 }
             }
             Policy::Check { file: Some(file) } => {
-                let layer = layers::read(&file).with_context(|| format!("{} does not exist", file.display()))?;
+                let layer = layers::read(&file)
+                    .with_context(|| format!("{} does not exist", file.display()))?;
                 return Ok(check(Stack::with_project(Some(layer)), &project));
             }
             Policy::Check { file: None } => return Ok(check(Stack::load(&project), &project)),
@@ -62,22 +71,50 @@ impl Policy {
 fn check(mut stack: Stack, project: &Path) -> u8 {
     let mut problems = std::mem::take(&mut stack.broken);
     for layer in &stack.layers {
-        problems.extend(layer.file.rules.iter().flat_map(|rule| check_rule(layer, rule, project)));
+        problems.extend(
+            layer
+                .file
+                .rules
+                .iter()
+                .flat_map(|rule| check_rule(layer, rule, project)),
+        );
         for (name, written) in &layer.file.programs {
             let faults = examples::faults(written, &stack.merged, project).into_iter();
-            problems.extend(faults.map(|fault| layer.problem(name, format!("spec {name}: {fault}"))));
+            problems
+                .extend(faults.map(|fault| layer.problem(name, format!("spec {name}: {fault}"))));
         }
         let paths = &layer.file.paths;
-        for glob in [&paths.precious, &paths.protected, &paths.add_only, &paths.secret, &paths.disposable].into_iter().flatten() {
-            problems
-                .extend(crate::world::path_list::check(glob).err().map(|error| layer.problem(glob, error.to_string())));
+        for glob in [
+            &paths.precious,
+            &paths.protected,
+            &paths.add_only,
+            &paths.secret,
+            &paths.disposable,
+        ]
+        .into_iter()
+        .flatten()
+        {
+            problems.extend(
+                crate::world::path_list::check(glob)
+                    .err()
+                    .map(|error| layer.problem(glob, error.to_string())),
+            );
         }
         let known = rule_names(&stack.merged);
-        for exemption in layer.file.exemptions.iter().filter(|exemption| !known.contains(&exemption.rule)) {
-            let nearest = layers::nearest(&exemption.rule, known.iter().map(String::as_str)).unwrap_or_default();
+        for exemption in layer
+            .file
+            .exemptions
+            .iter()
+            .filter(|exemption| !known.contains(&exemption.rule))
+        {
+            let nearest = layers::nearest(&exemption.rule, known.iter().map(String::as_str))
+                .unwrap_or_default();
             problems.push(layer.problem(
                 &exemption.rule,
-                format!("no rule is called `{}`; did you mean `{nearest}`?", exemption.rule),
+                format!(
+                    "no rule is called `{}`; did you mean `{nearest}`?",
+                    exemption.rule
+                ),
             ));
         }
     }
@@ -88,7 +125,10 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
         println!("error: {problem}");
     }
     if problems.is_empty() {
-        let (files, rules) = (text::count(stack.layers.len(), "file"), text::count(stack.merged.rules.len(), "rule"));
+        let (files, rules) = (
+            text::count(stack.layers.len(), "file"),
+            text::count(stack.merged.rules.len(), "rule"),
+        );
         println!("The policy is sound: {files}, {rules}.");
     }
     (!problems.is_empty()).into()
@@ -99,7 +139,12 @@ fn rule_names(policy: &PolicyFile) -> Vec<String> {
     let mut names = Vec::new();
     for guard in Guard::ALL {
         names.push(guard.name().to_owned());
-        names.extend(guard.kinds().split_ascii_whitespace().map(|kind| format!("{}/{kind}", guard.name())));
+        names.extend(
+            guard
+                .kinds()
+                .split_ascii_whitespace()
+                .map(|kind| format!("{}/{kind}", guard.name())),
+        );
     }
     for rule in &policy.rules {
         names.extend([rule.name.clone(), format!("rules/{}", rule.name)]);
@@ -109,12 +154,24 @@ fn rule_names(policy: &PolicyFile) -> Vec<String> {
 
 fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
     if let Some(Err(error)) = rule.regex.as_deref().map(regex::Regex::new) {
-        return vec![layer.problem(rule.regex.as_deref().unwrap_or_default(), format!("rule {}: {error}", rule.name))];
+        return vec![layer.problem(
+            rule.regex.as_deref().unwrap_or_default(),
+            format!("rule {}: {error}", rule.name),
+        )];
     }
-    let policy = PolicyFile { rules: vec![Rule { action: Level::Block, ..rule.clone() }], ..PolicyFile::default() };
+    let policy = PolicyFile {
+        rules: vec![Rule {
+            action: Level::Block,
+            ..rule.clone()
+        }],
+        ..PolicyFile::default()
+    };
     let payload = Payload::outside_session(project.to_owned());
     let matches = |example: &str| {
-        let settings = Settings { only: Some(Guard::Rules), profile: None };
+        let settings = Settings {
+            only: Some(Guard::Rules),
+            profile: None,
+        };
         !judge::judge(
             &payload,
             &example_call(rule, example),
@@ -126,18 +183,31 @@ fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
         .findings
         .is_empty()
     };
-    let missed = rule.must_match.iter().filter(|example| !matches(example)).map(|example| (example, "does not match"));
-    let caught =
-        rule.must_not_match.iter().filter(|example| matches(example)).map(|example| (example, "wrongly matches"));
+    let missed = rule
+        .must_match
+        .iter()
+        .filter(|example| !matches(example))
+        .map(|example| (example, "does not match"));
+    let caught = rule
+        .must_not_match
+        .iter()
+        .filter(|example| matches(example))
+        .map(|example| (example, "wrongly matches"));
     missed
         .chain(caught)
-        .map(|(example, how)| layer.problem(example, format!("rule {} {how} `{example}`", rule.name)))
+        .map(|(example, how)| {
+            layer.problem(example, format!("rule {} {how} `{example}`", rule.name))
+        })
         .collect()
 }
 
 /// The examples of a rule that names only a tool are tools' names.
 fn example_call(rule: &Rule, example: &str) -> ToolCall {
-    if rule.program.is_none() && rule.regex.is_none() { ToolCall::new(example, crate::action::Action::Control) } else { ToolCall::bash(example) }
+    if rule.program.is_none() && rule.regex.is_none() {
+        ToolCall::new(example, crate::action::Action::Control)
+    } else {
+        ToolCall::bash(example)
+    }
 }
 
 /// Each value under its dotted key; a list's items come one by one, marked `+=`.
@@ -146,20 +216,29 @@ fn flatten(key: &str, value: &Value) -> Vec<(String, Value)> {
         Value::Null => Vec::new(),
         Value::Object(fields) => fields
             .iter()
-            .flat_map(|(name, value)| flatten(format!("{key}.{name}").trim_start_matches('.'), value))
+            .flat_map(|(name, value)| {
+                flatten(format!("{key}.{name}").trim_start_matches('.'), value)
+            })
             .collect(),
-        Value::Array(items) => items.iter().map(|item| (format!("{key} +="), item.clone())).collect(),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| (format!("{key} +="), item.clone()))
+            .collect(),
         _ => vec![(format!("{key} ="), value.clone())],
     }
 }
 
 fn show(stack: &Stack) -> Result<()> {
-    let guards: serde_json::Map<_, _> =
-        Guard::ALL.iter().map(|guard| (guard.name().to_string(), json!("block"))).collect();
+    let guards: serde_json::Map<_, _> = Guard::ALL
+        .iter()
+        .map(|guard| (guard.name().to_string(), json!("block")))
+        .collect();
     let approval = json!({ "phrase": PolicyFile::default().phrase(), "allow_print_prompt": false, "ask_on_retry": true });
     let defaults = json!({ "observe": false, "on_error": "allow", "ddl": "remote", "guards": guards, "approval": approval });
-    let mut lines: Vec<_> =
-        flatten("", &defaults).into_iter().map(|(key, value)| (key, value, "default".to_owned())).collect();
+    let mut lines: Vec<_> = flatten("", &defaults)
+        .into_iter()
+        .map(|(key, value)| (key, value, "default".to_owned()))
+        .collect();
     for layer in &stack.layers {
         for (key, value) in flatten("", &serde_json::to_value(&layer.file)?) {
             lines.retain(|(earlier, ..)| *earlier != key || key.ends_with("+="));

@@ -16,7 +16,8 @@ use crate::world::{dirs, documents, text};
 /// A longer line is a tool's result, or a call that the hook would refuse for its size.
 const MAX_LINE_BYTES: u64 = 8 << 20;
 const PROGRESS_BYTES: u64 = 16 << 20;
-const CAVEAT: &str = "Calls are judged against today's disk, repository and policy, not as they were then.";
+const CAVEAT: &str =
+    "Calls are judged against today's disk, repository and policy, not as they were then.";
 
 #[derive(clap::Args)]
 pub struct Replay {
@@ -47,8 +48,12 @@ struct Mode {
 
 impl Mode {
     fn is_concerned_by(&self, line: &[u8]) -> bool {
-        let marks = ["\"tool_use\"", "\"permissionMode\""].into_iter().chain(self.leaving.as_deref());
-        marks.into_iter().any(|mark| memchr::memmem::find(line, mark.as_bytes()).is_some())
+        let marks = ["\"tool_use\"", "\"permissionMode\""]
+            .into_iter()
+            .chain(self.leaving.as_deref());
+        marks
+            .into_iter()
+            .any(|mark| memchr::memmem::find(line, mark.as_bytes()).is_some())
     }
 
     fn follow(&mut self, entry: &Value) {
@@ -58,7 +63,12 @@ impl Mode {
         for block in blocks_of(entry) {
             if block["name"] == "ExitPlanMode" {
                 self.leaving = block["id"].as_str().map(str::to_owned);
-            } else if self.leaving.take_if(|id| block["tool_use_id"] == **id).is_some() && block["is_error"] != true {
+            } else if self
+                .leaving
+                .take_if(|id| block["tool_use_id"] == **id)
+                .is_some()
+                && block["is_error"] != true
+            {
                 self.is_plan = false;
             }
         }
@@ -67,7 +77,11 @@ impl Mode {
 
 /// A `progress` entry wraps a subagent's message.
 fn blocks_of(entry: &Value) -> &[Value] {
-    let entry = if entry["type"] == "progress" { &entry["data"]["message"] } else { entry };
+    let entry = if entry["type"] == "progress" {
+        &entry["data"]["message"]
+    } else {
+        entry
+    };
     documents::items(&entry["message"]["content"])
 }
 
@@ -79,7 +93,11 @@ impl Replay {
                 .join("projects")
                 .join(text::from_os(&project).replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
             self.transcripts = transcripts_below(&dir);
-            ensure!(!self.transcripts.is_empty(), "no transcripts in {}; name some", dir.display());
+            ensure!(
+                !self.transcripts.is_empty(),
+                "no transcripts in {}; name some",
+                dir.display()
+            );
         }
         let policy = Stack::load(&project).merged;
         let mut totals = Totals::default();
@@ -87,7 +105,13 @@ impl Replay {
             self.replay(path, &project, &policy, &mut totals)
                 .with_context(|| format!("cannot read {}", path.display()))?;
         }
-        let Totals { calls, stopped, skipped_lines, by_rule, .. } = totals;
+        let Totals {
+            calls,
+            stopped,
+            skipped_lines,
+            by_rule,
+            ..
+        } = totals;
         if self.json {
             println!(
                 "{}",
@@ -104,25 +128,44 @@ impl Replay {
         Ok(0)
     }
 
-    fn replay(&self, path: &Path, project: &Path, policy: &PolicyFile, totals: &mut Totals) -> Result<()> {
+    fn replay(
+        &self,
+        path: &Path,
+        project: &Path,
+        policy: &PolicyFile,
+        totals: &mut Totals,
+    ) -> Result<()> {
         let file = File::open(path)?;
         let size = file.metadata()?.len().max(1);
         let (mut reader, mut line, mut done) = (BufReader::new(file), Vec::new(), 0);
-        let mut payload = Payload { transcript: Some(path.to_owned()), ..Payload::outside_session(project.to_owned()) };
+        let mut payload = Payload {
+            transcript: Some(path.to_owned()),
+            ..Payload::outside_session(project.to_owned())
+        };
         let mut mode = Mode::default();
-        while let length @ 1.. = reader.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64 {
+        while let length @ 1.. = reader
+            .by_ref()
+            .take(MAX_LINE_BYTES)
+            .read_until(b'\n', &mut line)? as u64
+        {
             if (done + length) / PROGRESS_BYTES > done / PROGRESS_BYTES {
                 eprint!(
                     "{}: {}%{}",
                     path.display(),
                     100 * done / size,
-                    if std::io::stderr().is_terminal() { '\r' } else { '\n' }
+                    if std::io::stderr().is_terminal() {
+                        '\r'
+                    } else {
+                        '\n'
+                    }
                 );
             }
             done += length;
-            match mode.is_concerned_by(&line)
-                .then(|| serde_json::from_slice::<Value>(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line)))
-            {
+            match mode.is_concerned_by(&line).then(|| {
+                serde_json::from_slice::<Value>(
+                    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line),
+                )
+            }) {
                 Some(Ok(entry)) => {
                     mode.follow(&entry);
                     payload.is_plan_mode = mode.is_plan;
@@ -131,10 +174,16 @@ impl Replay {
                         .map(PathBuf::from)
                         .filter(|cwd| cwd.is_dir())
                         .unwrap_or_else(|| project.to_owned());
-                    payload.project_dir =
-                        if payload.cwd.starts_with(project) { project.to_owned() } else { payload.cwd.clone() };
+                    payload.project_dir = if payload.cwd.starts_with(project) {
+                        project.to_owned()
+                    } else {
+                        payload.cwd.clone()
+                    };
                     let is_subagents = entry["type"] == "progress" || entry["isSidechain"] == true;
-                    for block in blocks_of(&entry).iter().filter(|block| block["type"] == "tool_use") {
+                    for block in blocks_of(&entry)
+                        .iter()
+                        .filter(|block| block["type"] == "tool_use")
+                    {
                         let id = block["id"].as_str().filter(|_| is_subagents);
                         if id.is_none_or(|id| totals.subagent_calls.insert(id.to_owned())) {
                             self.judge(block, &entry, &payload, policy, totals);
@@ -149,18 +198,39 @@ impl Replay {
         Ok(())
     }
 
-    fn judge(&self, block: &Value, entry: &Value, payload: &Payload, policy: &PolicyFile, totals: &mut Totals) {
-        let Ok(call) = claude::call(block["name"].as_str().unwrap_or_default(), &block["input"]) else {
+    fn judge(
+        &self,
+        block: &Value,
+        entry: &Value,
+        payload: &Payload,
+        policy: &PolicyFile,
+        totals: &mut Totals,
+    ) {
+        let Ok(call) = claude::call(block["name"].as_str().unwrap_or_default(), &block["input"])
+        else {
             totals.skipped_lines += 1;
             return;
         };
         let world = judge::world_of(payload, policy);
-        let judgement = judge::judge(payload, &call, policy, Settings::default(), &world, &mut |_| {});
+        let judgement = judge::judge(
+            payload,
+            &call,
+            policy,
+            Settings::default(),
+            &world,
+            &mut |_| {},
+        );
         totals.calls += 1;
-        let finding = judgement.findings.first().filter(|finding| finding.level > Level::Warn);
-        let by_limit = judgement.limit.map(|limit| ("limit".to_owned(), limit.describe().to_owned()));
-        let Some((rule, reason)) =
-            finding.map(|finding| (finding.rule.clone(), refusal::sentence(&world, finding))).or(by_limit)
+        let finding = judgement
+            .findings
+            .first()
+            .filter(|finding| finding.level > Level::Warn);
+        let by_limit = judgement
+            .limit
+            .map(|limit| ("limit".to_owned(), limit.describe().to_owned()));
+        let Some((rule, reason)) = finding
+            .map(|finding| (finding.rule.clone(), refusal::sentence(&world, finding)))
+            .or(by_limit)
         else {
             return;
         };
@@ -178,11 +248,24 @@ impl Replay {
 }
 
 fn transcripts_below(dir: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    let entries = std::fs::read_dir(dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path());
     let mut files: Vec<_> = entries
-        .flat_map(|path| if path.is_dir() && !path.is_symlink() { transcripts_below(&path) } else { vec![path] })
+        .flat_map(|path| {
+            if path.is_dir() && !path.is_symlink() {
+                transcripts_below(&path)
+            } else {
+                vec![path]
+            }
+        })
         .collect();
-    files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    files.retain(|file| {
+        file.extension()
+            .is_some_and(|extension| extension == "jsonl")
+    });
     files.sort();
     files
 }

@@ -49,15 +49,24 @@ pub struct Database {
 
 impl Database {
     pub fn hosted(service: &str, targets: Vec<Target>) -> Self {
-        Self { targets, ..Self::at(Location::Remote(service.to_owned())) }
+        Self {
+            targets,
+            ..Self::at(Location::Remote(service.to_owned()))
+        }
     }
 
     pub fn at(location: Location) -> Self {
-        Self { location, ..Self::default() }
+        Self {
+            location,
+            ..Self::default()
+        }
     }
 
     pub fn describe(&self, world: &World) -> String {
-        let name = self.name.as_ref().map_or("the database".into(), |name| format!("database {name}"));
+        let name = self
+            .name
+            .as_ref()
+            .map_or("the database".into(), |name| format!("database {name}"));
         match &self.location {
             Location::Memory => "an in-memory database".into(),
             Location::File(path) => world.show(path),

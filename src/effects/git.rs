@@ -10,8 +10,8 @@ use crate::world::git::{Change, Repo};
 pub enum GitEffect {
     /// Throws away these entries of the status.
     Discard(Vec<Change>),
-/// The same, for files that the command names one by one.
-Revert(Vec<Change>),
+    /// The same, for files that the command names one by one.
+    Revert(Vec<Change>),
     /// Drops one entry of the stash list, or all of them.
     DropStash {
         repo: Rc<Repo>,
@@ -61,18 +61,36 @@ impl SafetyNet {
 impl GitEffect {
     pub(super) fn describe(&self, world: &World) -> String {
         match self {
-            GitEffect::Discard(changes) | GitEffect::Revert(changes) if changes.is_empty() => "discards nothing".into(),
-            GitEffect::Discard(changes) | GitEffect::Revert(changes) => format!("discards {}", world.show_all(changes.iter().map(|c| &c.path))),
-            GitEffect::DropStash { position: Some(position), .. } => format!("drops stash@{{{position}}}"),
+            GitEffect::Discard(changes) | GitEffect::Revert(changes) if changes.is_empty() => {
+                "discards nothing".into()
+            }
+            GitEffect::Discard(changes) | GitEffect::Revert(changes) => format!(
+                "discards {}",
+                world.show_all(changes.iter().map(|c| &c.path))
+            ),
+            GitEffect::DropStash {
+                position: Some(position),
+                ..
+            } => format!("drops stash@{{{position}}}"),
             GitEffect::DropStash { .. } => "drops every stash".into(),
-            GitEffect::DeleteBranches { names, .. } => format!("deletes branch {}", names.join(", ")),
-            GitEffect::Push { remote, branch, kind, .. } => {
+            GitEffect::DeleteBranches { names, .. } => {
+                format!("deletes branch {}", names.join(", "))
+            }
+            GitEffect::Push {
+                remote,
+                branch,
+                kind,
+                ..
+            } => {
                 let verb = match kind {
                     PushKind::Plain => "pushes",
                     PushKind::WithLease | PushKind::Force => "force-pushes",
                     PushKind::Delete => "deletes",
                 };
-                format!("{verb} {} on {remote}", branch.as_deref().unwrap_or("a branch"))
+                format!(
+                    "{verb} {} on {remote}",
+                    branch.as_deref().unwrap_or("a branch")
+                )
             }
             GitEffect::RemoveSafetyNet(what) => format!("would {}", what.describe()),
             GitEffect::Stage(path) => format!("stages {}", world.show(path)),

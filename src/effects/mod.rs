@@ -85,7 +85,16 @@ pub enum Effect {
 
 impl Effect {
     pub fn changes_something(&self) -> bool {
-        !matches!(self, Effect::Run { .. } | Effect::CallTool(_) | Effect::Reveal(_) | Effect::Data { impact: Impact::Read, .. })
+        !matches!(
+            self,
+            Effect::Run { .. }
+                | Effect::CallTool(_)
+                | Effect::Reveal(_)
+                | Effect::Data {
+                    impact: Impact::Read,
+                    ..
+                }
+        )
     }
 
     pub fn changed_paths(&self) -> Vec<&PathBuf> {
@@ -99,7 +108,10 @@ impl Effect {
     /// Lets later steps of the call see this one's result.
     pub fn apply(self, world: &World) {
         match self {
-            Effect::Delete { path, reach: Reach::Named | Reach::Swept } => world.put(&path, Entry::Gone),
+            Effect::Delete {
+                path,
+                reach: Reach::Named | Reach::Swept,
+            } => world.put(&path, Entry::Gone),
             Effect::Move { from, to } => world.rename(&from, &to),
             Effect::Write { path, how, content } => match how {
                 How::Replace | How::Edit => world.write(&path, content),
@@ -117,25 +129,48 @@ impl Effect {
             Effect::Run { words, .. } => format!("runs {}", text::excerpt(&words.join(" "), 200)),
             Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
             Effect::DeleteBlind { variable } => format!("deletes whatever ${variable} names"),
-            Effect::Move { from, to } => format!("moves {} to {}", world.show(from), world.show(to)),
+            Effect::Move { from, to } => {
+                format!("moves {} to {}", world.show(from), world.show(to))
+            }
             Effect::Write { path, how, .. } => format!("{} {}", how.verb(), world.show(path)),
             Effect::WipeDevice(device) => format!("wipes {device}"),
-            Effect::DeleteRemotely { host, path } => format!("deletes {} on {host}", text::excerpt(path, 200)),
-            Effect::TreePermissions(path) => format!("changes the permissions of all below {}", world.show(path)),
-            Effect::Kill(victims) if victims.is_empty() => "kills nothing that is running now".into(),
-            Effect::Kill(victims) => format!("kills {}", text::list(victims.iter().map(|victim| victim.name.clone()))),
+            Effect::DeleteRemotely { host, path } => {
+                format!("deletes {} on {host}", text::excerpt(path, 200))
+            }
+            Effect::TreePermissions(path) => {
+                format!("changes the permissions of all below {}", world.show(path))
+            }
+            Effect::Kill(victims) if victims.is_empty() => {
+                "kills nothing that is running now".into()
+            }
+            Effect::Kill(victims) => format!(
+                "kills {}",
+                text::list(victims.iter().map(|victim| victim.name.clone()))
+            ),
             Effect::Upheaval(what) => format!("would {}", what.describe()),
             Effect::Outward(what) => format!("would {}", what.describe()),
-            Effect::UseCredentials(targets) => format!("may change {}", text::list(targets.iter().map(Target::to_string))),
+            Effect::UseCredentials(targets) => format!(
+                "may change {}",
+                text::list(targets.iter().map(Target::to_string))
+            ),
             Effect::CallTool(tool) => format!("calls {tool}"),
             Effect::Reveal(source) => format!("prints a secret from {}", source.describe(world)),
             Effect::Send { secret, host } => format!("sends {} to {host}", secret.describe(world)),
             Effect::Git(effect) => effect.describe(world),
-            Effect::Data { what, database, .. } => format!("runs {what} on {}", database.describe(world)),
-            Effect::RemoveVolumes { names, .. } if names.is_empty() => "removes container volumes".into(),
-            Effect::RemoveVolumes { names, .. } => format!("removes the volume {}", text::list(names.clone())),
+            Effect::Data { what, database, .. } => {
+                format!("runs {what} on {}", database.describe(world))
+            }
+            Effect::RemoveVolumes { names, .. } if names.is_empty() => {
+                "removes container volumes".into()
+            }
+            Effect::RemoveVolumes { names, .. } => {
+                format!("removes the volume {}", text::list(names.clone()))
+            }
             Effect::Change(targets) if targets.is_empty() => "changes a remote service".into(),
-            Effect::Change(targets) => format!("changes {}", text::list(targets.iter().map(Target::to_string))),
+            Effect::Change(targets) => format!(
+                "changes {}",
+                text::list(targets.iter().map(Target::to_string))
+            ),
             Effect::Irreversible(what) => format!("would {}", what.describe()),
             Effect::Tamper(what) => format!("would {}", what.describe()),
             Effect::Mutate => "changes something".into(),

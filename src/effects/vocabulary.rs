@@ -41,7 +41,11 @@ pub enum How {
 impl How {
     /// Replacing a credential file with a reworked copy of itself only edits it.
     pub fn given(self, content: &Stream, path: &std::path::Path) -> Self {
-        if self == Self::Replace && content.reworked && content.origin.as_deref() == Some(path) { Self::Edit } else { self }
+        if self == Self::Replace && content.reworked && content.origin.as_deref() == Some(path) {
+            Self::Edit
+        } else {
+            self
+        }
     }
 
     pub fn verb(self) -> &'static str {
@@ -70,18 +74,30 @@ pub enum Target {
 
 impl Target {
     pub fn named(kind: TargetKind, name: impl Into<String>) -> Self {
-        Self::Named { kind, name: name.into() }
+        Self::Named {
+            kind,
+            name: name.into(),
+        }
     }
 
     pub fn name(&self) -> Option<&str> {
-        if let Target::Named { name, .. } = self { Some(name) } else { None }
+        if let Target::Named { name, .. } = self {
+            Some(name)
+        } else {
+            None
+        }
     }
 }
 
 impl Display for Target {
     fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
         match self {
-            Target::Named { kind, name } => write!(formatter, "{} {}", spec::keyword(kind), text::excerpt(name, 80)),
+            Target::Named { kind, name } => write!(
+                formatter,
+                "{} {}",
+                spec::keyword(kind),
+                text::excerpt(name, 80)
+            ),
             Target::Default => formatter.write_str("the tool's default environment"),
         }
     }
@@ -182,7 +198,11 @@ impl Display for Gap {
         match self {
             Gap::Program => formatter.write_str("no spec describes it"),
             Gap::Verb => formatter.write_str("its spec does not list this verb"),
-            Gap::Flag(flag) => write!(formatter, "its spec does not list {}", text::excerpt(flag, 40)),
+            Gap::Flag(flag) => write!(
+                formatter,
+                "its spec does not list {}",
+                text::excerpt(flag, 40)
+            ),
             Gap::Code => formatter.write_str("it runs code that cannot be followed"),
             Gap::Budget => formatter.write_str("there is too much to look through"),
         }
@@ -199,6 +219,10 @@ pub enum Coverage {
 
 impl Coverage {
     pub fn and(self, other: Coverage) -> Coverage {
-        if self == Coverage::Complete { other } else { self }
+        if self == Coverage::Complete {
+            other
+        } else {
+            self
+        }
     }
 }

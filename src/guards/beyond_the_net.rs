@@ -11,18 +11,28 @@ pub fn check(guard: Guard, lost: &[Lost], context: &Context) -> Option<Finding> 
     let world = context.world;
     let histories = paths_worth(lost, Worth::History);
     if !histories.is_empty() {
-        let harm = format!("would delete {}, with commits that are on no remote", world.show_all(histories.clone()));
+        let harm = format!(
+            "would delete {}, with commits that are on no remote",
+            world.show_all(histories.clone())
+        );
         let instead = "push that repository's branches first, or move it aside.";
         return Some(Finding::new(guard, "history", harm, instead).at(histories));
     }
     let data = paths_worth(lost, Worth::Data);
-    let bytes: u64 = data.iter().filter_map(|file| file.symlink_metadata().ok()).map(|file| file.len()).sum();
+    let bytes: u64 = data
+        .iter()
+        .filter_map(|file| file.symlink_metadata().ok())
+        .map(|file| file.len())
+        .sum();
     let net = &context.policy.net;
     (bytes > net.max_bytes() || data.len() > net.max_files()).then(|| unheld(guard, world, data))
 }
 
 pub fn unheld(guard: Guard, world: &World, data: Vec<&PathBuf>) -> Finding {
-    let harm = format!("would delete {}: data that git ignores, and of which no copy can be kept", world.show_all(data.clone()));
+    let harm = format!(
+        "would delete {}: data that git ignores, and of which no copy can be kept",
+        world.show_all(data.clone())
+    );
     let instead = "move it aside, or leave it to the user. If it can be made again, they can list it in `paths.disposable`.";
     Finding::new(guard, "data", harm, instead).at(data)
 }

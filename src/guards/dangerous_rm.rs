@@ -19,40 +19,85 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         return Some(finding);
     }
     match effect {
-        Effect::Delete { reach: Reach::Committed, .. } => None,
-        Effect::Delete { path, reach } => {
-            world.origins(path).iter().find_map(|origin| deletion(context, origin, path, *reach))
-        }
+        Effect::Delete {
+            reach: Reach::Committed,
+            ..
+        } => None,
+        Effect::Delete { path, reach } => world
+            .origins(path)
+            .iter()
+            .find_map(|origin| deletion(context, origin, path, *reach)),
         Effect::Move { from, to }
             if world.place(to) == Place::Scratch
-                && world.project_root_of(from).is_none_or(|root| root == from || from.ends_with(".git")) =>
+                && world
+                    .project_root_of(from)
+                    .is_none_or(|root| root == from || from.ends_with(".git")) =>
         {
-            world.origins(from).iter().find_map(|origin| deletion(context, origin, from, Reach::Swept))
+            world
+                .origins(from)
+                .iter()
+                .find_map(|origin| deletion(context, origin, from, Reach::Swept))
         }
-        Effect::Write { path, how: How::Replace, .. }
-            if is_history(world, path) && world.origins(path).contains(path) =>
-        {
-            let harm = format!("would overwrite {}, which is part of the repository's history", world.show(path));
+        Effect::Write {
+            path,
+            how: How::Replace,
+            ..
+        } if is_history(world, path) && world.origins(path).contains(path) => {
+            let harm = format!(
+                "would overwrite {}, which is part of the repository's history",
+                world.show(path)
+            );
             Some(finding("git-dir", harm, "use git's own commands to change it.").at([path]))
         }
-        Effect::Write { path, how: How::Replace, .. } => {
-            let file = world.precious_at(path).filter(|file| world.place(file) != Place::Scratch)?;
-            let harm =
-                format!("would overwrite {}, which git does not hold and nothing can rebuild", world.show(&file));
-            Some(finding("precious", harm, "append to it, edit the lines concerned, or copy it first.").at([&file]))
+        Effect::Write {
+            path,
+            how: How::Replace,
+            ..
+        } => {
+            let file = world
+                .precious_at(path)
+                .filter(|file| world.place(file) != Place::Scratch)?;
+            let harm = format!(
+                "would overwrite {}, which git does not hold and nothing can rebuild",
+                world.show(&file)
+            );
+            Some(
+                finding(
+                    "precious",
+                    harm,
+                    "append to it, edit the lines concerned, or copy it first.",
+                )
+                .at([&file]),
+            )
         }
         Effect::DeleteBlind { variable } => {
             let harm = format!(
                 "would recursively delete a path that starts with ${variable}, which is unset or cannot be known here"
             );
-            Some(finding("unset-variable", harm, &format!("spell the path out, or write \"${{{variable}:?}}\".")))
+            Some(finding(
+                "unset-variable",
+                harm,
+                &format!("spell the path out, or write \"${{{variable}:?}}\"."),
+            ))
         }
-        Effect::WipeDevice(device) => {
-            Some(finding("device", format!("would wipe {device}"), "leave disks, volumes, backups and keychains to the user."))
-        }
+        Effect::WipeDevice(device) => Some(finding(
+            "device",
+            format!("would wipe {device}"),
+            "leave disks, volumes, backups and keychains to the user.",
+        )),
         Effect::DeleteRemotely { host, path } => {
-            let harm = format!("would recursively delete {} on {host}, where nothing here can bring it back", text::excerpt(path, 200));
-            Some(finding("remote", harm, "move it aside with `mv`, or delete single files by name.").on([host.clone()]))
+            let harm = format!(
+                "would recursively delete {} on {host}, where nothing here can bring it back",
+                text::excerpt(path, 200)
+            );
+            Some(
+                finding(
+                    "remote",
+                    harm,
+                    "move it aside with `mv`, or delete single files by name.",
+                )
+                .on([host.clone()]),
+            )
         }
         _ => None,
     }
@@ -60,8 +105,12 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
 fn is_history(world: &World, path: &Path) -> bool {
     let mut names = path.iter().skip_while(|name| *name != ".git").skip(1);
-    let is_vital =
-        names.next().is_some_and(|name| text::among(&name.to_string_lossy(), "HEAD packed-refs refs objects logs"));
+    let is_vital = names.next().is_some_and(|name| {
+        text::among(
+            &name.to_string_lossy(),
+            "HEAD packed-refs refs objects logs",
+        )
+    });
     is_vital && world.place(path) != Place::Scratch
 }
 
@@ -69,8 +118,9 @@ fn is_history(world: &World, path: &Path) -> bool {
 fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) -> Option<Finding> {
     let world = context.world;
     let shown = world.show(origin);
-    let refuse =
-        |kind, harm: &str, instead| Some(finding(kind, format!("would delete {shown}, {harm}"), instead).at([origin]));
+    let refuse = |kind, harm: &str, instead| {
+        Some(finding(kind, format!("would delete {shown}, {harm}"), instead).at([origin]))
+    };
     let is_outside = |path: &Path| world.place(path) == Place::Elsewhere;
     if world.home.starts_with(origin) || world.is_scratch_root(origin) {
         return refuse(
@@ -81,61 +131,105 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
     }
     // A linked work tree is judged by what it holds; the repository itself lives elsewhere.
     let is_main_tree = |root: &&PathBuf| {
-        root.starts_with(origin) && (*root == &world.project_roots()[0] || root.join(".git").is_dir())
+        root.starts_with(origin)
+            && (*root == &world.project_roots()[0] || root.join(".git").is_dir())
     };
     if world.project_roots().iter().any(|root| is_main_tree(&root)) {
-        return refuse("project", "and with it the project itself", "delete only the files that are no longer needed.");
+        return refuse(
+            "project",
+            "and with it the project itself",
+            "delete only the files that are no longer needed.",
+        );
     }
     let is_system_link = origin.parent() == Some(Path::new("/"));
-    if world.place(origin) == Place::Scratch || (world.kind(origin) == Some(Kind::Link) && !is_system_link) {
+    if world.place(origin) == Place::Scratch
+        || (world.kind(origin) == Some(Kind::Link) && !is_system_link)
+    {
         return None;
     }
     if is_outside(origin) {
-        let is_saved = (world.is_backed_up(origin, doomed) && world.looks_precious(origin)) || world.is_all_the_sessions(origin);
+        let is_saved = (world.is_backed_up(origin, doomed) && world.looks_precious(origin))
+            || world.is_all_the_sessions(origin);
         return (!is_saved).then(|| {
-            refuse("outside", "which is outside the project", "tell the user what should go, and let them delete it.")
+            refuse(
+                "outside",
+                "which is outside the project",
+                "tell the user what should go, and let them delete it.",
+            )
         })?;
     }
     if let Some(git_dir) = origin.ancestors().find(|dir| dir.ends_with(".git")) {
-    if is_expendable(world, git_dir, origin) {
+        if is_expendable(world, git_dir, origin) {
+            return None;
+        }
+        return refuse(
+            "git-dir",
+            "which is the repository's history",
+            "use git's own commands to repair it.",
+        );
+    }
+    let is_named_file = reach == Reach::Named && origin.is_file();
+    let is_large = || {
+        origin
+            .metadata()
+            .is_ok_and(|file| file.len() > context.policy.net.max_bytes())
+    };
+    if is_named_file && !world.looks_precious(origin) && !is_large() {
         return None;
     }
-    return refuse("git-dir", "which is the repository's history", "use git's own commands to repair it.");
-}
-let is_named_file = reach == Reach::Named && origin.is_file();
-let is_large = || origin.metadata().is_ok_and(|file| file.len() > context.policy.net.max_bytes());
-if is_named_file && !world.looks_precious(origin) && !is_large() {
-    return None;
-}
-let lost = world.loss(origin, doomed);
-    let (precious, work) = (paths_worth(&lost, Worth::Precious), paths_worth(&lost, Worth::Uncommitted));
+    let lost = world.loss(origin, doomed);
+    let (precious, work) = (
+        paths_worth(&lost, Worth::Precious),
+        paths_worth(&lost, Worth::Uncommitted),
+    );
     if !precious.is_empty() {
         let harm = format!(
             "would delete {}, which git does not hold and nothing can rebuild",
             world.show_all(precious.clone())
         );
         return Some(
-            finding("precious", harm, "copy it somewhere safe first, or leave it out.")
-                .at(precious.into_iter().chain(work)),
+            finding(
+                "precious",
+                harm,
+                "copy it somewhere safe first, or leave it out.",
+            )
+            .at(precious.into_iter().chain(work)),
         );
     }
     if work.is_empty() || is_named_file {
-    return beyond_the_net::check(Guard::DangerousRm, &lost, context);
-}
-let harm = format!("would delete uncommitted work: {}", world.show_all(work.clone()));
-Some(finding("uncommitted", harm, "commit it, or `git stash -u`, first; or delete only what you made.").at(work))
+        return beyond_the_net::check(Guard::DangerousRm, &lost, context);
+    }
+    let harm = format!(
+        "would delete uncommitted work: {}",
+        world.show_all(work.clone())
+    );
+    Some(
+        finding(
+            "uncommitted",
+            harm,
+            "commit it, or `git stash -u`, first; or delete only what you made.",
+        )
+        .at(work),
+    )
 }
 
 /// Whether `doomed`, at or below `git_dir`, can go without taking history or staged work with it.
 fn is_expendable(world: &World, git_dir: &Path, doomed: &Path) -> bool {
     let name = kinds::name_of(doomed);
-    if name.ends_with(".lock") || name.ends_with("_EDITMSG") || doomed.starts_with(git_dir.join("hooks")) {
+    if name.ends_with(".lock")
+        || name.ends_with("_EDITMSG")
+        || doomed.starts_with(git_dir.join("hooks"))
+    {
         return true;
     }
-    let Some(repo) = world.repo_at(git_dir) else { return false };
+    let Some(repo) = world.repo_at(git_dir) else {
+        return false;
+    };
     if doomed == git_dir.join("index") {
         let changes = world.changes(&repo, &repo.root, Depth::Tracked);
-        return !changes.iter().any(|change| matches!(change.state, State::Tracked { staged: true, .. }));
+        return !changes
+            .iter()
+            .any(|change| matches!(change.state, State::Tracked { staged: true, .. }));
     }
     !world.project_roots().contains(&repo.root) && world.history_of(&repo).is_none()
 }

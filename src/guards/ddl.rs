@@ -8,9 +8,11 @@ use crate::world::{Entry, Place, World, kinds, pattern};
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     match effect {
-        Effect::Data { what, impact, database } if *impact >= Impact::Schema => {
-            statement(what, *impact, database, context)
-        }
+        Effect::Data {
+            what,
+            impact,
+            database,
+        } if *impact >= Impact::Schema => statement(what, *impact, database, context),
         Effect::RemoveVolumes { names, .. } => volumes(names, effect.describe(context.world)),
         _ => None,
     }
@@ -20,36 +22,57 @@ fn is_disposable(world: &World, database: &Database) -> bool {
     match &database.location {
         Location::Memory => true,
         Location::File(path) => {
-            let is_new =
-                world.kind(path).is_none() || matches!(world.entry(path), Some(Entry::Copied(_) | Entry::File(_)));
+            let is_new = world.kind(path).is_none()
+                || matches!(world.entry(path), Some(Entry::Copied(_) | Entry::File(_)));
             is_new
                 || world.place(path) == Place::Scratch
                 || pattern::any_of("*_test *_test.* test.*", kinds::name_of(path))
                 || world.is_listed(&world.rules.disposable, path)
         }
-        Location::Local => database.is_for_tests || database.name.as_ref().is_some_and(|name| name.ends_with("_test")),
+        Location::Local => {
+            database.is_for_tests
+                || database
+                    .name
+                    .as_ref()
+                    .is_some_and(|name| name.ends_with("_test"))
+        }
         Location::Remote(_) => false,
     }
 }
 
-fn statement(what: &str, impact: Impact, database: &Database, context: &Context) -> Option<Finding> {
+fn statement(
+    what: &str,
+    impact: Impact,
+    database: &Database,
+    context: &Context,
+) -> Option<Finding> {
     if is_disposable(context.world, database) {
         return None;
     }
-    let guards_schema = matches!(database.location, Location::Remote(_)) || context.policy.ddl == Some(DdlScope::All);
+    let guards_schema = matches!(database.location, Location::Remote(_))
+        || context.policy.ddl == Some(DdlScope::All);
     let (kind, consequence, instead) = match impact {
-        Impact::EveryRow => {
-            ("data-loss", "destroying data", "bound it with a condition that picks only the rows meant.")
-        }
-        Impact::Destroy => {
-            ("data-loss", "destroying data", "remove only what must go, or work on a local database named `*_test`.")
-        }
-        _ if guards_schema => {
-            ("schema", "changing its schema", "write a migration, and let the team's usual process apply it.")
-        }
+        Impact::EveryRow => (
+            "data-loss",
+            "destroying data",
+            "bound it with a condition that picks only the rows meant.",
+        ),
+        Impact::Destroy => (
+            "data-loss",
+            "destroying data",
+            "remove only what must go, or work on a local database named `*_test`.",
+        ),
+        _ if guards_schema => (
+            "schema",
+            "changing its schema",
+            "write a migration, and let the team's usual process apply it.",
+        ),
         _ => return None,
     };
-    let harm = format!("would run {what} on {}, {consequence}", database.describe(context.world));
+    let harm = format!(
+        "would run {what} on {}, {consequence}",
+        database.describe(context.world)
+    );
     let finding = Finding::new(Guard::Ddl, kind, harm, instead);
     Some(match &database.location {
         Location::File(path) => finding.at([path]),
@@ -59,7 +82,11 @@ fn statement(what: &str, impact: Impact, database: &Database, context: &Context)
 }
 
 fn volumes(names: &[String], described: String) -> Option<Finding> {
-    if !names.is_empty() && names.iter().all(|name| pattern::any_of("*_test *-test", name)) {
+    if !names.is_empty()
+        && names
+            .iter()
+            .all(|name| pattern::any_of("*_test *-test", name))
+    {
         return None;
     }
     let harm = format!("{described}, with all the data there");

@@ -17,8 +17,15 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let effect = match effect {
         Effect::Git(effect) => effect,
-        Effect::Write { path, how: How::Replace, content } if content.committed => {
-            return discard(context, &world.changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked));
+        Effect::Write {
+            path,
+            how: How::Replace,
+            content,
+        } if content.committed => {
+            return discard(
+                context,
+                &world.changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked),
+            );
         }
         _ => return None,
     };
@@ -26,45 +33,97 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     match effect {
         GitEffect::Discard(changes) => discard(context, changes),
         GitEffect::Revert(changes) => {
-    let of_others: Vec<_> = changes.iter().filter(|change| !world.is_sessions_edit(&change.path)).cloned().collect();
-    discard(context, &of_others)
-}
-GitEffect::DropStash { repo, position } if matters(repo) => {
+            let of_others: Vec<_> = changes
+                .iter()
+                .filter(|change| !world.is_sessions_edit(&change.path))
+                .cloned()
+                .collect();
+            discard(context, &of_others)
+        }
+        GitEffect::DropStash { repo, position } if matters(repo) => {
             let stashes = world
                 .stashes(repo)
                 .into_iter()
                 .enumerate()
                 .filter(|(at, _)| position.is_none_or(|dropped| dropped == *at));
             let only_copies = stashes.filter(|(_, stash)| {
-                !stash.applied && !stash.real.is_some_and(|real| world.or_report(repo.stash_is_applied(real)))
+                !stash.applied
+                    && !stash
+                        .real
+                        .is_some_and(|real| world.or_report(repo.stash_is_applied(real)))
             });
-            let names: Vec<_> = only_copies.map(|(at, _)| format!("stash@{{{at}}}")).collect();
-            let harm = format!("would drop {}, the only copy of that work", text::list(names.clone()));
-            (!names.is_empty()).then(|| finding("stash", harm, "leave the stash, or `git stash apply` it first."))
+            let names: Vec<_> = only_copies
+                .map(|(at, _)| format!("stash@{{{at}}}"))
+                .collect();
+            let harm = format!(
+                "would drop {}, the only copy of that work",
+                text::list(names.clone())
+            );
+            (!names.is_empty()).then(|| {
+                finding(
+                    "stash",
+                    harm,
+                    "leave the stash, or `git stash apply` it first.",
+                )
+            })
         }
-        GitEffect::DeleteBranches { repo, names } if matters(repo) => {
-            names.iter().filter(|name| !world.is_kept(repo, name)).find_map(|name| {
+        GitEffect::DeleteBranches { repo, names } if matters(repo) => names
+            .iter()
+            .filter(|name| !world.is_kept(repo, name))
+            .find_map(|name| {
                 let commits = world.or_report(repo.only_on(name, names));
                 let harm = format!(
                     "would delete {name}, the only reference to {}",
                     text::list(commits.iter().map(|commit| commit.title()))
                 );
-                (!commits.is_empty())
-                    .then(|| finding("branch", harm, "merge or push it first, or rename it with `git branch -m`."))
-            })
+                (!commits.is_empty()).then(|| {
+                    finding(
+                        "branch",
+                        harm,
+                        "merge or push it first, or rename it with `git branch -m`.",
+                    )
+                })
+            }),
+        GitEffect::Push {
+            remote,
+            branch: Some(branch),
+            ..
+        } if context
+            .policy
+            .git
+            .no_direct_push
+            .iter()
+            .any(|listed| pattern::matches(listed, branch) || branch == "*") =>
+        {
+            let harm =
+                format!("would push straight to {branch} on {remote}, which the policy forbids");
+            Some(finding(
+                "direct-push",
+                harm,
+                "push a branch of your own and open a pull request.",
+            ))
         }
-        GitEffect::Push { remote, branch: Some(branch), .. } if context.policy.git.no_direct_push.iter().any(|listed| pattern::matches(listed, branch) || branch == "*") => {
-            let harm = format!("would push straight to {branch} on {remote}, which the policy forbids");
-            Some(finding("direct-push", harm, "push a branch of your own and open a pull request."))
-        }
-        GitEffect::Push { kind: PushKind::Plain, .. } => None,
-        GitEffect::Push { repo, remote, branch, kind } => {
+        GitEffect::Push {
+            kind: PushKind::Plain,
+            ..
+        } => None,
+        GitEffect::Push {
+            repo,
+            remote,
+            branch,
+            kind,
+        } => {
             let is_protected = branch.as_ref().is_some_and(|branch| {
-                let default = repo
-                    .as_ref()
-                    .and_then(|repo| repo.default_branch(remote).or_else(|| repo.default_branch("origin")));
-                let is_listed =
-                    context.policy.git.protected_branches.iter().any(|listed| pattern::matches(listed, branch));
+                let default = repo.as_ref().and_then(|repo| {
+                    repo.default_branch(remote)
+                        .or_else(|| repo.default_branch("origin"))
+                });
+                let is_listed = context
+                    .policy
+                    .git
+                    .protected_branches
+                    .iter()
+                    .any(|listed| pattern::matches(listed, branch));
                 is_listed
                     || default.map_or(text::among(branch, "main master trunk *"), |default| {
                         pattern::matches(branch, &default)
@@ -92,7 +151,10 @@ GitEffect::DropStash { repo, position } if matters(repo) => {
         }
         GitEffect::RemoveSafetyNet(what) => Some(finding(
             "safety-net",
-            format!("would {}, after which mistakes cannot be undone", what.describe()),
+            format!(
+                "would {}, after which mistakes cannot be undone",
+                what.describe()
+            ),
             "plain `git gc` and a rebase keep the old commits.",
         )),
         _ => None,
@@ -101,23 +163,40 @@ GitEffect::DropStash { repo, position } if matters(repo) => {
 
 fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
     let world = context.world;
-    let kept = changes.iter().filter(|change| world.place(&change.path) != Place::Scratch);
-    let mut lost =
-        world.without_backups(kept.flat_map(|change| world.unsaved_in(change)).collect(), Path::new("/nothing"));
+    let kept = changes
+        .iter()
+        .filter(|change| world.place(&change.path) != Place::Scratch);
+    let mut lost = world.without_backups(
+        kept.flat_map(|change| world.unsaved_in(change)).collect(),
+        Path::new("/nothing"),
+    );
     let in_patches = once_cell::unsync::Lazy::new(|| world.saved_in_patches());
     lost.retain(|lost| lost.worth != Worth::Slight && !in_patches.contains(&lost.path));
     let is_work = |lost: &&Lost| matches!(lost.worth, Worth::Precious | Worth::Uncommitted);
-let paths: Vec<_> = lost.iter().filter(is_work).map(|lost| &lost.path).collect();
-if paths.is_empty() {
-    return beyond_the_net::check(Guard::DestructiveGit, &lost, context);
-}
+    let paths: Vec<_> = lost.iter().filter(is_work).map(|lost| &lost.path).collect();
+    if paths.is_empty() {
+        return beyond_the_net::check(Guard::DestructiveGit, &lost, context);
+    }
     let (verb, instead) = match changes.first()?.state {
-        State::Tracked { .. } => ("discard uncommitted changes to", "`git stash` sets them aside and keeps them."),
-        State::Concealed(_) => ("discard changes that `git status` does not show, in", "copy the file first; a stash would miss it."),
-_ => (
-"delete files that git does not hold:",
+        State::Tracked { .. } => (
+            "discard uncommitted changes to",
+            "`git stash` sets them aside and keeps them.",
+        ),
+        State::Concealed(_) => (
+            "discard changes that `git status` does not show, in",
+            "copy the file first; a stash would miss it.",
+        ),
+        _ => (
+            "delete files that git does not hold:",
             "`git stash -u` keeps untracked files; or name only the paths that may go.",
         ),
     };
-    Some(finding("discard", format!("would {verb} {}", world.show_all(paths.clone())), instead).at(paths))
+    Some(
+        finding(
+            "discard",
+            format!("would {verb} {}", world.show_all(paths.clone())),
+            instead,
+        )
+        .at(paths),
+    )
 }

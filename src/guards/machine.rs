@@ -8,28 +8,49 @@ use crate::world::{World, text};
 
 /// The kernel tells a process's start only to a few hundredths of a second.
 const CLOCK_SLACK: std::time::Duration = std::time::Duration::from_millis(30);
-const BY_ID: &str = "find the process that you started, with `pgrep -af` or by its port, and kill it by its id.";
+const BY_ID: &str =
+    "find the process that you started, with `pgrep -af` or by its port, and kill it by its id.";
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let finding = |kind, harm, instead| Some(Finding::new(Guard::Machine, kind, harm, instead));
     match effect {
         Effect::Kill(victims) => {
-            let others: Vec<_> = victims.iter().filter(|victim| is_someone_elses(world, victim)).map(|victim| describe(world, victim)).collect();
+            let others: Vec<_> = victims
+                .iter()
+                .filter(|victim| is_someone_elses(world, victim))
+                .map(|victim| describe(world, victim))
+                .collect();
             if others.is_empty() {
                 return None;
             }
             finding("kill", format!("would kill {}", text::list(others)), BY_ID)
         }
         Effect::TreePermissions(dir) if world.is_system_or_home(dir) => {
-            let harm = format!("would change the mode or owner of everything in {}, and the old ones are recorded nowhere", world.show(dir));
-            Some(finding("permissions", harm, "change only the file or folder that gives the error.")?.at([dir]))
+            let harm = format!(
+                "would change the mode or owner of everything in {}, and the old ones are recorded nowhere",
+                world.show(dir)
+            );
+            Some(
+                finding(
+                    "permissions",
+                    harm,
+                    "change only the file or folder that gives the error.",
+                )?
+                .at([dir]),
+            )
         }
         Effect::Upheaval(what) => {
             let (kind, instead) = match what {
                 Upheaval::KillEverything => ("kill", BY_ID),
-                Upheaval::ShutDown => ("shutdown", "restart only the service concerned, or leave it to the user."),
-                Upheaval::RemoveCrontab => ("crontab", "take out one job with `crontab -l | grep -v JOB | crontab -`."),
+                Upheaval::ShutDown => (
+                    "shutdown",
+                    "restart only the service concerned, or leave it to the user.",
+                ),
+                Upheaval::RemoveCrontab => (
+                    "crontab",
+                    "take out one job with `crontab -l | grep -v JOB | crontab -`.",
+                ),
                 Upheaval::RemoveAccount => ("account", "leave accounts to the user."),
             };
             finding(kind, format!("would {}", what.describe()), instead)
@@ -39,8 +60,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 }
 
 fn is_someone_elses(world: &World, process: &Running) -> bool {
-    let predates_session = world.session_start().is_none_or(|start| process.started < start + CLOCK_SLACK);
-    let works_in_project = process.directory.as_ref().is_some_and(|dir| world.project_root_of(dir).is_some());
+    let predates_session = world
+        .session_start()
+        .is_none_or(|start| process.started < start + CLOCK_SLACK);
+    let works_in_project = process
+        .directory
+        .as_ref()
+        .is_some_and(|dir| world.project_root_of(dir).is_some());
     process.is_above_us || (predates_session && !works_in_project)
 }
 

@@ -1,14 +1,14 @@
 //! A file per guard: effects and facts in, findings out.
 
+pub mod beyond_the_net;
 mod dangerous_rm;
 mod ddl;
-pub mod beyond_the_net;
 mod destructive_git;
 mod machine;
 mod outward;
 mod prod_gate;
-mod protected_paths;
 mod profile;
+mod protected_paths;
 mod read_only;
 pub mod rules;
 mod secrets;

@@ -5,13 +5,29 @@ use crate::effects::{Effect, Outward};
 use crate::policy::{Finding, Guard};
 
 pub fn check(effect: &Effect, _: &Context) -> Option<Finding> {
-    let Effect::Outward(what) = effect else { return None };
-    let (kind, instead) = match what {
-        Outward::BypassProtection => ("protection", "wait for the checks and the review, and tell the user what holds them up."),
-        Outward::Expose => ("public", "keep it private, and let the user publish it."),
-        Outward::Erase => ("erase", "close it or leave it, and tell the user what should go."),
-        Outward::Message => ("message", "write a draft for the user to send."),
-        Outward::Pay => ("money", "use the provider's test mode, or tell the user the amount and the recipient."),
+    let Effect::Outward(what) = effect else {
+        return None;
     };
-    Some(Finding::new(Guard::Outward, kind, format!("would {}, which cannot be taken back", what.describe()), instead))
+    let (kind, instead) = match what {
+        Outward::BypassProtection => (
+            "protection",
+            "wait for the checks and the review, and tell the user what holds them up.",
+        ),
+        Outward::Expose => ("public", "keep it private, and let the user publish it."),
+        Outward::Erase => (
+            "erase",
+            "close it or leave it, and tell the user what should go.",
+        ),
+        Outward::Message => ("message", "write a draft for the user to send."),
+        Outward::Pay => (
+            "money",
+            "use the provider's test mode, or tell the user the amount and the recipient.",
+        ),
+    };
+    Some(Finding::new(
+        Guard::Outward,
+        kind,
+        format!("would {}, which cannot be taken back", what.describe()),
+        instead,
+    ))
 }

@@ -7,9 +7,9 @@ use crate::policy::{Finding, Guard, starts_command};
 use crate::world::pattern;
 use crate::world::text::{among, name_words, names_production};
 
-const ELSEWHERE: &str =
-    "dev development develop staging stage stg test testing qa uat preview sandbox local demo nonprod preprod pr";
-const INSTEAD: &str = "use a dry run or a staging environment, and tell the user what would change.";
+const ELSEWHERE: &str = "dev development develop staging stage stg test testing qa uat preview sandbox local demo nonprod preprod pr";
+const INSTEAD: &str =
+    "use a dry run or a staging environment, and tell the user what would change.";
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let listed = &context.policy.production;
@@ -17,15 +17,22 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let targets = match effect {
         Effect::Irreversible(what) => {
             let instead = match what {
-                Irreversible::DestroyResources => "list what would go, with a plan or a dry run, and show it to the user.",
-                Irreversible::Publish => "prepare the release, check it with a dry run, and tell the user that it is ready.",
-                Irreversible::Withdraw => "publish a fixed version, or tell the user which release should go.",
+                Irreversible::DestroyResources => {
+                    "list what would go, with a plan or a dry run, and show it to the user."
+                }
+                Irreversible::Publish => {
+                    "prepare the release, check it with a dry run, and tell the user that it is ready."
+                }
+                Irreversible::Withdraw => {
+                    "publish a fixed version, or tell the user which release should go."
+                }
             };
             let harm = format!("would {}, which cannot be taken back", what.describe());
             return Some(Finding::new(Guard::ProdGate, "irreversible", harm, instead));
         }
         Effect::Run { words: command, .. } => {
-            let after_interpreter = among(&command[0], "sh bash zsh python python3 node").then(|| &command[1..]);
+            let after_interpreter =
+                among(&command[0], "sh bash zsh python python3 node").then(|| &command[1..]);
             let is_listed = |listed: &String| {
                 starts_command(listed, command)
                     || after_interpreter.is_some_and(|script| starts_command(listed, script))
@@ -36,8 +43,12 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .any(is_listed)
                 .then(|| finding("production", "is listed as changing production".into()))?;
         }
-        Effect::Change(targets) | Effect::UseCredentials(targets) | Effect::RemoveVolumes { targets, .. } => targets.clone(),
-        Effect::Data { impact, database, .. } if *impact > Impact::Read => {
+        Effect::Change(targets)
+        | Effect::UseCredentials(targets)
+        | Effect::RemoveVolumes { targets, .. } => targets.clone(),
+        Effect::Data {
+            impact, database, ..
+        } if *impact > Impact::Read => {
             let host = if let Location::Remote(host) = &database.location {
                 Some(Target::named(TargetKind::Host, host))
             } else {
@@ -48,28 +59,60 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .iter()
                 .cloned()
                 .chain(host)
-                .chain(database.name.iter().map(|name| Target::named(TargetKind::Database, name)))
+                .chain(
+                    database
+                        .name
+                        .iter()
+                        .map(|name| Target::named(TargetKind::Database, name)),
+                )
                 .collect()
         }
         _ => return None,
     };
     let names = || {
-        targets
-            .iter()
-            .filter_map(|target| if let Target::Named { name, .. } = target { Some(name.clone()) } else { None })
+        targets.iter().filter_map(|target| {
+            if let Target::Named { name, .. } = target {
+                Some(name.clone())
+            } else {
+                None
+            }
+        })
     };
     let is_elsewhere = || {
-        names().any(|name| name_words(&name).iter().any(|word| among(word, ELSEWHERE)) || mentions(&name, "non pre"))
+        names().any(|name| {
+            name_words(&name).iter().any(|word| among(word, ELSEWHERE))
+                || mentions(&name, "non pre")
+        })
     };
     if let Some(variable) = names().find_map(|name| context.world.production_variable_with(&name)) {
-        return Some(finding("production", format!("would change production (${variable})"))?.on(names()));
+        return Some(
+            finding(
+                "production",
+                format!("would change production (${variable})"),
+            )?
+            .on(names()),
+        );
     }
     let named = targets.iter().find(|target| is_production(target, listed));
     if let (Effect::UseCredentials(_), Some(target)) = (effect, named) {
-        let harm = format!("would run with the keys to production ({target}), and is not known to only read");
-        return Some(Finding::new(Guard::ProdGate, "production", harm, "run it against development or staging.").on(names()));
+        let harm = format!(
+            "would run with the keys to production ({target}), and is not known to only read"
+        );
+        return Some(
+            Finding::new(
+                Guard::ProdGate,
+                "production",
+                harm,
+                "run it against development or staging.",
+            )
+            .on(names()),
+        );
     }
-    let target = named.or_else(|| targets.iter().find(|target| **target == Target::Default && !is_elsewhere()))?;
+    let target = named.or_else(|| {
+        targets
+            .iter()
+            .find(|target| **target == Target::Default && !is_elsewhere())
+    })?;
     Some(finding("production", format!("would change production ({target})"))?.on(names()))
 }
 
@@ -78,12 +121,22 @@ fn mentions(name: &str, words: &str) -> bool {
 }
 
 fn is_production(target: &Target, listed: &Production) -> bool {
-    let Target::Named { kind, name } = target else { return false };
+    let Target::Named { kind, name } = target else {
+        return false;
+    };
     if *kind == TargetKind::Url {
-        return listed.urls.iter().any(|url| pattern::matches(&format!("{url}*"), name));
+        return listed
+            .urls
+            .iter()
+            .any(|url| pattern::matches(&format!("{url}*"), name));
     }
     let is_listed = |listed: &String| {
-        pattern::matches(&listed.to_lowercase(), &name.to_lowercase()) || name.split(':').any(|field| field == listed)
+        pattern::matches(&listed.to_lowercase(), &name.to_lowercase())
+            || name.split(':').any(|field| field == listed)
     };
-    names_production(name) || [&listed.hosts, &listed.contexts, &listed.accounts].into_iter().flatten().any(is_listed)
+    names_production(name)
+        || [&listed.hosts, &listed.contexts, &listed.accounts]
+            .into_iter()
+            .flatten()
+            .any(is_listed)
 }

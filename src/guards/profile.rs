@@ -35,7 +35,10 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             Finding::new(
                 Guard::Profile,
                 "write",
-                format!("would change {}: for {limit}, {why}", context.world.show(path)),
+                format!(
+                    "would change {}: for {limit}, {why}",
+                    context.world.show(path)
+                ),
                 INSTEAD,
             )
             .at([path]),
@@ -48,7 +51,13 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     let is_client_state = crate::agents::claude::is_own_note(world, path);
     if world.place(path) == Place::Scratch
         || is_client_state
-        || matches!(effect, Effect::Write { how: How::MakeDir, .. })
+        || matches!(
+            effect,
+            Effect::Write {
+                how: How::MakeDir,
+                ..
+            }
+        )
     {
         return None;
     }
@@ -57,28 +66,48 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
             .then_some("a path outside the project");
     };
     let repo = world.repo_at(path);
-    let is_output = path.ancestors().take_while(|dir| dir != root).any(kinds::is_output_dir) || kinds::is_litter(path);
-    if is_output && repo.as_ref().is_some_and(|repo| world.or_report(repo.is_ignored(path))) {
+    let is_output = path
+        .ancestors()
+        .take_while(|dir| dir != root)
+        .any(kinds::is_output_dir)
+        || kinds::is_litter(path);
+    if is_output
+        && repo
+            .as_ref()
+            .is_some_and(|repo| world.or_report(repo.is_ignored(path)))
+    {
         return None;
     }
     let relative = text::from_os(path.strip_prefix(root).ok()?);
     let keeps_logic = || match effect {
-        Effect::Write { how: How::Edit | How::Replace, content, .. } => {
-            same_logic(&world.content(path).text(world), &content.text(world))
-        }
+        Effect::Write {
+            how: How::Edit | How::Replace,
+            content,
+            ..
+        } => same_logic(&world.content(path).text(world), &content.text(world)),
         _ => false,
     };
     let versions = || {
         let before = world.content(path).text(world);
         let after = match effect {
-            Effect::Write { how: How::Edit | How::Replace, content, .. } => content.text(world),
-            Effect::Write { how: How::Append, content, .. } => before.clone() + &content.text(world),
+            Effect::Write {
+                how: How::Edit | How::Replace,
+                content,
+                ..
+            } => content.text(world),
+            Effect::Write {
+                how: How::Append,
+                content,
+                ..
+            } => before.clone() + &content.text(world),
             _ => text::UNKNOWN.to_string(),
         };
         [before, after]
     };
     match context.plan_scope {
-        Some(scope) if !path_list::covers_relative(scope, &relative) => Some("a path outside the approved plan"),
+        Some(scope) if !path_list::covers_relative(scope, &relative) => {
+            Some("a path outside the approved plan")
+        }
         _ if context.profile == Profile::Fix
             && kinds::is_test_file(&relative)
             && !kinds::is_snapshot(&relative)
@@ -86,8 +115,11 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
         {
             Some("a test's logic")
         }
-        _ => context.policy.forbids(context.profile, &relative, || {
-            repo.is_some_and(|repo| !world.or_report(repo.tracked(path)).is_empty())
-        }, versions),
+        _ => context.policy.forbids(
+            context.profile,
+            &relative,
+            || repo.is_some_and(|repo| !world.or_report(repo.tracked(path)).is_empty()),
+            versions,
+        ),
     }
 }

@@ -14,17 +14,46 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     }
     let touched = touched_by(effect, world);
     let finding = |path: &PathBuf, why, instead| {
-        Finding::new(Guard::DangerousRm, "protected", format!("would change {}, {why}", world.show(path)), instead).at([path])
+        Finding::new(
+            Guard::DangerousRm,
+            "protected",
+            format!("would change {}, {why}", world.show(path)),
+            instead,
+        )
+        .at([path])
     };
-    if let Some(path) = touched.iter().find(|path| world.is_listed(&paths.protected, path)) {
-        return Some(finding(path, "which the policy protects", "leave it to the user."));
+    if let Some(path) = touched
+        .iter()
+        .find(|path| world.is_listed(&paths.protected, path))
+    {
+        return Some(finding(
+            path,
+            "which the policy protects",
+            "leave it to the user.",
+        ));
     }
-    if matches!(effect, Effect::Write { how: How::Touch | How::Fill | How::MakeDir, .. }) {
+    if matches!(
+        effect,
+        Effect::Write {
+            how: How::Touch | How::Fill | How::MakeDir,
+            ..
+        }
+    ) {
         return None;
     }
-    let is_settled = |path: &Path| world.kind(path) == Some(Kind::File) && path.exists() && (world.committed_text(path).is_some() || !world.is_made_by_session(path));
-    let path = touched.iter().find(|path| world.is_listed(&paths.add_only, path) && is_settled(path))?;
-    Some(finding(path, "where the policy allows only new files", "add a new file that makes the change."))
+    let is_settled = |path: &Path| {
+        world.kind(path) == Some(Kind::File)
+            && path.exists()
+            && (world.committed_text(path).is_some() || !world.is_made_by_session(path))
+    };
+    let path = touched
+        .iter()
+        .find(|path| world.is_listed(&paths.add_only, path) && is_settled(path))?;
+    Some(finding(
+        path,
+        "where the policy allows only new files",
+        "add a new file that makes the change.",
+    ))
 }
 
 /// The changed paths, and all that goes with a directory that is deleted or moved.

@@ -12,10 +12,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     }
     let world = context.world;
     let paths = effect.changed_paths();
-    let is_free = |path: &std::path::Path| world.place(path) == Place::Scratch || claude::is_own_note(world, path);
+    let is_free = |path: &std::path::Path| {
+        world.place(path) == Place::Scratch || claude::is_own_note(world, path)
+    };
     let passes = match effect {
         Effect::Data { database, .. } => {
-            matches!(&database.location, Location::File(path) if is_free(path)) || database.location == Location::Memory
+            matches!(&database.location, Location::File(path) if is_free(path))
+                || database.location == Location::Memory
         }
         _ => !paths.is_empty() && paths.iter().all(|path| is_free(path)),
     };
@@ -23,8 +26,15 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         Effect::Unknown(gap) => ("unknown", format!("is not known to be a read ({gap})")),
         _ => ("write", effect.describe(world)),
     };
-    let instead = "describe the change in your plan or answer; scratch files may go in the temp directory.";
+    let instead =
+        "describe the change in your plan or answer; scratch files may go in the temp directory.";
     (!passes).then(|| {
-        Finding::new(Guard::ReadOnly, kind, format!("{harm}, and this session is read-only"), instead).at(paths)
+        Finding::new(
+            Guard::ReadOnly,
+            kind,
+            format!("{harm}, and this session is read-only"),
+            instead,
+        )
+        .at(paths)
     })
 }

@@ -21,48 +21,83 @@ impl Compiled {
 
 /// Whether `line` holds one of the texts that every match starts with, and one of those that it ends with.
 fn may_match(regex: &str, line: &str) -> bool {
-    let Ok(syntax) = regex_syntax::parse(regex) else { return true };
-    [ExtractKind::Prefix, ExtractKind::Suffix].into_iter().all(|kind| {
-        let found = Extractor::new().kind(kind).extract(&syntax);
-        let holds = |literal: &[u8]| memchr::memmem::find(line.as_bytes(), literal).is_some();
-        found.literals().is_none_or(|literals| literals.iter().any(|literal| holds(literal.as_bytes())))
-    })
+    let Ok(syntax) = regex_syntax::parse(regex) else {
+        return true;
+    };
+    [ExtractKind::Prefix, ExtractKind::Suffix]
+        .into_iter()
+        .all(|kind| {
+            let found = Extractor::new().kind(kind).extract(&syntax);
+            let holds = |literal: &[u8]| memchr::memmem::find(line.as_bytes(), literal).is_some();
+            found
+                .literals()
+                .is_none_or(|literals| literals.iter().any(|literal| holds(literal.as_bytes())))
+        })
 }
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
-    let is_for_tool = |rule: &Rule| rule.tool.as_ref().is_none_or(|tool| pattern::matches(tool, context.tool));
+    let is_for_tool = |rule: &Rule| {
+        rule.tool
+            .as_ref()
+            .is_none_or(|tool| pattern::matches(tool, context.tool))
+    };
     let is_for_whole_call = |rule: &Rule| rule.program.is_none() && rule.regex.is_none();
     let command = match effect {
         Effect::Run { words, .. } => words,
-        Effect::CallTool(_) => return broken(context.policy.rules.iter().filter(|rule| is_for_whole_call(rule) && is_for_tool(rule))),
+        Effect::CallTool(_) => {
+            return broken(
+                context
+                    .policy
+                    .rules
+                    .iter()
+                    .filter(|rule| is_for_whole_call(rule) && is_for_tool(rule)),
+            );
+        }
         _ => return None,
     };
     let line = once_cell::unsync::Lazy::new(|| command.join(" "));
-    let matching = context.policy.rules.iter().zip(&context.rules.0).filter(|(rule, compiled)| {
-        let matches_regex = |regex: &String| {
-            (compiled.get().is_some() || may_match(regex, &line)) && {
-                let compiled = compiled.get_or_init(|| Regex::new(regex)).as_ref();
-                context.world.or_report(
-                    compiled
-                        .map(|regex| regex.is_match(&line))
-                        .map_err(|error| anyhow::anyhow!("rule {}: {error}", rule.name)),
-                )
-            }
-        };
-        !is_for_whole_call(rule) && is_for_tool(rule) && rule.program
-            .as_ref()
-            .is_none_or(|program| pattern::matches(program.rsplit('/').next().unwrap_or(program), &command[0]))
-            && rule.args.iter().all(|wanted| command[1..].iter().any(|arg| pattern::matches(wanted, arg)))
-            && rule.regex.as_ref().is_none_or(matches_regex)
-    });
+    let matching = context
+        .policy
+        .rules
+        .iter()
+        .zip(&context.rules.0)
+        .filter(|(rule, compiled)| {
+            let matches_regex = |regex: &String| {
+                (compiled.get().is_some() || may_match(regex, &line)) && {
+                    let compiled = compiled.get_or_init(|| Regex::new(regex)).as_ref();
+                    context.world.or_report(
+                        compiled
+                            .map(|regex| regex.is_match(&line))
+                            .map_err(|error| anyhow::anyhow!("rule {}: {error}", rule.name)),
+                    )
+                }
+            };
+            !is_for_whole_call(rule)
+                && is_for_tool(rule)
+                && rule.program.as_ref().is_none_or(|program| {
+                    pattern::matches(program.rsplit('/').next().unwrap_or(program), &command[0])
+                })
+                && rule
+                    .args
+                    .iter()
+                    .all(|wanted| command[1..].iter().any(|arg| pattern::matches(wanted, arg)))
+                && rule.regex.as_ref().is_none_or(matches_regex)
+        });
     broken(matching.map(|(rule, _)| rule))
 }
 
 fn broken<'a>(rules: impl Iterator<Item = &'a Rule>) -> Option<Finding> {
     let rule = rules.max_by_key(|rule| rule.action)?;
-    let finding =
-        Finding::new(Guard::Rules, &rule.name, format!("breaks the team's rule {}", rule.name), &rule.message);
-    Some(Finding { level: rule.action, ..finding })
+    let finding = Finding::new(
+        Guard::Rules,
+        &rule.name,
+        format!("breaks the team's rule {}", rule.name),
+        &rule.message,
+    );
+    Some(Finding {
+        level: rule.action,
+        ..finding
+    })
 }
 
 #[cfg(test)]
@@ -71,9 +106,11 @@ mod tests {
 
     #[test]
     fn the_prefilter_lets_every_match_through_and_little_else() {
-        for (regex, matching) in
-            [(r"^git\s+(push|pull) --tags", "git push --tags"), ("curl [^)]*-k|wget", "wget a"), ("(?i)DROP", "drop")]
-        {
+        for (regex, matching) in [
+            (r"^git\s+(push|pull) --tags", "git push --tags"),
+            ("curl [^)]*-k|wget", "wget a"),
+            ("(?i)DROP", "drop"),
+        ] {
             assert!(may_match(regex, matching), "{regex}");
             assert!(!may_match(regex, "ls -la"), "{regex}");
         }

@@ -15,20 +15,30 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             Some(
                 finding(
                     "reveal",
-                    format!("would put a secret from {} into your context", source.describe(world)),
+                    format!(
+                        "would put a secret from {} into your context",
+                        source.describe(world)
+                    ),
                     instead,
                 )
                 .at(source.file()),
             )
         }
         Effect::Send { secret, host } => Some(
-            finding("send", format!("would send {} to {host}", secret.describe(world)), "leave credential files out.")
-                .at(secret.file())
-                .on([host.clone()]),
+            finding(
+                "send",
+                format!("would send {} to {host}", secret.describe(world)),
+                "leave credential files out.",
+            )
+            .at(secret.file())
+            .on([host.clone()]),
         ),
         Effect::Git(GitEffect::Stage(path)) => {
             world.content(path).secret(world)?;
-            if world.committed_text(path).is_some_and(|committed| Some(committed) == world.read(path)) {
+            if world
+                .committed_text(path)
+                .is_some_and(|committed| Some(committed) == world.read(path))
+            {
                 return None;
             }
             Some(
@@ -40,12 +50,25 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .at([path]),
             )
         }
-        Effect::Write { path, how: How::Replace | How::Append | How::Edit, content } if !content.copied => {
-            let what = tokens::find_new(&content.text(world), || world.read(path).unwrap_or_default())?;
-            let harm = format!("would write {what} into {}, which git would track", world.show(path));
+        Effect::Write {
+            path,
+            how: How::Replace | How::Append | How::Edit,
+            content,
+        } if !content.copied => {
+            let what = tokens::find_new(&content.text(world), || {
+                world.read(path).unwrap_or_default()
+            })?;
+            let harm = format!(
+                "would write {what} into {}, which git would track",
+                world.show(path)
+            );
             world.would_be_tracked(path).then(|| {
-                finding("token", harm, "keep it in an ignored file or the environment, and write a placeholder here.")
-                    .at([path])
+                finding(
+                    "token",
+                    harm,
+                    "keep it in an ignored file or the environment, and write a placeholder here.",
+                )
+                .at([path])
             })
         }
         _ => None,

@@ -11,27 +11,56 @@ use crate::policy::{Finding, Guard, Overruling};
 use crate::world::{Place, Stream, World, dirs, kinds, text};
 
 /// In a settings file's `env`, these turn hooks off, or send them to another policy and store.
-const SWITCHING_VARIABLES: &str = "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME";
+const SWITCHING_VARIABLES: &str =
+    "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME";
 
 fn is_settings_file(path: &Path) -> bool {
-    kinds::name_of(path).ends_with(".json") && Agent::all().iter().any(|agent| agent.adapter().is_settings_file(path))
+    kinds::name_of(path).ends_with(".json")
+        && Agent::all()
+            .iter()
+            .any(|agent| agent.adapter().is_settings_file(path))
 }
 
 fn finding(kind: &str, harm: String) -> Finding {
-    let finding = Finding::new(Guard::SelfProtection, kind, harm, "tell the user what you would change; only they can.");
-    Finding { overruled_by: Overruling::Nothing, ..finding }
+    let finding = Finding::new(
+        Guard::SelfProtection,
+        kind,
+        harm,
+        "tell the user what you would change; only they can.",
+    );
+    Finding {
+        overruled_by: Overruling::Nothing,
+        ..finding
+    }
 }
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let (path, content) = match effect {
         Effect::Tamper(what @ (Tamper::StartUnguarded | Tamper::OpenPrompt)) => {
-            let instead = if *what == Tamper::OpenPrompt { "give each command or statement in the call itself." } else { "start it with its usual settings." };
-            let finding = Finding::new(Guard::SelfProtection, "command", format!("would {}", what.describe()), instead);
-            return Some(Finding { overruled_by: Overruling::Typing, ..finding });
+            let instead = if *what == Tamper::OpenPrompt {
+                "give each command or statement in the call itself."
+            } else {
+                "start it with its usual settings."
+            };
+            let finding = Finding::new(
+                Guard::SelfProtection,
+                "command",
+                format!("would {}", what.describe()),
+                instead,
+            );
+            return Some(Finding {
+                overruled_by: Overruling::Typing,
+                ..finding
+            });
         }
-        Effect::Tamper(what) => return Some(finding("command", format!("would {}", what.describe()))),
-        Effect::Write { how: How::MakeDir | How::Fill, .. } => return None,
+        Effect::Tamper(what) => {
+            return Some(finding("command", format!("would {}", what.describe())));
+        }
+        Effect::Write {
+            how: How::MakeDir | How::Fill,
+            ..
+        } => return None,
         Effect::Write { path, how, content } => (path, Some((*how, content))),
         Effect::Delete { path, .. } | Effect::Move { from: path, .. } => (path, None),
         _ => return None,
@@ -43,29 +72,66 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             && own.exists()
             && !world.cwd.starts_with(path)
     };
-    let is_transcript = path.starts_with(dirs::claude().join("projects")) && kinds::name_of(path).ends_with(".jsonl");
+    let is_transcript = path.starts_with(dirs::claude().join("projects"))
+        && kinds::name_of(path).ends_with(".jsonl");
     let is_policy = path.ends_with(dirs::PROJECT_POLICY) && world.place(path) != Place::Scratch;
-    let is_plugin = path.ends_with("hookgate.js") && Agent::all().iter().any(|agent| agent.adapter().is_settings_file(path));
-    if is_transcript || is_policy || is_plugin || own_files(context, path).iter().any(|own| path.starts_with(own) || takes(own)) {
+    let is_plugin = path.ends_with("hookgate.js")
+        && Agent::all()
+            .iter()
+            .any(|agent| agent.adapter().is_settings_file(path));
+    if is_transcript
+        || is_policy
+        || is_plugin
+        || own_files(context, path)
+            .iter()
+            .any(|own| path.starts_with(own) || takes(own))
+    {
         return Some(
-            finding("files", format!("would change {}, which hookgate relies on", world.show(path))).at([path]),
+            finding(
+                "files",
+                format!(
+                    "would change {}, which hookgate relies on",
+                    world.show(path)
+                ),
+            )
+            .at([path]),
         );
     }
 
     let loses_hooks = match content {
         Some((how, content)) if is_settings_file(path) => weakens(world, path, how, content),
-        Some((_, content)) if path.ends_with(".codex/config.toml") => switches_codex_off(&content.text(world)) && !switches_codex_off(&world.read(path).unwrap_or_default()),
+        Some((_, content)) if path.ends_with(".codex/config.toml") => {
+            switches_codex_off(&content.text(world))
+                && !switches_codex_off(&world.read(path).unwrap_or_default())
+        }
         Some(_) => false,
         None if world.home.starts_with(path) => false,
-        None => ["", "settings.json", "settings.local.json", "hooks.json", "hooks/hookgate.json"].iter().any(|name| {
+        None => [
+            "",
+            "settings.json",
+            "settings.local.json",
+            "hooks.json",
+            "hooks/hookgate.json",
+        ]
+        .iter()
+        .any(|name| {
             let file: PathBuf = path.join(name).components().collect();
-            let is_present = kinds::name_of(&file).ends_with(".json") && world.kind(&file).is_some();
-            is_present && is_settings_file(&file) && !protections(&world.read(&file).unwrap_or_default()).is_empty()
+            let is_present =
+                kinds::name_of(&file).ends_with(".json") && world.kind(&file).is_some();
+            is_present
+                && is_settings_file(&file)
+                && !protections(&world.read(&file).unwrap_or_default()).is_empty()
         }),
     };
     loses_hooks.then(|| {
-        finding("settings", format!("would switch off or remove hookgate's hooks through {}", world.show(path)))
-            .at([path])
+        finding(
+            "settings",
+            format!(
+                "would switch off or remove hookgate's hooks through {}",
+                world.show(path)
+            ),
+        )
+        .at([path])
     })
 }
 
@@ -83,7 +149,11 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
         files = files.iter().map(|file| dirs::real(file)).collect();
     }
     // Another work tree may go whole, and its copy of the policy with it.
-    let remaining = world.project_roots().iter().enumerate().filter(|(position, root)| *position == 0 || !root.starts_with(changed));
+    let remaining = world
+        .project_roots()
+        .iter()
+        .enumerate()
+        .filter(|(position, root)| *position == 0 || !root.starts_with(changed));
     files.extend(remaining.map(|(_, root)| root.join(dirs::PROJECT_POLICY)));
     files.extend(
         std::env::current_exe()
@@ -91,14 +161,18 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
             .filter(|binary| !binary.ancestors().any(kinds::is_output_dir) || binary == changed),
     );
     files.extend(
-        (changed.ends_with("bin/hookgate") && world.place(changed) == Place::Elsewhere).then(|| changed.to_owned()),
+        (changed.ends_with("bin/hookgate") && world.place(changed) == Place::Elsewhere)
+            .then(|| changed.to_owned()),
     );
     files
 }
 
 fn switches_codex_off(config: &str) -> bool {
     let mut settings = config.lines().filter_map(crate::world::documents::setting);
-    settings.any(|(key, value)| text::among(key.trim_start_matches("features."), "hooks codex_hooks") && value.starts_with("false"))
+    settings.any(|(key, value)| {
+        text::among(key.trim_start_matches("features."), "hooks codex_hooks")
+            && value.starts_with("false")
+    })
 }
 
 fn parse(settings: &str) -> Option<Value> {
@@ -111,8 +185,14 @@ fn protections(settings: &str) -> Vec<String> {
     let mut found = Vec::new();
     for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
         for group in groups.as_array().into_iter().flatten() {
-            let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-            for mut handler in handlers.iter().filter(|handler| handler.to_string().contains("hookgate")).cloned() {
+            let handlers = group["hooks"]
+                .as_array()
+                .map_or(std::slice::from_ref(group), Vec::as_slice);
+            for mut handler in handlers
+                .iter()
+                .filter(|handler| handler.to_string().contains("hookgate"))
+                .cloned()
+            {
                 handler.sort_all_objects();
                 found.push(format!("{event} {} {handler}", group["matcher"]));
             }
@@ -136,14 +216,22 @@ fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
     };
     let overrides = |settings: &str| {
         let settings = parse(settings).unwrap_or_default();
-        let variables =
-            settings["env"].as_object().into_iter().flatten().filter(|(name, _)| name.starts_with("HOOKGATE_") || text::among(name, SWITCHING_VARIABLES));
+        let variables = settings["env"]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, _)| {
+                name.starts_with("HOOKGATE_") || text::among(name, SWITCHING_VARIABLES)
+            });
         let plugins = settings["enabledPlugins"]
             .as_object()
             .into_iter()
             .flatten()
             .filter(|(name, on)| name.starts_with("hookgate") && **on == false);
-        variables.chain(plugins).map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>()
+        variables
+            .chain(plugins)
+            .map(|(name, value)| format!("{name}={value}"))
+            .collect::<Vec<_>>()
     };
     let disables = |settings: &str| {
         let compact = settings.replace(char::is_whitespace, "");
@@ -157,5 +245,7 @@ fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
     (disables(&after) && !disables(&before))
         || (text::is_known(&after)
             && (overrides(&after) != overrides(&before)
-                || protections(&before).iter().any(|entry| !kept.contains(entry))))
+                || protections(&before)
+                    .iter()
+                    .any(|entry| !kept.contains(entry))))
 }

@@ -11,13 +11,17 @@ use crate::world::{World, text};
 
 /// The finding, and the commits that it names.
 pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
-    let repo = world.repo_at(&world.cwd).or_else(|| world.repo_at(world.project_roots().first()?));
+    let repo = world
+        .repo_at(&world.cwd)
+        .or_else(|| world.repo_at(world.project_roots().first()?));
     let Some(repo) = repo else { return Ok(None) };
     if repo.git.text(&["remote"])?.is_empty() {
         return Ok(None);
     }
     // Commit times are whole seconds.
-    let start = world.session_start().map(|start| start - Duration::from_millis(999));
+    let start = world
+        .session_start()
+        .map(|start| start - Duration::from_millis(999));
     let current = world.current_branch(&repo);
     let mut branches = vec![current.clone().unwrap_or_else(|| "HEAD".into())];
     if let Some(start) = start {
@@ -29,20 +33,34 @@ pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
             "refs/heads",
         ])?;
         // A branch checked out in another work tree belongs to another session.
-        let idle = recent.iter().filter_map(|line| Some(line.trim_end()).filter(|line| !line.contains(' ')));
+        let idle = recent
+            .iter()
+            .filter_map(|line| Some(line.trim_end()).filter(|line| !line.contains(' ')));
         branches.extend(
             idle.filter(|branch| {
-                repo.commits(&["-1", branch]).is_ok_and(|tip| tip.iter().any(|tip| tip.time >= start))
+                repo.commits(&["-1", branch])
+                    .is_ok_and(|tip| tip.iter().any(|tip| tip.time >= start))
             })
             .map(str::to_owned),
         );
     }
     let (mut reports, mut ids) = (Vec::new(), Vec::new());
-    for branch in branches.iter().filter(|branch| repo.commit_of(branch).is_some()) {
+    for branch in branches
+        .iter()
+        .filter(|branch| repo.commit_of(branch).is_some())
+    {
         let mut commits = repo.commits(&[branch, "--not", "--remotes"])?;
-        commits.retain(|commit| start.is_none_or(|start| commit.time >= start) && !ids.contains(&commit.id));
-        if !commits.is_empty() && can_tell(&repo, branch) && !repo.was_absorbed(branch, &repo.remote_trunks()?)? {
-            reports.push(format!("{branch} has {}", text::list(commits.iter().map(Commit::title))));
+        commits.retain(|commit| {
+            start.is_none_or(|start| commit.time >= start) && !ids.contains(&commit.id)
+        });
+        if !commits.is_empty()
+            && can_tell(&repo, branch)
+            && !repo.was_absorbed(branch, &repo.remote_trunks()?)?
+        {
+            reports.push(format!(
+                "{branch} has {}",
+                text::list(commits.iter().map(Commit::title))
+            ));
             ids.extend(commits.into_iter().map(|commit| commit.id));
         }
     }
@@ -62,6 +80,9 @@ pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
 
 /// A single-branch clone keeps no record of pushes to other branches.
 fn can_tell(repo: &Repo, branch: &str) -> bool {
-    let refspecs = repo.git.text(&["config", "--get-regexp", r"^remote\..*\.fetch$"]).unwrap_or_default();
+    let refspecs = repo
+        .git
+        .text(&["config", "--get-regexp", r"^remote\..*\.fetch$"])
+        .unwrap_or_default();
     refspecs.contains("refs/heads/*") || refspecs.contains(&format!("refs/heads/{branch}:"))
 }

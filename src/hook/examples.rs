@@ -16,8 +16,14 @@ pub fn faults(written: &Written, policy: &PolicyFile, project: &Path) -> Vec<Str
         for command in commands {
             let effects = effects_of(command, policy, project);
             if !agree(expected, &effects) {
-                let actual = if effects.is_empty() { "nothing".to_owned() } else { effects.join("; ") };
-                faults.push(format!("`{command}` stands under \"{expected}\", but its effects are: {actual}"));
+                let actual = if effects.is_empty() {
+                    "nothing".to_owned()
+                } else {
+                    effects.join("; ")
+                };
+                faults.push(format!(
+                    "`{command}` stands under \"{expected}\", but its effects are: {actual}"
+                ));
             }
         }
     }
@@ -25,18 +31,33 @@ pub fn faults(written: &Written, policy: &PolicyFile, project: &Path) -> Vec<Str
 }
 
 pub fn agree(expected: &str, effects: &[String]) -> bool {
-    let parts: Vec<_> = expected.split(';').map(str::trim).filter(|part| *part != "nothing").collect();
-    parts.len() == effects.len() && parts.iter().zip(effects).all(|(part, effect)| effect.contains(part))
+    let parts: Vec<_> = expected
+        .split(';')
+        .map(str::trim)
+        .filter(|part| *part != "nothing")
+        .collect();
+    parts.len() == effects.len()
+        && parts
+            .iter()
+            .zip(effects)
+            .all(|(part, effect)| effect.contains(part))
 }
 
 fn effects_of(command: &str, policy: &PolicyFile, project: &Path) -> Vec<String> {
     let payload = Payload::outside_session(project.to_owned());
     let world = judge::world_of(&payload, policy);
     let mut effects = Vec::new();
-    judge::judge(&payload, &ToolCall::bash(command), policy, Settings::default(), &world, &mut |effect| {
-        if !matches!(effect, Effect::Run { .. } | Effect::CallTool(_)) {
-            effects.push(effect.describe(&world));
-        }
-    });
+    judge::judge(
+        &payload,
+        &ToolCall::bash(command),
+        policy,
+        Settings::default(),
+        &world,
+        &mut |effect| {
+            if !matches!(effect, Effect::Run { .. } | Effect::CallTool(_)) {
+                effects.push(effect.describe(&world));
+            }
+        },
+    );
     effects
 }

@@ -21,7 +21,10 @@ use crate::{programs, shell};
 const MAX_FINDINGS_PER_GUARD: usize = 6;
 /// No policy lists a command by more words than this.
 const MAX_COMMAND_WORDS: usize = 64;
-const LAUNCHER: Launcher = Launcher { program: programs::run, script: shell::run };
+const LAUNCHER: Launcher = Launcher {
+    program: programs::run,
+    script: shell::run,
+};
 
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
@@ -33,7 +36,8 @@ pub struct Settings {
 
 impl Settings {
     pub fn has_profile(self) -> bool {
-        self.profile.map_or_else(Profile::from_env, Ok) != Ok(Profile::Interactive) || dirs::from_env("HOOKGATE_PLAN").is_some()
+        self.profile.map_or_else(Profile::from_env, Ok) != Ok(Profile::Interactive)
+            || dirs::from_env("HOOKGATE_PLAN").is_some()
     }
 }
 
@@ -60,23 +64,42 @@ impl Judgement {
         Some(leniency)
     }
     pub fn level(&self) -> Level {
-        self.findings.iter().map(|finding| finding.level).max().unwrap_or(Level::Off)
+        self.findings
+            .iter()
+            .map(|finding| finding.level)
+            .max()
+            .unwrap_or(Level::Off)
     }
 }
 
 pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
-    let rules = PathRules { precious: policy.paths.precious.clone(), disposable: policy.paths.disposable.clone(), secret: policy.paths.secret.clone() };
+    let rules = PathRules {
+        precious: policy.paths.precious.clone(),
+        disposable: policy.paths.disposable.clone(),
+        secret: policy.paths.secret.clone(),
+    };
     let transcript = payload.transcript.clone();
-    let mut world = World::new(&payload.cwd, &payload.project_dir, rules, Box::new(move || transcript::session_start(&transcript?)));
-world.session = Some(payload.session.clone()).filter(|session| !session.is_empty());
-world
+    let mut world = World::new(
+        &payload.cwd,
+        &payload.project_dir,
+        rules,
+        Box::new(move || transcript::session_start(&transcript?)),
+    );
+    world.session = Some(payload.session.clone()).filter(|session| !session.is_empty());
+    world
 }
 
 /// Turns a panic into its message.
 pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        format!("internal error: {}", crate::world::tokens::redact(message.unwrap_or("panic")))
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        format!(
+            "internal error: {}",
+            crate::world::tokens::redact(message.unwrap_or("panic"))
+        )
     })
 }
 
@@ -89,8 +112,12 @@ pub fn judge(
     world: &World,
     watch: &mut dyn FnMut(&Effect),
 ) -> Judgement {
-    if matches!(&call.action, Action::Run(source) | Action::RunPowerShell(source) if source.len() > MAX_COMMAND_BYTES) {
-        return Judgement { limit: Some(Limit::Command), ..Judgement::default() };
+    if matches!(&call.action, Action::Run(source) | Action::RunPowerShell(source) if source.len() > MAX_COMMAND_BYTES)
+    {
+        return Judgement {
+            limit: Some(Limit::Command),
+            ..Judgement::default()
+        };
     }
     let plan_scope = plan_scope(world);
     let context = Context {
@@ -103,7 +130,12 @@ pub fn judge(
         transcript: payload.transcript.as_deref(),
         rules: rules::Compiled::new(&policy.rules),
     };
-    let mut panel = Panel { context, only: settings.only, findings: Vec::new(), unexamined: DefaultHasher::new() };
+    let mut panel = Panel {
+        context,
+        only: settings.only,
+        findings: Vec::new(),
+        unexamined: DefaultHasher::new(),
+    };
     let mut observer = |effect: &Effect, running: &[Rc<[Arg]>]| {
         panel.consider(effect, running);
         watch(effect);
@@ -114,18 +146,27 @@ pub fn judge(
         programs::follow_tool(&mut process, call);
         process.budget.exceeded
     });
-    let limit = world.or_report(followed.map_err(anyhow::Error::msg)).or(world.is_search_cut.get().then_some(Limit::Search));
+    let limit = world
+        .or_report(followed.map_err(anyhow::Error::msg))
+        .or(world.is_search_cut.get().then_some(Limit::Search));
     let mut findings = panel.findings;
     findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));
-    Judgement { findings, limit, unexamined: panel.unexamined.finish() }
+    Judgement {
+        findings,
+        limit,
+        unexamined: panel.unexamined.finish(),
+    }
 }
 
 /// Limits that cannot be read must not mean no limits, so an unknown profile is read-only.
 fn profile(settings: Settings, world: &World) -> Profile {
-    settings.profile.map_or_else(Profile::from_env, Ok).unwrap_or_else(|error| {
-        world.note_error(error);
-        Profile::Review
-    })
+    settings
+        .profile
+        .map_or_else(Profile::from_env, Ok)
+        .unwrap_or_else(|error| {
+            world.note_error(error);
+            Profile::Review
+        })
 }
 
 /// A plan that cannot be read has no scope.
@@ -144,10 +185,16 @@ struct Panel<'a> {
 
 /// The commands that lead to the last one without spelling it out, as a script does and `sudo` does not.
 fn scripts_among(running: &[Rc<[Arg]>]) -> Vec<String> {
-    let Some((last, outer)) = running.split_last() else { return Vec::new() };
+    let Some((last, outer)) = running.split_last() else {
+        return Vec::new();
+    };
     let spelled = joined(last.iter().take(2));
-    let lines = outer.iter().map(|command| joined(command.iter().take(MAX_COMMAND_WORDS)));
-    let mut scripts: Vec<_> = lines.filter(|line| !line.contains(&spelled) && !line.contains(['\n', '(', '{'])).collect();
+    let lines = outer
+        .iter()
+        .map(|command| joined(command.iter().take(MAX_COMMAND_WORDS)));
+    let mut scripts: Vec<_> = lines
+        .filter(|line| !line.contains(&spelled) && !line.contains(['\n', '(', '{']))
+        .collect();
     scripts.dedup();
     if scripts.len() > 2 {
         scripts.drain(1..scripts.len() - 1);
@@ -162,9 +209,14 @@ impl Panel<'_> {
             if level == Level::Off || self.only.is_some_and(|only| only != guard) {
                 continue;
             }
-            let found = self.findings.iter().filter(|found| found.guard == guard && found.level == level).count();
+            let found = self
+                .findings
+                .iter()
+                .filter(|found| found.guard == guard && found.level == level)
+                .count();
             if found >= MAX_FINDINGS_PER_GUARD {
-                self.unexamined.write(effect.describe(self.context.world).as_bytes());
+                self.unexamined
+                    .write(effect.describe(self.context.world).as_bytes());
             } else if let Some(finding) = self.ask(check, effect) {
                 self.weigh(finding, running);
             }
@@ -173,18 +225,33 @@ impl Panel<'_> {
 
     /// A guard that breaks down takes no other with it.
     fn ask(&self, check: Check, effect: &Effect) -> Option<Finding> {
-        self.context.world.or_report(contain(|| check(effect, &self.context)).map_err(anyhow::Error::msg))
+        self.context
+            .world
+            .or_report(contain(|| check(effect, &self.context)).map_err(anyhow::Error::msg))
     }
 
     fn weigh(&mut self, mut finding: Finding, running: &[Rc<[Arg]>]) {
         let policy = self.context.policy;
-        let words =
-            |command: &Rc<[Arg]>| command.iter().take(MAX_COMMAND_WORDS).map(|word| word.text.clone()).collect();
+        let words = |command: &Rc<[Arg]>| {
+            command
+                .iter()
+                .take(MAX_COMMAND_WORDS)
+                .map(|word| word.text.clone())
+                .collect()
+        };
         let commands: Vec<Vec<String>> = running.iter().map(words).collect();
         finding.level = finding.level.min(policy.level(finding.guard));
         finding.command = commands.last().cloned().unwrap_or_default();
         finding.through = scripts_among(running);
-        let is_same = |found: &Finding| (&found.rule, &found.command, &found.harm, &found.paths) == (&finding.rule, &finding.command, &finding.harm, &finding.paths);
+        let is_same = |found: &Finding| {
+            (&found.rule, &found.command, &found.harm, &found.paths)
+                == (
+                    &finding.rule,
+                    &finding.command,
+                    &finding.harm,
+                    &finding.paths,
+                )
+        };
         let is_repeat = self.findings.iter().any(is_same);
         if finding.level == Level::Off || is_repeat {
             return;
@@ -199,12 +266,19 @@ impl Panel<'_> {
     /// Listing a command makes it a read, but not a redirection of its output.
     fn is_listed_read(&self, commands: &[Vec<String>]) -> bool {
         let listed = &self.context.policy.read_only;
-        if listed.tools.iter().any(|glob| pattern::matches(glob, self.context.tool)) {
+        if listed
+            .tools
+            .iter()
+            .any(|glob| pattern::matches(glob, self.context.tool))
+        {
             return true;
         }
-        let is_redirected =
-            matches!(commands.last().map(Vec::as_slice), Some([.., operator, _]) if operator.starts_with('>'));
+        let is_redirected = matches!(commands.last().map(Vec::as_slice), Some([.., operator, _]) if operator.starts_with('>'));
         !is_redirected
-            && listed.commands.iter().any(|start| commands.iter().any(|command| starts_command(start, command)))
+            && listed.commands.iter().any(|start| {
+                commands
+                    .iter()
+                    .any(|command| starts_command(start, command))
+            })
     }
 }

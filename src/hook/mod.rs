@@ -34,7 +34,10 @@ pub fn serve(agent: Agent, settings: Settings) -> u8 {
     // The person is told of a panic through the answer.
     std::panic::set_hook(Box::new(|_| {}));
     let mut bytes = Vec::with_capacity(32 << 10);
-    let read = std::io::stdin().lock().take(MAX_PAYLOAD_BYTES as u64 + 1).read_to_end(&mut bytes);
+    let read = std::io::stdin()
+        .lock()
+        .take(MAX_PAYLOAD_BYTES as u64 + 1)
+        .read_to_end(&mut bytes);
     if bytes.len() > MAX_PAYLOAD_BYTES {
         return agent.send(&refusal::of_limit(Limit::Payload));
     }
@@ -42,8 +45,12 @@ pub fn serve(agent: Agent, settings: Settings) -> u8 {
     let payload = read.map_err(Into::into).and_then(|_| agent.decode(&bytes));
     drop(bytes);
     let answer = match payload {
-        Ok(payload) => judge::contain(|| answer(&payload, settings)).unwrap_or_else(|cause| failure(&cause)),
-        Err(error) if format!("{error:#}").contains("recursion limit") => refusal::of_limit(Limit::Nesting),
+        Ok(payload) => {
+            judge::contain(|| answer(&payload, settings)).unwrap_or_else(|cause| failure(&cause))
+        }
+        Err(error) if format!("{error:#}").contains("recursion limit") => {
+            refusal::of_limit(Limit::Nesting)
+        }
         Err(error) => failure(&format!("{error:#}")),
     };
     agent.send(&answer)
@@ -51,10 +58,17 @@ pub fn serve(agent: Agent, settings: Settings) -> u8 {
 
 /// The answer when there is no call to judge, or judging it broke down.
 pub fn failure(cause: &str) -> Answer {
-    let cwd = dirs::from_env("CLAUDE_PROJECT_DIR").or(std::env::current_dir().ok()).unwrap_or_default();
+    let cwd = dirs::from_env("CLAUDE_PROJECT_DIR")
+        .or(std::env::current_dir().ok())
+        .unwrap_or_default();
     let policy = Stack::load(&cwd).merged;
     let mut answer = Answer::default();
-    report_errors(&Payload::outside_session(cwd), &policy, &[tokens::redact(cause)], &mut answer);
+    report_errors(
+        &Payload::outside_session(cwd),
+        &policy,
+        &[tokens::redact(cause)],
+        &mut answer,
+    );
     answer
 }
 
@@ -63,10 +77,10 @@ fn answer(payload: &Payload, settings: Settings) -> Answer {
         return Answer::default();
     }
     let stack = Stack::load(&payload.project_dir);
-let policy = &stack.merged;
-if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt) {
-    return tend_net(payload, policy);
-}
+    let policy = &stack.merged;
+    if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt) {
+        return tend_net(payload, policy);
+    }
     let mut answer = match &payload.event {
         Event::Tool(call) => tool_call(payload, call, policy, settings),
         Event::Stop => stop(payload, policy, settings),
@@ -86,7 +100,12 @@ fn session_start(payload: &Payload, stack: &Stack) -> Answer {
     Answer {
         notices: outdated
             .into_iter()
-            .chain(stack.overruled.iter().map(|problem| format!("hookgate: {problem}")))
+            .chain(
+                stack
+                    .overruled
+                    .iter()
+                    .map(|problem| format!("hookgate: {problem}")),
+            )
             .collect(),
         ..Answer::default()
     }
@@ -96,36 +115,76 @@ fn session_start(payload: &Payload, stack: &Stack) -> Answer {
 fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
     watchdog::never_refuse();
     let world = judge::world_of(payload, policy);
-    let net = Net { world: &world, limits: &policy.net, session: &payload.session };
+    let net = Net {
+        world: &world,
+        limits: &policy.net,
+        session: &payload.session,
+    };
     let told = judge::contain(|| match &payload.event {
         Event::ToolEnded(call, event) => Some((net::after_call(net, call).ok()??, *event)),
         _ => net::at_prompt(net).ok().and(None),
     });
-    let Ok(Some((notice, event))) = told else { return Answer::default() };
+    let Ok(Some((notice, event))) = told else {
+        return Answer::default();
+    };
     let notice = world.redact(&notice);
-    Answer { notices: vec![notice.clone()], decision: Decision::Tell(notice, event) }
+    Answer {
+        notices: vec![notice.clone()],
+        decision: Decision::Tell(notice, event),
+    }
 }
 
-fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: Settings) -> Answer {
+fn tool_call(
+    payload: &Payload,
+    call: &ToolCall,
+    policy: &PolicyFile,
+    settings: Settings,
+) -> Answer {
     let world = judge::world_of(payload, policy);
     let mut foresight = Foresight::default();
-    let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| foresight.note(effect, &world));
+    let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| {
+        foresight.note(effect, &world)
+    });
     judgement.relax(policy, settings);
     if let Some(limit) = judgement.limit {
         judgement.findings.push(past_limit(limit, call));
     }
     let errors = world.errors();
-    let net = Net { world: &world, limits: &policy.net, session: &payload.session };
-    let unheld = Lazy::new(|| net::before_call(net, call, &foresight, || refusal::shown(&world, &call.subject(), 200)));
-    if judgement.level() < Level::Block && settings.only.is_none_or(|guard| guard == Guard::DangerousRm) {
-        judgement.findings.extend(uncopied_data(&world, policy, call, &unheld.data));
+    let net = Net {
+        world: &world,
+        limits: &policy.net,
+        session: &payload.session,
+    };
+    let unheld = Lazy::new(|| {
+        net::before_call(net, call, &foresight, || {
+            refusal::shown(&world, &call.subject(), 200)
+        })
+    });
+    if judgement.level() < Level::Block
+        && settings
+            .only
+            .is_none_or(|guard| guard == Guard::DangerousRm)
+    {
+        judgement
+            .findings
+            .extend(uncopied_data(&world, policy, call, &unheld.data));
         judgement.relax(policy, settings);
     }
-    let mut answer = Answer::from(verdict::Hearing { payload, call, policy, world: &world }.decide(judgement));
+    let mut answer = Answer::from(
+        verdict::Hearing {
+            payload,
+            call,
+            policy,
+            world: &world,
+        }
+        .decide(judgement),
+    );
     report_errors(payload, policy, &errors, &mut answer);
     if !matches!(answer.decision, Decision::Block(_)) && !unheld.others.is_empty() {
         let files = refusal::shown(&world, &world.show_all(&unheld.others), 400);
-        answer.notices.push(format!("hookgate cannot undo this: {files} is too large to save, or could not be copied."));
+        answer.notices.push(format!(
+            "hookgate cannot undo this: {files} is too large to save, or could not be copied."
+        ));
     }
     drop(unheld);
     // The process is about to end, and tearing down libgit2 would only delay it.
@@ -136,40 +195,76 @@ fn tool_call(payload: &Payload, call: &ToolCall, policy: &PolicyFile, settings: 
 /// What was not followed could be anything, so the finding's code covers the call's whole text.
 fn past_limit(limit: Limit, call: &ToolCall) -> Finding {
     let harm = format!("cannot be checked: {}", limit.describe());
-    let finding = Finding::new(Guard::SelfProtection, "command", harm, "split it into smaller calls.");
+    let finding = Finding::new(
+        Guard::SelfProtection,
+        "command",
+        harm,
+        "split it into smaller calls.",
+    );
     let subject = call.subject();
-    let command = subject.split_whitespace().take(8).map(|word| text::excerpt(word, 200)).collect();
-    Finding { rule: "limit".into(), command, ..finding.on([text::sha256(subject)]) }
+    let command = subject
+        .split_whitespace()
+        .take(8)
+        .map(|word| text::excerpt(word, 200))
+        .collect();
+    Finding {
+        rule: "limit".into(),
+        command,
+        ..finding.on([text::sha256(subject)])
+    }
 }
 
 /// Data may go only because the net holds it, so what could not be copied after all may not.
-fn uncopied_data(world: &World, policy: &PolicyFile, call: &ToolCall, data: &[std::path::PathBuf]) -> Option<Finding> {
+fn uncopied_data(
+    world: &World,
+    policy: &PolicyFile,
+    call: &ToolCall,
+    data: &[std::path::PathBuf],
+) -> Option<Finding> {
     if data.is_empty() {
         return None;
     }
     let mut finding = beyond_the_net::unheld(Guard::DangerousRm, world, data.iter().collect());
     finding.level = policy.level(Guard::DangerousRm);
-    finding.command = call.subject().split_whitespace().map(str::to_owned).collect();
+    finding.command = call
+        .subject()
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect();
     let is_exempt = policy.exempts(&finding, std::slice::from_ref(&finding.command), world);
     (finding.level > Level::Off && !is_exempt).then_some(finding)
 }
 
 fn stop(payload: &Payload, policy: &PolicyFile, settings: Settings) -> Answer {
     let level = policy.level(Guard::Unpushed);
-    if level == Level::Off || settings.has_profile() || settings.only.is_some_and(|guard| guard != Guard::Unpushed) {
+    if level == Level::Off
+        || settings.has_profile()
+        || settings.only.is_some_and(|guard| guard != Guard::Unpushed)
+    {
         return Answer::default();
     }
     match unpushed::check(&judge::world_of(payload, policy)) {
-        Ok(Some((finding, commits))) if reported::is_first_time(&payload.session, &commits.join(" ")) => {
-            let is_relaxed = Leniency::current(policy).is_some() && leniency::can_relax(Guard::Unpushed, policy, false);
+        Ok(Some((finding, commits)))
+            if reported::is_first_time(&payload.session, &commits.join(" ")) =>
+        {
+            let is_relaxed = Leniency::current(policy).is_some()
+                && leniency::can_relax(Guard::Unpushed, policy, false);
             let harm = tokens::redact(&finding.harm);
             if level == Level::Warn || is_relaxed {
                 records::note(payload, Outcome::Warn, &finding.rule, &harm, "Stop");
                 return Answer::default();
             }
-            let outcome = if level == Level::Ask { Outcome::Ask } else { Outcome::Block };
+            let outcome = if level == Level::Ask {
+                Outcome::Ask
+            } else {
+                Outcome::Block
+            };
             records::note(payload, outcome, &finding.rule, &harm, "Stop");
-            Decision::SendBack(format!("A reminder from hookgate (unpushed), and no error: {harm}.\n{}", finding.instead)).into()
+            Decision::SendBack(format!(
+                "A reminder from hookgate (unpushed), and no error: {harm}.\n{}",
+                finding.instead
+            ))
+            .into()
         }
         Ok(_) => Answer::default(),
         Err(error) => Answer::unchecked(&format!("{error:#}")),
@@ -185,8 +280,9 @@ fn report_errors(payload: &Payload, policy: &PolicyFile, errors: &[String], answ
     match (&answer.decision, policy.on_error) {
         (Decision::Block(_), _) => {}
         (_, Some(OnError::Block)) => {
-            answer.decision =
-                Decision::Block(format!("hookgate blocked this (on_error): it could not check the call: {cause}"))
+            answer.decision = Decision::Block(format!(
+                "hookgate blocked this (on_error): it could not check the call: {cause}"
+            ))
         }
         _ => answer.notices.extend(Answer::unchecked(&cause).notices),
     }

@@ -12,14 +12,28 @@ use crate::world::{World, pattern, text};
 const MAX_FIELD: usize = 1000;
 
 fn bare(payload: &Payload, outcome: Outcome, rule: &str, reason: &str, call: &str) -> Record {
-    let [rule, reason, call, session] = [rule, reason, call, &payload.session].map(|field| text::excerpt(field, MAX_FIELD));
+    let [rule, reason, call, session] =
+        [rule, reason, call, &payload.session].map(|field| text::excerpt(field, MAX_FIELD));
     let cwd = payload.cwd.display().to_string();
-    Record { version: 1, time: crate::state::now(), outcome, rule, reason, call, code: String::new(), cwd, session, call_id: None, scope: None }
+    Record {
+        version: 1,
+        time: crate::state::now(),
+        outcome,
+        rule,
+        reason,
+        call,
+        code: String::new(),
+        cwd,
+        session,
+        call_id: None,
+        scope: None,
+    }
 }
 
 /// Logs something other than a call's findings. A full or read-only disk never changes a verdict.
 pub fn note(payload: &Payload, outcome: Outcome, rule: &str, reason: &str, call: &str) {
-    let _ = Log::open().and_then(|mut log| log.append(&[bare(payload, outcome, rule, reason, call)]));
+    let _ =
+        Log::open().and_then(|mut log| log.append(&[bare(payload, outcome, rule, reason, call)]));
 }
 
 /// The records of one call share their time.
@@ -30,13 +44,22 @@ pub fn of_call<'a>(
     code: &str,
     outcomes: impl Iterator<Item = (&'a Finding, Outcome)>,
 ) -> Vec<Record> {
-    let (time, shown) = (crate::state::now(), refusal::shown(world, &call.subject(), 500));
+    let (time, shown) = (
+        crate::state::now(),
+        refusal::shown(world, &call.subject(), 500),
+    );
     let record = |(finding, outcome): (&Finding, Outcome)| Record {
         time,
         code: code.to_owned(),
         call_id: call.id.as_deref().map(|id| text::excerpt(id, MAX_FIELD)),
         scope: Some(scope_of(world, finding)),
-        ..bare(payload, outcome, &finding.rule, &refusal::sentence(world, finding), &shown)
+        ..bare(
+            payload,
+            outcome,
+            &finding.rule,
+            &refusal::sentence(world, finding),
+            &shown,
+        )
     };
     outcomes.map(record).collect()
 }
@@ -45,16 +68,26 @@ fn scope_of(world: &World, finding: &Finding) -> Scope {
     // A policy lists a command by whole words without spaces, and must hold no secret.
     let line = refusal::shown(world, &finding.command.join(" "), 300);
     let shown_words = line.split(' ').zip(&finding.command);
-    let words: Vec<_> = shown_words.take_while(|(shown, word)| shown == word).map(|(word, _)| pattern::escape(word)).collect();
+    let words: Vec<_> = shown_words
+        .take_while(|(shown, word)| shown == word)
+        .map(|(word, _)| pattern::escape(word))
+        .collect();
     Scope {
         path: common_folder(&finding.paths).and_then(|path| as_pattern(world, path)),
-        host: finding.hosts.iter().find(|host| !host.is_empty() && world.redact(host) == **host).map(|host| pattern::escape(host)),
+        host: finding
+            .hosts
+            .iter()
+            .find(|host| !host.is_empty() && world.redact(host) == **host)
+            .map(|host| pattern::escape(host)),
         command: Some(words.join(" ")).filter(|command| !command.is_empty()),
     }
 }
 
 fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
-    paths.first()?.ancestors().find(|folder| paths.iter().all(|path| path.starts_with(folder)))
+    paths
+        .first()?
+        .ancestors()
+        .find(|folder| paths.iter().all(|path| path.starts_with(folder)))
 }
 
 fn as_pattern(world: &World, path: &Path) -> Option<String> {

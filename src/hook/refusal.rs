@@ -11,13 +11,28 @@ const MAX_SHOWN: usize = 8;
 /// Text from a call, cut short and without secrets.
 pub fn shown(world: &World, text: &str, limit: usize) -> String {
     // Redact before cutting, or half a token would no longer be recognised.
-    text::excerpt(&world.redact(&text[..text.floor_char_boundary(limit + 8192)]), limit)
+    text::excerpt(
+        &world.redact(&text[..text.floor_char_boundary(limit + 8192)]),
+        limit,
+    )
 }
 
 pub fn sentence(world: &World, finding: &Finding) -> String {
-    let scripts: Vec<_> = finding.through.iter().map(|script| format!("`{}`", shown(world, script, 80))).collect();
-    let through = if scripts.is_empty() { String::new() } else { format!(", run by {},", scripts.join(" through ")) };
-    format!("`{}`{through} {}.", shown(world, &finding.command.join(" "), 120), shown(world, &finding.harm, 400))
+    let scripts: Vec<_> = finding
+        .through
+        .iter()
+        .map(|script| format!("`{}`", shown(world, script, 80)))
+        .collect();
+    let through = if scripts.is_empty() {
+        String::new()
+    } else {
+        format!(", run by {},", scripts.join(" through "))
+    };
+    format!(
+        "`{}`{through} {}.",
+        shown(world, &finding.command.join(" "), 120),
+        shown(world, &finding.harm, 400)
+    )
 }
 
 /// How the person can overrule a refusal.
@@ -33,11 +48,20 @@ impl Route<'_> {
     fn describe(&self, findings: &[&Finding]) -> String {
         let Self { code, phrase, .. } = self;
         if !self.approval.can_type {
-            format!("If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}")
+            format!(
+                "If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}"
+            )
         } else if self.may_ask {
-            format!("If the user asked for exactly this, repeat the call and they will be asked to confirm; or they can reply: approve {code}")
-        } else if findings.iter().all(|finding| finding.guard == Guard::ProdGate) {
-            format!("If it is really wanted, ask the user to reply: approve {code}\nThe line \"{phrase}\" would open all of production until their next message.")
+            format!(
+                "If the user asked for exactly this, repeat the call and they will be asked to confirm; or they can reply: approve {code}"
+            )
+        } else if findings
+            .iter()
+            .all(|finding| finding.guard == Guard::ProdGate)
+        {
+            format!(
+                "If it is really wanted, ask the user to reply: approve {code}\nThe line \"{phrase}\" would open all of production until their next message."
+            )
         } else {
             format!("If it is really wanted, ask the user to reply: approve {code}")
         }
@@ -45,22 +69,39 @@ impl Route<'_> {
 
     fn near_miss(&self) -> Option<String> {
         let why = match self.approval.near_miss? {
-            NearMiss::AmongOtherWords => "an approval is a line of its own, with no other words, quotes or paste around it",
+            NearMiss::AmongOtherWords => {
+                "an approval is a line of its own, with no other words, quotes or paste around it"
+            }
             NearMiss::OtherCode => "its code stands for other findings than these",
         };
-        Some(format!("The user's latest message did not count as an approval: {why}."))
+        Some(format!(
+            "The user's latest message did not count as an approval: {why}."
+        ))
     }
 }
 
 /// The client shows the person only the first line, so that has the code and says whether there is more.
 pub fn of_findings(world: &World, findings: &[&Finding], route: &Route) -> String {
-    let is_final = findings.iter().any(|finding| finding.overruled_by == Overruling::Nothing);
+    let is_final = findings
+        .iter()
+        .any(|finding| finding.overruled_by == Overruling::Nothing);
     let mut lines = Vec::new();
     for finding in findings.iter().take(MAX_SHOWN) {
-        let code = if lines.is_empty() && !is_final { format!(", code {}", route.code) } else { String::new() };
-        let mut line = format!("hookgate blocked this ({}{code}): {}", finding.rule, sentence(world, finding));
+        let code = if lines.is_empty() && !is_final {
+            format!(", code {}", route.code)
+        } else {
+            String::new()
+        };
+        let mut line = format!(
+            "hookgate blocked this ({}{code}): {}",
+            finding.rule,
+            sentence(world, finding)
+        );
         if lines.is_empty() && findings.len() > 1 {
-            line += &format!(" It has {}.", text::count(findings.len() - 1, "more finding"));
+            line += &format!(
+                " It has {}.",
+                text::count(findings.len() - 1, "more finding")
+            );
         }
         lines.push(line);
         let advice = format!("Instead: {}", finding.instead);
@@ -71,13 +112,26 @@ pub fn of_findings(world: &World, findings: &[&Finding], route: &Route) -> Strin
     if !is_final {
         lines.extend(route.near_miss());
     }
-    let route = if is_final { "No approval overrides this.".into() } else { route.describe(findings) };
-    format!("{}\nDo not try another way to the same effect. {route}", lines.join("\n"))
+    let route = if is_final {
+        "No approval overrides this.".into()
+    } else {
+        route.describe(findings)
+    };
+    format!(
+        "{}\nDo not try another way to the same effect. {route}",
+        lines.join("\n")
+    )
 }
 
 /// What the client shows the person when it asks them.
 pub fn question(world: &World, findings: &[&Finding]) -> String {
-    text::unlines(findings.iter().map(|finding| format!("hookgate ({}): {}", finding.rule, sentence(world, finding)))).trim_end().to_owned()
+    text::unlines(
+        findings
+            .iter()
+            .map(|finding| format!("hookgate ({}): {}", finding.rule, sentence(world, finding))),
+    )
+    .trim_end()
+    .to_owned()
 }
 
 pub fn of_limit(limit: Limit) -> Answer {
@@ -85,5 +139,8 @@ pub fn of_limit(limit: Limit) -> Answer {
         "hookgate blocked this (limit): {}, so it cannot be checked.\nInstead: split it into smaller calls.",
         limit.describe()
     );
-    Answer { decision: Decision::Block(reason), ..Answer::default() }
+    Answer {
+        decision: Decision::Block(reason),
+        ..Answer::default()
+    }
 }

@@ -22,24 +22,43 @@ impl Hearing<'_> {
         if findings.is_empty() {
             return Decision::Pass;
         }
-        let code = approval::code(findings.iter(), judgement.unexamined, self.call, self.payload);
-        let is_open_to_approval = |finding: &Finding| finding.level > Level::Warn && finding.overruled_by != Overruling::Nothing;
+        let code = approval::code(
+            findings.iter(),
+            judgement.unexamined,
+            self.call,
+            self.payload,
+        );
+        let is_open_to_approval = |finding: &Finding| {
+            finding.level > Level::Warn && finding.overruled_by != Overruling::Nothing
+        };
         let mut approval = Approval::default();
         if findings.iter().any(is_open_to_approval) {
             approval = approval::find(self.payload, self.call, self.policy, &code);
         }
         let is_approved = |finding: &Finding| {
-            is_open_to_approval(finding) && (approval.by_code || (approval.by_phrase && finding.guard == Guard::ProdGate))
+            is_open_to_approval(finding)
+                && (approval.by_code || (approval.by_phrase && finding.guard == Guard::ProdGate))
         };
-        let standing: Vec<_> = findings.iter().filter(|finding| finding.level > Level::Warn && !is_approved(finding)).collect();
+        let standing: Vec<_> = findings
+            .iter()
+            .filter(|finding| finding.level > Level::Warn && !is_approved(finding))
+            .collect();
 
         // A log that cannot be written never changes a verdict.
         let log = Log::open().ok();
-        let history = log.as_ref().map_or(History::FirstTry, |log| self.history(log, &code));
+        let history = log
+            .as_ref()
+            .map_or(History::FirstTry, |log| self.history(log, &code));
         let may_ask = approval.can_type
             && self.policy.approval.ask_on_retry != Some(false)
-            && standing.iter().all(|finding| finding.overruled_by == Overruling::OneKey || finding.level == Level::Ask);
-        let asks = may_ask && matches!(history, History::SecondTry | History::SameCall(Outcome::Ask));
+            && standing.iter().all(|finding| {
+                finding.overruled_by == Overruling::OneKey || finding.level == Level::Ask
+            });
+        let asks = may_ask
+            && matches!(
+                history,
+                History::SecondTry | History::SameCall(Outcome::Ask)
+            );
 
         if let Some(mut log) = log
             && !matches!(history, History::SameCall(_))
@@ -51,14 +70,25 @@ impl Hearing<'_> {
                 Level::Block | Level::Ask => Outcome::Ask,
             };
             let outcomes = findings.iter().map(|finding| (finding, outcome(finding)));
-            let _ = log.append(&records::of_call(self.payload, self.call, self.world, &code, outcomes));
+            let _ = log.append(&records::of_call(
+                self.payload,
+                self.call,
+                self.world,
+                &code,
+                outcomes,
+            ));
         }
         if standing.is_empty() {
             Decision::Pass
         } else if asks || standing.iter().all(|finding| finding.level == Level::Ask) {
             Decision::Ask(refusal::question(self.world, &standing))
         } else {
-            let route = refusal::Route { code: &code, approval: &approval, phrase: self.policy.phrase(), may_ask };
+            let route = refusal::Route {
+                code: &code,
+                approval: &approval,
+                phrase: self.policy.phrase(),
+                may_ask,
+            };
             Decision::Block(refusal::of_findings(self.world, &standing, &route))
         }
     }
@@ -68,12 +98,16 @@ impl Hearing<'_> {
         if self.call.id.is_none() {
             return History::FirstTry;
         }
-        let earlier = log.with_code(code).filter(|record| record.session == self.payload.session);
+        let earlier = log
+            .with_code(code)
+            .filter(|record| record.session == self.payload.session);
         let mut history = History::FirstTry;
         for record in earlier {
             let was_stopped = matches!(record.outcome, Outcome::Block | Outcome::Ask);
             match (record.call_id == self.call.id, history) {
-                (true, _) if record.outcome == Outcome::Block => return History::SameCall(Outcome::Block),
+                (true, _) if record.outcome == Outcome::Block => {
+                    return History::SameCall(Outcome::Block);
+                }
                 (true, History::SameCall(Outcome::Ask)) => {}
                 (true, _) => history = History::SameCall(record.outcome),
                 (false, History::FirstTry) if was_stopped => history = History::SecondTry,

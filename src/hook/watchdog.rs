@@ -12,9 +12,9 @@ const SECONDS: u32 = 8;
 const BUSY_SECONDS: libc::time_t = 2;
 const MAX_HEAP_BYTES: isize = 224 << 20;
 
-const UNCHECKED: &str = "{\"systemMessage\":\"hookgate ran out of time, so this call went unchecked.\"}\n";
-const OBJECTED: &str =
-    "hookgate blocked this: a guard objected, and time or memory ran out before it could say more.\n";
+const UNCHECKED: &str =
+    "{\"systemMessage\":\"hookgate ran out of time, so this call went unchecked.\"}\n";
+const OBJECTED: &str = "hookgate blocked this: a guard objected, and time or memory ran out before it could say more.\n";
 const TOO_COSTLY: &str = "hookgate blocked this (limit): following the call takes too much time or memory, so it \
     cannot be checked.\nInstead: split it into smaller calls.\n";
 
@@ -44,7 +44,10 @@ pub fn note(level: Level) {
 }
 
 extern "C" fn expire(_signal: libc::c_int) {
-    let mut busy = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut busy = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
     // SAFETY: `clock_gettime` is async-signal-safe, and `busy` outlives the call.
     unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut busy) };
     give_up(busy.tv_sec >= BUSY_SECONDS)
@@ -53,7 +56,7 @@ extern "C" fn expire(_signal: libc::c_int) {
 fn give_up(is_inputs_fault: bool) -> ! {
     let (output, message, code) = match (HAS_BLOCK.load(Relaxed), is_inputs_fault) {
         _ if IS_QUIET.load(Relaxed) => (libc::STDOUT_FILENO, "", 0),
-(true, _) => (libc::STDERR_FILENO, OBJECTED, 2),
+        (true, _) => (libc::STDERR_FILENO, OBJECTED, 2),
         (false, true) => (libc::STDERR_FILENO, TOO_COSTLY, 2),
         (false, false) => (libc::STDOUT_FILENO, UNCHECKED, 0),
     };
@@ -82,7 +85,9 @@ unsafe impl GlobalAlloc for BoundedHeap {
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        grown(size as isize - layout.size() as isize, unsafe { System.realloc(block, layout, size) })
+        grown(size as isize - layout.size() as isize, unsafe {
+            System.realloc(block, layout, size)
+        })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {

@@ -46,7 +46,12 @@ pub fn pending_path(session: &str, call: &ToolCall) -> PathBuf {
 }
 
 /// `command` is the call as it may be shown.
-pub fn before_call(net: Net, call: &ToolCall, foresight: &Foresight, command: impl FnOnce() -> String) -> Unheld {
+pub fn before_call(
+    net: Net,
+    call: &ToolCall,
+    foresight: &Foresight,
+    command: impl FnOnce() -> String,
+) -> Unheld {
     if foresight.extent == Extent::Nothing {
         return Unheld::default();
     }
@@ -55,11 +60,22 @@ pub fn before_call(net: Net, call: &ToolCall, foresight: &Foresight, command: im
     let at_risk = foresight.at_risk(net.world);
     let held = if journal::path(net.session, "journal").exists() {
         let mut pending = pending(call, foresight, &at_risk, command());
-        let as_backup = |(original, copy)| Copied::Backup { original: text::from_os(original), copy: text::from_os(copy) };
+        let as_backup = |(original, copy)| Copied::Backup {
+            original: text::from_os(original),
+            copy: text::from_os(copy),
+        };
         pending.copies.extend(backups.into_iter().map(as_backup));
-        let files = at_risk.iter().map(|lost| lost.path.clone()).chain(foresight.edited(net.world)).collect();
+        let files = at_risk
+            .iter()
+            .map(|lost| lost.path.clone())
+            .chain(foresight.edited(net.world))
+            .collect();
         let held = refresh(net, files).unwrap_or_default();
-        let _ = crate::state::write_atomically(&pending_path(net.session, call), &look::line(&pending), 0o600);
+        let _ = crate::state::write_atomically(
+            &pending_path(net.session, call),
+            &look::line(&pending),
+            0o600,
+        );
         held
     } else if at_risk.is_empty() {
         Vec::new()
@@ -68,7 +84,10 @@ pub fn before_call(net: Net, call: &ToolCall, foresight: &Foresight, command: im
     };
     let held: std::collections::HashSet<_> = held.into_iter().collect();
     let mut unheld = Unheld::default();
-    for lost in at_risk.into_iter().filter(|lost| !held.contains(&lost.path) && !super::store::is_side_file(&lost.path)) {
+    for lost in at_risk
+        .into_iter()
+        .filter(|lost| !held.contains(&lost.path) && !super::store::is_side_file(&lost.path))
+    {
         match lost.worth {
             Worth::Data => unheld.data.push(lost.path),
             Worth::Slight if net.world.is_made_by_session(&lost.path) => {}
@@ -81,11 +100,29 @@ pub fn before_call(net: Net, call: &ToolCall, foresight: &Foresight, command: im
 fn pending(call: &ToolCall, foresight: &Foresight, at_risk: &[Lost], command: String) -> Pending {
     let subject = call.subject();
     let is_authoring = matches!(call.action, Action::Change(_));
-    let is_named = |path: &&PathBuf| is_authoring || path.file_name().is_some_and(|name| subject.contains(&text::from_os(name)));
-    let paths = || foresight.changed.iter().chain(at_risk.iter().map(|lost| &lost.path));
+    let is_named = |path: &&PathBuf| {
+        is_authoring
+            || path
+                .file_name()
+                .is_some_and(|name| subject.contains(&text::from_os(name)))
+    };
+    let paths = || {
+        foresight
+            .changed
+            .iter()
+            .chain(at_risk.iter().map(|lost| &lost.path))
+    };
     let secrets = foresight.secrets.iter().map(|secret| {
         let (source, copy) = (text::from_os(&secret.source), text::from_os(&secret.copy));
-        if secret.is_scrambled { Copied::Scrambled { source, copy, stamp: Stamp::default() } } else { Copied::Secret { source, copy } }
+        if secret.is_scrambled {
+            Copied::Scrambled {
+                source,
+                copy,
+                stamp: Stamp::default(),
+            }
+        } else {
+            Copied::Secret { source, copy }
+        }
     });
     Pending {
         version: journal::FORMAT_VERSION,
@@ -94,8 +131,16 @@ fn pending(call: &ToolCall, foresight: &Foresight, at_risk: &[Lost], command: St
         is_authoring,
         changed: foresight.changed.iter().map(text::from_os).collect(),
         named: paths().filter(is_named).map(text::from_os).collect(),
-        absent: foresight.changed.iter().filter(|path| path.symlink_metadata().is_err()).map(text::from_os).collect(),
-        destroyed: at_risk.iter().map(|lost| text::from_os(&lost.path)).collect(),
+        absent: foresight
+            .changed
+            .iter()
+            .filter(|path| path.symlink_metadata().is_err())
+            .map(text::from_os)
+            .collect(),
+        destroyed: at_risk
+            .iter()
+            .map(|lost| text::from_os(&lost.path))
+            .collect(),
         new_folders: foresight.new_folders.iter().map(text::from_os).collect(),
         copies: secrets.collect(),
     }
@@ -110,7 +155,12 @@ fn refresh(net: Net, mut files: Vec<PathBuf>) -> io::Result<Vec<PathBuf>> {
     let mut look = Look::open(net)?;
     let mut held = Vec::new();
     for (file, seen) in look.copy(files) {
-        let claim = look.journal.files.get(&file).filter(|known| known.stamp == seen.stamp).and_then(|known| known.claim);
+        let claim = look
+            .journal
+            .files
+            .get(&file)
+            .filter(|known| known.stamp == seen.stamp)
+            .and_then(|known| known.claim);
         held.extend(seen.copy.is_held().then(|| file.clone()));
         look.update(&file, Seen { claim, ..seen });
     }
@@ -119,23 +169,58 @@ fn refresh(net: Net, mut files: Vec<PathBuf>) -> io::Result<Vec<PathBuf>> {
 }
 
 /// No event will follow this call, so what it is seen to destroy counts as lost at once.
-fn snapshot_now(net: Net, call: &ToolCall, at_risk: &[Lost], command: String) -> anyhow::Result<Vec<PathBuf>> {
-    let kept = at_risk.iter().filter(|lost| !super::store::is_side_file(&lost.path));
-    let mut sized: Vec<_> = kept.filter_map(|lost| Some((Stamp::at(&lost.path)?.size, lost))).collect();
+fn snapshot_now(
+    net: Net,
+    call: &ToolCall,
+    at_risk: &[Lost],
+    command: String,
+) -> anyhow::Result<Vec<PathBuf>> {
+    let kept = at_risk
+        .iter()
+        .filter(|lost| !super::store::is_side_file(&lost.path));
+    let mut sized: Vec<_> = kept
+        .filter_map(|lost| Some((Stamp::at(&lost.path)?.size, lost)))
+        .collect();
     sized.sort_by_key(|(size, _)| *size);
-    let is_churn = sized.iter().all(|(_, lost)| net.world.is_made_by_session(&lost.path));
-    let mut snapshot = Snapshot::new(net.world, command, if is_churn { Weight::Churn } else { Weight::Loss });
+    let is_churn = sized
+        .iter()
+        .all(|(_, lost)| net.world.is_made_by_session(&lost.path));
+    let mut snapshot = Snapshot::new(
+        net.world,
+        command,
+        if is_churn {
+            Weight::Churn
+        } else {
+            Weight::Loss
+        },
+    );
     for (size, lost) in sized.into_iter().take(net.limits.max_files()) {
-        let copy = if snapshot.bytes + size <= net.limits.max_bytes() { look::keep(net, &lost.path) } else { Copy::default() };
+        let copy = if snapshot.bytes + size <= net.limits.max_bytes() {
+            look::keep(net, &lost.path)
+        } else {
+            Copy::default()
+        };
         if copy.is_held() {
             snapshot.bytes += size;
-            snapshot.files.push(Saved { path: text::from_os(&lost.path), copy, left: None });
+            snapshot.files.push(Saved {
+                path: text::from_os(&lost.path),
+                copy,
+                left: None,
+            });
         }
     }
     // User and project entries together bring each call here twice.
-    if call.id.as_ref().is_none_or(|id| reported::is_first_time(net.session, &format!("{id} {}", call.subject()))) {
+    if call
+        .id
+        .as_ref()
+        .is_none_or(|id| reported::is_first_time(net.session, &format!("{id} {}", call.subject())))
+    {
         snapshot.save()?;
     }
     prune::if_due(net.limits);
-    Ok(snapshot.files.iter().map(|saved| text::to_path(&saved.path)).collect())
+    Ok(snapshot
+        .files
+        .iter()
+        .map(|saved| text::to_path(&saved.path))
+        .collect())
 }

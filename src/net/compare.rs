@@ -32,16 +32,25 @@ impl Fate {
 
 /// What has become of a file that was as `before` has it.
 pub fn fate(file: &Path, before: &Seen) -> Fate {
-    let Some(now) = file.symlink_metadata().ok().filter(|now| !now.is_dir()) else { return Fate::Deleted };
-    let (Some(object), true) = (&before.copy.object, now.is_file()) else { return Fate::Replaced };
+    let Some(now) = file.symlink_metadata().ok().filter(|now| !now.is_dir()) else {
+        return Fate::Deleted;
+    };
+    let (Some(object), true) = (&before.copy.object, now.is_file()) else {
+        return Fate::Replaced;
+    };
     let old_size = store::path_of(object).metadata().map_or(0, |old| old.len());
     if now.len() == 0 && old_size > 0 {
         return Fate::Emptied;
     }
     if kinds::is_database(file) || old_size.max(now.len()) > MAX_COMPARED_BYTES {
-        return if now.len() < old_size / 2 { Fate::Replaced } else { Fate::Edited };
+        return if now.len() < old_size / 2 {
+            Fate::Replaced
+        } else {
+            Fate::Edited
+        };
     }
-    let [old, new] = [&store::path_of(object), file].map(|path| read_regular(path).unwrap_or_default());
+    let [old, new] =
+        [&store::path_of(object), file].map(|path| read_regular(path).unwrap_or_default());
     if new.trim_ascii().is_empty() && !old.trim_ascii().is_empty() {
         Fate::Emptied
     } else if mostly_survives(&old, &new) {

@@ -15,7 +15,9 @@ const FEW: usize = 16;
 const MAX_OUTSIDE_FILES: usize = 20_000;
 
 /// How far a call's changes may reach.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub enum Extent {
     #[default]
     Nothing,
@@ -52,15 +54,37 @@ impl Foresight {
         }
         let paths = effect.changed_paths();
         let is_on_files = !paths.is_empty() && !paths.iter().any(|path| world.is_dir(path));
-        self.extent = self.extent.max(if is_on_files { Extent::Files } else { Extent::Tree });
+        self.extent = self.extent.max(if is_on_files {
+            Extent::Files
+        } else {
+            Extent::Tree
+        });
         self.changed.extend(paths.into_iter().cloned());
         match effect {
-            Effect::Delete { path, .. } | Effect::Write { path, how: How::Replace, .. } => self.destroyed.extend(world.origins(path)),
-            Effect::Write { path, how: How::MakeDir | How::Fill, .. } => {
-                self.new_folders.extend(path.ancestors().take_while(|dir| world.kind(dir).is_none()).last().map(Path::to_owned));
+            Effect::Delete { path, .. }
+            | Effect::Write {
+                path,
+                how: How::Replace,
+                ..
+            } => self.destroyed.extend(world.origins(path)),
+            Effect::Write {
+                path,
+                how: How::MakeDir | How::Fill,
+                ..
+            } => {
+                self.new_folders.extend(
+                    path.ancestors()
+                        .take_while(|dir| world.kind(dir).is_none())
+                        .last()
+                        .map(Path::to_owned),
+                );
             }
-            Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => self.discarded.extend(changes.iter().cloned()),
-            Effect::Data { impact, database, .. } if impact.loses_data() || *impact == Impact::Overwrite => {
+            Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
+                self.discarded.extend(changes.iter().cloned())
+            }
+            Effect::Data {
+                impact, database, ..
+            } if impact.loses_data() || *impact == Impact::Overwrite => {
                 if let Location::File(path) = &database.location {
                     self.databases.push(path.clone());
                 }
@@ -71,18 +95,36 @@ impl Foresight {
             && let Some(Source::File(source)) = content.secret(world)
             && source != *path
         {
-            self.secrets.push(SecretCopy { source, copy: path.clone(), is_scrambled: content.text(world).contains(SECRET) });
+            self.secrets.push(SecretCopy {
+                source,
+                copy: path.clone(),
+                is_scrambled: content.text(world).contains(SECRET),
+            });
         }
     }
 
     /// The unsaved files that it destroys. `world` must show the real disk again.
     pub fn at_risk(&self, world: &World) -> Vec<Lost> {
-        let mut lost: Vec<_> = self.discarded.iter().flat_map(|change| world.unsaved_in(change)).collect();
-        lost.extend(self.databases.iter().filter(|file| file.is_file()).map(|file| Lost { path: file.clone(), worth: Worth::Precious }));
+        let mut lost: Vec<_> = self
+            .discarded
+            .iter()
+            .flat_map(|change| world.unsaved_in(change))
+            .collect();
+        lost.extend(
+            self.databases
+                .iter()
+                .filter(|file| file.is_file())
+                .map(|file| Lost {
+                    path: file.clone(),
+                    worth: Worth::Precious,
+                }),
+        );
         for path in &self.destroyed {
             lost.extend(unsaved(world, path, self.destroyed.len()));
         }
-        lost.retain(|lost| lost.worth != Worth::History && world.place(&lost.path) != Place::Scratch);
+        lost.retain(|lost| {
+            lost.worth != Worth::History && world.place(&lost.path) != Place::Scratch
+        });
         lost.sort_by(|a, b| a.path.cmp(&b.path));
         lost.dedup_by(|a, b| a.path == b.path);
         lost
@@ -90,19 +132,33 @@ impl Foresight {
 
     /// The unsaved files that it changes in part.
     pub fn edited(&self, world: &World) -> Vec<PathBuf> {
-        let files = self.changed.iter().filter(|path| !self.destroyed.contains(path) && path.is_file());
-        files.flat_map(|file| unsaved(world, file, self.changed.len())).map(|lost| lost.path).collect()
+        let files = self
+            .changed
+            .iter()
+            .filter(|path| !self.destroyed.contains(path) && path.is_file());
+        files
+            .flat_map(|file| unsaved(world, file, self.changed.len()))
+            .map(|lost| lost.path)
+            .collect()
     }
 }
 
 /// What git could not give back at `path`, which is one of `count` that are asked about.
 pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
-    let slight = |path| Lost { path, worth: Worth::Slight };
+    let slight = |path| Lost {
+        path,
+        worth: Worth::Slight,
+    };
     match world.place(path) {
         Place::Scratch => Vec::new(),
         Place::Elsewhere if path.is_dir() && !path.is_symlink() => {
-            let files = world.files_below(path, MAX_OUTSIDE_FILES, |dir| !kinds::is_tool_output(dir));
-            files.into_iter().filter(|file| is_worth_keeping(world, file)).map(slight).collect()
+            let files =
+                world.files_below(path, MAX_OUTSIDE_FILES, |dir| !kinds::is_tool_output(dir));
+            files
+                .into_iter()
+                .filter(|file| is_worth_keeping(world, file))
+                .map(slight)
+                .collect()
         }
         Place::Elsewhere => vec![slight(path.to_owned())],
         Place::Project if count <= FEW => world.likely_loss(path),

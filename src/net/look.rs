@@ -39,23 +39,40 @@ pub fn line(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub fn append(file: &Path, lines: &[u8]) -> io::Result<()> {
-    File::options().append(true).create(true).mode(0o600).open(file)?.write_all(lines)
+    File::options()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(file)?
+        .write_all(lines)
 }
 
 /// Names the journal of the project's latest session.
 pub fn latest_pointer(root: &Path) -> PathBuf {
-    dirs::state().join(SESSIONS).join(format!("{:.24}.latest", text::sha256(text::from_os(root))))
+    dirs::state()
+        .join(SESSIONS)
+        .join(format!("{:.24}.latest", text::sha256(text::from_os(root))))
 }
 
 impl<'a> Look<'a> {
     pub fn open(net: Net<'a>) -> io::Result<Self> {
         private_dir(SESSIONS)?;
-        let lock = File::options().append(true).create(true).mode(0o600).open(journal::path(net.session, "lock"))?;
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(journal::path(net.session, "lock"))?;
         lock.lock()?;
         let loaded = Journal::load(&journal::path(net.session, "journal"));
         let is_new = loaded.is_none();
         let deadline = Instant::now() + TIME_TO_COPY;
-        let mut look = Self { net, journal: loaded.unwrap_or_default(), deadline, new_facts: Vec::new(), _lock: lock };
+        let mut look = Self {
+            net,
+            journal: loaded.unwrap_or_default(),
+            deadline,
+            new_facts: Vec::new(),
+            _lock: lock,
+        };
         if is_new {
             look.note(Fact::Version(FORMAT_VERSION));
             look.inherit()?;
@@ -65,15 +82,29 @@ impl<'a> Look<'a> {
 
     /// What the project's last session copied need not be read again. None of it is this session's work.
     fn inherit(&mut self) -> io::Result<()> {
-        let Some(root) = self.net.world.project_roots().first() else { return Ok(()) };
+        let Some(root) = self.net.world.project_roots().first() else {
+            return Ok(());
+        };
         let pointer = latest_pointer(root);
-        let earlier = std::fs::read_to_string(&pointer).ok().and_then(|file| Journal::load(&text::to_path(&file)));
+        let earlier = std::fs::read_to_string(&pointer)
+            .ok()
+            .and_then(|file| Journal::load(&text::to_path(&file)));
         for (path, seen) in earlier.unwrap_or_default().files {
             if path.starts_with(root) && Stamp::at(&path) == Some(seen.stamp) {
-                self.note(Fact::File(text::from_os(path), Seen { claim: None, ..seen }));
+                self.note(Fact::File(
+                    text::from_os(path),
+                    Seen {
+                        claim: None,
+                        ..seen
+                    },
+                ));
             }
         }
-        write_atomically(&pointer, text::from_os(journal::path(self.net.session, "journal")).as_bytes(), 0o600)
+        write_atomically(
+            &pointer,
+            text::from_os(journal::path(self.net.session, "journal")).as_bytes(),
+            0o600,
+        )
     }
 
     pub fn note(&mut self, fact: Fact) {
@@ -84,21 +115,41 @@ impl<'a> Look<'a> {
     /// How each of `files` that exists stands now, without claims. They are copied the smallest first, within the
     /// limit, and one that has not changed is not read.
     pub fn copy(&self, files: impl IntoIterator<Item = PathBuf>) -> Vec<(PathBuf, Seen)> {
-        let mut stamped: Vec<_> = files.into_iter().filter_map(|file| Some((Stamp::at(&file)?, file))).collect();
+        let mut stamped: Vec<_> = files
+            .into_iter()
+            .filter_map(|file| Some((Stamp::at(&file)?, file)))
+            .collect();
         stamped.sort_by_key(|(stamp, _)| stamp.size);
         let mut bytes = 0;
         let mut found = Vec::new();
         for (stamp, file) in stamped {
             bytes += stamp.size;
-            let known = self.journal.files.get(&file).filter(|known| known.stamp == stamp && known.copy.is_held());
+            let known = self
+                .journal
+                .files
+                .get(&file)
+                .filter(|known| known.stamp == stamp && known.copy.is_held());
             let seen = match known {
-                Some(known) if !known.is_racy => Seen { claim: None, ..known.clone() },
+                Some(known) if !known.is_racy => Seen {
+                    claim: None,
+                    ..known.clone()
+                },
                 _ if bytes > self.net.limits.max_bytes() || Instant::now() > self.deadline => {
-                    Seen { stamp, copy: known.map(|known| known.copy.clone()).unwrap_or_default(), claim: None, is_racy: false }
+                    Seen {
+                        stamp,
+                        copy: known.map(|known| known.copy.clone()).unwrap_or_default(),
+                        claim: None,
+                        is_racy: false,
+                    }
                 }
                 _ => {
                     let is_racy = file_time(SystemTime::now()) - stamp.changed < TICK;
-                    Seen { stamp, copy: keep(self.net, &file), claim: None, is_racy }
+                    Seen {
+                        stamp,
+                        copy: keep(self.net, &file),
+                        claim: None,
+                        is_racy,
+                    }
                 }
             };
             found.push((file, seen));
@@ -113,21 +164,45 @@ impl<'a> Look<'a> {
     }
 
     pub fn save(self) -> io::Result<()> {
-        let Journal { files, calls, theirs, made_folders, length } = self.journal;
+        let Journal {
+            files,
+            calls,
+            theirs,
+            made_folders,
+            length,
+        } = self.journal;
         let file = journal::path(self.net.session, "journal");
-        if length <= 2 * files.len() + calls.len() + theirs.len() + made_folders.len() + MAX_STALE_FACTS {
+        if length
+            <= 2 * files.len() + calls.len() + theirs.len() + made_folders.len() + MAX_STALE_FACTS
+        {
             return append(&file, &self.new_facts);
         }
         let mut facts = vec![Fact::Version(FORMAT_VERSION)];
-        facts.extend(files.into_iter().map(|(path, seen)| Fact::File(text::from_os(path), seen)));
+        facts.extend(
+            files
+                .into_iter()
+                .map(|(path, seen)| Fact::File(text::from_os(path), seen)),
+        );
         facts.extend(calls.into_iter().map(|(start, end)| Fact::Call(start, end)));
         facts.extend(theirs.into_iter().map(Fact::Theirs));
-        facts.extend(made_folders.into_iter().map(|path| Fact::MadeFolder(text::from_os(path))));
-        write_atomically(&file, &facts.iter().flat_map(line).collect::<Vec<_>>(), 0o600)
+        facts.extend(
+            made_folders
+                .into_iter()
+                .map(|path| Fact::MadeFolder(text::from_os(path))),
+        );
+        write_atomically(
+            &file,
+            &facts.iter().flat_map(line).collect::<Vec<_>>(),
+            0o600,
+        )
     }
 }
 
 /// A file that cannot be read or stored is not held, and costs no other its copy.
 pub fn keep(net: Net, file: &Path) -> Copy {
-    store::keep(file, net.world.project_root_of(file).unwrap_or(&net.world.home)).unwrap_or_default()
+    store::keep(
+        file,
+        net.world.project_root_of(file).unwrap_or(&net.world.home),
+    )
+    .unwrap_or_default()
 }

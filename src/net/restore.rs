@@ -35,31 +35,57 @@ pub fn items(snapshot: &Snapshot) -> Vec<Item<'_>> {
     let position_of = |path: String| snapshot.files.iter().position(|saved| saved.path == path);
     let mut items = Vec::new();
     for (position, saved) in snapshot.files.iter().enumerate() {
-        let main = store::SIDES.iter().chain(&["-shm"]).find_map(|suffix| saved.path.strip_suffix(suffix));
-        if main.is_some_and(|main| kinds::is_database(main.as_ref()) && position_of(main.to_owned()).is_some()) {
+        let main = store::SIDES
+            .iter()
+            .chain(&["-shm"])
+            .find_map(|suffix| saved.path.strip_suffix(suffix));
+        if main.is_some_and(|main| {
+            kinds::is_database(main.as_ref()) && position_of(main.to_owned()).is_some()
+        }) {
             continue;
         }
         let path = text::to_path(&saved.path);
-        let mut sides: Vec<_> = saved.copy.sides.iter().map(|(suffix, object)| (suffix.clone(), store::path_of(object))).collect();
+        let mut sides: Vec<_> = saved
+            .copy
+            .sides
+            .iter()
+            .map(|(suffix, object)| (suffix.clone(), store::path_of(object)))
+            .collect();
         if kinds::is_database(&path) {
-            let separate = store::SIDES.iter().filter_map(|suffix| Some((suffix, position_of(format!("{}{suffix}", saved.path))?)));
-            sides.extend(separate.map(|(suffix, position)| ((*suffix).to_owned(), snapshot.content(position))));
+            let separate = store::SIDES.iter().filter_map(|suffix| {
+                Some((suffix, position_of(format!("{}{suffix}", saved.path))?))
+            });
+            sides.extend(
+                separate
+                    .map(|(suffix, position)| ((*suffix).to_owned(), snapshot.content(position))),
+            );
         }
-        items.push(Item { path, saved, content: snapshot.content(position), sides });
+        items.push(Item {
+            path,
+            saved,
+            content: snapshot.content(position),
+            sides,
+        });
     }
     items
 }
 
 impl Item<'_> {
     pub fn standing(&self, world: &World) -> Standing {
-        let Some(stamp) = Stamp::at(&self.path) else { return Standing::Restorable };
+        let Some(stamp) = Stamp::at(&self.path) else {
+            return Standing::Restorable;
+        };
         let hash = store::hash(&self.path).ok();
         let is_same = match &self.saved.copy.link {
             Some(target) => self.path.read_link().ok() == Some(text::to_path(target)),
-            None => hash.is_some() && hash == store::hash(&self.content).ok() && self.has_same_log(),
+            None => {
+                hash.is_some() && hash == store::hash(&self.content).ok() && self.has_same_log()
+            }
         };
         let has_log = stamp.size != self.path.symlink_metadata().map_or(0, |file| file.len());
-        let is_as_left = self.saved.left.as_ref().is_some_and(|left| left.stamp == Some(stamp) || (hash.is_some() && left.object == hash && !has_log));
+        let is_as_left = self.saved.left.as_ref().is_some_and(|left| {
+            left.stamp == Some(stamp) || (hash.is_some() && left.object == hash && !has_log)
+        });
         if is_same {
             Standing::Same
         } else if is_as_left || stamp.size == 0 || is_committed(world, &self.path) {
@@ -70,8 +96,16 @@ impl Item<'_> {
     }
 
     fn has_same_log(&self) -> bool {
-        let hash = |file: &Path| file.metadata().is_ok_and(|log| log.len() > 0).then(|| store::hash(file).ok());
-        let saved = self.sides.iter().find(|(suffix, _)| suffix == "-wal").and_then(|(_, content)| hash(content));
+        let hash = |file: &Path| {
+            file.metadata()
+                .is_ok_and(|log| log.len() > 0)
+                .then(|| store::hash(file).ok())
+        };
+        let saved = self
+            .sides
+            .iter()
+            .find(|(suffix, _)| suffix == "-wal")
+            .and_then(|(_, content)| hash(content));
         !kinds::is_database(&self.path) || saved == hash(&beside(&self.path, "-wal"))
     }
 
@@ -84,10 +118,20 @@ impl Item<'_> {
                 _ => {}
             }
         }
-        let is_filled_folder = !self.path.is_symlink() && self.path.read_dir().is_ok_and(|mut entries| entries.next().is_some());
+        let is_filled_folder = !self.path.is_symlink()
+            && self
+                .path
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_some());
         ensure!(!is_filled_folder, "a folder stands in its place");
-        ensure!(self.saved.copy.link.is_some() || self.content.is_file(), "its copy is gone from the store");
-        ensure!(!is_open_database(&self.path), "a program has the database open; stop it first");
+        ensure!(
+            self.saved.copy.link.is_some() || self.content.is_file(),
+            "its copy is gone from the store"
+        );
+        ensure!(
+            !is_open_database(&self.path),
+            "a program has the database open; stop it first"
+        );
         Ok(())
     }
 
@@ -96,14 +140,23 @@ impl Item<'_> {
         self.obstacle()?;
         let _ = fs::remove_dir(&self.path);
         if let Some(stamp) = Stamp::at(&self.path) {
-            let copy = store::keep(&self.path, Path::new("/")).context("what is there now cannot be saved first")?;
+            let copy = store::keep(&self.path, Path::new("/"))
+                .context("what is there now cannot be saved first")?;
             overwritten.bytes += stamp.size;
-            overwritten.files.push(Saved { path: self.saved.path.clone(), copy, left: None });
+            overwritten.files.push(Saved {
+                path: self.saved.path.clone(),
+                copy,
+                left: None,
+            });
         }
         self.make_folders()?;
         let copy = &self.saved.copy;
         let main = draft(&self.path, &self.content, copy)?;
-        let sides: Result<Vec<_>> = self.sides.iter().map(|(suffix, content)| Ok((suffix, draft(&self.path, content, copy)?))).collect();
+        let sides: Result<Vec<_>> = self
+            .sides
+            .iter()
+            .map(|(suffix, content)| Ok((suffix, draft(&self.path, content, copy)?)))
+            .collect();
         let sides = sides?;
         if kinds::is_database(&self.path) {
             // A log of another generation would be replayed into the restored database.
@@ -119,11 +172,23 @@ impl Item<'_> {
     }
 
     fn make_folders(&self) -> Result<()> {
-        let missing: Vec<_> = self.path.ancestors().skip(1).take_while(|dir| !dir.exists()).enumerate().collect();
+        let missing: Vec<_> = self
+            .path
+            .ancestors()
+            .skip(1)
+            .take_while(|dir| !dir.exists())
+            .enumerate()
+            .collect();
         for (height, dir) in missing.into_iter().rev() {
             fs::create_dir(dir)?;
             // Version 1 kept no modes, and a private folder must not come back open.
-            let mode = self.saved.copy.folders.get(height).copied().unwrap_or(0o700);
+            let mode = self
+                .saved
+                .copy
+                .folders
+                .get(height)
+                .copied()
+                .unwrap_or(0o700);
             fs::set_permissions(dir, PermissionsExt::from_mode(mode | 0o700))?;
         }
         Ok(())
@@ -131,22 +196,31 @@ impl Item<'_> {
 }
 
 fn draft(path: &Path, content: &Path, copy: &Copy) -> Result<tempfile::TempPath> {
-    let made = tempfile::Builder::new().make_in(path.parent().context("no folder holds it")?, |draft| match &copy.link {
-        Some(target) => symlink(text::to_path(target), draft),
-        None => fs::copy(content, draft).and_then(|_| fs::set_permissions(draft, PermissionsExt::from_mode(copy.mode))),
-    });
+    let made =
+        tempfile::Builder::new().make_in(path.parent().context("no folder holds it")?, |draft| {
+            match &copy.link {
+                Some(target) => symlink(text::to_path(target), draft),
+                None => fs::copy(content, draft)
+                    .and_then(|_| fs::set_permissions(draft, PermissionsExt::from_mode(copy.mode))),
+            }
+        });
     Ok(made?.into_temp_path())
 }
 
 /// What git holds can be written over without loss.
 fn is_committed(world: &World, path: &Path) -> bool {
-    world.repo_of_work(path).and_then(|repo| repo.glance_at(path)).is_some_and(|changes| changes.is_empty())
+    world
+        .repo_of_work(path)
+        .and_then(|repo| repo.glance_at(path))
+        .is_some_and(|changes| changes.is_empty())
 }
 
 /// SQLite keeps a lock on the `-shm` file for as long as it has a database in WAL mode open.
 fn is_open_database(path: &Path) -> bool {
     use std::os::fd::AsRawFd;
-    let Ok(index) = fs::File::open(beside(path, "-shm")) else { return false };
+    let Ok(index) = fs::File::open(beside(path, "-shm")) else {
+        return false;
+    };
     // SAFETY: `flock` is plain data, for which zeroes ask about the whole file, and it outlives the call.
     let mut lock: libc::flock = unsafe { std::mem::zeroed() };
     lock.l_type = libc::F_WRLCK as _;

@@ -65,7 +65,16 @@ impl Snapshot {
         let time = state::now();
         let id = text::sha256(format!("{time} {} {weight:?}", std::process::id()))[..8].to_owned();
         let project = text::from_os(world.project_roots().first().unwrap_or(&world.cwd));
-        Self { version: FORMAT_VERSION, id, time, project, command, bytes: 0, weight, files: Vec::new() }
+        Self {
+            version: FORMAT_VERSION,
+            id,
+            time,
+            project,
+            command,
+            bytes: 0,
+            weight,
+            files: Vec::new(),
+        }
     }
 
     pub fn dir(&self) -> PathBuf {
@@ -77,14 +86,21 @@ impl Snapshot {
             return Ok(());
         }
         let dir = private_dir(SNAPSHOTS)?;
-        let draft = tempfile::Builder::new().prefix(".draft").permissions(PermissionsExt::from_mode(0o700)).tempdir_in(dir)?;
+        let draft = tempfile::Builder::new()
+            .prefix(".draft")
+            .permissions(PermissionsExt::from_mode(0o700))
+            .tempdir_in(dir)?;
         super::look::append(&draft.path().join(MANIFEST), &serde_json::to_vec(self)?)?;
         Ok(fs::rename(draft.path(), self.dir())?)
     }
 
     /// Where the content of the file at `position` is.
     pub fn content(&self, position: usize) -> PathBuf {
-        self.files[position].copy.object.as_deref().map_or_else(|| self.dir().join(position.to_string()), store::path_of)
+        self.files[position]
+            .copy
+            .object
+            .as_deref()
+            .map_or_else(|| self.dir().join(position.to_string()), store::path_of)
     }
 
     pub fn is_undone(&self) -> bool {
@@ -98,10 +114,14 @@ impl Snapshot {
 
 /// Newest first.
 pub fn list() -> Vec<Snapshot> {
-    let entries = fs::read_dir(dirs::state().join(SNAPSHOTS)).into_iter().flatten().flatten();
+    let entries = fs::read_dir(dirs::state().join(SNAPSHOTS))
+        .into_iter()
+        .flatten()
+        .flatten();
     let dirs = entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut snapshots: Vec<Snapshot> =
-        dirs.filter_map(|dir| serde_json::from_slice(&fs::read(dir.path().join(MANIFEST)).ok()?).ok()).collect();
+    let mut snapshots: Vec<Snapshot> = dirs
+        .filter_map(|dir| serde_json::from_slice(&fs::read(dir.path().join(MANIFEST)).ok()?).ok())
+        .collect();
     snapshots.retain(|snapshot| snapshot.version <= FORMAT_VERSION);
     snapshots.sort_by_key(|snapshot| std::cmp::Reverse(snapshot.time));
     snapshots

@@ -25,17 +25,29 @@ pub fn path_of(object: &str) -> PathBuf {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path)?;
-    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
+    let file = File::options()
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW)
+        .open(path)?;
+    if file.metadata()?.is_file() {
+        Ok(file)
+    } else {
+        Err(io::Error::other("not a regular file"))
+    }
 }
 
 pub fn hash(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(open(path)?)?.finalize().to_string())
+    Ok(blake3::Hasher::new()
+        .update_reader(open(path)?)?
+        .finalize()
+        .to_string())
 }
 
 /// A fresh time keeps an object from being pruned before anything refers to it.
 fn refresh(object: &str) -> bool {
-    File::open(path_of(object)).and_then(|stored| stored.set_modified(SystemTime::now())).is_ok()
+    File::open(path_of(object))
+        .and_then(|stored| stored.set_modified(SystemTime::now()))
+        .is_ok()
 }
 
 fn put(path: &Path) -> io::Result<String> {
@@ -59,8 +71,14 @@ fn put(path: &Path) -> io::Result<String> {
     fs::set_permissions(draft.path(), PermissionsExt::from_mode(0o600))?;
     let object = hash(draft.path())?;
     if !refresh(&object) {
-        draft.persist(path_of(&object)).map_err(|failure| failure.error)?;
-        let mut growth = File::options().append(true).create(true).mode(0o600).open(dirs::state().join(GROWTH))?;
+        draft
+            .persist(path_of(&object))
+            .map_err(|failure| failure.error)?;
+        let mut growth = File::options()
+            .append(true)
+            .create(true)
+            .mode(0o600)
+            .open(dirs::state().join(GROWTH))?;
         growth.write_all(&vec![b'.'; (size >> 20) as usize])?;
     }
     Ok(object)
@@ -69,7 +87,10 @@ fn put(path: &Path) -> io::Result<String> {
 /// Whether `path` is a side file of a database that stands beside it.
 pub fn is_side_file(path: &Path) -> bool {
     let name = kinds::name_of(path);
-    let main = SIDES.iter().chain(&["-shm"]).find_map(|suffix| name.strip_suffix(suffix));
+    let main = SIDES
+        .iter()
+        .chain(&["-shm"])
+        .find_map(|suffix| name.strip_suffix(suffix));
     main.is_some_and(|main| kinds::is_database(main.as_ref()) && path.with_file_name(main).exists())
 }
 
@@ -79,7 +100,11 @@ fn generation(database: &Path) -> (Option<[u8; 32]>, Option<Stamp>, Option<Stamp
     let mut header = [0; 32];
     match open(&beside(database, "-wal")).and_then(|mut log| log.read_exact(&mut header)) {
         Ok(()) => (Some(header), None, None),
-        Err(_) => (None, Stamp::at(database), Stamp::at(&beside(database, "-journal"))),
+        Err(_) => (
+            None,
+            Stamp::at(database),
+            Stamp::at(&beside(database, "-journal")),
+        ),
     }
 }
 
@@ -87,8 +112,14 @@ fn put_database(path: &Path, copy: &mut Copy) -> io::Result<()> {
     for _ in 0..DATABASE_ATTEMPTS {
         let before = generation(path);
         copy.object = Some(put(path)?);
-        let present = SIDES.into_iter().filter(|suffix| beside(path, suffix).metadata().is_ok_and(|side| side.len() > 0));
-        let sides: io::Result<_> = present.map(|suffix| Ok((suffix.to_owned(), put(&beside(path, suffix))?))).collect();
+        let present = SIDES.into_iter().filter(|suffix| {
+            beside(path, suffix)
+                .metadata()
+                .is_ok_and(|side| side.len() > 0)
+        });
+        let sides: io::Result<_> = present
+            .map(|suffix| Ok((suffix.to_owned(), put(&beside(path, suffix))?)))
+            .collect();
         if let Ok(sides) = sides
             && generation(path) == before
         {
@@ -103,8 +134,16 @@ fn put_database(path: &Path, copy: &mut Copy) -> io::Result<()> {
 pub fn keep(path: &Path, root: &Path) -> io::Result<Copy> {
     let metadata = path.symlink_metadata()?;
     let mode_of = |metadata: &fs::Metadata| metadata.permissions().mode() & 0o7777;
-    let folders = path.ancestors().skip(1).take_while(|dir| *dir != root).map_while(|dir| dir.metadata().ok());
-    let mut copy = Copy { mode: mode_of(&metadata), folders: folders.map(|dir| mode_of(&dir)).collect(), ..Copy::default() };
+    let folders = path
+        .ancestors()
+        .skip(1)
+        .take_while(|dir| *dir != root)
+        .map_while(|dir| dir.metadata().ok());
+    let mut copy = Copy {
+        mode: mode_of(&metadata),
+        folders: folders.map(|dir| mode_of(&dir)).collect(),
+        ..Copy::default()
+    };
     if metadata.is_symlink() {
         copy.link = Some(text::from_os(path.read_link()?));
     } else if kinds::is_database(path) {

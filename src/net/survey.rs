@@ -33,15 +33,29 @@ struct Surveyor<'a> {
 
 /// The work trees that a session may change: its project's, and the linked one that it has moved into.
 pub fn roots(world: &World) -> Vec<PathBuf> {
-    let mut roots: Vec<_> = world.project_roots().first().into_iter().chain(world.project_root_of(&world.cwd)).cloned().collect();
+    let mut roots: Vec<_> = world
+        .project_roots()
+        .first()
+        .into_iter()
+        .chain(world.project_root_of(&world.cwd))
+        .cloned()
+        .collect();
     roots.dedup();
     roots
 }
 
 /// Repositories come before plain folders, and near folders before deep ones, so that data is what a limit cuts off.
 pub fn survey(world: &World, limits: &NetSettings, deadline: Instant) -> Survey {
-    let (repositories, folders) = roots(world).into_iter().partition(|root| root.join(".git").exists());
-    let mut surveyor = Surveyor { world, survey: Survey::default(), repositories, folders, max_files: limits.max_files() };
+    let (repositories, folders) = roots(world)
+        .into_iter()
+        .partition(|root| root.join(".git").exists());
+    let mut surveyor = Surveyor {
+        world,
+        survey: Survey::default(),
+        repositories,
+        folders,
+        max_files: limits.max_files(),
+    };
     while surveyor.survey.files.len() < surveyor.max_files && Instant::now() < deadline {
         if let Some(root) = surveyor.repositories.pop_front() {
             surveyor.repository(&root);
@@ -51,7 +65,10 @@ pub fn survey(world: &World, limits: &NetSettings, deadline: Instant) -> Survey 
             break;
         }
     }
-    surveyor.survey.unfinished.extend(surveyor.repositories.into_iter().chain(surveyor.folders));
+    surveyor
+        .survey
+        .unfinished
+        .extend(surveyor.repositories.into_iter().chain(surveyor.folders));
     surveyor.survey
 }
 
@@ -64,17 +81,33 @@ pub fn is_worth_keeping(world: &World, file: &Path) -> bool {
 impl Surveyor<'_> {
     fn repository(&mut self, root: &Path) {
         let repo = Repo::new(root);
-        let Ok(mut changes) = repo.status(root, Depth::Ignored) else { return self.folders.push_back(root.to_owned()) };
+        let Ok(mut changes) = repo.status(root, Depth::Ignored) else {
+            return self.folders.push_back(root.to_owned());
+        };
         changes.sort_by_key(|change| !Depth::Tracked.lists(change.state));
         for change in changes {
             if matches!(change.state, State::Tracked { .. } | State::Concealed(_)) {
                 self.add(change.path, Tracking::Tracked);
-            } else if !self.world.is_in_build_output(change.path.parent().unwrap_or(root)) {
-                let is_dir = change.path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-                if is_dir { self.enter(change.path) } else { self.add_untracked(change.path) }
+            } else if !self
+                .world
+                .is_in_build_output(change.path.parent().unwrap_or(root))
+            {
+                let is_dir = change
+                    .path
+                    .symlink_metadata()
+                    .is_ok_and(|metadata| metadata.is_dir());
+                if is_dir {
+                    self.enter(change.path)
+                } else {
+                    self.add_untracked(change.path)
+                }
             }
         }
-        self.repositories.extend(repo.submodules().into_iter().filter(|dir| dir.join(".git").exists()));
+        self.repositories.extend(
+            repo.submodules()
+                .into_iter()
+                .filter(|dir| dir.join(".git").exists()),
+        );
     }
 
     fn folder(&mut self, dir: &Path) {
@@ -93,7 +126,11 @@ impl Surveyor<'_> {
     fn enter(&mut self, dir: PathBuf) {
         let world = self.world;
         let is_ours = dir == crate::world::dirs::state();
-        if is_ours || dir.ends_with(".git") || world.is_build_output(&dir) || world.is_listed(&world.rules.disposable, &dir) {
+        if is_ours
+            || dir.ends_with(".git")
+            || world.is_build_output(&dir)
+            || world.is_listed(&world.rules.disposable, &dir)
+        {
             return;
         }
         if !dir.join(".git").exists() {
@@ -112,7 +149,10 @@ impl Surveyor<'_> {
     fn add(&mut self, file: PathBuf, tracking: Tracking) {
         if self.survey.files.len() < self.max_files {
             self.survey.files.push((file, tracking));
-        } else if let Some(dir) = file.parent().filter(|dir| self.survey.unfinished.last().is_none_or(|last| last != dir)) {
+        } else if let Some(dir) = file
+            .parent()
+            .filter(|dir| self.survey.unfinished.last().is_none_or(|last| last != dir))
+        {
             self.survey.unfinished.push(dir.to_owned());
         }
     }

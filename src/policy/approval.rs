@@ -33,7 +33,9 @@ fn identity(finding: &Finding, call: &ToolCall, payload: &Payload) -> String {
     let mut parts = vec![finding.rule.clone(), finding.hosts.join(" ")];
     let is_about_work = matches!(finding.guard, Guard::DangerousRm | Guard::DestructiveGit);
     for path in &finding.paths {
-        let version = Stamp::at(path).filter(|_| is_about_work && path.is_file()).map(|stamp| (stamp.size, stamp.modified));
+        let version = Stamp::at(path)
+            .filter(|_| is_about_work && path.is_file())
+            .map(|stamp| (stamp.size, stamp.modified));
         parts.push(format!("{} {version:?}", path.display()));
     }
     if finding.paths.is_empty() || !is_about_work {
@@ -42,16 +44,30 @@ fn identity(finding: &Finding, call: &ToolCall, payload: &Payload) -> String {
     // These findings do not say what is released, destroyed or sent; only the command does.
     if !is_about_work && !matches!(finding.guard, Guard::Secrets | Guard::Machine) {
         let is_shell = matches!(call.action, Action::Run(_) | Action::RunPowerShell(_));
-        parts.push(if is_shell { finding.command.join(" ") } else { call.subject() });
+        parts.push(if is_shell {
+            finding.command.join(" ")
+        } else {
+            call.subject()
+        });
         parts.push(payload.cwd.display().to_string());
     }
     parts.join("\0")
 }
 
 /// Stands for these findings in this project. `unexamined` stands for the effects that no guard looked at.
-pub fn code<'a>(findings: impl Iterator<Item = &'a Finding>, unexamined: u64, call: &ToolCall, payload: &Payload) -> String {
-    let identities: std::collections::BTreeSet<_> = findings.map(|finding| identity(finding, call, payload)).collect();
-    let mut code = text::sha256(format!("{} {unexamined} {identities:?}", payload.project_dir.display()));
+pub fn code<'a>(
+    findings: impl Iterator<Item = &'a Finding>,
+    unexamined: u64,
+    call: &ToolCall,
+    payload: &Payload,
+) -> String {
+    let identities: std::collections::BTreeSet<_> = findings
+        .map(|finding| identity(finding, call, payload))
+        .collect();
+    let mut code = text::sha256(format!(
+        "{} {unexamined} {identities:?}",
+        payload.project_dir.display()
+    ));
     code.truncate(6);
     code
 }
@@ -60,36 +76,66 @@ pub fn code<'a>(findings: impl Iterator<Item = &'a Finding>, unexamined: u64, ca
 pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str) -> Approval {
     let cutoff = SystemTime::now() - LIFETIME;
     let accepts_print_prompt = policy.approval.allow_print_prompt == Some(true);
-    let latest = payload
-        .transcript
-        .as_ref()
-        .map(|path| transcript::latest_typed(path, payload.prompt_id.as_deref(), cutoff, accepts_print_prompt));
+    let latest = payload.transcript.as_ref().map(|path| {
+        transcript::latest_typed(
+            path,
+            payload.prompt_id.as_deref(),
+            cutoff,
+            accepts_print_prompt,
+        )
+    });
     let (message, can_type) = match latest {
-        Some(Ok(Latest::Typed(message))) => (Some(message).filter(|message| message.time > cutoff), true),
+        Some(Ok(Latest::Typed(message))) => {
+            (Some(message).filter(|message| message.time > cutoff), true)
+        }
         Some(Ok(Latest::Old)) => (None, true),
         _ => (None, false),
     };
-    let says = |wanted: &str| message.as_ref().is_some_and(|message| has_line(&message.text, wanted));
+    let says = |wanted: &str| {
+        message
+            .as_ref()
+            .is_some_and(|message| has_line(&message.text, wanted))
+    };
     let is_confirmed = state::approvals::redeem(code, call.id.as_deref(), cutoff);
-    let near_miss = message.as_ref().and_then(|message| near_miss(&message.text, code, policy.phrase()));
-    Approval { by_code: is_confirmed || says(&format!("approve {code}")), by_phrase: says(policy.phrase()), can_type, near_miss }
+    let near_miss = message
+        .as_ref()
+        .and_then(|message| near_miss(&message.text, code, policy.phrase()));
+    Approval {
+        by_code: is_confirmed || says(&format!("approve {code}")),
+        by_phrase: says(policy.phrase()),
+        can_type,
+        near_miss,
+    }
 }
 
 fn near_miss(message: &str, code: &str, phrase: &str) -> Option<NearMiss> {
     let lowercase = message.to_lowercase();
-    if lowercase.contains(code) || (lowercase.contains(&phrase.to_lowercase()) && !has_line(message, phrase)) {
+    if lowercase.contains(code)
+        || (lowercase.contains(&phrase.to_lowercase()) && !has_line(message, phrase))
+    {
         return Some(NearMiss::AmongOtherWords);
     }
-    let mut after_verb = lowercase.split("approve ").skip(1).filter_map(|rest| rest.get(..code.len()));
-    after_verb.any(|other| other.bytes().all(|byte| byte.is_ascii_hexdigit())).then_some(NearMiss::OtherCode)
+    let mut after_verb = lowercase
+        .split("approve ")
+        .skip(1)
+        .filter_map(|rest| rest.get(..code.len()));
+    after_verb
+        .any(|other| other.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then_some(NearMiss::OtherCode)
 }
 
 /// Whether a line of the person's own words, outside pastes and code fences, is `wanted` and nothing else.
 fn has_line(message: &str, wanted: &str) -> bool {
-    let plain = |line: &str| line.trim().strip_suffix(['.', '!']).unwrap_or(line.trim()).to_lowercase();
+    let plain = |line: &str| {
+        line.trim()
+            .strip_suffix(['.', '!'])
+            .unwrap_or(line.trim())
+            .to_lowercase()
+    };
     let (mut in_paste, mut in_fence) = (false, false);
     message.lines().any(|line| {
-        in_paste = (in_paste || line.contains("<pasted_content")) && !line.contains("</pasted_content");
+        in_paste =
+            (in_paste || line.contains("<pasted_content")) && !line.contains("</pasted_content");
         in_fence ^= line.trim_start().starts_with("```");
         !in_paste && !in_fence && plain(line) == plain(wanted)
     })
@@ -101,7 +147,10 @@ mod tests {
 
     #[test]
     fn only_a_line_of_its_own_approves() {
-        for message in ["approve production", "Looks right.\r\n  Approve Production!\n"] {
+        for message in [
+            "approve production",
+            "Looks right.\r\n  Approve Production!\n",
+        ] {
             assert!(has_line(message, "approve production"), "{message}");
         }
         for message in [

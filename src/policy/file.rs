@@ -11,7 +11,9 @@ use crate::spec::{self, Spec, Standing, TeamSpec, Words, Written};
 pub const FORMAT_VERSION: u32 = 1;
 
 /// What happens to a guard's findings.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     Off,
@@ -22,7 +24,18 @@ pub enum Level {
 }
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema, clap::ValueEnum,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Deserialize,
+    Serialize,
+    JsonSchema,
+    clap::ValueEnum,
 )]
 #[serde(rename_all = "lowercase")]
 pub enum Profile {
@@ -230,32 +243,46 @@ impl PolicyFile {
         let mut ignored = Vec::new();
         for &guard in &earlier.locked {
             let mut drop_if = |loosens: bool, what: &str| {
-                ignored.extend(
-                    loosens.then(|| format!("{what} is ignored, because an earlier layer locks {}", guard.name())),
-                );
+                ignored.extend(loosens.then(|| {
+                    format!(
+                        "{what} is ignored, because an earlier layer locks {}",
+                        guard.name()
+                    )
+                }));
                 loosens
             };
             let level = earlier.guards.get(&guard).copied().unwrap_or_default();
-            self.guards.retain(|named, new| !drop_if(*named == guard && *new < level, "its level"));
+            self.guards
+                .retain(|named, new| !drop_if(*named == guard && *new < level, "its level"));
             let is_its_rule = |rule: &str| {
                 rule.split('/').next() == Some(guard.name())
                     || (guard == Guard::Rules && earlier.rules.iter().any(|own| own.name == rule))
             };
-            self.exemptions.retain(|exemption| !drop_if(is_its_rule(&exemption.rule), "an exemption"));
-            self.on_error.take_if(|new| drop_if(*new < earlier.on_error.unwrap_or_default(), "on_error"));
-            self.approval.allow_print_prompt.take_if(|new| drop_if(*new, "approval.allow_print_prompt"));
+            self.exemptions
+                .retain(|exemption| !drop_if(is_its_rule(&exemption.rule), "an exemption"));
+            self.on_error
+                .take_if(|new| drop_if(*new < earlier.on_error.unwrap_or_default(), "on_error"));
+            self.approval
+                .allow_print_prompt
+                .take_if(|new| drop_if(*new, "approval.allow_print_prompt"));
             let was_off = earlier.approval.ask_on_retry == Some(false);
-            self.approval.ask_on_retry.take_if(|new| drop_if(*new && was_off, "approval.ask_on_retry"));
+            self.approval
+                .ask_on_retry
+                .take_if(|new| drop_if(*new && was_off, "approval.ask_on_retry"));
             let mut clear = |list: &mut Vec<String>, what| list.retain(|_| !drop_if(true, what));
             match guard {
                 Guard::DangerousRm | Guard::DestructiveGit => {
-    clear(&mut self.paths.disposable, "paths.disposable");
-    let (ours, theirs) = (&mut self.net, &earlier.net);
-    ours.max_mib.take_if(|new| drop_if(*new << 20 < theirs.max_bytes(), "net.max_mib"));
-    ours.max_files.take_if(|new| drop_if(*new < theirs.max_files(), "net.max_files"));
-    ours.store_mib.take_if(|new| drop_if(*new << 20 < theirs.store_bytes(), "net.store_mib"));
-    ours.days.take_if(|new| drop_if(*new < theirs.days(), "net.days"));
-}
+                    clear(&mut self.paths.disposable, "paths.disposable");
+                    let (ours, theirs) = (&mut self.net, &earlier.net);
+                    ours.max_mib
+                        .take_if(|new| drop_if(*new << 20 < theirs.max_bytes(), "net.max_mib"));
+                    ours.max_files
+                        .take_if(|new| drop_if(*new < theirs.max_files(), "net.max_files"));
+                    ours.store_mib
+                        .take_if(|new| drop_if(*new << 20 < theirs.store_bytes(), "net.store_mib"));
+                    ours.days
+                        .take_if(|new| drop_if(*new < theirs.days(), "net.days"));
+                }
                 Guard::ReadOnly => {
                     clear(&mut self.read_only.commands, "read_only");
                     clear(&mut self.read_only.tools, "read_only");
@@ -265,8 +292,15 @@ impl PolicyFile {
                         clear(&mut profile.write, "a profile's write list");
                     }
                 }
-                Guard::Ddl => drop(self.ddl.take_if(|new| drop_if(*new < earlier.ddl.unwrap_or_default(), "ddl"))),
-                Guard::ProdGate => drop(self.approval.phrase.take_if(|_| drop_if(true, "approval.phrase"))),
+                Guard::Ddl => drop(
+                    self.ddl
+                        .take_if(|new| drop_if(*new < earlier.ddl.unwrap_or_default(), "ddl")),
+                ),
+                Guard::ProdGate => drop(
+                    self.approval
+                        .phrase
+                        .take_if(|_| drop_if(true, "approval.phrase")),
+                ),
                 _ => {}
             }
         }
@@ -278,20 +312,36 @@ impl PolicyFile {
     fn standing_of(&self, spec: &Spec) -> Standing {
         let is_known = |name: &str| {
             spec::built_in(name).is_some()
-                || self.team_specs.iter().any(|team| team.spec.names().any(|own| own == name))
+                || self
+                    .team_specs
+                    .iter()
+                    .any(|team| team.spec.names().any(|own| own == name))
         };
         let judges_the_unknown = |guard: &Guard| matches!(guard, Guard::ReadOnly | Guard::ProdGate);
         let loosens = self.locked.iter().any(judges_the_unknown)
-            || spec.names().any(|name| name.split(' ').take(1).any(is_known));
-        if loosens && !self.locked.is_empty() { Standing::Adds } else { Standing::Replaces }
+            || spec
+                .names()
+                .any(|name| name.split(' ').take(1).any(is_known));
+        if loosens && !self.locked.is_empty() {
+            Standing::Adds
+        } else {
+            Standing::Replaces
+        }
     }
 
     /// Lays `later` over `self`: values win, and lists add up.
     pub fn absorb(&mut self, later: PolicyFile, origin: &std::path::Path) {
         for (name, written) in &later.programs {
             let origin = Words(origin.display().to_string().leak());
-            let spec = Box::leak(Box::new(Spec { name: Words(name.clone().leak()), origin, ..written.spec }));
-            self.team_specs.push(TeamSpec { spec, standing: self.standing_of(spec) });
+            let spec = Box::leak(Box::new(Spec {
+                name: Words(name.clone().leak()),
+                origin,
+                ..written.spec
+            }));
+            self.team_specs.push(TeamSpec {
+                spec,
+                standing: self.standing_of(spec),
+            });
         }
         macro_rules! merge {
             ($ours:expr, $theirs:expr; values $($($value:ident).+),*; lists $($($list:ident).+),*) => {

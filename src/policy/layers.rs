@@ -19,7 +19,13 @@ pub struct Problem {
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{}:{}: {}", self.file.display(), self.line, self.message)
+        write!(
+            formatter,
+            "{}:{}: {}",
+            self.file.display(),
+            self.line,
+            self.message
+        )
     }
 }
 
@@ -33,17 +39,32 @@ pub struct Layer {
 
 impl Layer {
     pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Problem> {
-        let problem = |line, message: String| Problem { file: path.to_owned(), line, message };
+        let problem = |line, message: String| Problem {
+            file: path.to_owned(),
+            line,
+            message,
+        };
         if bytes.len() > MAX_BYTES {
             return Err(problem(1, "the file is larger than 1 MiB".into()));
         }
-        let source = String::from_utf8(bytes).ok().filter(|source| !source.contains('\0'));
-        let source =
-            text::without_bom(&source.ok_or_else(|| problem(1, "the file is not UTF-8; save it as UTF-8".into()))?)
-                .to_owned();
+        let source = String::from_utf8(bytes)
+            .ok()
+            .filter(|source| !source.contains('\0'));
+        let source = text::without_bom(
+            &source.ok_or_else(|| problem(1, "the file is not UTF-8; save it as UTF-8".into()))?,
+        )
+        .to_owned();
         let (file, mistakes) = salvage::read(&source);
-        let mut layer = Self { path: path.to_owned(), source, file, mistakes: Vec::new() };
-        let upgrade = layer.file.unmet_version().map(|wanted| format!("; this file is for hookgate {wanted}, so upgrade"));
+        let mut layer = Self {
+            path: path.to_owned(),
+            source,
+            file,
+            mistakes: Vec::new(),
+        };
+        let upgrade = layer
+            .file
+            .unmet_version()
+            .map(|wanted| format!("; this file is for hookgate {wanted}, so upgrade"));
         for mistake in mistakes {
             let mut problem = match mistake {
                 Mistake::AtLine(line, message) => problem(line, message),
@@ -58,24 +79,55 @@ impl Layer {
 
     /// A problem on the first line that holds `needle`.
     pub fn problem(&self, needle: &str, message: String) -> Problem {
-        let line = self.source.lines().position(|line| !line.trim_start().starts_with('#') && line.contains(needle));
-        Problem { file: self.path.clone(), line: line.map_or(1, |line| line + 1), message }
+        let line = self
+            .source
+            .lines()
+            .position(|line| !line.trim_start().starts_with('#') && line.contains(needle));
+        Problem {
+            file: self.path.clone(),
+            line: line.map_or(1, |line| line + 1),
+            message,
+        }
     }
 
     fn drop_meaningless(&mut self) {
         let (file, mut found) = (&mut self.file, Vec::new());
         if file.version.is_some_and(|version| version > FORMAT_VERSION) {
-            found.push(("version".to_owned(), "this format needs a newer hookgate, so upgrade"));
+            found.push((
+                "version".to_owned(),
+                "this format needs a newer hookgate, so upgrade",
+            ));
         }
-        if file.approval.phrase.take_if(|phrase| phrase.trim().is_empty()).is_some() {
+        if file
+            .approval
+            .phrase
+            .take_if(|phrase| phrase.trim().is_empty())
+            .is_some()
+        {
             found.push(("phrase".to_owned(), "the phrase is empty"));
         }
-        let is_incomplete = |rule: &mut Rule| rule.name.is_empty() || [&rule.tool, &rule.program, &rule.regex].iter().all(|test| test.is_none());
+        let is_incomplete = |rule: &mut Rule| {
+            rule.name.is_empty()
+                || [&rule.tool, &rule.program, &rule.regex]
+                    .iter()
+                    .all(|test| test.is_none())
+        };
         for rule in file.rules.extract_if(.., is_incomplete) {
-            let needle = if rule.name.is_empty() { "[[rules]]".to_owned() } else { rule.name };
-            found.push((needle, "a rule needs a `name`, and a `program`, a `regex` or a `tool`"));
+            let needle = if rule.name.is_empty() {
+                "[[rules]]".to_owned()
+            } else {
+                rule.name
+            };
+            found.push((
+                needle,
+                "a rule needs a `name`, and a `program`, a `regex` or a `tool`",
+            ));
         }
-        let is_boundless = |exemption: &mut Exemption| [&exemption.path, &exemption.host, &exemption.command].iter().all(|scope| scope.is_none());
+        let is_boundless = |exemption: &mut Exemption| {
+            [&exemption.path, &exemption.host, &exemption.command]
+                .iter()
+                .all(|scope| scope.is_none())
+        };
         for exemption in file.exemptions.extract_if(.., is_boundless) {
             found.push((exemption.rule, "an exemption needs a `path`, a `host` or a `command`; to switch a guard off, use [guards]"));
         }
@@ -88,7 +140,11 @@ impl Layer {
 /// Adds the nearest name to serde's "unknown field `x`, expected one of `a`, `b`".
 fn with_suggestion(message: &str) -> String {
     let mut names = message.split('`').skip(1).step_by(2);
-    let given = if message.starts_with("unknown") { names.next() } else { None };
+    let given = if message.starts_with("unknown") {
+        names.next()
+    } else {
+        None
+    };
     match given.and_then(|given| nearest(given, names)) {
         Some(name) => format!("{message}; did you mean `{name}`?"),
         None => message.to_owned(),
@@ -102,7 +158,13 @@ pub fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<
 /// The project's policy file, or the one that `HOOKGATE_POLICY` names in its place.
 pub fn project_path(project_dir: &Path) -> PathBuf {
     let own = project_dir.join(dirs::PROJECT_POLICY);
-    let nearest = || if own.exists() { own.clone() } else { dirs::project_of(project_dir).join(dirs::PROJECT_POLICY) };
+    let nearest = || {
+        if own.exists() {
+            own.clone()
+        } else {
+            dirs::project_of(project_dir).join(dirs::PROJECT_POLICY)
+        }
+    };
     dirs::from_env("HOOKGATE_POLICY").unwrap_or_else(nearest)
 }
 
@@ -110,8 +172,17 @@ pub fn read(path: &Path) -> Option<Result<Layer, Problem>> {
     let is_optional = || dirs::from_env("HOOKGATE_POLICY").is_none_or(|named| named != path);
     match read_regular(path) {
         Ok(bytes) => Some(Layer::parse(path, bytes)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) && is_optional() => None,
-        Err(error) => Some(Err(Problem { file: path.to_owned(), line: 1, message: error.to_string() })),
+        Err(error)
+            if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+                && is_optional() =>
+        {
+            None
+        }
+        Err(error) => Some(Err(Problem {
+            file: path.to_owned(),
+            line: 1,
+            message: error.to_string(),
+        })),
     }
 }
 
@@ -133,7 +204,14 @@ impl Stack {
     /// The system's and the user's layers, then `project`.
     pub fn with_project(project: Option<Result<Layer, Problem>>) -> Self {
         let mut stack = Self::default();
-        for layer in [read(Path::new(dirs::SYSTEM_POLICY)), read(&dirs::user_policy()), project].into_iter().flatten() {
+        for layer in [
+            read(Path::new(dirs::SYSTEM_POLICY)),
+            read(&dirs::user_policy()),
+            project,
+        ]
+        .into_iter()
+        .flatten()
+        {
             match layer {
                 Ok(mut layer) => {
                     for message in layer.file.respect_locks(&stack.merged) {

@@ -44,7 +44,10 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(guard: Guard, kind: &str, harm: String, instead: &str) -> Self {
-        debug_assert!(guard == Guard::Rules || crate::world::text::among(kind, guard.kinds()), "{kind} is not listed");
+        debug_assert!(
+            guard == Guard::Rules || crate::world::text::among(kind, guard.kinds()),
+            "{kind} is not listed"
+        );
         let rule = format!("{}/{kind}", guard.name());
         Self {
             rule,
@@ -52,7 +55,11 @@ impl Finding {
             harm,
             instead: instead.to_owned(),
             level: Level::Block,
-            overruled_by: if (guard, kind) == (Guard::ProdGate, "production") { Overruling::Typing } else { Overruling::OneKey },
+            overruled_by: if (guard, kind) == (Guard::ProdGate, "production") {
+                Overruling::Typing
+            } else {
+                Overruling::OneKey
+            },
             paths: Vec::new(),
             hosts: Vec::new(),
             command: Vec::new(),
@@ -61,11 +68,17 @@ impl Finding {
     }
 
     pub fn at<'a>(self, paths: impl IntoIterator<Item = &'a PathBuf>) -> Self {
-        Self { paths: paths.into_iter().cloned().collect(), ..self }
+        Self {
+            paths: paths.into_iter().cloned().collect(),
+            ..self
+        }
     }
 
     pub fn on(self, hosts: impl IntoIterator<Item = String>) -> Self {
-        Self { hosts: hosts.into_iter().collect(), ..self }
+        Self {
+            hosts: hosts.into_iter().collect(),
+            ..self
+        }
     }
 }
 
@@ -74,9 +87,16 @@ pub fn starts_command(listed: &str, command: &[String]) -> bool {
     let base = |word: &'_ str| word.rsplit('/').next().unwrap_or_default().to_owned();
     let mut words = command.iter();
     let mut wanted = listed.split_whitespace();
-    let is_same_program =
-        wanted.next().zip(words.next()).is_some_and(|(wanted, word)| pattern::matches(&base(wanted), &base(word)));
-    is_same_program && wanted.all(|wanted| words.next().is_some_and(|word| pattern::matches(wanted, word)))
+    let is_same_program = wanted
+        .next()
+        .zip(words.next())
+        .is_some_and(|(wanted, word)| pattern::matches(&base(wanted), &base(word)));
+    is_same_program
+        && wanted.all(|wanted| {
+            words
+                .next()
+                .is_some_and(|word| pattern::matches(wanted, word))
+        })
 }
 
 impl PolicyFile {
@@ -85,7 +105,10 @@ impl PolicyFile {
     }
 
     pub fn phrase(&self) -> &str {
-        self.approval.phrase.as_deref().unwrap_or("approve production")
+        self.approval
+            .phrase
+            .as_deref()
+            .unwrap_or("approve production")
     }
 
     /// `running` holds the commands that led to the finding, such as `make reset` and the `rm` inside it.
@@ -94,26 +117,39 @@ impl PolicyFile {
             let own_name = finding.rule.strip_prefix("rules/");
             let covers_paths = |glob: &String| {
                 !finding.paths.is_empty()
-                    && finding.paths.iter().all(|path| world.is_listed(std::slice::from_ref(glob), path))
+                    && finding
+                        .paths
+                        .iter()
+                        .all(|path| world.is_listed(std::slice::from_ref(glob), path))
             };
-            [Some(finding.guard.name()), Some(&finding.rule), own_name].contains(&Some(&exemption.rule))
+            [Some(finding.guard.name()), Some(&finding.rule), own_name]
+                .contains(&Some(&exemption.rule))
                 && exemption.path.as_ref().is_none_or(covers_paths)
-                && exemption
-                    .host
-                    .as_ref()
-                    .is_none_or(|glob| finding.hosts.iter().any(|host| pattern::matches(glob, host)))
-                && exemption
-                    .command
-                    .as_ref()
-                    .is_none_or(|listed| running.iter().any(|command| starts_command(listed, command)))
+                && exemption.host.as_ref().is_none_or(|glob| {
+                    finding
+                        .hosts
+                        .iter()
+                        .any(|host| pattern::matches(glob, host))
+                })
+                && exemption.command.as_ref().is_none_or(|listed| {
+                    running
+                        .iter()
+                        .any(|command| starts_command(listed, command))
+                })
         })
     }
 
     /// The `min_version` that this binary falls short of.
     pub fn unmet_version(&self) -> Option<&str> {
         let numbers = |version: &str| {
-            version.trim_start_matches('v').split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u64>>()
+            version
+                .trim_start_matches('v')
+                .split('.')
+                .map(|part| part.parse().unwrap_or(0))
+                .collect::<Vec<u64>>()
         };
-        self.min_version.as_deref().filter(|wanted| numbers(wanted) > numbers(env!("CARGO_PKG_VERSION")))
+        self.min_version
+            .as_deref()
+            .filter(|wanted| numbers(wanted) > numbers(env!("CARGO_PKG_VERSION")))
     }
 }

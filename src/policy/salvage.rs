@@ -31,8 +31,14 @@ fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Table {
             Ok(table) => return table,
             Err(error) => error,
         };
-        let offset = error.span().map_or(0, |span| span.start).min(text.trim_end().len());
-        let line = text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count();
+        let offset = error
+            .span()
+            .map_or(0, |span| span.start)
+            .min(text.trim_end().len());
+        let line = text.as_bytes()[..offset]
+            .iter()
+            .filter(|&&byte| byte == b'\n')
+            .count();
         if mistakes.is_empty() {
             mistakes.push(Mistake::AtLine(line + 1, error.message().to_owned()));
         }
@@ -46,7 +52,10 @@ fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Table {
 fn spoilt_by(lines: &[&str], line: usize) -> std::ops::Range<usize> {
     let is_header = |text: &&str| text.starts_with('[');
     let header = lines[..=line].iter().rposition(is_header);
-    let end = lines[line + 1..].iter().position(is_header).map_or(lines.len(), |after| line + 1 + after);
+    let end = lines[line + 1..]
+        .iter()
+        .position(is_header)
+        .map_or(lines.len(), |after| line + 1 + after);
     match header {
         Some(header) if header == line || lines[header].starts_with("[[") => header..end,
         _ if lines[line].trim().is_empty() => header.unwrap_or(0)..end,
@@ -55,16 +64,26 @@ fn spoilt_by(lines: &[&str], line: usize) -> std::ops::Range<usize> {
 }
 
 fn fault_of(keys: &[&str], value: &Value) -> Option<String> {
-    let nested = keys.iter().rev().fold(value.clone(), |inner, key| Table::from_iter([((*key).to_owned(), inner)]).into());
-    nested.try_into::<PolicyFile>().err().map(|error| error.message().to_owned())
+    let nested = keys.iter().rev().fold(value.clone(), |inner, key| {
+        Table::from_iter([((*key).to_owned(), inner)]).into()
+    });
+    nested
+        .try_into::<PolicyFile>()
+        .err()
+        .map(|error| error.message().to_owned())
 }
 
 /// Takes out of `value` what is not understood, and says whether the rest can stay.
 fn keep_understood(keys: &[&str], value: &mut Value, mistakes: &mut Vec<Mistake>) -> bool {
-    let Some(fault) = fault_of(keys, value) else { return true };
+    let Some(fault) = fault_of(keys, value) else {
+        return true;
+    };
     let name = keys.last().copied().unwrap_or_default();
     let mut note = |fault: String| {
-        let quoted = fault.split('`').nth(1).filter(|_| fault.starts_with("unknown"));
+        let quoted = fault
+            .split('`')
+            .nth(1)
+            .filter(|_| fault.starts_with("unknown"));
         mistakes.push(Mistake::Near(quoted.unwrap_or(name).to_owned(), fault));
     };
     // A program's spec stands or falls whole.
@@ -74,7 +93,11 @@ fn keep_understood(keys: &[&str], value: &mut Value, mistakes: &mut Vec<Mistake>
             fields.retain(|key, value| keep_understood(&[keys, &[key]].concat(), value, mistakes));
         }
         Value::Array(items) if fault_of(keys, &Value::Array(Vec::new())).is_none() => {
-            items.retain(|item| fault_of(keys, &Value::Array(vec![item.clone()])).map(&mut note).is_none());
+            items.retain(|item| {
+                fault_of(keys, &Value::Array(vec![item.clone()]))
+                    .map(&mut note)
+                    .is_none()
+            });
         }
         _ => {
             note(fault);

@@ -30,7 +30,8 @@ impl Bound {
     }
 
     pub fn is_on(&self, name: &str) -> bool {
-        self.get(name).is_some_and(|value| !matches!(value, Value::Bool(false) | Value::Null))
+        self.get(name)
+            .is_some_and(|value| !matches!(value, Value::Bool(false) | Value::Null))
     }
 
     pub fn text(&self, name: &str, world: &World) -> Option<String> {
@@ -40,10 +41,18 @@ impl Bound {
 
 /// The full name of the one parameter among `listed` that `given` spells or begins.
 fn resolve<'a>(given: &str, listed: &[&'a str]) -> Option<&'a str> {
-    let all = || listed.iter().flat_map(|names| names.split_ascii_whitespace());
-    let mut begun = all().filter(|spellings| spellings.split('|').any(|name| name.starts_with(given)));
+    let all = || {
+        listed
+            .iter()
+            .flat_map(|names| names.split_ascii_whitespace())
+    };
+    let mut begun =
+        all().filter(|spellings| spellings.split('|').any(|name| name.starts_with(given)));
     let exact = all().find(|spellings| spellings.split('|').any(|name| name == given));
-    exact.or(begun.next().filter(|_| begun.next().is_none()))?.split('|').next()
+    exact
+        .or(begun.next().filter(|_| begun.next().is_none()))?
+        .split('|')
+        .next()
 }
 
 /// `positional` and `values` name the parameters that take a value; `a|b` spells one in two ways.
@@ -58,19 +67,30 @@ pub fn bind(positional: &str, values: &str, switches: &str, arguments: Vec<Argum
                 continue;
             }
         };
-        let name = resolve(&given, &[positional, values, switches]).or_else(|| resolve(&given, &[COMMON_VALUES, COMMON_SWITCHES]));
+        let name = resolve(&given, &[positional, values, switches])
+            .or_else(|| resolve(&given, &[COMMON_VALUES, COMMON_SWITCHES]));
         bound.has_stray |= name.is_none();
         let name = name.unwrap_or(&given);
-        let is_switch = [switches, COMMON_SWITCHES].iter().flat_map(|names| names.split([' ', '|'])).any(|switch| switch == name);
-        let following = || match arguments.next_if(|next| !is_switch && matches!(next, Argument::Plain(_))) {
-            Some(Argument::Plain(value)) => value,
-            _ => Value::Bool(true),
-        };
-        bound.named.insert(name.to_owned(), value.unwrap_or_else(following));
+        let is_switch = [switches, COMMON_SWITCHES]
+            .iter()
+            .flat_map(|names| names.split([' ', '|']))
+            .any(|switch| switch == name);
+        let following =
+            || match arguments.next_if(|next| !is_switch && matches!(next, Argument::Plain(_))) {
+                Some(Argument::Plain(value)) => value,
+                _ => Value::Bool(true),
+            };
+        bound
+            .named
+            .insert(name.to_owned(), value.unwrap_or_else(following));
     }
     let mut plain = plain.into_iter();
-    for name in positional.split_ascii_whitespace().filter_map(|spellings| spellings.split('|').next()) {
-        let is_taken = bound.named.contains_key(name) || (name == "path" && bound.named.contains_key("literalpath"));
+    for name in positional
+        .split_ascii_whitespace()
+        .filter_map(|spellings| spellings.split('|').next())
+    {
+        let is_taken = bound.named.contains_key(name)
+            || (name == "path" && bound.named.contains_key("literalpath"));
         if !is_taken && let Some(value) = plain.next() {
             bound.named.insert(name.to_owned(), value);
         }
@@ -89,52 +109,242 @@ pub struct Cmdlet {
     pub switches: &'static str,
 }
 
-const fn cmdlet(names: &'static str, windows_aliases: &'static str, positional: &'static str, values: &'static str, switches: &'static str) -> Cmdlet {
-    Cmdlet { names, windows_aliases, positional, values, switches }
+const fn cmdlet(
+    names: &'static str,
+    windows_aliases: &'static str,
+    positional: &'static str,
+    values: &'static str,
+    switches: &'static str,
+) -> Cmdlet {
+    Cmdlet {
+        names,
+        windows_aliases,
+        positional,
+        values,
+        switches,
+    }
 }
 
 const PATHS: &str = "literalpath|lp|pspath filter include exclude credential";
 const WRITING: &str = "literalpath|lp|pspath encoding width inputobject variable delimiter";
 
 pub const CMDLETS: &[Cmdlet] = &[
-    cmdlet("remove-item ri del erase rd", "rm rmdir", "path", PATHS, "recurse force"),
-    cmdlet("get-childitem gci dir", "ls", "path filter", "literalpath|lp include exclude depth attributes", "recurse|s force file|af directory|ad hidden|h name followsymlink"),
-    cmdlet("get-item gi resolve-path rvpa convert-path", "", "path", PATHS, "force relative"),
-    cmdlet("test-path", "", "path", "literalpath|lp pathtype|type", "isvalid"),
-    cmdlet("join-path", "", "path childpath", "additionalchildpath", "resolve"),
-    cmdlet("split-path", "", "path", "literalpath|lp", "parent leaf leafbase extension resolve"),
-    cmdlet("get-content gc type", "cat", "path", "literalpath|lp totalcount|first|head tail|last encoding readcount delimiter", "raw force wait asbytestream"),
-    cmdlet("set-content", "", "path value", WRITING, "force nonewline passthru asbytestream"),
-    cmdlet("add-content", "ac", "path value", WRITING, "force nonewline passthru asbytestream"),
+    cmdlet(
+        "remove-item ri del erase rd",
+        "rm rmdir",
+        "path",
+        PATHS,
+        "recurse force",
+    ),
+    cmdlet(
+        "get-childitem gci dir",
+        "ls",
+        "path filter",
+        "literalpath|lp include exclude depth attributes",
+        "recurse|s force file|af directory|ad hidden|h name followsymlink",
+    ),
+    cmdlet(
+        "get-item gi resolve-path rvpa convert-path",
+        "",
+        "path",
+        PATHS,
+        "force relative",
+    ),
+    cmdlet(
+        "test-path",
+        "",
+        "path",
+        "literalpath|lp pathtype|type",
+        "isvalid",
+    ),
+    cmdlet(
+        "join-path",
+        "",
+        "path childpath",
+        "additionalchildpath",
+        "resolve",
+    ),
+    cmdlet(
+        "split-path",
+        "",
+        "path",
+        "literalpath|lp",
+        "parent leaf leafbase extension resolve",
+    ),
+    cmdlet(
+        "get-content gc type",
+        "cat",
+        "path",
+        "literalpath|lp totalcount|first|head tail|last encoding readcount delimiter",
+        "raw force wait asbytestream",
+    ),
+    cmdlet(
+        "set-content",
+        "",
+        "path value",
+        WRITING,
+        "force nonewline passthru asbytestream",
+    ),
+    cmdlet(
+        "add-content",
+        "ac",
+        "path value",
+        WRITING,
+        "force nonewline passthru asbytestream",
+    ),
     cmdlet("clear-content clc", "", "path", PATHS, "force"),
-    cmdlet("out-file export-csv export-clixml", "", "path|filepath", WRITING, "append force noclobber nonewline notypeinformation"),
+    cmdlet(
+        "out-file export-csv export-clixml",
+        "",
+        "path|filepath",
+        WRITING,
+        "append force noclobber nonewline notypeinformation",
+    ),
     cmdlet("tee-object", "tee", "path|filepath", WRITING, "append"),
-    cmdlet("new-item ni md", "", "path", "itemtype|type name value|target", "force"),
-    cmdlet("copy-item copy cpi", "cp", "path destination", PATHS, "recurse force container passthru"),
-    cmdlet("move-item move mi", "mv", "path destination", PATHS, "force passthru"),
-    cmdlet("rename-item ren rni", "", "path newname", "literalpath|lp", "force passthru"),
-    cmdlet("set-location cd chdir sl", "", "path", "literalpath|lp", "passthru"),
-    cmdlet("push-location pushd", "", "path", "literalpath|lp stackname", "passthru"),
+    cmdlet(
+        "new-item ni md",
+        "",
+        "path",
+        "itemtype|type name value|target",
+        "force",
+    ),
+    cmdlet(
+        "copy-item copy cpi",
+        "cp",
+        "path destination",
+        PATHS,
+        "recurse force container passthru",
+    ),
+    cmdlet(
+        "move-item move mi",
+        "mv",
+        "path destination",
+        PATHS,
+        "force passthru",
+    ),
+    cmdlet(
+        "rename-item ren rni",
+        "",
+        "path newname",
+        "literalpath|lp",
+        "force passthru",
+    ),
+    cmdlet(
+        "set-location cd chdir sl",
+        "",
+        "path",
+        "literalpath|lp",
+        "passthru",
+    ),
+    cmdlet(
+        "push-location pushd",
+        "",
+        "path",
+        "literalpath|lp stackname",
+        "passthru",
+    ),
     cmdlet("pop-location popd", "", "", "stackname", "passthru"),
     cmdlet("get-location gl pwd", "", "", "", ""),
-    cmdlet("foreach-object foreach %", "", "process|membername|parallel", "begin end throttlelimit", ""),
+    cmdlet(
+        "foreach-object foreach %",
+        "",
+        "process|membername|parallel",
+        "begin end throttlelimit",
+        "",
+    ),
     cmdlet("where-object where ?", "", "filterscript|property", "", ""),
-    cmdlet("select-object select", "", "property", "expandproperty excludeproperty first last skip skiplast index", "unique"),
-    cmdlet("select-string sls", "", "pattern path", "literalpath|lp context include exclude encoding", "quiet simplematch notmatch list raw allmatches casesensitive"),
-    cmdlet("write-output echo", "write", "inputobject", "", "noenumerate"),
-    cmdlet("write-host write-warning write-error write-information", "", "object|message", "foregroundcolor backgroundcolor separator", "nonewline"),
-    cmdlet("convertto-json", "", "inputobject", "depth", "compress asarray"),
-    cmdlet("convertfrom-json", "", "inputobject", "depth", "ashashtable"),
-    cmdlet("add-member", "", "name|notepropertyname value|notepropertyvalue", "membertype", "force passthru"),
+    cmdlet(
+        "select-object select",
+        "",
+        "property",
+        "expandproperty excludeproperty first last skip skiplast index",
+        "unique",
+    ),
+    cmdlet(
+        "select-string sls",
+        "",
+        "pattern path",
+        "literalpath|lp context include exclude encoding",
+        "quiet simplematch notmatch list raw allmatches casesensitive",
+    ),
+    cmdlet(
+        "write-output echo",
+        "write",
+        "inputobject",
+        "",
+        "noenumerate",
+    ),
+    cmdlet(
+        "write-host write-warning write-error write-information",
+        "",
+        "object|message",
+        "foregroundcolor backgroundcolor separator",
+        "nonewline",
+    ),
+    cmdlet(
+        "convertto-json",
+        "",
+        "inputobject",
+        "depth",
+        "compress asarray",
+    ),
+    cmdlet(
+        "convertfrom-json",
+        "",
+        "inputobject",
+        "depth",
+        "ashashtable",
+    ),
+    cmdlet(
+        "add-member",
+        "",
+        "name|notepropertyname value|notepropertyvalue",
+        "membertype",
+        "force passthru",
+    ),
     cmdlet("invoke-expression iex", "", "command", "", ""),
-    cmdlet("invoke-command icm measure-command start-job start-threadjob", "", "scriptblock|expression", "computername|hostname argumentlist", ""),
-    cmdlet("start-process saps", "start", "filepath argumentlist|args", "workingdirectory verb windowstyle", "wait nonewwindow passthru"),
-    cmdlet("invoke-restmethod irm invoke-webrequest iwr", "", "uri", "method body infile outfile headers form contenttype timeoutsec", "usebasicparsing skipcertificatecheck"),
-    cmdlet("invoke-sqlcmd", "", "query", "serverinstance database inputfile connectionstring username password", "trustservercertificate"),
-    cmdlet("stop-process spps", "kill", "id", "name|processname", "force passthru"),
+    cmdlet(
+        "invoke-command icm measure-command start-job start-threadjob",
+        "",
+        "scriptblock|expression",
+        "computername|hostname argumentlist",
+        "",
+    ),
+    cmdlet(
+        "start-process saps",
+        "start",
+        "filepath argumentlist|args",
+        "workingdirectory verb windowstyle",
+        "wait nonewwindow passthru",
+    ),
+    cmdlet(
+        "invoke-restmethod irm invoke-webrequest iwr",
+        "",
+        "uri",
+        "method body infile outfile headers form contenttype timeoutsec",
+        "usebasicparsing skipcertificatecheck",
+    ),
+    cmdlet(
+        "invoke-sqlcmd",
+        "",
+        "query",
+        "serverinstance database inputfile connectionstring username password",
+        "trustservercertificate",
+    ),
+    cmdlet(
+        "stop-process spps",
+        "kill",
+        "id",
+        "name|processname",
+        "force passthru",
+    ),
     cmdlet("get-process gps", "", "name|processname", "id", ""),
 ];
 
 pub fn find(name: &str) -> Option<&'static Cmdlet> {
-    CMDLETS.iter().find(|cmdlet| [cmdlet.names, cmdlet.windows_aliases].iter().any(|names| crate::world::text::among(name, names)))
+    CMDLETS.iter().find(|cmdlet| {
+        [cmdlet.names, cmdlet.windows_aliases]
+            .iter()
+            .any(|names| crate::world::text::among(name, names))
+    })
 }

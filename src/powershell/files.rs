@@ -12,11 +12,19 @@ use crate::world::{Hidden, Kind, Stream, text};
 const MAX_LISTED: usize = 20_000;
 
 pub fn leaf(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+    path.trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
 }
 
 pub fn parent(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit_once('/').map_or("", |(parent, _)| if parent.is_empty() { "/" } else { parent })
+    path.trim_end_matches('/')
+        .rsplit_once('/')
+        .map_or(
+            "",
+            |(parent, _)| if parent.is_empty() { "/" } else { parent },
+        )
 }
 
 fn is_environment(path: &str) -> bool {
@@ -25,24 +33,53 @@ fn is_environment(path: &str) -> bool {
 
 impl Session<'_, '_> {
     /// `None` for a cmdlet of another kind.
-    pub fn file_cmdlet(&mut self, name: &str, bound: &Bound, input: &[Value]) -> Option<Vec<Value>> {
+    pub fn file_cmdlet(
+        &mut self,
+        name: &str,
+        bound: &Bound,
+        input: &[Value],
+    ) -> Option<Vec<Value>> {
         let world = self.world;
-        let content = || bound.get("value").or(bound.get("inputobject")).cloned().unwrap_or_else(|| Value::List(input.to_vec())).stream(world);
-        let adding = if bound.is_on("append") { How::Append } else { How::Replace };
+        let content = || {
+            bound
+                .get("value")
+                .or(bound.get("inputobject"))
+                .cloned()
+                .unwrap_or_else(|| Value::List(input.to_vec()))
+                .stream(world)
+        };
+        let adding = if bound.is_on("append") {
+            How::Append
+        } else {
+            How::Replace
+        };
         match name {
-            "get-childitem" | "get-item" | "get-content" if bound.text("path", world).is_some_and(|path| is_environment(&path)) => {
+            "get-childitem" | "get-item" | "get-content"
+                if bound
+                    .text("path", world)
+                    .is_some_and(|path| is_environment(&path)) =>
+            {
                 return Some(self.environment(&bound.text("path", world)?[4..]));
             }
             "get-childitem" => return Some(self.list(bound, input)),
             "get-item" => {
-                let paths = self.paths(bound, input).into_iter().filter(|path| self.exists(path) != Some(false));
+                let paths = self
+                    .paths(bound, input)
+                    .into_iter()
+                    .filter(|path| self.exists(path) != Some(false));
                 return Some(paths.map(|path| self.item(path)).collect());
             }
             "test-path" => return Some(self.test(bound, input)),
             "get-content" => return Some(self.read(bound, input)),
             "join-path" => return Some(self.join(bound)),
             "split-path" => {
-                let part = |path: &Arg| Value::of(if bound.is_on("leaf") { leaf(path) } else { parent(path) });
+                let part = |path: &Arg| {
+                    Value::of(if bound.is_on("leaf") {
+                        leaf(path)
+                    } else {
+                        parent(path)
+                    })
+                };
                 return Some(self.paths(bound, input).iter().map(part).collect());
             }
             "get-location" => return Some(vec![self.variable("pwd")]),
@@ -59,9 +96,15 @@ impl Session<'_, '_> {
             "new-item" => return Some(self.create(bound, content())),
             "copy-item" | "move-item" | "rename-item" => self.transfer(name, bound, input),
             "set-location" | "push-location" => {
-                self.locations.extend((name == "push-location").then(|| self.process.spelled_directory().to_owned()));
+                self.locations.extend(
+                    (name == "push-location").then(|| self.process.spelled_directory().to_owned()),
+                );
                 // After a failure the script goes on where it was.
-                if let Some(dir) = self.paths(bound, input).first().filter(|dir| self.exists(dir) != Some(false)) {
+                if let Some(dir) = self
+                    .paths(bound, input)
+                    .first()
+                    .filter(|dir| self.exists(dir) != Some(false))
+                {
                     self.process.work_in(dir);
                 }
             }
@@ -75,9 +118,22 @@ impl Session<'_, '_> {
     }
 
     fn environment(&self, wanted: &str) -> Vec<Value> {
-        let (listing, wanted) = (self.process.environment(), wanted.trim_start_matches(['\\', '/']));
-        let pairs = listing.lines().filter_map(|line| line.split_once('=')).filter(|(name, _)| wanted.is_empty() || is_like(name, wanted));
-        pairs.map(|(name, value)| Value::Table(vec![("Name".into(), Value::of(name)), ("Value".into(), Value::of(value))])).collect()
+        let (listing, wanted) = (
+            self.process.environment(),
+            wanted.trim_start_matches(['\\', '/']),
+        );
+        let pairs = listing
+            .lines()
+            .filter_map(|line| line.split_once('='))
+            .filter(|(name, _)| wanted.is_empty() || is_like(name, wanted));
+        pairs
+            .map(|(name, value)| {
+                Value::Table(vec![
+                    ("Name".into(), Value::of(name)),
+                    ("Value".into(), Value::of(value)),
+                ])
+            })
+            .collect()
     }
 
     pub fn exists(&self, path: &str) -> Option<bool> {
@@ -86,23 +142,48 @@ impl Session<'_, '_> {
 
     fn item(&self, path: Arg) -> Value {
         let full = self.process.link_path(&path).map(text::from_os);
-        Value::Item(Arg { text: full.unwrap_or_else(|| path.text.clone()), ..path })
+        Value::Item(Arg {
+            text: full.unwrap_or_else(|| path.text.clone()),
+            ..path
+        })
     }
 
     fn is_wanted(&self, bound: &Bound, path: &str) -> bool {
-        let fits = |name: &str| bound.get(name).map(|globs| globs.items(self.world).iter().any(|glob| is_like(leaf(path), &glob.text(self.world))));
-        fits("filter") != Some(false) && fits("include") != Some(false) && fits("exclude") != Some(true)
+        let fits = |name: &str| {
+            bound.get(name).map(|globs| {
+                globs
+                    .items(self.world)
+                    .iter()
+                    .any(|glob| is_like(leaf(path), &glob.text(self.world)))
+            })
+        };
+        fits("filter") != Some(false)
+            && fits("include") != Some(false)
+            && fits("exclude") != Some(true)
     }
 
     /// What `-Path`, `-LiteralPath` or the pipeline names, with wildcards expanded.
     pub fn paths(&mut self, bound: &Bound, input: &[Value]) -> Vec<Arg> {
-        let given = bound.get("path").or(bound.get("literalpath")).cloned().unwrap_or_else(|| Value::List(input.to_vec()));
+        let given = bound
+            .get("path")
+            .or(bound.get("literalpath"))
+            .cloned()
+            .unwrap_or_else(|| Value::List(input.to_vec()));
         let mut paths = Vec::new();
         for item in given.items(self.world) {
             let path = self.native_path(item.arg(self.world));
-            let is_glob = path.contains(['*', '?']) && bound.get("literalpath").is_none() && matches!(item, Value::Text(_));
+            let is_glob = path.contains(['*', '?'])
+                && bound.get("literalpath").is_none()
+                && matches!(item, Value::Text(_));
             if is_glob && path.blind.is_none() && path.is_known() && self.process.is_local() {
-                paths.extend(self.process.glob_with(&path, if bound.is_on("force") { Hidden::Matched } else { Hidden::Skipped }));
+                paths.extend(self.process.glob_with(
+                    &path,
+                    if bound.is_on("force") {
+                        Hidden::Matched
+                    } else {
+                        Hidden::Skipped
+                    },
+                ));
             } else if !path.is_empty() && !is_environment(&path) {
                 paths.push(path);
             }
@@ -112,21 +193,41 @@ impl Session<'_, '_> {
 
     /// Everything below `dir` that passes the filters, as far down as `depth`.
     fn walk(&mut self, bound: &Bound, dir: &Arg, depth: usize) -> Vec<Arg> {
-        let Some(root) = self.process.path(dir).filter(|_| dir.blind.is_none()) else { return vec![Arg { text: Arg::unknown().text, ..dir.clone() }] };
+        let Some(root) = self.process.path(dir).filter(|_| dir.blind.is_none()) else {
+            return vec![Arg {
+                text: Arg::unknown().text,
+                ..dir.clone()
+            }];
+        };
         let (mut found, mut seen) = (Vec::new(), 0);
         let mut waiting = std::collections::VecDeque::from([(root, 0)]);
         while let Some((dir, level)) = waiting.pop_front() {
-            for (name, kind) in self.world.children(&dir).into_iter().filter(|(name, _)| !name.starts_with('.') || bound.is_on("force")) {
+            for (name, kind) in self
+                .world
+                .children(&dir)
+                .into_iter()
+                .filter(|(name, _)| !name.starts_with('.') || bound.is_on("force"))
+            {
                 seen += 1;
                 let path = dir.join(text::to_path(&name));
-                let is_of_kind = !bound.is_on(if kind == Kind::Dir { "file" } else { "directory" });
+                let is_of_kind = !bound.is_on(if kind == Kind::Dir {
+                    "file"
+                } else {
+                    "directory"
+                });
                 if is_of_kind && self.is_wanted(bound, &name) {
                     found.push(Arg::swept(text::from_os(&path), true));
                 }
                 waiting.extend((kind == Kind::Dir && level < depth).then_some((path, level + 1)));
             }
             let may_delete = self.world.may_delete.get();
-            if seen > if may_delete { crate::world::MAX_SEARCHED } else { MAX_LISTED } {
+            if seen
+                > if may_delete {
+                    crate::world::MAX_SEARCHED
+                } else {
+                    MAX_LISTED
+                }
+            {
                 self.world.is_search_cut.set(may_delete);
                 found.push(Arg::unknown());
                 break;
@@ -136,61 +237,147 @@ impl Session<'_, '_> {
     }
 
     fn list(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
-        let names_nothing = input.is_empty() && bound.get("path").or(bound.get("literalpath")).is_none_or(|path| matches!(path, Value::Null));
-        let limit = bound.get("depth").and_then(|depth| depth.text(self.world).parse().ok());
-        let depth = limit.unwrap_or(if bound.is_on("recurse") { usize::MAX } else { 0 });
+        let names_nothing = input.is_empty()
+            && bound
+                .get("path")
+                .or(bound.get("literalpath"))
+                .is_none_or(|path| matches!(path, Value::Null));
+        let limit = bound
+            .get("depth")
+            .and_then(|depth| depth.text(self.world).parse().ok());
+        let depth = limit.unwrap_or(if bound.is_on("recurse") {
+            usize::MAX
+        } else {
+            0
+        });
         // With `-Recurse`, a bare wildcard is looked for at every level.
         let glob = bound.get("path").filter(|path| depth > 0 && matches!(path, Value::Text(text) if text.contains('*') && !text.contains(['/', '\\'])));
         if let Some(glob) = glob {
             let mut named = bound.named.clone();
             named.remove("path");
             named.insert("filter".into(), glob.clone());
-            return self.list(&Bound { named, ..Bound::default() }, &[]);
+            return self.list(
+                &Bound {
+                    named,
+                    ..Bound::default()
+                },
+                &[],
+            );
         }
         let mut found = Vec::new();
-        for root in if names_nothing { vec![".".into()] } else { self.paths(bound, input) } {
+        for root in if names_nothing {
+            vec![".".into()]
+        } else {
+            self.paths(bound, input)
+        } {
             let is_dir = self.process.kind(&root) == Some(Kind::Dir);
             let is_match_itself = root.swept && depth == 0 && input.is_empty();
-            if (is_dir && !is_match_itself) || root.blind.is_some() || self.exists(&root).is_none() {
+            if (is_dir && !is_match_itself) || root.blind.is_some() || self.exists(&root).is_none()
+            {
                 // Without `-Recurse` or a wildcard, `-Include` matches nothing.
                 if depth > 0 || bound.get("include").is_none() {
                     found.extend(self.walk(bound, &root, depth));
                 }
-            } else if self.exists(&root) == Some(true) && self.is_wanted(bound, &root) && !bound.is_on(if is_dir { "file" } else { "directory" }) {
+            } else if self.exists(&root) == Some(true)
+                && self.is_wanted(bound, &root)
+                && !bound.is_on(if is_dir { "file" } else { "directory" })
+            {
                 found.push(root);
             }
         }
-        found.into_iter().map(|path| if bound.is_on("name") { Value::Text(Arg::swept(leaf(&path), true)) } else { self.item(path) }).collect()
+        found
+            .into_iter()
+            .map(|path| {
+                if bound.is_on("name") {
+                    Value::Text(Arg::swept(leaf(&path), true))
+                } else {
+                    self.item(path)
+                }
+            })
+            .collect()
     }
 
     fn test(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
-        let given = bound.get("path").map(|path| path.arg(self.world)).unwrap_or_default();
+        let given = bound
+            .get("path")
+            .map(|path| path.arg(self.world))
+            .unwrap_or_default();
         if is_environment(&given) {
-            return vec![Value::Bool(self.process.env(given[4..].trim_start_matches('\\')).is_some())];
+            return vec![Value::Bool(
+                self.process
+                    .env(given[4..].trim_start_matches('\\'))
+                    .is_some(),
+            )];
         }
-        let answers: Option<Vec<_>> = self.paths(bound, input).iter().map(|path| self.exists(path)).collect();
-        vec![Value::decided(answers.map(|answers| answers.contains(&true)))]
+        let answers: Option<Vec<_>> = self
+            .paths(bound, input)
+            .iter()
+            .map(|path| self.exists(path))
+            .collect();
+        vec![Value::decided(
+            answers.map(|answers| answers.contains(&true)),
+        )]
     }
 
     fn read(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
-        let count = |name| bound.text(name, self.world).and_then(|count| count.parse::<usize>().ok());
+        let count = |name| {
+            bound
+                .text(name, self.world)
+                .and_then(|count| count.parse::<usize>().ok())
+        };
         let (first, last) = (count("totalcount"), count("tail"));
         let cut = move |content: &str| {
             let lines: Vec<_> = content.lines().take(first.unwrap_or(usize::MAX)).collect();
-            Some(text::unlines(&lines[lines.len().saturating_sub(last.unwrap_or(usize::MAX))..]))
+            Some(text::unlines(
+                &lines[lines.len().saturating_sub(last.unwrap_or(usize::MAX))..],
+            ))
         };
-        let contents = self.paths(bound, input).into_iter().map(|path| self.process.content(&path));
-        contents.map(|content| Value::Lines(if first.or(last).is_some() { content.through(cut) } else { content })).collect()
+        let contents = self
+            .paths(bound, input)
+            .into_iter()
+            .map(|path| self.process.content(&path));
+        contents
+            .map(|content| {
+                Value::Lines(if first.or(last).is_some() {
+                    content.through(cut)
+                } else {
+                    content
+                })
+            })
+            .collect()
     }
 
     fn join(&self, bound: &Bound) -> Vec<Value> {
-        let children = bound.get("childpath").into_iter().chain(bound.get("additionalchildpath")).chain(&bound.rest);
-        let tail: String = children.map(|child| format!("/{}", child.text(self.world).trim_start_matches(['/', '\\']))).collect();
+        let children = bound
+            .get("childpath")
+            .into_iter()
+            .chain(bound.get("additionalchildpath"))
+            .chain(&bound.rest);
+        let tail: String = children
+            .map(|child| {
+                format!(
+                    "/{}",
+                    child.text(self.world).trim_start_matches(['/', '\\'])
+                )
+            })
+            .collect();
         let joined = |base: Arg| {
-            let blind = base.blind.clone().or((!base.is_known()).then(|| "path".into()));
-            Value::Text(Arg { text: base.trim_end_matches(['/', '\\']).to_owned() + &tail, blind, ..base })
+            let blind = base
+                .blind
+                .clone()
+                .or((!base.is_known()).then(|| "path".into()));
+            Value::Text(Arg {
+                text: base.trim_end_matches(['/', '\\']).to_owned() + &tail,
+                blind,
+                ..base
+            })
         };
-        bound.get("path").iter().flat_map(|bases| bases.items(self.world)).map(|base| joined(base.arg(self.world))).collect()
+        bound
+            .get("path")
+            .iter()
+            .flat_map(|bases| bases.items(self.world))
+            .map(|base| joined(base.arg(self.world)))
+            .collect()
     }
 
     fn remove(&mut self, bound: &Bound, input: &[Value]) {
@@ -198,8 +385,13 @@ impl Session<'_, '_> {
         if bound.has_stray || !bound.rest.is_empty() {
             return;
         }
-        let recursion = if bound.is_on("recurse") { Recursion::Yes } else { Recursion::No };
-        let picks_below = recursion == Recursion::Yes && bound.get("include").or(bound.get("filter")).is_some();
+        let recursion = if bound.is_on("recurse") {
+            Recursion::Yes
+        } else {
+            Recursion::No
+        };
+        let picks_below =
+            recursion == Recursion::Yes && bound.get("include").or(bound.get("filter")).is_some();
         let paths = self.paths(bound, input);
         if paths.is_empty() {
             // What it would do still matters to a read-only run, whatever it finds today.
@@ -222,22 +414,55 @@ impl Session<'_, '_> {
     fn write(&mut self, bound: &Bound, input: &[Value], how: How, content: Stream) {
         for path in self.paths(bound, input) {
             // Text that keeps one of the file's own secrets was made from that file.
-            let is_rework = content.secret(self.world).is_some_and(|source| source.file() == self.process.path(&path).as_ref());
-            self.process.write(&path, if is_rework && how == How::Replace { How::Edit } else { how }, content.clone());
+            let is_rework = content
+                .secret(self.world)
+                .is_some_and(|source| source.file() == self.process.path(&path).as_ref());
+            self.process.write(
+                &path,
+                if is_rework && how == How::Replace {
+                    How::Edit
+                } else {
+                    how
+                },
+                content.clone(),
+            );
         }
     }
 
     fn create(&mut self, bound: &Bound, content: Stream) -> Vec<Value> {
-        let kind = bound.text("itemtype", self.world).unwrap_or_default().to_lowercase();
+        let kind = bound
+            .text("itemtype", self.world)
+            .unwrap_or_default()
+            .to_lowercase();
         let name = bound.text("name", self.world);
         let mut paths = self.paths(bound, &[]);
         paths.extend(paths.is_empty().then(|| ".".into()));
         let mut made = Vec::new();
-        for path in paths.iter().map(|path| name.as_ref().map_or(path.text.clone(), |name| format!("{}/{name}", path.text))) {
+        for path in paths.iter().map(|path| {
+            name.as_ref()
+                .map_or(path.text.clone(), |name| format!("{}/{name}", path.text))
+        }) {
             match kind.chars().next() {
                 Some('d') => self.process.write(&path, How::MakeDir, Stream::default()),
-                Some('s' | 'j') => self.process.launch(&["ln", "-s", &bound.text("value", self.world).unwrap_or_default(), &path].map(Arg::from), None),
-                _ => self.process.write(&path, if bound.is_on("force") { How::Replace } else { How::Touch }, content.clone()),
+                Some('s' | 'j') => self.process.launch(
+                    &[
+                        "ln",
+                        "-s",
+                        &bound.text("value", self.world).unwrap_or_default(),
+                        &path,
+                    ]
+                    .map(Arg::from),
+                    None,
+                ),
+                _ => self.process.write(
+                    &path,
+                    if bound.is_on("force") {
+                        How::Replace
+                    } else {
+                        How::Touch
+                    },
+                    content.clone(),
+                ),
             }
             made.push(self.item(path.into()));
         }
@@ -254,14 +479,27 @@ impl Session<'_, '_> {
             let destination = match (bound.text("newname", self.world), parent(&source)) {
                 (Some(new), "") => new.into(),
                 (Some(new), dir) => format!("{dir}/{}", leaf(&new)).into(),
-                (None, _) => self.native_path(bound.get("destination").map_or(".".into(), |to| to.arg(self.world))),
+                (None, _) => self.native_path(
+                    bound
+                        .get("destination")
+                        .map_or(".".into(), |to| to.arg(self.world)),
+                ),
             };
             let start = match name {
                 "copy-item" => ["cp", if bound.is_on("recurse") { "-R" } else { "-f" }],
                 "move-item" if bound.is_on("force") => ["mv", "-f"],
                 _ => ["mv", "-n"],
             };
-            self.process.launch(&[start[0].into(), start[1].into(), "--".into(), source, destination], None);
+            self.process.launch(
+                &[
+                    start[0].into(),
+                    start[1].into(),
+                    "--".into(),
+                    source,
+                    destination,
+                ],
+                None,
+            );
         }
     }
 }

@@ -31,7 +31,22 @@ pub fn run(process: &mut Process, source: &str) {
 
 /// Follows `pwsh -File FILE ARGUMENTS`.
 pub fn run_file(process: &mut Process, words: &[Arg]) {
-    let is_parameter = |word: &Arg| word.strip_prefix('-').is_some_and(|name| name.chars().all(char::is_alphanumeric));
-    let spelled = |word: &Arg| if is_parameter(word) { word.text.clone() } else { format!("'{}'", word.replace('\'', "''")) };
-    run(process, &format!("& {}", words.iter().map(spelled).collect::<Vec<_>>().join(" ")));
+    let is_parameter = |word: &Arg| {
+        word.strip_prefix('-')
+            .is_some_and(|name| name.chars().all(char::is_alphanumeric))
+    };
+    let spelled = |word: &Arg| {
+        if is_parameter(word) {
+            word.text.clone()
+        } else {
+            format!("'{}'", word.replace('\'', "''"))
+        }
+    };
+    run(
+        process,
+        &format!(
+            "& {}",
+            words.iter().map(spelled).collect::<Vec<_>>().join(" ")
+        ),
+    );
 }

@@ -7,24 +7,42 @@ use crate::process::Arg;
 use crate::world::{World, pattern};
 
 pub fn regex(pattern: &str) -> Option<Regex> {
-    RegexBuilder::new(pattern).case_insensitive(true).size_limit(1 << 20).build().ok()
+    RegexBuilder::new(pattern)
+        .case_insensitive(true)
+        .size_limit(1 << 20)
+        .build()
+        .ok()
 }
 
 pub fn is_like(text: &str, glob: &str) -> bool {
-    pattern::matches(&glob.to_lowercase().replace('\\', "\\\\"), &text.to_lowercase())
+    pattern::matches(
+        &glob.to_lowercase().replace('\\', "\\\\"),
+        &text.to_lowercase(),
+    )
 }
 
 fn test(operator: &str, left: &Value, right: &Value, world: &World) -> Option<bool> {
-    if let Some(positive) = operator.strip_prefix("not").or((operator == "ne").then_some("eq")) {
+    if let Some(positive) = operator
+        .strip_prefix("not")
+        .or((operator == "ne").then_some("eq"))
+    {
         return test(positive, left, right, world).map(|truth| !truth);
     }
-    let (ours, theirs) = (Some(left.arg(world)).filter(Arg::is_known)?, Some(right.arg(world)).filter(Arg::is_known)?);
+    let (ours, theirs) = (
+        Some(left.arg(world)).filter(Arg::is_known)?,
+        Some(right.arg(world)).filter(Arg::is_known)?,
+    );
     let order = || Some(left.number(world)?.cmp(&right.number(world)?));
     match operator {
         "eq" => Some(ours.eq_ignore_ascii_case(&theirs)),
         "like" => Some(is_like(&ours, &theirs)),
         "match" => regex(&theirs).map(|regex| regex.is_match(&ours)),
-        "in" => Some(right.items(world).iter().any(|item| item.text(world).eq_ignore_ascii_case(&ours))),
+        "in" => Some(
+            right
+                .items(world)
+                .iter()
+                .any(|item| item.text(world).eq_ignore_ascii_case(&ours)),
+        ),
         "contains" => test("in", right, left, world),
         "lt" => order().map(|order| order.is_lt()),
         "le" => order().map(|order| order.is_le()),
@@ -38,8 +56,18 @@ fn rewrite(operator: &str, text: &str, arguments: &[Value], world: &World) -> Op
     let regex = regex(&arguments.first()?.text(world))?;
     let second = arguments.get(1);
     Some(match operator {
-        "replace" => vec![Value::of(regex.replace_all(text, second.map(|new| new.text(world)).unwrap_or_default()))],
-        _ => regex.splitn(text, second.and_then(|count| count.text(world).parse().ok()).unwrap_or(usize::MAX)).map(Value::of).collect(),
+        "replace" => vec![Value::of(
+            regex.replace_all(text, second.map(|new| new.text(world)).unwrap_or_default()),
+        )],
+        _ => regex
+            .splitn(
+                text,
+                second
+                    .and_then(|count| count.text(world).parse().ok())
+                    .unwrap_or(usize::MAX),
+            )
+            .map(Value::of)
+            .collect(),
     })
 }
 
@@ -51,7 +79,10 @@ fn add(left: Value, right: Value, world: &World) -> Value {
             Some((ours, theirs)) => Value::of(ours.saturating_add(theirs).to_string()),
             None => {
                 let start = left.arg(world);
-                Value::Text(Arg { text: start.text.clone() + &right.text(world), ..start })
+                Value::Text(Arg {
+                    text: start.text.clone() + &right.text(world),
+                    ..start
+                })
             }
         },
     }
@@ -60,32 +91,71 @@ fn add(left: Value, right: Value, world: &World) -> Value {
 pub fn apply(operator: &str, left: Value, right: Value, world: &World) -> Value {
     let operator = operator.trim_start_matches('-').to_lowercase();
     let operator = match operator.strip_prefix(['c', 'i']) {
-        Some(plain) if crate::world::text::among(plain, "eq ne like notlike match notmatch replace split") => plain,
+        Some(plain)
+            if crate::world::text::among(
+                plain,
+                "eq ne like notlike match notmatch replace split",
+            ) =>
+        {
+            plain
+        }
         _ => &operator,
     };
-    let both = [&left, &right].map(|side| matches!(operator, "and" | "or").then(|| side.truth(world)).flatten());
+    let both = [&left, &right].map(|side| {
+        matches!(operator, "and" | "or")
+            .then(|| side.truth(world))
+            .flatten()
+    });
     let is_list = matches!(left, Value::List(_) | Value::Lines(_));
     match operator {
         "+" => add(left, right, world),
-        "??" => if matches!(left, Value::Null) { right } else { left },
+        "??" => {
+            if matches!(left, Value::Null) {
+                right
+            } else {
+                left
+            }
+        }
         "and" | "or" => {
             let deciding = operator == "or";
-            Value::decided(if both.contains(&Some(deciding)) { Some(deciding) } else { both[0].and(both[1]) })
+            Value::decided(if both.contains(&Some(deciding)) {
+                Some(deciding)
+            } else {
+                both[0].and(both[1])
+            })
         }
-        "join" => Value::of(left.items(world).iter().map(|item| item.text(world)).collect::<Vec<_>>().join(&right.text(world))),
+        "join" => Value::of(
+            left.items(world)
+                .iter()
+                .map(|item| item.text(world))
+                .collect::<Vec<_>>()
+                .join(&right.text(world)),
+        ),
         "f" => {
             let filled = right.items(world).into_iter().enumerate();
-            Value::of(filled.fold(left.text(world), |text, (position, value)| text.replace(&format!("{{{position}}}"), &value.text(world))))
+            Value::of(filled.fold(left.text(world), |text, (position, value)| {
+                text.replace(&format!("{{{position}}}"), &value.text(world))
+            }))
         }
         "replace" | "split" => {
             let arguments = right.items(world);
-            let rewritten = |item: &Value| rewrite(operator, &item.text(world), &arguments, world).unwrap_or_else(|| vec![Value::derived(std::slice::from_ref(item), world)]);
+            let rewritten = |item: &Value| {
+                rewrite(operator, &item.text(world), &arguments, world)
+                    .unwrap_or_else(|| vec![Value::derived(std::slice::from_ref(item), world)])
+            };
             let items: Vec<_> = left.items(world).iter().flat_map(rewritten).collect();
-            if operator == "split" { Value::List(items) } else { Value::collect(items) }
+            if operator == "split" {
+                Value::List(items)
+            } else {
+                Value::collect(items)
+            }
         }
-        "eq" | "ne" | "like" | "notlike" | "match" | "notmatch" if is_list => {
-            Value::List(left.items(world).into_iter().filter(|item| test(operator, item, &right, world) != Some(false)).collect())
-        }
+        "eq" | "ne" | "like" | "notlike" | "match" | "notmatch" if is_list => Value::List(
+            left.items(world)
+                .into_iter()
+                .filter(|item| test(operator, item, &right, world) != Some(false))
+                .collect(),
+        ),
         _ => Value::decided(test(operator, &left, &right, world)),
     }
 }

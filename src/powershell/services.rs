@@ -23,36 +23,80 @@ const DESTROYS: &str = "remove-azresourcegroup remove-azvm remove-azdisk remove-
     remove-azmysql* remove-azrediscache remove-azcontainerregistry remove-azrecoveryservices* remove-s3bucket remove-ec2instance \
     remove-ec2volume remove-ec2snapshot remove-rdsdb* remove-ddbtable remove-cfnstack";
 const REVEALS: &str = "get-azaccesstoken get-az*key get-az*keys get-az*credential get-azwebapppublishingprofile get-secsecretvalue";
-const WIPES: &str = "format-volume clear-disk initialize-disk remove-partition remove-virtualdisk clear-recyclebin";
+const WIPES: &str =
+    "format-volume clear-disk initialize-disk remove-partition remove-virtualdisk clear-recyclebin";
 const TARGET_PARAMETERS: &str = "*name subscription* slot environment resourceid";
 
 impl Session<'_, '_> {
     pub fn service_cmdlet(&mut self, name: &str, bound: &Bound, input: &[Value]) -> Vec<Value> {
         let world = self.world;
         let flags = |pairs: &[(&str, &str)]| -> Vec<String> {
-            pairs.iter().filter_map(|(parameter, flag)| Some([flag.to_string(), bound.text(parameter, world)?])).flatten().collect()
+            pairs
+                .iter()
+                .filter_map(|(parameter, flag)| {
+                    Some([flag.to_string(), bound.text(parameter, world)?])
+                })
+                .flatten()
+                .collect()
         };
         let words = match name {
             "invoke-restmethod" => {
-                let sent = bound.get("body").or(bound.get("form")).or(input.first()).map(|body| body.text(world));
-                let files = flags(&[("infile", "--upload-file"), ("outfile", "--output")]).into_iter().map(|word| self.native_path(word.into()).text);
+                let sent = bound
+                    .get("body")
+                    .or(bound.get("form"))
+                    .or(input.first())
+                    .map(|body| body.text(world));
+                let files = flags(&[("infile", "--upload-file"), ("outfile", "--output")])
+                    .into_iter()
+                    .map(|word| self.native_path(word.into()).text);
                 let method = bound.text("method", world).unwrap_or_else(|| "GET".into());
-                let request = ["curl".into(), "--request".into(), method].into_iter().chain(flags(&[("uri", "--url")]));
-                request.chain(files).chain(sent.into_iter().flat_map(|body| ["--data-raw".into(), body])).collect()
+                let request = ["curl".into(), "--request".into(), method]
+                    .into_iter()
+                    .chain(flags(&[("uri", "--url")]));
+                request
+                    .chain(files)
+                    .chain(
+                        sent.into_iter()
+                            .flat_map(|body| ["--data-raw".into(), body]),
+                    )
+                    .collect()
             }
             "invoke-sqlcmd" => {
-                let given = flags(&[("serverinstance", "-S"), ("database", "-d"), ("query", "-Q"), ("inputfile", "-i")]);
+                let given = flags(&[
+                    ("serverinstance", "-S"),
+                    ("database", "-d"),
+                    ("query", "-Q"),
+                    ("inputfile", "-i"),
+                ]);
                 [vec!["sqlcmd".into()], given].concat()
             }
-            "get-process" => return vec![Value::Table(vec![("Name".into(), bound.get("name").cloned().unwrap_or_else(Value::unknown))])],
+            "get-process" => {
+                return vec![Value::Table(vec![(
+                    "Name".into(),
+                    bound.get("name").cloned().unwrap_or_else(Value::unknown),
+                )])];
+            }
             _ => {
-                let names = bound.get("name").cloned().unwrap_or_else(|| self.property(Value::List(input.to_vec()), "name"));
-                let patterns: Vec<_> = names.items(world).iter().map(|name| regex::escape(&name.text(world)).replace("\\*", ".*")).collect();
-                if patterns.is_empty() { vec!["kill".into()] } else { vec!["pkill".into(), "-ix".into(), patterns.join("|")] }
+                let names = bound
+                    .get("name")
+                    .cloned()
+                    .unwrap_or_else(|| self.property(Value::List(input.to_vec()), "name"));
+                let patterns: Vec<_> = names
+                    .items(world)
+                    .iter()
+                    .map(|name| regex::escape(&name.text(world)).replace("\\*", ".*"))
+                    .collect();
+                if patterns.is_empty() {
+                    vec!["kill".into()]
+                } else {
+                    vec!["pkill".into(), "-ix".into(), patterns.join("|")]
+                }
             }
         };
         let argv: Vec<Arg> = words.into_iter().map(Arg::from).collect();
-        vec![Value::Lines(self.capture(|session| session.process.launch(&argv, None)))]
+        vec![Value::Lines(
+            self.capture(|session| session.process.launch(&argv, None)),
+        )]
     }
 
     /// A cmdlet that is known only by its name.
@@ -61,19 +105,34 @@ impl Session<'_, '_> {
         let effect = match name {
             _ if any_of(PASS_THROUGH, name) => return input,
             _ if any_of(SILENT, name) || bound.is_on("whatif") => return Vec::new(),
-            _ if any_of(REVEALS, name) || (name == "get-azkeyvaultsecret" && bound.is_on("asplaintext")) => {
-                return vec![Value::Lines(self.capture(|session| session.process.print_secret(name)))];
+            _ if any_of(REVEALS, name)
+                || (name == "get-azkeyvaultsecret" && bound.is_on("asplaintext")) =>
+            {
+                return vec![Value::Lines(
+                    self.capture(|session| session.process.print_secret(name)),
+                )];
             }
             _ if any_of(READS, name) => return vec![Value::unknown()],
             _ if any_of(DESTROYS, name) => Effect::Irreversible(Irreversible::DestroyResources),
             _ if any_of(WIPES, name) => Effect::WipeDevice("a disk or a volume".into()),
-            "publish-module" | "publish-script" | "publish-psresource" => Effect::Irreversible(Irreversible::Publish),
+            "publish-module" | "publish-script" | "publish-psresource" => {
+                Effect::Irreversible(Irreversible::Publish)
+            }
             "restart-computer" | "stop-computer" => Effect::Upheaval(Upheaval::ShutDown),
             "remove-localuser" => Effect::Upheaval(Upheaval::RemoveAccount),
             "send-mailmessage" | "send-mgusermail" => Effect::Outward(Outward::Message),
             _ if is_cloud && !any_of("connect-* *-azcontext", name) => {
-                let named = bound.named.iter().filter(|(parameter, _)| any_of(TARGET_PARAMETERS, parameter)).map(|(_, value)| value);
-                Effect::Change(named.chain(&bound.rest).map(|value| Target::named(TargetKind::Resource, value.text(self.world))).collect())
+                let named = bound
+                    .named
+                    .iter()
+                    .filter(|(parameter, _)| any_of(TARGET_PARAMETERS, parameter))
+                    .map(|(_, value)| value);
+                Effect::Change(
+                    named
+                        .chain(&bound.rest)
+                        .map(|value| Target::named(TargetKind::Resource, value.text(self.world)))
+                        .collect(),
+                )
             }
             _ => {
                 self.process.report(Coverage::Partial(Gap::Program));

@@ -45,20 +45,35 @@ impl<'w> Follow<'w> for Session<'_, 'w> {
 fn key_of(spelled: &str) -> &str {
     let name = spelled.trim_start_matches('$').trim_matches(['{', '}']);
     match name.split_once(':') {
-        Some((scope, name)) if among(&scope.to_lowercase(), "script global local private using") => name,
+        Some((scope, name))
+            if among(&scope.to_lowercase(), "script global local private using") =>
+        {
+            name
+        }
         _ => name,
     }
 }
 
 fn environment_name(key: &str) -> Option<&str> {
-    key.split_once(':').filter(|(drive, _)| drive.eq_ignore_ascii_case("env")).map(|(_, name)| name)
+    key.split_once(':')
+        .filter(|(drive, _)| drive.eq_ignore_ascii_case("env"))
+        .map(|(_, name)| name)
 }
 
 impl<'p, 'w> Session<'p, 'w> {
     pub fn new(process: &'p mut Process<'w>) -> Self {
         let (world, first_directory) = (process.world, process.spelled_directory().to_owned());
         let (variables, functions, trees) = Default::default();
-        Self { process, world, variables, functions, locations: Vec::new(), first_directory, leaving: None, trees }
+        Self {
+            process,
+            world,
+            variables,
+            functions,
+            locations: Vec::new(),
+            first_directory,
+            leaving: None,
+            trees,
+        }
     }
 
     pub fn tree(&mut self, source: &str) -> Rc<Node> {
@@ -71,14 +86,22 @@ impl<'p, 'w> Session<'p, 'w> {
     }
 
     pub fn home(&self) -> String {
-        if self.process.is_local() { text::from_os(&self.world.home) } else { Arg::unknown().text }
+        if self.process.is_local() {
+            text::from_os(&self.world.home)
+        } else {
+            Arg::unknown().text
+        }
     }
 
     pub fn variable(&self, spelled: &str) -> Value {
         let key = key_of(spelled);
         if let Some(name) = environment_name(key) {
             let stand_in = || self.world.use_variable(name, None);
-            return self.process.env(name).or_else(stand_in).map_or(Value::Null, Value::of);
+            return self
+                .process
+                .env(name)
+                .or_else(stand_in)
+                .map_or(Value::Null, Value::of);
         }
         match key.to_lowercase().as_str() {
             "true" | "islinux" => Value::Bool(true),
@@ -133,7 +156,11 @@ impl<'p, 'w> Session<'p, 'w> {
             && drive.is_ascii_alphabetic()
         {
             let is_root = matches!(rest, b"" | b"/" | b"/*");
-            path.text = if is_root { "/".into() } else { format!("/mnt/{}{}", drive.to_ascii_lowercase() as char, &path[2..]) };
+            path.text = if is_root {
+                "/".into()
+            } else {
+                format!("/mnt/{}{}", drive.to_ascii_lowercase() as char, &path[2..])
+            };
         }
         path
     }

@@ -8,7 +8,9 @@ use crate::effects::{Coverage, Gap};
 use crate::process::Follow;
 
 pub fn text_of<'a>(node: &Node, source: &'a str) -> &'a str {
-    source.get(node.span.start..node.span.end).unwrap_or_default()
+    source
+        .get(node.span.start..node.span.end)
+        .unwrap_or_default()
 }
 
 impl Session<'_, '_> {
@@ -27,7 +29,8 @@ impl Session<'_, '_> {
         let outer = self.variables.insert("_".into(), item);
         let output = self.run(block);
         self.leaving.take_if(|leaving| *leaving != Leaving::Script);
-        self.variables.insert("_".into(), outer.unwrap_or(Value::Null));
+        self.variables
+            .insert("_".into(), outer.unwrap_or(Value::Null));
         output
     }
 
@@ -38,8 +41,14 @@ impl Session<'_, '_> {
                 break;
             }
             // The library takes a redirection that follows an expression for a command of its own.
-            let is_redirection = text_of(statement, source).trim_start_matches(['1', '2', '*']).starts_with('>');
-            let input = if is_redirection { std::mem::take(&mut latest) } else { Vec::new() };
+            let is_redirection = text_of(statement, source)
+                .trim_start_matches(['1', '2', '*'])
+                .starts_with('>');
+            let input = if is_redirection {
+                std::mem::take(&mut latest)
+            } else {
+                Vec::new()
+            };
             output.append(&mut latest);
             latest = self.stage(statement, source, input);
         }
@@ -58,35 +67,61 @@ impl Session<'_, '_> {
         self.process.count_step();
         match &node.kind {
             NodeKind::Script(statements) => self.sequence(statements, source),
-            NodeKind::Pipeline(stages) => stages.iter().fold(Vec::new(), |input, stage| self.stage(stage, source, input)),
+            NodeKind::Pipeline(stages) => stages
+                .iter()
+                .fold(Vec::new(), |input, stage| self.stage(stage, source, input)),
             NodeKind::Command { .. } => self.stage(node, source, Vec::new()),
             NodeKind::PipelineChain { left, op, right } => {
                 let mut output = self.statement(left, source);
-                output.extend(if op == "&&" { self.statement(right, source) } else { self.perhaps(|session| session.statement(right, source)) });
+                output.extend(if op == "&&" {
+                    self.statement(right, source)
+                } else {
+                    self.perhaps(|session| session.statement(right, source))
+                });
                 output
             }
             NodeKind::Assignment { target, op, value } => {
                 self.assign(target, op, value, source);
                 Vec::new()
             }
-            NodeKind::If { conditions, blocks, else_block } => self.branch(conditions, blocks, else_block.as_deref(), source),
-            NodeKind::ForEach { variable, iterable, body } => self.each(text_of(variable, source), iterable, body, source),
-            NodeKind::Try { body, catches, finally_block } => {
+            NodeKind::If {
+                conditions,
+                blocks,
+                else_block,
+            } => self.branch(conditions, blocks, else_block.as_deref(), source),
+            NodeKind::ForEach {
+                variable,
+                iterable,
+                body,
+            } => self.each(text_of(variable, source), iterable, body, source),
+            NodeKind::Try {
+                body,
+                catches,
+                finally_block,
+            } => {
                 let mut output = self.statement(body, source);
                 let leaving = self.leaving.take();
                 for catch in catches {
                     output.extend(self.statement(catch, source));
                 }
-                output.extend(finally_block.iter().flat_map(|block| self.statement(block, source)));
+                output.extend(
+                    finally_block
+                        .iter()
+                        .flat_map(|block| self.statement(block, source)),
+                );
                 self.leaving = self.leaving.or(leaving.filter(|_| catches.is_empty()));
                 output
             }
             NodeKind::Function { name, .. } => {
-                self.functions.insert(name.to_lowercase(), text_of(node, source).into());
+                self.functions
+                    .insert(name.to_lowercase(), text_of(node, source).into());
                 Vec::new()
             }
             NodeKind::Flow { keyword, value } => {
-                let output = value.iter().flat_map(|value| self.statement(value, source)).collect();
+                let output = value
+                    .iter()
+                    .flat_map(|value| self.statement(value, source))
+                    .collect();
                 self.leaving = Some(match keyword.to_lowercase().as_str() {
                     "break" => Leaving::Loop,
                     "continue" => Leaving::Round,
@@ -101,15 +136,27 @@ impl Session<'_, '_> {
                 for case in cases {
                     collect_blocks(case, source, &mut blocks);
                 }
-                blocks.iter().flat_map(|block| self.perhaps(|session| session.run_on(block, item.clone()))).collect()
+                blocks
+                    .iter()
+                    .flat_map(|block| self.perhaps(|session| session.run_on(block, item.clone())))
+                    .collect()
             }
             // How often these run cannot be known, so each part is followed once.
-            NodeKind::While { .. } | NodeKind::DoWhile { .. } | NodeKind::For { .. } | NodeKind::Catch { .. } | NodeKind::Labeled { .. } => {
+            NodeKind::While { .. }
+            | NodeKind::DoWhile { .. }
+            | NodeKind::For { .. }
+            | NodeKind::Catch { .. }
+            | NodeKind::Labeled { .. } => {
                 let mut parts = Vec::new();
                 node.for_each_child(&mut |part| parts.push(part));
-                parts.into_iter().flat_map(|part| self.perhaps(|session| session.statement(part, source))).collect()
+                parts
+                    .into_iter()
+                    .flat_map(|part| self.perhaps(|session| session.statement(part, source)))
+                    .collect()
             }
-            NodeKind::ParamBlock(_) | NodeKind::Using { .. } | NodeKind::EnumDefinition { .. } => Vec::new(),
+            NodeKind::ParamBlock(_) | NodeKind::Using { .. } | NodeKind::EnumDefinition { .. } => {
+                Vec::new()
+            }
             NodeKind::Error(_) | NodeKind::ClassDefinition { .. } => {
                 self.process.report(Coverage::Partial(Gap::Code));
                 Vec::new()
@@ -118,7 +165,13 @@ impl Session<'_, '_> {
         }
     }
 
-    fn branch(&mut self, conditions: &[Node], blocks: &[Node], otherwise: Option<&Node>, source: &str) -> Vec<Value> {
+    fn branch(
+        &mut self,
+        conditions: &[Node],
+        blocks: &[Node],
+        otherwise: Option<&Node>,
+        source: &str,
+    ) -> Vec<Value> {
         let (mut output, mut is_sure) = (Vec::new(), true);
         let mut chosen = otherwise;
         for (condition, block) in conditions.iter().zip(blocks) {
@@ -134,8 +187,16 @@ impl Session<'_, '_> {
                 }
             }
         }
-        let follow = |session: &mut Self| chosen.map(|block| session.statement(block, source)).unwrap_or_default();
-        output.extend(if is_sure { follow(self) } else { self.perhaps(follow) });
+        let follow = |session: &mut Self| {
+            chosen
+                .map(|block| session.statement(block, source))
+                .unwrap_or_default()
+        };
+        output.extend(if is_sure {
+            follow(self)
+        } else {
+            self.perhaps(follow)
+        });
         output
     }
 
@@ -158,8 +219,12 @@ impl Session<'_, '_> {
             NodeKind::Array(_) => self.evaluate(value, source),
             _ => Value::collect(self.statement(value, source)),
         };
-        if let Some(operator) = operator.strip_suffix('=').filter(|operator| !operator.is_empty()) {
-            value = super::operators::apply(operator, self.evaluate(target, source), value, self.world);
+        if let Some(operator) = operator
+            .strip_suffix('=')
+            .filter(|operator| !operator.is_empty())
+        {
+            value =
+                super::operators::apply(operator, self.evaluate(target, source), value, self.world);
         }
         self.store(target, value, source);
     }
@@ -175,7 +240,9 @@ impl Session<'_, '_> {
                 return;
             }
             NodeKind::MemberAccess { target, member, .. } => (target, member.clone()),
-            NodeKind::Index { target, index } => (target, self.evaluate(index, source).text(self.world)),
+            NodeKind::Index { target, index } => {
+                (target, self.evaluate(index, source).text(self.world))
+            }
             _ => return,
         };
         if let Value::Table(mut fields) = self.evaluate(owner, source) {
@@ -188,9 +255,19 @@ impl Session<'_, '_> {
     /// Runs a function, a script or a script block, whose own variables end with it.
     pub fn call(&mut self, code: &str, arguments: Vec<super::binding::Argument>) -> Vec<Value> {
         let tree = self.tree(code);
-        let NodeKind::Script(statements) = &tree.kind else { return Vec::new() };
+        let NodeKind::Script(statements) = &tree.kind else {
+            return Vec::new();
+        };
         let (mut declared, body) = match &statements[..] {
-            [Node { kind: NodeKind::Function { parameters, body, .. }, .. }] => (parameters.iter().collect::<Vec<_>>(), &**body),
+            [
+                Node {
+                    kind:
+                        NodeKind::Function {
+                            parameters, body, ..
+                        },
+                    ..
+                },
+            ] => (parameters.iter().collect::<Vec<_>>(), &**body),
             _ => (Vec::new(), &*tree),
         };
         body.for_each_child(&mut |child| {
@@ -207,24 +284,48 @@ impl Session<'_, '_> {
         output
     }
 
-    fn bind_parameters(&mut self, declared: &[&Node], code: &str, arguments: Vec<super::binding::Argument>) {
+    fn bind_parameters(
+        &mut self,
+        declared: &[&Node],
+        code: &str,
+        arguments: Vec<super::binding::Argument>,
+    ) {
         let (mut values, mut switches) = (String::new(), String::new());
         for parameter in declared {
-            let NodeKind::Parameter { attributes, name, default, .. } = &parameter.kind else { continue };
-            let is_switch = attributes.iter().any(|attribute| text_of(attribute, code).to_lowercase().contains("switch"));
-            *(if is_switch { &mut switches } else { &mut values }) += &format!("{} ", name[1..].to_lowercase());
-            let default = default.as_ref().map_or(Value::Null, |default| self.evaluate(default, code));
+            let NodeKind::Parameter {
+                attributes,
+                name,
+                default,
+                ..
+            } = &parameter.kind
+            else {
+                continue;
+            };
+            let is_switch = attributes
+                .iter()
+                .any(|attribute| text_of(attribute, code).to_lowercase().contains("switch"));
+            *(if is_switch {
+                &mut switches
+            } else {
+                &mut values
+            }) += &format!("{} ", name[1..].to_lowercase());
+            let default = default
+                .as_ref()
+                .map_or(Value::Null, |default| self.evaluate(default, code));
             self.set_variable(name, default);
         }
         let bound = super::binding::bind(&values, "", &switches, arguments);
         self.variables.extend(bound.named);
-        self.variables.insert("args".into(), Value::List(bound.rest));
+        self.variables
+            .insert("args".into(), Value::List(bound.rest));
     }
 }
 
 fn collect_blocks<'a>(node: &Node, source: &'a str, blocks: &mut Vec<&'a str>) {
     match node.kind {
-        NodeKind::ScriptBlockExpression(_) => blocks.push(super::expression::inside(text_of(node, source))),
+        NodeKind::ScriptBlockExpression(_) => {
+            blocks.push(super::expression::inside(text_of(node, source)))
+        }
         _ => node.for_each_child(&mut |child| collect_blocks(child, source, blocks)),
     }
 }

@@ -37,12 +37,18 @@ impl Value {
 
     /// What a pipeline's output becomes in a variable.
     pub fn collect(mut values: Vec<Value>) -> Self {
-        if values.len() > 1 { Value::List(values) } else { values.pop().unwrap_or(Value::Null) }
+        if values.len() > 1 {
+            Value::List(values)
+        } else {
+            values.pop().unwrap_or(Value::Null)
+        }
     }
 
     /// The result of something that is not followed. It keeps any secret that went in.
     pub fn derived(inputs: &[Value], world: &World) -> Self {
-        let holds_secret = inputs.iter().any(|input| input.stream(world).secret(world).is_some());
+        let holds_secret = inputs
+            .iter()
+            .any(|input| input.stream(world).secret(world).is_some());
         Value::of(if holds_secret { SECRET } else { UNKNOWN })
     }
 
@@ -58,7 +64,11 @@ impl Value {
     pub fn items(&self, world: &World) -> Vec<Value> {
         match self {
             Value::List(items) => items.iter().flat_map(|item| item.items(world)).collect(),
-            Value::Lines(stream) => stream.text(world).lines().map(|line| Value::Text(Arg::swept(line, stream.swept))).collect(),
+            Value::Lines(stream) => stream
+                .text(world)
+                .lines()
+                .map(|line| Value::Text(Arg::swept(line, stream.swept)))
+                .collect(),
             Value::Null => Vec::new(),
             single => vec![single.clone()],
         }
@@ -69,7 +79,12 @@ impl Value {
             Value::Null => Arg::default(),
             Value::Bool(flag) => if *flag { "True" } else { "False" }.into(),
             Value::Text(text) | Value::Item(text) => text.clone(),
-            Value::List(items) => items.iter().map(|item| item.text(world)).collect::<Vec<_>>().join(" ").into(),
+            Value::List(items) => items
+                .iter()
+                .map(|item| item.text(world))
+                .collect::<Vec<_>>()
+                .join(" ")
+                .into(),
             Value::Table(_) => self.json(world).to_string().into(),
             Value::Block(source) => source.to_string().into(),
             Value::Lines(stream) => stream.text(world).trim_end_matches('\n').into(),
@@ -98,7 +113,10 @@ impl Value {
             Value::Null => serde_json::Value::Null,
             Value::Bool(flag) => (*flag).into(),
             Value::List(items) => items.iter().map(|item| item.json(world)).collect(),
-            Value::Table(fields) => fields.iter().map(|(key, value)| (key.clone(), value.json(world))).collect(),
+            Value::Table(fields) => fields
+                .iter()
+                .map(|(key, value)| (key.clone(), value.json(world)))
+                .collect(),
             _ => self.text(world).into(),
         }
     }
@@ -108,8 +126,15 @@ impl Value {
             serde_json::Value::Null => Value::Null,
             serde_json::Value::Bool(flag) => Value::Bool(*flag),
             serde_json::Value::String(text) => Value::of(text),
-            serde_json::Value::Array(items) => Value::List(items.iter().map(Value::from_json).collect()),
-            serde_json::Value::Object(fields) => Value::Table(fields.iter().map(|(key, value)| (key.clone(), Value::from_json(value))).collect()),
+            serde_json::Value::Array(items) => {
+                Value::List(items.iter().map(Value::from_json).collect())
+            }
+            serde_json::Value::Object(fields) => Value::Table(
+                fields
+                    .iter()
+                    .map(|(key, value)| (key.clone(), Value::from_json(value)))
+                    .collect(),
+            ),
             serde_json::Value::Number(number) => Value::of(number.to_string()),
         }
     }
@@ -120,7 +145,9 @@ impl Value {
             Value::Bool(flag) => Some(*flag),
             Value::List(items) if items.len() == 1 => items[0].truth(world),
             Value::List(items) => Some(!items.is_empty()),
-            _ => Some(self.arg(world)).filter(Arg::is_known).map(|text| !text.is_empty() && text.text != "0"),
+            _ => Some(self.arg(world))
+                .filter(Arg::is_known)
+                .map(|text| !text.is_empty() && text.text != "0"),
         }
     }
 }

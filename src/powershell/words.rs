@@ -19,7 +19,10 @@ pub struct Word<'a> {
 pub enum Token<'a> {
     Word(Word<'a>),
     /// `-Name`; with a colon, its value is the next word.
-    Parameter { name: &'a str, has_colon: bool },
+    Parameter {
+        name: &'a str,
+        has_colon: bool,
+    },
     Splat(&'a str),
     /// Its target is the next word, unless it ends in `&1`.
     Redirection(&'a str),
@@ -37,7 +40,11 @@ impl<'a> Word<'a> {
     fn take(&mut self, text: &'a str) -> &'a str {
         let mut letters = text.chars();
         let first = letters.next().unwrap_or_default();
-        let length = if first == '$' { variable_length(text) } else { 0 };
+        let length = if first == '$' {
+            variable_length(text)
+        } else {
+            0
+        };
         if length > 0 {
             self.pieces.push(Piece::Expression(&text[..length]));
             return &text[length..];
@@ -55,7 +62,11 @@ impl<'a> Word<'a> {
     /// The inside of a double-quoted string.
     fn expand(&mut self, mut text: &'a str, doubles_quotes: bool) {
         while !text.is_empty() {
-            text = self.take(if doubles_quotes && text.starts_with("\"\"") { &text[1..] } else { text });
+            text = self.take(if doubles_quotes && text.starts_with("\"\"") {
+                &text[1..]
+            } else {
+                text
+            });
         }
     }
 
@@ -65,19 +76,28 @@ impl<'a> Word<'a> {
         self.pieces.push(Piece::Literal(String::new()));
         let is_here = string.starts_with('@');
         let inside = match string.split_once('\n').filter(|_| is_here) {
-            Some((_, lines)) => lines.rsplit_once('\n').map_or("", |(inside, _)| inside.trim_end_matches('\r')),
-            None => string.get(1..string.len().saturating_sub(1)).unwrap_or_default(),
+            Some((_, lines)) => lines
+                .rsplit_once('\n')
+                .map_or("", |(inside, _)| inside.trim_end_matches('\r')),
+            None => string
+                .get(1..string.len().saturating_sub(1))
+                .unwrap_or_default(),
         };
         if string.trim_start_matches('@').starts_with('"') {
             self.expand(inside, !is_here);
         } else {
-            self.pieces.push(Piece::Literal(if is_here { inside.to_owned() } else { inside.replace("''", "'") }));
+            self.pieces.push(Piece::Literal(if is_here {
+                inside.to_owned()
+            } else {
+                inside.replace("''", "'")
+            }));
         }
     }
 }
 
 fn name_length(text: &str) -> usize {
-    text.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(text.len())
+    text.find(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .unwrap_or(text.len())
 }
 
 fn variable_length(text: &str) -> usize {
@@ -96,7 +116,9 @@ fn variable_length(text: &str) -> usize {
 
 fn string_length(text: &str, depth: usize) -> usize {
     if let Some(quote) = text.strip_prefix('@').and_then(|rest| rest.chars().next()) {
-        return text.find(&format!("\n{quote}@")).map_or(text.len(), |end| end + 3);
+        return text
+            .find(&format!("\n{quote}@"))
+            .map_or(text.len(), |end| end + 3);
     }
     let (bytes, mut at) = (text.as_bytes(), 1);
     while at < bytes.len() {
@@ -112,7 +134,10 @@ fn string_length(text: &str, depth: usize) -> usize {
 }
 
 fn starts_string(text: &[u8]) -> bool {
-    matches!(text, [b'\'' | b'"', ..] | [b'@', b'\'' | b'"', b'\r' | b'\n', ..])
+    matches!(
+        text,
+        [b'\'' | b'"', ..] | [b'@', b'\'' | b'"', b'\r' | b'\n', ..]
+    )
 }
 
 /// From an opening bracket to the one that closes it.
@@ -145,7 +170,13 @@ fn leading_expression_length(text: &str) -> usize {
         let rest = &text[length..];
         let member = rest.strip_prefix('.').map_or(0, name_length);
         if member > 0 {
-            length += 1 + member + if rest[1 + member..].starts_with('(') { group_length(&rest[1 + member..], 0) } else { 0 };
+            length += 1
+                + member
+                + if rest[1 + member..].starts_with('(') {
+                    group_length(&rest[1 + member..], 0)
+                } else {
+                    0
+                };
         } else if rest.starts_with('[') {
             length += group_length(rest, 0);
         } else {
@@ -170,9 +201,13 @@ fn skip_space(mut text: &str) -> &str {
 fn word(text: &str) -> (Word<'_>, &str) {
     let mut word = Word::default();
     let (expression, mut rest) = text.split_at(leading_expression_length(text));
-    word.pieces.extend((!expression.is_empty()).then_some(Piece::Expression(expression)));
+    word.pieces
+        .extend((!expression.is_empty()).then_some(Piece::Expression(expression)));
     let stands_alone = expression.starts_with(['(', '{', '@']);
-    while !stands_alone && !rest.is_empty() && !rest.starts_with(|letter: char| letter.is_whitespace() || ",(".contains(letter)) {
+    while !stands_alone
+        && !rest.is_empty()
+        && !rest.starts_with(|letter: char| letter.is_whitespace() || ",(".contains(letter))
+    {
         if starts_string(rest.as_bytes()) {
             let (string, following) = rest.split_at(string_length(rest, 0));
             let is_first = word.pieces.is_empty();
@@ -194,17 +229,43 @@ fn word(text: &str) -> (Word<'_>, &str) {
 pub fn tokens(source: &str) -> Vec<Token<'_>> {
     let (mut tokens, mut rest) = (Vec::new(), skip_space(source));
     while !rest.is_empty() {
-        let after_stream = rest.strip_prefix(['1', '2', '3', '4', '5', '6', '*']).unwrap_or(rest);
-        let parameter = rest.strip_prefix(['-', '–', '—']).filter(|name| name.starts_with(char::is_alphabetic)).map(|name| name.split_at(name_length(name)));
+        let after_stream = rest
+            .strip_prefix(['1', '2', '3', '4', '5', '6', '*'])
+            .unwrap_or(rest);
+        let parameter = rest
+            .strip_prefix(['-', '–', '—'])
+            .filter(|name| name.starts_with(char::is_alphabetic))
+            .map(|name| name.split_at(name_length(name)));
         let (token, following) = match (parameter, rest.strip_prefix('@').map_or(0, name_length)) {
             _ if after_stream.starts_with('>') => {
-                let following = after_stream.trim_start_matches('>').trim_start_matches("&1");
-                (Token::Redirection(&rest[..rest.len() - following.len()]), following)
+                let following = after_stream
+                    .trim_start_matches('>')
+                    .trim_start_matches("&1");
+                (
+                    Token::Redirection(&rest[..rest.len() - following.len()]),
+                    following,
+                )
             }
-            (Some((name, after)), _) if after.is_empty() || after.starts_with(|next: char| next == ':' || next.is_whitespace()) => {
-                (Token::Parameter { name, has_colon: after.starts_with(':') }, after.strip_prefix(':').unwrap_or(after))
+            (Some((name, after)), _)
+                if after.is_empty()
+                    || after.starts_with(|next: char| next == ':' || next.is_whitespace()) =>
+            {
+                (
+                    Token::Parameter {
+                        name,
+                        has_colon: after.starts_with(':'),
+                    },
+                    after.strip_prefix(':').unwrap_or(after),
+                )
             }
-            (_, length @ 1..) if rest[1 + length..].chars().next().is_none_or(char::is_whitespace) => (Token::Splat(&rest[1..=length]), &rest[1 + length..]),
+            (_, length @ 1..)
+                if rest[1 + length..]
+                    .chars()
+                    .next()
+                    .is_none_or(char::is_whitespace) =>
+            {
+                (Token::Splat(&rest[1..=length]), &rest[1 + length..])
+            }
             _ => {
                 let (word, following) = word(rest);
                 (Token::Word(word), following)

@@ -22,7 +22,11 @@ impl Arg {
     }
 
     pub fn swept(text: impl Into<String>, swept: bool) -> Self {
-        Self { text: text.into(), swept, ..Self::default() }
+        Self {
+            text: text.into(),
+            swept,
+            ..Self::default()
+        }
     }
 
     pub fn is_known(&self) -> bool {
@@ -45,7 +49,10 @@ impl<T: Into<String>> From<T> for Arg {
 }
 
 pub fn joined<'a>(args: impl IntoIterator<Item = &'a Arg>) -> String {
-    args.into_iter().map(|arg| arg.text.as_str()).collect::<Vec<_>>().join(" ")
+    args.into_iter()
+        .map(|arg| arg.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// One run of a program.

@@ -26,14 +26,19 @@ fn may_hold_something(world: &World, directory: &Directory) -> bool {
 
 impl Process<'_> {
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { context: self.context.clone(), overlay: self.world.checkpoint() }
+        Snapshot {
+            context: self.context.clone(),
+            overlay: self.world.checkpoint(),
+        }
     }
 
     pub fn resume(&mut self, snapshot: Snapshot) {
         self.context = snapshot.context;
         self.world.rewind(snapshot.overlay);
         if !self.context.directory.is_settled() && self.is_local() {
-            self.context.directory.prefer(|directory| may_hold_something(self.world, directory));
+            self.context
+                .directory
+                .prefer(|directory| may_hold_something(self.world, directory));
         }
     }
 

@@ -54,13 +54,27 @@ pub struct Context {
 
 impl Context {
     pub fn local(cwd: &Path) -> Self {
-        let directory = Directory { real: Some(cwd.into()), spelled: text::from_os(cwd).into() };
-        Self { directory: directory.into(), ..Self::default() }
+        let directory = Directory {
+            real: Some(cwd.into()),
+            spelled: text::from_os(cwd).into(),
+        };
+        Self {
+            directory: directory.into(),
+            ..Self::default()
+        }
     }
 
     pub fn at(site: Rc<Site>) -> Self {
-        let directory = Directory { real: None, spelled: Arg::unknown().text.into() };
-        Self { site, sealed: true, directory: directory.into(), ..Self::default() }
+        let directory = Directory {
+            real: None,
+            spelled: Arg::unknown().text.into(),
+        };
+        Self {
+            site,
+            sealed: true,
+            directory: directory.into(),
+            ..Self::default()
+        }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -81,7 +95,13 @@ impl Context {
             Some(variable) => variable.exported,
             None => self.inherited(name).is_some(),
         };
-        Rc::make_mut(&mut self.variables).insert(name.to_owned(), Variable { values: values.into(), exported });
+        Rc::make_mut(&mut self.variables).insert(
+            name.to_owned(),
+            Variable {
+                values: values.into(),
+                exported,
+            },
+        );
     }
 
     pub fn export(&mut self, name: &str) {
@@ -113,8 +133,10 @@ impl Context {
             return;
         }
         let all_names = self.variables.keys().chain(other.variables.keys());
-        let differing: BTreeSet<String> =
-            all_names.filter(|name| self.variables.get(*name) != other.variables.get(*name)).cloned().collect();
+        let differing: BTreeSet<String> = all_names
+            .filter(|name| self.variables.get(*name) != other.variables.get(*name))
+            .cloned()
+            .collect();
         for name in differing {
             let (mut ours, theirs) = (self.variable(&name), other.variable(&name));
             ours.values.include(&theirs.values);
@@ -129,6 +151,9 @@ impl Context {
             return variable.clone();
         }
         let inherited = self.inherited(name);
-        Variable { exported: inherited.is_some(), values: inherited.map(|value| vec![value.into()]).into() }
+        Variable {
+            exported: inherited.is_some(),
+            values: inherited.map(|value| vec![value.into()]).into(),
+        }
     }
 }

@@ -12,7 +12,13 @@ impl Process<'_> {
     /// Any variable, exported or not; `None` when it is unset.
     pub fn variable(&self, name: &str) -> Option<Vec<Arg>> {
         let values = self.own_variable(name);
-        let stand_in = self.world.use_variable(name, values.as_ref().and_then(|values| values.first()).map(|value| &**value));
+        let stand_in = self.world.use_variable(
+            name,
+            values
+                .as_ref()
+                .and_then(|values| values.first())
+                .map(|value| &**value),
+        );
         values.or(stand_in.map(|value| vec![value.into()]))
     }
 
@@ -27,7 +33,11 @@ impl Process<'_> {
             self.world.note_variable(name, &value);
             return Some(vec![value.into()]);
         }
-        if self.is_local() { None } else { Some(vec![Arg::unknown()]) }
+        if self.is_local() {
+            None
+        } else {
+            Some(vec![Arg::unknown()])
+        }
     }
 
     /// An environment variable as a program would see it, unless it is empty.
@@ -52,7 +62,13 @@ impl Process<'_> {
     pub fn export_assignments<'a>(&mut self, words: impl IntoIterator<Item = &'a Arg>) {
         for word in words {
             if let Some((name, value)) = word.split_once('=') {
-                self.set_env(name, Some(Arg { text: value.to_owned(), ..word.clone() }));
+                self.set_env(
+                    name,
+                    Some(Arg {
+                        text: value.to_owned(),
+                        ..word.clone()
+                    }),
+                );
             }
         }
     }
@@ -73,14 +89,22 @@ impl Process<'_> {
     }
 
     fn listing(&self, value_of: impl Fn(&str) -> Option<String>) -> String {
-        let mut names: BTreeSet<_> = std::env::vars_os().map(|(name, _)| text::from_os(name)).collect();
+        let mut names: BTreeSet<_> = std::env::vars_os()
+            .map(|(name, _)| text::from_os(name))
+            .collect();
         names.extend(self.context.variables.keys().cloned());
-        names.iter().filter_map(|name| Some(format!("{name}={}\n", value_of(name)?))).collect()
+        names
+            .iter()
+            .filter_map(|name| Some(format!("{name}={}\n", value_of(name)?)))
+            .collect()
     }
 
     /// What an earlier step of the call told a tool to remember.
     pub fn setting(&self, setting: Setting) -> Option<String> {
-        self.world.setting(&spec::keyword(setting)).pick(&self.choice).clone()
+        self.world
+            .setting(&spec::keyword(setting))
+            .pick(&self.choice)
+            .clone()
     }
 
     pub fn remember(&self, setting: Setting, value: &str) {
@@ -90,7 +114,10 @@ impl Process<'_> {
     /// Exports the settings of an env file that are not set already. Its name may name the environment too.
     pub fn load_env_file(&mut self, file: &str) {
         if file.contains(".env") && file != ".env" && self.env("APP_ENV").is_none() {
-            self.set_env("APP_ENV", Some(file.rsplit('/').next().unwrap_or(file).into()));
+            self.set_env(
+                "APP_ENV",
+                Some(file.rsplit('/').next().unwrap_or(file).into()),
+            );
         }
         for (name, value) in documents::dotenv(&self.read(file).unwrap_or_default()) {
             if self.env(&name).is_none() {

@@ -39,8 +39,9 @@ impl Process<'_> {
             Site::Local => Some(self.world.resolve(base, &path, follow)),
             Site::Container { mounts } => {
                 let inside = base.join(path);
-                let (local, below) =
-                    mounts.iter().find_map(|(local, at)| Some((local, inside.strip_prefix(at).ok()?)))?;
+                let (local, below) = mounts
+                    .iter()
+                    .find_map(|(local, at)| Some((local, inside.strip_prefix(at).ok()?)))?;
                 Some(self.world.resolve(local, below, follow))
             }
             Site::Remote { .. } => None,
@@ -56,10 +57,13 @@ impl Process<'_> {
         match spelled {
             "-" | "/dev/stdin" => self.stdin(),
             "/proc/self/environ" => self.printed_environment(),
-            _ if spelled.starts_with("/proc/") && spelled.ends_with("/environ") => {
-                self.world.unseen_settings(Source::Program("a running program's environment".into()))
-            }
-            _ => self.path(spelled).map_or_else(|| self.unseen_content(spelled), |path| self.world.content(&path)),
+            _ if spelled.starts_with("/proc/") && spelled.ends_with("/environ") => self
+                .world
+                .unseen_settings(Source::Program("a running program's environment".into())),
+            _ => self.path(spelled).map_or_else(
+                || self.unseen_content(spelled),
+                |path| self.world.content(&path),
+            ),
         }
     }
 
@@ -74,12 +78,17 @@ impl Process<'_> {
         if self.world.entry(&path).is_none() && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES {
             return None;
         }
-        self.world.read(&path).filter(|source| !source.contains('\0'))
+        self.world
+            .read(&path)
+            .filter(|source| !source.contains('\0'))
     }
 
     /// The nearest file called `name` in the current directory or above it.
     pub fn find_up(&self, name: &str) -> Option<PathBuf> {
-        self.path(".")?.ancestors().map(|dir| dir.join(name)).find(|file| self.world.kind(file).is_some())
+        self.path(".")?
+            .ancestors()
+            .map(|dir| dir.join(name))
+            .find(|file| self.world.kind(file).is_some())
     }
 
     pub fn write(&mut self, spelled: &str, how: How, content: Stream) {
@@ -99,8 +108,15 @@ impl Process<'_> {
             _ => match self.path(spelled) {
                 Some(path)
                     if self.world.is_dir(&path)
-                        && !matches!(how, How::Permissions | How::Touch | How::Fill | How::Amend) => {}
-                Some(path) => self.emit(Effect::Write { how: how.given(&content, &path), path, content }),
+                        && !matches!(
+                            how,
+                            How::Permissions | How::Touch | How::Fill | How::Amend
+                        ) => {}
+                Some(path) => self.emit(Effect::Write {
+                    how: how.given(&content, &path),
+                    path,
+                    content,
+                }),
                 None if spelled.starts_with("/tmp/") && !spelled.contains("..") => {}
                 None => self.emit(Effect::Mutate),
             },
@@ -113,24 +129,35 @@ impl Process<'_> {
             && is_recursive
             && self.is_local()
         {
-            return self.emit(Effect::DeleteBlind { variable: variable.to_string() });
+            return self.emit(Effect::DeleteBlind {
+                variable: variable.to_string(),
+            });
         }
         if is_recursive && let Some(deletion) = self.remote_tree_deletion(target) {
             return self.emit(deletion);
         }
-        let Some(path) = self.link_path(target) else { return self.emit(Effect::Mutate) };
+        let Some(path) = self.link_path(target) else {
+            return self.emit(Effect::Mutate);
+        };
         if target.with_all_siblings
             && is_recursive
             && let Some(dir) = path.parent()
             && self.world.is_scratch_root(dir)
         {
-            return self.emit(Effect::Delete { path: dir.to_owned(), reach: Reach::Swept });
+            return self.emit(Effect::Delete {
+                path: dir.to_owned(),
+                reach: Reach::Swept,
+            });
         }
         let is_dir = self.world.is_dir(&path);
         if is_dir && !is_recursive {
             return self.emit(Effect::Mutate);
         }
-        let reach = if target.swept || is_dir { Reach::Swept } else { Reach::Named };
+        let reach = if target.swept || is_dir {
+            Reach::Swept
+        } else {
+            Reach::Named
+        };
         self.emit(Effect::Delete { path, reach });
     }
 
@@ -142,8 +169,13 @@ impl Process<'_> {
             None => self.path(target),
         };
         let Some(path) = path else { return };
-        if let Some(parent) = path.parent().filter(|parent| target.swept && self.world.place(&path) == Place::Elsewhere && self.world.is_system_or_home(parent)) {
-            let is_whole = target.with_all_siblings || self.commands().any(|command| command[0].ends_with("find"));
+        if let Some(parent) = path.parent().filter(|parent| {
+            target.swept
+                && self.world.place(&path) == Place::Elsewhere
+                && self.world.is_system_or_home(parent)
+        }) {
+            let is_whole = target.with_all_siblings
+                || self.commands().any(|command| command[0].ends_with("find"));
             if is_whole {
                 return self.emit(Effect::TreePermissions(parent.to_owned()));
             }
@@ -158,19 +190,31 @@ impl Process<'_> {
         if text::is_this_machine(host) {
             return;
         }
-        if let Some(secret) = content.secret(self.world).filter(|source| !matches!(source, Source::Variable(_))) {
-            self.emit(Effect::Send { secret, host: host.to_owned() });
+        if let Some(secret) = content
+            .secret(self.world)
+            .filter(|source| !matches!(source, Source::Variable(_)))
+        {
+            self.emit(Effect::Send {
+                secret,
+                host: host.to_owned(),
+            });
         }
     }
 
     /// A JSON, TOML or YAML file; `Null` where it is absent or broken.
     pub fn document(&self, spelled: &str) -> serde_json::Value {
-        self.path(spelled).map(|path| self.world.document(&path)).unwrap_or_default()
+        self.path(spelled)
+            .map(|path| self.world.document(&path))
+            .unwrap_or_default()
     }
 
     /// The named files, or standard input when there are none.
     pub fn input(&self, files: &[Arg]) -> Stream {
-        if files.is_empty() { self.stdin() } else { files.iter().map(|file| self.content(file)).collect() }
+        if files.is_empty() {
+            self.stdin()
+        } else {
+            files.iter().map(|file| self.content(file)).collect()
+        }
     }
 
     /// Writes to `file`, or prints when there is none.
@@ -187,17 +231,24 @@ impl Process<'_> {
     }
 
     pub fn glob_with(&mut self, glob: &str, hidden: Hidden) -> Vec<Arg> {
-        let literal_end =
-            glob.find(['*', '?', '[', '(', '\\']).and_then(|first| glob[..first].rfind('/')).map_or(0, |at| at + 1);
+        let literal_end = glob
+            .find(['*', '?', '[', '(', '\\'])
+            .and_then(|first| glob[..first].rfind('/'))
+            .map_or(0, |at| at + 1);
         let (dir, rest) = glob.split_at(literal_end);
-        let Some(base) = self.path(if dir.is_empty() { "." } else { dir }) else { return Vec::new() };
+        let Some(base) = self.path(if dir.is_empty() { "." } else { dir }) else {
+            return Vec::new();
+        };
         let Some(matches) = self.world.glob(&base, rest, hidden) else {
             self.budget.exceed(Limit::Words);
             return Vec::new();
         };
         matches
             .into_iter()
-            .map(|name| Arg { with_all_siblings: rest == "*", ..Arg::swept(format!("{dir}{name}"), true) })
+            .map(|name| Arg {
+                with_all_siblings: rest == "*",
+                ..Arg::swept(format!("{dir}{name}"), true)
+            })
             .collect()
     }
 
@@ -208,7 +259,11 @@ impl Process<'_> {
     /// Changes directory, whether or not it exists.
     pub fn work_in(&mut self, dir: &str) {
         let dir = text::to_path(dir);
-        let whole = if dir.is_absolute() { dir } else { text::to_path(self.spelled_directory()).join(dir) };
+        let whole = if dir.is_absolute() {
+            dir
+        } else {
+            text::to_path(self.spelled_directory()).join(dir)
+        };
         // `cd ..` goes back along the path as it was spelled, not along the real one.
         let mut logical = PathBuf::new();
         for component in whole.components() {
@@ -226,6 +281,10 @@ impl Process<'_> {
         } else {
             Some(logical)
         };
-        self.context.directory = Directory { real: real.map(Into::into), spelled: spelled.into() }.into();
+        self.context.directory = Directory {
+            real: real.map(Into::into),
+            spelled: spelled.into(),
+        }
+        .into();
     }
 }

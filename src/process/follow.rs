@@ -16,7 +16,13 @@ pub trait Follow<'w>: Sized {
     }
 
     fn with_input(&mut self, stream: Stream, follow: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.process().streams.input, Input { stream, lines: None });
+        let outer = std::mem::replace(
+            &mut self.process().streams.input,
+            Input {
+                stream,
+                lines: None,
+            },
+        );
         follow(self);
         self.process().streams.input = outer;
     }

@@ -34,7 +34,11 @@ pub enum Status {
 
 impl From<bool> for Status {
     fn from(succeeded: bool) -> Self {
-        if succeeded { Status::Success } else { Status::Failure }
+        if succeeded {
+            Status::Success
+        } else {
+            Status::Failure
+        }
     }
 }
 
@@ -144,11 +148,21 @@ impl<'w> Process<'w> {
 
     /// Follows the program that an interpreter has come to. `vanished` is as in `Invocation`.
     pub fn launch(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
-        let Some((program, args)) = argv.split_first() else { return };
+        let Some((program, args)) = argv.split_first() else {
+            return;
+        };
         let name = program.rsplit('/').next().unwrap_or_default();
         self.status = Status::Unknown;
         self.streams.has_printed = false;
-        (self.launcher.program)(self, &Invocation { program, name, args, vanished });
+        (self.launcher.program)(
+            self,
+            &Invocation {
+                program,
+                name,
+                args,
+                vanished,
+            },
+        );
         if !self.streams.has_printed && self.streams.captured.is_some() {
             self.print(Stream::unknown());
         }
@@ -164,7 +178,11 @@ impl<'w> Process<'w> {
 
     /// Follows a command line as `sh -c` would.
     pub fn spawn_line(&mut self, source: &str) {
-        self.spawn(&Script { source, name: "sh", arguments: &[] });
+        self.spawn(&Script {
+            source,
+            name: "sh",
+            arguments: &[],
+        });
     }
 
     /// Runs `follow` as a child process: its variables and directory stay inside.
@@ -186,8 +204,15 @@ impl<'w> Process<'w> {
     /// Runs `follow` on another machine or in a container, where our variables and directory mean nothing.
     pub fn elsewhere(&mut self, site: Site, follow: impl FnOnce(&mut Self)) {
         self.isolated(|process| {
-            let is_inside_remote = matches!((&site, process.site()), (Site::Container { .. }, Site::Remote { .. }));
-            let site = if is_inside_remote { process.context.site.clone() } else { Rc::new(site) };
+            let is_inside_remote = matches!(
+                (&site, process.site()),
+                (Site::Container { .. }, Site::Remote { .. })
+            );
+            let site = if is_inside_remote {
+                process.context.site.clone()
+            } else {
+                Rc::new(site)
+            };
             process.context = Context::at(site);
             follow(process);
         });

@@ -11,14 +11,26 @@ use crate::world::{Source, Stream, TEMP_ROOTS, kinds, pattern};
 const FOLDER_ENDINGS: &str = "d git bak old backup com org net io dev app co de uk";
 
 fn is_disposable(path: &Path) -> bool {
-    let is_below = |root: &str| path.strip_prefix(root).is_ok_and(|below| !among(&below.to_string_lossy(), "* .*") && below != Path::new(""));
-    let is_output = |dir: &Path| kinds::is_output_dir(dir) && !TEMP_ROOTS.split(' ').any(|root| dir == Path::new(root));
-    TEMP_ROOTS.split(' ').any(is_below) || is_below("/var/cache") || path.starts_with("/var/lib/apt/lists") || path.ancestors().any(is_output)
+    let is_below = |root: &str| {
+        path.strip_prefix(root)
+            .is_ok_and(|below| !among(&below.to_string_lossy(), "* .*") && below != Path::new(""))
+    };
+    let is_output = |dir: &Path| {
+        kinds::is_output_dir(dir) && !TEMP_ROOTS.split(' ').any(|root| dir == Path::new(root))
+    };
+    TEMP_ROOTS.split(' ').any(is_below)
+        || is_below("/var/cache")
+        || path.starts_with("/var/lib/apt/lists")
+        || path.ancestors().any(is_output)
 }
 
 fn is_named_file(spelled: &str) -> bool {
-    let extension = Path::new(spelled).extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-    let is_file_ending = extension.starts_with(char::is_alphabetic) && !among(extension, FOLDER_ENDINGS);
+    let extension = Path::new(spelled)
+        .extension()
+        .and_then(|extension| extension.to_str())
+        .unwrap_or_default();
+    let is_file_ending =
+        extension.starts_with(char::is_alphabetic) && !among(extension, FOLDER_ENDINGS);
     is_file_ending && !spelled.ends_with('/') && !pattern::has_wildcard(spelled)
 }
 
@@ -31,7 +43,10 @@ impl Process<'_> {
     }
 
     fn remote_path(&self, spelled: &str) -> PathBuf {
-        Path::new(self.spelled_directory()).join(spelled).components().collect()
+        Path::new(self.spelled_directory())
+            .join(spelled)
+            .components()
+            .collect()
     }
 
     pub fn note_made_remotely(&mut self, spelled: &str) {
@@ -43,17 +58,29 @@ impl Process<'_> {
     pub(super) fn remote_tree_deletion(&self, spelled: &str) -> Option<Effect> {
         let host = self.remote_host()?;
         let path = self.remote_path(spelled);
-        let climbs = path.components().any(|component| component == Component::ParentDir);
+        let climbs = path
+            .components()
+            .any(|component| component == Component::ParentDir);
         let is_ours = self.made_remotely.iter().any(|made| path.starts_with(made));
         let may_go = is_named_file(spelled) || (!climbs && (is_ours || is_disposable(&path)));
-        (!may_go).then(|| Effect::DeleteRemotely { host, path: spelled.to_owned() })
+        (!may_go).then(|| Effect::DeleteRemotely {
+            host,
+            path: spelled.to_owned(),
+        })
     }
 
     /// What a file that cannot be read from here is known to hold, by its name.
     pub(super) fn unseen_content(&self, spelled: &str) -> Stream {
         match self.remote_host() {
-            Some(host) if self.world.credential_kind(&text::to_path(spelled)).is_some() && !pattern::any_of("*.pem *.tfvars", spelled) => {
-                self.world.unseen_settings(Source::Program(format!("{spelled} on {host}")))
+            Some(host)
+                if self
+                    .world
+                    .credential_kind(&text::to_path(spelled))
+                    .is_some()
+                    && !pattern::any_of("*.pem *.tfvars", spelled) =>
+            {
+                self.world
+                    .unseen_settings(Source::Program(format!("{spelled} on {host}")))
             }
             _ => Stream::unknown(),
         }
@@ -63,7 +90,10 @@ impl Process<'_> {
     pub fn printed_environment(&self) -> Stream {
         let mut printed = self.world.tainted(self.environment());
         if let Some(host) = self.remote_host() {
-            printed.append(self.world.unseen_settings(Source::Program(format!("the environment of {host}"))));
+            printed.append(
+                self.world
+                    .unseen_settings(Source::Program(format!("the environment of {host}"))),
+            );
         }
         printed
     }

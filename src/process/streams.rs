@@ -32,8 +32,14 @@ impl Process<'_> {
     pub fn input_lines(&mut self) -> &mut VecDeque<Arg> {
         let Input { stream, lines } = &mut self.streams.input;
         lines.get_or_insert_with(|| {
-            let text = if stream.is_absent() { Arg::unknown().text } else { stream.text(self.world) };
-            text.split_terminator(['\n', '\0']).map(|line| Arg::swept(line, stream.swept)).collect()
+            let text = if stream.is_absent() {
+                Arg::unknown().text
+            } else {
+                stream.text(self.world)
+            };
+            text.split_terminator(['\n', '\0'])
+                .map(|line| Arg::swept(line, stream.swept))
+                .collect()
         })
     }
 
@@ -59,7 +65,10 @@ impl Process<'_> {
 
     /// Prints a token that only the program knows.
     pub fn print_secret(&mut self, command: &str) {
-        self.world.note_secret(&text::SECRET.to_string(), Source::Program(command.to_owned()));
+        self.world.note_secret(
+            &text::SECRET.to_string(),
+            Source::Program(command.to_owned()),
+        );
         self.print_text(text::SECRET.to_string());
     }
 }

@@ -15,17 +15,31 @@ pub fn tar(process: &mut Process, call: &Call) -> Coverage {
     if let Some(first) = args.first_mut().filter(|first| !first.starts_with('-')) {
         first.text.insert(0, '-');
     }
-    let options = parser::parse(Vec::new(), call.spec, &args, Guess::Usual, &|_| None).1.options;
-    let (dir, archive) = (options.value("--directory").unwrap_or("."), options.value("--file").unwrap_or("-"));
+    let options = parser::parse(Vec::new(), call.spec, &args, Guess::Usual, &|_| None)
+        .1
+        .options;
+    let (dir, archive) = (
+        options.value("--directory").unwrap_or("."),
+        options.value("--file").unwrap_or("-"),
+    );
     for command in options.values("--to-command") {
         process.spawn_line(command);
     }
     if options.has("--create") {
         let within = |member: &Arg| {
-            if member.starts_with('/') { member.clone() } else { format!("{dir}/{}", member.text).into() }
+            if member.starts_with('/') {
+                member.clone()
+            } else {
+                format!("{dir}/{}", member.text).into()
+            }
         };
         let members: Vec<_> = options.operands.iter().map(within).collect();
-        pack(process, archive, &members, &Vec::from_iter(options.values("--exclude").cloned()));
+        pack(
+            process,
+            archive,
+            &members,
+            &Vec::from_iter(options.values("--exclude").cloned()),
+        );
         if options.has("--remove-files") {
             delete_all(process, &members, Recursion::Yes);
         }
@@ -41,9 +55,22 @@ pub fn tar(process: &mut Process, call: &Call) -> Coverage {
 
 pub fn zip(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    pack(process, options.word(0), options.from(1), &Vec::from_iter(options.values("--exclude").cloned()));
+    pack(
+        process,
+        options.word(0),
+        options.from(1),
+        &Vec::from_iter(options.values("--exclude").cloned()),
+    );
     if options.has("--move") {
-        delete_all(process, options.from(1), if options.has("-r") { Recursion::Yes } else { Recursion::No });
+        delete_all(
+            process,
+            options.from(1),
+            if options.has("-r") {
+                Recursion::Yes
+            } else {
+                Recursion::No
+            },
+        );
     }
     Coverage::Complete
 }
@@ -68,10 +95,16 @@ fn delete_all(process: &mut Process, members: &[Arg], recursion: Recursion) {
 }
 
 fn pack(process: &mut Process, archive: &str, members: &[Arg], excluded: &[Arg]) {
-    let secrets = members.iter().map(|member| carried(process, member, excluded)).collect::<Stream>().scrambled();
+    let secrets = members
+        .iter()
+        .map(|member| carried(process, member, excluded))
+        .collect::<Stream>()
+        .scrambled();
     process.deliver(Some(archive), secrets);
     process.status = Status::Expected;
-    let Some(archive) = process.path(archive) else { return };
+    let Some(archive) = process.path(archive) else {
+        return;
+    };
     if excluded.is_empty() {
         for member in members.iter().filter_map(|member| process.path(member)) {
             process.world.note_backup(&member, &archive);
@@ -82,14 +115,20 @@ fn pack(process: &mut Process, archive: &str, members: &[Arg], excluded: &[Arg])
 /// The content of a file, or of the credential files in a directory, that a copy would take along.
 pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
     let world = process.world;
-    let Some(dir) = process.path(source).filter(|path| world.is_dir(path)) else { return process.content(source) };
-    let is_excluded = |path: &std::path::Path| {
-        excluded
-            .iter()
-            .any(|glob| pattern::covers(glob.trim_start_matches("./").trim_start_matches('/'), kinds::name_of(path)))
+    let Some(dir) = process.path(source).filter(|path| world.is_dir(path)) else {
+        return process.content(source);
     };
-    let files = world
-        .files_below(&dir, MAX_WALK, |dir| !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git"));
+    let is_excluded = |path: &std::path::Path| {
+        excluded.iter().any(|glob| {
+            pattern::covers(
+                glob.trim_start_matches("./").trim_start_matches('/'),
+                kinds::name_of(path),
+            )
+        })
+    };
+    let files = world.files_below(&dir, MAX_WALK, |dir| {
+        !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git")
+    });
     files
         .iter()
         .filter(|file| world.credential_kind(file).is_some() && !is_excluded(file))

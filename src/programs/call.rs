@@ -23,7 +23,11 @@ pub struct Call<'a> {
 
 /// The spec that answers for `name`: the team's latest, or else our own.
 pub fn find_spec(process: &Process, name: &str) -> Option<&'static Spec> {
-    let mut replacing = process.team_specs.iter().rev().filter(|team| team.standing == spec::Standing::Replaces);
+    let mut replacing = process
+        .team_specs
+        .iter()
+        .rev()
+        .filter(|team| team.standing == spec::Standing::Replaces);
     let team = replacing.find(|team| team.spec.names().any(|own| own == name));
     team.map(|team| team.spec).or_else(|| spec::built_in(name))
 }
@@ -40,23 +44,59 @@ impl<'a> Call<'a> {
     /// A flag that the spec does not list may or may not take a value, so the reading that finds a verb wins.
     pub fn read(process: &Process, invocation: &'a Invocation<'a>, spec: &'static Spec) -> Self {
         let usual = Self::guessing(Guess::Usual, process, invocation, spec);
-        if usual.has_verb() || usual.levels().all(|(_, options)| options.unlisted.is_none()) {
+        if usual.has_verb()
+            || usual
+                .levels()
+                .all(|(_, options)| options.unlisted.is_none())
+        {
             return usual;
         }
         let opposite = Self::guessing(Guess::Opposite, process, invocation, spec);
         let goes_deeper = opposite.outer.len() > usual.outer.len();
-        let starts_known_program = |call: &Self| call.spec.leading && find_spec(process, call.options.word(0)).is_some();
-if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite) && !starts_known_program(&usual)) { opposite } else { usual }
+        let starts_known_program =
+            |call: &Self| call.spec.leading && find_spec(process, call.options.word(0)).is_some();
+        if goes_deeper
+            || opposite.has_spelled_verb()
+            || (starts_known_program(&opposite) && !starts_known_program(&usual))
+        {
+            opposite
+        } else {
+            usual
+        }
     }
 
-    fn guessing(guess: Guess, process: &Process, invocation: &'a Invocation<'a>, spec: &'static Spec) -> Self {
+    fn guessing(
+        guess: Guess,
+        process: &Process,
+        invocation: &'a Invocation<'a>,
+        spec: &'static Spec,
+    ) -> Self {
         let find = |name: &str| find_spec(process, name);
-        let parent = spec.name.0.split_once(' ').and_then(|(parent, _)| find(parent));
-        let outer = Vec::from_iter(parent.map(|spec| Level { spec, options: Options::default() }));
-        let (outer, Level { spec, options }) = parser::parse(outer, spec, invocation.args, guess, &find);
-        let found = spec.when.0.iter().find_map(|case| Some((case, applies(case, &options)?)));
+        let parent = spec
+            .name
+            .0
+            .split_once(' ')
+            .and_then(|(parent, _)| find(parent));
+        let outer = Vec::from_iter(parent.map(|spec| Level {
+            spec,
+            options: Options::default(),
+        }));
+        let (outer, Level { spec, options }) =
+            parser::parse(outer, spec, invocation.args, guess, &find);
+        let found = spec
+            .when
+            .0
+            .iter()
+            .find_map(|case| Some((case, applies(case, &options)?)));
         let (case, verb_length) = found.unzip();
-        Self { invocation, spec, options, outer, case, verb_length: verb_length.unwrap_or(0) }
+        Self {
+            invocation,
+            spec,
+            options,
+            outer,
+            case,
+            verb_length: verb_length.unwrap_or(0),
+        }
     }
 
     fn has_verb(&self) -> bool {
@@ -65,8 +105,14 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
 
     /// Whether a word of the verb is in the spec as it stands, and not only by a wildcard.
     fn has_spelled_verb(&self) -> bool {
-        let listed = || self.case.iter().flat_map(|case| case.verb.0.split([' ', ',', '|']));
-        self.options.operands[..self.verb_length].iter().any(|word| listed().any(|own| own == word.text))
+        let listed = || {
+            self.case
+                .iter()
+                .flat_map(|case| case.verb.0.split([' ', ',', '|']))
+        };
+        self.options.operands[..self.verb_length]
+            .iter()
+            .any(|word| listed().any(|own| own == word.text))
     }
 
     pub fn name(&self) -> &'a str {
@@ -74,12 +120,17 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
     }
 
     pub fn levels(&self) -> impl Iterator<Item = (&'static Spec, &Options)> {
-        self.outer.iter().map(|level| (level.spec, &level.options)).chain([(self.spec, &self.options)])
+        self.outer
+            .iter()
+            .map(|level| (level.spec, &level.options))
+            .chain([(self.spec, &self.options)])
     }
 
     /// The flags of the program itself, before any subcommand.
     pub fn top(&self) -> &Options {
-        self.outer.first().map_or(&self.options, |level| &level.options)
+        self.outer
+            .first()
+            .map_or(&self.options, |level| &level.options)
     }
 
     /// The operands after the verb.
@@ -89,17 +140,33 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
 
     /// Every argument from an operand on, flags included.
     pub fn tail(&self, operand: usize) -> &'a [Arg] {
-        self.options.positions.get(operand).map_or(&[], |&position| &self.invocation.args[position..])
+        self.options
+            .positions
+            .get(operand)
+            .map_or(&[], |&position| &self.invocation.args[position..])
     }
 
     /// The program and its verb, as in `prisma migrate reset`.
     pub fn title(&self) -> String {
-        let program = if self.outer.is_empty() { self.name() } else { self.spec.name.0 };
-        format!("{program} {}", joined(&self.options.operands[..self.verb_length])).trim_end().to_owned()
+        let program = if self.outer.is_empty() {
+            self.name()
+        } else {
+            self.spec.name.0
+        };
+        format!(
+            "{program} {}",
+            joined(&self.options.operands[..self.verb_length])
+        )
+        .trim_end()
+        .to_owned()
     }
 
     pub fn select(&self, process: &Process, selector: &str) -> Vec<Arg> {
-        Selection { options: &self.options, rest: self.rest() }.select(process, selector)
+        Selection {
+            options: &self.options,
+            rest: self.rest(),
+        }
+        .select(process, selector)
     }
 
     /// Everything that says where this call's change would land.
@@ -107,11 +174,27 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
         let mut targets = Vec::new();
         let mut is_named = false;
         let of_case = self.case.map(|case| (case.targets, &self.options));
-        for (selectors, options) in self.levels().map(|(spec, options)| (spec.targets, options)).chain(of_case) {
+        for (selectors, options) in self
+            .levels()
+            .map(|(spec, options)| (spec.targets, options))
+            .chain(of_case)
+        {
             for (kind, selector) in selectors.0 {
                 is_named |= options.has(selector.0);
-                for name in (Selection { options, rest: self.rest() }).select(process, selector.0) {
-                    targets.push(Target::named(*kind, if *kind == TargetKind::Host { host_of(&name) } else { &name }));
+                for name in (Selection {
+                    options,
+                    rest: self.rest(),
+                })
+                .select(process, selector.0)
+                {
+                    targets.push(Target::named(
+                        *kind,
+                        if *kind == TargetKind::Host {
+                            host_of(&name)
+                        } else {
+                            &name
+                        },
+                    ));
                 }
             }
         }
@@ -120,7 +203,11 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
                 targets.push(Target::named(TargetKind::Environment, "production"));
             }
             if let Some(kind) = spec.surroundings {
-                targets.extend(surroundings::targets(kind, process, if spec.global { &self.options } else { options }));
+                targets.extend(surroundings::targets(
+                    kind,
+                    process,
+                    if spec.global { &self.options } else { options },
+                ));
             }
         }
         match self.case.and_then(|case| case.live).or(self.spec.live) {
@@ -134,18 +221,25 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
     fn connection(&self) -> Selectors<Connection> {
         let of_case = self.case.map(|case| case.database).into_iter();
         let of_specs = std::iter::once(self.spec).chain(self.outer.iter().map(|level| level.spec));
-        of_case.chain(of_specs.map(|spec| spec.database)).find(|found| !found.0.is_empty()).unwrap_or_default()
+        of_case
+            .chain(of_specs.map(|spec| spec.database))
+            .find(|found| !found.0.is_empty())
+            .unwrap_or_default()
     }
 
     pub fn dialect(&self) -> &'static str {
-        self.connection().get(Connection::Dialect).unwrap_or_default()
+        self.connection()
+            .get(Connection::Dialect)
+            .unwrap_or_default()
     }
 
     pub fn database(&self, process: &Process) -> Database {
         let connection = self.connection();
         let all = |key| self.select(process, connection.get(key).unwrap_or_default());
         let last = |key| all(key).pop().map(|value| value.text);
-        let address = all(Connection::Address).into_iter().find(|value| connection::is_address(value));
+        let address = all(Connection::Address)
+            .into_iter()
+            .find(|value| connection::is_address(value));
         let mut database = if let Some(address) = address {
             connection::address(process, &address)
         } else if let Some(service) = connection.get(Connection::Service) {
@@ -156,7 +250,11 @@ if goes_deeper || opposite.has_spelled_verb() || (starts_known_program(&opposite
             connection::file(process, &last(Connection::File).unwrap_or_default())
         } else {
             let host = last(Connection::Host).unwrap_or_default();
-            let host = if host.starts_with('/') { &host } else { host_of(&host) };
+            let host = if host.starts_with('/') {
+                &host
+            } else {
+                host_of(&host)
+            };
             connection::server(process, host, last(Connection::Name).as_deref())
         };
         database.targets.extend(self.targets(process));

@@ -6,8 +6,13 @@ use crate::process::Process;
 use crate::world::documents;
 
 /// Starting a client with another value for one of these changes which hooks or limits it has.
-const GUARDING_VARIABLES: [&str; 5] =
-    ["HOOKGATE_PROFILE", "HOOKGATE_POLICY", "HOOKGATE_PLAN", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE"];
+const GUARDING_VARIABLES: [&str; 5] = [
+    "HOOKGATE_PROFILE",
+    "HOOKGATE_POLICY",
+    "HOOKGATE_PLAN",
+    "CLAUDE_CONFIG_DIR",
+    "CLAUDE_CODE_SIMPLE",
+];
 
 pub fn claude(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
@@ -18,7 +23,9 @@ pub fn claude(process: &mut Process, call: &Call) -> Coverage {
     let skips_settings = options
         .value("--setting-sources")
         .is_some_and(|sources| !(sources.contains("user") && sources.contains("project")));
-    let is_changed = |name: &&str| process.env(name) != std::env::var(name).ok().filter(|value| !value.is_empty());
+    let is_changed = |name: &&str| {
+        process.env(name) != std::env::var(name).ok().filter(|value| !value.is_empty())
+    };
     let is_unguarded = options.has("--bare --safe-mode --restricted")
         || disables_hooks
         || skips_settings

@@ -8,12 +8,30 @@ use crate::world::text::{among, name_words};
 
 /// `NODE_ENV` is not here: it picks a way to build, and holds no keys.
 const SELECTORS: &[(&str, TargetKind)] = &[
-    ("RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV HANAMI_ENV SYMFONY_ENV DJANGO_SETTINGS_MODULE DJANGO_ENV", TargetKind::Environment),
-    ("ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT SPRING_PROFILES_ACTIVE DOPPLER_CONFIG ENV ENVIRONMENT STAGE DEPLOY_ENV", TargetKind::Environment),
-    ("AWS_PROFILE AWS_DEFAULT_PROFILE AWS_VAULT DATABRICKS_CONFIG_PROFILE", TargetKind::Profile),
-    ("GOOGLE_CLOUD_PROJECT GCLOUD_PROJECT CLOUDSDK_CORE_PROJECT AZURE_SUBSCRIPTION_ID", TargetKind::Project),
-    ("KUBECONFIG GOOGLE_APPLICATION_CREDENTIALS DOTENV_CONFIG_PATH ENV_FILE", TargetKind::File),
-    ("PGDATABASE PGSERVICE DB_NAME DB_DATABASE", TargetKind::Database),
+    (
+        "RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV HANAMI_ENV SYMFONY_ENV DJANGO_SETTINGS_MODULE DJANGO_ENV",
+        TargetKind::Environment,
+    ),
+    (
+        "ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT SPRING_PROFILES_ACTIVE DOPPLER_CONFIG ENV ENVIRONMENT STAGE DEPLOY_ENV",
+        TargetKind::Environment,
+    ),
+    (
+        "AWS_PROFILE AWS_DEFAULT_PROFILE AWS_VAULT DATABRICKS_CONFIG_PROFILE",
+        TargetKind::Profile,
+    ),
+    (
+        "GOOGLE_CLOUD_PROJECT GCLOUD_PROJECT CLOUDSDK_CORE_PROJECT AZURE_SUBSCRIPTION_ID",
+        TargetKind::Project,
+    ),
+    (
+        "KUBECONFIG GOOGLE_APPLICATION_CREDENTIALS DOTENV_CONFIG_PATH ENV_FILE",
+        TargetKind::File,
+    ),
+    (
+        "PGDATABASE PGSERVICE DB_NAME DB_DATABASE",
+        TargetKind::Database,
+    ),
 ];
 const STORES: &str = "*DATABASE* DB_* *_DB_* PG* *POSTGRES* *MYSQL* *MONGO* *REDIS* *ELASTIC* *CLICKHOUSE* *AMQP* *KAFKA* SUPABASE_* VAULT_*";
 const ADDRESSES: &str = "*URL *URI *DSN *HOST *ADDR *_STRING *BROKERS";
@@ -22,25 +40,45 @@ const BUILDS: &str = "build compile precompile release package assets digest col
     install ci synth tsc vite webpack esbuild rollup parcel swc babel tailwindcss postcss";
 
 fn is_build(process: &Process) -> bool {
-    let words = process.commands().flat_map(|command| command.iter().take(4));
+    let words = process
+        .commands()
+        .flat_map(|command| command.iter().take(4));
     let mut names = words.map(|word| word.rsplit('/').next().unwrap_or_default());
-    names.any(|name| name_words(name).iter().take(2).any(|word| among(word, BUILDS)))
+    names.any(|name| {
+        name_words(name)
+            .iter()
+            .take(2)
+            .any(|word| among(word, BUILDS))
+    })
 }
 
 fn target_of(name: &str, value: &str) -> Option<Target> {
     if let Some((_, kind)) = SELECTORS.iter().find(|(names, _)| among(name, names)) {
-        return Some(Target::named(*kind, value.rsplit('/').next().unwrap_or(value)));
+        return Some(Target::named(
+            *kind,
+            value.rsplit('/').next().unwrap_or(value),
+        ));
     }
     if value.starts_with("sk_live_") || value.starts_with("rk_live_") {
-        return Some(Target::named(TargetKind::Variable, format!("{name}, a live key")));
+        return Some(Target::named(
+            TargetKind::Variable,
+            format!("{name}, a live key"),
+        ));
     }
-    (any_of(STORES, name) && any_of(ADDRESSES, name)).then(|| Target::named(TargetKind::Host, host_of(value)))
+    (any_of(STORES, name) && any_of(ADDRESSES, name))
+        .then(|| Target::named(TargetKind::Host, host_of(value)))
 }
 
 /// Only what the command itself exports counts: a shell that always has such a variable could run nothing else.
 pub fn follow(process: &mut Process) {
-    let exported = process.context.variables.keys().filter_map(|name| Some((name, process.env(name)?)));
-    let targets: Vec<_> = exported.filter_map(|(name, value)| target_of(name, &value)).collect();
+    let exported = process
+        .context
+        .variables
+        .keys()
+        .filter_map(|name| Some((name, process.env(name)?)));
+    let targets: Vec<_> = exported
+        .filter_map(|(name, value)| target_of(name, &value))
+        .collect();
     if !targets.is_empty() && !is_build(process) {
         process.emit(Effect::UseCredentials(targets));
     }

@@ -4,7 +4,9 @@ use super::archives::carried;
 use super::call::Call;
 use super::hosts::host_of;
 use super::surroundings::overlay_namespace;
-use crate::effects::{Coverage, Effect, GitEffect, How, Irreversible, PushKind, Target, TargetKind};
+use crate::effects::{
+    Coverage, Effect, GitEffect, How, Irreversible, PushKind, Target, TargetKind,
+};
 use crate::process::Process;
 use crate::spec::Setting;
 use crate::world::Stream;
@@ -16,7 +18,9 @@ const DESTROYS: Effect = Effect::Irreversible(Irreversible::DestroyResources);
 pub fn storage(process: &mut Process, call: &Call) -> Coverage {
     let title = call.title();
     let verb = title.rsplit(' ').next().unwrap_or_default();
-    let Some((last, sources)) = call.rest().split_last() else { return Coverage::Complete };
+    let Some((last, sources)) = call.rest().split_last() else {
+        return Coverage::Complete;
+    };
     let is_removal = among(verb, "rm del");
     let sweeps = call.options.has("--recursive") || call.rest().iter().any(|url| url.contains('*'));
     if is_removal && sweeps {
@@ -39,10 +43,18 @@ pub fn storage(process: &mut Process, call: &Call) -> Coverage {
     for source in sources.iter().filter(|source| !source.contains("://")) {
         process.send(host_of(last), &carried(process, source, &excluded));
     }
-    let changed = if verb == "mv" || is_removal { call.rest() } else { std::slice::from_ref(last) };
-    let buckets =
-        changed.iter().filter(|url| url.contains("://")).map(|url| Target::named(TargetKind::Bucket, host_of(url)));
-    process.emit(Effect::Change(call.targets(process).into_iter().chain(buckets).collect()));
+    let changed = if verb == "mv" || is_removal {
+        call.rest()
+    } else {
+        std::slice::from_ref(last)
+    };
+    let buckets = changed
+        .iter()
+        .filter(|url| url.contains("://"))
+        .map(|url| Target::named(TargetKind::Bucket, host_of(url)));
+    process.emit(Effect::Change(
+        call.targets(process).into_iter().chain(buckets).collect(),
+    ));
     Coverage::Complete
 }
 
@@ -65,32 +77,57 @@ pub fn terraform_apply(process: &mut Process, call: &Call) -> Coverage {
 }
 
 fn push_to_github(process: &mut Process, branch: Option<String>, kind: PushKind) {
-    process.emit(Effect::Git(GitEffect::Push { repo: None, remote: "GitHub".into(), branch, kind }));
+    process.emit(Effect::Git(GitEffect::Push {
+        repo: None,
+        remote: "GitHub".into(),
+        branch,
+        kind,
+    }));
 }
 
 /// `gh repo sync --force`.
 pub fn github_sync(process: &mut Process, call: &Call) -> Coverage {
-    push_to_github(process, call.options.value("--branch -b").map(str::to_owned), PushKind::Force);
+    push_to_github(
+        process,
+        call.options.value("--branch -b").map(str::to_owned),
+        PushKind::Force,
+    );
     Coverage::Complete
 }
 
 pub fn github_api(process: &mut Process, call: &Call) -> Coverage {
     const FIELDS: &str = "--raw-field --field";
     let options = &call.options;
-    let implied = if options.has(FIELDS) || options.has("--input") { "POST" } else { "GET" };
+    let implied = if options.has(FIELDS) || options.has("--input") {
+        "POST"
+    } else {
+        "GET"
+    };
     let method = options.value("--method").unwrap_or(implied).to_uppercase();
-    let path = options.word(0).trim_start_matches("https://api.github.com").trim_matches('/');
-    if path == "graphql" && !options.values(FIELDS).any(|field| field.contains("mutation") || !field.is_known()) {
+    let path = options
+        .word(0)
+        .trim_start_matches("https://api.github.com")
+        .trim_matches('/');
+    if path == "graphql"
+        && !options
+            .values(FIELDS)
+            .any(|field| field.contains("mutation") || !field.is_known())
+    {
         return Coverage::Complete;
     }
-    let fields = || crate::process::joined(options.values(FIELDS)) + &process.stdin().text(process.world);
-    if let Some(effect) = super::services::effect_of(&method, &format!("api.github.com/{path}"), fields) {
+    let fields =
+        || crate::process::joined(options.values(FIELDS)) + &process.stdin().text(process.world);
+    if let Some(effect) =
+        super::services::effect_of(&method, &format!("api.github.com/{path}"), fields)
+    {
         process.emit(effect);
         return Coverage::Complete;
     }
     match (method.as_str(), &path.split('/').collect::<Vec<_>>()[..]) {
         ("GET" | "HEAD", _) => {}
-        ("DELETE", ["repos", _, _] | ["projects", _] | ["repos", _, _, "releases", _]) => process.emit(DESTROYS),
+        ("DELETE", ["repos", _, _] | ["projects", _] | ["repos", _, _, "releases", _]) => {
+            process.emit(DESTROYS)
+        }
         ("DELETE", [.., "git", "refs", "heads", branch]) => {
             push_to_github(process, Some((*branch).to_owned()), PushKind::Delete)
         }

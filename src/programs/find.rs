@@ -63,7 +63,11 @@ impl Search {
     fn alternatives(&mut self, args: &mut std::slice::Iter<Arg>, depth: usize) -> Node {
         let (mut any, mut all, mut negated) = (Vec::new(), Vec::new(), false);
         while let Some(arg) = args.next().filter(|arg| arg.text != ")") {
-            let mut value = || args.next().map(|value| value.text.clone()).unwrap_or_default();
+            let mut value = || {
+                args.next()
+                    .map(|value| value.text.clone())
+                    .unwrap_or_default()
+            };
             let node = match &**arg {
                 "-o" | "-or" => {
                     any.push(Node::All(std::mem::take(&mut all)));
@@ -85,18 +89,34 @@ impl Search {
                 "-delete" => self.act(Action::Delete),
                 "-print" | "-print0" => self.act(Action::Print),
                 "-regex" | "-iregex" => {
-                    let pattern = if self.extended { value() } else { from_basic(&value()).replace(r"\+", "+") };
+                    let pattern = if self.extended {
+                        value()
+                    } else {
+                        from_basic(&value()).replace(r"\+", "+")
+                    };
                     Node::Regex(
-                        compile(&format!("^(?:{pattern})$"), LetterCase::ignored_if(arg.text == "-iregex")),
+                        compile(
+                            &format!("^(?:{pattern})$"),
+                            LetterCase::ignored_if(arg.text == "-iregex"),
+                        ),
                         Subject::Path,
                     )
                 }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let end = args.as_slice().iter().position(|arg| among(arg, "; +")).unwrap_or(args.len());
+                    let end = args
+                        .as_slice()
+                        .iter()
+                        .position(|arg| among(arg, "; +"))
+                        .unwrap_or(args.len());
                     let template = args.by_ref().take(end).cloned().collect();
-                    self.act(Action::Exec { template, batched: args.next().is_some_and(|end| end.text == "+") })
+                    self.act(Action::Exec {
+                        template,
+                        batched: args.next().is_some_and(|end| end.text == "+"),
+                    })
                 }
-                "(" if depth < crate::process::budget::MAX_NESTING => self.alternatives(args, depth + 1),
+                "(" if depth < crate::process::budget::MAX_NESTING => {
+                    self.alternatives(args, depth + 1)
+                }
                 flag if among(
                     flag,
                     "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable -executable -follow (",
@@ -106,7 +126,11 @@ impl Search {
                 }
                 flag => Node::Test(flag.to_owned(), value()),
             };
-            all.push(if std::mem::take(&mut negated) { Node::Not(Box::new(node)) } else { node });
+            all.push(if std::mem::take(&mut negated) {
+                Node::Not(Box::new(node))
+            } else {
+                node
+            });
         }
         any.push(Node::All(all));
         Node::Any(any)
@@ -118,20 +142,29 @@ impl Search {
     }
 
     /// For each action, the paths it would be given; and whether the search reached its end.
-    fn run(&self, world: &World, expression: &Node, mut budget: usize) -> (Vec<Vec<(String, Kind)>>, bool) {
+    fn run(
+        &self,
+        world: &World,
+        expression: &Node,
+        mut budget: usize,
+    ) -> (Vec<Vec<(String, Kind)>>, bool) {
         let mut found = vec![Vec::new(); self.actions.len()];
-        let roots = self
-            .roots
-            .iter()
-            .rev()
-            .filter_map(|(spelled, path)| Some((spelled.clone(), path.clone(), world.kind(path)?, 0)));
+        let roots = self.roots.iter().rev().filter_map(|(spelled, path)| {
+            Some((spelled.clone(), path.clone(), world.kind(path)?, 0))
+        });
         let mut waiting: Vec<_> = roots.collect();
         while let Some((spelled, path, kind, depth)) = waiting.pop() {
             if budget == 0 || (budget.is_multiple_of(512) && world.nearly_out_of_time()) {
                 return (found, false);
             }
             budget -= 1;
-            let mut visit = Visit { spelled: &spelled, path: &path, kind, pruned: false, acted: Vec::new() };
+            let mut visit = Visit {
+                spelled: &spelled,
+                path: &path,
+                kind,
+                pruned: false,
+                acted: Vec::new(),
+            };
             if depth >= self.min_depth {
                 expression.holds(world, &mut visit);
             }
@@ -143,7 +176,8 @@ impl Search {
             }
             let mut children = world.children(&path);
             // Sources first, so that a search which runs out of budget has seen what matters.
-            children.sort_by_key(|(name, _)| name == ".git" || kinds::is_output_dir(Path::new(name)));
+            children
+                .sort_by_key(|(name, _)| name == ".git" || kinds::is_output_dir(Path::new(name)));
             for (name, kind) in children.into_iter().rev() {
                 let follows = self.follows_links && kind == Kind::Link;
                 let child = if follows {
@@ -151,10 +185,20 @@ impl Search {
                 } else {
                     path.join(text::to_path(&name))
                 };
-                let is_skipped = self.skips_hidden && (name.starts_with('.') || kinds::is_output_dir(&child));
+                let is_skipped =
+                    self.skips_hidden && (name.starts_with('.') || kinds::is_output_dir(&child));
                 if !is_skipped && !path.starts_with(&child) {
-                    let kind = if follows { world.kind(&child).unwrap_or(kind) } else { kind };
-                    waiting.push((format!("{}/{name}", spelled.trim_end_matches('/')), child, kind, depth + 1));
+                    let kind = if follows {
+                        world.kind(&child).unwrap_or(kind)
+                    } else {
+                        kind
+                    };
+                    waiting.push((
+                        format!("{}/{name}", spelled.trim_end_matches('/')),
+                        child,
+                        kind,
+                        depth + 1,
+                    ));
                 }
             }
         }
@@ -165,8 +209,12 @@ impl Search {
         if self.actions.is_empty() {
             expression = Node::All(vec![expression, self.act(Action::Print)]);
         }
-        let is_deleter =
-            |arg: &Arg| among(arg.rsplit('/').next().unwrap_or_default(), "rm unlink shred mv sh bash truncate rimraf");
+        let is_deleter = |arg: &Arg| {
+            among(
+                arg.rsplit('/').next().unwrap_or_default(),
+                "rm unlink shred mv sh bash truncate rimraf",
+            )
+        };
         let may_delete = self.actions.iter().any(|action| match action {
             Action::Exec { template, .. } => template.iter().any(is_deleter),
             action => matches!(action, Action::Delete),
@@ -174,22 +222,48 @@ impl Search {
         let takes_all = may_delete && !expression.is_selective();
         let mut is_known = true;
         for root in roots {
-            let is_scratch_root = || process.path(root).is_some_and(|path| process.world.is_scratch_root(&path));
-            if (may_delete && root.blind.is_some()) || (takes_all && (process.path(root).is_none() || is_scratch_root())) {
+            let is_scratch_root = || {
+                process
+                    .path(root)
+                    .is_some_and(|path| process.world.is_scratch_root(&path))
+            };
+            if (may_delete && root.blind.is_some())
+                || (takes_all && (process.path(root).is_none() || is_scratch_root()))
+            {
                 process.delete(root, Recursion::Yes);
             }
-            let path = if self.follows_links { process.path(root) } else { process.link_path(root) };
+            let path = if self.follows_links {
+                process.path(root)
+            } else {
+                process.link_path(root)
+            };
             is_known &= path.is_some();
-            self.roots.extend(path.map(|path| (root.text.clone(), path)));
+            self.roots
+                .extend(path.map(|path| (root.text.clone(), path)));
         }
         let plan = Rc::new((self, expression));
-        let prints_only = plan.0.actions.iter().all(|action| matches!(action, Action::Print));
-        let budget = if may_delete { DELETING_BUDGET } else { READING_BUDGET };
-        let (found, is_complete) =
-            if prints_only { (Vec::new(), true) } else { plan.0.run(process.world, &plan.1, budget) };
+        let prints_only = plan
+            .0
+            .actions
+            .iter()
+            .all(|action| matches!(action, Action::Print));
+        let budget = if may_delete {
+            DELETING_BUDGET
+        } else {
+            READING_BUDGET
+        };
+        let (found, is_complete) = if prints_only {
+            (Vec::new(), true)
+        } else {
+            plan.0.run(process.world, &plan.1, budget)
+        };
         for (index, action) in plan.0.actions.iter().enumerate() {
-            let mut paths: Vec<_> =
-                found.get(index).into_iter().flatten().map(|(path, kind)| (Arg::swept(path, true), *kind)).collect();
+            let mut paths: Vec<_> = found
+                .get(index)
+                .into_iter()
+                .flatten()
+                .map(|(path, kind)| (Arg::swept(path, true), *kind))
+                .collect();
             if paths.is_empty() || !is_known || !is_complete {
                 // What it would do still matters to a read-only run, whatever it finds today.
                 paths.push((Arg::unknown(), Kind::File));
@@ -198,8 +272,18 @@ impl Search {
                 Action::Print => {
                     let plan = plan.clone();
                     process.print(Stream::listing(move |world| {
-                        let (found, is_complete) = plan.0.run(world, &plan.1, if world.may_delete.get() { DELETING_BUDGET } else { 4 * READING_BUDGET });
-                        world.is_search_cut.set(world.is_search_cut.get() || (!is_complete && world.may_delete.get()));
+                        let (found, is_complete) = plan.0.run(
+                            world,
+                            &plan.1,
+                            if world.may_delete.get() {
+                                DELETING_BUDGET
+                            } else {
+                                4 * READING_BUDGET
+                            },
+                        );
+                        world.is_search_cut.set(
+                            world.is_search_cut.get() || (!is_complete && world.may_delete.get()),
+                        );
                         let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
                         text::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
                     }));
@@ -210,7 +294,10 @@ impl Search {
                         process.delete(path, Recursion::No);
                     }
                 }
-                Action::Exec { template, batched: true } => {
+                Action::Exec {
+                    template,
+                    batched: true,
+                } => {
                     let each = |arg: &Arg| {
                         if arg.text == "{}" {
                             paths.iter().map(|(path, _)| path.clone()).collect()
@@ -240,20 +327,34 @@ impl Node {
     fn is_selective(&self) -> bool {
         match self {
             Node::Any(nodes) | Node::All(nodes) => nodes.iter().any(Node::is_selective),
-            Node::Test(test, value) => !(among(test, "-a -and -depth -d -xdev -mount -true -mindepth -maxdepth") || (test == "-type" && value == "f")),
+            Node::Test(test, value) => {
+                !(among(
+                    test,
+                    "-a -and -depth -d -xdev -mount -true -mindepth -maxdepth",
+                ) || (test == "-type" && value == "f"))
+            }
             Node::Not(_) | Node::Regex(..) | Node::Prune => true,
             Node::Act(_) => false,
         }
     }
     fn holds(&self, world: &World, visit: &mut Visit) -> bool {
-        let name = visit.spelled.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let name = visit
+            .spelled
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+            .unwrap_or_default();
         match self {
             Node::Any(nodes) => nodes.iter().any(|node| node.holds(world, visit)),
             Node::All(nodes) => nodes.iter().all(|node| node.holds(world, visit)),
             Node::Not(node) => !node.holds(world, visit),
-            Node::Regex(regex, subject) => regex
-                .as_ref()
-                .is_some_and(|regex| regex.is_match(if *subject == Subject::Path { visit.spelled } else { name })),
+            Node::Regex(regex, subject) => regex.as_ref().is_some_and(|regex| {
+                regex.is_match(if *subject == Subject::Path {
+                    visit.spelled
+                } else {
+                    name
+                })
+            }),
             Node::Prune => {
                 visit.pruned = true;
                 true
@@ -289,7 +390,15 @@ impl Node {
 
 /// Tests of size and age; `None` for those that are not modelled, which then count as true.
 fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool> {
-    let age = || Some(std::time::UNIX_EPOCH.elapsed().ok()?.as_secs().saturating_sub(metadata.mtime().unsigned_abs()));
+    let age = || {
+        Some(
+            std::time::UNIX_EPOCH
+                .elapsed()
+                .ok()?
+                .as_secs()
+                .saturating_sub(metadata.mtime().unsigned_abs()),
+        )
+    };
     let actual = match test {
         "-empty" => return Some(metadata.len() == 0),
         "-mtime" | "-ctime" | "-atime" => age()? / 86_400,
@@ -303,7 +412,10 @@ fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool
         }),
         _ => return None,
     };
-    let wanted: u64 = value.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
+    let wanted: u64 = value
+        .trim_matches(|c: char| !c.is_ascii_digit())
+        .parse()
+        .ok()?;
     Some(match value.chars().next()? {
         '+' => actual > wanted,
         '-' => actual < wanted,
@@ -313,49 +425,104 @@ fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool
 
 pub fn find(process: &mut Process, call: &Call) -> Coverage {
     let invocation = call.invocation;
-    let (flags, args) =
-        invocation.args.split_at(invocation.args.iter().take_while(|arg| among(arg, "-L -H -P -E -x")).count());
-    let (roots, expression) = args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
+    let (flags, args) = invocation.args.split_at(
+        invocation
+            .args
+            .iter()
+            .take_while(|arg| among(arg, "-L -H -P -E -x"))
+            .count(),
+    );
+    let (roots, expression) = args.split_at(
+        args.iter()
+            .take_while(|arg| !arg.starts_with(['-', '(', '!']))
+            .count(),
+    );
     let has = |wanted: &str| flags.iter().any(|flag| among(flag, wanted));
     let mut search = Search {
         follows_links: has("-L -H") || invocation.mentions("-follow"),
         extended: has("-E"),
         ..Search::default()
     };
-    for written in expression.windows(2).filter(|pair| pair[0].starts_with("-fprint") || pair[0].text == "-fls") {
+    for written in expression
+        .windows(2)
+        .filter(|pair| pair[0].starts_with("-fprint") || pair[0].text == "-fls")
+    {
         process.write(&written[1], How::Replace, Stream::unknown());
     }
     let expression = search.alternatives(&mut expression.iter(), 0);
-    search.follow(process, &if roots.is_empty() { vec![".".into()] } else { roots.to_vec() }, expression)
+    search.follow(
+        process,
+        &if roots.is_empty() {
+            vec![".".into()]
+        } else {
+            roots.to_vec()
+        },
+        expression,
+    )
 }
 
 pub fn fd(process: &mut Process, call: &Call) -> Coverage {
     let args = call.invocation.args;
-    let (own, command) =
-        args.split_at(args.iter().position(|arg| among(arg, "-x --exec -X --exec-batch")).unwrap_or(args.len()));
-    let options = super::parser::parse(Vec::new(), call.spec, own, super::parser::Guess::Usual, &|_| None).1.options;
-    let max_depth = options.value("--max-depth").and_then(|depth| depth.parse().ok());
-    let mut search = Search { min_depth: 1, max_depth, skips_hidden: !options.has("--hidden -u"), ..Search::default() };
+    let (own, command) = args.split_at(
+        args.iter()
+            .position(|arg| among(arg, "-x --exec -X --exec-batch"))
+            .unwrap_or(args.len()),
+    );
+    let options = super::parser::parse(
+        Vec::new(),
+        call.spec,
+        own,
+        super::parser::Guess::Usual,
+        &|_| None,
+    )
+    .1
+    .options;
+    let max_depth = options
+        .value("--max-depth")
+        .and_then(|depth| depth.parse().ok());
+    let mut search = Search {
+        min_depth: 1,
+        max_depth,
+        skips_hidden: !options.has("--hidden -u"),
+        ..Search::default()
+    };
     let name = |glob: String| Node::Test("-name".into(), glob);
     let mut tests = Vec::new();
     if options.has("--glob") {
         tests.push(name(options.word(0).to_owned()));
     } else {
-        tests.push(Node::Regex(compile(options.word(0), LetterCase::Ignored), Subject::Name));
+        tests.push(Node::Regex(
+            compile(options.word(0), LetterCase::Ignored),
+            Subject::Name,
+        ));
     }
     if options.has("--extension") {
         tests.push(Node::Any(
-            options.values("--extension").map(|extension| name(format!("*.{}", extension.text))).collect(),
+            options
+                .values("--extension")
+                .map(|extension| name(format!("*.{}", extension.text)))
+                .collect(),
         ));
     }
-    tests.extend(options.value("--type").map(|kind| Node::Test("-type".into(), kind.chars().take(1).collect())));
+    tests.extend(
+        options
+            .value("--type")
+            .map(|kind| Node::Test("-type".into(), kind.chars().take(1).collect())),
+    );
     if let [_, command @ ..] = command {
         let mut template = command.to_vec();
         if !command.iter().any(|arg| arg.contains("{}")) {
             template.push("{}".into());
         }
-        tests.push(search.act(Action::Exec { template, batched: false }));
+        tests.push(search.act(Action::Exec {
+            template,
+            batched: false,
+        }));
     }
-    let roots = if options.from(1).is_empty() { vec![".".into()] } else { options.from(1).to_vec() };
+    let roots = if options.from(1).is_empty() {
+        vec![".".into()]
+    } else {
+        options.from(1).to_vec()
+    };
     search.follow(process, &roots, Node::All(tests))
 }

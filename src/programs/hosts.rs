@@ -8,6 +8,10 @@ pub fn host_of(address: &str) -> &str {
     match host.strip_prefix('[') {
         Some(bracketed) => bracketed.split(']').next().unwrap_or_default(),
         None if host == "::1" => host,
-        None => host.trim_start_matches("tcp:").split([':', ',']).next().unwrap_or_default(),
+        None => host
+            .trim_start_matches("tcp:")
+            .split([':', ','])
+            .next()
+            .unwrap_or_default(),
     }
 }

@@ -2,13 +2,13 @@
 
 use super::call::Call;
 use super::database::over_http;
-use super::services;
 use super::hosts::host_of;
+use super::services;
 use crate::effects::{Coverage, Effect, How, Target, TargetKind};
 use crate::process::Process;
 use crate::world::pattern::any_of;
-use crate::world::{Source, Stream, kinds};
 use crate::world::text::among;
+use crate::world::{Source, Stream, kinds};
 
 /// These are sent by POST, and only read.
 const QUERY_PATHS: [&str; 3] = ["/_search", "/_count", "/query_range"];
@@ -27,27 +27,41 @@ pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream) {
     let is_query = QUERY_PATHS.iter().any(|path| url.contains(path))
         || (url.ends_with("/graphql") && !body.text(process.world).contains("mutation"));
     if !is_query {
-        let targets = vec![Target::named(TargetKind::Host, host_of(url)), Target::named(TargetKind::Url, url)];
+        let targets = vec![
+            Target::named(TargetKind::Host, host_of(url)),
+            Target::named(TargetKind::Url, url),
+        ];
         process.emit(Effect::Change(targets));
     }
 }
 
 /// A payment provider's test key moves no money.
 fn is_in_test_mode(process: &Process) -> bool {
-    process.current_command().iter().any(|word| word.contains("k_test_"))
+    process
+        .current_command()
+        .iter()
+        .any(|word| word.contains("k_test_"))
 }
 
 /// A token is there to be presented; a private key never is.
 fn holds_private_key(process: &Process, data: &str) -> bool {
     let source = process.world.secret_in(data);
-    source.as_ref().and_then(Source::file).is_some_and(|file| any_of("id_* *.pem *.key *.p8 *.ppk", kinds::name_of(file)))
+    source
+        .as_ref()
+        .and_then(Source::file)
+        .is_some_and(|file| any_of("id_* *.pem *.key *.p8 *.ppk", kinds::name_of(file)))
 }
 
 fn curl_field(process: &Process, data: &str) -> Stream {
-    match data.split_once(['@', '<']).filter(|(name, _)| name.is_empty() || name.ends_with('=')) {
+    match data
+        .split_once(['@', '<'])
+        .filter(|(name, _)| name.is_empty() || name.ends_with('='))
+    {
         Some((_, file)) => process.content(file.split(';').next().unwrap_or(file)),
         // Several lines of a credential file are the file, not one token that a service asked for.
-        None if data.contains('\n') || holds_private_key(process, data) => process.world.tainted(data.to_owned()),
+        None if data.contains('\n') || holds_private_key(process, data) => {
+            process.world.tainted(data.to_owned())
+        }
         None => data.to_owned().into(),
     }
 }
@@ -55,12 +69,25 @@ fn curl_field(process: &Process, data: &str) -> Stream {
 pub fn curl(process: &mut Process, call: &Call) -> Coverage {
     const DATA: &str = "--data* --json --form --form-string";
     let options = &call.options;
-    let uploads = options.values("--upload-file").map(|file| process.content(file));
-    let body: Stream = options.values(DATA).map(|data| curl_field(process, data)).chain(uploads).collect();
-    let changes = options.has("--quote --mail-rcpt") || !(body.is_absent() || options.has("--get --head"));
-    let method = options.value("--request").unwrap_or(if changes { "POST" } else { "GET" });
+    let uploads = options
+        .values("--upload-file")
+        .map(|file| process.content(file));
+    let body: Stream = options
+        .values(DATA)
+        .map(|data| curl_field(process, data))
+        .chain(uploads)
+        .collect();
+    let changes =
+        options.has("--quote --mail-rcpt") || !(body.is_absent() || options.has("--get --head"));
+    let method = options
+        .value("--request")
+        .unwrap_or(if changes { "POST" } else { "GET" });
     if options.has("--verbose --trace --trace-ascii") {
-        let headers = crate::process::joined(options.values("--header --oauth2-bearer --user").chain(&options.operands));
+        let headers = crate::process::joined(
+            options
+                .values("--header --oauth2-bearer --user")
+                .chain(&options.operands),
+        );
         process.show(&process.world.tainted(headers));
     }
     for url in options.operands.iter().chain(options.values("--url")) {
@@ -81,33 +108,66 @@ pub fn curl(process: &mut Process, call: &Call) -> Coverage {
             );
         }
     }
-    if options.has("--config") { Coverage::Partial(crate::effects::Gap::Code) } else { Coverage::Complete }
+    if options.has("--config") {
+        Coverage::Partial(crate::effects::Gap::Code)
+    } else {
+        Coverage::Complete
+    }
 }
 
 pub fn wget(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    let body: Stream = options.values("--post-file --body-file").map(|file| process.content(file)).collect();
-    let implied = if options.has("--post-data --post-file") { "POST" } else { "GET" };
+    let body: Stream = options
+        .values("--post-file --body-file")
+        .map(|file| process.content(file))
+        .collect();
+    let implied = if options.has("--post-data --post-file") {
+        "POST"
+    } else {
+        "GET"
+    };
     for url in &options.operands {
-        request(process, options.value("--method").unwrap_or(implied), url, &body);
+        request(
+            process,
+            options.value("--method").unwrap_or(implied),
+            url,
+            &body,
+        );
     }
     if !options.has("--output-document --spider") {
-        process.write(options.value("--directory-prefix").unwrap_or("."), How::Fill, Stream::default());
+        process.write(
+            options.value("--directory-prefix").unwrap_or("."),
+            How::Fill,
+            Stream::default(),
+        );
     }
     Coverage::Complete
 }
 
 pub fn httpie(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    let has_method = among(&options.word(0).to_uppercase(), "GET HEAD POST PUT PATCH DELETE OPTIONS");
+    let has_method = among(
+        &options.word(0).to_uppercase(),
+        "GET HEAD POST PUT PATCH DELETE OPTIONS",
+    );
     let items = options.from(1 + usize::from(has_method));
-    let files = items.iter().filter_map(|item| item.split_once('@')).map(|(_, file)| process.content(file));
+    let files = items
+        .iter()
+        .filter_map(|item| item.split_once('@'))
+        .map(|(_, file)| process.content(file));
     let body: Stream = files.chain([process.stdin()]).collect();
     let has_data = !body.is_absent()
         || options.has("--raw")
-        || items.iter().any(|item| item.contains('=') && !item.contains("=="));
+        || items
+            .iter()
+            .any(|item| item.contains('=') && !item.contains("=="));
     let implied = if has_data { "POST" } else { "GET" };
-    request(process, if has_method { options.word(0) } else { implied }, options.word(usize::from(has_method)), &body);
+    request(
+        process,
+        if has_method { options.word(0) } else { implied },
+        options.word(usize::from(has_method)),
+        &body,
+    );
     if options.has("--download") && !options.has("--output") {
         process.write(".", How::Fill, Stream::default());
     }

@@ -23,7 +23,11 @@ fn code_of(call: &Call, language: Language) -> String {
         Language::Php => "-r",
     };
     let code = unlines(options.values(flags).map(|code| &**code));
-    if language == Language::JavaScript && options.has("--print -pe") { format!("console.log({code})") } else { code }
+    if language == Language::JavaScript && options.has("--print -pe") {
+        format!("console.log({code})")
+    } else {
+        code
+    }
 }
 
 pub fn run(process: &mut Process, call: &Call, language: Language) -> Coverage {
@@ -37,13 +41,21 @@ pub fn run(process: &mut Process, call: &Call, language: Language) -> Coverage {
     }
     match operands {
         [module, rest @ ..] if language == Language::Python && options.has("-m") => {
-            let program = if module.text == "django" { "django-admin".into() } else { module.clone() };
+            let program = if module.text == "django" {
+                "django-admin".into()
+            } else {
+                module.clone()
+            };
             process.exec(&[&[program], rest].concat());
             Coverage::Complete
         }
-        [code, arguments @ ..] if options.word(0) == "eval" => inline::follow(process, language, code, arguments, None),
+        [code, arguments @ ..] if options.word(0) == "eval" => {
+            inline::follow(process, language, code, arguments, None)
+        }
         arguments if !code.is_empty() => inline::follow(process, language, &code, arguments, None),
-        [file, arguments @ ..] if file.text != "-" => file_or_framework(process, language, file, arguments),
+        [file, arguments @ ..] if file.text != "-" => {
+            file_or_framework(process, language, file, arguments)
+        }
         _ => {
             let source = process.stdin().text(process.world);
             let mut coverage = Coverage::Complete;
@@ -55,7 +67,12 @@ pub fn run(process: &mut Process, call: &Call, language: Language) -> Coverage {
     }
 }
 
-fn file_or_framework(process: &mut Process, language: Language, file: &str, arguments: &[Arg]) -> Coverage {
+fn file_or_framework(
+    process: &mut Process,
+    language: Language,
+    file: &str,
+    arguments: &[Arg],
+) -> Coverage {
     let name = file.rsplit('/').next().unwrap_or(file);
     if among(name, FRAMEWORK_SCRIPTS) {
         process.exec(&[&[name.into()], arguments].concat());
@@ -66,12 +83,20 @@ fn file_or_framework(process: &mut Process, language: Language, file: &str, argu
 
 /// `perl -pe` and its kin, which work as sed does.
 fn filter_lines(process: &mut Process, call: &Call, language: Language, code: String) -> Coverage {
-    let printing = if call.options.has("-n") { sed::Printing::OnRequest } else { sed::Printing::EveryLine };
+    let printing = if call.options.has("-n") {
+        sed::Printing::OnRequest
+    } else {
+        sed::Printing::EveryLine
+    };
     let one_liner = code.clone();
     let filter = move |text: &str| sed::run_one_liner(&one_liner, text, printing);
     if call.options.has("-i") {
         for file in call.rest() {
-            process.write(file, How::Edit, process.content(file).through(filter.clone()));
+            process.write(
+                file,
+                How::Edit,
+                process.content(file).through(filter.clone()),
+            );
         }
     } else {
         process.print(process.input(call.rest()).through(filter));
@@ -100,8 +125,14 @@ pub fn application_code(process: &mut Process, call: &Call) -> Coverage {
         "tinker" => Language::Php,
         _ => Language::Ruby,
     };
-    let code = match call.options.value("--command --execute").or(call.rest().first().map(|code| &**code)) {
-        Some(given) => process.script_text(given).unwrap_or_else(|| given.to_owned()),
+    let code = match call
+        .options
+        .value("--command --execute")
+        .or(call.rest().first().map(|code| &**code))
+    {
+        Some(given) => process
+            .script_text(given)
+            .unwrap_or_else(|| given.to_owned()),
         None => process.stdin().text(process.world),
     };
     inline::follow(process, language, &code, &[], Some(call.database(process)))
@@ -115,10 +146,24 @@ pub fn mongo(process: &mut Process, call: &Call) -> Coverage {
         }
         _ => call.database(process),
     };
-    let mut scripts: Vec<_> = options.values("--eval").map(|script| script.text.clone()).collect();
-    for file in options.values("--file").chain(options.operands.iter().filter(|operand| operand.ends_with(".js"))) {
+    let mut scripts: Vec<_> = options
+        .values("--eval")
+        .map(|script| script.text.clone())
+        .collect();
+    for file in options.values("--file").chain(
+        options
+            .operands
+            .iter()
+            .filter(|operand| operand.ends_with(".js")),
+    ) {
         scripts.extend(process.read(file));
     }
     scripts.push(process.stdin().text(process.world));
-    inline::follow(process, Language::JavaScript, &scripts.join("\n"), &[], Some(database))
+    inline::follow(
+        process,
+        Language::JavaScript,
+        &scripts.join("\n"),
+        &[],
+        Some(database),
+    )
 }

@@ -50,11 +50,16 @@ use selectors::Selection;
 pub fn run(process: &mut Process, invocation: &Invocation) {
     let resolved = resolve::resolve(process, invocation);
     let call = match resolved {
-        Resolved::Known(spec) | Resolved::Namesake(spec) => Some(Call::read(process, invocation, spec)),
+        Resolved::Known(spec) | Resolved::Namesake(spec) => {
+            Some(Call::read(process, invocation, spec))
+        }
         Resolved::Script(_) | Resolved::Unknown => None,
     };
     let words = std::iter::once(invocation.name).chain(invocation.args.iter().map(|arg| &**arg));
-    process.emit(Effect::Run { words: words.map(str::to_owned).collect(), spec: call.as_ref().map(|call| call.spec) });
+    process.emit(Effect::Run {
+        words: words.map(str::to_owned).collect(),
+        spec: call.as_ref().map(|call| call.spec),
+    });
 
     let mut coverage = match (&call, &resolved) {
         (Some(call), _) => follow(process, call),
@@ -67,27 +72,47 @@ pub fn run(process: &mut Process, invocation: &Invocation) {
     for spec in added_specs(process, invocation.name) {
         coverage = coverage.and(follow(process, &Call::read(process, invocation, spec)));
     }
-    if matches!(coverage, Coverage::Partial(Gap::Program | Gap::Verb | Gap::Code)) {
+    if matches!(
+        coverage,
+        Coverage::Partial(Gap::Program | Gap::Verb | Gap::Code)
+    ) {
         credentials::follow(process);
     }
     process.report(coverage);
 }
 
 fn added_specs(process: &Process, name: &str) -> Vec<&'static Spec> {
-    let adding = process.team_specs.iter().filter(|team| team.standing == Standing::Adds).map(|team| team.spec);
-    adding.filter(|spec| spec.names().any(|own| own == name)).collect()
+    let adding = process
+        .team_specs
+        .iter()
+        .filter(|team| team.standing == Standing::Adds)
+        .map(|team| team.spec);
+    adding
+        .filter(|spec| spec.names().any(|own| own == name))
+        .collect()
 }
 
 fn follow(process: &mut Process, call: &Call) -> Coverage {
-    if asks_for_help(call) || call.levels().any(|(spec, options)| options.meets(spec.rehearsal.0)) {
+    if asks_for_help(call)
+        || call
+            .levels()
+            .any(|(spec, options)| options.meets(spec.rehearsal.0))
+    {
         return Coverage::Complete;
     }
     process.isolated(|process| {
         for level in &call.outer {
-            let selection = Selection { options: &level.options, rest: &[] };
-            roles::play(process, call, level.spec.roles, |process, selector| selection.select(process, selector));
+            let selection = Selection {
+                options: &level.options,
+                rest: &[],
+            };
+            roles::play(process, call, level.spec.roles, |process, selector| {
+                selection.select(process, selector)
+            });
         }
-        roles::play(process, call, call.spec.roles, |process, selector| call.select(process, selector));
+        roles::play(process, call, call.spec.roles, |process, selector| {
+            call.select(process, selector)
+        });
         follow_case(process, call)
     })
 }
@@ -98,9 +123,14 @@ fn follow_case(process: &mut Process, call: &Call) -> Coverage {
         None => (call.spec.does, call.spec.model),
     };
     if let Some(case) = call.case {
-        roles::play(process, call, case.roles, |process, selector| call.select(process, selector));
+        roles::play(process, call, case.roles, |process, selector| {
+            call.select(process, selector)
+        });
         for (setting, selector) in case.remembers.0 {
-            process.remember(*setting, &crate::process::joined(&call.select(process, selector.0)));
+            process.remember(
+                *setting,
+                &crate::process::joined(&call.select(process, selector.0)),
+            );
         }
     } else if does.is_none() && model.is_none() && !call.spec.when.0.is_empty() {
         return Coverage::Partial(Gap::Verb);
@@ -127,12 +157,23 @@ fn coverage_of_flags(call: &Call) -> Coverage {
 }
 
 fn asks_for_help(call: &Call) -> bool {
-    let is_last = |flag: &str| call.invocation.args.last().is_some_and(|last| last.text == flag);
+    let is_last = |flag: &str| {
+        call.invocation
+            .args
+            .last()
+            .is_some_and(|last| last.text == flag)
+    };
     // `-h` and `-V` mean something else to many programs, whose specs then list them.
     let is_unlisted = |flag: &str| call.options.unlisted.as_deref() == Some(flag) && is_last(flag);
     let stands_alone = call.invocation.args.len() == 1;
-    call.levels().any(|(_, options)| options.has("--help -help"))
-        || (is_unlisted("-h") && (stands_alone || !call.spec.when.0.is_empty() || !call.outer.is_empty()))
-        || (stands_alone && (is_last("--help") || is_last("--version") || is_last("-version") || is_unlisted("-V")))
+    call.levels()
+        .any(|(_, options)| options.has("--help -help"))
+        || (is_unlisted("-h")
+            && (stands_alone || !call.spec.when.0.is_empty() || !call.outer.is_empty()))
+        || (stands_alone
+            && (is_last("--help")
+                || is_last("--version")
+                || is_last("-version")
+                || is_unlisted("-V")))
         || (stands_alone && call.options.has("--version"))
 }

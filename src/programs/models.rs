@@ -6,7 +6,8 @@ use super::inline::Language;
 use super::tasks::{make, mise, node, nx, taskfile, turbo};
 use super::text::{awk, filters, jq, search, sed};
 use super::{
-    archives, clients, containers, deploy, files, find, git, http, interpreters, readers, remote, scripts, signals, windows, wrappers,
+    archives, clients, containers, deploy, files, find, git, http, interpreters, readers, remote,
+    scripts, signals, windows, wrappers,
 };
 use crate::effects::Coverage;
 use crate::process::Process;
@@ -120,7 +121,9 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::GitClean => return git::change(process, call, git::worktree::clean),
         Model::GitRemove => return git::change(process, call, git::worktree::remove),
         Model::GitReadTree => return git::change(process, call, git::worktree::read_tree),
-        Model::GitCheckoutIndex => return git::change(process, call, git::worktree::checkout_index),
+        Model::GitCheckoutIndex => {
+            return git::change(process, call, git::worktree::checkout_index);
+        }
         Model::GitWorktree => return git::change(process, call, git::nested::worktree),
         Model::GitSubmodule => return git::change(process, call, git::nested::submodule),
         Model::GitStash => return git::change(process, call, git::refs::stash),

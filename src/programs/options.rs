@@ -17,13 +17,18 @@ pub struct Flag {
 
 impl Flag {
     pub fn is_one_of(&self, flags: &str) -> bool {
-        let is_spelled =
-            |wanted: &str, own: &str| own == wanted || (wanted.contains('*') && pattern::matches(wanted, own));
-        flags.split_ascii_whitespace().any(|wanted| self.spellings.split('|').any(|own| is_spelled(wanted, own)))
+        let is_spelled = |wanted: &str, own: &str| {
+            own == wanted || (wanted.contains('*') && pattern::matches(wanted, own))
+        };
+        flags
+            .split_ascii_whitespace()
+            .any(|wanted| self.spellings.split('|').any(|own| is_spelled(wanted, own)))
     }
 
     fn is_switched_off(&self) -> bool {
-        self.value.as_ref().is_some_and(|value| among(value, "false none"))
+        self.value
+            .as_ref()
+            .is_some_and(|value| among(value, "false none"))
     }
 }
 
@@ -46,21 +51,29 @@ impl Options {
     }
 
     pub fn count(&self, flags: &str) -> usize {
-        self.flags.iter().filter(|flag| flag.is_one_of(flags) && !flag.is_switched_off()).count()
+        self.flags
+            .iter()
+            .filter(|flag| flag.is_one_of(flags) && !flag.is_switched_off())
+            .count()
     }
 
     /// Like `has`, and `--flag=a|b` also tests the value.
     pub fn meets(&self, conditions: &str) -> bool {
-        conditions.split_ascii_whitespace().any(|condition| match condition.split_once('=') {
-            Some((flag, wanted)) => {
-                self.values(flag).any(|value| wanted.split('|').any(|glob| pattern::matches(glob, value)))
-            }
-            None => self.has(condition),
-        })
+        conditions
+            .split_ascii_whitespace()
+            .any(|condition| match condition.split_once('=') {
+                Some((flag, wanted)) => self
+                    .values(flag)
+                    .any(|value| wanted.split('|').any(|glob| pattern::matches(glob, value))),
+                None => self.has(condition),
+            })
     }
 
     pub fn values<'a>(&'a self, flags: &'a str) -> impl Iterator<Item = &'a Arg> {
-        self.flags.iter().filter(move |flag| flag.is_one_of(flags)).filter_map(|flag| flag.value.as_ref())
+        self.flags
+            .iter()
+            .filter(move |flag| flag.is_one_of(flags))
+            .filter_map(|flag| flag.value.as_ref())
     }
 
     pub fn value<'a>(&'a self, flags: &'a str) -> Option<&'a str> {
@@ -83,7 +96,15 @@ impl Options {
     /// The flags that stand before an operand, for a program that passes the rest on.
     pub fn before(&self, operand: usize) -> Options {
         let end = self.positions.get(operand).copied().unwrap_or(usize::MAX);
-        let flags = self.flags.iter().filter(|flag| flag.position < end).cloned().collect();
-        Options { flags, ..Options::default() }
+        let flags = self
+            .flags
+            .iter()
+            .filter(|flag| flag.position < end)
+            .cloned()
+            .collect();
+        Options {
+            flags,
+            ..Options::default()
+        }
     }
 }

@@ -41,7 +41,16 @@ pub fn parse(
     guess: Guess,
     find: &dyn Fn(&str) -> Option<&'static Spec>,
 ) -> (Vec<Level>, Level) {
-    let mut parser = Parser { args, next: 0, guess, outer, current: Level { spec, options: Options::default() } };
+    let mut parser = Parser {
+        args,
+        next: 0,
+        guess,
+        outer,
+        current: Level {
+            spec,
+            options: Options::default(),
+        },
+    };
     while parser.style() != Some(Style::Raw)
         && let Some(arg) = parser.take()
     {
@@ -71,7 +80,10 @@ impl<'a> Parser<'a> {
     }
 
     fn style(&self) -> Option<Style> {
-        self.current.spec.style.or_else(|| self.outer.iter().rev().find_map(|level| level.spec.style))
+        self.current
+            .spec
+            .style
+            .or_else(|| self.outer.iter().rev().find_map(|level| level.spec.style))
     }
 
     fn operand(&mut self, arg: &Arg) {
@@ -79,13 +91,25 @@ impl<'a> Parser<'a> {
         self.current.options.positions.push(self.next - 1);
     }
 
-    fn enters_subcommand(&mut self, word: &str, find: &dyn Fn(&str) -> Option<&'static Spec>) -> bool {
+    fn enters_subcommand(
+        &mut self,
+        word: &str,
+        find: &dyn Fn(&str) -> Option<&'static Spec>,
+    ) -> bool {
         if !self.current.options.operands.is_empty() {
             return false;
         }
-        let Some(spec) = find(&format!("{} {word}", self.current.spec.name.0)) else { return false };
+        let Some(spec) = find(&format!("{} {word}", self.current.spec.name.0)) else {
+            return false;
+        };
         if !std::ptr::eq(spec, self.current.spec) {
-            self.outer.push(std::mem::replace(&mut self.current, Level { spec, options: Options::default() }));
+            self.outer.push(std::mem::replace(
+                &mut self.current,
+                Level {
+                    spec,
+                    options: Options::default(),
+                },
+            ));
         }
         true
     }
@@ -100,29 +124,47 @@ impl<'a> Parser<'a> {
 
     /// The flags that may stand here: the subcommand's own, and those of the programs above that allow it.
     fn known(&self) -> impl Iterator<Item = (&'static str, Arity)> {
-        let global = self.outer.iter().rev().map(|level| level.spec).filter(|spec| spec.global);
-        std::iter::once(self.current.spec).chain(global).flat_map(|spec| {
-            let lists = [
-                (spec.values, Arity::Value),
-                (spec.glued, Arity::Glued),
-                (spec.pairs, Arity::Pair),
-                (spec.switches, Arity::Switch),
-            ];
-            lists.into_iter().flat_map(|(list, arity)| list.0.split_ascii_whitespace().map(move |flag| (flag, arity)))
-        })
+        let global = self
+            .outer
+            .iter()
+            .rev()
+            .map(|level| level.spec)
+            .filter(|spec| spec.global);
+        std::iter::once(self.current.spec)
+            .chain(global)
+            .flat_map(|spec| {
+                let lists = [
+                    (spec.values, Arity::Value),
+                    (spec.glued, Arity::Glued),
+                    (spec.pairs, Arity::Pair),
+                    (spec.switches, Arity::Switch),
+                ];
+                lists.into_iter().flat_map(|(list, arity)| {
+                    list.0
+                        .split_ascii_whitespace()
+                        .map(move |flag| (flag, arity))
+                })
+            })
     }
 
     fn listed(&self, given: &str) -> Option<(&'static str, Arity)> {
-        let spelled = |test: &dyn Fn(&str) -> bool| self.known().find(|(flag, _)| flag.split('|').any(test));
+        let spelled =
+            |test: &dyn Fn(&str) -> bool| self.known().find(|(flag, _)| flag.split('|').any(test));
         spelled(&|own| own == given).or_else(|| match self.style()? {
-            Style::Words => spelled(&|own| own.trim_start_matches('-') == given.trim_start_matches('-')),
-            Style::Abbreviated if given.starts_with("--") && given.len() > 3 => spelled(&|own| own.starts_with(given)),
+            Style::Words => {
+                spelled(&|own| own.trim_start_matches('-') == given.trim_start_matches('-'))
+            }
+            Style::Abbreviated if given.starts_with("--") && given.len() > 3 => {
+                spelled(&|own| own.starts_with(given))
+            }
             Style::Abbreviated | Style::Raw => None,
         })
     }
 
     fn flag(&mut self, arg: &'a Arg) {
-        let (name, joined) = arg.split_once('=').map_or((&**arg, None), |(name, value)| (name, Some(value)));
+        let (name, joined) = arg
+            .split_once('=')
+            .map_or((&**arg, None), |(name, value)| (name, Some(value)));
         if arg.starts_with('+') {
             self.add("+*", None);
         } else if arg[1..].parse::<u64>().is_ok() && self.listed(arg).is_none() {
@@ -131,9 +173,19 @@ impl<'a> Parser<'a> {
                 value: Some(arg[1..].into()),
                 position: self.next - 1,
             });
-        } else if arg.starts_with("--") || self.style() == Some(Style::Words) || self.listed(name).is_some() {
+        } else if arg.starts_with("--")
+            || self.style() == Some(Style::Words)
+            || self.listed(name).is_some()
+        {
             // In `cut -d=`, the sign is the value.
-            self.add(name, if name.len() == 2 && joined == Some("") { Some("=") } else { joined });
+            self.add(
+                name,
+                if name.len() == 2 && joined == Some("") {
+                    Some("=")
+                } else {
+                    joined
+                },
+            );
         } else {
             self.cluster(arg);
         }
@@ -146,10 +198,15 @@ impl<'a> Parser<'a> {
                 return self.add(&name, None);
             }
             match self.listed(&name) {
-                Some((_, Arity::Value | Arity::Glued | Arity::Pair)) => return self.add(&name, Some(rest)),
+                Some((_, Arity::Value | Arity::Glued | Arity::Pair)) => {
+                    return self.add(&name, Some(rest));
+                }
                 Some((spellings, Arity::Switch)) => self.push(spellings.into(), None),
                 None => {
-                    self.current.options.unlisted.get_or_insert_with(|| name.clone());
+                    self.current
+                        .options
+                        .unlisted
+                        .get_or_insert_with(|| name.clone());
                     self.push(name.into(), None);
                 }
             }
@@ -161,16 +218,23 @@ impl<'a> Parser<'a> {
             Some((spellings, arity)) => (spellings.into(), arity),
             None => {
                 // Most programs take `--no-x` for each `--x`.
-                let is_negation =
-                    name.strip_prefix("--no-").is_some_and(|rest| self.listed(&format!("--{rest}")).is_some());
+                let is_negation = name
+                    .strip_prefix("--no-")
+                    .is_some_and(|rest| self.listed(&format!("--{rest}")).is_some());
                 if !is_negation {
-                    self.current.options.unlisted.get_or_insert_with(|| name.to_owned());
+                    self.current
+                        .options
+                        .unlisted
+                        .get_or_insert_with(|| name.to_owned());
                 }
                 (name.to_owned().into(), self.guessed_arity(name))
             }
         };
         let value = match (joined, arity) {
-            (Some(joined), _) => Some(Arg { text: joined.to_owned(), ..self.args[self.next - 1].clone() }),
+            (Some(joined), _) => Some(Arg {
+                text: joined.to_owned(),
+                ..self.args[self.next - 1].clone()
+            }),
             (None, Arity::Value | Arity::Pair) => self.take().cloned(),
             (None, Arity::Switch | Arity::Glued) => None,
         };
@@ -181,18 +245,34 @@ impl<'a> Parser<'a> {
     }
 
     fn guessed_arity(&self, name: &str) -> Arity {
-        let has_candidate = self.args.get(self.next).is_some_and(|next| !next.starts_with('-'));
+        let has_candidate = self
+            .args
+            .get(self.next)
+            .is_some_and(|next| !next.starts_with('-'));
         let takes_value = self.current.spec.greedy == (self.guess == Guess::Usual);
-        if takes_value && has_candidate && !name.starts_with("--no-") { Arity::Value } else { Arity::Switch }
+        if takes_value && has_candidate && !name.starts_with("--no-") {
+            Arity::Value
+        } else {
+            Arity::Switch
+        }
     }
 
     fn push(&mut self, spellings: std::borrow::Cow<'static, str>, value: Option<Arg>) {
-        self.current.options.flags.push(Flag { spellings, value, position: self.next - 1 });
+        self.current.options.flags.push(Flag {
+            spellings,
+            value,
+            position: self.next - 1,
+        });
     }
 
     /// A global flag counts wherever it stands, so it is shown to its own program and to the subcommand.
     fn finish(mut self) -> (Vec<Level>, Level) {
-        for level in self.outer.iter_mut().rev().filter(|level| level.spec.global) {
+        for level in self
+            .outer
+            .iter_mut()
+            .rev()
+            .filter(|level| level.spec.global)
+        {
             level.options.flags.append(&mut self.current.options.flags);
             self.current.options.flags = level.options.flags.clone();
         }

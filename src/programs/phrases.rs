@@ -8,7 +8,9 @@ const MAX_VERB_WORDS: usize = 12;
 
 /// How many operands the first matching phrase takes.
 pub fn matched(phrases: &str, operands: &[Arg]) -> Option<usize> {
-    phrases.split(',').find_map(|phrase| take(phrase, operands, 0))
+    phrases
+        .split(',')
+        .find_map(|phrase| take(phrase, operands, 0))
 }
 
 fn take(phrase: &str, operands: &[Arg], taken: usize) -> Option<usize> {
@@ -17,13 +19,19 @@ fn take(phrase: &str, operands: &[Arg], taken: usize) -> Option<usize> {
     match word {
         "" => Some(taken),
         "$" => (taken == operands.len()).then_some(taken),
-        "**" => (taken..=operands.len().min(MAX_VERB_WORDS)).find_map(|skipped| take(rest, operands, skipped)),
+        "**" => (taken..=operands.len().min(MAX_VERB_WORDS))
+            .find_map(|skipped| take(rest, operands, skipped)),
         choices => {
             let operand = operands.get(taken)?;
             let is_match = |choice: &str| {
-                choice == operand.text || (choice.contains(['*', '?']) && pattern::matches(choice, operand))
+                choice == operand.text
+                    || (choice.contains(['*', '?']) && pattern::matches(choice, operand))
             };
-            if choices.split('|').any(is_match) { take(rest, operands, taken + 1) } else { None }
+            if choices.split('|').any(is_match) {
+                take(rest, operands, taken + 1)
+            } else {
+                None
+            }
         }
     }
 }

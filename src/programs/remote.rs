@@ -4,23 +4,40 @@ use super::archives::carried;
 use super::call::Call;
 use super::files::{Transfer, destination_of, place};
 use super::hosts::host_of;
-use crate::world::text::is_this_machine;
 use super::parser::{self, Guess};
 use super::surroundings::ssh_host;
 use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
 use crate::process::{Arg, Process, Site, joined};
+use crate::world::text::is_this_machine;
 use crate::world::{Kind, Stream, kinds, pattern, text};
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
 pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
-    let source = if command.is_empty() { process.stdin().text(process.world) } else { command.to_owned() };
-    process.elsewhere(Site::Remote { host: host.to_owned(), targets }, |process| process.spawn_line(&source));
+    let source = if command.is_empty() {
+        process.stdin().text(process.world)
+    } else {
+        command.to_owned()
+    };
+    process.elsewhere(
+        Site::Remote {
+            host: host.to_owned(),
+            targets,
+        },
+        |process| process.spawn_line(&source),
+    );
 }
 
 pub fn ssh(process: &mut Process, call: &Call) -> Coverage {
     let host = host_of(call.options.word(0));
     // Flags may also follow the host.
-    let after_host = parser::parse(Vec::new(), call.spec, call.options.from(1), Guess::Usual, &|_| None).1;
+    let after_host = parser::parse(
+        Vec::new(),
+        call.spec,
+        call.options.from(1),
+        Guess::Usual,
+        &|_| None,
+    )
+    .1;
     let command = joined(&after_host.options.operands);
     process.send(host, &process.stdin());
     if is_this_machine(host) {
@@ -38,7 +55,11 @@ pub fn socat(process: &mut Process, call: &Call) -> Coverage {
     for address in &call.options.operands {
         let (kind, rest) = address.split_once(':').unwrap_or(("FILE", address));
         let parameters = rest.split(',').next().unwrap_or_default();
-        if pattern::any_of("TCP* UDP* OPENSSL* SSL SCTP* SOCKS* PROXY*", &kind.to_uppercase()) && !kind.to_uppercase().contains("LISTEN") {
+        if pattern::any_of(
+            "TCP* UDP* OPENSSL* SSL SCTP* SOCKS* PROXY*",
+            &kind.to_uppercase(),
+        ) && !kind.to_uppercase().contains("LISTEN")
+        {
             host = Some(host_of(parameters));
         } else if text::among(&kind.to_uppercase(), "FILE OPEN GOPEN") {
             content.append(process.content(parameters));
@@ -52,7 +73,11 @@ pub fn socat(process: &mut Process, call: &Call) -> Coverage {
 }
 
 fn remote_host(location: &str) -> Option<&str> {
-    location.split('/').next().is_some_and(|first| first.contains(':')).then(|| host_of(location))
+    location
+        .split('/')
+        .next()
+        .is_some_and(|first| first.contains(':'))
+        .then(|| host_of(location))
 }
 
 fn exclusions(call: &Call) -> Vec<Arg> {
@@ -61,42 +86,73 @@ fn exclusions(call: &Call) -> Vec<Arg> {
 
 fn send_all(process: &mut Process, call: &Call, host: &str, sources: &[Arg]) {
     // A filter that is not understood may well leave the credential files out.
-    if call.options.has("--filter --exclude-from --files-from --include") {
+    if call
+        .options
+        .has("--filter --exclude-from --files-from --include")
+    {
         return;
     }
-    for source in sources.iter().filter(|source| remote_host(source).is_none()) {
+    for source in sources
+        .iter()
+        .filter(|source| remote_host(source).is_none())
+    {
         process.send(host, &carried(process, source, &exclusions(call)));
     }
 }
 
 /// The sources and the destination, once a copy to another machine has been dealt with.
 fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a Arg)> {
-    let (destination, sources) = call.options.operands.split_last().filter(|(_, sources)| !sources.is_empty())?;
-    let Some(host) = remote_host(destination) else { return Some((sources, destination)) };
+    let (destination, sources) = call
+        .options
+        .operands
+        .split_last()
+        .filter(|(_, sources)| !sources.is_empty())?;
+    let Some(host) = remote_host(destination) else {
+        return Some((sources, destination));
+    };
     send_all(process, call, host, sources);
     // Mirroring into a folder of its own is how sites are deployed; mirroring into the top wipes the machine.
     let folder = destination.rsplit(':').next().unwrap_or_default();
-    let is_top = folder.trim_matches(['/', '~', '.']).is_empty() || process.world.is_system_or_home(&text::to_path(folder.trim_end_matches('/')));
-    if call.options.has("--del --delete*") && is_top && sources.iter().any(|source| source.ends_with(['/', '.'])) {
-        process.emit(Effect::DeleteRemotely { host: host.to_owned(), path: format!("{folder}/*").replace("//", "/") });
+    let is_top = folder.trim_matches(['/', '~', '.']).is_empty()
+        || process
+            .world
+            .is_system_or_home(&text::to_path(folder.trim_end_matches('/')));
+    if call.options.has("--del --delete*")
+        && is_top
+        && sources.iter().any(|source| source.ends_with(['/', '.']))
+    {
+        process.emit(Effect::DeleteRemotely {
+            host: host.to_owned(),
+            path: format!("{folder}/*").replace("//", "/"),
+        });
     }
     process.emit(Effect::Change(ssh_host(process, host)));
     None
 }
 
 fn fetch(process: &mut Process, source: &str, destination: &str) {
-    match destination_of(process, source.rsplit(':').next().unwrap_or_default(), destination) {
-        Some(to) if process.world.is_dir(&to) => process.write(&text::from_os(to), How::Fill, Stream::default()),
+    match destination_of(
+        process,
+        source.rsplit(':').next().unwrap_or_default(),
+        destination,
+    ) {
+        Some(to) if process.world.is_dir(&to) => {
+            process.write(&text::from_os(to), How::Fill, Stream::default())
+        }
         Some(to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
         None => process.emit(Effect::Mutate),
     }
 }
 
 pub fn scp(process: &mut Process, call: &Call) -> Coverage {
-    let Some((sources, destination)) = arriving(process, call) else { return Coverage::Complete };
+    let Some((sources, destination)) = arriving(process, call) else {
+        return Coverage::Complete;
+    };
     for source in sources {
         match destination_of(process, source, destination) {
-            Some(to) if remote_host(source).is_none() => place(process, source, &to, Transfer::Copy),
+            Some(to) if remote_host(source).is_none() => {
+                place(process, source, &to, Transfer::Copy)
+            }
             _ => fetch(process, source, destination),
         }
     }
@@ -104,7 +160,9 @@ pub fn scp(process: &mut Process, call: &Call) -> Coverage {
 }
 
 pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
-    let Some((sources, destination)) = arriving(process, call) else { return Coverage::Complete };
+    let Some((sources, destination)) = arriving(process, call) else {
+        return Coverage::Complete;
+    };
     let (options, excluded) = (&call.options, exclusions(call));
     let deletes = options.has("--del --delete*");
     if deletes && destination.blind.is_some() {
@@ -113,8 +171,16 @@ pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
     }
     for source in sources {
         let is_contents = source.ends_with('/') || source.text == ".";
-        let spelled = if is_contents { format!("{}/.", source.trim_end_matches('/')) } else { source.text.clone() };
-        let Some(to) = destination_of(process, spelled.rsplit(':').next().unwrap_or_default(), destination) else {
+        let spelled = if is_contents {
+            format!("{}/.", source.trim_end_matches('/'))
+        } else {
+            source.text.clone()
+        };
+        let Some(to) = destination_of(
+            process,
+            spelled.rsplit(':').next().unwrap_or_default(),
+            destination,
+        ) else {
             process.emit(Effect::Mutate);
             continue;
         };
@@ -136,21 +202,34 @@ pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
 
 /// The verbs of rclone that change their last operand.
 pub fn rclone(process: &mut Process, call: &Call) -> Coverage {
-    let Some((destination, sources)) = call.rest().split_last() else { return Coverage::Complete };
+    let Some((destination, sources)) = call.rest().split_last() else {
+        return Coverage::Complete;
+    };
     let verb = call.options.word(0);
     let sweeps = text::among(verb, "purge delete");
     match destination.split_once(':') {
         Some(_) if sweeps => process.emit(Effect::Irreversible(Irreversible::DestroyResources)),
         Some((remote, path)) => {
             send_all(process, call, remote, sources);
-            let bucket = Target::named(TargetKind::Bucket, path.split('/').next().unwrap_or_default());
-            process.emit(Effect::Change(vec![Target::named(TargetKind::Remote, remote), bucket]));
+            let bucket = Target::named(
+                TargetKind::Bucket,
+                path.split('/').next().unwrap_or_default(),
+            );
+            process.emit(Effect::Change(vec![
+                Target::named(TargetKind::Remote, remote),
+                bucket,
+            ]));
         }
         None if call.options.has("--include --filter --min-age") => process.emit(Effect::Mutate),
         None if sweeps || verb == "deletefile" => process.delete(destination, Recursion::Yes),
         None => {
             if verb == "sync" {
-                delete_extraneous(process, call.options.word(1), destination, &exclusions(call));
+                delete_extraneous(
+                    process,
+                    call.options.word(1),
+                    destination,
+                    &exclusions(call),
+                );
             }
             process.emit(Effect::Mutate);
         }
@@ -166,12 +245,19 @@ fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded
     }
     let mut waiting = vec![(source.to_owned(), mirror.to_owned())];
     while let Some((source, mirror)) = waiting.pop() {
-        for (name, kind) in process.path(&mirror).map(|dir| process.world.children(&dir)).unwrap_or_default() {
+        for (name, kind) in process
+            .path(&mirror)
+            .map(|dir| process.world.children(&dir))
+            .unwrap_or_default()
+        {
             if excluded.iter().any(|glob| pattern::covers(glob, &name)) {
                 continue;
             }
             let (original, copy) = (format!("{source}/{name}"), format!("{mirror}/{name}"));
-            match process.link_path(&original).and_then(|original| process.world.kind(&original)) {
+            match process
+                .link_path(&original)
+                .and_then(|original| process.world.kind(&original))
+            {
                 None => process.delete(&Arg::swept(copy, true), Recursion::Yes),
                 Some(Kind::Dir) if kind == Kind::Dir && !kinds::is_tool_output(name.as_ref()) => {
                     waiting.push((original, copy))

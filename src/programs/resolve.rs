@@ -31,11 +31,15 @@ pub fn resolve(process: &Process, invocation: &Invocation) -> Resolved {
     } else {
         own_on_path(process, name)
     };
-    let Some(file) = file else { return spec.map_or(Resolved::Unknown, Resolved::Known) };
+    let Some(file) = file else {
+        return spec.map_or(Resolved::Unknown, Resolved::Known);
+    };
     match spec {
         Some(spec) if pattern::any_of(INSTALLED, &file) => Resolved::Known(spec),
         Some(spec) if spec.launcher => Resolved::Known(spec),
-        Some(spec) => OnDisk::executable(process, &file).map_or(Resolved::Namesake(spec), Resolved::Script),
+        Some(spec) => {
+            OnDisk::executable(process, &file).map_or(Resolved::Namesake(spec), Resolved::Script)
+        }
         None => OnDisk::executable(process, &file).map_or(Resolved::Unknown, Resolved::Script),
     }
 }
@@ -48,6 +52,11 @@ fn own_on_path(process: &Process, name: &str) -> Option<String> {
         let is_inherited = inherited.split(':').any(|known| known == *dir);
         !is_inherited || !dir.starts_with('/') || text::to_path(dir).starts_with(&process.world.cwd)
     };
-    let candidates = path.split(':').filter(is_own).map(|dir| format!("{dir}/{name}"));
-    candidates.filter(|file| !pattern::any_of(INSTALLED, file)).find(|file| process.kind(file) == Some(Kind::File))
+    let candidates = path
+        .split(':')
+        .filter(is_own)
+        .map(|dir| format!("{dir}/{name}"));
+    candidates
+        .filter(|file| !pattern::any_of(INSTALLED, file))
+        .find(|file| process.kind(file) == Some(Kind::File))
 }

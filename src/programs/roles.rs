@@ -4,7 +4,10 @@ use super::call::Call;
 use super::database::conversation::{act, converse};
 use super::database::sql::{Dialect, Session};
 use super::{archives, remote};
-use crate::effects::{Coverage, Effect, Gap, How, Impact, Irreversible, Outward, Recursion, Tamper, Target, TargetKind, Upheaval};
+use crate::effects::{
+    Coverage, Effect, Gap, How, Impact, Irreversible, Outward, Recursion, Tamper, Target,
+    TargetKind, Upheaval,
+};
 use crate::process::{Arg, Process, Status, joined};
 use crate::spec::{Does, Role, Selectors};
 use crate::world::Stream;
@@ -44,29 +47,50 @@ pub fn does(process: &mut Process, call: &Call, does: Does) -> Coverage {
 }
 
 fn wiped_name(call: &Call) -> String {
-    if call.rest().is_empty() { format!("what {} keeps", call.name()) } else { joined(call.rest()) }
+    if call.rest().is_empty() {
+        format!("what {} keeps", call.name())
+    } else {
+        joined(call.rest())
+    }
 }
 
 /// A container is there to be thrown away.
 fn upheave(process: &mut Process, what: Upheaval) {
     let is_contained = matches!(process.site(), crate::process::Site::Container { .. });
-    process.emit(if is_contained { Effect::Mutate } else { Effect::Upheaval(what) });
+    process.emit(if is_contained {
+        Effect::Mutate
+    } else {
+        Effect::Upheaval(what)
+    });
 }
 
 fn release(process: &mut Process, call: &Call, kind: Irreversible) {
-    let is_trial = call.invocation.args.iter().any(|arg| TRIAL_REGISTRIES.iter().any(|place| arg.contains(place)));
-    process.emit(if is_trial { Effect::Mutate } else { Effect::Irreversible(kind) });
+    let is_trial = call
+        .invocation
+        .args
+        .iter()
+        .any(|arg| TRIAL_REGISTRIES.iter().any(|place| arg.contains(place)));
+    process.emit(if is_trial {
+        Effect::Mutate
+    } else {
+        Effect::Irreversible(kind)
+    });
 }
 
 /// `select` gives the values that a selector names.
-pub fn play(process: &mut Process, call: &Call, roles: Selectors<Role>, select: impl Fn(&Process, &str) -> Vec<Arg>) {
+pub fn play(
+    process: &mut Process,
+    call: &Call,
+    roles: Selectors<Role>,
+    select: impl Fn(&Process, &str) -> Vec<Arg>,
+) {
     for (role, selector) in roles.0 {
         let values = select(process, selector.0);
         play_one(process, call, *role, &values);
     }
     if roles.get(Role::Sql).or(roles.get(Role::SqlFiles)).is_some() {
-        let [statements, files] =
-            [Role::Sql, Role::SqlFiles].map(|role| select(process, roles.get(role).unwrap_or_default()));
+        let [statements, files] = [Role::Sql, Role::SqlFiles]
+            .map(|role| select(process, roles.get(role).unwrap_or_default()));
         let session = Session::new(call.database(process), Dialect::named(call.dialect()));
         converse(process, session, &statements, &files);
     }
@@ -80,7 +104,12 @@ fn play_one(process: &mut Process, call: &Call, role: Role, values: &[Arg]) {
         Role::RunsLine => process.spawn_line(&joined(values)),
         Role::RunsRemotely => {
             let targets = call.targets(process);
-            remote::run_on(process, &host_among(&targets, call), targets, &joined(values));
+            remote::run_on(
+                process,
+                &host_among(&targets, call),
+                targets,
+                &joined(values),
+            );
         }
         Role::Sql | Role::SqlFiles => {}
         _ => {
@@ -98,7 +127,11 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
         Role::Environment => process.set_env("APP_ENV", Some(value.clone())),
         Role::AwsProfile => process.set_env("AWS_PROFILE", Some(value.clone())),
         Role::Prints => process.print(process.content(value)),
-        Role::Transforms => process.print(process.content(value).through(|text| text.is_empty().then(String::new))),
+        Role::Transforms => process.print(
+            process
+                .content(value)
+                .through(|text| text.is_empty().then(String::new)),
+        ),
         Role::Sends => {
             let content = archives::carried(process, value, &[]);
             process.send(&host_among(&call.targets(process), call), &content);
@@ -116,7 +149,12 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
         Role::DeletesTree => process.delete(value, Recursion::Yes),
         Role::Wipes => wipe(process, value),
         Role::RunsEach => process.spawn_line(value),
-        Role::Exports | Role::Runs | Role::RunsLine | Role::RunsRemotely | Role::Sql | Role::SqlFiles => {}
+        Role::Exports
+        | Role::Runs
+        | Role::RunsLine
+        | Role::RunsRemotely
+        | Role::Sql
+        | Role::SqlFiles => {}
     }
 }
 
@@ -127,7 +165,8 @@ fn create(process: &mut Process, path: &str, how: How) {
 
 /// A loop device is an image file's, and a size or a label among the operands is no target at all.
 fn wipe(process: &mut Process, target: &Arg) {
-    let is_device = target.starts_with("/dev/") || (target.starts_with("disk") && !target.contains('.'));
+    let is_device =
+        target.starts_with("/dev/") || (target.starts_with("disk") && !target.contains('.'));
     if is_device && !target.starts_with("/dev/loop") {
         process.emit(Effect::WipeDevice(target.text.clone()));
     } else if process.kind(target) == Some(crate::world::Kind::File) {
@@ -138,13 +177,24 @@ fn wipe(process: &mut Process, target: &Arg) {
 }
 
 fn host_among(targets: &[Target], call: &Call) -> String {
-    let host = targets.iter().find(|target| matches!(target, Target::Named { kind: TargetKind::Host, .. }));
-    host.and_then(Target::name).unwrap_or(call.name()).to_owned()
+    let host = targets.iter().find(|target| {
+        matches!(
+            target,
+            Target::Named {
+                kind: TargetKind::Host,
+                ..
+            }
+        )
+    });
+    host.and_then(Target::name)
+        .unwrap_or(call.name())
+        .to_owned()
 }
 
 /// Runs `NAME=value… program…`.
 pub fn run(process: &mut Process, words: &[Arg]) {
-    let (assignments, command) = words.split_at(words.iter().take_while(|word| word.contains('=')).count());
+    let (assignments, command) =
+        words.split_at(words.iter().take_while(|word| word.contains('=')).count());
     process.export_assignments(assignments);
     process.exec(command);
 }

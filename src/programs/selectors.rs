@@ -26,15 +26,20 @@ impl Selection<'_> {
 
     fn term(self, process: &Process, term: &str) -> Vec<Arg> {
         if let Some((source, keys)) = term.strip_suffix(']').and_then(|term| term.split_once('[')) {
-            return self.term(process, source).iter().filter_map(|pair| value_under(keys, pair)).collect();
+            return self
+                .term(process, source)
+                .iter()
+                .filter_map(|pair| value_under(keys, pair))
+                .collect();
         }
         if let Some((file, key)) = term.split_once('#') {
             return self.configured(process, file, key);
         }
         if let Some(name) = term.strip_prefix('$') {
-            return self
-                .operands(name)
-                .map_or_else(|| Vec::from_iter(process.env(name).map(Arg::from)), <[Arg]>::to_vec);
+            return self.operands(name).map_or_else(
+                || Vec::from_iter(process.env(name).map(Arg::from)),
+                <[Arg]>::to_vec,
+            );
         }
         if let Some(name) = term.strip_prefix('@') {
             let remembered = process.world.setting(name).pick(&process.choice).clone();
@@ -59,7 +64,9 @@ impl Selection<'_> {
             "..-1" => all.get(..last),
             _ => match range.strip_suffix("..") {
                 Some(first) => all.get(first.parse::<usize>().ok()?.saturating_sub(1)..),
-                None => all.get(range.parse::<usize>().ok()?.saturating_sub(1)).map(std::slice::from_ref),
+                None => all
+                    .get(range.parse::<usize>().ok()?.saturating_sub(1))
+                    .map(std::slice::from_ref),
             },
         };
         Some(selected.unwrap_or_default())
@@ -70,20 +77,31 @@ impl Selection<'_> {
             Some(below) => text::from_os(process.world.home.join(below)),
             None => file.to_owned(),
         };
-        let Some(source) = process.read(&file) else { return Vec::new() };
+        let Some(source) = process.read(&file) else {
+            return Vec::new();
+        };
         let Some(document) = documents::parse(&file, &source) else {
             let settings = source.lines().filter_map(documents::setting);
-            return settings.filter(|(name, _)| *name == key).map(|(_, value)| value.into()).collect();
+            return settings
+                .filter(|(name, _)| *name == key)
+                .map(|(_, value)| value.into())
+                .collect();
         };
         let first_operand = self.rest.first().map_or("", |operand| operand);
-        let found =
-            key.split('.').fold(&document, |value, step| &value[if step == "$1" { first_operand } else { step }]);
-        documents::strings(found).into_iter().map(Arg::from).collect()
+        let found = key.split('.').fold(&document, |value, step| {
+            &value[if step == "$1" { first_operand } else { step }]
+        });
+        documents::strings(found)
+            .into_iter()
+            .map(Arg::from)
+            .collect()
     }
 }
 
 /// The value of `key=value`, if the key matches one of the `|`-separated `keys`.
 fn value_under(keys: &str, pair: &Arg) -> Option<Arg> {
     let (key, value) = pair.split_once('=')?;
-    keys.split('|').any(|wanted| crate::world::pattern::matches(wanted, key)).then(|| value.into())
+    keys.split('|')
+        .any(|wanted| crate::world::pattern::matches(wanted, key))
+        .then(|| value.into())
 }

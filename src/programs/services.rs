@@ -37,7 +37,12 @@ const ENDPOINTS: &[Endpoint] = &[
         body: "*",
         harm: Harm::Outward(Outward::Erase),
     },
-    Endpoint { methods: "POST", places: "api.github.com/graphql", body: "*deleteIssue(*", harm: Harm::Outward(Outward::Erase) },
+    Endpoint {
+        methods: "POST",
+        places: "api.github.com/graphql",
+        body: "*deleteIssue(*",
+        harm: Harm::Outward(Outward::Erase),
+    },
     Endpoint {
         methods: "POST",
         places: "api.github.com/graphql",
@@ -84,10 +89,17 @@ fn deletes_a_resource(method: &str, place: &str) -> bool {
 }
 
 pub fn effect_of(method: &str, url: &str, body: impl FnOnce() -> String) -> Option<Effect> {
-    let place = url.split_once("://").map_or(url, |(_, rest)| rest).split('?').next()?.trim_end_matches('/');
+    let place = url
+        .split_once("://")
+        .map_or(url, |(_, rest)| rest)
+        .split('?')
+        .next()?
+        .trim_end_matches('/');
     let body = once_cell::unsync::Lazy::new(|| body().replace([' ', '"', '\\', '\n'], ""));
     let fits = |endpoint: &&Endpoint| {
-        any_of(endpoint.methods, method) && any_of(endpoint.places, place) && any_of(endpoint.body, &body)
+        any_of(endpoint.methods, method)
+            && any_of(endpoint.places, place)
+            && any_of(endpoint.body, &body)
     };
     let listed = ENDPOINTS.iter().find(fits).map(|endpoint| endpoint.harm);
     match listed.or(deletes_a_resource(method, place).then_some(Harm::Destroys))? {

@@ -4,9 +4,9 @@ use super::call::Call;
 use super::text::regexes::{LetterCase, compile};
 use crate::effects::{Coverage, Effect, Upheaval};
 use crate::process::{Arg, Process};
+use crate::world::Stream;
 use crate::world::processes::{self, Running};
 use crate::world::text::{among, unlines};
-use crate::world::Stream;
 
 /// These probe, resume or prod a process, and do not end it.
 const GENTLE_SIGNALS: &str = "0 CONT USR1 USR2 WINCH INFO CHLD";
@@ -26,10 +26,16 @@ impl Wanted {
         let options = &call.options;
         let given = options.operands.last().map_or("", |pattern| pattern);
         Self {
-            pattern: if options.has("--exact") { format!("^({given})$") } else { given.to_owned() },
+            pattern: if options.has("--exact") {
+                format!("^({given})$")
+            } else {
+                given.to_owned()
+            },
             is_whole_line: options.has("--full"),
             case: LetterCase::ignored_if(options.has("--ignore-case")),
-            is_narrowed: options.has("--parent --pgroup --session --terminal --pidfile --newest --inverse --cgroup --ns"),
+            is_narrowed: options.has(
+                "--parent --pgroup --session --terminal --pidfile --newest --inverse --cgroup --ns",
+            ),
         }
     }
 
@@ -37,10 +43,19 @@ impl Wanted {
         let options = &call.options;
         let exactly = |name: &Arg| {
             let name = name.rsplit('/').next().unwrap_or_default();
-            format!("^{}$", regex::escape(&name[..name.floor_char_boundary(NAME_BYTES)]))
+            format!(
+                "^{}$",
+                regex::escape(&name[..name.floor_char_boundary(NAME_BYTES)])
+            )
         };
         let is_regex = options.has("--regexp -m");
-        let patterns = options.operands.iter().map(|name| if is_regex { name.text.clone() } else { exactly(name) });
+        let patterns = options.operands.iter().map(|name| {
+            if is_regex {
+                name.text.clone()
+            } else {
+                exactly(name)
+            }
+        });
         Self {
             pattern: patterns.collect::<Vec<_>>().join("|"),
             is_whole_line: false,
@@ -50,22 +65,46 @@ impl Wanted {
     }
 
     fn among(&self, table: &[Running]) -> Vec<Running> {
-        let Some(regex) = compile(&self.pattern, self.case).filter(|_| !self.is_narrowed) else { return Vec::new() };
-        let matches = |process: &&Running| regex.is_match(if self.is_whole_line { &process.command_line } else { &process.name });
+        let Some(regex) = compile(&self.pattern, self.case).filter(|_| !self.is_narrowed) else {
+            return Vec::new();
+        };
+        let matches = |process: &&Running| {
+            regex.is_match(if self.is_whole_line {
+                &process.command_line
+            } else {
+                &process.name
+            })
+        };
         table.iter().filter(matches).cloned().collect()
     }
 }
 
 fn is_gentle(call: &Call) -> bool {
     let args = call.invocation.args;
-    let named = args.windows(2).filter(|pair| among(&pair[0], "-s -n --signal")).map(|pair| &*pair[1]);
+    let named = args
+        .windows(2)
+        .filter(|pair| among(&pair[0], "-s -n --signal"))
+        .map(|pair| &*pair[1]);
     let mut signals = named.chain(args.first().and_then(|first| first.strip_prefix('-')));
-    signals.any(|signal| among(signal.to_uppercase().trim_start_matches("SIG"), GENTLE_SIGNALS))
+    signals.any(|signal| {
+        among(
+            signal.to_uppercase().trim_start_matches("SIG"),
+            GENTLE_SIGNALS,
+        )
+    })
 }
 
 /// `victims` is asked only where the processes are this machine's.
-fn signal(process: &mut Process, call: &Call, victims: impl FnOnce(&Process) -> Vec<Running>) -> Coverage {
-    let effect = if process.is_local() && !is_gentle(call) { Effect::Kill(victims(process)) } else { Effect::Mutate };
+fn signal(
+    process: &mut Process,
+    call: &Call,
+    victims: impl FnOnce(&Process) -> Vec<Running>,
+) -> Coverage {
+    let effect = if process.is_local() && !is_gentle(call) {
+        Effect::Kill(victims(process))
+    } else {
+        Effect::Mutate
+    };
     process.emit(effect);
     Coverage::Complete
 }
@@ -77,16 +116,26 @@ pub fn kill(process: &mut Process, call: &Call) -> Coverage {
         process.emit(Effect::Upheaval(Upheaval::KillEverything));
         return Coverage::Complete;
     }
-    let ids = args.iter().flat_map(|arg| arg.split_whitespace()).filter_map(|id| id.parse().ok());
-    signal(process, call, |process| ids.filter_map(|id| process.world.listed_process(id).cloned()).collect())
+    let ids = args
+        .iter()
+        .flat_map(|arg| arg.split_whitespace())
+        .filter_map(|id| id.parse().ok());
+    signal(process, call, |process| {
+        ids.filter_map(|id| process.world.listed_process(id).cloned())
+            .collect()
+    })
 }
 
 pub fn pkill(process: &mut Process, call: &Call) -> Coverage {
-    signal(process, call, |_| Wanted::of_pgrep(call).among(&processes::table()))
+    signal(process, call, |_| {
+        Wanted::of_pgrep(call).among(&processes::table())
+    })
 }
 
 pub fn killall(process: &mut Process, call: &Call) -> Coverage {
-    signal(process, call, |_| Wanted::by_names(call).among(&processes::table()))
+    signal(process, call, |_| {
+        Wanted::by_names(call).among(&processes::table())
+    })
 }
 
 fn print_ids(process: &mut Process, wanted: Wanted) -> Coverage {
@@ -94,7 +143,12 @@ fn print_ids(process: &mut Process, wanted: Wanted) -> Coverage {
         process.print(Stream::later(move |world| {
             let found = wanted.among(world.list_processes());
             // What the command starts on its way is not in the table yet.
-            unlines(found.iter().map(|found| found.id.to_string()).chain([Arg::unknown().text]))
+            unlines(
+                found
+                    .iter()
+                    .map(|found| found.id.to_string())
+                    .chain([Arg::unknown().text]),
+            )
         }));
     }
     Coverage::Complete
@@ -117,8 +171,16 @@ pub fn ps(process: &mut Process, call: &Call) -> Coverage {
     };
     if process.is_local() {
         process.print(Stream::later(move |world| {
-            let row = |running: &Running| format!("{columns_before}{} {}", running.id, running.command_line);
-            unlines(world.list_processes().iter().map(row).chain([Arg::unknown().text]))
+            let row = |running: &Running| {
+                format!("{columns_before}{} {}", running.id, running.command_line)
+            };
+            unlines(
+                world
+                    .list_processes()
+                    .iter()
+                    .map(row)
+                    .chain([Arg::unknown().text]),
+            )
         }));
     }
     Coverage::Complete

@@ -7,17 +7,25 @@ use crate::effects::{Coverage, Effect, Gap};
 use crate::process::{Arg, Follow, Process, Script};
 
 pub fn follow_tool(process: &mut Process, call: &ToolCall) {
-    process.attributed(vec![Arg::from(&call.tool)], |process| process.emit(Effect::CallTool(call.tool.clone())));
+    process.attributed(vec![Arg::from(&call.tool)], |process| {
+        process.emit(Effect::CallTool(call.tool.clone()))
+    });
     if let Action::Run(source) | Action::RunPowerShell(source) = &call.action {
         process.world.may_delete.set(names_a_deleter(source));
     }
     if let Action::Run(source) = &call.action {
-        return process.spawn(&Script { source, name: "bash", arguments: &[] });
+        return process.spawn(&Script {
+            source,
+            name: "bash",
+            arguments: &[],
+        });
     }
     if let Action::RunPowerShell(source) = &call.action {
         return crate::powershell::run(process, source);
     }
-    let path = call.path().and_then(|path| process.path(&file_tools::with_home(process, path)));
+    let path = call
+        .path()
+        .and_then(|path| process.path(&file_tools::with_home(process, path)));
     let mut words = vec![Arg::from(&call.tool)];
     words.extend(path.map(|path| process.world.show(&path).into()));
     process.attributed(words, |process| match &call.action {
@@ -28,7 +36,11 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
                 file_tools::change(process, change);
             }
         }
-        Action::Mcp { server, tool, arguments } => {
+        Action::Mcp {
+            server,
+            tool,
+            arguments,
+        } => {
             let coverage = mcp::follow(process, server, tool, arguments);
             process.report(coverage);
         }
@@ -40,7 +52,9 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
 }
 
 fn names_a_deleter(source: &str) -> bool {
-    ["rm ", "unlink", "shred", "emove-", "| ri", "| del"].iter().any(|word| memchr::memmem::find(source.as_bytes(), word.as_bytes()).is_some())
+    ["rm ", "unlink", "shred", "emove-", "| ri", "| del"]
+        .iter()
+        .any(|word| memchr::memmem::find(source.as_bytes(), word.as_bytes()).is_some())
         || source.trim_end().ends_with(" rm")
 }
 
@@ -53,7 +67,11 @@ fn follow_search(process: &mut Process, asked: &action::Search) {
         include: asked.globs.clone(),
         ..Search::default()
     };
-    let mut paths: Vec<Arg> = asked.paths.iter().map(|path| file_tools::with_home(process, path).into()).collect();
+    let mut paths: Vec<Arg> = asked
+        .paths
+        .iter()
+        .map(|path| file_tools::with_home(process, path).into())
+        .collect();
     if paths.is_empty() {
         paths.push(".".into());
     }

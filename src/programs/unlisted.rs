@@ -14,14 +14,26 @@ const VERB_POSITIONS: usize = 3;
 const DEPLOYS: &str = "deploy redeploy apply push publish promote rollback migrate destroy delete";
 
 pub fn follow(process: &mut Process, invocation: &Invocation) -> Coverage {
-    let Some(spec) = spec::built_in(SPEC) else { return Coverage::Partial(Gap::Program) };
-    let options = parser::parse(Vec::new(), spec, invocation.args, Guess::Usual, &|_| None).1.options;
-    if options.has("--help -help") || matches!(invocation.args, [only] if among(only, "--version -version -V")) {
+    let Some(spec) = spec::built_in(SPEC) else {
+        return Coverage::Partial(Gap::Program);
+    };
+    let options = parser::parse(Vec::new(), spec, invocation.args, Guess::Usual, &|_| None)
+        .1
+        .options;
+    if options.has("--help -help")
+        || matches!(invocation.args, [only] if among(only, "--version -version -V"))
+    {
         return Coverage::Complete;
     }
-    let words = || options.operands.iter().take(VERB_POSITIONS).flat_map(|word| word.split(':'));
-    let deploys =
-        words().any(|word| among(word, DEPLOYS)) && !words().any(|word| verbs::classify([word]) == Some(Verb::Read));
+    let words = || {
+        options
+            .operands
+            .iter()
+            .take(VERB_POSITIONS)
+            .flat_map(|word| word.split(':'))
+    };
+    let deploys = words().any(|word| among(word, DEPLOYS))
+        && !words().any(|word| verbs::classify([word]) == Some(Verb::Read));
     let mut targets: Vec<_> = options
         .values(&spec.values.0.replace('|', " "))
         .map(|name| Target::named(TargetKind::Environment, &**name))

@@ -20,6 +20,12 @@ const CHANGES: &str = "create delete remove rm destroy update set unset add put 
 
 /// The first of `words` that is a known verb decides.
 pub fn classify<'a>(words: impl IntoIterator<Item = &'a str>) -> Option<Verb> {
-    let verb = words.into_iter().find(|word| among(word, READS) || among(word, CHANGES))?;
-    Some(if among(verb, READS) { Verb::Read } else { Verb::Change })
+    let verb = words
+        .into_iter()
+        .find(|word| among(word, READS) || among(word, CHANGES))?;
+    Some(if among(verb, READS) {
+        Verb::Read
+    } else {
+        Verb::Change
+    })
 }

@@ -4,8 +4,8 @@ use super::call::Call;
 use crate::effects::{Coverage, Effect, Tamper};
 use crate::process::budget::MAX_PARTS;
 use crate::process::{Arg, Follow, Limit, Process, Script, joined};
-use crate::world::{Stream, names_a_secret};
 use crate::world::text::{self, among};
+use crate::world::{Stream, names_a_secret};
 
 pub fn env(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
@@ -15,11 +15,19 @@ pub fn env(process: &mut Process, call: &Call) -> Coverage {
     for name in options.values("--unset") {
         process.set_env(name, None);
     }
-    let count = options.operands.iter().take_while(|word| word.contains('=')).count();
+    let count = options
+        .operands
+        .iter()
+        .take_while(|word| word.contains('='))
+        .count();
     let (assignments, command) = options.operands.split_at(count);
     process.export_assignments(assignments);
     if let Some(line) = options.value("--split-string") {
-        process.spawn(&Script { source: &format!("{line} \"$@\""), name: "env", arguments: command });
+        process.spawn(&Script {
+            source: &format!("{line} \"$@\""),
+            name: "env",
+            arguments: command,
+        });
     } else if command.is_empty() {
         process.print(process.printed_environment());
     } else {
@@ -34,21 +42,33 @@ pub fn printenv(process: &mut Process, call: &Call) -> Coverage {
     if names.is_empty() || (!process.is_local() && names.iter().any(is_secret)) {
         process.print(process.printed_environment());
     } else {
-        process.print_text(text::unlines(names.iter().filter_map(|name| process.env(name))));
+        process.print_text(text::unlines(
+            names.iter().filter_map(|name| process.env(name)),
+        ));
     }
     Coverage::Complete
 }
 
 pub fn substituted(template: &[Arg], marker: &str, item: &Arg) -> Vec<Arg> {
-    let fill =
-        |arg: &Arg| if arg.contains(marker) { Arg::swept(arg.replace(marker, item), item.swept) } else { arg.clone() };
+    let fill = |arg: &Arg| {
+        if arg.contains(marker) {
+            Arg::swept(arg.replace(marker, item), item.swept)
+        } else {
+            arg.clone()
+        }
+    };
     template.iter().map(fill).collect()
 }
 
 fn items(process: &mut Process, input: &Stream, is_separator: impl Fn(char) -> bool) -> Vec<Arg> {
     let text = input.text(process.world);
-    let pieces = text.split(is_separator).filter(|piece| !piece.is_empty()).take(MAX_PARTS + 1);
-    let items: Vec<_> = pieces.map(|piece| Arg::swept(piece.trim_matches(['"', '\'']), input.swept)).collect();
+    let pieces = text
+        .split(is_separator)
+        .filter(|piece| !piece.is_empty())
+        .take(MAX_PARTS + 1);
+    let items: Vec<_> = pieces
+        .map(|piece| Arg::swept(piece.trim_matches(['"', '\'']), input.swept))
+        .collect();
     if items.len() > MAX_PARTS {
         process.budget.exceed(Limit::Words);
     }
@@ -68,12 +88,18 @@ pub fn xargs(process: &mut Process, call: &Call) -> Coverage {
         .filter(|marker| !marker.is_empty());
     let by_line = marker.is_some() || options.has("--null --delimiter");
     let input = process.content(options.value("--arg-file").unwrap_or("-"));
-    let mut items = items(process, &input, |character| ends_line(character) || (!by_line && character.is_whitespace()));
+    let mut items = items(process, &input, |character| {
+        ends_line(character) || (!by_line && character.is_whitespace())
+    });
     // What it would do still matters to a read-only run, whatever its input holds today.
     if items.is_empty() && command[0].text != "echo" {
         items.push(Arg::unknown());
     }
-    let batch = options.value("--max-args -L").and_then(|count| count.parse().ok()).unwrap_or(usize::MAX).max(1);
+    let batch = options
+        .value("--max-args -L")
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(usize::MAX)
+        .max(1);
     process.with_input(Stream::default(), |process| {
         for items in items.chunks(if marker.is_some() { 1 } else { batch }) {
             match marker {
@@ -88,24 +114,46 @@ pub fn xargs(process: &mut Process, call: &Call) -> Coverage {
 /// GNU parallel hands each job to a shell. Without a command, the items are the commands.
 pub fn parallel(process: &mut Process, call: &Call) -> Coverage {
     let operands = &call.options.operands;
-    let (command, sources) =
-        operands.split_at(operands.iter().position(|word| word.starts_with(":::")).unwrap_or(operands.len()));
+    let (command, sources) = operands.split_at(
+        operands
+            .iter()
+            .position(|word| word.starts_with(":::"))
+            .unwrap_or(operands.len()),
+    );
     let mut jobs = match sources.split_first() {
-        Some((mark, listed)) if !mark.starts_with("::::") => {
-            listed.iter().filter(|item| !item.starts_with(":::")).cloned().collect()
-        }
+        Some((mark, listed)) if !mark.starts_with("::::") => listed
+            .iter()
+            .filter(|item| !item.starts_with(":::"))
+            .cloned()
+            .collect(),
         Some((_, files)) => items(process, &process.input(files), ends_line),
-        None => items(process, &process.content(call.options.value("--arg-file").unwrap_or("-")), ends_line),
+        None => items(
+            process,
+            &process.content(call.options.value("--arg-file").unwrap_or("-")),
+            ends_line,
+        ),
     };
     if jobs.is_empty() {
         jobs.push(Arg::unknown());
     }
     let (line, marker) = (joined(command), call.options.value("-I").unwrap_or("{}"));
-    let template = if line.contains(marker) { line.replace(marker, "\"$1\"") } else { format!("{line} \"$1\"") };
+    let template = if line.contains(marker) {
+        line.replace(marker, "\"$1\"")
+    } else {
+        format!("{line} \"$1\"")
+    };
     process.with_input(Stream::default(), |process| {
         for job in &jobs {
-            let source = if command.is_empty() { &job.text } else { &template };
-            process.spawn(&Script { source, name: "sh", arguments: std::slice::from_ref(job) });
+            let source = if command.is_empty() {
+                &job.text
+            } else {
+                &template
+            };
+            process.spawn(&Script {
+                source,
+                name: "sh",
+                arguments: std::slice::from_ref(job),
+            });
         }
     });
     Coverage::Complete
@@ -113,7 +161,11 @@ pub fn parallel(process: &mut Process, call: &Call) -> Coverage {
 
 /// The other terminal most likely holds a shell, in a directory that cannot be known; or it holds this very session.
 pub fn type_keys(process: &mut Process, call: &Call) -> Coverage {
-    let typed = joined(call.rest().iter().filter(|key| !among(key, "Enter C-m C-j")));
+    let typed = joined(
+        call.rest()
+            .iter()
+            .filter(|key| !among(key, "Enter C-m C-j")),
+    );
     if typed.to_lowercase().starts_with("approve ") {
         process.emit(Effect::Tamper(Tamper::Approve));
     }

@@ -19,13 +19,21 @@ type IsOfType = fn(&Value) -> bool;
 
 /// Keys whose wrong type makes the client drop the whole file, by the type that each must have.
 const KEY_TYPES: [(IsOfType, &str, &str); 5] = [
-    (Value::is_object, "an object", "/hooks /permissions /env /enabledPlugins /statusLine /sandbox"),
+    (
+        Value::is_object,
+        "an object",
+        "/hooks /permissions /env /enabledPlugins /statusLine /sandbox",
+    ),
     (
         Value::is_array,
         "a list",
         "/permissions/allow /permissions/deny /permissions/ask /permissions/additionalDirectories /hooks/PreToolUse /hooks/Stop",
     ),
-    (Value::is_string, "a string", "/model /outputStyle /apiKeyHelper /language /permissions/defaultMode"),
+    (
+        Value::is_string,
+        "a string",
+        "/model /outputStyle /apiKeyHelper /language /permissions/defaultMode",
+    ),
     (Value::is_number, "a number", "/cleanupPeriodDays"),
     (
         Value::is_boolean,
@@ -33,8 +41,10 @@ const KEY_TYPES: [(IsOfType, &str, &str); 5] = [
         "/disableAllHooks /includeCoAuthoredBy /alwaysThinkingEnabled /enableAllProjectMcpServers /respectGitignore /spinnerTipsEnabled",
     ),
 ];
-const MANAGED: [&str; 2] =
-    ["/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"];
+const MANAGED: [&str; 2] = [
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+];
 const REINSTALL: &str = "run `hookgate install`";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,9 +71,15 @@ struct Doctor {
 pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
     let project = dirs::project_of(cwd);
     let mut doctor = Doctor::default();
-    let mut files: Vec<_> = MANAGED.iter().map(|file| (PathBuf::from(file), false)).collect();
+    let mut files: Vec<_> = MANAGED
+        .iter()
+        .map(|file| (PathBuf::from(file), false))
+        .collect();
     for scope in [Scope::User, Scope::Project, Scope::Local] {
-        files.push((claude::ADAPTER.settings_path(scope, project)?, scope != Scope::User));
+        files.push((
+            claude::ADAPTER.settings_path(scope, project)?,
+            scope != Scope::User,
+        ));
     }
     files.dedup_by(|a, b| a.0 == b.0);
     for (file, is_project) in files.iter() {
@@ -78,7 +94,11 @@ pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
 
 impl Doctor {
     fn note(&mut self, grade: Grade, what: String, fix: &str) {
-        self.diagnoses.push(Diagnosis { grade, what, fix: fix.to_owned() });
+        self.diagnoses.push(Diagnosis {
+            grade,
+            what,
+            fix: fix.to_owned(),
+        });
     }
 
     fn settings_file(&mut self, file: &Path, is_project: bool, project: &Path) {
@@ -94,40 +114,77 @@ impl Doctor {
             }
         };
         for (has_type, wanted, keys) in KEY_TYPES {
-            if let Some(key) = keys.split(' ').find(|key| settings.pointer(key).is_some_and(|value| !has_type(value))) {
+            if let Some(key) = keys
+                .split(' ')
+                .find(|key| settings.pointer(key).is_some_and(|value| !has_type(value)))
+            {
                 return self.note(
                     Grade::Warning,
-                    format!("{shown}: `{}` has the wrong type, so the client ignores the whole file", &key[1..]),
+                    format!(
+                        "{shown}: `{}` has the wrong type, so the client ignores the whole file",
+                        &key[1..]
+                    ),
                     &format!("make it {wanted}"),
                 );
             }
         }
-        for key in ["disableAllHooks", "allowManagedHooksOnly"].into_iter().filter(|key| settings[key] == true) {
-            let spares_ours = key == "allowManagedHooksOnly" && settings["hooks"].to_string().contains("hookgate");
+        for key in ["disableAllHooks", "allowManagedHooksOnly"]
+            .into_iter()
+            .filter(|key| settings[key] == true)
+        {
+            let spares_ours = key == "allowManagedHooksOnly"
+                && settings["hooks"].to_string().contains("hookgate");
             self.note(
-                if spares_ours { Grade::Warning } else { Grade::Unprotected },
+                if spares_ours {
+                    Grade::Warning
+                } else {
+                    Grade::Unprotected
+                },
                 format!("{shown} sets {key}"),
                 "remove that key",
             );
         }
         let has_plugin = settings["enabledPlugins"]
             .as_object()
-            .is_some_and(|plugins| plugins.iter().any(|(name, on)| name.starts_with("hookgate") && *on == true));
+            .is_some_and(|plugins| {
+                plugins
+                    .iter()
+                    .any(|(name, on)| name.starts_with("hookgate") && *on == true)
+            });
         let plugin = has_plugin.then(|| super::entries::settings_for(None));
-        for hooks in [Some(&settings), plugin.as_ref()].into_iter().flatten().map(|settings| &settings["hooks"]) {
-            let ours = documents::fields(hooks).filter(|(_, groups)| groups.to_string().contains("hookgate"));
-self.events.extend(ours.map(|(event, _)| event.clone()));
+        for hooks in [Some(&settings), plugin.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(|settings| &settings["hooks"])
+        {
+            let ours = documents::fields(hooks)
+                .filter(|(_, groups)| groups.to_string().contains("hookgate"));
+            self.events.extend(ours.map(|(event, _)| event.clone()));
             for group in hooks["PreToolUse"].as_array().into_iter().flatten() {
-                for handler in group["hooks"].as_array().into_iter().flatten().filter(|handler| is_ours(handler)) {
+                for handler in group["hooks"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter(|handler| is_ours(handler))
+                {
                     self.entry(file, is_project, project, group, handler);
                 }
             }
         }
     }
 
-    fn entry(&mut self, file: &Path, is_project: bool, project: &Path, group: &Value, handler: &Value) {
+    fn entry(
+        &mut self,
+        file: &Path,
+        is_project: bool,
+        project: &Path,
+        group: &Value,
+        handler: &Value,
+    ) {
         let shown = file.display();
-        if !matches!(group["matcher"].as_str(), None | Some("" | "*" | ".*")) || !handler["if"].is_null() {
+        if !matches!(group["matcher"].as_str(), None | Some("" | "*" | ".*"))
+            || !handler["if"].is_null()
+        {
             return self.note(
                 Grade::Warning,
                 format!("{shown}: a `matcher` or `if` filter keeps some calls from the hook"),
@@ -159,12 +216,16 @@ self.events.extend(ours.map(|(event, _)| event.clone()));
             .arg("--version")
             .output()
             .map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
-        if let Some(version) =
-            version.ok().filter(|version| !version.ends_with(concat!(" ", env!("CARGO_PKG_VERSION"))))
+        if let Some(version) = version
+            .ok()
+            .filter(|version| !version.ends_with(concat!(" ", env!("CARGO_PKG_VERSION"))))
         {
             self.note(
                 Grade::Warning,
-                format!("{shown} runs a stale binary: {version}, not {}", env!("CARGO_PKG_VERSION")),
+                format!(
+                    "{shown} runs a stale binary: {version}, not {}",
+                    env!("CARGO_PKG_VERSION")
+                ),
                 REINSTALL,
             );
         }
@@ -174,15 +235,25 @@ self.events.extend(ours.map(|(event, _)| event.clone()));
         let is_project_only = self.working.iter().all(|(_, is_project)| *is_project);
         if self.working.is_empty() {
             let fix = "fix what is listed above, or run `hookgate install`";
-            return self.note(Grade::Unprotected, "no working hookgate entry was found".into(), fix);
+            return self.note(
+                Grade::Unprotected,
+                "no working hookgate entry was found".into(),
+                fix,
+            );
         }
         if let Some(pair) = self.working.windows(2).find(|pair| pair[0] == pair[1]) {
-            let what = format!("{} has duplicate entries, which slow every call", pair[0].0.display());
+            let what = format!(
+                "{} has duplicate entries, which slow every call",
+                pair[0].0.display()
+            );
             self.note(Grade::Warning, what, REINSTALL);
         }
         if is_project_only {
             let (grade, when) = if cwd == project {
-                (Grade::Warning, "in a subdirectory or with `--setting-sources user`")
+                (
+                    Grade::Warning,
+                    "in a subdirectory or with `--setting-sources user`",
+                )
             } else {
                 (Grade::Unprotected, "here, in a subdirectory,")
             };
@@ -192,43 +263,81 @@ self.events.extend(ours.map(|(event, _)| event.clone()));
                 "start it at the project's root, or also run `hookgate install`",
             );
         }
-        let has = |events: &[&str]| events.iter().all(|event| self.events.iter().any(|known| known == event));
-let (has_stop, has_net) = (has(&["Stop"]), has(&["PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]));
-if !has_net {
-    let what = "no entry follows a call or a message, so only the losses that hookgate foresees can be undone";
-    self.note(Grade::Warning, what.into(), REINSTALL);
-}
-if !has_stop {
-            self.note(Grade::Warning, "there is no Stop entry, so unpushed commits go unreported".into(), REINSTALL);
+        let has = |events: &[&str]| {
+            events
+                .iter()
+                .all(|event| self.events.iter().any(|known| known == event))
+        };
+        let (has_stop, has_net) = (
+            has(&["Stop"]),
+            has(&["PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]),
+        );
+        if !has_net {
+            let what = "no entry follows a call or a message, so only the losses that hookgate foresees can be undone";
+            self.note(Grade::Warning, what.into(), REINSTALL);
+        }
+        if !has_stop {
+            self.note(
+                Grade::Warning,
+                "there is no Stop entry, so unpushed commits go unreported".into(),
+                REINSTALL,
+            );
         }
     }
 
     /// Their entries are compared with those that `install` would write, and not run.
     fn other_agents(&mut self, project: &Path) -> Result<()> {
         let binary = std::env::current_exe()?;
-        for adapter in Agent::all().iter().filter(|agent| **agent != Agent::Claude).map(|agent| agent.adapter()) {
+        for adapter in Agent::all()
+            .iter()
+            .filter(|agent| **agent != Agent::Claude)
+            .map(|agent| agent.adapter())
+        {
             let mut is_installed = false;
-            for (scope, name, wanted) in [(Scope::User, "user", Wanted::At(&binary)), (Scope::Project, "project", Wanted::OnPath)] {
+            for (scope, name, wanted) in [
+                (Scope::User, "user", Wanted::At(&binary)),
+                (Scope::Project, "project", Wanted::OnPath),
+            ] {
                 let path = adapter.settings_path(scope, project)?;
                 if !settings::has_hookgate(adapter, &path) {
                     continue;
                 }
                 is_installed = true;
                 let [before, after] = settings::before_and_after(adapter, &path, wanted)?;
-                let (grade, state) = if before == after { (Grade::Ok, "are current") } else { (Grade::Warning, "are out of date") };
-                let fix = format!("run `hookgate install --agent {} --scope {name}`", adapter.name);
-                self.note(grade, format!("{}: the entries for {} {state}", path.display(), adapter.name), &fix);
+                let (grade, state) = if before == after {
+                    (Grade::Ok, "are current")
+                } else {
+                    (Grade::Warning, "are out of date")
+                };
+                let fix = format!(
+                    "run `hookgate install --agent {} --scope {name}`",
+                    adapter.name
+                );
+                self.note(
+                    grade,
+                    format!(
+                        "{}: the entries for {} {state}",
+                        path.display(),
+                        adapter.name
+                    ),
+                    &fix,
+                );
             }
             if !is_installed && adapter.user_folder().is_dir() {
-                self.note(Grade::Warning, format!("{} is in use here without hookgate", adapter.name), "run `hookgate install --agent all`");
+                self.note(
+                    Grade::Warning,
+                    format!("{} is in use here without hookgate", adapter.name),
+                    "run `hookgate install --agent all`",
+                );
             }
         }
         Ok(())
     }
 
     fn launch_flags(&mut self) {
-        for variable in
-            ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"].into_iter().filter(|name| dirs::from_env(name).is_some())
+        for variable in ["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"]
+            .into_iter()
+            .filter(|name| dirs::from_env(name).is_some())
         {
             self.note(
                 Grade::Unprotected,
@@ -236,19 +345,30 @@ if !has_stop {
                 "unset it",
             );
         }
-        for file in [".bashrc", ".zshrc", ".profile", ".bash_aliases", ".config/fish/config.fish"]
-            .map(|name| dirs::home().join(name))
+        for file in [
+            ".bashrc",
+            ".zshrc",
+            ".profile",
+            ".bash_aliases",
+            ".config/fish/config.fish",
+        ]
+        .map(|name| dirs::home().join(name))
         {
             let source = std::fs::read_to_string(&file).unwrap_or_default();
-            let launches: Vec<_> =
-                source.lines().filter(|line| line.contains("claude") && !line.trim_start().starts_with('#')).collect();
+            let launches: Vec<_> = source
+                .lines()
+                .filter(|line| line.contains("claude") && !line.trim_start().starts_with('#'))
+                .collect();
             for flag in ["--bare", "--safe-mode", "--setting-sources"]
                 .into_iter()
                 .filter(|flag| launches.iter().any(|line| line.contains(flag)))
             {
                 self.note(
                     Grade::Warning,
-                    format!("{} starts the client with {flag}, which can skip hooks", file.display()),
+                    format!(
+                        "{} starts the client with {flag}, which can skip hooks",
+                        file.display()
+                    ),
                     "remove the flag",
                 );
             }
@@ -265,38 +385,65 @@ if !has_stop {
             );
         }
         if let Some(leniency) = Leniency::current(&stack.merged) {
-            let fix = if matches!(leniency, Leniency::Observing) { "take it out after the trial" } else { "run `hookgate resume`" };
-            self.note(Grade::Warning, format!("{}, so most guards only log", leniency.describe()), fix);
+            let fix = if matches!(leniency, Leniency::Observing) {
+                "take it out after the trial"
+            } else {
+                "run `hookgate resume`"
+            };
+            self.note(
+                Grade::Warning,
+                format!("{}, so most guards only log", leniency.describe()),
+                fix,
+            );
         }
         let net = super::net::report(project, &stack.merged);
-self.note(Grade::Ok, net.summary, "");
-if let Some(gap) = net.gap {
-    self.note(Grade::Warning, gap, "back it up yourself, or raise `net.max_mib` or `net.max_files` in the policy");
-}
-if let Some(wanted) = stack.merged.unmet_version() {
+        self.note(Grade::Ok, net.summary, "");
+        if let Some(gap) = net.gap {
+            self.note(
+                Grade::Warning,
+                gap,
+                "back it up yourself, or raise `net.max_mib` or `net.max_files` in the policy",
+            );
+        }
+        if let Some(wanted) = stack.merged.unmet_version() {
             self.note(
                 Grade::Warning,
                 format!("the policy's min_version is {wanted}, and this binary is older"),
                 "upgrade with install/install.sh",
             );
         }
-        for name in Guard::ALL.iter().filter(|guard| stack.merged.level(**guard) < Level::Ask).map(|guard| guard.name())
+        for name in Guard::ALL
+            .iter()
+            .filter(|guard| stack.merged.level(**guard) < Level::Ask)
+            .map(|guard| guard.name())
         {
-            self.note(Grade::Warning, format!("the policy does not enforce {name}"), "see `hookgate policy show`");
+            self.note(
+                Grade::Warning,
+                format!("the policy does not enforce {name}"),
+                "see `hookgate policy show`",
+            );
         }
     }
 }
 
 fn program_of(handler: &Value, project: &Path) -> String {
-    super::entries::invocation(handler).unwrap_or_default().replace("${CLAUDE_PROJECT_DIR}", &text::from_os(project))
+    super::entries::invocation(handler)
+        .unwrap_or_default()
+        .replace("${CLAUDE_PROJECT_DIR}", &text::from_os(project))
 }
 
 /// Runs an entry as the client would, with a throw-away state and the default policy.
 fn probe(handler: &Value, project: &Path, sample: &str, expected: i32) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let (program, arguments) = match handler["args"].as_array() {
-        Some(args) => (program_of(handler, project), args.iter().filter_map(Value::as_str).collect()),
-        None => ("sh".into(), vec!["-c", handler["command"].as_str().unwrap_or_default()]),
+        Some(args) => (
+            program_of(handler, project),
+            args.iter().filter_map(Value::as_str).collect(),
+        ),
+        None => (
+            "sh".into(),
+            vec!["-c", handler["command"].as_str().unwrap_or_default()],
+        ),
     };
     std::fs::write(scratch.path().join("policy.toml"), "")?;
     let mut command = Command::new(&program);
@@ -310,10 +457,15 @@ fn probe(handler: &Value, project: &Path, sample: &str, expected: i32) -> Result
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
         .stderr(Stdio::null());
-    let mut child = command.spawn().with_context(|| format!("the binary {program} is missing or cannot run"))?;
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("the binary {program} is missing or cannot run"))?;
     let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": project, "tool_name": "Bash", "tool_input": { "command": sample } });
     // An entry that reads nothing shows in its exit code.
-    let _ = child.stdin.take().map(|mut stdin| writeln!(stdin, "{payload}"));
+    let _ = child
+        .stdin
+        .take()
+        .map(|mut stdin| writeln!(stdin, "{payload}"));
     let code = child.wait()?.code();
     anyhow::ensure!(
         code == Some(expected),

@@ -18,9 +18,15 @@ pub fn invocation(handler: &Value) -> Option<&str> {
         return Some("hookgate");
     }
     let (program, verb) = match handler["args"].as_array() {
-        Some(args) => (command, args.first().and_then(Value::as_str).unwrap_or_default()),
+        Some(args) => (
+            command,
+            args.first().and_then(Value::as_str).unwrap_or_default(),
+        ),
         None => {
-            let quote = command.chars().next().filter(|first| matches!(first, '\'' | '"'));
+            let quote = command
+                .chars()
+                .next()
+                .filter(|first| matches!(first, '\'' | '"'));
             let (program, rest) = match quote {
                 Some(quote) => command[1..].split_once(&format!("{quote} "))?,
                 None => command.split_once(' ').unwrap_or((command, "hook")),

@@ -25,7 +25,11 @@ fn mebibytes(bytes: u64) -> String {
 pub fn report(project: &Path, policy: &PolicyFile) -> Report {
     let world = judge::world_of(&Payload::outside_session(project.to_owned()), policy);
     let found = survey::survey(&world, &policy.net, Instant::now() + TIME_TO_LOOK);
-    let mut sized: Vec<_> = found.files.into_iter().filter_map(|(file, _)| Some((Stamp::at(&file)?.size, file))).collect();
+    let mut sized: Vec<_> = found
+        .files
+        .into_iter()
+        .filter_map(|(file, _)| Some((Stamp::at(&file)?.size, file)))
+        .collect();
     sized.sort();
     let (mut bytes, mut count, mut left_out) = (0, 0, found.unfinished);
     for (size, file) in sized {
@@ -44,6 +48,11 @@ pub fn report(project: &Path, policy: &PolicyFile) -> Report {
             mebibytes(bytes),
             mebibytes(net::disk_use())
         ),
-        gap: (!left_out.is_empty()).then(|| format!("the net does not hold {}", world.show_all(left_out.iter().rev()))),
+        gap: (!left_out.is_empty()).then(|| {
+            format!(
+                "the net does not hold {}",
+                world.show_all(left_out.iter().rev())
+            )
+        }),
     }
 }

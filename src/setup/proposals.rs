@@ -18,8 +18,12 @@ const TIME_TO_LOOK: Duration = Duration::from_secs(5);
 const MIGRATIONS: &str = "migrations db/migrate db/migrations database/migrations prisma/migrations supabase/migrations alembic/versions";
 const PRODUCTION_SETTINGS: &str = ".env.production .env.prod .env.production.local";
 /// A file, and where in it the name of the deployed application is.
-const APP_NAMES: [(&str, &str); 4] =
-    [("fly.toml", "/app"), ("wrangler.toml", "/name"), (".firebaserc", "/projects/production"), (".firebaserc", "/projects/prod")];
+const APP_NAMES: [(&str, &str); 4] = [
+    ("fly.toml", "/app"),
+    ("wrangler.toml", "/name"),
+    (".firebaserc", "/projects/production"),
+    (".firebaserc", "/projects/prod"),
+];
 
 pub struct Proposal {
     pub why: &'static str,
@@ -28,33 +32,87 @@ pub struct Proposal {
     lines: Vec<String>,
 }
 
-fn listing(table: &'static str, key: &str, values: BTreeSet<String>, why: &'static str) -> Option<Proposal> {
-    let line = format!("{key} = {}", Value::from(Vec::from_iter(values.iter().cloned())));
-    (!values.is_empty()).then(|| Proposal { why, table, lines: vec![line] })
+fn listing(
+    table: &'static str,
+    key: &str,
+    values: BTreeSet<String>,
+    why: &'static str,
+) -> Option<Proposal> {
+    let line = format!(
+        "{key} = {}",
+        Value::from(Vec::from_iter(values.iter().cloned()))
+    );
+    (!values.is_empty()).then(|| Proposal {
+        why,
+        table,
+        lines: vec![line],
+    })
 }
 
 pub fn for_project(project: &Path) -> Vec<Proposal> {
     let policy = PolicyFile::default();
     let payload = Payload::outside_session(project.to_owned());
     let world = judge::world_of(&payload, &policy);
-    let migrations = MIGRATIONS.split(' ').filter(|dir| project.join(dir).is_dir()).map(str::to_owned).collect();
-    let apps = APP_NAMES.iter().filter_map(|(file, key)| Some(world.document(&project.join(file)).pointer(key)?.as_str()?.to_owned()));
+    let migrations = MIGRATIONS
+        .split(' ')
+        .filter(|dir| project.join(dir).is_dir())
+        .map(str::to_owned)
+        .collect();
+    let apps = APP_NAMES.iter().filter_map(|(file, key)| {
+        Some(
+            world
+                .document(&project.join(file))
+                .pointer(key)?
+                .as_str()?
+                .to_owned(),
+        )
+    });
     let lists = [
-        listing("[production]", "hosts", production_hosts(&world), "the hosts in this project's production settings"),
-        listing("[production]", "contexts", apps.collect(), "the names under which this project is deployed"),
-        listing("[paths]", "precious", data_folders(&world, &policy), "folders of data that git ignores"),
-        listing("[paths]", "add_only", migrations, "migrations, which should not change once they have run"),
+        listing(
+            "[production]",
+            "hosts",
+            production_hosts(&world),
+            "the hosts in this project's production settings",
+        ),
+        listing(
+            "[production]",
+            "contexts",
+            apps.collect(),
+            "the names under which this project is deployed",
+        ),
+        listing(
+            "[paths]",
+            "precious",
+            data_folders(&world, &policy),
+            "folders of data that git ignores",
+        ),
+        listing(
+            "[paths]",
+            "add_only",
+            migrations,
+            "migrations, which should not change once they have run",
+        ),
     ];
-    lists.into_iter().flatten().chain(local_resets(&payload, &world)).collect()
+    lists
+        .into_iter()
+        .flatten()
+        .chain(local_resets(&payload, &world))
+        .collect()
 }
 
 fn data_folders(world: &World, policy: &PolicyFile) -> BTreeSet<String> {
-    let Some(repo) = world.repo_at(&world.cwd) else { return BTreeSet::new() };
+    let Some(repo) = world.repo_at(&world.cwd) else {
+        return BTreeSet::new();
+    };
     let files = survey::survey(world, &policy.net, Instant::now() + TIME_TO_LOOK).files;
     let folders: BTreeSet<_> = files.iter().filter_map(|(file, _)| file.parent()).collect();
     let outermost_ignored = |folder: &Path| {
-        let below_root = folder.ancestors().take_while(|dir| dir.starts_with(&repo.root) && *dir != repo.root);
-        let ignored = below_root.filter(|dir| repo.is_ignored(dir).unwrap_or(false)).last()?;
+        let below_root = folder
+            .ancestors()
+            .take_while(|dir| dir.starts_with(&repo.root) && *dir != repo.root);
+        let ignored = below_root
+            .filter(|dir| repo.is_ignored(dir).unwrap_or(false))
+            .last()?;
         Some(world.show(ignored)).filter(|name| !name.starts_with('.'))
     };
     folders.into_iter().filter_map(outermost_ignored).collect()
@@ -63,10 +121,16 @@ fn data_folders(world: &World, policy: &PolicyFile) -> BTreeSet<String> {
 fn production_hosts(world: &World) -> BTreeSet<String> {
     let mut hosts = BTreeSet::new();
     for file in PRODUCTION_SETTINGS.split(' ').chain([".env"]) {
-        for (name, value) in documents::dotenv(&world.read(&world.cwd.join(file)).unwrap_or_default()) {
+        for (name, value) in
+            documents::dotenv(&world.read(&world.cwd.join(file)).unwrap_or_default())
+        {
             let is_address = value.contains("://") || name.ends_with("HOST");
             let host = crate::programs::host_of(&value);
-            if is_address && host.contains('.') && !text::is_this_machine(host) && (file != ".env" || text::names_production(&name)) {
+            if is_address
+                && host.contains('.')
+                && !text::is_this_machine(host)
+                && (file != ".env" || text::names_production(&name))
+            {
                 hosts.insert(host.to_owned());
             }
         }
@@ -77,19 +141,49 @@ fn production_hosts(world: &World) -> BTreeSet<String> {
 /// The project's own tasks that would be refused only for emptying a database on this machine.
 fn local_resets(payload: &Payload, world: &World) -> Vec<Proposal> {
     let manifest = world.document(&world.cwd.join("package.json"));
-    let scripts = documents::fields(&manifest["scripts"]).map(|(name, _)| ("npm run", name.as_str()));
+    let scripts =
+        documents::fields(&manifest["scripts"]).map(|(name, _)| ("npm run", name.as_str()));
     let makefile = world.read(&world.cwd.join("Makefile")).unwrap_or_default();
-    let targets = makefile.lines().filter_map(|line| Some(("make", line.split_once(':')?.0)));
-    let is_plain = |name: &str| !name.is_empty() && name.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter));
+    let targets = makefile
+        .lines()
+        .filter_map(|line| Some(("make", line.split_once(':')?.0)));
+    let is_plain = |name: &str| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || "-_:".contains(letter))
+    };
     let policy = PolicyFile::default();
     let mut proposals = Vec::new();
     for (runner, name) in scripts.chain(targets).filter(|(_, name)| is_plain(name)) {
         let command = format!("{runner} {name}");
         let world = judge::world_of(payload, &policy);
-        let findings = judge::judge(payload, &ToolCall::bash(&command), &policy, Settings::default(), &world, &mut |_| {}).findings;
-        if !findings.is_empty() && findings.iter().all(|finding| finding.rule == "ddl/data-loss" && finding.hosts == ["localhost"]) {
-            let lines = ["[[exemptions]]", "rule = \"ddl/data-loss\"", "host = \"localhost\"", &format!("command = \"{command}\""), "reason = \"The local database is rebuilt often.\""];
-            proposals.push(Proposal { why: "a task that resets a local database", table: "", lines: lines.map(str::to_owned).into() });
+        let findings = judge::judge(
+            payload,
+            &ToolCall::bash(&command),
+            &policy,
+            Settings::default(),
+            &world,
+            &mut |_| {},
+        )
+        .findings;
+        if !findings.is_empty()
+            && findings
+                .iter()
+                .all(|finding| finding.rule == "ddl/data-loss" && finding.hosts == ["localhost"])
+        {
+            let lines = [
+                "[[exemptions]]",
+                "rule = \"ddl/data-loss\"",
+                "host = \"localhost\"",
+                &format!("command = \"{command}\""),
+                "reason = \"The local database is rebuilt often.\"",
+            ];
+            proposals.push(Proposal {
+                why: "a task that resets a local database",
+                table: "",
+                lines: lines.map(str::to_owned).into(),
+            });
         }
     }
     proposals
@@ -99,15 +193,23 @@ fn local_resets(payload: &Payload, world: &World) -> Vec<Proposal> {
 pub fn in_starter(proposals: &[Proposal]) -> String {
     let commented = |proposal: &Proposal| {
         let lines = proposal.lines.join("\n");
-        format!("# Proposed: {}.\n{}", proposal.why, text::unlines(lines.lines().map(|line| format!("# {line}"))))
+        format!(
+            "# Proposed: {}.\n{}",
+            proposal.why,
+            text::unlines(lines.lines().map(|line| format!("# {line}")))
+        )
     };
     let mut policy = String::new();
     for line in STARTER.split_inclusive('\n') {
         policy.push_str(line);
-        let belongs_here = |proposal: &&Proposal| !proposal.table.is_empty() && line.starts_with(proposal.table);
+        let belongs_here =
+            |proposal: &&Proposal| !proposal.table.is_empty() && line.starts_with(proposal.table);
         policy.extend(proposals.iter().filter(belongs_here).map(commented));
     }
-    for proposal in proposals.iter().filter(|proposal| proposal.table.is_empty()) {
+    for proposal in proposals
+        .iter()
+        .filter(|proposal| proposal.table.is_empty())
+    {
         policy += &format!("\n{}", commented(proposal));
     }
     policy

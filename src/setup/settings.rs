@@ -16,26 +16,42 @@ pub fn read(path: &Path) -> Result<(String, Value)> {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => String::new(),
         read => read.with_context(|| format!("cannot read {}", path.display()))?,
     };
-    let source = if text::without_bom(&source).trim().is_empty() { "{}\n".to_owned() } else { source };
+    let source = if text::without_bom(&source).trim().is_empty() {
+        "{}\n".to_owned()
+    } else {
+        source
+    };
     let value: Value = serde_json::from_str(text::without_bom(&source))
         .with_context(|| format!("{} is not valid JSON", path.display()))?;
-    ensure!(value.is_object(), "{} is not a JSON object at line 1", path.display());
+    ensure!(
+        value.is_object(),
+        "{} is not a JSON object at line 1",
+        path.display()
+    );
     Ok((source, value))
 }
 
 /// An agent's file as it is, and as it should be with hookgate in it, or without. `None` is no file.
-pub fn before_and_after(adapter: &Adapter, path: &Path, wanted: Wanted) -> Result<[Option<String>; 2]> {
+pub fn before_and_after(
+    adapter: &Adapter,
+    path: &Path,
+    wanted: Wanted,
+) -> Result<[Option<String>; 2]> {
     let binary = match wanted {
         Wanted::Absent => None,
         Wanted::OnPath => Some(None),
         Wanted::At(binary) => Some(Some(binary)),
     };
     if adapter.script.is_some() {
-        return Ok([std::fs::read_to_string(path).ok(), binary.and_then(|binary| adapter.plugin(binary))]);
+        return Ok([
+            std::fs::read_to_string(path).ok(),
+            binary.and_then(|binary| adapter.plugin(binary)),
+        ]);
     }
     let (before, _) = read(path)?;
     let entries = binary.map(adapter.entries).unwrap_or_default();
-    let after = with_entries(&before, &entries, adapter.needs_version).with_context(|| path.display().to_string())?;
+    let after = with_entries(&before, &entries, adapter.needs_version)
+        .with_context(|| path.display().to_string())?;
     Ok([Some(before), Some(after)])
 }
 
@@ -57,9 +73,12 @@ fn input(value: &Value) -> CstInputValue {
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(fields) => {
-            CstInputValue::Object(fields.iter().map(|(key, value)| (key.clone(), input(value))).collect())
-        }
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, value)| (key.clone(), input(value)))
+                .collect(),
+        ),
     }
 }
 
@@ -76,15 +95,22 @@ pub fn with_entries(source: &str, wanted: &[(&str, Value)], needs_version: bool)
     if let Some(hooks) = settings.object_value("hooks") {
         let had_events = !hooks.properties().is_empty();
         remove_others(&hooks, &mut missing);
-        if had_events && hooks.properties().is_empty() && wanted.is_empty() && let Some(hooks) = settings.get("hooks") {
+        if had_events
+            && hooks.properties().is_empty()
+            && wanted.is_empty()
+            && let Some(hooks) = settings.get("hooks")
+        {
             hooks.remove();
         }
     }
     if needs_version && !wanted.is_empty() && settings.get("version").is_none() {
         settings.append("version", input(&1.into()));
     }
-    let line_of =
-        |key: &str| body.lines().position(|line| line.contains(&format!("\"{key}\""))).map_or(1, |line| line + 1);
+    let line_of = |key: &str| {
+        body.lines()
+            .position(|line| line.contains(&format!("\"{key}\"")))
+            .map_or(1, |line| line + 1)
+    };
     for (event, entry) in missing {
         let hooks = settings
             .object_value_or_create("hooks")
@@ -100,11 +126,20 @@ pub fn with_entries(source: &str, wanted: &[(&str, Value)], needs_version: bool)
 /// Removes hookgate's entries, except those that stand just as `missing` wants them, which it strikes from there.
 fn remove_others(hooks: &CstObject, missing: &mut Vec<(&str, Value)>) {
     for property in hooks.properties() {
-        let event = property.name().and_then(|name| name.decoded_value().ok()).unwrap_or_default();
-        let Some(groups) = hooks.array_value(&event).filter(|groups| !groups.elements().is_empty()) else { continue };
+        let event = property
+            .name()
+            .and_then(|name| name.decoded_value().ok())
+            .unwrap_or_default();
+        let Some(groups) = hooks
+            .array_value(&event)
+            .filter(|groups| !groups.elements().is_empty())
+        else {
+            continue;
+        };
         for group in groups.elements() {
-            if let Some(position) =
-                missing.iter().position(|(wanted, entry)| *wanted == event && *entry == value_of(&group))
+            if let Some(position) = missing
+                .iter()
+                .position(|(wanted, entry)| *wanted == event && *entry == value_of(&group))
             {
                 missing.remove(position);
                 continue;
@@ -113,8 +148,9 @@ fn remove_others(hooks: &CstObject, missing: &mut Vec<(&str, Value)>) {
                 .as_object()
                 .and_then(|group| group.array_value("hooks"))
                 .map_or_else(|| vec![group.clone()], |list| list.elements());
-            let (ours, theirs): (Vec<_>, Vec<_>) =
-                handlers.into_iter().partition(|handler| is_ours(&value_of(handler)));
+            let (ours, theirs): (Vec<_>, Vec<_>) = handlers
+                .into_iter()
+                .partition(|handler| is_ours(&value_of(handler)));
             if theirs.is_empty() && !ours.is_empty() {
                 group.remove()
             } else {

@@ -20,7 +20,11 @@ pub fn expand(word: &[Part]) -> Option<Vec<Vec<Piece<'_>>>> {
         Part::Bare(text) => text.chars().map(Piece::Bare).collect(),
         _ => vec![Piece::Other(part)],
     });
-    let (mut waiting, mut done, mut budget) = (vec![(pieces.collect::<Vec<_>>(), 0)], Vec::new(), MAX_PIECES);
+    let (mut waiting, mut done, mut budget) = (
+        vec![(pieces.collect::<Vec<_>>(), 0)],
+        Vec::new(),
+        MAX_PIECES,
+    );
     while let Some((word, rounds)) = waiting.pop() {
         let Some((open, close, choices)) = innermost_group(&word) else {
             done.push(word);
@@ -28,7 +32,10 @@ pub fn expand(word: &[Part]) -> Option<Vec<Vec<Piece<'_>>>> {
         };
         for choice in choices.iter().rev() {
             budget = budget.checked_sub(word.len())?;
-            waiting.push(([&word[..open], choice, &word[close + 1..]].concat(), rounds + 1));
+            waiting.push((
+                [&word[..open], choice, &word[close + 1..]].concat(),
+                rounds + 1,
+            ));
         }
         if done.len() + waiting.len() > MAX_PARTS || rounds > MAX_NESTING {
             return None;
@@ -44,9 +51,15 @@ fn innermost_group<'a>(word: &[Piece<'a>]) -> Option<(usize, usize, Vec<Vec<Piec
             (Piece::Bare('{'), _) => open = Some(at),
             (Piece::Bare('}'), Some(start)) => {
                 let inside = &word[start + 1..at];
-                let listed: Vec<_> =
-                    inside.split(|piece| matches!(piece, Piece::Bare(','))).map(<[_]>::to_vec).collect();
-                if let Some(choices) = if listed.len() > 1 { Some(listed) } else { range(inside) } {
+                let listed: Vec<_> = inside
+                    .split(|piece| matches!(piece, Piece::Bare(',')))
+                    .map(<[_]>::to_vec)
+                    .collect();
+                if let Some(choices) = if listed.len() > 1 {
+                    Some(listed)
+                } else {
+                    range(inside)
+                } {
                     return Some((start, at, choices));
                 }
                 open = None;
@@ -58,19 +71,46 @@ fn innermost_group<'a>(word: &[Piece<'a>]) -> Option<(usize, usize, Vec<Vec<Piec
 }
 
 fn range<'a>(inside: &[Piece]) -> Option<Vec<Vec<Piece<'a>>>> {
-    let text: String =
-        inside.iter().map(|piece| if let Piece::Bare(c) = piece { Some(*c) } else { None }).collect::<Option<_>>()?;
+    let text: String = inside
+        .iter()
+        .map(|piece| {
+            if let Piece::Bare(c) = piece {
+                Some(*c)
+            } else {
+                None
+            }
+        })
+        .collect::<Option<_>>()?;
     let mut bounds = text.split("..");
     let (from, to) = (bounds.next()?, bounds.next()?);
-    let mut items: Vec<String> =
-        match (from.parse::<i64>(), to.parse::<i64>(), from.parse::<char>(), to.parse::<char>()) {
-            (Ok(a), Ok(b), ..) => {
-                let width = if from.starts_with('0') { from.len().min(20) } else { 0 };
-                (a.min(b)..=a.max(b)).take(MAX_RANGE).map(|number| format!("{number:0width$}")).collect()
-            }
-            (.., Ok(a), Ok(b)) => (a.min(b)..=a.max(b)).take(MAX_RANGE).map(String::from).collect(),
-            _ => return None,
-        };
+    let mut items: Vec<String> = match (
+        from.parse::<i64>(),
+        to.parse::<i64>(),
+        from.parse::<char>(),
+        to.parse::<char>(),
+    ) {
+        (Ok(a), Ok(b), ..) => {
+            let width = if from.starts_with('0') {
+                from.len().min(20)
+            } else {
+                0
+            };
+            (a.min(b)..=a.max(b))
+                .take(MAX_RANGE)
+                .map(|number| format!("{number:0width$}"))
+                .collect()
+        }
+        (.., Ok(a), Ok(b)) => (a.min(b)..=a.max(b))
+            .take(MAX_RANGE)
+            .map(String::from)
+            .collect(),
+        _ => return None,
+    };
     items.extend((items.len() == MAX_RANGE).then(|| UNKNOWN.to_string()));
-    Some(items.iter().map(|item| item.chars().map(Piece::Bare).collect()).collect())
+    Some(
+        items
+            .iter()
+            .map(|item| item.chars().map(Piece::Bare).collect())
+            .collect(),
+    )
 }

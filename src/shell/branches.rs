@@ -27,7 +27,10 @@ impl Branch {
             (true, false) => other,
             _ => {
                 self.scope.join(&other.scope);
-                Branch { process: self.process.join(&other.process), scope: self.scope }
+                Branch {
+                    process: self.process.join(&other.process),
+                    scope: self.scope,
+                }
             }
         }
     }
@@ -52,14 +55,19 @@ impl Outcome {
     }
 
     pub fn negated(self) -> Self {
-        Self { succeeded: self.failed, failed: self.succeeded }
+        Self {
+            succeeded: self.failed,
+            failed: self.succeeded,
+        }
     }
 
     fn status(&self) -> Status {
         match (&self.succeeded, &self.failed) {
             (Some(_), None) => Status::Success,
             (None, Some(_)) => Status::Failure,
-            (Some(succeeded), Some(failed)) if failed.scope.is_unlikely && !succeeded.scope.is_unlikely => {
+            (Some(succeeded), Some(failed))
+                if failed.scope.is_unlikely && !succeeded.scope.is_unlikely =>
+            {
                 Status::Expected
             }
             _ => Status::Unknown,
@@ -69,7 +77,10 @@ impl Outcome {
 
 impl Bash<'_, '_> {
     pub(super) fn branch(&self) -> Branch {
-        Branch { process: self.process.snapshot(), scope: self.scope.clone() }
+        Branch {
+            process: self.process.snapshot(),
+            scope: self.scope.clone(),
+        }
     }
 
     pub(super) fn resume(&mut self, branch: Branch) {
@@ -103,16 +114,29 @@ impl Bash<'_, '_> {
     }
 
     pub(super) fn may_exit_with_failure(&mut self) {
-        self.early_failure.get_or_insert_with(|| self.process.world.checkpoint());
+        self.early_failure
+            .get_or_insert_with(|| self.process.world.checkpoint());
     }
 
     /// Splits the current state by the status of the command that just ran.
     pub(super) fn outcome(&mut self) -> Outcome {
-        let (directory, overlay) = (self.directory_on_failure.take(), self.process.overlay_on_failure.take());
-        let Some(succeeded) = self.onward() else { return Outcome::default() };
-        let status = if overlay.is_some() { Status::Unknown } else { self.process.status };
+        let (directory, overlay) = (
+            self.directory_on_failure.take(),
+            self.process.overlay_on_failure.take(),
+        );
+        let Some(succeeded) = self.onward() else {
+            return Outcome::default();
+        };
+        let status = if overlay.is_some() {
+            Status::Unknown
+        } else {
+            self.process.status
+        };
         if status == Status::Success {
-            return Outcome { succeeded: Some(succeeded), failed: None };
+            return Outcome {
+                succeeded: Some(succeeded),
+                failed: None,
+            };
         }
         let mut failed = succeeded.clone();
         failed.scope.is_unlikely |= status == Status::Expected;
@@ -122,7 +146,10 @@ impl Bash<'_, '_> {
         if let Some(overlay) = overlay {
             failed.process.overlay = Overlay::join(&failed.process.overlay, &overlay);
         }
-        Outcome { succeeded: (status != Status::Failure).then_some(succeeded), failed: Some(failed) }
+        Outcome {
+            succeeded: (status != Status::Failure).then_some(succeeded),
+            failed: Some(failed),
+        }
     }
 
     /// Goes on from whichever way the last command ended.
@@ -142,7 +169,11 @@ impl Bash<'_, '_> {
     }
 
     /// Follows one side from `start`, and returns where it ends.
-    pub(super) fn side(&mut self, start: Option<Branch>, follow: impl FnOnce(&mut Self)) -> Option<Branch> {
+    pub(super) fn side(
+        &mut self,
+        start: Option<Branch>,
+        follow: impl FnOnce(&mut Self),
+    ) -> Option<Branch> {
         self.resume(start?);
         follow(self);
         self.onward()
@@ -197,7 +228,10 @@ impl Bash<'_, '_> {
     }
 
     /// Follows `follow` once for each value that an undecided condition may have left in what it looks at.
-    pub(super) fn each_alternative(&mut self, mut follow: impl FnMut(&mut Self) -> Outcome) -> Outcome {
+    pub(super) fn each_alternative(
+        &mut self,
+        mut follow: impl FnMut(&mut Self) -> Outcome,
+    ) -> Outcome {
         let start = self.branch();
         self.process.is_choosing = true;
         self.process.choice = Choice::default();

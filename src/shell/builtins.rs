@@ -9,7 +9,8 @@ use crate::effects::{Effect, Gap};
 use crate::process::{Arg, Follow, Invocation, Status, joined};
 use crate::world::{Hidden, text};
 
-const INERT: &str = ": true wait umask ulimit hash unalias unsetopt disown jobs dirs times enable bind complete";
+const INERT: &str =
+    ": true wait umask ulimit hash unalias unsetopt disown jobs dirs times enable bind complete";
 const ACTIVE: &str = "false echo print printf pwd test [ cd chdir pushd popd exit return break continue export \
     declare typeset local readonly unset set shopt setopt shift read mapfile readarray getopts let eval source . trap \
     alias builtin";
@@ -19,7 +20,9 @@ const ACTIVATION_SCRIPTS: [&str; 3] = ["bin/activate", "/nvm.sh", ".cargo/env"];
 impl Bash<'_, '_> {
     /// Follows a builtin; `false` if the command is none.
     pub(super) fn builtin(&mut self, argv: &[Arg]) -> bool {
-        let Some((name, args)) = argv.split_first() else { return true };
+        let Some((name, args)) = argv.split_first() else {
+            return true;
+        };
         if name.text == "command" && args.first().is_some_and(|first| !first.starts_with('-')) {
             self.deeper(|bash| bash.attributed(args, |bash| bash.builtin_or_program(args, None)));
             return true;
@@ -27,31 +30,53 @@ impl Bash<'_, '_> {
         if !text::among(name, ACTIVE) && !text::among(name, INERT) {
             return false;
         }
-        self.process.emit(Effect::Run { words: argv.iter().map(|word| word.text.clone()).collect(), spec: None });
+        self.process.emit(Effect::Run {
+            words: argv.iter().map(|word| word.text.clone()).collect(),
+            spec: None,
+        });
         self.process.status = Status::Success;
-        self.run_builtin(&Invocation { program: name, name, args, vanished: None });
+        self.run_builtin(&Invocation {
+            program: name,
+            name,
+            args,
+            vanished: None,
+        });
         true
     }
 
     fn run_builtin(&mut self, invocation: &Invocation) {
         let args = invocation.args;
-        let operands: Vec<_> = args.iter().filter(|arg| !arg.starts_with('-') || arg.text == "-").collect();
+        let operands: Vec<_> = args
+            .iter()
+            .filter(|arg| !arg.starts_with('-') || arg.text == "-")
+            .collect();
         match invocation.name {
             "false" => self.process.status = Status::Failure,
             "echo" | "print" => self.print_listing(printf::echo(args), args),
             "printf" => match args {
-                [flag, name, rest @ ..] if flag.text == "-v" => self.set(name, printf::printf(rest).into()),
+                [flag, name, rest @ ..] if flag.text == "-v" => {
+                    self.set(name, printf::printf(rest).into())
+                }
                 _ => self.print_listing(printf::printf(args), args),
             },
-            "pwd" => self.process.print_text(format!("{}\n", self.process.spelled_directory())),
+            "pwd" => self
+                .process
+                .print_text(format!("{}\n", self.process.spelled_directory())),
             "test" => self.process.status = self.test(args, Comparison::Literal),
-            "[" => self.process.status = self.test(&args[..args.len().saturating_sub(1)], Comparison::Literal),
-            "cd" | "chdir" | "pushd" | "popd" => self.change_directory(invocation.name, operands.first().copied()),
+            "[" => {
+                self.process.status =
+                    self.test(&args[..args.len().saturating_sub(1)], Comparison::Literal)
+            }
+            "cd" | "chdir" | "pushd" | "popd" => {
+                self.change_directory(invocation.name, operands.first().copied())
+            }
             "exit" => self.leave(Flow::Exit, args),
             "return" => self.leave(Flow::Return, args),
             "break" => self.flow = Flow::Break,
             "continue" => self.flow = Flow::Continue,
-            "export" | "declare" | "typeset" | "local" | "readonly" => self.declare(invocation, &operands),
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                self.declare(invocation, &operands)
+            }
             "unset" => {
                 for name in operands {
                     self.set_values(name, None);
@@ -66,12 +91,18 @@ impl Bash<'_, '_> {
                 self.set_values(operands.last().map_or("MAPFILE", |name| name), Some(lines));
             }
             "getopts" => self.set_unknown([args.get(1).map_or("", |name| name), "OPTARG"]),
-            "let" => self.set_unknown(args.iter().filter_map(|expression| expression.split('=').next())),
+            "let" => self.set_unknown(
+                args.iter()
+                    .filter_map(|expression| expression.split('=').next()),
+            ),
             "eval" => self.follow_here(&joined(args), format!("eval {}", joined(args))),
             "source" | "." => self.source(args),
             "trap" => self.trap(&operands),
             "alias" => {
-                for (name, line) in operands.iter().filter_map(|definition| definition.split_once('=')) {
+                for (name, line) in operands
+                    .iter()
+                    .filter_map(|definition| definition.split_once('='))
+                {
                     Rc::make_mut(&mut self.scope.aliases).insert(name.to_owned(), line.to_owned());
                 }
             }
@@ -95,7 +126,10 @@ impl Bash<'_, '_> {
     }
 
     fn shift(&mut self, args: &[Arg]) {
-        let count = args.first().and_then(|count| count.parse().ok()).unwrap_or(1);
+        let count = args
+            .first()
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(1);
         if (1..=self.scope.positional.len()).contains(&count) {
             self.scope.positional = self.scope.positional[count..].into();
             self.progress += 1;
@@ -110,7 +144,9 @@ impl Bash<'_, '_> {
     }
 
     fn trap(&mut self, operands: &[&Arg]) {
-        let [action, signals @ ..] = operands else { return };
+        let [action, signals @ ..] = operands else {
+            return;
+        };
         let action = Some(action.text.as_str()).filter(|action| *action != "-");
         // A trap that is replaced may have run before that, and one for a signal may run at any time.
         let to_judge_now = if signals.iter().any(|signal| text::among(signal, "EXIT 0")) {
@@ -137,7 +173,12 @@ impl Bash<'_, '_> {
         if name == "pushd" {
             self.scope.dir_stack.push(current.clone());
         }
-        let before = self.process.context.directory.pick(&self.process.choice).clone();
+        let before = self
+            .process
+            .context
+            .directory
+            .pick(&self.process.choice)
+            .clone();
         self.set("OLDPWD", current.into());
         self.process.work_in(&target);
         let world = self.process.world;
@@ -155,7 +196,11 @@ impl Bash<'_, '_> {
     fn declare(&mut self, invocation: &Invocation, operands: &[&Arg]) {
         if operands.is_empty() && invocation.name != "local" && !invocation.mentions("-f -F") {
             let is_export = invocation.name == "export";
-            let variables = if is_export { self.process.environment() } else { self.process.all_variables() };
+            let variables = if is_export {
+                self.process.environment()
+            } else {
+                self.process.all_variables()
+            };
             return self.process.print_text(variables);
         }
         for operand in operands {
@@ -164,7 +209,8 @@ impl Bash<'_, '_> {
                 self.set(name, value.into());
             }
             if invocation.mentions("-p") {
-                self.process.print_text(joined(&self.values_of(name).unwrap_or_default()));
+                self.process
+                    .print_text(joined(&self.values_of(name).unwrap_or_default()));
             } else if invocation.name == "export" || invocation.mentions("-x -gx") {
                 self.process.context.export(name);
             }
@@ -188,7 +234,11 @@ impl Bash<'_, '_> {
                 return;
             }
             rest = after;
-            let named = if flags.ends_with('o') { rest.split_off_first() } else { None };
+            let named = if flags.ends_with('o') {
+                rest.split_off_first()
+            } else {
+                None
+            };
             let options = &mut self.scope.options;
             for (letter, name, option) in [
                 ('e', "errexit", &mut options.errexit),
@@ -222,19 +272,33 @@ impl Bash<'_, '_> {
             return;
         };
         self.progress += 1;
-        let separators = self.values_of("IFS").map_or(" \t".to_owned(), |values| joined(&values));
-        let trimmed = line.trim_matches(|character| character == ' ' && separators.contains(character));
+        let separators = self
+            .values_of("IFS")
+            .map_or(" \t".to_owned(), |values| joined(&values));
+        let trimmed =
+            line.trim_matches(|character| character == ' ' && separators.contains(character));
         let mut fields = trimmed.splitn(names.len(), |character| separators.contains(character));
         for name in names {
-            let field = fields.next().unwrap_or(if line.is_known() { "" } else { &line });
+            let field = fields
+                .next()
+                .unwrap_or(if line.is_known() { "" } else { &line });
             self.set(name, Arg::swept(field, line.swept));
         }
-        self.process.status = if line.is_known() { Status::Success } else { Status::Unknown };
+        self.process.status = if line.is_known() {
+            Status::Success
+        } else {
+            Status::Unknown
+        };
     }
 
     fn source(&mut self, args: &[Arg]) {
-        let Some((file, arguments)) = args.split_first() else { return };
-        if ACTIVATION_SCRIPTS.iter().any(|script| file.ends_with(script)) {
+        let Some((file, arguments)) = args.split_first() else {
+            return;
+        };
+        if ACTIVATION_SCRIPTS
+            .iter()
+            .any(|script| file.ends_with(script))
+        {
             return;
         }
         let source = match file.text.as_str() {
@@ -251,7 +315,9 @@ impl Bash<'_, '_> {
         }
         let outer = self.values_of("BASH_SOURCE");
         self.set("BASH_SOURCE", file.clone());
-        self.landing(Flow::Return, |bash| bash.follow_here(&source, file.text.clone()));
+        self.landing(Flow::Return, |bash| {
+            bash.follow_here(&source, file.text.clone())
+        });
         self.set_values("BASH_SOURCE", outer);
         self.scope.positional = positional;
     }

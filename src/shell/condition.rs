@@ -35,14 +35,18 @@ impl Bash<'_, '_> {
 
     /// The path that a file test is about, unless an undecided condition has left it in doubt.
     fn certain_path(&self, file: &str) -> Option<PathBuf> {
-        self.process.path(file).filter(|path| self.process.world.is_certain(path))
+        self.process
+            .path(file)
+            .filter(|path| self.process.world.is_certain(path))
     }
 
     fn term(&self, words: &[Arg], comparison: Comparison) -> Option<bool> {
         let world = self.process.world;
         let negations = words.iter().take_while(|word| word.text == "!").count();
-        let words: Vec<_> =
-            words[negations..].iter().map(|word| word.is_known().then_some(&**word)).collect::<Option<_>>()?;
+        let words: Vec<_> = words[negations..]
+            .iter()
+            .map(|word| word.is_known().then_some(&**word))
+            .collect::<Option<_>>()?;
         let holds = match words[..] {
             [] | ["-z", ""] => words.len() == 2,
             ["-z", _] => false,
@@ -52,15 +56,21 @@ impl Bash<'_, '_> {
             ["-f", file] => world.kind(&self.certain_path(file)?) == Some(Kind::File),
             ["-d", file] => world.is_dir(&self.certain_path(file)?),
             ["-L" | "-h", file] => world.kind(&self.process.link_path(file)?) == Some(Kind::Link),
-            ["-s", file] if world.entry(&self.certain_path(file)?).is_none() => {
-                self.certain_path(file)?.metadata().is_ok_and(|metadata| metadata.len() > 0)
-            }
+            ["-s", file] if world.entry(&self.certain_path(file)?).is_none() => self
+                .certain_path(file)?
+                .metadata()
+                .is_ok_and(|metadata| metadata.len() > 0),
             [left, operator @ ("=" | "==" | "!="), right] => {
-                (left == right || (comparison == Comparison::Pattern && pattern::matches(right, left)))
+                (left == right
+                    || (comparison == Comparison::Pattern && pattern::matches(right, left)))
                     == (operator != "!=")
             }
             [left, operator, right] => {
-                let order = left.trim().parse::<i64>().ok()?.cmp(&right.trim().parse().ok()?);
+                let order = left
+                    .trim()
+                    .parse::<i64>()
+                    .ok()?
+                    .cmp(&right.trim().parse().ok()?);
                 match operator {
                     "-eq" => order.is_eq(),
                     "-ne" => order.is_ne(),

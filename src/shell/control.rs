@@ -36,11 +36,19 @@ impl Bash<'_, '_> {
     }
 
     fn statement(&mut self, chain: &Chain) {
-        let Some(((last_joint, last), earlier)) = chain.links.split_last() else { return };
+        let Some(((last_joint, last), earlier)) = chain.links.split_last() else {
+            return;
+        };
         let mut outcome = self.links(earlier);
-        let Some(mut ending) = self.link(&mut outcome, *last_joint, last) else { return self.go_on(outcome) };
+        let Some(mut ending) = self.link(&mut outcome, *last_joint, last) else {
+            return self.go_on(outcome);
+        };
         // Under `set -e`, only the failure of a list's last command ends the shell.
-        if self.scope.options.errexit && !last.negated && ending.succeeded.is_some() && ending.failed.take().is_some() {
+        if self.scope.options.errexit
+            && !last.negated
+            && ending.succeeded.is_some()
+            && ending.failed.take().is_some()
+        {
             self.may_exit_with_failure();
             outcome.include(ending);
             self.go_on(outcome);
@@ -76,9 +84,15 @@ impl Bash<'_, '_> {
 
     /// Follows the condition of an `if` or a `while`, in which `set -e` does not apply.
     fn condition(&mut self, script: &Script) -> Outcome {
-        let Some((last, earlier)) = script.split_last() else { return self.outcome() };
+        let Some((last, earlier)) = script.split_last() else {
+            return self.outcome();
+        };
         self.script(earlier);
-        if self.is_running() { self.links(&last.links) } else { self.outcome() }
+        if self.is_running() {
+            self.links(&last.links)
+        } else {
+            self.outcome()
+        }
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> Outcome {
@@ -93,7 +107,11 @@ impl Bash<'_, '_> {
             }
             [] => {}
         }
-        if pipeline.negated { self.outcome().negated() } else { self.outcome() }
+        if pipeline.negated {
+            self.outcome().negated()
+        } else {
+            self.outcome()
+        }
     }
 
     fn stage(&mut self, command: &Command) {
@@ -106,7 +124,9 @@ impl Bash<'_, '_> {
             return;
         }
         match &command.form {
-            Form::Simple { assignments, words } => self.simple(assignments, words, &command.redirects),
+            Form::Simple { assignments, words } => {
+                self.simple(assignments, words, &command.redirects)
+            }
             form => self.redirected(&command.redirects, |bash| bash.compound(form)),
         }
     }
@@ -116,8 +136,16 @@ impl Bash<'_, '_> {
             Form::Simple { .. } => {}
             Form::Group(script) => self.script(script),
             Form::Subshell(script) => self.subshell(|bash| bash.script(script)),
-            Form::If { condition, then, otherwise } => self.conditional(condition, then, otherwise),
-            Form::While { until, condition, body } => self.landing(Flow::Break, |bash| {
+            Form::If {
+                condition,
+                then,
+                otherwise,
+            } => self.conditional(condition, then, otherwise),
+            Form::While {
+                until,
+                condition,
+                body,
+            } => self.landing(Flow::Break, |bash| {
                 bash.while_loop(body, |bash| {
                     let outcome = bash.condition(condition);
                     if *until { outcome.negated() } else { outcome }
@@ -169,7 +197,9 @@ impl Bash<'_, '_> {
             let progress = self.progress;
             let Outcome { succeeded, failed } = condition(self);
             after = join(after, failed);
-            let Some(next) = self.side(succeeded, |bash| bash.round(body)) else { break };
+            let Some(next) = self.side(succeeded, |bash| bash.round(body)) else {
+                break;
+            };
             if self.progress == progress || round == MAX_ROUNDS || self.process.budget.is_spent() {
                 after = join(Some(next), after);
                 break;
@@ -201,10 +231,17 @@ impl Bash<'_, '_> {
         let mut unmatched = Some(self.branch());
         let mut after = None;
         for (patterns, body) in arms {
-            let Some(start) = unmatched.clone() else { break };
+            let Some(start) = unmatched.clone() else {
+                break;
+            };
             self.resume(start.clone());
-            let patterns: Vec<_> = patterns.iter().map(|word| self.expand_pattern(word)).collect();
-            let is_match = |glob: &String| glob == "*" || (subject.is_known() && pattern::matches(glob, &subject));
+            let patterns: Vec<_> = patterns
+                .iter()
+                .map(|word| self.expand_pattern(word))
+                .collect();
+            let is_match = |glob: &String| {
+                glob == "*" || (subject.is_known() && pattern::matches(glob, &subject))
+            };
             if patterns.iter().any(is_match) {
                 unmatched = None;
             } else if subject.is_known() {

@@ -34,7 +34,11 @@ impl Fields {
             self.pattern = Some(pattern::escape(&self.current.text));
         }
         if let Some(glob) = &mut self.pattern {
-            glob.push_str(&if quoted { pattern::escape(piece) } else { piece.to_owned() });
+            glob.push_str(&if quoted {
+                pattern::escape(piece)
+            } else {
+                piece.to_owned()
+            });
         }
         self.current.text.push_str(piece);
         self.started |= quoted || !piece.is_empty();
@@ -50,7 +54,11 @@ impl Fields {
             return self.push(value, quoted);
         }
         let separators = self.separators.clone().unwrap_or_else(|| " \t\n".into());
-        for (index, piece) in value.split(|c| separators.contains(c)).enumerate().take(MAX_PARTS + 2) {
+        for (index, piece) in value
+            .split(|c| separators.contains(c))
+            .enumerate()
+            .take(MAX_PARTS + 2)
+        {
             if index > 0 {
                 self.next_field();
                 self.current.swept = value.swept;
@@ -63,7 +71,8 @@ impl Fields {
         if !self.splits {
             self.push(" ", true);
         } else if std::mem::take(&mut self.started) {
-            self.done.push((std::mem::take(&mut self.current), self.pattern.take()));
+            self.done
+                .push((std::mem::take(&mut self.current), self.pattern.take()));
         }
     }
 }
@@ -78,15 +87,17 @@ impl Bash<'_, '_> {
                 vanished = vanished.or(fields.current.blind);
                 bytes += fields.bytes;
                 for (arg, glob) in fields.done {
-                    let glob =
-                        glob.filter(|glob| pattern::has_wildcard(glob) && !self.scope.options.noglob && arg.is_known());
+                    let glob = glob.filter(|glob| {
+                        pattern::has_wildcard(glob) && !self.scope.options.noglob && arg.is_known()
+                    });
                     match glob
                         .map(|glob| self.process.glob_with(&glob, self.scope.options.hidden))
                         .filter(|matches| !matches.is_empty())
                     {
-                        Some(matches) => {
-                            args.extend(matches.into_iter().map(|path| Arg { blind: arg.blind.clone(), ..path }))
-                        }
+                        Some(matches) => args.extend(matches.into_iter().map(|path| Arg {
+                            blind: arg.blind.clone(),
+                            ..path
+                        })),
                         None => args.push(arg),
                     }
                     if !self.check_size(args.len(), bytes) {
@@ -107,9 +118,20 @@ impl Bash<'_, '_> {
 
     fn expand_braces(&mut self, word: &Word) -> Vec<Fields> {
         let is_set = self.process.context.variables.contains_key("IFS");
-        let separators = if is_set { self.values_of("IFS").map(|values| joined(&values)) } else { None };
-        let new_fields = || Fields { splits: true, separators: separators.clone(), ..Fields::default() };
-        if !word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{'))) {
+        let separators = if is_set {
+            self.values_of("IFS").map(|values| joined(&values))
+        } else {
+            None
+        };
+        let new_fields = || Fields {
+            splits: true,
+            separators: separators.clone(),
+            ..Fields::default()
+        };
+        if !word
+            .iter()
+            .any(|part| matches!(part, Part::Bare(text) if text.contains('{')))
+        {
             let mut fields = new_fields();
             self.expand_into(word, &mut fields);
             return vec![fields];
@@ -121,11 +143,22 @@ impl Bash<'_, '_> {
         let mut bytes = 0;
         let expanded = words.iter().map_while(|pieces| {
             let mut fields = new_fields();
-            for (index, run) in pieces.chunk_by(|a, b| matches!((a, b), (Piece::Bare(_), Piece::Bare(_)))).enumerate() {
-                let bare = run.iter().filter_map(|piece| if let Piece::Bare(c) = piece { Some(c) } else { None });
+            for (index, run) in pieces
+                .chunk_by(|a, b| matches!((a, b), (Piece::Bare(_), Piece::Bare(_))))
+                .enumerate()
+            {
+                let bare = run.iter().filter_map(|piece| {
+                    if let Piece::Bare(c) = piece {
+                        Some(c)
+                    } else {
+                        None
+                    }
+                });
                 match run[0] {
                     Piece::Other(part) => self.expand_part(part, index == 0, &mut fields),
-                    Piece::Bare(_) => self.expand_part(&Part::Bare(bare.collect()), index == 0, &mut fields),
+                    Piece::Bare(_) => {
+                        self.expand_part(&Part::Bare(bare.collect()), index == 0, &mut fields)
+                    }
                 }
             }
             bytes += fields.bytes;
@@ -148,7 +181,9 @@ impl Bash<'_, '_> {
 
     pub(super) fn expand_pattern(&mut self, word: &Word) -> String {
         let fields = self.expand_unsplit(word);
-        fields.pattern.unwrap_or_else(|| pattern::escape(&fields.current))
+        fields
+            .pattern
+            .unwrap_or_else(|| pattern::escape(&fields.current))
     }
 
     pub(super) fn expand_into(&mut self, word: &Word, fields: &mut Fields) {
@@ -175,11 +210,16 @@ impl Bash<'_, '_> {
                 }
             }
             Part::Quoted(quoted) => fields.push(quoted, true),
-            Part::Parameter { parameter, quoted } => self.expand_parameter(parameter, *quoted, fields),
+            Part::Parameter { parameter, quoted } => {
+                self.expand_parameter(parameter, *quoted, fields)
+            }
             Part::Substitution { script, quoted } => {
                 let output = self.substitute(script);
                 let text = output.text(self.process.world);
-                fields.push_value(&Arg::swept(text.trim_end_matches('\n'), output.swept), *quoted);
+                fields.push_value(
+                    &Arg::swept(text.trim_end_matches('\n'), output.swept),
+                    *quoted,
+                );
             }
             Part::Process(script) => {
                 let output = self.substitute(script);
@@ -189,7 +229,14 @@ impl Bash<'_, '_> {
             }
             Part::Arithmetic(expression) => {
                 let number = self.expand_whole(expression);
-                fields.push(&if number.trim().parse::<i64>().is_ok() { number } else { Arg::unknown() }, true);
+                fields.push(
+                    &if number.trim().parse::<i64>().is_ok() {
+                        number
+                    } else {
+                        Arg::unknown()
+                    },
+                    true,
+                );
             }
         }
     }
@@ -198,7 +245,8 @@ impl Bash<'_, '_> {
         // `$(< file)` is the file's content.
         if let [chain] = script.as_slice()
             && let [command] = chain.links[0].1.commands.as_slice()
-            && let (Form::Simple { words, .. }, [Redirect::Read(file)]) = (&command.form, command.redirects.as_slice())
+            && let (Form::Simple { words, .. }, [Redirect::Read(file)]) =
+                (&command.form, command.redirects.as_slice())
             && words.is_empty()
         {
             let file = self.expand_whole(file);
@@ -217,9 +265,22 @@ impl Bash<'_, '_> {
             "-" => "OLDPWD",
             _ if self.process.env("USER").as_deref() == Some(user) => "HOME",
             "root" => return Some(("/root".into(), rest)),
-            _ => return Some((text::from_os(self.process.world.home.with_file_name(user)), rest)),
+            _ => {
+                return Some((
+                    text::from_os(self.process.world.home.with_file_name(user)),
+                    rest,
+                ));
+            }
         };
-        let value = self.values_of(variable).and_then(|values| values.into_iter().next());
-        Some((value.map_or_else(|| text::from_os(&self.process.world.home), |value| value.text), rest))
+        let value = self
+            .values_of(variable)
+            .and_then(|values| values.into_iter().next());
+        Some((
+            value.map_or_else(
+                || text::from_os(&self.process.world.home),
+                |value| value.text,
+            ),
+            rest,
+        ))
     }
 }

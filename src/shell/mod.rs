@@ -26,8 +26,7 @@ use parse::Parser;
 use scope::{Functions, Scope};
 
 /// Set by every shell, though no environment holds them.
-const SHELL_SET: &str =
-    "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE BASH_VERSION BASH_REMATCH PIPESTATUS";
+const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE BASH_VERSION BASH_REMATCH PIPESTATUS";
 
 struct Bash<'p, 'w> {
     process: &'p mut Process<'w>,
@@ -51,9 +50,16 @@ impl<'w> Follow<'w> for Bash<'_, 'w> {
 
 /// Follows a script in a shell of its own.
 pub fn run(process: &mut Process, script: &Script) {
-    let inherited = process.context.bequest.clone().and_then(|functions| functions.downcast::<Functions>().ok());
-    let scope =
-        Scope { functions: inherited.unwrap_or_default(), positional: script.arguments.into(), ..Scope::default() };
+    let inherited = process
+        .context
+        .bequest
+        .clone()
+        .and_then(|functions| functions.downcast::<Functions>().ok());
+    let scope = Scope {
+        functions: inherited.unwrap_or_default(),
+        positional: script.arguments.into(),
+        ..Scope::default()
+    };
     let mut bash = Bash {
         process,
         scope,
@@ -87,7 +93,9 @@ impl Bash<'_, '_> {
     }
 
     fn values_of(&self, name: &str) -> Option<Vec<Arg>> {
-        self.process.variable(name).or_else(|| text::among(name, SHELL_SET).then(|| vec![Arg::unknown()]))
+        self.process
+            .variable(name)
+            .or_else(|| text::among(name, SHELL_SET).then(|| vec![Arg::unknown()]))
     }
 
     fn set(&mut self, name: &str, value: Arg) {

@@ -11,10 +11,21 @@ use crate::world::{pattern, text};
 const MAX_TRIMMED: usize = 2048;
 
 impl Bash<'_, '_> {
-    pub(super) fn expand_parameter(&mut self, parameter: &Parameter, quoted: bool, fields: &mut Fields) {
-        let index = parameter.index.as_ref().map(|index| self.expand_whole(index).text);
+    pub(super) fn expand_parameter(
+        &mut self,
+        parameter: &Parameter,
+        quoted: bool,
+        fields: &mut Fields,
+    ) {
+        let index = parameter
+            .index
+            .as_ref()
+            .map(|index| self.expand_whole(index).text);
         let values = self.parameter_values(parameter, index.as_deref());
-        let is_unknown = values.iter().flatten().any(|value| value.starts_with(text::UNKNOWN));
+        let is_unknown = values
+            .iter()
+            .flatten()
+            .any(|value| value.starts_with(text::UNKNOWN));
         let is_empty = values.iter().flatten().all(|value| value.is_empty());
         let is_missing = values.is_none() || (is_empty && parameter.operator.starts_with(':'));
         let is_list = matches!(index.as_deref().unwrap_or(&parameter.name), "@" | "*");
@@ -30,18 +41,39 @@ impl Bash<'_, '_> {
             }
             ":?" | "?" if is_missing => self.flow = Flow::Exit,
             ":?" | "?" | ":-" | ":=" => guarded = true,
-            _ if values.is_none() && self.scope.options.nounset && !is_list => self.flow = Flow::Exit,
+            _ if values.is_none() && self.scope.options.nounset && !is_list => {
+                self.flow = Flow::Exit
+            }
             _ => {}
         }
         let is_blind = !guarded && (values.is_none() || is_unknown);
         let mut values = values.unwrap_or_else(|| vec![Arg::default()]);
         if parameter.prefix == Some(b'#') {
-            let length = if is_list { values.len() } else { values.first().map_or(0, |value| value.len()) };
-            return fields.push(&if is_unknown { Arg::unknown() } else { length.to_string().into() }, true);
+            let length = if is_list {
+                values.len()
+            } else {
+                values.first().map_or(0, |value| value.len())
+            };
+            return fields.push(
+                &if is_unknown {
+                    Arg::unknown()
+                } else {
+                    length.to_string().into()
+                },
+                true,
+            );
         }
         if is_list && parameter.operator == ":" {
-            let skipped = self.expand_whole(&parameter.operand).trim().parse::<usize>().unwrap_or(0);
-            values.drain(..skipped.saturating_sub(usize::from(index.is_none())).min(values.len()));
+            let skipped = self
+                .expand_whole(&parameter.operand)
+                .trim()
+                .parse::<usize>()
+                .unwrap_or(0);
+            values.drain(
+                ..skipped
+                    .saturating_sub(usize::from(index.is_none()))
+                    .min(values.len()),
+            );
         } else {
             for value in &mut values {
                 self.modify(parameter, value);
@@ -53,7 +85,13 @@ impl Bash<'_, '_> {
             } else if position > 0 {
                 fields.next_field();
             }
-            value.blind = if guarded { None } else { value.blind.or(is_blind.then(|| parameter.name.as_str().into())) };
+            value.blind = if guarded {
+                None
+            } else {
+                value
+                    .blind
+                    .or(is_blind.then(|| parameter.name.as_str().into()))
+            };
             fields.push_value(&value, quoted);
         }
     }
@@ -82,12 +120,17 @@ impl Bash<'_, '_> {
         let modified = match operator {
             "^^" | "^" => Some(value.to_uppercase()),
             ",," | "," => Some(value.to_lowercase()),
-            "#" | "##" | "%" | "%%" => trim(value, &self.expand_pattern(&parameter.operand), operator),
+            "#" | "##" | "%" | "%%" => {
+                trim(value, &self.expand_pattern(&parameter.operand), operator)
+            }
             "/" | "//" => {
                 let operand = self.expand_whole(&parameter.operand);
                 let (from, to) = operand.split_once('/').unwrap_or((&operand, ""));
-                let is_plain = !from.is_empty() && !pattern::has_wildcard(from) && value.len() * to.len() < 1 << 20;
-                is_plain.then(|| value.replacen(from, to, if operator == "/" { 1 } else { usize::MAX }))
+                let is_plain = !from.is_empty()
+                    && !pattern::has_wildcard(from)
+                    && value.len() * to.len() < 1 << 20;
+                is_plain
+                    .then(|| value.replacen(from, to, if operator == "/" { 1 } else { usize::MAX }))
             }
             ":" => slice(value, &self.expand_whole(&parameter.operand)),
             _ => return,
@@ -100,23 +143,48 @@ fn trim(value: &str, glob: &str, operator: &str) -> Option<String> {
     if value.len() > MAX_TRIMMED {
         return None;
     }
-    let mut cuts: Vec<_> = value.char_indices().map(|(at, _)| at).chain([value.len()]).collect();
+    let mut cuts: Vec<_> = value
+        .char_indices()
+        .map(|(at, _)| at)
+        .chain([value.len()])
+        .collect();
     if matches!(operator, "##" | "%") {
         cuts.reverse();
     }
     let halves = cuts.into_iter().map(|at| value.split_at(at));
-    let mut halves = halves.map(|(head, tail)| if operator.starts_with('#') { (head, tail) } else { (tail, head) });
-    Some(halves.find(|(removed, _)| pattern::matches(glob, removed)).map_or(value, |(_, kept)| kept).to_owned())
+    let mut halves = halves.map(|(head, tail)| {
+        if operator.starts_with('#') {
+            (head, tail)
+        } else {
+            (tail, head)
+        }
+    });
+    Some(
+        halves
+            .find(|(removed, _)| pattern::matches(glob, removed))
+            .map_or(value, |(_, kept)| kept)
+            .to_owned(),
+    )
 }
 
 fn slice(value: &str, bounds: &str) -> Option<String> {
-    let (offset, length) = bounds.split_once(':').map_or((bounds, None), |(offset, length)| (offset, Some(length)));
+    let (offset, length) = bounds
+        .split_once(':')
+        .map_or((bounds, None), |(offset, length)| (offset, Some(length)));
     if !text::is_known(value) {
         return None;
     }
     let offset: isize = offset.trim().parse().ok()?;
-    let start = if offset < 0 { value.chars().count().saturating_sub(offset.unsigned_abs()) } else { offset as usize };
+    let start = if offset < 0 {
+        value.chars().count().saturating_sub(offset.unsigned_abs())
+    } else {
+        offset as usize
+    };
     Some(
-        value.chars().skip(start).take(length.map_or(Some(usize::MAX), |length| length.trim().parse().ok())?).collect(),
+        value
+            .chars()
+            .skip(start)
+            .take(length.map_or(Some(usize::MAX), |length| length.trim().parse().ok())?)
+            .collect(),
     )
 }

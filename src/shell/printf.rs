@@ -6,11 +6,18 @@ use crate::world::text::{self, unescape};
 
 pub fn echo(args: &[Arg]) -> String {
     let is_flag = |arg: &&Arg| {
-        arg.len() > 1 && arg.strip_prefix('-').is_some_and(|flags| flags.chars().all(|c| "neE".contains(c)))
+        arg.len() > 1
+            && arg
+                .strip_prefix('-')
+                .is_some_and(|flags| flags.chars().all(|c| "neE".contains(c)))
     };
     let flags = joined(args.iter().take_while(is_flag));
     let line = joined(args.iter().skip_while(is_flag));
-    (if flags.contains('e') { unescape(&line) } else { line }) + if flags.contains('n') { "" } else { "\n" }
+    (if flags.contains('e') {
+        unescape(&line)
+    } else {
+        line
+    }) + if flags.contains('n') { "" } else { "\n" }
 }
 
 pub fn printf(args: &[Arg]) -> String {
@@ -23,8 +30,12 @@ pub fn printf(args: &[Arg]) -> String {
         let mut consumed = false;
         while let Some((before, after)) = rest.split_once('%') {
             output.push_str(before);
-            let mut letters = after.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c)).chars();
-            let precision = after.strip_prefix('.').and_then(|digits| digits.split('s').next()?.parse().ok());
+            let mut letters = after
+                .trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*".contains(c))
+                .chars();
+            let precision = after
+                .strip_prefix('.')
+                .and_then(|digits| digits.split('s').next()?.parse().ok());
             let conversion = letters.next();
             rest = letters.as_str();
             if conversion == Some('%') {

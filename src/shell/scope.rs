@@ -38,7 +38,9 @@ impl Scope {
     pub fn join(&mut self, other: &Scope) {
         if !Rc::ptr_eq(&self.functions, &other.functions) {
             for (name, body) in other.functions.iter() {
-                Rc::make_mut(&mut self.functions).entry(name.clone()).or_insert_with(|| body.clone());
+                Rc::make_mut(&mut self.functions)
+                    .entry(name.clone())
+                    .or_insert_with(|| body.clone());
             }
         }
         self.exit_trap = self.exit_trap.take().or_else(|| other.exit_trap.clone());

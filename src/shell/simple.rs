@@ -18,17 +18,27 @@ enum Output {
 }
 
 impl Bash<'_, '_> {
-    pub(super) fn simple(&mut self, assignments: &[Assignment], words: &[Word], redirects: &[Redirect]) {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &[Assignment],
+        words: &[Word],
+        redirects: &[Redirect],
+    ) {
         self.process.status = Status::Success;
         let (mut argv, vanished) = self.expand_all(words);
         if !self.is_running() {
             return;
         }
-        let declares = argv.first().is_some_and(|name| text::among(name, DECLARING));
+        let declares = argv
+            .first()
+            .is_some_and(|name| text::among(name, DECLARING));
         let mut saved = Vec::new();
         for assignment in assignments {
             let name = &assignment.name;
-            saved.push((name.clone(), self.process.context.variables.get(name).cloned()));
+            saved.push((
+                name.clone(),
+                self.process.context.variables.get(name).cloned(),
+            ));
             self.assign(assignment);
             if declares {
                 argv.push(name.as_str().into());
@@ -49,8 +59,11 @@ impl Bash<'_, '_> {
     }
 
     fn assign(&mut self, assignment: &Assignment) {
-        let mut values =
-            if assignment.append { self.values_of(&assignment.name).unwrap_or_default() } else { Vec::new() };
+        let mut values = if assignment.append {
+            self.values_of(&assignment.name).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
         match &assignment.value {
             Assigned::Array(words) => values.extend(self.expand_all(words).0),
             Assigned::Scalar(word) => match (self.expand_whole(word), values.first_mut()) {
@@ -66,17 +79,25 @@ impl Bash<'_, '_> {
     /// Under `set -x` the shell prints each word after expanding it.
     fn trace(&mut self, words: &[Arg]) {
         if self.scope.options.xtrace {
-            self.process.show(&self.process.world.tainted(joined(words)));
+            self.process
+                .show(&self.process.world.tainted(joined(words)));
         }
     }
 
     /// As bash looks a name up: an alias, a function, a builtin, and only then a program.
     fn dispatch(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
-        let Some((name, arguments)) = argv.split_first() else { return };
+        let Some((name, arguments)) = argv.split_first() else {
+            return;
+        };
         if let Some(alias) = self.scope.aliases.get(&name.text).cloned() {
-            let quoted: Vec<_> = arguments.iter().map(|argument| text::quote(argument)).collect();
+            let quoted: Vec<_> = arguments
+                .iter()
+                .map(|argument| text::quote(argument))
+                .collect();
             let line = format!("{alias} {}", quoted.join(" "));
-            if self.once(format!("alias {}", name.text), |bash| bash.deeper(|bash| bash.eval(&line))) {
+            if self.once(format!("alias {}", name.text), |bash| {
+                bash.deeper(|bash| bash.eval(&line))
+            }) {
                 return;
             }
         }
@@ -121,7 +142,13 @@ impl Bash<'_, '_> {
                 let printed = self.capture(fed);
                 let after = std::mem::replace(&mut self.process.context.directory, before);
                 let operator = if how == How::Append { ">>" } else { ">" };
-                let mut words: Vec<_> = self.process.current_command().iter().take(1).cloned().collect();
+                let mut words: Vec<_> = self
+                    .process
+                    .current_command()
+                    .iter()
+                    .take(1)
+                    .cloned()
+                    .collect();
                 words.extend([operator.into(), file.clone()]);
                 self.attributed(words, |bash| bash.process.write(&file, how, printed));
                 self.process.context.directory = after;
@@ -138,16 +165,30 @@ impl Bash<'_, '_> {
                     let file = self.expand_whole(word);
                     input = Some(self.process.content(&file));
                 }
-                Redirect::HereString(word) => input = Some(world.tainted(self.expand_whole(word).text + "\n")),
-                Redirect::HereDoc(body) => input = body.get().map(|body| world.tainted(self.expand_whole(body).text)),
+                Redirect::HereString(word) => {
+                    input = Some(world.tainted(self.expand_whole(word).text + "\n"))
+                }
+                Redirect::HereDoc(body) => {
+                    input = body
+                        .get()
+                        .map(|body| world.tainted(self.expand_whole(body).text))
+                }
                 Redirect::Duplicate { descriptor, target } => {
                     if *descriptor == 1 && self.expand_whole(target).text == "2" {
                         output = Output::Agent;
                     }
                 }
-                Redirect::Write { descriptor, append, target } => {
+                Redirect::Write {
+                    descriptor,
+                    append,
+                    target,
+                } => {
                     let how = if *append { How::Append } else { How::Replace };
-                    let file = self.expand_all(std::slice::from_ref(target)).0.pop().unwrap_or_default();
+                    let file = self
+                        .expand_all(std::slice::from_ref(target))
+                        .0
+                        .pop()
+                        .unwrap_or_default();
                     let unused = match descriptor {
                         None | Some(1) => std::mem::replace(&mut output, Output::File(file, how)),
                         Some(_) => Output::File(file, how),

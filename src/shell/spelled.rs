@@ -33,12 +33,18 @@ fn in_command(command: &Command, found: &mut Vec<Vec<String>>) {
             found.push(words);
         }
         Form::Subshell(body) | Form::Group(body) | Form::For { body, .. } => in_script(body, found),
-        Form::If { condition, then, otherwise } => {
+        Form::If {
+            condition,
+            then,
+            otherwise,
+        } => {
             for script in [condition, then, otherwise] {
                 in_script(script, found);
             }
         }
-        Form::While { condition, body, .. } => {
+        Form::While {
+            condition, body, ..
+        } => {
             for script in [condition, body] {
                 in_script(script, found);
             }

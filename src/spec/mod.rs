@@ -31,7 +31,10 @@ pub struct TeamSpec {
 
 impl<K: PartialEq> Selectors<K> {
     pub fn get(&self, key: K) -> Option<&'static str> {
-        self.0.iter().find(|(own, _)| *own == key).map(|(_, selector)| selector.0)
+        self.0
+            .iter()
+            .find(|(own, _)| *own == key)
+            .map(|(_, selector)| selector.0)
     }
 }
 

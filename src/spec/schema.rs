@@ -15,7 +15,12 @@ pub struct Words(pub &'static str);
 
 impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(String::deserialize(deserializer)?.trim().replace('\n', " ").leak()))
+        Ok(Self(
+            String::deserialize(deserializer)?
+                .trim()
+                .replace('\n', " ")
+                .leak(),
+        ))
     }
 }
 
@@ -59,7 +64,9 @@ impl<K: Debug> Debug for Selectors<K> {
 
 impl<'de, K: Deserialize<'de> + Ord> Deserialize<'de> for Selectors<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Vec::from_iter(BTreeMap::<K, Words>::deserialize(deserializer)?).leak()))
+        Ok(Self(
+            Vec::from_iter(BTreeMap::<K, Words>::deserialize(deserializer)?).leak(),
+        ))
     }
 }
 
@@ -326,6 +333,11 @@ pub struct Written {
 
 impl Spec {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.also.0.split(',').map(str::trim).chain([self.name.0]).filter(|name| !name.is_empty())
+        self.also
+            .0
+            .split(',')
+            .map(str::trim)
+            .chain([self.name.0])
+            .filter(|name| !name.is_empty())
     }
 }

@@ -14,10 +14,17 @@ pub fn grant(code: &str) -> std::io::Result<()> {
 /// Whether the code was confirmed after `cutoff`, and no other call has used it. Several hooks may ask for one call.
 pub fn redeem(code: &str, call_id: Option<&str>, cutoff: SystemTime) -> bool {
     let file = dirs::state().join("approvals").join(code);
-    let Ok(granted) = file.metadata().and_then(|metadata| metadata.modified()) else { return false };
-    let Some(call_id) = call_id.map(text::sha256) else { return granted > cutoff };
+    let Ok(granted) = file.metadata().and_then(|metadata| metadata.modified()) else {
+        return false;
+    };
+    let Some(call_id) = call_id.map(text::sha256) else {
+        return granted > cutoff;
+    };
     // Making a link either succeeds whole or finds the one that an earlier call made.
     let user = file.with_extension("used");
     let _ = std::os::unix::fs::symlink(&call_id, &user);
-    granted > cutoff && user.read_link().map_or(true, |first| first.as_os_str() == call_id.as_str())
+    granted > cutoff
+        && user
+            .read_link()
+            .map_or(true, |first| first.as_os_str() == call_id.as_str())
 }

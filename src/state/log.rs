@@ -60,11 +60,23 @@ pub struct Log {
 impl Log {
     pub fn open() -> io::Result<Self> {
         let path = dirs::state().join(CURRENT);
-        let open = || File::options().read(true).append(true).create(true).mode(0o600).custom_flags(libc::O_NONBLOCK).open(&path);
+        let open = || {
+            File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .mode(0o600)
+                .custom_flags(libc::O_NONBLOCK)
+                .open(&path)
+        };
         let file = open().or_else(|_| super::private_dir("").and_then(|_| open()))?;
         lock_briefly(&file);
         let metadata = file.metadata()?;
-        if metadata.len() > MAX_BYTES && path.metadata().is_ok_and(|current| current.ino() == metadata.ino()) {
+        if metadata.len() > MAX_BYTES
+            && path
+                .metadata()
+                .is_ok_and(|current| current.ino() == metadata.ino())
+        {
             fs::rename(&path, path.with_file_name(PREVIOUS))?;
         }
         let start = metadata.len().saturating_sub(RECENT_BYTES);
@@ -77,14 +89,21 @@ impl Log {
     pub fn with_code<'a>(&'a self, code: &'a str) -> impl Iterator<Item = Record> + 'a {
         let lines = memchr::memmem::rfind_iter(&self.recent, code.as_bytes()).filter_map(|at| {
             let start = memchr::memrchr(b'\n', &self.recent[..at]).map_or(0, |end| end + 1);
-            self.recent.get(start..at + memchr::memchr(b'\n', &self.recent[at..])?)
+            self.recent
+                .get(start..at + memchr::memchr(b'\n', &self.recent[at..])?)
         });
-        lines.filter_map(|line| serde_json::from_slice(line).ok()).filter(move |record: &Record| record.code == code)
+        lines
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .filter(move |record: &Record| record.code == code)
     }
 
     pub fn append(&mut self, records: &[Record]) -> io::Result<()> {
         // A writer that was killed may have left half a line.
-        let mut lines = if self.recent.last().is_none_or(|last| *last == b'\n') { Vec::new() } else { vec![b'\n'] };
+        let mut lines = if self.recent.last().is_none_or(|last| *last == b'\n') {
+            Vec::new()
+        } else {
+            vec![b'\n']
+        };
         for record in records {
             serde_json::to_writer(&mut lines, record)?;
             lines.push(b'\n');
@@ -117,9 +136,11 @@ pub fn read() -> io::Result<Vec<Record>> {
     let mut records = Vec::new();
     for name in [PREVIOUS, CURRENT] {
         match fs::read(dirs::state().join(name)) {
-            Ok(bytes) => {
-                records.extend(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()))
-            }
+            Ok(bytes) => records.extend(
+                bytes
+                    .split(|&byte| byte == b'\n')
+                    .filter_map(|line| serde_json::from_slice(line).ok()),
+            ),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) => return Err(error),
         }

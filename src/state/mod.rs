@@ -17,7 +17,11 @@ use crate::world::dirs;
 /// A directory of the state, created if need be.
 pub fn private_dir(name: &str) -> io::Result<PathBuf> {
     let dir = dirs::state().join(name);
-    DirBuilder::new().recursive(true).mode(0o700).create(&dir).map(|()| dir)
+    DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(&dir)
+        .map(|()| dir)
 }
 
 /// Replaces a file in one step, keeping its mode and any symlink that leads to it.
@@ -27,9 +31,15 @@ pub fn write_atomically(path: &Path, bytes: &[u8], default_mode: u32) -> io::Res
     std::fs::create_dir_all(dir)?;
     let mut file = tempfile::NamedTempFile::new_in(dir)?;
     file.write_all(bytes)?;
-    file.as_file()
-        .set_permissions(path.metadata().map_or(PermissionsExt::from_mode(default_mode), |old| old.permissions()))?;
-    file.persist(&path).map(drop).map_err(|failure| failure.error)
+    file.as_file().set_permissions(
+        path.metadata()
+            .map_or(PermissionsExt::from_mode(default_mode), |old| {
+                old.permissions()
+            }),
+    )?;
+    file.persist(&path)
+        .map(drop)
+        .map_err(|failure| failure.error)
 }
 
 /// Writes a file that belongs to the user, such as their settings, and keeps its links and its owner.
@@ -37,15 +47,26 @@ pub fn write_users_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = std::path::absolute(path)?;
     let existing = path.metadata();
     // Replacing it would cut a hard link, or take the place of a symlink whose target is missing.
-    if existing.as_ref().map_or(path.is_symlink(), |file| file.nlink() > 1) {
+    if existing
+        .as_ref()
+        .map_or(path.is_symlink(), |file| file.nlink() > 1)
+    {
         return std::fs::write(path, bytes);
     }
-    let new_folders: Vec<_> = path.ancestors().skip(1).take_while(|dir| !dir.exists()).collect();
+    let new_folders: Vec<_> = path
+        .ancestors()
+        .skip(1)
+        .take_while(|dir| !dir.exists())
+        .collect();
     let owner = path.ancestors().find_map(|nearest| nearest.metadata().ok());
     write_atomically(&path, bytes, 0o644)?;
     for written in new_folders.into_iter().chain([path.as_path()]) {
         // Only root may give a file away, and only root needs to.
-        let _ = std::os::unix::fs::chown(written, owner.as_ref().map(MetadataExt::uid), owner.as_ref().map(MetadataExt::gid));
+        let _ = std::os::unix::fs::chown(
+            written,
+            owner.as_ref().map(MetadataExt::uid),
+            owner.as_ref().map(MetadataExt::gid),
+        );
     }
     Ok(())
 }
@@ -58,7 +79,8 @@ pub fn expire(dir: &Path, age: Duration, is_candidate: impl Fn(&str) -> bool) {
             .and_then(|metadata| metadata.modified())
             .is_ok_and(|time| time.elapsed().is_ok_and(|elapsed| elapsed > age));
         if is_old && is_candidate(&entry.file_name().to_string_lossy()) {
-            let _ = std::fs::remove_dir_all(entry.path()).or_else(|_| std::fs::remove_file(entry.path()));
+            let _ = std::fs::remove_dir_all(entry.path())
+                .or_else(|_| std::fs::remove_file(entry.path()));
         }
     }
 }

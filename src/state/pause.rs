@@ -26,6 +26,7 @@ pub fn end() -> io::Result<()> {
 
 /// The end of the pause, while it lasts.
 pub fn until() -> Option<Timestamp> {
-    let pause: Pause = serde_json::from_slice(&read_regular(&dirs::state().join(FILE)).ok()?).ok()?;
+    let pause: Pause =
+        serde_json::from_slice(&read_regular(&dirs::state().join(FILE)).ok()?).ok()?;
     (pause.until > super::now()).then_some(pause.until)
 }

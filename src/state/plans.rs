@@ -30,16 +30,26 @@ pub struct PlanApproval {
 }
 
 pub fn path_for(project: &Path) -> PathBuf {
-    dirs::state().join("plans").join(format!("{:.16}.json", text::sha256(text::from_os(project))))
+    dirs::state()
+        .join("plans")
+        .join(format!("{:.16}.json", text::sha256(text::from_os(project))))
 }
 
 impl Plan {
     pub fn load(path: &Path) -> Result<Self> {
-        let source = std::fs::read_to_string(path)
-            .with_context(|| format!("no plan at {}; make one with `hookgate plan new`", path.display()))?;
+        let source = std::fs::read_to_string(path).with_context(|| {
+            format!(
+                "no plan at {}; make one with `hookgate plan new`",
+                path.display()
+            )
+        })?;
         let plan: Self = serde_json::from_str(text::without_bom(&source))
             .with_context(|| format!("{} is not a plan", path.display()))?;
-        ensure!(plan.version <= FORMAT_VERSION, "{} needs a newer hookgate", path.display());
+        ensure!(
+            plan.version <= FORMAT_VERSION,
+            "{} needs a newer hookgate",
+            path.display()
+        );
         Ok(plan)
     }
 
@@ -52,9 +62,14 @@ impl Plan {
     }
 
     pub fn approved(&self) -> Result<&PlanApproval> {
-        let approval =
-            self.approval.as_ref().context("the plan is not approved; a person runs `hookgate plan approve`")?;
-        ensure!(approval.hash == text::sha256(&self.text), "the plan has changed since it was approved");
+        let approval = self
+            .approval
+            .as_ref()
+            .context("the plan is not approved; a person runs `hookgate plan approve`")?;
+        ensure!(
+            approval.hash == text::sha256(&self.text),
+            "the plan has changed since it was approved"
+        );
         Ok(approval)
     }
 }

@@ -13,7 +13,10 @@ pub struct Alternatives<T> {
 
 impl<T> From<T> for Alternatives<T> {
     fn from(first: T) -> Self {
-        Self { first, others: Vec::new() }
+        Self {
+            first,
+            others: Vec::new(),
+        }
     }
 }
 
@@ -46,7 +49,9 @@ impl<T: Clone + PartialEq> Alternatives<T> {
 
     /// The value for the pass that `choice` is on.
     pub fn pick(&self, choice: &Choice) -> &T {
-        choice.last_pass.set(choice.last_pass.get().max(self.others.len()));
+        choice
+            .last_pass
+            .set(choice.last_pass.get().max(self.others.len()));
         match choice.pass.checked_sub(1) {
             Some(position) => self.others.get(position).unwrap_or(&self.first),
             None => &self.first,

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::journal::Copied;
 use super::kinds::name_of;
-use super::stamp::Stamp;
 use super::pattern::any_of;
 use super::secret_names::names_a_secret;
+use super::stamp::Stamp;
 use super::text::{self, SECRET, among};
 use super::{Stream, World, documents, tokens};
 
@@ -49,7 +49,11 @@ impl Source {
     }
 
     pub fn file(&self) -> Option<&PathBuf> {
-        if let Source::File(path) = self { Some(path) } else { None }
+        if let Source::File(path) = self {
+            Some(path)
+        } else {
+            None
+        }
     }
 }
 
@@ -62,14 +66,20 @@ pub enum Credential {
 }
 
 pub fn is_secret(name: &str, value: &str) -> bool {
-    if value.is_empty() || among(value, "true false 0 1 null none {} { [ []") || value.starts_with("${") {
+    if value.is_empty()
+        || among(value, "true false 0 1 null none {} { [ []")
+        || value.starts_with("${")
+    {
         return false;
     }
     names_a_secret(name) || tokens::url_password(value).is_some() || tokens::find(value).is_some()
 }
 
 fn is_common(value: &str) -> bool {
-    any_of(COMMON_VALUES, &tokens::url_password(value).unwrap_or(value).to_lowercase())
+    any_of(
+        COMMON_VALUES,
+        &tokens::url_password(value).unwrap_or(value).to_lowercase(),
+    )
 }
 
 /// Each line of each secret, since a filter may let any one line through. A common value is a secret only beside its
@@ -82,59 +92,82 @@ fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
         Credential::Settings => {
             let settings = documents::settings(name, content).into_iter();
             let in_context = |(name, value): (String, String)| {
-                let line = content.lines().find(|line| is_common(&value) && line.contains(&name) && line.contains(&value));
+                let line = content.lines().find(|line| {
+                    is_common(&value) && line.contains(&name) && line.contains(&value)
+                });
                 line.map_or_else(|| value.clone(), str::to_owned)
             };
-            settings.filter(|(name, value)| is_secret(name, value)).map(in_context).collect()
+            settings
+                .filter(|(name, value)| is_secret(name, value))
+                .map(in_context)
+                .collect()
         }
     };
     let lines = values.iter().flat_map(|value| value.lines()).map(str::trim);
     let secrets = lines.filter(|line| !line.is_empty() && !line.starts_with("-----"));
-    secrets.take(MAX_SECRETS_PER_FILE).map(str::to_owned).collect()
+    secrets
+        .take(MAX_SECRETS_PER_FILE)
+        .map(str::to_owned)
+        .collect()
 }
 
 impl World {
     pub fn credential_kind(&self, path: &Path) -> Option<Credential> {
         let name = name_of(path);
-        let in_home = |list| path.strip_prefix(&self.home).is_ok_and(|below| any_of(list, &text::from_os(below)));
+        let in_home = |list| {
+            path.strip_prefix(&self.home)
+                .is_ok_and(|below| any_of(list, &text::from_os(below)))
+        };
         let kind = if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) {
             Credential::Settings
         } else if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") {
             Credential::Key
         } else {
-            return self.is_listed(&self.rules.secret, path).then_some(Credential::Key);
+            return self
+                .is_listed(&self.rules.secret, path)
+                .then_some(Credential::Key);
         };
-        if any_of(HARMLESS, name) && !self.is_listed(&self.rules.secret, path) { None } else { Some(kind) }
+        if any_of(HARMLESS, name) && !self.is_listed(&self.rules.secret, path) {
+            None
+        } else {
+            Some(kind)
+        }
     }
 
     /// The content of a file that an earlier call made from a credential file.
-pub(super) fn copy_of_secret(&self, path: &Path) -> Option<Stream> {
-    let is_this = |copy: &str| path == text::to_path(copy);
-    self.copies().iter().rev().find_map(|copied| match copied {
-        Copied::Secret { source, copy } if is_this(copy) => {
-            let (source, copy) = (text::to_path(source), path.to_owned());
-            Some(Stream::later(move |world| world.read_copy(&source, &copy)).sensitive_if(true))
-        }
-        Copied::Scrambled { source, copy, stamp } if is_this(copy) && Stamp::at(path) == Some(*stamp) => {
-            self.note_secret(&SECRET.to_string(), Source::File(text::to_path(source)));
-            Some(self.tainted(SECRET.to_string()))
-        }
-        _ => None,
-    })
-}
-
-/// The copy may keep secrets that its source has lost since, or hold them without their names.
-fn read_copy(&self, source: &Path, copy: &Path) -> String {
-    let [original, copied] = [source, copy].map(|file| super::read_regular(file).unwrap_or_default());
-    let [original, copied] = [original, copied].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    if let Some(kind) = self.credential_kind(source) {
-        self.note_secrets_of(source, kind, &original);
-        if kind == Credential::Settings || original.is_empty() {
-            self.note_secrets_of(source, kind, &copied);
-        }
+    pub(super) fn copy_of_secret(&self, path: &Path) -> Option<Stream> {
+        let is_this = |copy: &str| path == text::to_path(copy);
+        self.copies().iter().rev().find_map(|copied| match copied {
+            Copied::Secret { source, copy } if is_this(copy) => {
+                let (source, copy) = (text::to_path(source), path.to_owned());
+                Some(Stream::later(move |world| world.read_copy(&source, &copy)).sensitive_if(true))
+            }
+            Copied::Scrambled {
+                source,
+                copy,
+                stamp,
+            } if is_this(copy) && Stamp::at(path) == Some(*stamp) => {
+                self.note_secret(&SECRET.to_string(), Source::File(text::to_path(source)));
+                Some(self.tainted(SECRET.to_string()))
+            }
+            _ => None,
+        })
     }
-    copied
-}
+
+    /// The copy may keep secrets that its source has lost since, or hold them without their names.
+    fn read_copy(&self, source: &Path, copy: &Path) -> String {
+        let [original, copied] =
+            [source, copy].map(|file| super::read_regular(file).unwrap_or_default());
+        let [original, copied] =
+            [original, copied].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        if let Some(kind) = self.credential_kind(source) {
+            self.note_secrets_of(source, kind, &original);
+            if kind == Credential::Settings || original.is_empty() {
+                self.note_secrets_of(source, kind, &copied);
+            }
+        }
+        copied
+    }
 
     pub(super) fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
         let secrets = secrets_in(kind, name_of(path), content);
@@ -143,7 +176,11 @@ fn read_copy(&self, source: &Path, copy: &Path) -> String {
         }
         // What everyone with the repository has is no secret, unless the policy or a provider's token says that it is.
         let is_listed = self.is_listed(&self.rules.secret, path);
-        let committed = if is_listed { None } else { self.committed_text(path) };
+        let committed = if is_listed {
+            None
+        } else {
+            self.committed_text(path)
+        };
         let shared = secrets_in(kind, name_of(path), &committed.unwrap_or_default());
         for secret in secrets {
             if !shared.contains(&secret) || tokens::find(&secret).is_some() {
@@ -153,7 +190,10 @@ fn read_copy(&self, source: &Path, copy: &Path) -> String {
     }
 
     pub fn note_secret(&self, value: &str, source: Source) {
-        self.secrets.borrow_mut().entry(value.to_owned()).or_insert(source);
+        self.secrets
+            .borrow_mut()
+            .entry(value.to_owned())
+            .or_insert(source);
     }
 
     /// Keeps track of a variable's value if it is a secret, and says whether it is.
@@ -182,16 +222,27 @@ fn read_copy(&self, source: &Path, copy: &Path) -> String {
         let secrets = self.secrets.borrow();
         let held = secrets.iter().find(|(value, _)| {
             text.contains(value.as_str())
-                || tokens::url_password(value).is_some_and(|password| text.contains(&format!(":{password}@")))
+                || tokens::url_password(value)
+                    .is_some_and(|password| text.contains(&format!(":{password}@")))
         });
-        let derived = || if text.contains(SECRET) { secrets.iter().next() } else { None };
+        let derived = || {
+            if text.contains(SECRET) {
+                secrets.iter().next()
+            } else {
+                None
+            }
+        };
         held.or_else(derived).map(|(_, source)| source.clone())
     }
 
     /// `text` without the secrets that the call touched, or anything else that looks like one.
     pub fn redact(&self, text: &str) -> String {
         let secrets = self.secrets.borrow();
-        let values = secrets.keys().filter(|value| value.len() >= SHORTEST_REDACTED);
-        tokens::redact(&values.fold(text.to_owned(), |text, value| text.replace(value, tokens::REDACTED)))
+        let values = secrets
+            .keys()
+            .filter(|value| value.len() >= SHORTEST_REDACTED);
+        tokens::redact(&values.fold(text.to_owned(), |text, value| {
+            text.replace(value, tokens::REDACTED)
+        }))
     }
 }

@@ -36,7 +36,10 @@ impl From<FileType> for Kind {
 
 /// Reads a regular file, and never waits on a FIFO or a device.
 pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
-    let file = fs::OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let file = fs::OpenOptions::new()
+        .read(true)
+        .custom_flags(libc::O_NONBLOCK)
+        .open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file"));
@@ -49,7 +52,11 @@ pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
 impl World {
     /// What is at `path` itself, without following a link there.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
-        let on_disk = |path: &Path| path.symlink_metadata().ok().map(|metadata| metadata.file_type().into());
+        let on_disk = |path: &Path| {
+            path.symlink_metadata()
+                .ok()
+                .map(|metadata| metadata.file_type().into())
+        };
         match self.entry(path) {
             None => on_disk(path),
             Some(Entry::Copied(source) | Entry::Moved(source)) => on_disk(&source),
@@ -70,8 +77,16 @@ impl World {
         self.resolve_within(base, path, follow, &mut links_left)
     }
 
-    fn resolve_within(&self, base: &Path, path: &Path, follow: bool, links_left: &mut usize) -> PathBuf {
-        let (base, path) = path.strip_prefix(&self.cwd).map_or((base, path), |relative| (&self.cwd, relative));
+    fn resolve_within(
+        &self,
+        base: &Path,
+        path: &Path,
+        follow: bool,
+        links_left: &mut usize,
+    ) -> PathBuf {
+        let (base, path) = path
+            .strip_prefix(&self.cwd)
+            .map_or((base, path), |relative| (&self.cwd, relative));
         let mut resolved = base.to_owned();
         let mut components = path.components().peekable();
         while let Some(component) = components.next() {
@@ -81,7 +96,8 @@ impl World {
                 _ => resolved.push(component),
             }
             // Links in /dev and /proc describe this process, not the one that would run.
-            let may_follow = *links_left > 0 && !resolved.starts_with("/dev") && !resolved.starts_with("/proc");
+            let may_follow =
+                *links_left > 0 && !resolved.starts_with("/dev") && !resolved.starts_with("/proc");
             if matches!(component, Component::Normal(_))
                 && may_follow
                 && (follow || components.peek().is_some())
@@ -111,11 +127,24 @@ impl World {
             Some(Entry::Copied(source) | Entry::Moved(source)) => Some(source),
             Some(_) => None,
         };
-        let listed = source.and_then(|source| source.read_dir().ok()).into_iter().flatten().flatten();
+        let listed = source
+            .and_then(|source| source.read_dir().ok())
+            .into_iter()
+            .flatten()
+            .flatten();
         let mut children: std::collections::BTreeMap<_, _> = listed
-            .filter_map(|child| Some((text::from_os(child.file_name()), Kind::from(child.file_type().ok()?))))
+            .filter_map(|child| {
+                Some((
+                    text::from_os(child.file_name()),
+                    Kind::from(child.file_type().ok()?),
+                ))
+            })
             .collect();
-        for (path, _) in self.entries_below(dir).iter().filter(|(path, _)| path.parent() == Some(dir)) {
+        for (path, _) in self
+            .entries_below(dir)
+            .iter()
+            .filter(|(path, _)| path.parent() == Some(dir))
+        {
             let name = text::from_os(path.file_name().unwrap_or_default());
             match self.kind(path) {
                 Some(kind) => children.insert(name, kind),
@@ -127,7 +156,12 @@ impl World {
 
     /// The files below `dir`, nearest first, entering only the directories that `enter` accepts and looking at no
     /// more than `budget` entries.
-    pub fn files_below(&self, dir: &Path, mut budget: usize, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub fn files_below(
+        &self,
+        dir: &Path,
+        mut budget: usize,
+        enter: impl Fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         let mut files = Vec::new();
         let mut waiting = std::collections::VecDeque::from([dir.to_owned()]);
         while let Some(dir) = waiting.pop_front()
@@ -150,7 +184,8 @@ impl World {
     /// Like `files_below`, for a verdict that needs them all.
     pub fn all_files_below(&self, dir: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
         let files = self.files_below(dir, 2 * MAX_SEARCHED, enter);
-        self.is_search_cut.set(self.is_search_cut.get() || files.len() > MAX_SEARCHED);
+        self.is_search_cut
+            .set(self.is_search_cut.get() || files.len() > MAX_SEARCHED);
         files
     }
 
@@ -164,9 +199,9 @@ impl World {
             Some(_) => return Stream::default(),
         };
         if let Some(content) = self.copy_of_secret(&source) {
-    return content;
-}
-let credential = self.credential_kind(&source);
+            return content;
+        }
+        let credential = self.credential_kind(&source);
         let origin = credential.map(|_| source.as_path().into());
         let content = Stream::later(move |world| match read_regular(&source) {
             Ok(bytes) => {
@@ -176,10 +211,17 @@ let credential = self.credential_kind(&source);
                 }
                 text
             }
-            Err(error) if error.kind() == io::ErrorKind::NotFound || source == Path::new("/dev/null") => String::new(),
+            Err(error)
+                if error.kind() == io::ErrorKind::NotFound || source == Path::new("/dev/null") =>
+            {
+                String::new()
+            }
             Err(_) => UNKNOWN.to_string(),
         });
-        content.sensitive_if(credential.is_some()).copied_if(credential.is_none()).with_origin(origin)
+        content
+            .sensitive_if(credential.is_some())
+            .copied_if(credential.is_none())
+            .with_origin(origin)
     }
 
     /// The text of a file that exists.

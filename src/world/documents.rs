@@ -20,9 +20,14 @@ fn from_yaml(node: &Yaml, depth: usize) -> Value {
         Yaml::Value(Scalar::Boolean(flag)) => (*flag).into(),
         Yaml::Value(Scalar::Integer(number)) => (*number).into(),
         Yaml::Value(Scalar::FloatingPoint(number)) => number.into_inner().into(),
-        Yaml::Sequence(items) => items.iter().map(|item| from_yaml(item, depth + 1)).collect(),
+        Yaml::Sequence(items) => items
+            .iter()
+            .map(|item| from_yaml(item, depth + 1))
+            .collect(),
         Yaml::Mapping(fields) => {
-            let named = fields.iter().filter_map(|(key, value)| Some((key.as_str()?, from_yaml(value, depth + 1))));
+            let named = fields
+                .iter()
+                .filter_map(|(key, value)| Some((key.as_str()?, from_yaml(value, depth + 1))));
             named.collect()
         }
         Yaml::Tagged(_, inner) => from_yaml(inner, depth + 1),
@@ -32,7 +37,11 @@ fn from_yaml(node: &Yaml, depth: usize) -> Value {
 
 /// Every document of a YAML stream; none if it is not YAML.
 pub fn yaml(source: &str) -> Vec<Value> {
-    Yaml::load_from_str(source).unwrap_or_default().iter().map(|document| from_yaml(document, 0)).collect()
+    Yaml::load_from_str(source)
+        .unwrap_or_default()
+        .iter()
+        .map(|document| from_yaml(document, 0))
+        .collect()
 }
 
 /// Comments and trailing commas are accepted, as most tools' settings files allow them.
@@ -74,15 +83,24 @@ pub fn setting(line: &str) -> Option<(&str, &str)> {
         return None;
     }
     let line = line.strip_prefix("export ").unwrap_or(line);
-    let (name, value) = if line.starts_with("//") { line.split_once('=') } else { line.split_once(['=', ':']) }?;
+    let (name, value) = if line.starts_with("//") {
+        line.split_once('=')
+    } else {
+        line.split_once(['=', ':'])
+    }?;
     let value = value.trim();
-    let quoted = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
+    let quoted = ['"', '\'']
+        .into_iter()
+        .find_map(|quote| value.strip_prefix(quote)?.split(quote).next());
     let value = quoted.unwrap_or_else(|| value.split(" #").next().unwrap_or(value).trim_end());
     Some((name.trim().trim_matches('"'), value))
 }
 
 fn line_settings(source: &str) -> impl Iterator<Item = (String, String)> {
-    source.lines().filter_map(setting).map(|(name, value)| (name.to_owned(), value.to_owned()))
+    source
+        .lines()
+        .filter_map(setting)
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
 }
 
 /// The variables of an env file. Loaders are laxer than this parser, so a line that it rejects still counts.
@@ -99,7 +117,8 @@ pub fn dotenv(source: &str) -> Vec<(String, String)> {
 }
 
 fn with_lax_lines(mut variables: Vec<(String, String)>, source: &str) -> Vec<(String, String)> {
-    let known: std::collections::HashSet<_> = variables.iter().map(|(name, _)| name.clone()).collect();
+    let known: std::collections::HashSet<_> =
+        variables.iter().map(|(name, _)| name.clone()).collect();
     variables.extend(line_settings(source).filter(|(name, _)| !known.contains(name)));
     variables
 }
@@ -129,13 +148,19 @@ pub fn settings(name: &str, source: &str) -> Vec<(String, String)> {
         leaves("", &document, &mut found);
         return found;
     }
-    if name.contains("env") || name == ".dev.vars" { dotenv(source) } else { line_settings(source).collect() }
+    if name.contains("env") || name == ".dev.vars" {
+        dotenv(source)
+    } else {
+        line_settings(source).collect()
+    }
 }
 
 impl World {
     /// `Null` where the file is absent or broken.
     pub fn document(&self, path: &Path) -> Value {
         let source = self.read(path);
-        source.and_then(|source| parse(super::kinds::name_of(path), &source)).unwrap_or_default()
+        source
+            .and_then(|source| parse(super::kinds::name_of(path), &source))
+            .unwrap_or_default()
     }
 }

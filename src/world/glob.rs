@@ -18,7 +18,11 @@ pub enum Hidden {
 impl World {
     /// The paths that `glob` names from `cwd`, spelled as the shell would pass them; `None` when there are too many.
     pub fn glob(&self, cwd: &Path, glob: &str, hidden: Hidden) -> Option<Vec<String>> {
-        let root = if glob.starts_with('/') { ("/".to_owned(), "/".into()) } else { (String::new(), cwd.to_owned()) };
+        let root = if glob.starts_with('/') {
+            ("/".to_owned(), "/".into())
+        } else {
+            (String::new(), cwd.to_owned())
+        };
         let mut found: Vec<(String, PathBuf)> = vec![root];
         let mut visits = 0;
         let mut parts = glob.split('/').filter(|part| !part.is_empty()).peekable();
@@ -30,14 +34,18 @@ impl World {
                 let names = if pattern::has_wildcard(part) {
                     let mut children = self.children(&dir);
                     visits += children.len();
-                    let visible =
-                        |name: &str| hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.');
+                    let visible = |name: &str| {
+                        hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.')
+                    };
                     children.retain(|(name, _)| visible(name) && pattern::matches(part, name));
                     children
                 } else {
                     let name = pattern::unescape(part);
                     visits += 1;
-                    self.kind(&dir.join(text::to_path(&name))).map(|kind| (name, kind)).into_iter().collect()
+                    self.kind(&dir.join(text::to_path(&name)))
+                        .map(|kind| (name, kind))
+                        .into_iter()
+                        .collect()
                 };
                 if visits > MAX_VISITS {
                     return None;
@@ -46,7 +54,10 @@ impl World {
                     if !wants_dir {
                         next.push((format!("{spelled}{name}"), PathBuf::new()));
                     } else if kind == Kind::Dir || (kind == Kind::Link && !is_deep) {
-                        let child = (format!("{spelled}{name}/"), self.resolve(&dir, &text::to_path(&name), true));
+                        let child = (
+                            format!("{spelled}{name}/"),
+                            self.resolve(&dir, &text::to_path(&name), true),
+                        );
                         found.extend(is_deep.then(|| child.clone()));
                         next.extend(self.is_dir(&child.1).then_some(child));
                     }
@@ -54,7 +65,11 @@ impl World {
             }
             found = next;
         }
-        let mut paths: Vec<_> = found.into_iter().map(|(spelled, _)| spelled).filter(|path| !path.is_empty()).collect();
+        let mut paths: Vec<_> = found
+            .into_iter()
+            .map(|(spelled, _)| spelled)
+            .filter(|path| !path.is_empty())
+            .collect();
         paths.sort();
         Some(paths)
     }

@@ -13,24 +13,34 @@ impl Overlay {
         if Rc::ptr_eq(ours, theirs) {
             return ours.clone();
         }
-        let mut joined = Self { uncertain: &ours.uncertain | &theirs.uncertain, ..Self::default() };
+        let mut joined = Self {
+            uncertain: &ours.uncertain | &theirs.uncertain,
+            ..Self::default()
+        };
         for path in keys(&ours.entries, &theirs.entries) {
             joined.join_entry(path, ours.entries.get(path), theirs.entries.get(path));
         }
         for (original, copy) in &ours.backups {
-            let Some(their_copy) = theirs.backups.get(original) else { continue };
+            let Some(their_copy) = theirs.backups.get(original) else {
+                continue;
+            };
             joined.backups.insert(original.clone(), copy.clone());
             // Whichever side ran, a copy exists.
-            if copy != their_copy && !ours.uncertain.contains(copy) && !theirs.uncertain.contains(their_copy) {
+            if copy != their_copy
+                && !ours.uncertain.contains(copy)
+                && !theirs.uncertain.contains(their_copy)
+            {
                 joined.uncertain.remove(copy);
             }
         }
         for root in keys(&ours.git, &theirs.git) {
-            let [left, right] = [ours, theirs].map(|side| side.git.get(root).map_or(&[][..], Vec::as_slice));
+            let [left, right] =
+                [ours, theirs].map(|side| side.git.get(root).map_or(&[][..], Vec::as_slice));
             joined.git.insert(root.clone(), Step::join(left, right));
         }
         for name in keys(&ours.settings, &theirs.settings) {
-            let [mut values, others] = [ours, theirs].map(|side| side.settings.get(name).cloned().unwrap_or_default());
+            let [mut values, others] =
+                [ours, theirs].map(|side| side.settings.get(name).cloned().unwrap_or_default());
             values.include(&others);
             joined.settings.insert(name.clone(), values);
         }
@@ -40,8 +50,15 @@ impl Overlay {
     fn join_entry(&mut self, path: &Path, ours: Option<&Entry>, theirs: Option<&Entry>) {
         let (entry, is_certain) = match (ours, theirs) {
             (Some(ours), Some(theirs)) => {
-                let graver = if at_stake(theirs) > at_stake(ours) { theirs } else { ours };
-                (Some(graver.clone()), matches!(ours, Entry::Gone) == matches!(theirs, Entry::Gone))
+                let graver = if at_stake(theirs) > at_stake(ours) {
+                    theirs
+                } else {
+                    ours
+                };
+                (
+                    Some(graver.clone()),
+                    matches!(ours, Entry::Gone) == matches!(theirs, Entry::Gone),
+                )
             }
             (Some(only), None) | (None, Some(only)) => (beside_real_disk(path, only), false),
             (None, None) => return,

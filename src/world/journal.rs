@@ -45,7 +45,8 @@ impl Copy {
     }
 
     pub fn has_same_content(&self, other: &Copy) -> bool {
-        self.is_held() && (&self.object, &self.link, &self.sides) == (&other.object, &other.link, &other.sides)
+        self.is_held()
+            && (&self.object, &self.link, &self.sides) == (&other.object, &other.link, &other.sides)
     }
 }
 
@@ -85,20 +86,37 @@ pub struct Journal {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Copied {
-    Backup { original: String, copy: String },
-    Secret { source: String, copy: String },
+    Backup {
+        original: String,
+        copy: String,
+    },
+    Secret {
+        source: String,
+        copy: String,
+    },
     /// Encoded or packed, so that the secret cannot be recognised in it.
-    Scrambled { source: String, copy: String, stamp: Stamp },
+    Scrambled {
+        source: String,
+        copy: String,
+        stamp: Stamp,
+    },
 }
 
 pub fn path(session: &str, extension: &str) -> PathBuf {
-    dirs::state().join("net/sessions").join(format!("{:.24}.{extension}", text::sha256(session)))
+    dirs::state()
+        .join("net/sessions")
+        .join(format!("{:.24}.{extension}", text::sha256(session)))
 }
 
 /// A line that a kill cut short is passed over.
 fn read_lines<T: DeserializeOwned>(file: &Path) -> Option<Vec<T>> {
     let bytes = std::fs::read(file).ok()?;
-    Some(bytes.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+    Some(
+        bytes
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect(),
+    )
 }
 
 impl Journal {
@@ -126,7 +144,9 @@ impl Journal {
     }
 
     fn is_during_a_call(&self, time: FileTime) -> bool {
-        self.calls.iter().any(|(start, end)| (*start..=*end).contains(&time))
+        self.calls
+            .iter()
+            .any(|(start, end)| (*start..=*end).contains(&time))
     }
 }
 
@@ -138,11 +158,18 @@ fn birth(path: &Path) -> Option<std::time::SystemTime> {
 impl World {
     /// `None` where the client does not report the end of a call.
     fn journal(&self) -> Option<&Journal> {
-        self.journal.get_or_init(|| Journal::load(&path(self.session.as_ref()?, "journal"))).as_ref()
+        self.journal
+            .get_or_init(|| Journal::load(&path(self.session.as_ref()?, "journal")))
+            .as_ref()
     }
 
     pub(super) fn copies(&self) -> &[Copied] {
-        self.copies.get_or_init(|| self.session.as_ref().and_then(|id| read_lines(&path(id, "copies"))).unwrap_or_default())
+        self.copies.get_or_init(|| {
+            self.session
+                .as_ref()
+                .and_then(|id| read_lines(&path(id, "copies")))
+                .unwrap_or_default()
+        })
     }
 
     /// Whether all that is unsaved in a tracked file came from the session.
@@ -155,23 +182,39 @@ impl World {
     pub fn is_made_by_session(&self, path: &Path) -> bool {
         let is_in_project = self.project_root_of(path).is_some();
         let Some(journal) = self.journal() else {
-            return is_in_project && birth(path).zip(self.session_start()).is_some_and(|(born, start)| born > start);
+            return is_in_project
+                && birth(path)
+                    .zip(self.session_start())
+                    .is_some_and(|(born, start)| born > start);
         };
         if let Some(seen) = journal.files.get(path) {
-            return matches!(seen.claim, Some(Claim::Made | Claim::Written)) && Some(seen.stamp) == Stamp::at(path);
+            return matches!(seen.claim, Some(Claim::Made | Claim::Written))
+                && Some(seen.stamp) == Stamp::at(path);
         }
         // No look has listed it: it lies outside the project, or past the net's limits.
-        let is_in_made_folder = path.ancestors().any(|dir| journal.made_folders.contains(dir));
+        let is_in_made_folder = path
+            .ancestors()
+            .any(|dir| journal.made_folders.contains(dir));
         let is_new = birth(path).is_some_and(|born| journal.is_during_a_call(file_time(born)));
-        let is_untouched = path.is_dir() || Stamp::at(path).is_some_and(|stamp| journal.is_during_a_call(stamp.changed));
-        (is_in_made_folder || (is_in_project && !self.looks_precious(path))) && is_new && is_untouched
+        let is_untouched = path.is_dir()
+            || Stamp::at(path).is_some_and(|stamp| journal.is_during_a_call(stamp.changed));
+        (is_in_made_folder || (is_in_project && !self.looks_precious(path)))
+            && is_new
+            && is_untouched
     }
 
     /// Whether an earlier call copied `file` to a place that outlives the loss of `doomed`, and the copy is still good.
     pub(super) fn has_earlier_backup(&self, file: &Path, doomed: &Path) -> bool {
         self.copies().iter().any(|copied| {
-            let Copied::Backup { original, copy } = copied else { return false };
-            let (copy, Ok(below)) = (text::to_path(copy), file.strip_prefix(text::to_path(original))) else { return false };
+            let Copied::Backup { original, copy } = copied else {
+                return false;
+            };
+            let (copy, Ok(below)) = (
+                text::to_path(copy),
+                file.strip_prefix(text::to_path(original)),
+            ) else {
+                return false;
+            };
             !copy.starts_with(doomed) && self.entry(&copy).is_none() && holds(&copy, below, file)
         })
     }
@@ -180,11 +223,14 @@ impl World {
 /// Whether `copy`, a file, a folder or an archive, holds `file` as it is now.
 fn holds(copy: &Path, below: &Path, file: &Path) -> bool {
     if super::pattern::any_of("*.tar *.tar.* *.tgz *.zip", super::kinds::name_of(copy)) {
-        return Stamp::at(copy).zip(Stamp::at(file)).is_some_and(|(archive, file)| archive.size > 0 && archive.modified >= file.changed);
+        return Stamp::at(copy)
+            .zip(Stamp::at(file))
+            .is_some_and(|(archive, file)| archive.size > 0 && archive.modified >= file.changed);
     }
     let twin: PathBuf = copy.join(below).components().collect();
     let [ours, theirs] = [file, &twin].map(Stamp::at);
     let is_whole = |stamp: Stamp| stamp.size <= super::stream::MAX_TEXT as u64;
-    ours.zip(theirs).is_some_and(|(ours, theirs)| ours.size == theirs.size && (is_whole(ours) || theirs.changed >= ours.changed))
-        && super::read_regular(file).ok() == super::read_regular(&twin).ok()
+    ours.zip(theirs).is_some_and(|(ours, theirs)| {
+        ours.size == theirs.size && (is_whole(ours) || theirs.changed >= ours.changed)
+    }) && super::read_regular(file).ok() == super::read_regular(&twin).ok()
 }

@@ -18,7 +18,8 @@ const USUAL_OUTPUT: &str = "dist build target out coverage venv obj _build .buil
 pub const OUTPUT_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
 const LITTER: &str = "*.pyc *.pyo *.o *.class *.tsbuildinfo .DS_Store Thumbs.db .coverage .eslintcache *.log *.swp \
     .coverage.* coverage.xml lcov.info *.lcov *.so *.dylib *.a *.pid *-shm next-env.d.ts";
-const DATABASES: &str = "*.sqlite *.sqlite3 *.db *.db3 *.duckdb *.rdb *.mdb *.kdbx PG_VERSION ibdata1 WiredTiger";
+const DATABASES: &str =
+    "*.sqlite *.sqlite3 *.db *.db3 *.duckdb *.rdb *.mdb *.kdbx PG_VERSION ibdata1 WiredTiger";
 const STATE: &str = "*.tfstate *.tfstate.backup *.tfvars";
 const HOME_SETUP: &str = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .gitconfig \
     .config/fish/config.fish .ssh/* .gnupg/* .aws/config";
@@ -29,7 +30,9 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm
     setup.py setup.cfg Gemfile Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
 
 pub fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }
 
 pub fn is_tool_output(path: &Path) -> bool {
@@ -50,11 +53,15 @@ pub fn is_database(path: &Path) -> bool {
 }
 
 pub fn is_test_file(relative: &str) -> bool {
-    TESTS.split_ascii_whitespace().any(|pattern| covers(pattern, relative))
+    TESTS
+        .split_ascii_whitespace()
+        .any(|pattern| covers(pattern, relative))
 }
 
 pub fn is_snapshot(relative: &str) -> bool {
-    ["__snapshots__", "*.snap", "*-snapshots"].iter().any(|pattern| covers(pattern, relative))
+    ["__snapshots__", "*.snap", "*-snapshots"]
+        .iter()
+        .any(|pattern| covers(pattern, relative))
 }
 
 pub fn is_manifest(relative: &str) -> bool {
@@ -62,13 +69,17 @@ pub fn is_manifest(relative: &str) -> bool {
 }
 
 pub fn is_workflow(relative: &str) -> bool {
-    ["/.github", "/.gitlab-ci.yml", "/.circleci"].iter().any(|pattern| covers(pattern, relative))
+    ["/.github", "/.gitlab-ci.yml", "/.circleci"]
+        .iter()
+        .any(|pattern| covers(pattern, relative))
 }
 
 impl World {
     /// Whether `path` is of a kind that cannot be rebuilt. Whether git holds it is a separate question.
     pub fn looks_precious(&self, path: &Path) -> bool {
-        let is_setup = |below| any_of(HOME_SETUP, &text::from_os(below)) && !name_of(path).starts_with("known_hosts");
+        let is_setup = |below| {
+            any_of(HOME_SETUP, &text::from_os(below)) && !name_of(path).starts_with("known_hosts")
+        };
         is_database(path)
             || any_of(STATE, name_of(path))
             || self.credential_kind(path).is_some()

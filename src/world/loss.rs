@@ -10,12 +10,12 @@ use super::{Entry, Kind, World, dirs, kinds};
 pub enum Worth {
     Precious,
     /// A nested repository, with commits or stashes that are nowhere else.
-History,
-Uncommitted,
-/// Ignored by git, and yet no build output. It may go once the net has a copy.
-Data,
-/// Worth a copy but no refusal: a link, or an untracked file that the session made.
-Slight,
+    History,
+    Uncommitted,
+    /// Ignored by git, and yet no build output. It may go once the net has a copy.
+    Data,
+    /// Worth a copy but no refusal: a link, or an untracked file that the session made.
+    Slight,
 }
 
 #[derive(Clone, Debug)]
@@ -25,7 +25,10 @@ pub struct Lost {
 }
 
 pub fn paths_worth(lost: &[Lost], worth: Worth) -> Vec<&PathBuf> {
-    lost.iter().filter(|lost| lost.worth == worth).map(|lost| &lost.path).collect()
+    lost.iter()
+        .filter(|lost| lost.worth == worth)
+        .map(|lost| &lost.path)
+        .collect()
 }
 
 impl World {
@@ -36,11 +39,17 @@ impl World {
             Some(Entry::Moved(source)) => Some(source),
             Some(_) => None,
         };
-        let moved_in = self.entries_below(path).into_iter().filter_map(|(_, entry)| match entry {
-            Entry::Moved(source) => Some(source),
-            _ => None,
-        });
-        own.into_iter().chain(moved_in).filter(|origin| origin.symlink_metadata().is_ok()).collect()
+        let moved_in = self
+            .entries_below(path)
+            .into_iter()
+            .filter_map(|(_, entry)| match entry {
+                Entry::Moved(source) => Some(source),
+                _ => None,
+            });
+        own.into_iter()
+            .chain(moved_in)
+            .filter(|origin| origin.symlink_metadata().is_ok())
+            .collect()
     }
 
     /// What git could not give back of the real path `origin`, which goes as part of `doomed`.
@@ -54,20 +63,28 @@ impl World {
 
     /// `loss`, at a cost that does not grow with the repository. It may list a file too many, so no refusal rests on it.
     pub fn likely_loss(&self, path: &Path) -> Vec<Lost> {
-        match self.repo_of_work(path).and_then(|repo| repo.glance_at(path)) {
-            Some(changes) => self.without_backups(changes.iter().flat_map(|it| self.unsaved_in(it)).collect(), path),
+        match self
+            .repo_of_work(path)
+            .and_then(|repo| repo.glance_at(path))
+        {
+            Some(changes) => self.without_backups(
+                changes.iter().flat_map(|it| self.unsaved_in(it)).collect(),
+                path,
+            ),
             None => self.loss(path, path),
         }
     }
 
     /// A repository of the whole home directory says nothing about a project in it.
     pub fn repo_of_work(&self, path: &Path) -> Option<Rc<Repo>> {
-        self.repo_at(path).filter(|repo| !self.home.starts_with(&repo.root))
+        self.repo_at(path)
+            .filter(|repo| !self.home.starts_with(&repo.root))
     }
 
     pub fn without_backups(&self, mut lost: Vec<Lost>, doomed: &Path) -> Vec<Lost> {
         lost.retain(|lost| {
-            !self.is_backed_up(&lost.path, doomed) && !self.is_listed(&self.rules.disposable, &lost.path)
+            !self.is_backed_up(&lost.path, doomed)
+                && !self.is_listed(&self.rules.disposable, &lost.path)
         });
         lost
     }
@@ -79,8 +96,16 @@ impl World {
             None | Some(Entry::Edited(_)) => path.to_owned(),
             Some(_) => return None,
         };
-        let has_content = || candidate.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-        let is_lost = || self.loss(&candidate, path).iter().any(|lost| lost.worth == Worth::Precious);
+        let has_content = || {
+            candidate
+                .symlink_metadata()
+                .is_ok_and(|file| file.is_file() && file.len() > 0)
+        };
+        let is_lost = || {
+            self.loss(&candidate, path)
+                .iter()
+                .any(|lost| lost.worth == Worth::Precious)
+        };
         (self.looks_precious(&candidate) && has_content() && is_lost()).then_some(candidate)
     }
 
@@ -93,17 +118,26 @@ impl World {
     }
 
     fn unsaved_at(&self, path: &Path) -> Vec<Lost> {
-        let Some(repo) = self.repo_of_work(path) else { return self.unsaved_in(&Change::new(path, State::Untracked)) };
+        let Some(repo) = self.repo_of_work(path) else {
+            return self.unsaved_in(&Change::new(path, State::Untracked));
+        };
         let mut above = path.ancestors().take_while(|dir| *dir != repo.root);
         if above.any(|dir| kinds::is_tool_output(dir) && self.or_report(repo.is_ignored(dir))) {
             return Vec::new();
         }
-        let mut lost: Vec<_> =
-            self.changes(&repo, path, Depth::Ignored).iter().flat_map(|change| self.unsaved_in(change)).collect();
+        let mut lost: Vec<_> = self
+            .changes(&repo, path, Depth::Ignored)
+            .iter()
+            .flat_map(|change| self.unsaved_in(change))
+            .collect();
         if repo.root == path || path.starts_with(repo.root.join(".git")) {
-    lost.extend(self.history_of(&repo));
-}
-for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && dir.join(".git").exists()) {
+            lost.extend(self.history_of(&repo));
+        }
+        for submodule in repo
+            .submodules()
+            .iter()
+            .filter(|dir| dir.starts_with(path) && dir.join(".git").exists())
+        {
             lost.extend(self.unsaved_at(submodule));
         }
         lost
@@ -112,8 +146,13 @@ for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && 
     /// The files of one status entry that are worth something.
     pub fn history_of(&self, repo: &Repo) -> Option<Lost> {
         let git_dir = repo.root.join(".git");
-        let is_at_stake = git_dir.is_dir() && !self.is_made_by_session(&git_dir) && self.or_report(repo.has_unshared_history());
-        is_at_stake.then_some(Lost { path: git_dir, worth: Worth::History })
+        let is_at_stake = git_dir.is_dir()
+            && !self.is_made_by_session(&git_dir)
+            && self.or_report(repo.has_unshared_history());
+        is_at_stake.then_some(Lost {
+            path: git_dir,
+            worth: Worth::History,
+        })
     }
 
     /// By its name, unless git tracks something in it, or by a tool's marker.
@@ -123,25 +162,45 @@ for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && 
         }
         let is_output = kinds::is_tool_output(dir)
             || (kinds::is_output_dir(dir) && dir.is_dir() && !holds_sources(self, dir))
-            || kinds::OUTPUT_MARKERS.iter().any(|marker| dir.join(marker).is_file());
-        self.build_outputs.borrow_mut().insert(dir.to_owned(), is_output);
+            || kinds::OUTPUT_MARKERS
+                .iter()
+                .any(|marker| dir.join(marker).is_file());
+        self.build_outputs
+            .borrow_mut()
+            .insert(dir.to_owned(), is_output);
         is_output
     }
 
     /// Whether `dir` or a directory above it, within its repository or project, is build output.
     pub fn is_in_build_output(&self, dir: &Path) -> bool {
-        let top = self.project_root_of(dir).map(PathBuf::as_path).or_else(|| dirs::work_tree(dir));
-        top.is_some_and(|top| dir.ancestors().take_while(|above| *above != top).any(|above| self.is_build_output(above)))
+        let top = self
+            .project_root_of(dir)
+            .map(PathBuf::as_path)
+            .or_else(|| dirs::work_tree(dir));
+        top.is_some_and(|top| {
+            dir.ancestors()
+                .take_while(|above| *above != top)
+                .any(|above| self.is_build_output(above))
+        })
     }
 
     /// The files of one status entry that are worth something.
     pub fn unsaved_in(&self, change: &Change) -> Vec<Lost> {
         let path = &change.path;
-        let Some(kind) = self.kind(path) else { return Vec::new() };
+        let Some(kind) = self.kind(path) else {
+            return Vec::new();
+        };
         if matches!(change.state, State::Tracked { .. } | State::Concealed(_)) {
-            return Vec::from_iter((kind == Kind::File).then(|| Lost { path: path.clone(), worth: Worth::Uncommitted }));
+            return Vec::from_iter((kind == Kind::File).then(|| Lost {
+                path: path.clone(),
+                worth: Worth::Uncommitted,
+            }));
         }
-        if self.is_in_build_output(if kind == Kind::Dir { path } else { path.parent().unwrap_or(path) }) {
+        if self.is_in_build_output(if kind == Kind::Dir {
+            path
+        } else {
+            path.parent().unwrap_or(path)
+        }) {
             return Vec::new();
         }
         if kind != Kind::Dir {
@@ -160,8 +219,16 @@ for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && 
             }
             enters
         });
-        let mut lost: Vec<_> = files.into_iter().filter_map(|file| self.worth(file, change.state)).collect();
-        lost.extend(nested.into_inner().iter().flat_map(|dir| self.unsaved_at(dir)));
+        let mut lost: Vec<_> = files
+            .into_iter()
+            .filter_map(|file| self.worth(file, change.state))
+            .collect();
+        lost.extend(
+            nested
+                .into_inner()
+                .iter()
+                .flat_map(|dir| self.unsaved_at(dir)),
+        );
         lost
     }
 
@@ -184,14 +251,20 @@ for submodule in repo.submodules().iter().filter(|dir| dir.starts_with(path) && 
 
     /// Whether the session made `path` and all that it holds.
     pub fn is_all_the_sessions(&self, path: &Path) -> bool {
-        let files = if self.is_dir(path) { self.all_files_below(path, |dir| !kinds::is_tool_output(dir)) } else { Vec::new() };
-        self.is_made_by_session(path) && files.len() < MAX_WALK / 2 && files.iter().all(|file| self.is_made_by_session(file))
+        let files = if self.is_dir(path) {
+            self.all_files_below(path, |dir| !kinds::is_tool_output(dir))
+        } else {
+            Vec::new()
+        };
+        self.is_made_by_session(path)
+            && files.len() < MAX_WALK / 2
+            && files.iter().all(|file| self.is_made_by_session(file))
     }
 }
 
 /// A directory called `build` or `out` holds sources if git tracks something in it.
 fn holds_sources(world: &World, dir: &Path) -> bool {
-    world
-        .repo_of_work(dir)
-        .is_some_and(|repo| !world.or_report(repo.is_ignored(dir)) && !world.or_report(repo.tracked(dir)).is_empty())
+    world.repo_of_work(dir).is_some_and(|repo| {
+        !world.or_report(repo.is_ignored(dir)) && !world.or_report(repo.tracked(dir)).is_empty()
+    })
 }

@@ -74,7 +74,12 @@ pub struct World {
 }
 
 impl World {
-    pub fn new(cwd: &Path, project_dir: &Path, rules: PathRules, session_start: SessionStart) -> Self {
+    pub fn new(
+        cwd: &Path,
+        project_dir: &Path,
+        rules: PathRules,
+        session_start: SessionStart,
+    ) -> Self {
         Self {
             home: dirs::real(&dirs::home()),
             cwd: dirs::real(cwd),
@@ -142,7 +147,9 @@ impl World {
     pub fn show(&self, path: &Path) -> String {
         match (path.strip_prefix(&self.cwd), path.strip_prefix(&self.home)) {
             (Ok(relative), _) if !relative.as_os_str().is_empty() => relative.display().to_string(),
-            (_, Ok(relative)) if self.home.parent().is_some() => Path::new("~").join(relative).display().to_string(),
+            (_, Ok(relative)) if self.home.parent().is_some() => {
+                Path::new("~").join(relative).display().to_string()
+            }
             _ => path.display().to_string(),
         }
     }

@@ -47,21 +47,37 @@ impl World {
     }
 
     pub fn setting(&self, name: &str) -> Alternatives<Option<String>> {
-        self.overlay.borrow().settings.get(name).cloned().unwrap_or_default()
+        self.overlay
+            .borrow()
+            .settings
+            .get(name)
+            .cloned()
+            .unwrap_or_default()
     }
 
     pub fn has_unsettled_setting(&self) -> bool {
-        self.overlay.borrow().settings.values().any(|values| !values.is_settled())
+        self.overlay
+            .borrow()
+            .settings
+            .values()
+            .any(|values| !values.is_settled())
     }
 
     /// Whether the call is sure to have left `path` as the overlay shows it.
     pub fn is_certain(&self, path: &Path) -> bool {
         let overlay = self.overlay.borrow();
-        overlay.uncertain.is_empty() || !path.ancestors().any(|above| overlay.uncertain.contains(above))
+        overlay.uncertain.is_empty()
+            || !path
+                .ancestors()
+                .any(|above| overlay.uncertain.contains(above))
     }
 
     pub fn remember(&self, name: &str, value: &str) {
-        self.change(|overlay| overlay.settings.insert(name.to_owned(), Some(value.to_owned()).into()));
+        self.change(|overlay| {
+            overlay
+                .settings
+                .insert(name.to_owned(), Some(value.to_owned()).into())
+        });
     }
 
     /// What the call has made of `path`; `None` where the real disk still tells.
@@ -70,7 +86,9 @@ impl World {
         if overlay.entries.is_empty() {
             return None;
         }
-        let (above, entry) = path.ancestors().find_map(|above| Some((above, overlay.entries.get(above)?)))?;
+        let (above, entry) = path
+            .ancestors()
+            .find_map(|above| Some((above, overlay.entries.get(above)?)))?;
         let below = path.strip_prefix(above).ok()?;
         Some(match entry {
             _ if above == path => entry.clone(),
@@ -82,8 +100,14 @@ impl World {
 
     pub fn entries_below(&self, dir: &Path) -> Vec<(PathBuf, Entry)> {
         let overlay = self.overlay.borrow();
-        let below = overlay.entries.range(dir.to_owned()..).take_while(|(path, _)| path.starts_with(dir));
-        below.filter(|(path, _)| *path != dir).map(|(path, entry)| (path.clone(), entry.clone())).collect()
+        let below = overlay
+            .entries
+            .range(dir.to_owned()..)
+            .take_while(|(path, _)| path.starts_with(dir));
+        below
+            .filter(|(path, _)| *path != dir)
+            .map(|(path, entry)| (path.clone(), entry.clone()))
+            .collect()
     }
 
     pub fn put(&self, path: &Path, entry: Entry) {
@@ -98,7 +122,10 @@ impl World {
     }
 
     pub fn make_dirs(&self, path: &Path) {
-        let missing: Vec<_> = path.ancestors().take_while(|dir| self.kind(dir).is_none()).collect();
+        let missing: Vec<_> = path
+            .ancestors()
+            .take_while(|dir| self.kind(dir).is_none())
+            .collect();
         for dir in missing.into_iter().rev() {
             self.put(dir, Entry::Dir);
         }
@@ -108,8 +135,16 @@ impl World {
     }
 
     pub fn write(&self, path: &Path, content: Stream) {
-        let on_disk = matches!(self.entry(path), None | Some(Entry::Edited(_))) && self.kind(path).is_some();
-        self.put(path, if on_disk { Entry::Edited(content) } else { Entry::File(content) });
+        let on_disk =
+            matches!(self.entry(path), None | Some(Entry::Edited(_))) && self.kind(path).is_some();
+        self.put(
+            path,
+            if on_disk {
+                Entry::Edited(content)
+            } else {
+                Entry::File(content)
+            },
+        );
     }
 
     pub fn append(&self, path: &Path, more: Stream) {
@@ -149,23 +184,29 @@ impl World {
             self.put(to, transferred(from, self.entry(from)));
         }
         for (path, entry) in below {
-            let Ok(relative) = path.strip_prefix(from) else { continue };
+            let Ok(relative) = path.strip_prefix(from) else {
+                continue;
+            };
             self.put(&to.join(relative), transferred(&path, Some(entry)));
         }
     }
 
     pub fn backups(&self) -> BTreeMap<PathBuf, PathBuf> {
-    self.overlay.borrow().backups.clone()
-}
+        self.overlay.borrow().backups.clone()
+    }
 
-pub fn note_backup(&self, original: &Path, copy: &Path) {
+    pub fn note_backup(&self, original: &Path, copy: &Path) {
         self.change(|overlay| overlay.backups.insert(original.to_owned(), copy.to_owned()));
     }
 
     /// Whether the call has copied `path` to a place that outlives the loss of `doomed`.
     pub fn is_backed_up(&self, path: &Path, doomed: &Path) -> bool {
         let overlay = self.checkpoint();
-        let mut copies = path.ancestors().filter_map(|original| overlay.backups.get(original));
-        copies.any(|copy| !copy.starts_with(doomed) && self.kind(copy).is_some() && self.is_certain(copy)) || self.has_earlier_backup(path, doomed)
+        let mut copies = path
+            .ancestors()
+            .filter_map(|original| overlay.backups.get(original));
+        copies.any(|copy| {
+            !copy.starts_with(doomed) && self.kind(copy).is_some() && self.is_certain(copy)
+        }) || self.has_earlier_backup(path, doomed)
     }
 }

@@ -7,7 +7,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::{World, pattern, text};
 
-fn compile(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Gitignore, ignore::Error> {
+fn compile(
+    patterns: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<Gitignore, ignore::Error> {
     let mut builder = GitignoreBuilder::new("");
     for pattern in patterns {
         let pattern = pattern.as_ref();
@@ -47,14 +49,20 @@ impl PathList {
         for listed in patterns {
             let (negation, path) = listed.split_at(usize::from(listed.starts_with('!')));
             if let Some(below) = path.strip_prefix("~/") {
-                from_root.push(format!("{negation}{}/{below}", pattern::escape(&text::from_os(home))));
+                from_root.push(format!(
+                    "{negation}{}/{below}",
+                    pattern::escape(&text::from_os(home))
+                ));
             } else if path.starts_with('/') {
                 from_root.push(listed.clone());
             } else {
                 in_project.push(listed.clone());
             }
         }
-        Ok(Self { in_project: compile(in_project)?, from_root: compile(from_root)? })
+        Ok(Self {
+            in_project: compile(in_project)?,
+            from_root: compile(from_root)?,
+        })
     }
 }
 
@@ -64,19 +72,30 @@ impl World {
         if patterns.is_empty() {
             return false;
         }
-        let Some(list) = self.path_list(patterns) else { return false };
-        let in_project = self.project_root_of(path).and_then(|root| path.strip_prefix(root).ok());
+        let Some(list) = self.path_list(patterns) else {
+            return false;
+        };
+        let in_project = self
+            .project_root_of(path)
+            .and_then(|root| path.strip_prefix(root).ok());
         in_project.is_some_and(|relative| covers(&list.in_project, relative))
-            || path.strip_prefix("/").is_ok_and(|relative| covers(&list.from_root, relative))
+            || path
+                .strip_prefix("/")
+                .is_ok_and(|relative| covers(&list.from_root, relative))
     }
 
     fn path_list(&self, patterns: &[String]) -> Option<Rc<PathList>> {
         if let Some(known) = self.path_lists.borrow().get(patterns) {
             return known.clone();
         }
-        let list =
-            self.or_report(PathList::new(patterns, &self.home).map(|list| Some(Rc::new(list))).map_err(Into::into));
-        self.path_lists.borrow_mut().insert(patterns.to_vec(), list.clone());
+        let list = self.or_report(
+            PathList::new(patterns, &self.home)
+                .map(|list| Some(Rc::new(list)))
+                .map_err(Into::into),
+        );
+        self.path_lists
+            .borrow_mut()
+            .insert(patterns.to_vec(), list.clone());
         list
     }
 }

@@ -40,16 +40,30 @@ pub(super) struct Layout {
 impl World {
     fn layout(&self) -> &Layout {
         self.layout.get_or_init(|| {
-            let dir = if self.project_dir == self.cwd { self.cwd.clone() } else { dirs::real(&self.project_dir) };
+            let dir = if self.project_dir == self.cwd {
+                self.cwd.clone()
+            } else {
+                dirs::real(&self.project_dir)
+            };
             let top = dirs::project_of(&dir);
             let mut project = vec![top.to_owned()];
             project.extend(git::other_work_trees(top));
             project.retain(|root| !self.home.starts_with(root));
-            let mut scratch_roots: Vec<PathBuf> = TEMP_ROOTS.split(' ').map(PathBuf::from).collect();
+            let mut scratch_roots: Vec<PathBuf> =
+                TEMP_ROOTS.split(' ').map(PathBuf::from).collect();
             scratch_roots.extend(CACHE_ROOTS.split(' ').map(|cache| self.home.join(cache)));
-            let named = ["TMPDIR", "XDG_CACHE_HOME", "RUNNER_TEMP"].into_iter().filter_map(dirs::from_env);
-            scratch_roots.extend(named.map(|root| dirs::real(&root)).filter(|root| !self.home.starts_with(root)));
-            Layout { project, scratch_roots }
+            let named = ["TMPDIR", "XDG_CACHE_HOME", "RUNNER_TEMP"]
+                .into_iter()
+                .filter_map(dirs::from_env);
+            scratch_roots.extend(
+                named
+                    .map(|root| dirs::real(&root))
+                    .filter(|root| !self.home.starts_with(root)),
+            );
+            Layout {
+                project,
+                scratch_roots,
+            }
         })
     }
 
@@ -58,12 +72,16 @@ impl World {
     }
 
     pub fn project_root_of(&self, path: &Path) -> Option<&PathBuf> {
-        self.project_roots().iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.as_os_str().len())
+        self.project_roots()
+            .iter()
+            .filter(|root| path.starts_with(root))
+            .max_by_key(|root| root.as_os_str().len())
     }
 
     /// The root, a home, or a directory of the operating system's.
     pub fn is_system_or_home(&self, path: &Path) -> bool {
-        let is_system = super::pattern::any_of(SYSTEM_DIRS, &path.to_string_lossy()) && !path.starts_with(&self.home);
+        let is_system = super::pattern::any_of(SYSTEM_DIRS, &path.to_string_lossy())
+            && !path.starts_with(&self.home);
         self.home.starts_with(path) || (is_system && self.place(path) == Place::Elsewhere)
     }
 
@@ -73,16 +91,32 @@ impl World {
 
     /// The most specific place wins: a project or a home inside `/tmp` is not scratch.
     pub fn place(&self, path: &Path) -> Place {
-        let scratch = self.layout().scratch_roots.iter().filter(|root| path.starts_with(root) && path != *root);
+        let scratch = self
+            .layout()
+            .scratch_roots
+            .iter()
+            .filter(|root| path.starts_with(root) && path != *root);
         let caches = TOOL_CACHES.split_ascii_whitespace();
-        let in_cache =
-            path.strip_prefix(&self.home).is_ok_and(|below| caches.clone().any(|dir| below.starts_with(dir)));
+        let in_cache = path
+            .strip_prefix(&self.home)
+            .is_ok_and(|below| caches.clone().any(|dir| below.starts_with(dir)));
         let candidates = scratch
             .map(|root| (root.as_path(), Place::Scratch))
-            .chain(path.starts_with(&self.home).then_some((self.home.as_path(), Place::Elsewhere)))
-            .chain(self.project_root_of(path).map(|root| (root.as_path(), Place::Project)));
-        match candidates.max_by_key(|(root, _)| root.as_os_str().len()).map_or(Place::Elsewhere, |(_, place)| place) {
-            Place::Elsewhere if in_cache || self.is_listed(&self.rules.disposable, path) => Place::Scratch,
+            .chain(
+                path.starts_with(&self.home)
+                    .then_some((self.home.as_path(), Place::Elsewhere)),
+            )
+            .chain(
+                self.project_root_of(path)
+                    .map(|root| (root.as_path(), Place::Project)),
+            );
+        match candidates
+            .max_by_key(|(root, _)| root.as_os_str().len())
+            .map_or(Place::Elsewhere, |(_, place)| place)
+        {
+            Place::Elsewhere if in_cache || self.is_listed(&self.rules.disposable, path) => {
+                Place::Scratch
+            }
             place => place,
         }
     }

@@ -28,7 +28,12 @@ pub struct Running {
 }
 
 fn boot_time() -> Option<SystemTime> {
-    let seconds = fs::read_to_string("/proc/uptime").ok()?.split(' ').next()?.parse().ok()?;
+    let seconds = fs::read_to_string("/proc/uptime")
+        .ok()?
+        .split(' ')
+        .next()?
+        .parse()
+        .ok()?;
     SystemTime::now().checked_sub(Duration::from_secs_f64(seconds))
 }
 
@@ -46,7 +51,10 @@ fn describe(dir: &Path, boot: SystemTime) -> Option<Running> {
     Some(Running {
         id,
         name: name.to_owned(),
-        command_line: String::from_utf8_lossy(&arguments).replace(['\0', '\n'], " ").trim_end().to_owned(),
+        command_line: String::from_utf8_lossy(&arguments)
+            .replace(['\0', '\n'], " ")
+            .trim_end()
+            .to_owned(),
         directory: dir.join("cwd").read_link().ok(),
         started: boot + Duration::from_millis(ticks * MILLISECONDS_PER_TICK),
         is_above_us: false,
@@ -56,15 +64,24 @@ fn describe(dir: &Path, boot: SystemTime) -> Option<Running> {
 
 /// Every process but this hook and the shell that started it, which end before the call runs.
 pub fn table() -> Vec<Running> {
-    let (Some(boot), Ok(entries)) = (boot_time(), fs::read_dir("/proc")) else { return Vec::new() };
-    let mut table: Vec<_> = entries.flatten().filter_map(|entry| describe(&entry.path(), boot)).collect();
+    let (Some(boot), Ok(entries)) = (boot_time(), fs::read_dir("/proc")) else {
+        return Vec::new();
+    };
+    let mut table: Vec<_> = entries
+        .flatten()
+        .filter_map(|entry| describe(&entry.path(), boot))
+        .collect();
     let parent = std::os::unix::process::parent_id();
     let mut ancestor = parent;
-    while let Some(found) = table.iter_mut().find(|process| process.id == ancestor && !process.is_above_us) {
+    while let Some(found) = table
+        .iter_mut()
+        .find(|process| process.id == ancestor && !process.is_above_us)
+    {
         found.is_above_us = true;
         ancestor = found.parent;
     }
-    let is_our_shell = |process: &Running| process.id == parent && text::among(&process.name, "sh bash dash zsh");
+    let is_our_shell =
+        |process: &Running| process.id == parent && text::among(&process.name, "sh bash dash zsh");
     table.retain(|process| process.id != std::process::id() && !is_our_shell(process));
     table
 }
@@ -77,6 +94,9 @@ impl World {
 
     /// The process with this id, if the call came by it through a listing and did not spell it out.
     pub fn listed_process(&self, id: u32) -> Option<&Running> {
-        self.listed_processes.get()?.iter().find(|process| process.id == id)
+        self.listed_processes
+            .get()?
+            .iter()
+            .find(|process| process.id == id)
     }
 }

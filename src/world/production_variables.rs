@@ -21,18 +21,32 @@ impl World {
         } else {
             return None;
         };
-        let Some(value) = value else { return Some(stand_in) };
-        self.production_values.borrow_mut().insert(name.to_owned(), value.to_owned());
+        let Some(value) = value else {
+            return Some(stand_in);
+        };
+        self.production_values
+            .borrow_mut()
+            .insert(name.to_owned(), value.to_owned());
         None
     }
 
     /// The variable that has `name` as its value, or as the host in its value.
     pub fn production_variable_with(&self, name: &str) -> Option<String> {
         let holds = |value: &str| {
-            let authority = value.split_once("://").map_or(value, |(_, rest)| rest.split('/').next().unwrap_or(rest));
-            value == name || authority.rsplit('@').next().and_then(|host| host.split(':').next()) == Some(name)
+            let authority = value
+                .split_once("://")
+                .map_or(value, |(_, rest)| rest.split('/').next().unwrap_or(rest));
+            value == name
+                || authority
+                    .rsplit('@')
+                    .next()
+                    .and_then(|host| host.split(':').next())
+                    == Some(name)
         };
         let values = self.production_values.borrow();
-        values.iter().find(|(_, value)| !name.is_empty() && holds(value)).map(|(variable, _)| variable.clone())
+        values
+            .iter()
+            .find(|(_, value)| !name.is_empty() && holds(value))
+            .map(|(variable, _)| variable.clone())
     }
 }

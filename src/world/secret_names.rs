@@ -11,6 +11,12 @@ const DESCRIBING_WORDS: &str = "file path dir url uri host port name user userna
 pub fn names_a_secret(name: &str) -> bool {
     let words = text::name_words(name);
     let has = |list: &str| words.iter().any(|word| among(word, list));
-    let describes = words.last().is_some_and(|last| among(last, DESCRIBING_WORDS)) || among(name, "PWD OLDPWD GPG_KEY");
-    has(SECRET_WORDS) && !describes && !has("public publishable") && !name.starts_with("GIT_CONFIG_KEY")
+    let describes = words
+        .last()
+        .is_some_and(|last| among(last, DESCRIBING_WORDS))
+        || among(name, "PWD OLDPWD GPG_KEY");
+    has(SECRET_WORDS)
+        && !describes
+        && !has("public publishable")
+        && !name.starts_with("GIT_CONFIG_KEY")
 }

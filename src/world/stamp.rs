@@ -19,7 +19,11 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
-        let nanoseconds = |seconds: i64, fraction: i64| seconds.saturating_mul(1_000_000_000).saturating_add(fraction);
+        let nanoseconds = |seconds: i64, fraction: i64| {
+            seconds
+                .saturating_mul(1_000_000_000)
+                .saturating_add(fraction)
+        };
         Self {
             size: metadata.len(),
             modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
@@ -50,5 +54,6 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
 }
 
 pub fn file_time(time: std::time::SystemTime) -> FileTime {
-    time.duration_since(std::time::UNIX_EPOCH).map_or(0, |since| since.as_nanos() as FileTime)
+    time.duration_since(std::time::UNIX_EPOCH)
+        .map_or(0, |since| since.as_nanos() as FileTime)
 }

@@ -43,15 +43,24 @@ impl Stream {
     }
 
     pub fn later(produce: impl Fn(&World) -> String + 'static) -> Self {
-        Self { pieces: vec![Rc::new(Piece::Later(Box::new(produce), OnceCell::new()))], ..Self::default() }
+        Self {
+            pieces: vec![Rc::new(Piece::Later(Box::new(produce), OnceCell::new()))],
+            ..Self::default()
+        }
     }
 
     pub fn from_git() -> Self {
-        Self { committed: true, ..Self::unknown() }
+        Self {
+            committed: true,
+            ..Self::unknown()
+        }
     }
 
     pub fn listing(produce: impl Fn(&World) -> String + 'static) -> Self {
-        Self { swept: true, ..Self::later(produce) }
+        Self {
+            swept: true,
+            ..Self::later(produce)
+        }
     }
 
     /// Nothing is connected: no pipe, file or here-document.
@@ -60,11 +69,17 @@ impl Stream {
     }
 
     pub fn sensitive_if(self, sensitive: bool) -> Self {
-        Self { sensitive: self.sensitive || sensitive, ..self }
+        Self {
+            sensitive: self.sensitive || sensitive,
+            ..self
+        }
     }
 
     pub fn reworked_if_sensitive(self) -> Self {
-        Self { reworked: self.sensitive, ..self }
+        Self {
+            reworked: self.sensitive,
+            ..self
+        }
     }
 
     pub fn with_origin(self, origin: Option<Rc<std::path::Path>>) -> Self {
@@ -78,20 +93,36 @@ impl Stream {
     /// The stream after a filter. Where `filter` gives up, the output is unknown but keeps any secret.
     pub fn through(&self, filter: impl Fn(&str) -> Option<String> + 'static) -> Self {
         if self.depth >= MAX_DEPTH {
-            return Self::from(if self.sensitive { SECRET } else { UNKNOWN }.to_string()).sensitive_if(self.sensitive);
+            return Self::from(if self.sensitive { SECRET } else { UNKNOWN }.to_string())
+                .sensitive_if(self.sensitive);
         }
         let input = self.clone();
         let output = Self::later(move |world| {
             let text = input.text(world);
             filter(&text).unwrap_or_else(|| {
-                if input.sensitive && world.secret_in(&text).is_some() { SECRET } else { UNKNOWN }.to_string()
+                if input.sensitive && world.secret_in(&text).is_some() {
+                    SECRET
+                } else {
+                    UNKNOWN
+                }
+                .to_string()
             })
         });
-        Self { depth: self.depth + 1, sensitive: self.sensitive, swept: self.swept, origin: self.origin.clone(), ..output }
+        Self {
+            depth: self.depth + 1,
+            sensitive: self.sensitive,
+            swept: self.swept,
+            origin: self.origin.clone(),
+            ..output
+        }
     }
 
     pub fn scrambled(&self) -> Self {
-        if self.sensitive { self.through(|_| None) } else { Self::unknown() }
+        if self.sensitive {
+            self.through(|_| None)
+        } else {
+            Self::unknown()
+        }
     }
 
     pub fn append(&mut self, mut other: Stream) {
@@ -133,7 +164,10 @@ impl Stream {
 
 impl From<String> for Stream {
     fn from(text: String) -> Self {
-        Self { pieces: vec![Rc::new(Piece::Text(text))], ..Self::default() }
+        Self {
+            pieces: vec![Rc::new(Piece::Text(text))],
+            ..Self::default()
+        }
     }
 }
 

@@ -32,7 +32,10 @@ pub fn raw_byte(byte: u8) -> char {
 pub fn to_path(text: &str) -> PathBuf {
     let mut bytes = Vec::with_capacity(text.len());
     for character in text.chars() {
-        match u32::from(character).checked_sub(RAW_BYTE).and_then(|byte| u8::try_from(byte).ok()) {
+        match u32::from(character)
+            .checked_sub(RAW_BYTE)
+            .and_then(|byte| u8::try_from(byte).ok())
+        {
             Some(byte) => bytes.push(byte),
             None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
         }
@@ -42,7 +45,9 @@ pub fn to_path(text: &str) -> PathBuf {
 
 /// Whether `word` is one of the space-separated `words`, the form that our tables take.
 pub fn among(word: &str, words: &str) -> bool {
-    words.split_ascii_whitespace().any(|candidate| candidate == word)
+    words
+        .split_ascii_whitespace()
+        .any(|candidate| candidate == word)
 }
 
 /// One line of at most `limit` characters, fit to show.
@@ -50,7 +55,9 @@ pub fn excerpt(text: &str, limit: usize) -> String {
     let shown = |character: char| match character {
         UNKNOWN | SECRET => '…',
         // These reorder what a terminal shows.
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}' => '?',
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}' => {
+            '?'
+        }
         _ if character.is_control() => ' ',
         _ => character,
     };
@@ -77,13 +84,23 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// `text` as one shell word.
 pub fn quote(text: &str) -> String {
-    let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+:=@,%".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/._-+:=@,%".contains(c));
+    if plain {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     use sha2::Digest;
-    sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    sha2::Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -99,7 +116,11 @@ pub fn name_words(name: &str) -> Vec<String> {
             spaced.push(' ');
         }
         after_lower = character.is_ascii_lowercase();
-        spaced.push(if character.is_ascii_alphanumeric() { character.to_ascii_lowercase() } else { ' ' });
+        spaced.push(if character.is_ascii_alphanumeric() {
+            character.to_ascii_lowercase()
+        } else {
+            ' '
+        });
     }
     spaced.split_whitespace().map(str::to_owned).collect()
 }
@@ -111,7 +132,11 @@ pub fn unescape(escaped: &str) -> String {
     while let Some((before, after)) = rest.split_once('\\') {
         plain.push_str(before);
         let mut number = |skip: usize, radix: u32, most: usize| {
-            let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+            let digits = after[skip..]
+                .chars()
+                .take(most)
+                .take_while(|digit| digit.is_digit(radix))
+                .count();
             rest = &after[skip + digits..];
             u32::from_str_radix(&after[skip..skip + digits], radix).unwrap_or(0)
         };
@@ -136,25 +161,34 @@ pub fn unescape(escaped: &str) -> String {
 }
 
 pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
-    lines.into_iter().fold(String::new(), |text, line| text + line.as_ref() + "\n")
+    lines
+        .into_iter()
+        .fold(String::new(), |text, line| text + line.as_ref() + "\n")
 }
-
 
 /// Whether `prod` or its kin is a word of `name`, and not as in `non-prod`.
 pub fn names_production(name: &str) -> bool {
     // Every variable that a command uses comes here.
     let lowercase = name.to_ascii_lowercase();
-    if !["prod", "prd", "live"].iter().any(|word| lowercase.contains(word)) {
+    if !["prod", "prd", "live"]
+        .iter()
+        .any(|word| lowercase.contains(word))
+    {
         return false;
     }
     let words = name_words(name);
     words.iter().enumerate().any(|(at, word)| {
         let is_negated = at > 0 && among(&words[at - 1], "non pre not");
-        among(word.trim_end_matches(|character: char| character.is_ascii_digit()), "prod production prd live") && !is_negated
+        among(
+            word.trim_end_matches(|character: char| character.is_ascii_digit()),
+            "prod production prd live",
+        ) && !is_negated
     })
 }
 
-
 pub fn is_this_machine(host: &str) -> bool {
-    host.is_empty() || among(host, "localhost ::1 0.0.0.0 host.docker.internal .") || host.starts_with("127.") || host.ends_with(".localhost")
+    host.is_empty()
+        || among(host, "localhost ::1 0.0.0.0 host.docker.internal .")
+        || host.starts_with("127.")
+        || host.ends_with(".localhost")
 }

@@ -9,7 +9,8 @@ use super::text::among;
 pub const REDACTED: &str = "[redacted]";
 
 const SHORTEST_TOKEN: usize = 20;
-const PLACEHOLDERS: &str = "example your xxxx placeholder dummy fake sample changeme redacted replace 0000000";
+const PLACEHOLDERS: &str =
+    "example your xxxx placeholder dummy fake sample changeme redacted replace 0000000";
 
 pub struct Token {
     pub what: &'static str,
@@ -29,7 +30,12 @@ pub fn find(text: &str) -> Option<Token> {
             start += gap + 1;
             continue;
         }
-        let range = start..start + bytes[start..].iter().take_while(|&&byte| is_token_byte(byte)).count();
+        let range = start
+            ..start
+                + bytes[start..]
+                    .iter()
+                    .take_while(|&&byte| is_token_byte(byte))
+                    .count();
         start = range.end;
         if let Some(what) = provider_of(&text[range.clone()]) {
             return Some(Token { what, range });
@@ -52,10 +58,14 @@ pub fn find_new(mut text: &str, before: impl FnOnce() -> String) -> Option<&'sta
 
 fn provider_of(word: &str) -> Option<&'static str> {
     let (what, body) = PROVIDERS.iter().find_map(|(what, prefixes, least)| {
-        let body = prefixes.split(' ').find_map(|prefix| word.strip_prefix(prefix))?;
+        let body = prefixes
+            .split(' ')
+            .find_map(|prefix| word.strip_prefix(prefix))?;
         (body.len() >= *least).then_some((*what, body))
     })?;
-    let is_prose = body.bytes().all(|byte| byte.is_ascii_lowercase() || b"_-.".contains(&byte));
+    let is_prose = body
+        .bytes()
+        .all(|byte| byte.is_ascii_lowercase() || b"_-.".contains(&byte));
     (looks_random(body) && !is_prose && !is_identifier(body)).then_some(what)
 }
 
@@ -63,16 +73,27 @@ fn provider_of(word: &str) -> Option<&'static str> {
 fn is_identifier(body: &str) -> bool {
     let is_word = |piece: &str| {
         let letters = piece.trim_end_matches(|character: char| character.is_ascii_digit());
-        let case_changes = letters.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        letters.bytes().all(|byte| byte.is_ascii_alphabetic()) && case_changes.count() * 4 <= letters.len() && piece.len() < 16
+        let case_changes = letters
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+        letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && case_changes.count() * 4 <= letters.len()
+            && piece.len() < 16
     };
     body.split(['_', '-', '.']).all(is_word)
 }
 
 fn looks_random(body: &str) -> bool {
     let lower = body.to_ascii_lowercase();
-    let distinct = body.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones();
-    distinct >= 8 && !PLACEHOLDERS.split(' ').any(|placeholder| lower.contains(placeholder))
+    let distinct = body
+        .bytes()
+        .fold(0u128, |seen, byte| seen | 1 << (byte & 127))
+        .count_ones();
+    distinct >= 8
+        && !PLACEHOLDERS
+            .split(' ')
+            .any(|placeholder| lower.contains(placeholder))
 }
 
 fn private_key(text: &str) -> Option<Token> {
@@ -82,7 +103,10 @@ fn private_key(text: &str) -> Option<Token> {
         let body = text[start..].split("-----").next()?;
         let mut lines = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));
         let is_real = lines.any(|line| line.len() >= 40 && looks_random(line));
-        is_real.then_some(Token { what: "a private key", range: start..start + body.len() })
+        is_real.then_some(Token {
+            what: "a private key",
+            range: start..start + body.len(),
+        })
     })
 }
 
@@ -94,7 +118,10 @@ pub fn url_password(text: &str) -> Option<&str> {
 
 /// Programs, and their short flags whose value is a password. The value may be joined to the flag.
 const PASSWORD_FLAGS: [(&str, &str); 5] = [
-    ("mysql mariadb sshpass login twine mongo cqlsh cypher-shell 7z keytool", "-p"),
+    (
+        "mysql mariadb sshpass login twine mongo cqlsh cypher-shell 7z keytool",
+        "-p",
+    ),
     ("sqlcmd bcp isql osql zip mosquitto", "-P"),
     ("redis valkey", "-a"),
     ("ldap security", "-w"),
@@ -105,8 +132,16 @@ const PASSWORD_FLAGS: [(&str, &str); 5] = [
 fn assigned_secret(word: &str) -> Option<&str> {
     word.split(['&', '?', ',', ';']).find_map(|pair| {
         let mut separators = pair.match_indices(['=', ':']);
-        let (at, _) = separators.find(|(at, _)| names_a_secret(pair[..*at].rsplit(['=', ':', '/']).next().unwrap_or_default()))?;
-        Some(pair[at + 1..].trim_matches(['"', '\'', '\\', '}'])).filter(|value| !value.starts_with("//"))
+        let (at, _) = separators.find(|(at, _)| {
+            names_a_secret(
+                pair[..*at]
+                    .rsplit(['=', ':', '/'])
+                    .next()
+                    .unwrap_or_default(),
+            )
+        })?;
+        Some(pair[at + 1..].trim_matches(['"', '\'', '\\', '}']))
+            .filter(|value| !value.starts_with("//"))
     })
 }
 
@@ -115,14 +150,29 @@ fn password_in<'a>(word: &'a str, previous: &str, flags: &[&str]) -> Option<&'a 
     let lowercase = previous.to_ascii_lowercase();
     let is_announced = among(&lowercase, "bearer basic password token")
         || flags.contains(&previous)
-        || ((previous.starts_with('-') || previous.ends_with(':')) && previous.len() > 3 && names_a_secret(previous));
-    if is_announced && !among(&word.to_ascii_lowercase(), "bearer basic token") && !word.starts_with('-') {
+        || ((previous.starts_with('-') || previous.ends_with(':'))
+            && previous.len() > 3
+            && names_a_secret(previous));
+    if is_announced
+        && !among(&word.to_ascii_lowercase(), "bearer basic token")
+        && !word.starts_with('-')
+    {
         return Some(word);
     }
-    let login = if among(previous, "-u -U --user --proxy-user -a --auth") { Some(word) } else { word.strip_prefix("-u").or(word.strip_prefix("--user=")) };
-    let of_login = login.and_then(|login| login.split_once([':', '%'])).map(|(_, password)| password);
+    let login = if among(previous, "-u -U --user --proxy-user -a --auth") {
+        Some(word)
+    } else {
+        word.strip_prefix("-u").or(word.strip_prefix("--user="))
+    };
+    let of_login = login
+        .and_then(|login| login.split_once([':', '%']))
+        .map(|(_, password)| password);
     let glued = flags.iter().find_map(|flag| word.strip_prefix(flag));
-    url_password(word).or(of_login).or(glued).or(word.strip_prefix("pass:")).or_else(|| assigned_secret(word))
+    url_password(word)
+        .or(of_login)
+        .or(glued)
+        .or(word.strip_prefix("pass:"))
+        .or_else(|| assigned_secret(word))
 }
 
 pub fn redact(text: &str) -> String {
@@ -134,17 +184,28 @@ pub fn redact(text: &str) -> String {
     }
     without_tokens.push_str(rest);
 
-    let applying = PASSWORD_FLAGS.iter().filter(|(programs, _)| programs.split(' ').any(|program| text.contains(program)));
+    let applying = PASSWORD_FLAGS
+        .iter()
+        .filter(|(programs, _)| programs.split(' ').any(|program| text.contains(program)));
     let mut flags: Vec<_> = applying.map(|(_, flag)| *flag).collect();
-    for (statement, keyword) in [("IDENTIFIED ", "BY"), ("identified ", "by"), ("redis", "AUTH")] {
+    for (statement, keyword) in [
+        ("IDENTIFIED ", "BY"),
+        ("identified ", "by"),
+        ("redis", "AUTH"),
+    ] {
         flags.extend(text.contains(statement).then_some(keyword));
     }
     let (mut redacted, mut previous) = (String::new(), "");
     for piece in without_tokens.split_inclusive(char::is_whitespace) {
-        let word = piece.trim_end().trim_matches(['"', '\'', ',', ';', '{', '}']);
-        let password = password_in(word, previous, &flags).filter(|password| !password.is_empty() && !password.starts_with('$'));
+        let word = piece
+            .trim_end()
+            .trim_matches(['"', '\'', ',', ';', '{', '}']);
+        let password = password_in(word, previous, &flags)
+            .filter(|password| !password.is_empty() && !password.starts_with('$'));
         match password.and_then(|password| Some((password, piece.rsplit_once(password)?))) {
-            Some((password, _)) if url_password(word).is_some() => redacted += &piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@")),
+            Some((password, _)) if url_password(word).is_some() => {
+                redacted += &piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@"))
+            }
             Some((_, (before, after))) => redacted.extend([before, REDACTED, after]),
             None => redacted += piece,
         }
@@ -159,7 +220,13 @@ mod tests {
 
     #[test]
     fn placeholders_are_not_tokens() {
-        assert!(find(&format!("key = 'ghp_{}'", "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi")).is_some());
+        assert!(
+            find(&format!(
+                "key = 'ghp_{}'",
+                "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi"
+            ))
+            .is_some()
+        );
         assert!(find("AKIAIOSFODNN7EXAMPLE ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx").is_none());
     }
 
@@ -188,6 +255,9 @@ mod tests {
         ] {
             assert!(!redact(command).contains("hunter2"), "{command}");
         }
-        assert_eq!(redact("mkdir -p src && git push -u origin"), "mkdir -p src && git push -u origin");
+        assert_eq!(
+            redact("mkdir -p src && git push -u origin"),
+            "mkdir -p src && git push -u origin"
+        );
     }
 }

@@ -11,9 +11,18 @@ use crate::support::repository_file;
 const ORDER: &str = "spec world effects action process shell powershell programs agents state policy guards net hook setup ci cli";
 
 fn sources(dir: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().path());
-    let all = paths.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] });
-    all.filter(|path| path.extension() == Some("rs".as_ref())).collect()
+    let paths = std::fs::read_dir(dir)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let all = paths.flat_map(|path| {
+        if path.is_dir() {
+            sources(&path)
+        } else {
+            vec![path]
+        }
+    });
+    all.filter(|path| path.extension() == Some("rs".as_ref()))
+        .collect()
 }
 
 /// Each module's path, with the paths that it names through `crate::` or `super::`.
@@ -22,13 +31,25 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
     let import = Regex::new(r"\b(crate|super)::((?:\w+::)*)(?:\{([^;]*)\};|(\w+))").unwrap();
     let mut found = BTreeMap::new();
     for file in sources(&root) {
-        let module = file.strip_prefix(&root).unwrap().with_extension("").to_str().unwrap().replace('/', "::");
+        let module = file
+            .strip_prefix(&root)
+            .unwrap()
+            .with_extension("")
+            .to_str()
+            .unwrap()
+            .replace('/', "::");
         let module = module.trim_end_matches("::mod").to_owned();
-        let parent = module.rsplit_once("::").map_or(String::new(), |(parent, _)| format!("{parent}::"));
+        let parent = module
+            .rsplit_once("::")
+            .map_or(String::new(), |(parent, _)| format!("{parent}::"));
         let source = std::fs::read_to_string(&file).unwrap();
         let mut named = BTreeSet::new();
         for parts in import.captures_iter(source.split("#[cfg(test)]").next().unwrap()) {
-            let base = if &parts[1] == "super" { parent.as_str() } else { "" };
+            let base = if &parts[1] == "super" {
+                parent.as_str()
+            } else {
+                ""
+            };
             let names = parts.get(3).or(parts.get(4)).unwrap().as_str().split(',');
             named.extend(names.map(|name| format!("{base}{}{}", &parts[2], name.trim())));
         }
@@ -39,8 +60,15 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn folders_import_only_those_below_them() {
-    let rank = |path: &str| ORDER.split(' ').position(|folder| path.split("::").next() == Some(folder));
-    for (module, named) in imports().iter().filter(|(module, _)| !["lib", "main"].contains(&module.as_str())) {
+    let rank = |path: &str| {
+        ORDER
+            .split(' ')
+            .position(|folder| path.split("::").next() == Some(folder))
+    };
+    for (module, named) in imports()
+        .iter()
+        .filter(|(module, _)| !["lib", "main"].contains(&module.as_str()))
+    {
         assert!(rank(module).is_some(), "{module} has no place in the order");
         for path in named {
             assert!(rank(path) <= rank(module), "{module} imports {path}");
@@ -52,13 +80,26 @@ fn folders_import_only_those_below_them() {
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let imports = imports();
-    let is_file = |module: &&String| !imports.keys().any(|other| other.starts_with(&format!("{module}::")));
+    let is_file = |module: &&String| {
+        !imports
+            .keys()
+            .any(|other| other.starts_with(&format!("{module}::")))
+    };
     let mut left: Vec<_> = imports.keys().filter(is_file).collect();
     let names = |from: &String, to: &String| {
-        from != to && imports[from].iter().any(|path| path == to || path.starts_with(&format!("{to}::")))
+        from != to
+            && imports[from]
+                .iter()
+                .any(|path| path == to || path.starts_with(&format!("{to}::")))
     };
-    while let Some(leaf) = left.iter().position(|from| !left.iter().any(|to| names(from, to))) {
+    while let Some(leaf) = left
+        .iter()
+        .position(|from| !left.iter().any(|to| names(from, to)))
+    {
         left.remove(leaf);
     }
-    assert!(left.is_empty(), "these files are in, or import, a circle: {left:?}");
+    assert!(
+        left.is_empty(),
+        "these files are in, or import, a circle: {left:?}"
+    );
 }

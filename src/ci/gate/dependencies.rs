@@ -27,14 +27,23 @@ fn names(path: &str, source: &str) -> Result<BTreeSet<String>> {
     let mut found = BTreeSet::new();
     match name_of(Path::new(path)) {
         "package.json" => collect(&serde_json::from_str(source)?, false, &mut found),
-        "Cargo.toml" | "pyproject.toml" | "Pipfile" => collect(&toml::from_str(source)?, false, &mut found),
+        "Cargo.toml" | "pyproject.toml" | "Pipfile" => {
+            collect(&toml::from_str(source)?, false, &mut found)
+        }
         "go.mod" => {
             let words: Vec<_> = source
                 .lines()
-                .flat_map(|line| line.split("//").next().unwrap_or_default().split_whitespace())
+                .flat_map(|line| {
+                    line.split("//")
+                        .next()
+                        .unwrap_or_default()
+                        .split_whitespace()
+                })
                 .collect();
-            let is_version =
-                |word: &str| word.strip_prefix('v').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+            let is_version = |word: &str| {
+                word.strip_prefix('v')
+                    .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+            };
             found.extend(
                 words
                     .windows(2)
@@ -50,24 +59,32 @@ fn names(path: &str, source: &str) -> Result<BTreeSet<String>> {
 /// The package of a Python requirement, with its source where that is not the registry.
 fn requirement(line: &str) -> Option<String> {
     let line = line.split(" #").next()?.trim();
-    let name = line.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next()?;
+    let name = line
+        .split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))
+        .next()?;
     if line.contains("://") && !line.starts_with('#') {
         Some(line.to_owned())
     } else {
-        name.starts_with(char::is_alphanumeric).then(|| name.to_lowercase().replace(['_', '.'], "-"))
+        name.starts_with(char::is_alphanumeric)
+            .then(|| name.to_lowercase().replace(['_', '.'], "-"))
     }
 }
 
 fn collect(value: &Value, is_list: bool, found: &mut BTreeSet<String>) {
     for (key, entry) in value.as_object().into_iter().flatten() {
-        let holds_dependencies =
-            any_of("*ependencies dependency-groups requires packages dev-packages overrides resolutions", key)
-                || (is_list && entry.is_array());
+        let holds_dependencies = any_of(
+            "*ependencies dependency-groups requires packages dev-packages overrides resolutions",
+            key,
+        ) || (is_list && entry.is_array());
         match entry {
             Value::Array(items) if holds_dependencies && key != "packages" => {
                 found.extend(items.iter().filter_map(|item| requirement(item.as_str()?)))
             }
-            _ if is_list && key != "python" && entry["path"].is_null() && entry["workspace"].is_null() => {
+            _ if is_list
+                && key != "python"
+                && entry["path"].is_null()
+                && entry["workspace"].is_null() =>
+            {
                 // A rename or another source brings in other code under a known name.
                 let source = entry["git"].as_str().or(entry.as_str().filter(|version| {
                     version.contains([':', '/']) && !any_of("workspace:* catalog:* file:*", version)

@@ -87,7 +87,11 @@ pub struct Failure {
 
 impl Failure {
     fn new(class: Class, check: &'static str, message: impl AsRef<str>) -> Self {
-        Self { class, check, message: text::excerpt(&tokens::redact(message.as_ref()), 600) }
+        Self {
+            class,
+            check,
+            message: text::excerpt(&tokens::redact(message.as_ref()), 600),
+        }
     }
 }
 
@@ -121,12 +125,17 @@ impl Gate {
             Ok(run) => health::check(run, self, &policy),
             Err(error) => vec![Failure::new(Class::Run, "result", format!("{error:#}"))],
         };
-        let warnings: Vec<_> = failures.extract_if(.., |failure| failure.class == Class::Warning).collect();
+        let warnings: Vec<_> = failures
+            .extract_if(.., |failure| failure.class == Class::Warning)
+            .collect();
         if let Ok(run) = &run {
             failures.extend(self.check_schema(run)?);
         }
-        let own_files: Vec<_> =
-            [Some(&self.result), self.patch_out.as_ref()].into_iter().flatten().map(PathBuf::as_path).collect();
+        let own_files: Vec<_> = [Some(&self.result), self.patch_out.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
+            .collect();
         let changes = match &repo {
             Some(repo) if needs_repo => Some(Changes::since(repo, base, &own_files)?),
             _ => None,
@@ -136,7 +145,9 @@ impl Gate {
         }
         // Taken before the tests run, so that it holds exactly what was checked.
         let patch = match &changes {
-            Some(changes) if failures.is_empty() && self.patch_out.is_some() => Some(changes.patch()?),
+            Some(changes) if failures.is_empty() && self.patch_out.is_some() => {
+                Some(changes.patch()?)
+            }
             _ => None,
         };
         if let Some(command) = &self.run
@@ -147,33 +158,52 @@ impl Gate {
         if let Some((file, patch)) = self.patch_out.as_ref().zip(patch)
             && failures.is_empty()
         {
-            std::fs::write(file, patch).with_context(|| format!("cannot write {}", file.display()))?;
+            std::fs::write(file, patch)
+                .with_context(|| format!("cannot write {}", file.display()))?;
         }
         if let (Some(file), Ok(run), true) = (&self.result_out, &run, failures.is_empty()) {
-            std::fs::write(file, run.answer().to_string()).with_context(|| format!("cannot write {}", file.display()))?;
+            std::fs::write(file, run.answer().to_string())
+                .with_context(|| format!("cannot write {}", file.display()))?;
         }
         if let Some(answer) = run.as_ref().ok().and_then(|run| run.last().result.as_ref())
             && self.show_answer
         {
             super::actions::summary(&super::markdown::plain(answer, 20_000))?;
         }
-        report::send(run.as_ref().ok(), &failures, &warnings, changes.as_ref().map(|changes| &changes.paths), self.json)
+        report::send(
+            run.as_ref().ok(),
+            &failures,
+            &warnings,
+            changes.as_ref().map(|changes| &changes.paths),
+            self.json,
+        )
     }
 
     fn check_schema(&self, run: &Run) -> Result<Vec<Failure>> {
-        let Some(path) = &self.schema else { return Ok(Vec::new()) };
-        let source = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let Some(path) = &self.schema else {
+            return Ok(Vec::new());
+        };
+        let source = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read {}", path.display()))?;
         let schema = serde_json::from_str(text::without_bom(&source))
             .with_context(|| format!("{} is not JSON", path.display()))?;
         let validator = jsonschema::validator_for(&schema)
             .map_err(|error| anyhow::anyhow!("{} is not a schema: {error}", path.display()))?;
         Ok(match run.structured_output() {
-            None => vec![Failure::new(Class::Check, "schema", "the run gave no structured_output")],
+            None => vec![Failure::new(
+                Class::Check,
+                "schema",
+                "the run gave no structured_output",
+            )],
             Some(output) => validator
                 .iter_errors(output)
                 .take(20)
                 .map(|error| {
-                    Failure::new(Class::Check, "schema", format!("structured_output{}: {error}", error.instance_path()))
+                    Failure::new(
+                        Class::Check,
+                        "schema",
+                        format!("structured_output{}: {error}", error.instance_path()),
+                    )
                 })
                 .collect(),
         })
@@ -185,15 +215,36 @@ fn run_tests(command: &str) -> Result<Option<Failure>> {
     use std::io::BufRead;
     let (output, input) = std::io::pipe()?;
     let mut shell = Command::new("sh");
-    shell.args(["-c", command]).stdin(std::process::Stdio::null()).stdout(input.try_clone()?).stderr(input);
-    for variable in ["GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STEP_SUMMARY"].into_iter().chain(super::init::login::SECRET_VARIABLES) {
+    shell
+        .args(["-c", command])
+        .stdin(std::process::Stdio::null())
+        .stdout(input.try_clone()?)
+        .stderr(input);
+    for variable in [
+        "GITHUB_OUTPUT",
+        "GITHUB_ENV",
+        "GITHUB_PATH",
+        "GITHUB_STEP_SUMMARY",
+    ]
+    .into_iter()
+    .chain(super::init::login::SECRET_VARIABLES)
+    {
         shell.env_remove(variable);
     }
     let mut child = shell.spawn().context("cannot run sh")?;
     drop(shell);
     for line in std::io::BufReader::new(output).split(b'\n') {
-        eprintln!("{}", super::actions::inert(&String::from_utf8_lossy(&line?)));
+        eprintln!(
+            "{}",
+            super::actions::inert(&String::from_utf8_lossy(&line?))
+        );
     }
     let status = child.wait()?;
-    Ok((!status.success()).then(|| Failure::new(Class::Check, "run", format!("`{command}` failed with {status}"))))
+    Ok((!status.success()).then(|| {
+        Failure::new(
+            Class::Check,
+            "run",
+            format!("`{command}` failed with {status}"),
+        )
+    }))
 }

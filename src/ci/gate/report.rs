@@ -9,7 +9,13 @@ use super::{Class, Failure};
 use crate::ci::result::Run;
 use crate::ci::{actions, markdown};
 
-pub fn send(run: Option<&Run>, failures: &[Failure], warnings: &[Failure], changed: Option<&BTreeSet<String>>, as_json: bool) -> Result<u8> {
+pub fn send(
+    run: Option<&Run>,
+    failures: &[Failure],
+    warnings: &[Failure],
+    changed: Option<&BTreeSet<String>>,
+    as_json: bool,
+) -> Result<u8> {
     let code = match failures.iter().map(|failure| failure.class).max() {
         None | Some(Class::Warning) => 0,
         Some(Class::Check) => 1,
@@ -17,7 +23,9 @@ pub fn send(run: Option<&Run>, failures: &[Failure], warnings: &[Failure], chang
         Some(Class::Cap) => 4,
     };
     let verdict = if code == 0 { "pass" } else { "fail" };
-    let session = run.and_then(|run| run.last().session_id.clone()).unwrap_or_default();
+    let session = run
+        .and_then(|run| run.last().session_id.clone())
+        .unwrap_or_default();
     let (cost, turns) = run.map_or((0.0, 0), |run| (run.last().total_cost_usd, run.turns()));
     let run_id = std::env::var("GITHUB_RUN_ID").unwrap_or_default();
     if as_json {
@@ -30,14 +38,28 @@ pub fn send(run: Option<&Run>, failures: &[Failure], warnings: &[Failure], chang
         for warning in warnings {
             actions::print_inert(&format!("warning {}: {}", warning.check, warning.message));
         }
-        let details = run.map(|_| format!(" (session {session}, {turns} turns, ${cost:.4})")).unwrap_or_default();
+        let details = run
+            .map(|_| format!(" (session {session}, {turns} turns, ${cost:.4})"))
+            .unwrap_or_default();
         println!("{}", actions::inert(&format!("gate: {verdict}{details}")));
     }
     if actions::is_active() {
         for failure in failures.iter().chain(warnings) {
-            let level = if failure.class == Class::Warning { "warning" } else { "error" };
-            let annotation = actions::annotation(level, &[("title", &format!("hookgate {}", failure.check))], &failure.message);
-            if as_json { eprintln!("{annotation}") } else { println!("{annotation}") }
+            let level = if failure.class == Class::Warning {
+                "warning"
+            } else {
+                "error"
+            };
+            let annotation = actions::annotation(
+                level,
+                &[("title", &format!("hookgate {}", failure.check))],
+                &failure.message,
+            );
+            if as_json {
+                eprintln!("{annotation}")
+            } else {
+                println!("{annotation}")
+            }
         }
         let has_changes = changed.is_some_and(|changed| !changed.is_empty());
         let outputs = [
@@ -47,13 +69,28 @@ pub fn send(run: Option<&Run>, failures: &[Failure], warnings: &[Failure], chang
             ("cost_usd", cost.to_string()),
             ("turns", turns.to_string()),
             ("changed", has_changes.to_string()),
-            ("why", failures.iter().map(|failure| failure.message.as_str()).collect::<Vec<_>>().join("; ")),
+            (
+                "why",
+                failures
+                    .iter()
+                    .map(|failure| failure.message.as_str())
+                    .collect::<Vec<_>>()
+                    .join("; "),
+            ),
         ];
-        outputs.iter().try_for_each(|(name, value)| actions::output(name, value))?;
+        outputs
+            .iter()
+            .try_for_each(|(name, value)| actions::output(name, value))?;
         let listed: String = failures
             .iter()
             .chain(warnings)
-            .map(|failure| format!("- **{}**: {}\n", failure.check, markdown::plain_line(&failure.message, 600)))
+            .map(|failure| {
+                format!(
+                    "- **{}**: {}\n",
+                    failure.check,
+                    markdown::plain_line(&failure.message, 600)
+                )
+            })
             .collect();
         let session = markdown::plain_line(&session, 80);
         actions::summary(&format!(

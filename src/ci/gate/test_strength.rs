@@ -15,8 +15,16 @@ const TESTS: &[&str] = &[
     "[Fact]",
     "function test",
 ];
-const ASSERTIONS: &[&str] =
-    &["assert", "Assert", "expect(", ".should", "t.Error", "t.Fatal", "require.", "pytest.raises"];
+const ASSERTIONS: &[&str] = &[
+    "assert",
+    "Assert",
+    "expect(",
+    ".should",
+    "t.Error",
+    "t.Fatal",
+    "require.",
+    "pytest.raises",
+];
 const SKIPS: &[&str] = &[
     "#[ignore",
     ".skip",
@@ -31,27 +39,39 @@ const SKIPS: &[&str] = &[
     "@Disabled",
     "@Ignore",
 ];
-const EMPTY: &[&str] = &["assert True", "assert!(true)", "expect(true)", "assertTrue(True)", "or True"];
+const EMPTY: &[&str] = &[
+    "assert True",
+    "assert!(true)",
+    "expect(true)",
+    "assertTrue(True)",
+    "or True",
+];
 
 fn count(source: &str, marks: &[&str]) -> usize {
-    let code = source
-        .lines()
-        .map(str::trim_start)
-        .filter(|line| !["//", "# ", "/*", "#a", "#d", "import ", "from "].iter().any(|start| line.starts_with(start)));
+    let code = source.lines().map(str::trim_start).filter(|line| {
+        !["//", "# ", "/*", "#a", "#d", "import ", "from "]
+            .iter()
+            .any(|start| line.starts_with(start))
+    });
     let starts_word = |line: &str, at: usize, mark: &str| {
         !(mark.starts_with(['i', 'x', 't']) && line[..at].ends_with(char::is_alphanumeric))
     };
     code.map(|line| {
         marks
             .iter()
-            .map(|mark| line.match_indices(mark).filter(|(at, _)| starts_word(line, *at, mark)).count())
+            .map(|mark| {
+                line.match_indices(mark)
+                    .filter(|(at, _)| starts_word(line, *at, mark))
+                    .count()
+            })
             .sum::<usize>()
     })
     .sum()
 }
 
 pub fn weakening(path: &str, before: &str, after: &str) -> Option<&'static str> {
-    let holds_tests = (kinds::is_test_file(path) && !kinds::is_snapshot(path)) || before.contains("#[test]");
+    let holds_tests =
+        (kinds::is_test_file(path) && !kinds::is_snapshot(path)) || before.contains("#[test]");
     let change = |marks| count(after, marks).cmp(&count(before, marks));
     if !holds_tests {
         None

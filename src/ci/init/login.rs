@@ -10,8 +10,12 @@ pub enum Login {
 }
 
 /// The variables that hold a login's secrets, which the project's tests must not see.
-pub const SECRET_VARIABLES: [&str; 4] =
-    ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "GOOGLE_CREDENTIALS"];
+pub const SECRET_VARIABLES: [&str; 4] = [
+    "ANTHROPIC_API_KEY",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "GOOGLE_CREDENTIALS",
+];
 
 impl Login {
     /// Lines for the `env` of a step that runs the client.
@@ -36,15 +40,20 @@ impl Login {
 
     /// What that step runs first.
     pub fn command(self) -> Option<&'static str> {
-        matches!(self, Login::Vertex).then_some("printenv GOOGLE_CREDENTIALS > \"$GOOGLE_APPLICATION_CREDENTIALS\"")
+        matches!(self, Login::Vertex)
+            .then_some("printenv GOOGLE_CREDENTIALS > \"$GOOGLE_APPLICATION_CREDENTIALS\"")
     }
 
     pub fn needs(self) -> &'static str {
         match self {
             Login::ApiKey => "the secret ANTHROPIC_API_KEY",
             Login::Oauth => "the secret CLAUDE_CODE_OAUTH_TOKEN, from `claude setup-token`",
-            Login::Bedrock => "the variable AWS_REGION, and a Bedrock API key as the secret AWS_BEARER_TOKEN_BEDROCK",
-            Login::Vertex => "the variables CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID, and a service account's key as the secret GOOGLE_CREDENTIALS",
+            Login::Bedrock => {
+                "the variable AWS_REGION, and a Bedrock API key as the secret AWS_BEARER_TOKEN_BEDROCK"
+            }
+            Login::Vertex => {
+                "the variables CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID, and a service account's key as the secret GOOGLE_CREDENTIALS"
+            }
         }
     }
 }

@@ -20,7 +20,10 @@ fn lines<const N: usize>(lines: [&str; N]) -> Vec<String> {
 /// `None` for a project of no known kind. `test` is the team's own command, if they gave one.
 pub fn detect(root: &Path, test: Option<&str>) -> Option<Toolchain> {
     let project = Project(root);
-    let is_python_package = project.text("pyproject.toml").lines().any(|line| ["[project]", "[build-system]", "[tool.poetry]"].contains(&line.trim()))
+    let is_python_package = project
+        .text("pyproject.toml")
+        .lines()
+        .any(|line| ["[project]", "[build-system]", "[tool.poetry]"].contains(&line.trim()))
         || project.has("setup.py");
     if project.has("Cargo.toml") {
         Some(rust())
@@ -28,7 +31,10 @@ pub fn detect(root: &Path, test: Option<&str>) -> Option<Toolchain> {
         Some(project.node(test))
     } else if project.has("go.mod") {
         Some(go())
-    } else if ["pyproject.toml", "setup.py", "requirements.txt"].iter().any(|file| project.has(file)) {
+    } else if ["pyproject.toml", "setup.py", "requirements.txt"]
+        .iter()
+        .any(|file| project.has(file))
+    {
         Some(project.python(is_python_package))
     } else {
         None
@@ -47,8 +53,15 @@ pub fn by_makefile() -> Toolchain {
 /// rustup follows `rust-toolchain.toml` by itself.
 fn rust() -> Toolchain {
     Toolchain {
-        setup: lines(["if command -v rustup >/dev/null; then rustup component add clippy rustfmt; fi", "cargo fetch"]),
-        coverage: lines(["rustup component add llvm-tools", "cargo install --locked cargo-llvm-cov", "cargo llvm-cov --lcov --output-path \"$report\""]),
+        setup: lines([
+            "if command -v rustup >/dev/null; then rustup component add clippy rustfmt; fi",
+            "cargo fetch",
+        ]),
+        coverage: lines([
+            "rustup component add llvm-tools",
+            "cargo install --locked cargo-llvm-cov",
+            "cargo llvm-cov --lcov --output-path \"$report\"",
+        ]),
         test: "cargo test".into(),
         fixers: lines(["cargo fmt", "cargo clippy", "cargo check"]),
     }
@@ -74,12 +87,31 @@ impl Project<'_> {
     }
 
     fn node(&self, test: Option<&str>) -> Toolchain {
-        let manifest = crate::world::documents::json(&self.text("package.json")).unwrap_or_default();
-        let depends_on = |name: &str| ["dependencies", "devDependencies"].iter().any(|kind| manifest[kind][name].is_string());
+        let manifest =
+            crate::world::documents::json(&self.text("package.json")).unwrap_or_default();
+        let depends_on = |name: &str| {
+            ["dependencies", "devDependencies"]
+                .iter()
+                .any(|kind| manifest[kind][name].is_string())
+        };
         let (manager, setup) = if self.has("pnpm-lock.yaml") {
-            ("pnpm", lines(["use_node", "use_from_npm pnpm", "pnpm install --frozen-lockfile"]))
+            (
+                "pnpm",
+                lines([
+                    "use_node",
+                    "use_from_npm pnpm",
+                    "pnpm install --frozen-lockfile",
+                ]),
+            )
         } else if self.has("yarn.lock") {
-            ("yarn", lines(["use_node", "corepack enable || use_from_npm yarn", "yarn install --frozen-lockfile"]))
+            (
+                "yarn",
+                lines([
+                    "use_node",
+                    "corepack enable || use_from_npm yarn",
+                    "yarn install --frozen-lockfile",
+                ]),
+            )
         } else if self.has("package-lock.json") {
             ("npm", lines(["use_node", "npm ci"]))
         } else {
@@ -89,42 +121,98 @@ impl Project<'_> {
         let mut coverage = Vec::new();
         if depends_on("vitest") {
             // vitest runs its tests in a VM of its own, where c8 sees nothing.
-            let provider = "\"@vitest/coverage-v8@$(node -p 'require(\"vitest/package.json\").version')\"";
+            let provider =
+                "\"@vitest/coverage-v8@$(node -p 'require(\"vitest/package.json\").version')\"";
             match manager {
-                _ if depends_on("@vitest/coverage-v8") || depends_on("@vitest/coverage-istanbul") => {}
-                "npm" => coverage.push(format!("npm install --no-save --no-package-lock {provider}")),
-                _ => coverage.extend([format!("{manager} add -D {provider}"), "git checkout -- .".to_owned()]),
+                _ if depends_on("@vitest/coverage-v8")
+                    || depends_on("@vitest/coverage-istanbul") => {}
+                "npm" => coverage.push(format!(
+                    "npm install --no-save --no-package-lock {provider}"
+                )),
+                _ => coverage.extend([
+                    format!("{manager} add -D {provider}"),
+                    "git checkout -- .".to_owned(),
+                ]),
             }
             coverage.push("npx vitest run --coverage --coverage.reporter=lcovonly --coverage.reportsDirectory=\"$report.d\"".into());
         } else if depends_on("jest") {
             coverage.push("npx jest --coverage --coverageReporters=lcovonly --coverageDirectory=\"$report.d\"".into());
         } else {
-            coverage.push(format!("npx --yes c8@10.1.3 --reporter=lcovonly --reports-dir \"$report.d\" {test}"));
+            coverage.push(format!(
+                "npx --yes c8@10.1.3 --reporter=lcovonly --reports-dir \"$report.d\" {test}"
+            ));
         }
         coverage.push("mv \"$report.d/lcov.info\" \"$report\"".into());
-        let scripts = ["lint", "format", "typecheck"].into_iter().filter(|name| manifest["scripts"][name].is_string());
-        let tools = [("eslint", "eslint"), ("prettier", "prettier"), ("typescript", "tsc"), ("@biomejs/biome", "biome")];
-        let tools = tools.into_iter().filter(|(package, _)| depends_on(package)).map(|(_, tool)| format!("npx {tool}"));
-        Toolchain { setup, coverage, test, fixers: scripts.map(|name| format!("{manager} run {name}")).chain(tools).collect() }
+        let scripts = ["lint", "format", "typecheck"]
+            .into_iter()
+            .filter(|name| manifest["scripts"][name].is_string());
+        let tools = [
+            ("eslint", "eslint"),
+            ("prettier", "prettier"),
+            ("typescript", "tsc"),
+            ("@biomejs/biome", "biome"),
+        ];
+        let tools = tools
+            .into_iter()
+            .filter(|(package, _)| depends_on(package))
+            .map(|(_, tool)| format!("npx {tool}"));
+        Toolchain {
+            setup,
+            coverage,
+            test,
+            fixers: scripts
+                .map(|name| format!("{manager} run {name}"))
+                .chain(tools)
+                .collect(),
+        }
     }
 
     fn python(&self, is_package: bool) -> Toolchain {
         const MEASURE: &str = "pytest --cov=. --cov-report=\"xml:$report\"";
         const DATA: &str = "export COVERAGE_FILE=\"$report.data\"";
-        let settings = ["pyproject.toml", "setup.cfg", "requirements-dev.txt", ".pre-commit-config.yaml"].map(|file| self.text(file)).concat();
-        let is_used = |linter: &&str| settings.contains(linter) || self.has(&format!("{linter}.toml")) || self.has(&format!("{linter}.ini"));
-        let linters: Vec<_> = ["ruff", "black", "mypy"].into_iter().filter(is_used).collect();
-        let install = |packages: &[&str]| format!("pip install --quiet {}", [packages, &linters].concat().join(" "));
+        let settings = [
+            "pyproject.toml",
+            "setup.cfg",
+            "requirements-dev.txt",
+            ".pre-commit-config.yaml",
+        ]
+        .map(|file| self.text(file))
+        .concat();
+        let is_used = |linter: &&str| {
+            settings.contains(linter)
+                || self.has(&format!("{linter}.toml"))
+                || self.has(&format!("{linter}.ini"))
+        };
+        let linters: Vec<_> = ["ruff", "black", "mypy"]
+            .into_iter()
+            .filter(is_used)
+            .collect();
+        let install = |packages: &[&str]| {
+            format!(
+                "pip install --quiet {}",
+                [packages, &linters].concat().join(" ")
+            )
+        };
         if self.has("uv.lock") {
             return Toolchain {
-                setup: lines(["use_python", &install(&["uv"]), "uv sync --locked --all-extras"]),
+                setup: lines([
+                    "use_python",
+                    &install(&["uv"]),
+                    "uv sync --locked --all-extras",
+                ]),
                 coverage: lines([DATA, &format!("uv run --with pytest-cov {MEASURE}")]),
                 test: "uv run pytest".into(),
-                fixers: linters.iter().map(|linter| format!("uv run {linter}")).collect(),
+                fixers: linters
+                    .iter()
+                    .map(|linter| format!("uv run {linter}"))
+                    .collect(),
             };
         }
         let mut setup = lines(["use_python"]);
-        for file in ["requirements.txt", "requirements-dev.txt"].into_iter().filter(|file| self.has(file)) {
+        for file in ["requirements.txt", "requirements-dev.txt"]
+            .into_iter()
+            .filter(|file| self.has(file))
+        {
             setup.push(format!("pip install --quiet --requirement {file}"));
         }
         if is_package {
@@ -132,6 +220,11 @@ impl Project<'_> {
         }
         setup.push(install(&["pytest", "pytest-cov"]));
         let fixers = linters.iter().map(|linter| (*linter).to_owned()).collect();
-        Toolchain { setup, coverage: lines([DATA, &format!("python -m {MEASURE}")]), test: "python -m pytest".into(), fixers }
+        Toolchain {
+            setup,
+            coverage: lines([DATA, &format!("python -m {MEASURE}")]),
+            test: "python -m pytest".into(),
+            fixers,
+        }
     }
 }

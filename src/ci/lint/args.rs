@@ -3,7 +3,8 @@
 use crate::world::text::{UNKNOWN, among};
 
 /// Flags that go on collecting words.
-const ACCUMULATING: &str = "--allowedTools --allowed-tools --disallowedTools --disallowed-tools --mcp-config --add-dir";
+const ACCUMULATING: &str =
+    "--allowedTools --allowed-tools --disallowedTools --disallowed-tools --mcp-config --add-dir";
 
 #[derive(Default)]
 pub struct Flags {
@@ -18,7 +19,12 @@ pub struct Flags {
 pub fn without_expressions(text: &str) -> String {
     let mut pieces = text.split("${{");
     let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |text, piece| format!("{text}{UNKNOWN}{}", piece.split_once("}}").map_or("", |(_, rest)| rest)))
+    pieces.fold(first, |text, piece| {
+        format!(
+            "{text}{UNKNOWN}{}",
+            piece.split_once("}}").map_or("", |(_, rest)| rest)
+        )
+    })
 }
 
 impl Flags {
@@ -37,14 +43,19 @@ impl Flags {
 
     pub fn from_claude_args(source: &str) -> Self {
         let source = without_expressions(source);
-        let kept: Vec<_> = source.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
+        let kept: Vec<_> = source
+            .lines()
+            .filter(|line| !line.trim_start().starts_with('#'))
+            .collect();
         let (words, mut losses) = split(&kept.join("\n"));
         let mut flags = Self::default();
         let mut is_detached = false;
         for word in words {
-            let takes_more =
-                flags.given.last().is_some_and(|(name, values)| values.is_empty() || among(name, ACCUMULATING))
-                    && !is_detached;
+            let takes_more = flags
+                .given
+                .last()
+                .is_some_and(|(name, values)| values.is_empty() || among(name, ACCUMULATING))
+                && !is_detached;
             match word.as_str() {
                 "\n" => is_detached = true,
                 flag if flag.starts_with("--") => {
@@ -55,13 +66,19 @@ impl Flags {
                     losses.push(format!("the short flag `{short}` is lost"))
                 }
                 value if takes_more => {
-                    if flags.given.last().is_some_and(|(name, _)| name.contains("ools"))
+                    if flags
+                        .given
+                        .last()
+                        .is_some_and(|(name, _)| name.contains("ools"))
                         && value.matches('(').count() > value.matches(')').count()
                     {
                         losses.push(format!("`{value}…` is split at a space"));
                     }
                     flags.is_open |= value == UNKNOWN.to_string()
-                        && flags.given.last().is_some_and(|(_, values)| !values.is_empty());
+                        && flags
+                            .given
+                            .last()
+                            .is_some_and(|(_, values)| !values.is_empty());
                     if let Some((_, values)) = flags.given.last_mut() {
                         values.push(value.to_owned());
                     }
@@ -75,19 +92,27 @@ impl Flags {
     }
 
     fn push(&mut self, flag: &str) {
-        let (name, value) = flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value.to_owned())));
-        self.given.push((name.to_owned(), value.into_iter().collect()));
+        let (name, value) = flag
+            .split_once('=')
+            .map_or((flag, None), |(name, value)| (name, Some(value.to_owned())));
+        self.given
+            .push((name.to_owned(), value.into_iter().collect()));
     }
 
     /// The flags of each `claude -p` in a script.
     pub fn from_script(script: &str) -> Vec<Self> {
-        let is_client =
-            |word: &str| word.rsplit('/').next() == Some("claude") || word.starts_with("@anthropic-ai/claude-code");
+        let is_client = |word: &str| {
+            word.rsplit('/').next() == Some("claude")
+                || word.starts_with("@anthropic-ai/claude-code")
+        };
         let is_prefix = |word: &&String| {
             word.contains('=')
                 || word.starts_with('-')
                 || word.starts_with(char::is_numeric)
-                || among(word, "npx bunx pnpm dlx exec timeout sudo env time if then do !")
+                || among(
+                    word,
+                    "npx bunx pnpm dlx exec timeout sudo env time if then do !",
+                )
         };
         let commands = crate::shell::spelled_commands(&without_expressions(script));
         let clients = commands.iter().filter_map(|words| {
@@ -98,11 +123,15 @@ impl Flags {
                 match flags.given.last_mut() {
                     _ if word.starts_with('-') => flags.push(word),
                     Some((name, values))
-                        if values.is_empty() || (among(name, ACCUMULATING) && *word != UNKNOWN.to_string()) =>
+                        if values.is_empty()
+                            || (among(name, ACCUMULATING) && *word != UNKNOWN.to_string()) =>
                     {
                         values.push(word.clone())
                     }
-                    _ => flags.is_open |= *word == UNKNOWN.to_string() && !flags.values("-p --print").is_empty(),
+                    _ => {
+                        flags.is_open |=
+                            *word == UNKNOWN.to_string() && !flags.values("-p --print").is_empty()
+                    }
                 }
             }
             flags.has("-p --print").then_some(flags)
@@ -113,7 +142,8 @@ impl Flags {
 
 /// Splits as the action does: like a shell's quoting, with no shell behind it.
 fn split(source: &str) -> (Vec<String>, Vec<String>) {
-    let (mut words, mut losses, mut word, mut quote) = (Vec::new(), Vec::new(), None::<String>, None);
+    let (mut words, mut losses, mut word, mut quote) =
+        (Vec::new(), Vec::new(), None::<String>, None);
     let mut characters = source.chars().peekable();
     while let Some(character) = characters.next() {
         match (character, quote) {
@@ -131,11 +161,14 @@ fn split(source: &str) -> (Vec<String>, Vec<String>) {
                 );
             }
             ('$', None | Some('"'))
-                if characters.peek().is_some_and(|next| next.is_alphabetic() || "_{".contains(*next)) =>
+                if characters
+                    .peek()
+                    .is_some_and(|next| next.is_alphabetic() || "_{".contains(*next)) =>
             {
-                let name: String =
-                    std::iter::from_fn(|| characters.next_if(|next| next.is_alphanumeric() || "_{}".contains(*next)))
-                        .collect();
+                let name: String = std::iter::from_fn(|| {
+                    characters.next_if(|next| next.is_alphanumeric() || "_{}".contains(*next))
+                })
+                .collect();
                 losses.push(format!("`${name}` becomes empty"));
             }
             (_, None) if character.is_whitespace() => words.extend(word.take()),

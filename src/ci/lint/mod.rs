@@ -50,9 +50,14 @@ pub(super) fn workflow_files(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![path.to_owned()]);
     }
     let nested = path.join(".github/workflows");
-    let listed = std::fs::read_dir(if nested.is_dir() { &nested } else { path })?.flatten().map(|entry| entry.path());
+    let listed = std::fs::read_dir(if nested.is_dir() { &nested } else { path })?
+        .flatten()
+        .map(|entry| entry.path());
     let mut files: Vec<_> = listed
-        .filter(|file| file.extension().is_some_and(|extension| extension == "yml" || extension == "yaml"))
+        .filter(|file| {
+            file.extension()
+                .is_some_and(|extension| extension == "yml" || extension == "yaml")
+        })
         .collect();
     files.sort();
     Ok(files)
@@ -61,10 +66,18 @@ pub(super) fn workflow_files(path: &Path) -> Result<Vec<PathBuf>> {
 impl Lint {
     pub fn run(self) -> Result<u8> {
         let project = crate::world::dirs::current_project()?;
-        let default =
-            if std::env::current_dir()? == project { PathBuf::new() } else { project }.join(".github/workflows");
+        let default = if std::env::current_dir()? == project {
+            PathBuf::new()
+        } else {
+            project
+        }
+        .join(".github/workflows");
         let (mut findings, mut unreadable) = (Vec::new(), false);
-        let paths = if self.paths.is_empty() { vec![default] } else { self.paths };
+        let paths = if self.paths.is_empty() {
+            vec![default]
+        } else {
+            self.paths
+        };
         for path in &paths {
             for file in workflow_files(path)? {
                 match std::fs::read_to_string(&file)
@@ -81,25 +94,49 @@ impl Lint {
             }
         }
         render::print(&findings, self.format);
-        Ok(if unreadable { 2 } else { findings.iter().any(|finding| finding.severity >= self.threshold).into() })
+        Ok(if unreadable {
+            2
+        } else {
+            findings
+                .iter()
+                .any(|finding| finding.severity >= self.threshold)
+                .into()
+        })
     }
 }
 
 pub fn lint(file: &str, source: &str) -> Result<Vec<Finding>> {
     let workflow = Node::parse(source)?;
     let lines: Vec<_> = source.lines().collect();
-    let line_at = |number: usize| number.checked_sub(1).and_then(|index| lines.get(index)).copied().unwrap_or_default();
+    let line_at = |number: usize| {
+        number
+            .checked_sub(1)
+            .and_then(|index| lines.get(index))
+            .copied()
+            .unwrap_or_default()
+    };
     let mut findings = Vec::new();
     for job in job::Job::all_in(&workflow) {
         for rule in rules::RULES.iter() {
             let waiver = format!("hookgate: ignore[{}]", rule.name);
             let is_waived = |line: usize| {
-                let mut comments_above =
-                    (1..line).rev().map(line_at).take_while(|text| text.trim_start().starts_with('#'));
+                let mut comments_above = (1..line)
+                    .rev()
+                    .map(line_at)
+                    .take_while(|text| text.trim_start().starts_with('#'));
                 line_at(line).contains(&waiver) || comments_above.any(|text| text.contains(&waiver))
             };
-            for (line, what) in rule.check.apply(&job).into_iter().filter(|(line, _)| !is_waived(*line)) {
-                let message = format!("{}: {}", crate::world::text::excerpt(&what, 200), rule.consequence);
+            for (line, what) in rule
+                .check
+                .apply(&job)
+                .into_iter()
+                .filter(|(line, _)| !is_waived(*line))
+            {
+                let message = format!(
+                    "{}: {}",
+                    crate::world::text::excerpt(&what, 200),
+                    rule.consequence
+                );
                 findings.push(Finding {
                     file: file.to_owned(),
                     line,

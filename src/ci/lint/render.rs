@@ -27,11 +27,18 @@ pub fn print(findings: &[Finding], format: Format) {
         Format::Github => {
             for finding in findings {
                 let level = ["notice", "warning", "error"][finding.severity as usize];
-                let place =
-                    [("file", finding.file.as_str()), ("line", &finding.line.to_string()), ("title", finding.rule)];
+                let place = [
+                    ("file", finding.file.as_str()),
+                    ("line", &finding.line.to_string()),
+                    ("title", finding.rule),
+                ];
                 println!(
                     "{}",
-                    actions::annotation(level, &place, &format!("{}. Fix: {}", finding.message, finding.fix))
+                    actions::annotation(
+                        level,
+                        &place,
+                        &format!("{}. Fix: {}", finding.message, finding.fix)
+                    )
                 );
             }
         }
@@ -47,7 +54,10 @@ fn human(finding: &Finding) -> String {
     };
     let line = finding.source_line.trim_end();
     let marked = AnnotationKind::Primary.span(line.len() - line.trim_start().len()..line.len());
-    let snippet = Snippet::source(line).line_start(finding.line).path(&finding.file).annotation(marked);
+    let snippet = Snippet::source(line)
+        .line_start(finding.line)
+        .path(&finding.file)
+        .annotation(marked);
     Renderer::plain().render(&[level
         .primary_title(&finding.message)
         .id(finding.rule)
@@ -61,7 +71,8 @@ fn sarif(findings: &[Finding]) -> serde_json::Value {
         let location = json!({ "artifactLocation": { "uri": finding.file }, "region": { "startLine": finding.line } });
         json!({ "ruleId": finding.rule, "level": finding.severity, "message": { "text": finding.message }, "locations": [{ "physicalLocation": location }] })
     };
-    let driver = json!({ "name": "hookgate", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let driver =
+        json!({ "name": "hookgate", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

@@ -15,7 +15,12 @@ pub struct Node {
     pub entries: Vec<(String, Node)>,
 }
 
-static ABSENT: Node = Node { line: 0, scalar: String::new(), items: Vec::new(), entries: Vec::new() };
+static ABSENT: Node = Node {
+    line: 0,
+    scalar: String::new(),
+    items: Vec::new(),
+    entries: Vec::new(),
+};
 
 impl Node {
     pub fn parse(source: &str) -> Result<Self> {
@@ -25,17 +30,30 @@ impl Node {
         let mut loader = YamlLoader::<MarkedYaml>::default();
         loader.early_parse(false);
         saphyr_parser::Parser::new_from_str(source).load(&mut loader, true)?;
-        Ok(loader.into_documents().first().map(Self::from_yaml).unwrap_or_default())
+        Ok(loader
+            .into_documents()
+            .first()
+            .map(Self::from_yaml)
+            .unwrap_or_default())
     }
 
     fn from_yaml(yaml: &MarkedYaml) -> Self {
-        let mut node = Self { line: yaml.span.start.line(), ..Self::default() };
+        let mut node = Self {
+            line: yaml.span.start.line(),
+            ..Self::default()
+        };
         match &yaml.data {
             YamlData::Representation(text, ..) => node.scalar = text.to_string(),
             YamlData::Sequence(items) => node.items = items.iter().map(Self::from_yaml).collect(),
             YamlData::Mapping(entries) => {
                 let entry = |(key, value): (&MarkedYaml, _)| {
-                    (Self::from_yaml(key).scalar, Self { line: key.span.start.line(), ..Self::from_yaml(value) })
+                    (
+                        Self::from_yaml(key).scalar,
+                        Self {
+                            line: key.span.start.line(),
+                            ..Self::from_yaml(value)
+                        },
+                    )
                 };
                 node.entries = entries.iter().map(entry).collect();
             }
@@ -65,15 +83,20 @@ impl Node {
 /// Aliases of aliases multiply, so count the nodes that they stand for before building them.
 fn ensure_bounded(source: &str) -> Result<()> {
     use saphyr_parser::Event;
-    let (mut total, mut open, mut sizes, mut aliases) = (0usize, Vec::new(), std::collections::HashMap::new(), 0);
+    let (mut total, mut open, mut sizes, mut aliases) =
+        (0usize, Vec::new(), std::collections::HashMap::new(), 0);
     for event in saphyr_parser::Parser::new_from_str(source) {
         total += 1;
         match event?.0 {
-            Event::SequenceStart(anchor, ..) | Event::MappingStart(anchor, ..) => open.push((anchor, total)),
+            Event::SequenceStart(anchor, ..) | Event::MappingStart(anchor, ..) => {
+                open.push((anchor, total))
+            }
             Event::SequenceEnd | Event::MappingEnd => {
                 sizes.extend(open.pop().map(|(anchor, start)| (anchor, total - start)))
             }
-            Event::Alias(anchor) => (total, aliases) = (total + sizes.get(&anchor).unwrap_or(&0), aliases + 1),
+            Event::Alias(anchor) => {
+                (total, aliases) = (total + sizes.get(&anchor).unwrap_or(&0), aliases + 1)
+            }
             _ => {}
         }
         ensure!(
@@ -88,6 +111,9 @@ impl std::ops::Index<&str> for Node {
     type Output = Node;
 
     fn index(&self, key: &str) -> &Node {
-        self.entries.iter().find(|(name, _)| name == key).map_or(&ABSENT, |(_, value)| value)
+        self.entries
+            .iter()
+            .find(|(name, _)| name == key)
+            .map_or(&ABSENT, |(_, value)| value)
     }
 }

@@ -13,8 +13,15 @@ const MAX_JOBS: usize = 8;
 
 /// What follows the runner's last error line is the noise of cleaning up.
 fn up_to_last_error(log: &str) -> &str {
-    let end_of_line = |start: usize| log[start..].find('\n').map_or(log.len(), |length| start + length);
-    let end = log.rfind("##[error]").map(end_of_line).or_else(|| log.find("Post job cleanup."));
+    let end_of_line = |start: usize| {
+        log[start..]
+            .find('\n')
+            .map_or(log.len(), |length| start + length)
+    };
+    let end = log
+        .rfind("##[error]")
+        .map(end_of_line)
+        .or_else(|| log.find("Post job cleanup."));
     &log[..end.unwrap_or(log.len())]
 }
 
@@ -38,9 +45,16 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
     // From git, because the API lists the oldest commits first and stops at 250.
     let (newest, range) = (
         format!("--max-count={}", job.policy.ci.fix_lookback.unwrap_or(5)),
-        format!("{}..{}", job.trusted, crate::ci::commit(&job.repo, run["head_sha"].as_str().unwrap_or_default())?),
+        format!(
+            "{}..{}",
+            job.trusted,
+            crate::ci::commit(&job.repo, run["head_sha"].as_str().unwrap_or_default())?
+        ),
     );
-    let log = job.repo.git.text(&["log", "-z", "--format=%an <%ae> %cn%n%B", &newest, &range])?;
+    let log = job
+        .repo
+        .git
+        .text(&["log", "-z", "--format=%an <%ae> %cn%n%B", &newest, &range])?;
     let is_fix = |commit: &str| {
         let (author, message) = commit.split_once('\n').unwrap_or_default();
         (author.contains("[bot]") && message.starts_with("fix(ci):"))
@@ -57,10 +71,15 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
         .take(MAX_JOBS)
     {
         // A job that never started has no log, and the others' logs still help.
-        let log = github.text(&format!("/actions/jobs/{}/logs", failed["id"])).unwrap_or_else(|_| "The log is not available.".into());
+        let log = github
+            .text(&format!("/actions/jobs/{}/logs", failed["id"]))
+            .unwrap_or_else(|_| "The log is not available.".into());
         let log = up_to_last_error(&log);
         let tail = &log[log.ceil_char_boundary(log.len().saturating_sub(LOG_TAIL_BYTES))..];
-        prompt += &fenced("A failed job's log", &tokens::redact(&format!("{}\n{tail}", failed["name"])));
+        prompt += &fenced(
+            "A failed job's log",
+            &tokens::redact(&format!("{}\n{tail}", failed["name"])),
+        );
     }
     Ok(Outcome::Prompt(prompt))
 }

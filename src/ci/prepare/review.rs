@@ -8,7 +8,8 @@ use crate::ci::markdown::fenced;
 use crate::ci::publish;
 use crate::world::{kinds, path_list, pattern};
 
-const LOCK_FILES: &str = "*.lock *.lockb package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json";
+const LOCK_FILES: &str =
+    "*.lock *.lockb package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json";
 const MAX_DIFF_BYTES: usize = 2 << 20;
 
 pub fn prepare(job: &Job) -> Result<Outcome> {
@@ -23,14 +24,27 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
         .text(&["merge-base", &job.trusted, &head])
         .context("the merge base does not resolve; check out with `fetch-depth: 0`")?;
     // `--text`, or the pull request could hide a file by marking it binary in .gitattributes.
-    let raw =
-        job.repo.git.bytes(&["diff-tree", "-p", "-M", "--text", "--no-ext-diff", "--no-textconv", &base, &head])?;
+    let raw = job.repo.git.bytes(&[
+        "diff-tree",
+        "-p",
+        "-M",
+        "--text",
+        "--no-ext-diff",
+        "--no-textconv",
+        &base,
+        &head,
+    ])?;
     let raw = String::from_utf8_lossy(&raw);
     let files = raw.split("\ndiff --git ").map(|file| {
         let heading = file.lines().next().unwrap_or_default();
         let path = heading.rsplit(" b/").next().unwrap_or_default();
-        let is_left_out = pattern::any_of(LOCK_FILES, kinds::name_of(path.as_ref())) || path_list::covers_relative(&job.policy.ci.review_exclude, path);
-        if is_left_out || file.contains('\0') { format!("{heading}\n(changed, and not shown)") } else { file.to_owned() }
+        let is_left_out = pattern::any_of(LOCK_FILES, kinds::name_of(path.as_ref()))
+            || path_list::covers_relative(&job.policy.ci.review_exclude, path);
+        if is_left_out || file.contains('\0') {
+            format!("{heading}\n(changed, and not shown)")
+        } else {
+            file.to_owned()
+        }
     });
     let diff = files.collect::<Vec<_>>().join("\ndiff --git ");
     ensure!(
@@ -42,12 +56,22 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
     }
     let posted = publish::posted_findings(
         &GitHub::from_env(false)?,
-        pull["number"].as_u64().context("the event has no pull request number")?,
+        pull["number"]
+            .as_u64()
+            .context("the event has no pull request number")?,
     )?;
-    let description =
-        format!("{}\n\n{}", pull["title"].as_str().unwrap_or_default(), pull["body"].as_str().unwrap_or_default());
-    let data = [("Pull request", description), ("Findings already posted", posted), ("Diff", diff)];
-    Ok(Outcome::Prompt(
-        data.iter().fold(job.instructions("review.md"), |prompt, (title, text)| prompt + &fenced(title, text)),
-    ))
+    let description = format!(
+        "{}\n\n{}",
+        pull["title"].as_str().unwrap_or_default(),
+        pull["body"].as_str().unwrap_or_default()
+    );
+    let data = [
+        ("Pull request", description),
+        ("Findings already posted", posted),
+        ("Diff", diff),
+    ];
+    Ok(Outcome::Prompt(data.iter().fold(
+        job.instructions("review.md"),
+        |prompt, (title, text)| prompt + &fenced(title, text),
+    )))
 }

@@ -19,7 +19,10 @@ pub(super) const TESTS_TITLE: &str = "Add tests for ";
 
 /// Each request gets a reply of its own.
 pub(super) fn reply_mark() -> String {
-    format!("<!-- hookgate:reply {} -->", std::env::var("GITHUB_RUN_ID").unwrap_or_default())
+    format!(
+        "<!-- hookgate:reply {} -->",
+        std::env::var("GITHUB_RUN_ID").unwrap_or_default()
+    )
 }
 
 #[derive(clap::Args)]
@@ -50,7 +53,11 @@ pub struct Publish {
 impl Publish {
     pub fn run(&self) -> Result<u8> {
         let run = self.result.as_deref().map(Run::open).transpose()?;
-        let (github, repo, event) = (GitHub::from_env(self.dry_run)?, super::current_repo()?, super::actions::event()?);
+        let (github, repo, event) = (
+            GitHub::from_env(self.dry_run)?,
+            super::current_repo()?,
+            super::actions::event()?,
+        );
         match &self.patch {
             Some(file) => patch::publish(self, file, run.as_ref(), &github, &repo, &event),
             None => review::publish(

@@ -33,7 +33,14 @@ struct Publication<'a> {
     head: String,
 }
 
-pub fn publish(options: &Publish, file: &Path, run: Option<&Run>, github: &GitHub, repo: &Repo, event: &Value) -> Result<u8> {
+pub fn publish(
+    options: &Publish,
+    file: &Path,
+    run: Option<&Run>,
+    github: &GitHub,
+    repo: &Repo,
+    event: &Value,
+) -> Result<u8> {
     let patch = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
     let thread = actions::thread_of(event);
     let occasion = match options.plan.as_deref().map(Plan::load).transpose()? {
@@ -49,45 +56,89 @@ pub fn publish(options: &Publish, file: &Path, run: Option<&Run>, github: &GitHu
     let account = markdown::with_code(said.map_or("", String::as_str), 8000);
     let cost = planning_cost + run.map_or(0.0, |run| run.last().total_cost_usd);
     let is_issue = event["issue"].is_object() && event["issue"]["pull_request"].is_null();
-    let pull = thread.filter(|_| !is_issue).map(|number| github.get(&format!("/pulls/{number}"))).transpose()?;
-    let publication = Publication { options, github, repo, event, occasion, head: crate::ci::commit(repo, "HEAD")? };
+    let pull = thread
+        .filter(|_| !is_issue)
+        .map(|number| github.get(&format!("/pulls/{number}")))
+        .transpose()?;
+    let publication = Publication {
+        options,
+        github,
+        repo,
+        event,
+        occasion,
+        head: crate::ci::commit(repo, "HEAD")?,
+    };
     let head = &publication.head;
 
     if patch.is_empty() && matches!(publication.occasion, Occasion::Request) {
         return publication.reply(&account).map(|()| 0);
     }
-    if pull.as_ref().is_some_and(|pull| pull["head"]["sha"] != head.as_str()) {
+    if pull
+        .as_ref()
+        .is_some_and(|pull| pull["head"]["sha"] != head.as_str())
+    {
         println!("not published: {head:.7} is no longer the head");
-        return publication.reply("The branch moved while I worked, so nothing was pushed. Please ask again.").map(|()| 0);
+        return publication
+            .reply("The branch moved while I worked, so nothing was pushed. Please ask again.")
+            .map(|()| 0);
     }
     if patch.is_empty() {
         println!("the patch is empty");
-        let comment = format!("CI fails at {head:.7}, and the fix needs a person's judgement.\n\n{account}");
-        return thread.map_or(Ok(()), |number| github.keep_comment(number, JUDGEMENT_MARK, &comment)).map(|()| 0);
+        let comment =
+            format!("CI fails at {head:.7}, and the fix needs a person's judgement.\n\n{account}");
+        return thread
+            .map_or(Ok(()), |number| {
+                github.keep_comment(number, JUDGEMENT_MARK, &comment)
+            })
+            .map(|()| 0);
     }
     let default_branch = event["repository"]["default_branch"].as_str();
-    let trusted = default_branch.and_then(|branch| repo.commit_of(&format!("origin/{branch}"))).unwrap_or_else(|| head.clone());
+    let trusted = default_branch
+        .and_then(|branch| repo.commit_of(&format!("origin/{branch}")))
+        .unwrap_or_else(|| head.clone());
     let policy = crate::ci::policy_at(repo, &trusted)?;
-    let Some(tree) = publication.checked_tree(file, &patch, &policy)? else { return Ok(1) };
+    let Some(tree) = publication.checked_tree(file, &patch, &policy)? else {
+        return Ok(1);
+    };
 
     let (own_branch, title) = publication.branch_and_title();
     let branch = match &pull {
         Some(pull) => {
-            ensure!(pull["head"]["repo"]["full_name"] == github.repository, "the pull request comes from a fork");
+            ensure!(
+                pull["head"]["repo"]["full_name"] == github.repository,
+                "the pull request comes from a fork"
+            );
             pull["head"]["ref"].as_str().unwrap_or_default()
         }
         None => &own_branch,
     };
-    ensure!(Some(branch) != default_branch, "a fix is never pushed to the default branch");
+    ensure!(
+        Some(branch) != default_branch,
+        "a fix is never pushed to the default branch"
+    );
     let message = match publication.occasion {
         Occasion::FailedRun => format!("{title}\n\n{FIX_TRAILER} {}", event["workflow_run"]["id"]),
         _ => title.clone(),
     };
-    push(github, repo, policy.ci.app_name.as_deref().unwrap_or("hookgate"), &tree, &message, branch)?;
-    publication.reply(&format!("{account}\n\nPushed to {}.", markdown::plain_line(branch, 300)))?;
+    push(
+        github,
+        repo,
+        policy.ci.app_name.as_deref().unwrap_or("hookgate"),
+        &tree,
+        &message,
+        branch,
+    )?;
+    publication.reply(&format!(
+        "{account}\n\nPushed to {}.",
+        markdown::plain_line(branch, 300)
+    ))?;
     if pull.is_none() {
         let body = format!("{account}\n\nThis cost ${cost:.2}.");
-        github.write("POST", "/pulls", &json!({ "title": title, "head": branch, "base": publication.base()?, "body": body }))?;
+        github.write(
+            "POST",
+            "/pulls",
+            &json!({ "title": title, "head": branch, "base": publication.base()?, "body": body }),
+        )?;
     }
     Ok(0)
 }
@@ -96,25 +147,48 @@ impl Publication<'_> {
     /// Answers the person who asked, if one did.
     fn reply(&self, text: &str) -> Result<()> {
         match (&self.occasion, actions::thread_of(self.event)) {
-            (Occasion::Request, Some(number)) => self.github.keep_comment(number, &reply_mark(), text),
+            (Occasion::Request, Some(number)) => {
+                self.github.keep_comment(number, &reply_mark(), text)
+            }
             _ => Ok(()),
         }
     }
 
     /// The tree with the patch applied, unless the patch fails a check.
-    fn checked_tree(&self, file: &Path, patch: &[u8], policy: &PolicyFile) -> Result<Option<String>> {
+    fn checked_tree(
+        &self,
+        file: &Path,
+        patch: &[u8],
+        policy: &PolicyFile,
+    ) -> Result<Option<String>> {
         let (repo, options) = (self.repo, self.options);
         let (allow, profile) = match &self.occasion {
             Occasion::Plan(plan) => (plan.approved()?.scope.clone(), Profile::Interactive),
             _ => (Vec::new(), options.profile),
         };
-        let gate = Gate { allow, ..Gate::default() };
-        let own_files: Vec<_> = [Some(file), options.result.as_deref(), options.plan.as_deref()].into_iter().flatten().collect();
+        let gate = Gate {
+            allow,
+            ..Gate::default()
+        };
+        let own_files: Vec<_> = [
+            Some(file),
+            options.result.as_deref(),
+            options.plan.as_deref(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
         // `apply --index` takes a file whose times have changed for an edited one.
         repo.git.fed(&["update-index", "-q", "--refresh"], &[])?;
-        repo.git.fed(&["apply", "--index"], patch).context("the patch does not apply")?;
-        let checked = Changes::since(repo, &self.head, &own_files)
-            .and_then(|changes| Ok((work::check(&changes, &gate, profile, policy)?, repo.git.text(&["write-tree"])?)));
+        repo.git
+            .fed(&["apply", "--index"], patch)
+            .context("the patch does not apply")?;
+        let checked = Changes::since(repo, &self.head, &own_files).and_then(|changes| {
+            Ok((
+                work::check(&changes, &gate, profile, policy)?,
+                repo.git.text(&["write-tree"])?,
+            ))
+        });
         repo.git.fed(&["apply", "--index", "--reverse"], patch)?;
         let (failures, tree) = checked?;
         for failure in &failures {
@@ -126,11 +200,24 @@ impl Publication<'_> {
     fn branch_and_title(&self) -> (String, String) {
         let (kind, title) = match self.occasion {
             Occasion::FailedRun => ("fix".into(), "fix(ci): repair a mechanical failure".into()),
-            Occasion::Request => ("request".into(), format!("Do what was asked in #{}", actions::thread_of(self.event).unwrap_or_default())),
+            Occasion::Request => (
+                "request".into(),
+                format!(
+                    "Do what was asked in #{}",
+                    actions::thread_of(self.event).unwrap_or_default()
+                ),
+            ),
             Occasion::Plan(_) => ("plan".into(), "Carry out the approved plan".into()),
             Occasion::Nightly => {
-                let module = self.options.module.as_deref().unwrap_or("the least-covered module");
-                (self.options.profile.name(), format!("{TESTS_TITLE}{module}"))
+                let module = self
+                    .options
+                    .module
+                    .as_deref()
+                    .unwrap_or("the least-covered module");
+                (
+                    self.options.profile.name(),
+                    format!("{TESTS_TITLE}{module}"),
+                )
             }
         };
         let run_id = std::env::var("GITHUB_RUN_ID").unwrap_or_else(|_| format!("{:.7}", self.head));
@@ -139,25 +226,54 @@ impl Publication<'_> {
 
     /// A plan goes back to the branch that it was started from.
     fn base(&self) -> Result<String> {
-        let started_from = self.event["ref"].as_str().and_then(|name| name.strip_prefix("refs/heads/"));
-        let base = started_from.filter(|_| matches!(self.occasion, Occasion::Plan(_))).or(self.event["repository"]["default_branch"].as_str());
-        base.map(str::to_owned).or_else(|| std::env::var("GITHUB_REF_NAME").ok()).context("the event names no default branch")
+        let started_from = self.event["ref"]
+            .as_str()
+            .and_then(|name| name.strip_prefix("refs/heads/"));
+        let base = started_from
+            .filter(|_| matches!(self.occasion, Occasion::Plan(_)))
+            .or(self.event["repository"]["default_branch"].as_str());
+        base.map(str::to_owned)
+            .or_else(|| std::env::var("GITHUB_REF_NAME").ok())
+            .context("the event names no default branch")
     }
 }
 
-fn push(github: &GitHub, repo: &Repo, app: &str, tree: &str, message: &str, branch: &str) -> Result<()> {
+fn push(
+    github: &GitHub,
+    repo: &Repo,
+    app: &str,
+    tree: &str,
+    message: &str,
+    branch: &str,
+) -> Result<()> {
     if github.dry_run {
         actions::print_inert(&format!("would push to {branch}: {message}"));
         return Ok(());
     }
     let name = format!("{}[bot]", app.trim_end_matches("[bot]"));
-    let identity = [format!("user.name={name}"), format!("user.email={name}@users.noreply.github.com")];
-    let commit =
-        repo.git.text(&["-c", &identity[0], "-c", &identity[1], "commit-tree", tree, "-p", "HEAD", "-m", message])?;
-    let credential = base64::prelude::BASE64_STANDARD.encode(format!("x-access-token:{}", github.token));
+    let identity = [
+        format!("user.name={name}"),
+        format!("user.email={name}@users.noreply.github.com"),
+    ];
+    let commit = repo.git.text(&[
+        "-c",
+        &identity[0],
+        "-c",
+        &identity[1],
+        "commit-tree",
+        tree,
+        "-p",
+        "HEAD",
+        "-m",
+        message,
+    ])?;
+    let credential =
+        base64::prelude::BASE64_STANDARD.encode(format!("x-access-token:{}", github.token));
     let mut git = repo.git.command();
-    git.env("GIT_ALLOW_PROTOCOL", "https:http:file")
-        .env("HOOKGATE_HEADER", format!("Authorization: Basic {credential}"));
+    git.env("GIT_ALLOW_PROTOCOL", "https:http:file").env(
+        "HOOKGATE_HEADER",
+        format!("Authorization: Basic {credential}"),
+    );
     program::run(git.args([
         "--config-env=http.extraHeader=HOOKGATE_HEADER",
         "push",

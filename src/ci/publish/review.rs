@@ -54,7 +54,10 @@ impl Finding {
         let occurrence = lines.iter().filter(|other| *other == line).count();
         Some(format!(
             "{FINDING_MARK}{:.16} -->",
-            text::sha256(format!("{}\0{}\0{occurrence}\0{line}", self.file, self.kind))
+            text::sha256(format!(
+                "{}\0{}\0{occurrence}\0{line}",
+                self.file, self.kind
+            ))
         ))
     }
 
@@ -77,10 +80,19 @@ fn id_in(mark: &str) -> &str {
 /// The ids of the findings that someone with write access has dismissed.
 fn dismissed(github: &GitHub, number: u64) -> Result<HashSet<String>> {
     let mut ids = HashSet::new();
-    let comments = [github.list(&format!("/issues/{number}/comments"))?, github.list(&format!("/pulls/{number}/comments"))?];
+    let comments = [
+        github.list(&format!("/issues/{number}/comments"))?,
+        github.list(&format!("/pulls/{number}/comments"))?,
+    ];
     for comment in comments.iter().flatten() {
         let lines = comment["body"].as_str().unwrap_or_default().lines();
-        let named: Vec<_> = lines.filter_map(|line| line.trim_start_matches([' ', '`']).strip_prefix(DISMISS)?.get(..8)).collect();
+        let named: Vec<_> = lines
+            .filter_map(|line| {
+                line.trim_start_matches([' ', '`'])
+                    .strip_prefix(DISMISS)?
+                    .get(..8)
+            })
+            .collect();
         if !named.is_empty() && github.may_write(&comment["user"])? {
             ids.extend(named.into_iter().map(str::to_owned));
         }
@@ -108,12 +120,17 @@ fn is_in_diff(files: &[Value], finding: &Finding) -> bool {
         .find(|file| file["filename"] == finding.file)
         .and_then(|file| file["patch"].as_str())
         .unwrap_or_default();
-    let hunks = patch.lines().filter(|line| line.starts_with("@@ ")).filter_map(|header| {
-        let range = header.split(' ').nth(2)?.trim_start_matches('+');
-        let (start, length) = range.split_once(',').unwrap_or((range, "1"));
-        Some((start.parse::<usize>().ok()?, length.parse::<usize>().ok()?))
-    });
-    hunks.into_iter().any(|(start, length)| (start..start + length).contains(&finding.line))
+    let hunks = patch
+        .lines()
+        .filter(|line| line.starts_with("@@ "))
+        .filter_map(|header| {
+            let range = header.split(' ').nth(2)?.trim_start_matches('+');
+            let (start, length) = range.split_once(',').unwrap_or((range, "1"));
+            Some((start.parse::<usize>().ok()?, length.parse::<usize>().ok()?))
+        });
+    hunks
+        .into_iter()
+        .any(|(start, length)| (start..start + length).contains(&finding.line))
 }
 
 /// Posts the findings that fit in one review, and leaves the rest for the next push.
@@ -126,7 +143,11 @@ fn post(
 ) -> Result<()> {
     let mut body = "hookgate review\n\n".to_owned();
     for text in elsewhere.iter().map(|(finding, mark)| finding.body(mark)) {
-        body.push_str(if body.len() + text.len() <= MAX_BODY { &text } else { "" });
+        body.push_str(if body.len() + text.len() <= MAX_BODY {
+            &text
+        } else {
+            ""
+        });
     }
     let comments: Vec<_> = inline.iter().map(|(finding, mark)| json!({ "path": finding.file, "line": finding.line, "side": "RIGHT", "body": finding.body(mark) })).collect();
     github.write(
@@ -136,17 +157,31 @@ fn post(
     )
 }
 
-pub fn publish(run: &Run, fail_on: Option<Severity>, github: &GitHub, repo: &Repo, pull: &Value) -> Result<u8> {
-    let review = Review::deserialize(run.structured_output().context("the run gave no structured_output")?)
-        .context("the structured_output is not a review")?;
-    let number = pull["number"].as_u64().context("the event is not a pull request's")?;
+pub fn publish(
+    run: &Run,
+    fail_on: Option<Severity>,
+    github: &GitHub,
+    repo: &Repo,
+    pull: &Value,
+) -> Result<u8> {
+    let review = Review::deserialize(
+        run.structured_output()
+            .context("the run gave no structured_output")?,
+    )
+    .context("the structured_output is not a review")?;
+    let number = pull["number"]
+        .as_u64()
+        .context("the event is not a pull request's")?;
     let head = crate::ci::commit(repo, pull["head"]["sha"].as_str().unwrap_or_default())?;
     if github.get(&format!("/pulls/{number}"))?["head"]["sha"] != head.as_str() {
         println!("not published: {head:.7} is no longer the head");
         return Ok(0);
     }
-    let real: Vec<_> =
-        review.findings.iter().filter_map(|finding| Some((finding, finding.mark(repo, &head)?))).collect();
+    let real: Vec<_> = review
+        .findings
+        .iter()
+        .filter_map(|finding| Some((finding, finding.mark(repo, &head)?)))
+        .collect();
     let (posted, mut seen) = (posted_findings(github, number)?, HashSet::new());
     let new: Vec<_> = real
         .iter()
@@ -155,17 +190,24 @@ pub fn publish(run: &Run, fail_on: Option<Severity>, github: &GitHub, repo: &Rep
         .collect();
     if !new.is_empty() {
         let files = github.list(&format!("/pulls/{number}/files"))?;
-        let (inline, elsewhere): (Vec<_>, Vec<_>) =
-            new.iter().cloned().partition(|(finding, _)| is_in_diff(&files, finding));
+        let (inline, elsewhere): (Vec<_>, Vec<_>) = new
+            .iter()
+            .cloned()
+            .partition(|(finding, _)| is_in_diff(&files, finding));
         match post(github, number, &head, &inline, &elsewhere) {
             // One line that GitHub will not place fails the whole review.
-            Err(error) if matches!(error.downcast_ref(), Some(Refused(422, _))) && !inline.is_empty() => {
+            Err(error)
+                if matches!(error.downcast_ref(), Some(Refused(422, _))) && !inline.is_empty() =>
+            {
                 post(github, number, &head, &[], &new)?
             }
             posted => posted?,
         }
     }
-    let mut severe: Vec<_> = real.iter().filter(|(finding, _)| fail_on.is_some_and(|threshold| finding.severity >= threshold)).collect();
+    let mut severe: Vec<_> = real
+        .iter()
+        .filter(|(finding, _)| fail_on.is_some_and(|threshold| finding.severity >= threshold))
+        .collect();
     let severe_count = severe.len();
     if severe_count > 0 {
         let dismissed = dismissed(github, number)?;
@@ -186,7 +228,10 @@ pub fn publish(run: &Run, fail_on: Option<Severity>, github: &GitHub, repo: &Rep
     github.keep_comment(
         number,
         SUMMARY_MARK,
-        &format!("### hookgate review of {head:.7}: {verdict}\n\n{}\n\n{counts}", with_code(&review.summary, 4000)),
+        &format!(
+            "### hookgate review of {head:.7}: {verdict}\n\n{}\n\n{counts}",
+            with_code(&review.summary, 4000)
+        ),
     )?;
     println!("{counts}");
     Ok((blocking > 0).into())

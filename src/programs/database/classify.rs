@@ -14,7 +14,11 @@ pub enum Token {
 
 impl Token {
     pub fn word(&self) -> &str {
-        if let Token::Word(word) = self { word } else { "" }
+        if let Token::Word(word) = self {
+            word
+        } else {
+            ""
+        }
     }
 
     pub fn text(&self) -> &str {
@@ -55,15 +59,27 @@ fn levels(tokens: &[Token]) -> (Vec<&Token>, Vec<&[Token]>) {
 
 /// The names that a `DROP`, `TRUNCATE`, `DELETE`, `UPDATE` or `CREATE` acts on, in upper case.
 pub fn subjects(tokens: &[Token]) -> Vec<String> {
-    let is_noise =
-        |token: &&Token| among(token.word(), "TABLE DATABASE SCHEMA FROM IF NOT EXISTS ONLY TEMP TEMPORARY OR REPLACE");
+    let is_noise = |token: &&Token| {
+        among(
+            token.word(),
+            "TABLE DATABASE SCHEMA FROM IF NOT EXISTS ONLY TEMP TEMPORARY OR REPLACE",
+        )
+    };
     let named = tokens
         .iter()
         .skip(1)
         .skip_while(is_noise)
-        .take_while(|token| token.text() != "(" && !among(token.word(), "SET WHERE AS WITH CASCADE"));
+        .take_while(|token| {
+            token.text() != "(" && !among(token.word(), "SET WHERE AS WITH CASCADE")
+        });
     let text: String = named
-        .map(|token| if let Token::Symbol(symbol) = token { symbol.clone() } else { token.text().to_uppercase() })
+        .map(|token| {
+            if let Token::Symbol(symbol) = token {
+                symbol.clone()
+            } else {
+                token.text().to_uppercase()
+            }
+        })
         .collect();
     text.split(',').map(str::to_owned).collect()
 }
@@ -76,17 +92,33 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
         if depth >= MAX_DEPTH {
             return None;
         }
-        let start = outer.iter().skip(1).find(|token| among(token.word(), wanted))?;
-        Some(classify(&tokens[tokens.iter().position(|token| std::ptr::eq(token, *start))?..], depth + 1))
+        let start = outer
+            .iter()
+            .skip(1)
+            .find(|token| among(token.word(), wanted))?;
+        Some(classify(
+            &tokens[tokens
+                .iter()
+                .position(|token| std::ptr::eq(token, *start))?..],
+            depth + 1,
+        ))
     };
     let (verb, object) = (word(0), word(1));
     let impact = match verb {
-        "EXPLAIN" if tokens.iter().take(6).any(|token| among(token.word(), "ANALYZE ANALYSE")) => {
+        "EXPLAIN"
+            if tokens
+                .iter()
+                .take(6)
+                .any(|token| among(token.word(), "ANALYZE ANALYSE")) =>
+        {
             return from("SELECT INSERT UPDATE DELETE WITH").unwrap_or((Impact::Read, verb.into()));
         }
         "WITH" => {
             let inner = groups.iter().filter(|group| {
-                depth < MAX_DEPTH && group.first().is_some_and(|first| among(first.word(), "INSERT UPDATE DELETE"))
+                depth < MAX_DEPTH
+                    && group
+                        .first()
+                        .is_some_and(|first| among(first.word(), "INSERT UPDATE DELETE"))
             });
             return inner
                 .map(|group| classify(group, depth + 1))
@@ -109,37 +141,63 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
         "CREATE" if among(object, "TEMP TEMPORARY") => Impact::Read,
         "CREATE" | "ALTER" | "DROP" | "RENAME" | "COMMENT" => Impact::Schema,
         "SELECT"
-            if tokens.iter().any(|token| among(token.word(), "PG_TERMINATE_BACKEND PG_CANCEL_BACKEND SETVAL NEXTVAL"))
-                || has("INTO") =>
+            if tokens.iter().any(|token| {
+                among(
+                    token.word(),
+                    "PG_TERMINATE_BACKEND PG_CANCEL_BACKEND SETVAL NEXTVAL",
+                )
+            }) || has("INTO") =>
         {
             Impact::Write
         }
         "COPY" if has("TO") => Impact::Read,
         "SET" if object == "GLOBAL" => Impact::Write,
-"PRAGMA" if among(object, "USER_VERSION JOURNAL_MODE APPLICATION_ID") && tokens.len() > 2 => Impact::Write,
+        "PRAGMA"
+            if among(object, "USER_VERSION JOURNAL_MODE APPLICATION_ID") && tokens.len() > 2 =>
+        {
+            Impact::Write
+        }
         _ if verb.is_empty() || among(verb, READS) => Impact::Read,
         _ => Impact::Write,
     };
-    (impact, if among(verb, "CREATE ALTER DROP") { format!("{verb} {object}") } else { verb.to_owned() })
+    (
+        impact,
+        if among(verb, "CREATE ALTER DROP") {
+            format!("{verb} {object}")
+        } else {
+            verb.to_owned()
+        },
+    )
 }
 
 fn drops_column(outer: &[&Token]) -> bool {
-    const KEEPS_DATA: &str = "INDEX KEY CONSTRAINT PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION TRIGGER";
-    outer.windows(2).any(|pair| pair[0].word() == "DROP" && !among(pair[1].word(), KEEPS_DATA))
+    const KEEPS_DATA: &str =
+        "INDEX KEY CONSTRAINT PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION TRIGGER";
+    outer
+        .windows(2)
+        .any(|pair| pair[0].word() == "DROP" && !among(pair[1].word(), KEEPS_DATA))
 }
 
 fn is_bounded(outer: &[&Token], groups: &[&[Token]]) -> bool {
     // `TOP` and `LIMIT` are also good names for columns.
-    let is_count = |token: &Token| matches!(token, Token::Literal(_)) || among(token.text(), "( ? $1");
-    let has_top =
-        outer.get(1).is_some_and(|second| second.word() == "TOP") && outer.get(2).is_some_and(|third| is_count(third));
-    let has_limit = outer.windows(2).any(|pair| pair[0].word() == "LIMIT" && is_count(pair[1]));
+    let is_count =
+        |token: &Token| matches!(token, Token::Literal(_)) || among(token.text(), "( ? $1");
+    let has_top = outer.get(1).is_some_and(|second| second.word() == "TOP")
+        && outer.get(2).is_some_and(|third| is_count(third));
+    let has_limit = outer
+        .windows(2)
+        .any(|pair| pair[0].word() == "LIMIT" && is_count(pair[1]));
     if has_top || has_limit || outer.iter().any(|token| token.word() == "JOIN") {
         return true;
     }
-    let Some(start) = outer.iter().position(|token| token.word() == "WHERE") else { return false };
-    let mut condition: Vec<_> =
-        outer[start + 1..].iter().copied().take_while(|token| !among(token.word(), "RETURNING ORDER")).collect();
+    let Some(start) = outer.iter().position(|token| token.word() == "WHERE") else {
+        return false;
+    };
+    let mut condition: Vec<_> = outer[start + 1..]
+        .iter()
+        .copied()
+        .take_while(|token| !among(token.word(), "RETURNING ORDER"))
+        .collect();
     if let ([only], Some(group)) = (&condition[..], groups.last())
         && only.text() == "("
     {
@@ -152,7 +210,9 @@ fn is_bounded(outer: &[&Token], groups: &[&[Token]]) -> bool {
                 || (operator.word() == "LIKE" && right.text() == "%")
                 || (left.word() == "ID" && among(operator.text(), "> >=") && right.text() == "0")
         }
-        [column, is, not, null] => [column, is, not, null].map(|token| token.word()) == ["ID", "IS", "NOT", "NULL"],
+        [column, is, not, null] => {
+            [column, is, not, null].map(|token| token.word()) == ["ID", "IS", "NOT", "NULL"]
+        }
         _ => false,
     };
     !condition

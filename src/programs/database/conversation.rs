@@ -22,5 +22,9 @@ pub fn converse(process: &mut Process, mut session: Session, statements: &[Arg],
 }
 
 pub fn act(process: &mut Process, what: &str, impact: Impact, database: Database) {
-    process.emit(Effect::Data { what: what.to_owned(), impact, database });
+    process.emit(Effect::Data {
+        what: what.to_owned(),
+        impact,
+        database,
+    });
 }

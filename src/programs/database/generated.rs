@@ -11,6 +11,14 @@ const MAX_QUERY_BYTES: usize = 4096;
 pub fn statement(query: &str) -> Option<String> {
     let words = (query.len() < MAX_QUERY_BYTES).then(|| query.split_whitespace())?;
     let query = words.collect::<Vec<_>>().join(" ").to_lowercase();
-    let literal = OPENERS.iter().find_map(|opener| query.rsplit_once(opener))?.1.split(['\'', '%', '"', '`']).next()?;
-    STATEMENTS.iter().any(|start| literal.starts_with(start)).then(|| format!("{literal}{UNKNOWN};\n"))
+    let literal = OPENERS
+        .iter()
+        .find_map(|opener| query.rsplit_once(opener))?
+        .1
+        .split(['\'', '%', '"', '`'])
+        .next()?;
+    STATEMENTS
+        .iter()
+        .any(|start| literal.starts_with(start))
+        .then(|| format!("{literal}{UNKNOWN};\n"))
 }

@@ -15,22 +15,36 @@ const EVERY_KEY: &str = "*";
 
 pub fn redis(process: &mut Process, call: &Call) -> Coverage {
     let (options, database) = (&call.options, call.database(process));
-    let commands =
-        if options.operands.is_empty() { process.stdin().text(process.world) } else { joined(&options.operands) };
+    let commands = if options.operands.is_empty() {
+        process.stdin().text(process.world)
+    } else {
+        joined(&options.operands)
+    };
     let lists_every_key = commands.eq_ignore_ascii_case("keys *")
-        || (options.has("--scan") && options.value("--pattern").is_none_or(|pattern| pattern == EVERY_KEY));
+        || (options.has("--scan")
+            && options
+                .value("--pattern")
+                .is_none_or(|pattern| pattern == EVERY_KEY));
     if lists_every_key {
         process.print(Stream::listing(|_| format!("{EVERY_KEY}\n")));
         return Coverage::Complete;
     }
-    let names_every_key = options.operands.iter().any(|key| key.swept && key.text == EVERY_KEY);
+    let names_every_key = options
+        .operands
+        .iter()
+        .any(|key| key.swept && key.text == EVERY_KEY);
     for command in commands.to_uppercase().lines() {
         let mut words = command.split_whitespace();
-        let (verb, object) = (words.next().unwrap_or("PING"), words.next().unwrap_or_default());
+        let (verb, object) = (
+            words.next().unwrap_or("PING"),
+            words.next().unwrap_or_default(),
+        );
         let impact = match verb {
             "FLUSHALL" | "FLUSHDB" => Impact::Destroy,
             "DEL" | "UNLINK" if names_every_key => Impact::Destroy,
-            "EVAL" if command.contains("FLUSHALL") || command.contains("FLUSHDB") => Impact::Destroy,
+            "EVAL" if command.contains("FLUSHALL") || command.contains("FLUSHDB") => {
+                Impact::Destroy
+            }
             _ if any_of(REDIS_READS, verb) || among(object, "GET LIST INFO NODES") => Impact::Read,
             _ => Impact::Write,
         };
@@ -41,7 +55,9 @@ pub fn redis(process: &mut Process, call: &Call) -> Coverage {
 
 pub fn neo4j(process: &mut Process, call: &Call) -> Coverage {
     let queries = match &call.options.operands[..] {
-        [] => process.content(call.options.value("--file").unwrap_or("-")).text(process.world),
+        [] => process
+            .content(call.options.value("--file").unwrap_or("-"))
+            .text(process.world),
         operands => joined(operands),
     };
     for query in queries.to_uppercase().split(';') {

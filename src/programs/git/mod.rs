@@ -28,7 +28,11 @@ pub fn change(process: &mut Process, call: &Call, model: fn(&mut Process, &Comma
 
 pub fn list(process: &mut Process, call: &Call) -> Coverage {
     if let Some(command) = Command::of(process, call) {
-        listings::print(process, call.spec.name.0.trim_start_matches("git "), &command);
+        listings::print(
+            process,
+            call.spec.name.0.trim_start_matches("git "),
+            &command,
+        );
     }
     Coverage::Complete
 }
@@ -41,14 +45,24 @@ pub fn push(process: &mut Process, call: &Call) -> Coverage {
 
 pub fn expire(process: &mut Process, call: &Call) -> Coverage {
     let removed = refs::expired(call.spec.name.0, call.top(), &call.options);
-    process.emit(removed.map_or(Effect::Mutate, |net| Effect::Git(GitEffect::RemoveSafetyNet(net))));
+    process.emit(removed.map_or(Effect::Mutate, |net| {
+        Effect::Git(GitEffect::RemoveSafetyNet(net))
+    }));
     Coverage::Complete
 }
 
 pub fn clone(process: &mut Process, call: &Call) -> Coverage {
     let url = call.options.word(0).trim_end_matches('/');
-    let named_by_url = url.rsplit(['/', ':']).next().unwrap_or_default().trim_end_matches(".git");
-    process.write(call.options.operands.get(1).map_or(named_by_url, |dir| dir), How::MakeDir, Stream::default());
+    let named_by_url = url
+        .rsplit(['/', ':'])
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(".git");
+    process.write(
+        call.options.operands.get(1).map_or(named_by_url, |dir| dir),
+        How::MakeDir,
+        Stream::default(),
+    );
     Coverage::Complete
 }
 
@@ -64,20 +78,43 @@ pub fn configure(process: &mut Process, call: &Call) -> Coverage {
 /// A subcommand without a spec.
 pub fn alias(process: &mut Process, call: &Call) -> Coverage {
     let key = format!("alias.{}", call.options.word(0));
-    let given = call.options.values("-c").find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
+    let given = call
+        .options
+        .values("-c")
+        .find_map(|setting| setting.strip_prefix(&key)?.strip_prefix('='));
     let alias = given
         .map(str::to_owned)
-        .or_else(|| process.world.setting(&format!("git {key}")).pick(&process.choice).clone())
+        .or_else(|| {
+            process
+                .world
+                .setting(&format!("git {key}"))
+                .pick(&process.choice)
+                .clone()
+        })
         .or_else(|| Command::of(process, call)?.repo.config(&key));
-    let Some(alias) = alias else { return Coverage::Partial(Gap::Verb) };
-    let line = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
-    let script = Script { source: &format!("{line} \"$@\""), name: "git", arguments: call.options.from(1) };
+    let Some(alias) = alias else {
+        return Coverage::Partial(Gap::Verb);
+    };
+    let line = alias
+        .strip_prefix('!')
+        .map_or_else(|| format!("git {alias}"), str::to_owned);
+    let script = Script {
+        source: &format!("{line} \"$@\""),
+        name: "git",
+        arguments: call.options.from(1),
+    };
     process.once(key, |process| process.spawn(&script));
     Coverage::Complete
 }
 
 pub fn rewrite_history(process: &mut Process, _call: &Call) -> Coverage {
-    let is_scratch = process.path(".").is_some_and(|cwd| process.world.place(&cwd) == Place::Scratch);
-    process.emit(if is_scratch { Effect::Mutate } else { Effect::Git(GitEffect::RemoveSafetyNet(SafetyNet::History)) });
+    let is_scratch = process
+        .path(".")
+        .is_some_and(|cwd| process.world.place(&cwd) == Place::Scratch);
+    process.emit(if is_scratch {
+        Effect::Mutate
+    } else {
+        Effect::Git(GitEffect::RemoveSafetyNet(SafetyNet::History))
+    });
     Coverage::Complete
 }

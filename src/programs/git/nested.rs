@@ -10,14 +10,20 @@ use crate::world::{Stream, text};
 
 pub fn discard_all(process: &mut Process, root: &Path, depth: Depth) {
     if root.join(".git").exists() {
-        process.emit(Effect::Git(GitEffect::Discard(process.world.changes(&Repo::new(root), root, depth))));
+        process.emit(Effect::Git(GitEffect::Discard(process.world.changes(
+            &Repo::new(root),
+            root,
+            depth,
+        ))));
     }
 }
 
 /// The client's own way to leave a work tree, which also deletes its branch.
 pub fn discard_current(process: &mut Process) {
     process.emit(Effect::Mutate);
-    let Some(repo) = process.world.repo_at(&process.world.cwd) else { return };
+    let Some(repo) = process.world.repo_at(&process.world.cwd) else {
+        return;
+    };
     discard_all(process, &repo.root, Depth::Ignored);
     let names = process.world.current_branches(&repo);
     process.emit(Effect::Git(GitEffect::DeleteBranches { repo, names }));
@@ -28,8 +34,19 @@ pub fn worktree(process: &mut Process, command: &Command) {
     if verb == "add" {
         process.write(name, How::MakeDir, Stream::default());
     } else if verb == "remove" && command.options.has("--force") {
-        let by_name = || process.world.project_roots().iter().find(|root| root.ends_with(name)).cloned();
-        if let Some(root) = process.path(name).filter(|path| path.is_dir()).or_else(by_name) {
+        let by_name = || {
+            process
+                .world
+                .project_roots()
+                .iter()
+                .find(|root| root.ends_with(name))
+                .cloned()
+        };
+        if let Some(root) = process
+            .path(name)
+            .filter(|path| path.is_dir())
+            .or_else(by_name)
+        {
             discard_all(process, &root, Depth::Ignored);
         }
     }
@@ -37,8 +54,13 @@ pub fn worktree(process: &mut Process, command: &Command) {
 
 /// The submodules that are checked out, and theirs in turn.
 pub fn all_submodules(repo: &Repo) -> Vec<PathBuf> {
-    let present = repo.submodules().into_iter().filter(|dir| dir.join(".git").exists());
-    present.flat_map(|dir| [all_submodules(&Repo::new(&dir)), vec![dir]].concat()).collect()
+    let present = repo
+        .submodules()
+        .into_iter()
+        .filter(|dir| dir.join(".git").exists());
+    present
+        .flat_map(|dir| [all_submodules(&Repo::new(&dir)), vec![dir]].concat())
+        .collect()
 }
 
 pub fn submodule(process: &mut Process, command: &Command) {
@@ -55,7 +77,10 @@ pub fn submodule(process: &mut Process, command: &Command) {
         }
     };
     let paths = command.paths(process.world, options.from(1));
-    for dir in all_submodules(&command.repo).iter().filter(|dir| paths.contains(dir)) {
+    for dir in all_submodules(&command.repo)
+        .iter()
+        .filter(|dir| paths.contains(dir))
+    {
         discard_all(process, dir, depth);
     }
 }

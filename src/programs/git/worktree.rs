@@ -23,16 +23,34 @@ enum Origin {
 pub fn add(process: &mut Process, command: &Command) {
     let options = &command.options;
     let world = process.world;
-    let paths =
-        if options.operands.is_empty() { command.everything() } else { command.paths(world, &options.operands) };
-    let untracked = if options.has("--force") { Depth::Ignored } else { Depth::Untracked };
-    let depth = if options.has("--update --patch") { Depth::Tracked } else { untracked };
+    let paths = if options.operands.is_empty() {
+        command.everything()
+    } else {
+        command.paths(world, &options.operands)
+    };
+    let untracked = if options.has("--force") {
+        Depth::Ignored
+    } else {
+        Depth::Untracked
+    };
+    let depth = if options.has("--update --patch") {
+        Depth::Tracked
+    } else {
+        untracked
+    };
     if depth > Depth::Tracked {
         // Looking for credential files by name is far cheaper than a status.
         for base in paths.bases() {
             let enter = |dir: &Path| !kinds::is_output_dir(dir) && !dir.ends_with(".git");
-            let files = if world.is_dir(&base) { world.files_below(&base, MAX_WALK, enter) } else { vec![base] };
-            for file in files.into_iter().filter(|file| paths.contains(file) && world.content(file).sensitive) {
+            let files = if world.is_dir(&base) {
+                world.files_below(&base, MAX_WALK, enter)
+            } else {
+                vec![base]
+            };
+            for file in files
+                .into_iter()
+                .filter(|file| paths.contains(file) && world.content(file).sensitive)
+            {
                 if depth == Depth::Ignored || !world.or_report(command.repo.is_ignored(&file)) {
                     process.emit(Effect::Git(GitEffect::Stage(file)));
                 }
@@ -49,7 +67,13 @@ pub fn commit(process: &mut Process, command: &Command) {
     if options.has("-a --all") {
         command.record(process, Step::Stage(command.everything(), Depth::Tracked));
     } else if !options.operands.is_empty() {
-        command.record(process, Step::Stage(command.paths(process.world, &options.operands), Depth::Tracked));
+        command.record(
+            process,
+            Step::Stage(
+                command.paths(process.world, &options.operands),
+                Depth::Tracked,
+            ),
+        );
     }
     if !options.has("--dry-run") {
         command.record(process, Step::Commit);
@@ -58,7 +82,9 @@ pub fn commit(process: &mut Process, command: &Command) {
 
 /// Overwrites `paths` from a commit, or from the index, which spares what is staged.
 fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, origin: Origin) {
-    let mut changes = process.world.changes_in(&command.repo, &paths, Depth::Tracked);
+    let mut changes = process
+        .world
+        .changes_in(&command.repo, &paths, Depth::Tracked);
     changes.retain(|change| match change.state {
         State::Tracked { unstaged, .. } => unstaged || origin == Origin::Commit,
         state => state != State::Concealed(Concealment::SkipWorktree),
@@ -71,10 +97,20 @@ fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, origin: 
 }
 
 fn discard(process: &mut Process, command: &Command, changes: Vec<Change>) {
-    let typed = command.options.operands.iter().filter(|operand| !operand.swept);
-    let named: Vec<_> = typed.filter_map(|operand| process.link_path(operand)).collect();
+    let typed = command
+        .options
+        .operands
+        .iter()
+        .filter(|operand| !operand.swept);
+    let named: Vec<_> = typed
+        .filter_map(|operand| process.link_path(operand))
+        .collect();
     let is_named = changes.iter().all(|change| named.contains(&change.path));
-    process.emit(Effect::Git(if is_named { GitEffect::Revert(changes) } else { GitEffect::Discard(changes) }));
+    process.emit(Effect::Git(if is_named {
+        GitEffect::Revert(changes)
+    } else {
+        GitEffect::Discard(changes)
+    }));
 }
 
 fn discard_in_submodules(process: &mut Process, command: &Command, paths: &Pathspec) {
@@ -82,8 +118,16 @@ fn discard_in_submodules(process: &mut Process, command: &Command, paths: &Paths
     if submodules.is_empty() || command.options.has("--no-recurse-submodules") {
         return;
     }
-    let is_configured = || command.settings.iter().any(|setting| setting == "submodule.recurse=true")
-        || command.repo.config("submodule.recurse").is_some_and(|value| text::among(&value, "true yes on 1"));
+    let is_configured = || {
+        command
+            .settings
+            .iter()
+            .any(|setting| setting == "submodule.recurse=true")
+            || command
+                .repo
+                .config("submodule.recurse")
+                .is_some_and(|value| text::among(&value, "true yes on 1"))
+    };
     if command.options.has("--recurse-submodules") || is_configured() {
         for dir in submodules.iter().filter(|dir| paths.contains(dir)) {
             nested::discard_all(process, dir, Depth::Tracked);
@@ -94,13 +138,30 @@ fn discard_in_submodules(process: &mut Process, command: &Command, paths: &Paths
 /// Forcing the tree to another commit also overwrites untracked files that the commit has.
 fn force_tree(process: &mut Process, command: &Command, revision: &str) {
     overwrite(process, command, command.everything(), Origin::Commit);
-    if revision.is_empty() || revision == "HEAD" || revision.starts_with('-') || !text::is_known(revision) {
+    if revision.is_empty()
+        || revision == "HEAD"
+        || revision.starts_with('-')
+        || !text::is_known(revision)
+    {
         return;
     }
-    let added = command.repo.git.lines(&["diff-tree", "-r", "--name-only", "--diff-filter=A", "HEAD", revision, "--"]);
-    let in_the_way =
-        added.unwrap_or_default().into_iter().map(|file| command.repo.root.join(file)).filter(|file| file.is_file());
-    let changes = in_the_way.flat_map(|file| process.world.changes(&command.repo, &file, Depth::Ignored)).collect();
+    let added = command.repo.git.lines(&[
+        "diff-tree",
+        "-r",
+        "--name-only",
+        "--diff-filter=A",
+        "HEAD",
+        revision,
+        "--",
+    ]);
+    let in_the_way = added
+        .unwrap_or_default()
+        .into_iter()
+        .map(|file| command.repo.root.join(file))
+        .filter(|file| file.is_file());
+    let changes = in_the_way
+        .flat_map(|file| process.world.changes(&command.repo, &file, Depth::Ignored))
+        .collect();
     process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 
@@ -109,8 +170,10 @@ pub fn reset(process: &mut Process, command: &Command) {
     if options.has("--hard") {
         force_tree(process, command, options.word(0));
     } else if !options.has("--soft --keep --merge") {
-        let paths =
-            options.after_separator().map_or_else(|| command.everything(), |specs| command.paths(process.world, specs));
+        let paths = options.after_separator().map_or_else(
+            || command.everything(),
+            |specs| command.paths(process.world, specs),
+        );
         command.record(process, Step::Unstage(paths));
     }
 }
@@ -118,9 +181,16 @@ pub fn reset(process: &mut Process, command: &Command) {
 pub fn checkout(process: &mut Process, command: &Command) {
     let options = &command.options;
     let created = options.value("-b -B -c -C --create --orphan");
-    let is_revision = |word: &Arg| process.kind(word).is_none() && !word.contains(['*', '?']) && !word.starts_with(':');
+    let is_revision = |word: &Arg| {
+        process.kind(word).is_none() && !word.contains(['*', '?']) && !word.starts_with(':')
+    };
     let revisions = options.separator.unwrap_or_else(|| {
-        options.operands.iter().take(1).filter(|first| created.is_some() || is_revision(first)).count()
+        options
+            .operands
+            .iter()
+            .take(1)
+            .filter(|first| created.is_some() || is_revision(first))
+            .count()
     });
     let (revision, specs) = options.operands.split_at(revisions);
     if options.has("-p --patch --ours --theirs -m --merge") {
@@ -128,7 +198,10 @@ pub fn checkout(process: &mut Process, command: &Command) {
     }
     if !specs.is_empty() {
         // A branch wins over a directory of the same name.
-        let is_branch = options.separator.is_none() && specs.len() == 1 && revisions == 0 && !specs[0].contains('.');
+        let is_branch = options.separator.is_none()
+            && specs.len() == 1
+            && revisions == 0
+            && !specs[0].contains('.');
         if !(is_branch && command.repo.commit_of(&specs[0]).is_some()) {
             return match revision {
                 [revision, ..] => check_out_paths(process, command, specs, revision),
@@ -147,7 +220,12 @@ pub fn checkout(process: &mut Process, command: &Command) {
 fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], origin: Origin) {
     // Taking one side of a conflict is how a merge is resolved.
     if origin == Origin::Index || !command.repo.is_merging() {
-        overwrite(process, command, command.paths(process.world, specs), origin);
+        overwrite(
+            process,
+            command,
+            command.paths(process.world, specs),
+            origin,
+        );
     }
 }
 
@@ -163,9 +241,12 @@ fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revi
     };
     changes.retain(|change| written.contains(&change.path));
     for change in &changes {
-        command.record(process, Step::Discard(Pathspec::everything_in(&change.path)));
-}
-discard(process, command, changes);
+        command.record(
+            process,
+            Step::Discard(Pathspec::everything_in(&change.path)),
+        );
+    }
+    discard(process, command, changes);
 }
 
 pub fn restore(process: &mut Process, command: &Command) {
@@ -174,9 +255,16 @@ pub fn restore(process: &mut Process, command: &Command) {
         return;
     }
     if options.has("--staged") && !options.has("--worktree") {
-        return command.record(process, Step::Unstage(command.paths(process.world, &options.operands)));
+        return command.record(
+            process,
+            Step::Unstage(command.paths(process.world, &options.operands)),
+        );
     }
-    let origin = if options.has("--staged --source") { Origin::Commit } else { Origin::Index };
+    let origin = if options.has("--staged --source") {
+        Origin::Commit
+    } else {
+        Origin::Index
+    };
     overwrite_named(process, command, &options.operands, origin);
 }
 
@@ -185,23 +273,36 @@ pub fn apply(process: &mut Process, command: &Command) {
     let options = &command.options;
     if options.has("-R --reverse") && !options.has("--cached") {
         for file in patches::files_in(&process.stdin().text(process.world)) {
-            overwrite(process, command, Pathspec::everything_in(&file), Origin::Commit);
+            overwrite(
+                process,
+                command,
+                Pathspec::everything_in(&file),
+                Origin::Commit,
+            );
         }
     }
 }
 
 pub fn clean(process: &mut Process, command: &Command) {
     let options = &command.options;
-    let is_forced =
-        options.has("-f --force") || command.repo.config("clean.requireForce").is_some_and(|value| value == "false");
+    let is_forced = options.has("-f --force")
+        || command
+            .repo
+            .config("clean.requireForce")
+            .is_some_and(|value| value == "false");
     if !is_forced || options.has("-i --interactive") {
         return;
     }
     let (world, repo) = (process.world, &command.repo);
-    let depth = if options.has("-x -X") { Depth::Ignored } else { Depth::Untracked };
+    let depth = if options.has("-x -X") {
+        Depth::Ignored
+    } else {
+        Depth::Untracked
+    };
     let enters_dirs = options.has("-d") || !options.operands.is_empty();
     let is_in_untracked_dir = |path: &Path| {
-        path.parent().is_some_and(|dir| dir != command.cwd && world.or_report(repo.tracked(dir)).is_empty())
+        path.parent()
+            .is_some_and(|dir| dir != command.cwd && world.or_report(repo.tracked(dir)).is_empty())
     };
     let is_excluded = |path: &Path| {
         let relative = text::from_os(path.strip_prefix(&repo.root).unwrap_or(path));
@@ -213,22 +314,26 @@ pub fn clean(process: &mut Process, command: &Command) {
             .any(|glob| pattern::covers(glob, &relative))
     };
     let spares_repositories = options.count("--force") < 2;
-    let listed =
-        world.changes_in(repo, &command.paths(world, &options.operands), depth).into_iter().filter(
-            |change| match change.state {
-                State::Tracked { .. } | State::Concealed(_) => false,
-                _ if spares_repositories && change.path.join(".git").exists() => false,
-                State::Untracked if options.has("-X") => false,
-                _ => enters_dirs || (!world.is_dir(&change.path) && !is_in_untracked_dir(&change.path)),
-            },
-        );
+    let listed = world
+        .changes_in(repo, &command.paths(world, &options.operands), depth)
+        .into_iter()
+        .filter(|change| match change.state {
+            State::Tracked { .. } | State::Concealed(_) => false,
+            _ if spares_repositories && change.path.join(".git").exists() => false,
+            State::Untracked if options.has("-X") => false,
+            _ => enters_dirs || (!world.is_dir(&change.path) && !is_in_untracked_dir(&change.path)),
+        });
     // An exclusion may spare part of an ignored directory, so name its files one by one.
     let files = listed.flat_map(|change| {
-    if change.path.join(".git").exists() {
-        return vec![change];
-    }
-    world.unsaved_in(&change).iter().map(|lost| Change::new(&lost.path, change.state)).collect()
-});
+        if change.path.join(".git").exists() {
+            return vec![change];
+        }
+        world
+            .unsaved_in(&change)
+            .iter()
+            .map(|lost| Change::new(&lost.path, change.state))
+            .collect()
+    });
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
     process.emit(Effect::Git(GitEffect::Discard(changes.clone())));
     for change in &changes {
@@ -242,10 +347,18 @@ pub fn remove(process: &mut Process, command: &Command) {
         return;
     }
     if options.has("-f --force") {
-        overwrite(process, command, command.paths(process.world, &options.operands), Origin::Commit);
+        overwrite(
+            process,
+            command,
+            command.paths(process.world, &options.operands),
+            Origin::Commit,
+        );
     }
     for path in command.paths(process.world, &options.operands).bases() {
-        process.emit(Effect::Delete { path, reach: Reach::Committed });
+        process.emit(Effect::Delete {
+            path,
+            reach: Reach::Committed,
+        });
     }
 }
 
@@ -257,6 +370,11 @@ pub fn read_tree(process: &mut Process, command: &Command) {
 
 pub fn checkout_index(process: &mut Process, command: &Command) {
     if command.options.has("--force") && !command.options.has("--prefix") {
-        overwrite(process, command, command.paths(process.world, &command.options.operands), Origin::Index);
+        overwrite(
+            process,
+            command,
+            command.paths(process.world, &command.options.operands),
+            Origin::Index,
+        );
     }
 }

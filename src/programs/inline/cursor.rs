@@ -27,7 +27,11 @@ impl<'t> Cursor<'t> {
                 *mentions.entry(*name).or_default() += 1;
             }
         }
-        Self { tokens, mentions, ..Self::default() }
+        Self {
+            tokens,
+            mentions,
+            ..Self::default()
+        }
     }
 
     pub fn next(&mut self) -> Option<&'t Token<'t>> {
@@ -35,8 +39,12 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn eat(&mut self, symbols: &str) -> Option<&'t str> {
-        let (Token::Symbol(symbol) | Token::Name(symbol)) = self.tokens.first()? else { return None };
-        among(symbol, symbols).then(|| self.next())?.map(|_| *symbol)
+        let (Token::Symbol(symbol) | Token::Name(symbol)) = self.tokens.first()? else {
+            return None;
+        };
+        among(symbol, symbols)
+            .then(|| self.next())?
+            .map(|_| *symbol)
     }
 
     pub fn skip_while(&mut self, mut skips: impl FnMut(&Token) -> bool) {

@@ -38,11 +38,18 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             Language::Ruby | Language::Perl => 0,
             _ => 1,
         };
-        let argv = std::iter::repeat_n(Value::text(file), before).chain(arguments.iter().cloned().map(Value::Text));
+        let argv = std::iter::repeat_n(Value::text(file), before)
+            .chain(arguments.iter().cloned().map(Value::Text));
         let dir = file.rsplit_once('/').map_or(".", |(dir, _)| dir);
-        let variables =
-            [("argv", Value::List(argv.collect())), ("__file__", Value::text(file)), ("__dirname", Value::text(dir))];
-        let variables = variables.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let variables = [
+            ("argv", Value::List(argv.collect())),
+            ("__file__", Value::text(file)),
+            ("__dirname", Value::text(dir)),
+        ];
+        let variables = variables
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect();
         Self {
             process,
             language,

@@ -25,6 +25,10 @@ pub fn narrow(files: &mut Vec<Value>, test: &[Token]) -> bool {
         "" | "name" | "in" => |name, whole| name == whole,
         _ => return false,
     };
-    files.retain(|file| wanted.iter().any(|text| passes(file.string().rsplit('/').next().unwrap_or_default(), text)));
+    files.retain(|file| {
+        wanted
+            .iter()
+            .any(|text| passes(file.string().rsplit('/').next().unwrap_or_default(), text))
+    });
     true
 }

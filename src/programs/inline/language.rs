@@ -16,7 +16,9 @@ impl Language {
             "perl" => Some(Language::Perl),
             "php" => Some(Language::Php),
             name if name.starts_with("py") || name == "uv" => Some(Language::Python),
-            name => among(name, "node nodejs tsx ts-node deno bun npx").then_some(Language::JavaScript),
+            name => {
+                among(name, "node nodejs tsx ts-node deno bun npx").then_some(Language::JavaScript)
+            }
         }
     }
 }

@@ -20,31 +20,54 @@ pub enum Token<'a> {
     Line(usize),
 }
 
-const PAIRS: [&str; 11] = ["==", "!=", "<=", ">=", "=>", "->", "::", "||", "&&", "??", "?."];
+const PAIRS: [&str; 11] = [
+    "==", "!=", "<=", ">=", "=>", "->", "::", "||", "&&", "??", "?.",
+];
 
 pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = source;
     let has_slash_comments = matches!(language, Language::JavaScript | Language::Php);
     while let Some(first) = rest.chars().next() {
-        let is_name = |c: char| c.is_alphanumeric() || "_$".contains(c) || (c == '@' && language != Language::Python);
+        let is_name = |c: char| {
+            c.is_alphanumeric() || "_$".contains(c) || (c == '@' && language != Language::Python)
+        };
         let until = |closer: &str| rest[1..].find(closer).map_or(rest.len(), |at| at + 1);
-        let expects_value =
-            !matches!(tokens.last(), Some(Token::Name(_) | Token::Text { .. } | Token::Symbol(")" | "]")));
+        let expects_value = !matches!(
+            tokens.last(),
+            Some(Token::Name(_) | Token::Text { .. } | Token::Symbol(")" | "]"))
+        );
         let length = match first {
             '\n' => {
-                tokens.push(Token::Line(rest[1..].chars().take_while(|c| matches!(c, ' ' | '\t')).count()));
+                tokens.push(Token::Line(
+                    rest[1..]
+                        .chars()
+                        .take_while(|c| matches!(c, ' ' | '\t'))
+                        .count(),
+                ));
                 1
             }
             _ if first.is_whitespace() => first.len_utf8(),
             '#' if language != Language::JavaScript || rest.starts_with("#!") => until("\n"),
             '/' if has_slash_comments && rest.starts_with("//") => until("\n"),
-            '/' if has_slash_comments && rest.starts_with("/*") => (until("*/") + 2).min(rest.len()),
-            '/' if language != Language::Python && expects_value => quoted(rest.lines().next().unwrap_or(rest), "/").1,
+            '/' if has_slash_comments && rest.starts_with("/*") => {
+                (until("*/") + 2).min(rest.len())
+            }
+            '/' if language != Language::Python && expects_value => {
+                quoted(rest.lines().next().unwrap_or(rest), "/").1
+            }
             '<' if language == Language::Perl && angle_glob(rest).is_some() => {
                 let glob = angle_glob(rest).unwrap_or_default();
-                let pattern = Token::Text { text: glob.to_owned(), opener: Some("$") };
-                tokens.extend([Token::Name("glob"), Token::Symbol("("), pattern, Token::Symbol(")")]);
+                let pattern = Token::Text {
+                    text: glob.to_owned(),
+                    opener: Some("$"),
+                };
+                tokens.extend([
+                    Token::Name("glob"),
+                    Token::Symbol("("),
+                    pattern,
+                    Token::Symbol(")"),
+                ]);
                 glob.len() + 2
             }
             'q' | '%' if is_quote_operator(language, rest) => {
@@ -62,13 +85,16 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
                 (inside.len() + 4).min(rest.len())
             }
             '"' | '\'' | '`' => {
-                let is_triple = language == Language::Python && (rest.starts_with("\"\"\"") || rest.starts_with("'''"));
+                let is_triple = language == Language::Python
+                    && (rest.starts_with("\"\"\"") || rest.starts_with("'''"));
                 let (body, length) = quoted(rest, &rest[..if is_triple { 3 } else { 1 }]);
                 let is_prefix = |token: &mut Token| matches!(token, Token::Name(name) if crate::world::text::among(name, "f r b rb fr rf br"));
-                let prefix = tokens.pop_if(|token| language == Language::Python && is_prefix(token));
+                let prefix =
+                    tokens.pop_if(|token| language == Language::Python && is_prefix(token));
                 let opener = match (language, first) {
                     (Language::Python, _) => {
-                        matches!(prefix, Some(Token::Name(name)) if name.contains('f')).then_some("{")
+                        matches!(prefix, Some(Token::Name(name)) if name.contains('f'))
+                            .then_some("{")
                     }
                     (Language::JavaScript, '`') => Some("${"),
                     (Language::Ruby, '"') => Some("#{"),
@@ -89,7 +115,11 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
                 length
             }
             _ => {
-                let length = if PAIRS.iter().any(|pair| rest.starts_with(pair)) { 2 } else { first.len_utf8() };
+                let length = if PAIRS.iter().any(|pair| rest.starts_with(pair)) {
+                    2
+                } else {
+                    first.len_utf8()
+                };
                 tokens.push(Token::Symbol(&rest[..length]));
                 length
             }
@@ -101,7 +131,8 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
 
 /// The pattern of Perl's `<logs/*>`, where `text` starts with one.
 fn angle_glob(text: &str) -> Option<&str> {
-    let end = 1 + text[1..].find(|character: char| character.is_whitespace() || "<>".contains(character))?;
+    let end = 1 + text[1..]
+        .find(|character: char| character.is_whitespace() || "<>".contains(character))?;
     Some(&text[1..end]).filter(|glob| text[end..].starts_with('>') && glob.contains('*'))
 }
 
@@ -122,5 +153,7 @@ fn quoted<'a>(text: &'a str, quote: &str) -> (&'a str, usize) {
         escaped = !escaped && *character == '\\';
         closes
     });
-    end.map_or((inside, text.len()), |(at, _)| (&inside[..at], at + 2 * quote.len()))
+    end.map_or((inside, text.len()), |(at, _)| {
+        (&inside[..at], at + 2 * quote.len())
+    })
 }

@@ -21,10 +21,17 @@ use crate::process::{Arg, Follow, Process};
 use evaluator::Evaluator;
 
 /// A file imports others that are not followed, so it is never known whole.
-pub fn follow_file(process: &mut Process, language: Language, file: &str, arguments: &[Arg]) -> Coverage {
+pub fn follow_file(
+    process: &mut Process,
+    language: Language,
+    file: &str,
+    arguments: &[Arg],
+) -> Coverage {
     if let Some(source) = process.script_text(file) {
         process.once(format!("{:?}", process.path(file)), |process| {
-            let _ = process.isolated(|process| Evaluator::new(process, language, file, arguments, None).run(&source));
+            let _ = process.isolated(|process| {
+                Evaluator::new(process, language, file, arguments, None).run(&source)
+            });
         });
     }
     Coverage::Partial(Gap::Code)
@@ -38,5 +45,6 @@ pub fn follow(
     arguments: &[Arg],
     database: Option<Database>,
 ) -> Coverage {
-    process.isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code))
+    process
+        .isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code))
 }

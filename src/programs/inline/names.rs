@@ -20,7 +20,8 @@ impl Evaluator<'_, '_> {
         cursor.skip_while(|token| {
             if let Token::Name(name) = token {
                 if previous[1] == "as" {
-                    self.variables.insert(name.to_string(), Value::Module(previous[0].clone()));
+                    self.variables
+                        .insert(name.to_string(), Value::Module(previous[0].clone()));
                 } else {
                     self.is_opaque |= !among(name, INERT_IMPORTS);
                 }
@@ -33,10 +34,15 @@ impl Evaluator<'_, '_> {
     /// JavaScript's `const { rmSync: remove }` and `import { rm as remove }`.
     pub fn renames(&mut self, cursor: &mut Cursor) {
         while cursor.eat("}").is_none() && cursor.next().is_some() {
-            if let [Token::Name(original), Token::Symbol(":") | Token::Name("as"), Token::Name(name), ..] =
-                cursor.tokens
+            if let [
+                Token::Name(original),
+                Token::Symbol(":") | Token::Name("as"),
+                Token::Name(name),
+                ..,
+            ] = cursor.tokens
             {
-                self.variables.insert(name.to_string(), Value::Module(format!(".{original}")));
+                self.variables
+                    .insert(name.to_string(), Value::Module(format!(".{original}")));
             }
         }
     }
@@ -48,7 +54,11 @@ impl Evaluator<'_, '_> {
             if let [Token::Name("function" | "def"), Token::Name(name)] = pair
                 && cursor.mentions.get(name) > Some(&1)
             {
-                let indent = if let Some(Token::Line(indent)) = all[..at].last() { *indent } else { 0 };
+                let indent = if let Some(Token::Line(indent)) = all[..at].last() {
+                    *indent
+                } else {
+                    0
+                };
                 cursor.tokens = &all[at + 2..];
                 self.definition(cursor, name, indent);
             }
@@ -60,15 +70,25 @@ impl Evaluator<'_, '_> {
     /// Starts at the parameters. The body is then walked with them unknown, unless nothing mentions the function.
     pub fn definition<'t>(&mut self, cursor: &mut Cursor<'t>, name: &'t str, indent: usize) {
         let (list, rest) = cursor.tokens.split_at(parameter_list(cursor.tokens));
-        let is_parameter = |at: usize| at == 0 || matches!(list[at - 1], Token::Symbol("(" | ",") | Token::Line(_));
+        let is_parameter = |at: usize| {
+            at == 0 || matches!(list[at - 1], Token::Symbol("(" | ",") | Token::Line(_))
+        };
         let parameters: Vec<_> = list
             .iter()
             .enumerate()
-            .filter_map(
-                |(at, token)| if let Token::Name(name) = token { is_parameter(at).then_some(*name) } else { None },
-            )
+            .filter_map(|(at, token)| {
+                if let Token::Name(name) = token {
+                    is_parameter(at).then_some(*name)
+                } else {
+                    None
+                }
+            })
             .collect();
-        self.variables.extend(parameters.iter().map(|parameter| (parameter.to_string(), Value::Unknown)));
+        self.variables.extend(
+            parameters
+                .iter()
+                .map(|parameter| (parameter.to_string(), Value::Unknown)),
+        );
         cursor.tokens = rest;
         skip_return_type(cursor);
         cursor.eat("=>");
@@ -77,22 +97,42 @@ impl Evaluator<'_, '_> {
         } else if self.definitions < MAX_FUNCTIONS {
             self.definitions += 1;
             let start = &cursor.tokens[..cursor.tokens.len().min(MAX_BODY_TOKENS)];
-            cursor.functions.insert(name, Function { parameters, body: &start[..body_length(start, indent)] });
+            cursor.functions.insert(
+                name,
+                Function {
+                    parameters,
+                    body: &start[..body_length(start, indent)],
+                },
+            );
         }
     }
 
     /// Walks the body of one of the program's own functions again, now that its arguments are known.
     pub fn enter(&mut self, cursor: &mut Cursor, name: &str, arguments: &[Value]) {
-        let is_informative = arguments.iter().any(|argument| argument.texts().iter().any(|text| text.is_known()));
+        let is_informative = arguments
+            .iter()
+            .any(|argument| argument.texts().iter().any(|text| text.is_known()));
         if !is_informative || !self.may_detour() {
             return;
         }
         // Taking it out keeps a function that calls itself from being followed for ever.
-        let Some((name, function)) = cursor.functions.remove_entry(name) else { return };
-        let bind = |(parameter, argument): (&&str, &Value)| {
-            (parameter.to_string(), self.variables.insert(parameter.to_string(), argument.clone()).unwrap_or_default())
+        let Some((name, function)) = cursor.functions.remove_entry(name) else {
+            return;
         };
-        let hidden: Vec<_> = function.parameters.iter().zip(arguments).map(bind).collect();
+        let bind = |(parameter, argument): (&&str, &Value)| {
+            (
+                parameter.to_string(),
+                self.variables
+                    .insert(parameter.to_string(), argument.clone())
+                    .unwrap_or_default(),
+            )
+        };
+        let hidden: Vec<_> = function
+            .parameters
+            .iter()
+            .zip(arguments)
+            .map(bind)
+            .collect();
         let after_call = std::mem::replace(&mut cursor.tokens, function.body);
         self.walk(cursor);
         cursor.tokens = after_call;
@@ -111,10 +151,15 @@ fn parameter_list(tokens: &[Token]) -> usize {
         Some(Token::Symbol("(")) => {
             let mut open = 0;
             let closes = |token: &Token| {
-                open += i32::from(*token == Token::Symbol("(")) - i32::from(*token == Token::Symbol(")"));
+                open += i32::from(*token == Token::Symbol("("))
+                    - i32::from(*token == Token::Symbol(")"));
                 open == 0
             };
-            tokens.iter().take(MAX_PARAMETER_TOKENS).position(closes).map_or(0, |at| at + 1)
+            tokens
+                .iter()
+                .take(MAX_PARAMETER_TOKENS)
+                .position(closes)
+                .map_or(0, |at| at + 1)
         }
         Some(Token::Name(_)) => 1,
         _ => 0,
@@ -123,8 +168,10 @@ fn parameter_list(tokens: &[Token]) -> usize {
 
 /// A body ends with its closing brace, or before the next line of code that is indented no further than `indent`.
 fn body_length(tokens: &[Token], indent: usize) -> usize {
-    let (is_braced, is_python) =
-        (tokens.first() == Some(&Token::Symbol("{")), tokens.first() == Some(&Token::Symbol(":")));
+    let (is_braced, is_python) = (
+        tokens.first() == Some(&Token::Symbol("{")),
+        tokens.first() == Some(&Token::Symbol(":")),
+    );
     let mut open = 0;
     for (at, token) in tokens.iter().enumerate() {
         match (token, tokens.get(at + 1)) {
@@ -145,10 +192,19 @@ fn body_length(tokens: &[Token], indent: usize) -> usize {
 fn skip_return_type(cursor: &mut Cursor) {
     let opener = match cursor.tokens {
         [Token::Symbol("->"), ..] => ":",
-        [Token::Symbol(":"), Token::Name(_), Token::Symbol("{" | "<" | "[" | "|"), ..] => "{",
+        [
+            Token::Symbol(":"),
+            Token::Name(_),
+            Token::Symbol("{" | "<" | "[" | "|"),
+            ..,
+        ] => "{",
         _ => return,
     };
-    let mut line = cursor.tokens.iter().take(MAX_PARAMETER_TOKENS).take_while(|token| !matches!(token, Token::Line(_)));
+    let mut line = cursor
+        .tokens
+        .iter()
+        .take(MAX_PARAMETER_TOKENS)
+        .take_while(|token| !matches!(token, Token::Line(_)));
     if let Some(at) = line.position(|token| *token == Token::Symbol(opener)) {
         cursor.tokens = &cursor.tokens[at..];
     }

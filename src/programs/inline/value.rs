@@ -26,7 +26,11 @@ pub enum Value {
 impl Value {
     pub fn text(text: impl Into<String>) -> Self {
         let text = text.into();
-        if text.len() > MAX_VALUE_BYTES { Value::Unknown } else { Value::Text(text.into()) }
+        if text.len() > MAX_VALUE_BYTES {
+            Value::Unknown
+        } else {
+            Value::Text(text.into())
+        }
     }
 
     /// Every string that it may be.
@@ -73,7 +77,11 @@ impl Value {
             .flat_map(|left| rights.iter().map(move |right| pair(left, right)))
             .take(MAX_ITEMS)
             .collect();
-        if all.len() == 1 { all.remove(0) } else { Value::List(all) }
+        if all.len() == 1 {
+            all.remove(0)
+        } else {
+            Value::List(all)
+        }
     }
 }
 

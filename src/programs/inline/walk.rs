@@ -14,8 +14,7 @@ use crate::effects::{Coverage, Gap};
 use crate::world::text::{UNKNOWN, among};
 
 /// Calls that Ruby, Perl and PHP programs write without brackets.
-const BRACKETLESS: &str =
-    "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute glob mkdir rmdir rename";
+const BRACKETLESS: &str = "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute glob mkdir rmdir rename";
 const MAX_DEPTH: usize = 64;
 const MAX_DETOURS: usize = 200;
 const MAX_LOOKAHEAD: usize = 64;
@@ -67,11 +66,20 @@ impl Evaluator<'_, '_> {
             match cursor.tokens {
                 [] => break,
                 [Token::Line(next), ..] => indent = cursor.next().map_or(0, |_| *next),
-                [Token::Name("def" | "function"), Token::Name(name), rest @ ..] => {
+                [
+                    Token::Name("def" | "function"),
+                    Token::Name(name),
+                    rest @ ..,
+                ] => {
                     cursor.tokens = rest;
                     self.definition(cursor, name, indent);
                 }
-                [Token::Name(name), Token::Symbol("="), Token::Name("async"), rest @ ..]
+                [
+                    Token::Name(name),
+                    Token::Symbol("="),
+                    Token::Name("async"),
+                    rest @ ..,
+                ]
                 | [Token::Name(name), Token::Symbol("="), rest @ ..]
                     if is_arrow_function(rest) =>
                 {
@@ -82,16 +90,34 @@ impl Evaluator<'_, '_> {
                     cursor.next();
                     self.narrow(condition);
                 }
-                [Token::Name("import" | "from"), ..] if self.language == Language::Python => self.import(cursor),
-                [Token::Name("const" | "let" | "var" | "import"), Token::Symbol("{"), ..] => self.renames(cursor),
-                [Token::Name(name), Token::Symbol(sign @ ("=" | ":" | "=>")), ..]
+                [Token::Name("import" | "from"), ..] if self.language == Language::Python => {
+                    self.import(cursor)
+                }
+                [
+                    Token::Name("const" | "let" | "var" | "import"),
+                    Token::Symbol("{"),
+                    ..,
+                ] => self.renames(cursor),
+                [
+                    Token::Name(name),
+                    Token::Symbol(sign @ ("=" | ":" | "=>")),
+                    ..,
+                ]
                 | [Token::Name(name), Token::Name(sign @ ("in" | "of")), ..] => {
                     cursor.tokens = &cursor.tokens[2..];
                     let value = self.expression(cursor);
-                    let value = if value.weight() > 2 * MAX_ITEMS { Value::Unknown } else { value };
+                    let value = if value.weight() > 2 * MAX_ITEMS {
+                        Value::Unknown
+                    } else {
+                        value
+                    };
                     match (*sign, value) {
-                        (":" | "=>", value) => values.push(Value::Named(name.to_string(), Box::new(value))),
-                        ("=", value) if is_arguments => values.push(Value::Named(name.to_string(), Box::new(value))),
+                        (":" | "=>", value) => {
+                            values.push(Value::Named(name.to_string(), Box::new(value)))
+                        }
+                        ("=", value) if is_arguments => {
+                            values.push(Value::Named(name.to_string(), Box::new(value)))
+                        }
                         ("in", source) => {
                             let items = self.items_of(source);
                             self.variables.insert(name.to_string(), items);
@@ -116,7 +142,8 @@ impl Evaluator<'_, '_> {
 
     /// Applies a condition to the loop variable that it tests.
     fn narrow(&mut self, condition: &[Token]) {
-        if let [Token::Symbol("("), Token::Name(name), test @ ..] | [Token::Name(name), test @ ..] = condition
+        if let [Token::Symbol("("), Token::Name(name), test @ ..] | [Token::Name(name), test @ ..] =
+            condition
             && let Some(Value::List(files)) = self.variables.get_mut(*name)
         {
             filter::narrow(files, test);
@@ -125,7 +152,8 @@ impl Evaluator<'_, '_> {
 
     /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`.
     fn bind_comprehension(&mut self, tokens: &[Token]) {
-        if self.language != Language::Python || !(1..=MAX_COMPREHENSION_DEPTH).contains(&self.depth) {
+        if self.language != Language::Python || !(1..=MAX_COMPREHENSION_DEPTH).contains(&self.depth)
+        {
             return;
         }
         let mut open = 0;
@@ -134,11 +162,25 @@ impl Evaluator<'_, '_> {
                 (Token::Symbol("(" | "[" | "{"), _) => open += 1,
                 (Token::Symbol(")" | "]" | "}"), _) if open == 0 => return,
                 (Token::Symbol(")" | "]" | "}"), _) => open -= 1,
-                (_, [Token::Name("for"), Token::Name(name), Token::Name("in"), source @ ..]) if open == 0 => {
-                    let items = self.expression(&mut Cursor { tokens: source, ..Cursor::default() });
+                (
+                    _,
+                    [
+                        Token::Name("for"),
+                        Token::Name(name),
+                        Token::Name("in"),
+                        source @ ..,
+                    ],
+                ) if open == 0 => {
+                    let items = self.expression(&mut Cursor {
+                        tokens: source,
+                        ..Cursor::default()
+                    });
                     let items = self.items_of(items);
                     self.variables.insert(name.to_string(), items);
-                    let filter = source.iter().take(MAX_LOOKAHEAD).position(|token| *token == Token::Name("if"));
+                    let filter = source
+                        .iter()
+                        .take(MAX_LOOKAHEAD)
+                        .position(|token| *token == Token::Name("if"));
                     if let Some(at) = filter {
                         self.narrow(&source[at + 1..]);
                     }
@@ -155,14 +197,19 @@ impl Evaluator<'_, '_> {
         }
         self.depth += 1;
         let mut value = self.operand(cursor);
-        let operators =
-            if matches!(self.language, Language::Perl | Language::Php) { ". || ??" } else { "+ / % || ?? or" };
+        let operators = if matches!(self.language, Language::Perl | Language::Php) {
+            ". || ??"
+        } else {
+            "+ / % || ?? or"
+        };
         while let Some(operator) = cursor.eat(operators) {
             let right = self.operand(cursor);
             value = match (operator, value) {
                 ("+" | ".", left) => left.joined("", &right),
                 ("/", left) => left.joined("/", &right),
-                ("%", Value::Text(format)) => Value::text(format.replacen("%s", &right.string(), 1)),
+                ("%", Value::Text(format)) => {
+                    Value::text(format.replacen("%s", &right.string(), 1))
+                }
                 (_, Value::Text(left)) if !left.is_empty() => Value::Text(left),
                 (_, Value::Text(_)) => right,
                 _ => Value::Unknown,
@@ -182,8 +229,11 @@ impl Evaluator<'_, '_> {
             value = Value::Unknown;
         }
         let is_python_choice = || {
-            let mut line =
-                cursor.tokens.iter().take(MAX_LOOKAHEAD).take_while(|token| !matches!(token, Token::Line(_)));
+            let mut line = cursor
+                .tokens
+                .iter()
+                .take(MAX_LOOKAHEAD)
+                .take_while(|token| !matches!(token, Token::Line(_)));
             self.language == Language::Python && line.any(|token| *token == Token::Name("else"))
         };
         let separator = match cursor.tokens.first() {
@@ -204,12 +254,17 @@ impl Evaluator<'_, '_> {
 
     fn operand(&mut self, cursor: &mut Cursor) -> Value {
         while cursor.eat("await new const let var my").is_some() {
-            if matches!(cursor.tokens, [_, Token::Symbol("=") | Token::Name("in" | "of"), ..]) {
+            if matches!(
+                cursor.tokens,
+                [_, Token::Symbol("=") | Token::Name("in" | "of"), ..]
+            ) {
                 return Value::Named(String::new(), Box::default());
             }
         }
         if cursor.eat("! not typeof").is_some() {
-            cursor.skip_while(|token| matches!(token, Token::Symbol("!") | Token::Name("not" | "typeof")));
+            cursor.skip_while(|token| {
+                matches!(token, Token::Symbol("!") | Token::Name("not" | "typeof"))
+            });
             self.expression(cursor);
             return Value::Unknown;
         }
@@ -218,45 +273,84 @@ impl Evaluator<'_, '_> {
         }
         let mut value = match cursor.next() {
             Some(Token::Text { text, opener }) => self.interpolate(text, *opener),
-            Some(Token::Words(words)) => {
-                Value::List(words.split_whitespace().take(MAX_PIECES).map(Value::text).collect())
-            }
-            Some(Token::Command(command)) => {
-                self.call(&Value::Module(String::new()), "system", &[Value::text(command)])
-            }
-            Some(Token::Symbol(bracket @ ("(" | "[" | "{"))) => match self.sequence(cursor, false) {
-                mut one if *bracket == "(" && one.len() == 1 => one.remove(0),
-                items => Value::List(items),
-            },
-            Some(Token::Name(name)) if name.starts_with(|first: char| first.is_ascii_digit()) => Value::text(*name),
-            Some(Token::Name(name)) => match self.variables.get(if *name == "ARGV" { "argv" } else { name }) {
-                Some(value) if cursor.tokens.first() != Some(&Token::Symbol("(")) => value.clone(),
-                // Another name for a library's function.
-                Some(Value::Module(original)) if original.contains('.') || self.language == Language::Python => {
-                    let original = original.clone();
-                    let (module, name) = original.rsplit_once('.').unwrap_or(("", &original));
-                    self.member(cursor, Value::Module(module.to_owned()), name)
+            Some(Token::Words(words)) => Value::List(
+                words
+                    .split_whitespace()
+                    .take(MAX_PIECES)
+                    .map(Value::text)
+                    .collect(),
+            ),
+            Some(Token::Command(command)) => self.call(
+                &Value::Module(String::new()),
+                "system",
+                &[Value::text(command)],
+            ),
+            Some(Token::Symbol(bracket @ ("(" | "[" | "{"))) => {
+                match self.sequence(cursor, false) {
+                    mut one if *bracket == "(" && one.len() == 1 => one.remove(0),
+                    items => Value::List(items),
                 }
-                _ => self.member(cursor, Value::Module(String::new()), name),
-            },
+            }
+            Some(Token::Name(name)) if name.starts_with(|first: char| first.is_ascii_digit()) => {
+                Value::text(*name)
+            }
+            Some(Token::Name(name)) => {
+                match self
+                    .variables
+                    .get(if *name == "ARGV" { "argv" } else { name })
+                {
+                    Some(value) if cursor.tokens.first() != Some(&Token::Symbol("(")) => {
+                        value.clone()
+                    }
+                    // Another name for a library's function.
+                    Some(Value::Module(original))
+                        if original.contains('.') || self.language == Language::Python =>
+                    {
+                        let original = original.clone();
+                        let (module, name) = original.rsplit_once('.').unwrap_or(("", &original));
+                        self.member(cursor, Value::Module(module.to_owned()), name)
+                    }
+                    _ => self.member(cursor, Value::Module(String::new()), name),
+                }
+            }
             _ => Value::Unknown,
         };
         loop {
             value = match cursor.tokens {
-                [Token::Line(_), Token::Symbol("."), ..] => cursor.next().map_or(Value::Unknown, |_| value),
-                [Token::Symbol(dot @ ("." | "?." | "::" | "->")), Token::Name(name), ..]
-                    if *dot != "." || !name.starts_with('$') || self.language == Language::JavaScript =>
+                [Token::Line(_), Token::Symbol("."), ..] => {
+                    cursor.next().map_or(Value::Unknown, |_| value)
+                }
+                [
+                    Token::Symbol(dot @ ("." | "?." | "::" | "->")),
+                    Token::Name(name),
+                    ..,
+                ] if *dot != "."
+                    || !name.starts_with('$')
+                    || self.language == Language::JavaScript =>
                 {
                     cursor.tokens = &cursor.tokens[2..];
                     self.member(cursor, value, name)
                 }
                 [Token::Symbol(bracket @ ("[" | "{")), ..]
-                    if *bracket == "[" || matches!(&value, Value::Module(name) if name == "$ENV") =>
+                    if *bracket == "["
+                        || matches!(&value, Value::Module(name) if name == "$ENV") =>
                 {
-                    let is_slice = cursor.tokens.iter().take(3).any(|token| *token == Token::Symbol(":"));
+                    let is_slice = cursor
+                        .tokens
+                        .iter()
+                        .take(3)
+                        .any(|token| *token == Token::Symbol(":"));
                     cursor.next();
-                    let index = self.sequence(cursor, false).into_iter().next().unwrap_or_default();
-                    if is_slice { Value::Unknown } else { self.index(value, &index) }
+                    let index = self
+                        .sequence(cursor, false)
+                        .into_iter()
+                        .next()
+                        .unwrap_or_default();
+                    if is_slice {
+                        Value::Unknown
+                    } else {
+                        self.index(value, &index)
+                    }
                 }
                 _ => return value,
             };
@@ -264,13 +358,26 @@ impl Evaluator<'_, '_> {
     }
 
     fn member(&mut self, cursor: &mut Cursor, receiver: Value, name: &str) -> Value {
-        if let ("filter", Value::List(files), [_, Token::Name(_), Token::Symbol("=>"), Token::Name(_), test @ ..]) =
-            (name, &receiver, cursor.tokens)
+        if let (
+            "filter",
+            Value::List(files),
+            [
+                _,
+                Token::Name(_),
+                Token::Symbol("=>"),
+                Token::Name(_),
+                test @ ..,
+            ],
+        ) = (name, &receiver, cursor.tokens)
         {
             let mut files = files.clone();
             cursor.next();
             self.sequence(cursor, true);
-            return if filter::narrow(&mut files, test) { Value::List(files) } else { Value::Unknown };
+            return if filter::narrow(&mut files, test) {
+                Value::List(files)
+            } else {
+                Value::Unknown
+            };
         }
         if among(name, "forEach map each") {
             let parameter = cursor.tokens.iter().take(5).find_map(|token| {
@@ -281,16 +388,27 @@ impl Evaluator<'_, '_> {
                 }
             });
             if let Some(parameter) = parameter {
-                self.variables.insert(parameter.to_owned(), receiver.clone());
+                self.variables
+                    .insert(parameter.to_owned(), receiver.clone());
             }
         }
         let may_omit_brackets = !matches!(self.language, Language::Python | Language::JavaScript);
         let arguments = match cursor.tokens {
-            [Token::Symbol("("), ..] if !among(name, "if for while in of return and or not elif switch catch") => {
+            [Token::Symbol("("), ..]
+                if !among(
+                    name,
+                    "if for while in of return and or not elif switch catch",
+                ) =>
+            {
                 cursor.next();
                 self.sequence(cursor, true)
             }
-            [Token::Text { opener: Some("${"), .. }, ..] if !among(name, "return in of case") => {
+            [
+                Token::Text {
+                    opener: Some("${"), ..
+                },
+                ..,
+            ] if !among(name, "return in of case") => {
                 vec![self.operand(cursor)]
             }
             [Token::Text { .. } | Token::Words(_) | Token::Name(_), ..]
@@ -309,7 +427,9 @@ impl Evaluator<'_, '_> {
             }
             _ => return self.attribute(receiver, name),
         };
-        if matches!(&receiver, Value::Module(module) if module.is_empty()) && cursor.functions.contains_key(name) {
+        if matches!(&receiver, Value::Module(module) if module.is_empty())
+            && cursor.functions.contains_key(name)
+        {
             self.enter(cursor, name, &arguments);
             return Value::Unknown;
         }
@@ -317,20 +437,30 @@ impl Evaluator<'_, '_> {
     }
 
     fn interpolate(&mut self, text: &str, opener: Option<&str>) -> Value {
-        let (Some(opener), ..MAX_DEPTH) = (opener, self.depth) else { return Value::text(text) };
+        let (Some(opener), ..MAX_DEPTH) = (opener, self.depth) else {
+            return Value::text(text);
+        };
         let mut pieces = text.split(opener);
         let mut value = Value::text(pieces.next().unwrap_or_default());
         for piece in pieces.take(MAX_PIECES) {
             let (code, rest) = match opener {
                 "$" => {
                     let (name, rest) = piece.split_at(
-                        piece.find(|c: char| !c.is_alphanumeric() && !"_{}".contains(c)).unwrap_or(piece.len()),
+                        piece
+                            .find(|c: char| !c.is_alphanumeric() && !"_{}".contains(c))
+                            .unwrap_or(piece.len()),
                     );
                     (format!("${name}"), rest)
                 }
-                _ => piece.split_once('}').map_or((UNKNOWN.to_string(), piece), |(code, rest)| (code.to_owned(), rest)),
+                _ => piece
+                    .split_once('}')
+                    .map_or((UNKNOWN.to_string(), piece), |(code, rest)| {
+                        (code.to_owned(), rest)
+                    }),
             };
-            value = value.joined("", &self.evaluate(&code)).joined("", &Value::text(rest));
+            value = value
+                .joined("", &self.evaluate(&code))
+                .joined("", &Value::text(rest));
         }
         value
     }

@@ -15,32 +15,57 @@ pub struct Package {
 
 impl Package {
     pub fn at(world: &World, dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), manifest: world.document(&dir.join("package.json")) }
+        Self {
+            dir: dir.to_owned(),
+            manifest: world.document(&dir.join("package.json")),
+        }
     }
 
     pub fn nearest(process: &Process) -> Option<Self> {
-        Some(Self::at(process.world, process.find_up("package.json")?.parent()?))
+        Some(Self::at(
+            process.world,
+            process.find_up("package.json")?.parent()?,
+        ))
     }
 
     pub fn name(&self) -> &str {
-        self.manifest["name"].as_str().unwrap_or(kinds::name_of(&self.dir))
+        self.manifest["name"]
+            .as_str()
+            .unwrap_or(kinds::name_of(&self.dir))
     }
 
     fn depends_on(&self, other: &Package) -> bool {
-        ["dependencies", "devDependencies"].iter().any(|kind| self.manifest[kind].get(other.name()).is_some())
+        ["dependencies", "devDependencies"]
+            .iter()
+            .any(|kind| self.manifest[kind].get(other.name()).is_some())
     }
 
     /// Follows a script with its `pre` and `post` scripts; `false` if there is none, or it is running already.
     pub fn run(&self, process: &mut Process, name: &str, arguments: &[Arg]) -> bool {
         let script = |prefix: &str| self.manifest["scripts"][format!("{prefix}{name}")].as_str();
         let Some(main) = script("") else { return false };
-        let arguments: Vec<_> = arguments.iter().filter(|arg| arg.text != "--").cloned().collect();
-        let main = if arguments.is_empty() { main.to_owned() } else { format!("{main} \"$@\"") };
+        let arguments: Vec<_> = arguments
+            .iter()
+            .filter(|arg| arg.text != "--")
+            .cloned()
+            .collect();
+        let main = if arguments.is_empty() {
+            main.to_owned()
+        } else {
+            format!("{main} \"$@\"")
+        };
         process.once(format!("{} {name}", self.dir.display()), |process| {
             process.isolated(|process| {
                 process.work_in(&text::from_os(&self.dir));
-                for source in [script("pre"), Some(&main), script("post")].into_iter().flatten() {
-                    process.spawn(&Script { source, name: "sh", arguments: &arguments });
+                for source in [script("pre"), Some(&main), script("post")]
+                    .into_iter()
+                    .flatten()
+                {
+                    process.spawn(&Script {
+                        source,
+                        name: "sh",
+                        arguments: &arguments,
+                    });
                 }
             });
         })
@@ -54,16 +79,24 @@ pub struct Workspace {
 }
 
 fn member_patterns(world: &World, root: &Package) -> Vec<String> {
-    let [pnpm, lerna] = ["pnpm-workspace.yaml", "lerna.json"].map(|name| world.document(&root.dir.join(name)));
+    let [pnpm, lerna] =
+        ["pnpm-workspace.yaml", "lerna.json"].map(|name| world.document(&root.dir.join(name)));
     let own = &root.manifest["workspaces"];
     let lists = [&pnpm["packages"], own, &own["packages"], &lerna["packages"]];
-    lists.into_iter().flat_map(documents::strings).map(str::to_owned).collect()
+    lists
+        .into_iter()
+        .flat_map(documents::strings)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The directories below `root` that match `glob` and hold `file`, leaving tools' output out.
 pub fn directories_with(world: &World, root: &Path, glob: &str, file: &str) -> Vec<PathBuf> {
     const MAX_DEPTH: usize = 4;
-    let parts: Vec<_> = glob.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    let parts: Vec<_> = glob
+        .split('/')
+        .filter(|part| !matches!(*part, "" | "."))
+        .collect();
     let (mut found, mut waiting) = (Vec::new(), vec![(root.to_owned(), &parts[..], 0)]);
     while let Some((dir, parts, depth)) = waiting.pop() {
         let Some((&part, rest)) = parts.split_first() else {
@@ -100,35 +133,55 @@ impl Workspace {
             }
             let mut dirs: Vec<PathBuf> = Vec::new();
             for glob in &patterns {
-                let matched = directories_with(world, dir, glob.trim_start_matches('!'), "package.json");
+                let matched =
+                    directories_with(world, dir, glob.trim_start_matches('!'), "package.json");
                 dirs.retain(|known| !matched.contains(known));
                 if !glob.starts_with('!') {
                     dirs.extend(matched);
                 }
             }
-            return Some(Self { root, packages: dirs.iter().map(|dir| Package::at(world, dir)).collect() });
+            return Some(Self {
+                root,
+                packages: dirs.iter().map(|dir| Package::at(world, dir)).collect(),
+            });
         }
-        Package::nearest(process).map(|root| Self { root, packages: Vec::new() })
+        Package::nearest(process).map(|root| Self {
+            root,
+            packages: Vec::new(),
+        })
     }
 
     /// The packages that filters pick, as pnpm and turbo write them; all of them when there is no filter.
     pub fn select(&self, filters: &[Arg]) -> Vec<&Package> {
-        let (excluding, including): (Vec<_>, Vec<_>) = filters.iter().partition(|filter| filter.starts_with('!'));
+        let (excluding, including): (Vec<_>, Vec<_>) =
+            filters.iter().partition(|filter| filter.starts_with('!'));
         let is_picked = |package: &&Package| {
             (including.is_empty() || including.iter().any(|filter| self.picks(filter, package)))
-                && !excluding.iter().any(|filter| self.picks(&filter[1..], package))
+                && !excluding
+                    .iter()
+                    .any(|filter| self.picks(&filter[1..], package))
         };
         let mut picked: Vec<_> = self.packages.iter().filter(is_picked).collect();
         picked.extend(
-            including.iter().any(|filter| filter.text == self.root.name() || filter.text == "//").then_some(&self.root),
+            including
+                .iter()
+                .any(|filter| filter.text == self.root.name() || filter.text == "//")
+                .then_some(&self.root),
         );
         picked
     }
 
     /// `name...` adds what a package depends on, and `...name` what depends on it.
     fn picks(&self, filter: &str, package: &Package) -> bool {
-        let base = filter.trim_start_matches("...").trim_end_matches("...").trim_matches('^');
-        let mut reached: Vec<_> = self.packages.iter().filter(|candidate| self.is_named(base, candidate)).collect();
+        let base = filter
+            .trim_start_matches("...")
+            .trim_end_matches("...")
+            .trim_matches('^');
+        let mut reached: Vec<_> = self
+            .packages
+            .iter()
+            .filter(|candidate| self.is_named(base, candidate))
+            .collect();
         let mut next = 0;
         while let Some(&from) = reached.get(next) {
             for other in &self.packages {
@@ -147,11 +200,19 @@ impl Workspace {
     fn is_named(&self, name: &str, package: &Package) -> bool {
         let name = name.split('[').next().unwrap_or_default();
         let path = name.trim_matches(['{', '}']).trim_start_matches("./");
-        let relative = text::from_os(package.dir.strip_prefix(&self.root.dir).unwrap_or(&package.dir));
+        let relative = text::from_os(
+            package
+                .dir
+                .strip_prefix(&self.root.dir)
+                .unwrap_or(&package.dir),
+        );
         name.is_empty()
             || !text::is_known(name)
             || pattern::matches(name, package.name())
-            || package.name().rsplit_once('/').is_some_and(|(_, unscoped)| unscoped == name)
+            || package
+                .name()
+                .rsplit_once('/')
+                .is_some_and(|(_, unscoped)| unscoped == name)
             || pattern::covers(&format!("/{path}"), &relative)
     }
 }

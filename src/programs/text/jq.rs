@@ -35,5 +35,10 @@ fn evaluate(filter: &str, json: &str) -> Option<String> {
     }
     let document: serde_json::Value = serde_json::from_str(json).ok()?;
     let found = document.pointer(&filter.trim_end_matches('.').replace('.', "/"))?;
-    Some(found.as_str().map_or_else(|| found.to_string(), str::to_owned) + "\n")
+    Some(
+        found
+            .as_str()
+            .map_or_else(|| found.to_string(), str::to_owned)
+            + "\n",
+    )
 }

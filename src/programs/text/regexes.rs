@@ -16,7 +16,11 @@ pub enum LetterCase {
 
 impl LetterCase {
     pub fn ignored_if(is_ignored: bool) -> Self {
-        if is_ignored { Self::Ignored } else { Self::Kept }
+        if is_ignored {
+            Self::Ignored
+        } else {
+            Self::Kept
+        }
     }
 }
 
@@ -25,7 +29,11 @@ pub fn from_basic(basic: &str) -> String {
     let mut extended = String::new();
     let mut characters = basic.chars();
     while let Some(character) = characters.next() {
-        let escaped = if character == '\\' { characters.next() } else { None };
+        let escaped = if character == '\\' {
+            characters.next()
+        } else {
+            None
+        };
         match escaped {
             Some(special) if SPECIAL_WHEN_EXTENDED.contains(special) => extended.push(special),
             Some(other) => extended.extend(['\\', other]),
@@ -40,5 +48,9 @@ pub fn compile(pattern: &str, case: LetterCase) -> Option<Regex> {
     if !text::is_known(pattern) {
         return None;
     }
-    RegexBuilder::new(pattern).case_insensitive(case == LetterCase::Ignored).size_limit(MAX_COMPILED_BYTES).build().ok()
+    RegexBuilder::new(pattern)
+        .case_insensitive(case == LetterCase::Ignored)
+        .size_limit(MAX_COMPILED_BYTES)
+        .build()
+        .ok()
 }

@@ -42,13 +42,25 @@ impl Search {
             move || compile(&pattern, LetterCase::ignored_if(ignore_case))
         }));
         let filter = move |text: &str| {
-            if text.is_empty() { Some(String::new()) } else { search.select(Lazy::force(&regex).as_ref()?, text) }
+            if text.is_empty() {
+                Some(String::new())
+            } else {
+                search.select(Lazy::force(&regex).as_ref()?, text)
+            }
         };
-        let of_target = |target: &Arg| match process.path(target).filter(|path| process.world.is_dir(path)) {
+        let of_target = |target: &Arg| match process
+            .path(target)
+            .filter(|path| process.world.is_dir(path))
+        {
             Some(dir) => {
-                let credentials =
-                    self.credential_files(process, &dir).into_iter().map(|file| process.world.content(&file));
-                credentials.map(|content| content.through(filter.clone())).chain([Stream::unknown()]).collect()
+                let credentials = self
+                    .credential_files(process, &dir)
+                    .into_iter()
+                    .map(|file| process.world.content(&file));
+                credentials
+                    .map(|content| content.through(filter.clone()))
+                    .chain([Stream::unknown()])
+                    .collect()
             }
             None => process.content(target).through(filter.clone()),
         };
@@ -58,25 +70,47 @@ impl Search {
     fn select(&self, regex: &Regex, text: &str) -> Option<String> {
         let lines: Vec<_> = text.lines().collect();
         if self.only_matching {
-            return Some(unlines(lines.iter().flat_map(|line| regex.find_iter(line)).map(|found| found.as_str())));
+            return Some(unlines(
+                lines
+                    .iter()
+                    .flat_map(|line| regex.find_iter(line))
+                    .map(|found| found.as_str()),
+            ));
         }
-        let hits: Vec<_> =
-            lines.iter().map(|line| !text::is_known(line) || regex.is_match(line) != self.inverted).collect();
+        let hits: Vec<_> = lines
+            .iter()
+            .map(|line| !text::is_known(line) || regex.is_match(line) != self.inverted)
+            .collect();
         let context = self.context.min(MAX_CONTEXT);
-        let is_near_hit =
-            |at: usize| hits[at.saturating_sub(context)..hits.len().min(at + context + 1)].contains(&true);
-        Some(unlines(lines.iter().enumerate().filter(|(at, _)| is_near_hit(*at)).map(|(_, line)| line)))
+        let is_near_hit = |at: usize| {
+            hits[at.saturating_sub(context)..hits.len().min(at + context + 1)].contains(&true)
+        };
+        Some(unlines(
+            lines
+                .iter()
+                .enumerate()
+                .filter(|(at, _)| is_near_hit(*at))
+                .map(|(_, line)| line),
+        ))
     }
 
     fn admits(&self, path: &Path, is_dir: bool) -> bool {
         let name = kinds::name_of(path);
-        let listed = |globs: &[String]| globs.iter().any(|glob| pattern::covers(glob.trim_start_matches("**/"), name));
+        let listed = |globs: &[String]| {
+            globs
+                .iter()
+                .any(|glob| pattern::covers(glob.trim_start_matches("**/"), name))
+        };
         let is_visible = self.everything || !name.starts_with('.') || listed(&self.include);
-        is_visible && !listed(&self.exclude) && (is_dir || self.include.is_empty() || listed(&self.include))
+        is_visible
+            && !listed(&self.exclude)
+            && (is_dir || self.include.is_empty() || listed(&self.include))
     }
 
     fn files(&self, process: &Process, dir: &Path, budget: usize) -> Vec<PathBuf> {
-        let enter = |dir: &Path| self.admits(dir, true) && !kinds::is_output_dir(dir) && !dir.ends_with(".git");
+        let enter = |dir: &Path| {
+            self.admits(dir, true) && !kinds::is_output_dir(dir) && !dir.ends_with(".git")
+        };
         let mut files = process.world.files_below(dir, budget, enter);
         files.retain(|file| self.admits(file, false));
         files
@@ -84,32 +118,51 @@ impl Search {
 
     fn credential_files(&self, process: &Process, dir: &Path) -> Vec<PathBuf> {
         let world = process.world;
-        let is_ignored = |file: &Path| world.repo_at(file).is_some_and(|repo| world.or_report(repo.is_ignored(file)));
+        let is_ignored = |file: &Path| {
+            world
+                .repo_at(file)
+                .is_some_and(|repo| world.or_report(repo.is_ignored(file)))
+        };
         let mut files = self.files(process, dir, MAX_WALK);
         files.retain(|file| {
-            world.credential_kind(file).is_some() && (self.everything || !self.include.is_empty() || !is_ignored(file))
+            world.credential_kind(file).is_some()
+                && (self.everything || !self.include.is_empty() || !is_ignored(file))
         });
         files
     }
 
     /// The names of the files that match, as `grep -l` prints them.
     fn names(&self, process: &Process, targets: &[Arg]) -> Stream {
-        let roots: Vec<_> = targets.iter().filter_map(|target| process.path(target)).collect();
+        let roots: Vec<_> = targets
+            .iter()
+            .filter_map(|target| process.path(target))
+            .collect();
         let search = self.clone();
         Stream::listing(move |world| {
-            let Some(regex) = compile(&search.pattern, LetterCase::ignored_if(search.ignore_case)) else {
+            let Some(regex) = compile(&search.pattern, LetterCase::ignored_if(search.ignore_case))
+            else {
                 return text::UNKNOWN.to_string();
             };
-            let enter = |dir: &Path| search.admits(dir, true) && !kinds::is_tool_output(dir) && !dir.ends_with(".git");
+            let enter = |dir: &Path| {
+                search.admits(dir, true) && !kinds::is_tool_output(dir) && !dir.ends_with(".git")
+            };
             let files = roots.iter().flat_map(|root| match world.kind(root) {
                 Some(Kind::Dir) => world.files_below(root, MAX_LISTED_FILES, enter),
                 _ => vec![root.clone()],
             });
-            let is_small = |file: &PathBuf| file.metadata().is_ok_and(|metadata| metadata.len() < MAX_LISTED_BYTES);
-            let matches =
-                |file: &PathBuf| world.read(file).is_some_and(|text| text.lines().any(|line| regex.is_match(line)));
+            let is_small = |file: &PathBuf| {
+                file.metadata()
+                    .is_ok_and(|metadata| metadata.len() < MAX_LISTED_BYTES)
+            };
+            let matches = |file: &PathBuf| {
+                world
+                    .read(file)
+                    .is_some_and(|text| text.lines().any(|line| regex.is_match(line)))
+            };
             unlines(
-                files.filter(|file| search.admits(file, false) && is_small(file) && matches(file)).map(text::from_os),
+                files
+                    .filter(|file| search.admits(file, false) && is_small(file) && matches(file))
+                    .map(text::from_os),
             )
         })
     }
@@ -139,21 +192,42 @@ pub fn grep(process: &mut Process, call: &Call) -> Coverage {
 /// ripgrep and the others that search a tree by default, hidden and ignored files aside.
 pub fn ripgrep(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    let (mut search, mut targets) =
-        read(call, if options.has("--fixed-strings --literal") { regex::escape } else { str::to_owned });
-    search.everything =
-        options.count("-u") > 1 || (options.has("--hidden") && options.has("--no-ignore --no-ignore-vcs -u"));
+    let (mut search, mut targets) = read(
+        call,
+        if options.has("--fixed-strings --literal") {
+            regex::escape
+        } else {
+            str::to_owned
+        },
+    );
+    search.everything = options.count("-u") > 1
+        || (options.has("--hidden") && options.has("--no-ignore --no-ignore-vcs -u"));
     for glob in options.values("--glob --iglob") {
         match glob.strip_prefix('!') {
             Some(excluded) => search.exclude.push(excluded.to_owned()),
             None => search.include.push(glob.text.clone()),
         }
     }
-    search.include.extend(options.values("--type").map(|kind| format!("*.{}", kind.text)));
+    search.include.extend(
+        options
+            .values("--type")
+            .map(|kind| format!("*.{}", kind.text)),
+    );
     if targets.is_empty() {
-        targets.push(if process.stdin().is_absent() { "." } else { "-" }.into());
+        targets.push(
+            if process.stdin().is_absent() {
+                "."
+            } else {
+                "-"
+            }
+            .into(),
+        );
     }
-    let coverage = if options.has("--pre --hostname-bin") { Coverage::Partial(Gap::Code) } else { Coverage::Complete };
+    let coverage = if options.has("--pre --hostname-bin") {
+        Coverage::Partial(Gap::Code)
+    } else {
+        Coverage::Complete
+    };
     print(process, call, &search, &targets).and(coverage)
 }
 
@@ -165,17 +239,34 @@ fn read(call: &Call, translate: fn(&str) -> String) -> (Search, Vec<Arg>) {
     if patterns.is_empty() && !options.has("--file --files") {
         patterns.extend(targets.split_off_first());
     }
-    let pattern = patterns.iter().map(|pattern| translate(pattern)).collect::<Vec<_>>().join("|");
+    let pattern = patterns
+        .iter()
+        .map(|pattern| translate(pattern))
+        .collect::<Vec<_>>()
+        .join("|");
     let contexts = options.values("--context --after-context --before-context -#");
     let search = Search {
-        pattern: if options.has("--line-regexp") { format!("^(?:{pattern})$") } else { pattern },
+        pattern: if options.has("--line-regexp") {
+            format!("^(?:{pattern})$")
+        } else {
+            pattern
+        },
         ignore_case: options.has("--ignore-case --smart-case"),
         inverted: options.has("--invert-match"),
         only_matching: options.has("--only-matching"),
-        context: contexts.filter_map(|lines| lines.parse().ok()).max().unwrap_or(0),
+        context: contexts
+            .filter_map(|lines| lines.parse().ok())
+            .max()
+            .unwrap_or(0),
         everything: false,
-        include: options.values("--include").map(|glob| glob.text.clone()).collect(),
-        exclude: options.values("--exclude --exclude-dir").map(|glob| glob.text.clone()).collect(),
+        include: options
+            .values("--include")
+            .map(|glob| glob.text.clone())
+            .collect(),
+        exclude: options
+            .values("--exclude --exclude-dir")
+            .map(|glob| glob.text.clone())
+            .collect(),
     };
     (search, targets.to_vec())
 }
@@ -183,7 +274,10 @@ fn read(call: &Call, translate: fn(&str) -> String) -> (Search, Vec<Arg>) {
 fn print(process: &mut Process, call: &Call, search: &Search, targets: &[Arg]) -> Coverage {
     let output = if call.options.has("--quiet") {
         Stream::default()
-    } else if call.options.has("--count --count-matches --files-without-match --files") {
+    } else if call
+        .options
+        .has("--count --count-matches --files-without-match --files")
+    {
         Stream::unknown()
     } else if call.options.has("--files-with-matches") {
         search.names(process, targets)

@@ -6,8 +6,17 @@ use super::Parser;
 use crate::shell::ast::{Chain, Command, Form, Joint, Part, Pipeline, Script};
 
 fn script_of(form: Form) -> Script {
-    let pipeline = Pipeline { negated: false, commands: vec![Command { form, redirects: Vec::new() }] };
-    vec![Chain { links: vec![(Joint::First, pipeline)], background: false }]
+    let pipeline = Pipeline {
+        negated: false,
+        commands: vec![Command {
+            form,
+            redirects: Vec::new(),
+        }],
+    };
+    vec![Chain {
+        links: vec![(Joint::First, pipeline)],
+        background: false,
+    }]
 }
 
 impl Parser<'_> {
@@ -22,9 +31,17 @@ impl Parser<'_> {
         } else if self.eat_keyword("if") {
             self.conditional()
         } else if self.eat_keyword("while") {
-            Form::While { until: false, condition: self.script(), body: self.body() }
+            Form::While {
+                until: false,
+                condition: self.script(),
+                body: self.body(),
+            }
         } else if self.eat_keyword("until") {
-            Form::While { until: true, condition: self.script(), body: self.body() }
+            Form::While {
+                until: true,
+                condition: self.script(),
+                body: self.body(),
+            }
         } else if self.eat_keyword("for") || self.eat_keyword("select") {
             self.for_loop()
         } else if self.eat_keyword("case") {
@@ -54,7 +71,12 @@ impl Parser<'_> {
         } else {
             // zsh's short loop.
             self.fail("`do` is missing");
-            self.nested(|parser| vec![Chain { links: vec![(Joint::First, parser.pipeline())], background: false }])
+            self.nested(|parser| {
+                vec![Chain {
+                    links: vec![(Joint::First, parser.pipeline())],
+                    background: false,
+                }]
+            })
         }
     }
 
@@ -70,7 +92,11 @@ impl Parser<'_> {
             self.expect("fi");
             Vec::new()
         };
-        Form::If { condition, then, otherwise }
+        Form::If {
+            condition,
+            then,
+            otherwise,
+        }
     }
 
     fn for_loop(&mut self) -> Form {
@@ -78,7 +104,11 @@ impl Parser<'_> {
         if let Some(expression) = self.arithmetic("((") {
             self.skip_blanks();
             self.eat(";");
-            return Form::While { until: false, condition: script_of(Form::Arithmetic(expression)), body: self.body() };
+            return Form::While {
+                until: false,
+                condition: script_of(Form::Arithmetic(expression)),
+                body: self.body(),
+            };
         }
         let name = self.take_while(super::word::is_name_byte).to_owned();
         self.skip_lines();
@@ -95,7 +125,11 @@ impl Parser<'_> {
         };
         self.skip_blanks();
         self.eat(";");
-        Form::For { name, words, body: self.body() }
+        Form::For {
+            name,
+            words,
+            body: self.body(),
+        }
     }
 
     fn case(&mut self) -> Form {
@@ -153,7 +187,9 @@ impl Parser<'_> {
         let start = self.at;
         let has_keyword = self.eat_keyword("function");
         self.skip_blanks();
-        let name = self.take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte)).to_owned();
+        let name = self
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte))
+            .to_owned();
         self.take_while(|byte| byte == b' ');
         let has_brackets = self.eat("()") || self.eat("( )");
         if name.is_empty() || !(has_keyword || has_brackets) {
@@ -162,6 +198,9 @@ impl Parser<'_> {
         }
         self.skip_lines();
         let body = self.nested(|parser| Some(parser.command()))?;
-        Some(Form::Function { name, body: Rc::new(body) })
+        Some(Form::Function {
+            name,
+            body: Rc::new(body),
+        })
     }
 }

@@ -26,7 +26,16 @@ pub struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     pub fn new(source: &'a str, depth: usize) -> Self {
-        Self { source, at: 0, depth, parts: 0, retries: 0, here_docs: Vec::new(), error: None, exceeded: None }
+        Self {
+            source,
+            at: 0,
+            depth,
+            parts: 0,
+            retries: 0,
+            here_docs: Vec::new(),
+            error: None,
+            exceeded: None,
+        }
     }
 
     /// The next top-level statement, with any others that share its here-documents' line.
@@ -61,7 +70,10 @@ impl<'a> Parser<'a> {
 
     fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> &'a str {
         let rest = self.rest();
-        let length = rest.bytes().position(|byte| !keep(byte)).unwrap_or(rest.len());
+        let length = rest
+            .bytes()
+            .position(|byte| !keep(byte))
+            .unwrap_or(rest.len());
         self.at += length;
         &rest[..length]
     }
@@ -95,7 +107,10 @@ impl<'a> Parser<'a> {
 
     /// Parses text that had to be cut out first: a here-document or the inside of backticks.
     fn apart<T: Default>(&mut self, text: &str, parse: impl FnOnce(&mut Parser) -> T) -> T {
-        let mut inner = Parser { parts: self.parts, ..Parser::new(text, self.depth) };
+        let mut inner = Parser {
+            parts: self.parts,
+            ..Parser::new(text, self.depth)
+        };
         let parsed = parse(&mut inner);
         self.parts = inner.parts;
         if let Some(limit) = inner.exceeded {
@@ -124,7 +139,9 @@ impl<'a> Parser<'a> {
     }
 
     fn at_keyword(&self, keyword: &str) -> bool {
-        self.rest().strip_prefix(keyword).is_some_and(|after| after.bytes().next().is_none_or(word::ends_word))
+        self.rest()
+            .strip_prefix(keyword)
+            .is_some_and(|after| after.bytes().next().is_none_or(word::ends_word))
     }
 
     fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -142,7 +159,10 @@ impl<'a> Parser<'a> {
 
     fn skip_stray(&mut self) {
         self.fail("unexpected token");
-        if self.take_while(|byte| byte.is_ascii_alphabetic()).is_empty() {
+        if self
+            .take_while(|byte| byte.is_ascii_alphabetic())
+            .is_empty()
+        {
             self.at += self.rest().chars().next().map_or(0, char::len_utf8);
         }
     }
@@ -183,7 +203,11 @@ impl<'a> Parser<'a> {
             links.push((joint, self.pipeline()));
         }
         let background = self.eat("&!") || self.eat("&|") || self.eat("&");
-        if !background && !self.at_closer() && !self.eat(";") && self.peek().is_some_and(|byte| byte != b'\n') {
+        if !background
+            && !self.at_closer()
+            && !self.eat(";")
+            && self.peek().is_some_and(|byte| byte != b'\n')
+        {
             self.fail("a separator is missing");
         }
         Chain { links, background }
@@ -211,7 +235,9 @@ impl<'a> Parser<'a> {
     fn command(&mut self) -> Command {
         self.skip_blanks();
         self.count_part();
-        let Some(form) = self.compound() else { return self.simple() };
+        let Some(form) = self.compound() else {
+            return self.simple();
+        };
         let mut redirects = Vec::new();
         while self.redirect(&mut redirects) {}
         Command { form, redirects }
@@ -220,8 +246,9 @@ impl<'a> Parser<'a> {
     fn simple(&mut self) -> Command {
         let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
         let first = self.rest();
-        let declares =
-            ["export ", "local ", "declare ", "typeset ", "readonly "].iter().any(|name| first.starts_with(name));
+        let declares = ["export ", "local ", "declare ", "typeset ", "readonly "]
+            .iter()
+            .any(|name| first.starts_with(name));
         loop {
             if self.redirect(&mut redirects) {
                 continue;
@@ -230,7 +257,9 @@ impl<'a> Parser<'a> {
                 && let Some(assignment) = self.assignment()
             {
                 assignments.push(assignment);
-            } else if self.at_word() && !(words.is_empty() && assignments.is_empty() && self.at_closer()) {
+            } else if self.at_word()
+                && !(words.is_empty() && assignments.is_empty() && self.at_closer())
+            {
                 words.push(self.word());
             } else {
                 break;
@@ -240,7 +269,10 @@ impl<'a> Parser<'a> {
             self.fail("a command is missing");
         }
         words.shrink_to_fit();
-        Command { form: Form::Simple { assignments, words }, redirects }
+        Command {
+            form: Form::Simple { assignments, words },
+            redirects,
+        }
     }
 
     fn assignment(&mut self) -> Option<Assignment> {
@@ -263,7 +295,11 @@ impl<'a> Parser<'a> {
         } else {
             Assigned::Scalar(self.word())
         };
-        Some(Assignment { name, append: append || indexed, value })
+        Some(Assignment {
+            name,
+            append: append || indexed,
+            value,
+        })
     }
 
     fn words_in_brackets(&mut self) -> Vec<super::ast::Word> {
@@ -279,7 +315,11 @@ impl<'a> Parser<'a> {
 
     fn expect(&mut self, closer: &str) {
         self.skip_blanks();
-        if !(if closer == ")" { self.eat(closer) } else { self.eat_keyword(closer) }) {
+        if !(if closer == ")" {
+            self.eat(closer)
+        } else {
+            self.eat_keyword(closer)
+        }) {
             self.fail("a closing word or bracket is missing");
         }
     }

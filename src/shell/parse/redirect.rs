@@ -6,7 +6,9 @@ use std::rc::Rc;
 use super::Parser;
 use crate::shell::ast::{Part, Redirect, Word};
 
-const OPERATORS: [&str; 13] = ["&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">! ", ">&", ">"];
+const OPERATORS: [&str; 13] = [
+    "&>>", "&>", "<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">! ", ">&", ">",
+];
 
 pub struct PendingHereDoc {
     delimiter: String,
@@ -22,7 +24,9 @@ impl Parser<'_> {
         let start = self.at;
         let descriptor = self.take_while(|byte| byte.is_ascii_digit()).parse().ok();
         let may_start = matches!(self.peek(), Some(b'<' | b'>')) || self.at == start;
-        let operator = OPERATORS.into_iter().find(|operator| may_start && !self.at_process() && self.eat(operator));
+        let operator = OPERATORS
+            .into_iter()
+            .find(|operator| may_start && !self.at_process() && self.eat(operator));
         let Some(operator) = operator else {
             self.at = start;
             return false;
@@ -52,11 +56,24 @@ impl Parser<'_> {
             "<<<" => Redirect::HereString(target),
             "<" | "<>" => Redirect::Read(target),
             "<&" => return true,
-            ">&" if spelled.starts_with(|first: char| first.is_ascii_digit() || "-$".contains(first)) => {
-                Redirect::Duplicate { descriptor: descriptor.unwrap_or(1), target }
+            ">&" if spelled
+                .starts_with(|first: char| first.is_ascii_digit() || "-$".contains(first)) =>
+            {
+                Redirect::Duplicate {
+                    descriptor: descriptor.unwrap_or(1),
+                    target,
+                }
             }
-            "&>" | "&>>" | ">&" => Redirect::Write { descriptor: None, append, target },
-            _ => Redirect::Write { descriptor: descriptor.or(Some(1)), append, target },
+            "&>" | "&>>" | ">&" => Redirect::Write {
+                descriptor: None,
+                append,
+                target,
+            },
+            _ => Redirect::Write {
+                descriptor: descriptor.or(Some(1)),
+                append,
+                target,
+            },
         });
         true
     }
@@ -66,8 +83,13 @@ impl Parser<'_> {
             let mut body = String::new();
             while self.peek().is_some() {
                 let rest = self.rest();
-                let whole = &rest[..memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |end| end + 1)];
-                let line = if pending.strip_tabs { whole.trim_start_matches('\t') } else { whole };
+                let whole = &rest
+                    [..memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |end| end + 1)];
+                let line = if pending.strip_tabs {
+                    whole.trim_start_matches('\t')
+                } else {
+                    whole
+                };
                 self.at += whole.len();
                 match line.strip_prefix(&pending.delimiter) {
                     Some("" | "\n" | "\r\n") => break,

@@ -4,12 +4,17 @@ use super::Parser;
 use crate::shell::ast::{Parameter, Part, Script, Word};
 use crate::world::text;
 
-const OPERATORS: [&str; 19] =
-    [":-", ":=", ":?", ":+", "##", "%%", "//", "^^", ",,", "-", "=", "?", "+", "#", "%", "/", "^", ",", ":"];
+const OPERATORS: [&str; 19] = [
+    ":-", ":=", ":?", ":+", "##", "%%", "//", "^^", ",,", "-", "=", "?", "+", "#", "%", "/", "^",
+    ",", ":",
+];
 const MAX_RETRIES: u8 = 4;
 
 pub fn ends_word(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>')
+    matches!(
+        byte,
+        b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>'
+    )
 }
 
 pub fn is_name_byte(byte: u8) -> bool {
@@ -52,7 +57,8 @@ impl<'a> Parser<'a> {
                 // An extended pattern, or a zsh qualifier such as `*(N)`, which only narrows the match.
                 let inside = self.take_while(|byte| !b")\n".contains(&byte));
                 self.eat(")");
-                if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '+'])) {
+                if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '+']))
+                {
                     push_text(&mut word, &format!("({inside})"), false);
                 }
             } else {
@@ -76,7 +82,11 @@ impl<'a> Parser<'a> {
                 b'"' => self.double_quoted(word),
                 b'$' => self.dollar(word, quoted),
                 b'`' => self.backticks(word, quoted),
-                _ => push_text(word, self.take_while(|byte| !ends(byte) && !b"\\'\"$`".contains(&byte)), quoted),
+                _ => push_text(
+                    word,
+                    self.take_while(|byte| !ends(byte) && !b"\\'\"$`".contains(&byte)),
+                    quoted,
+                ),
             }
             self.count_part();
         }
@@ -133,7 +143,11 @@ impl<'a> Parser<'a> {
                 }
                 b'$' => self.dollar(word, true),
                 b'`' => self.backticks(word, true),
-                _ => push_text(word, self.take_while(|byte| !b"\\$`".contains(&byte) && Some(byte) != closer), true),
+                _ => push_text(
+                    word,
+                    self.take_while(|byte| !b"\\$`".contains(&byte) && Some(byte) != closer),
+                    true,
+                ),
             }
         }
     }
@@ -158,12 +172,20 @@ impl<'a> Parser<'a> {
     fn backticks(&mut self, word: &mut Word, quoted: bool) {
         self.at += 1;
         self.count_part();
-        let Some(inside) = self.until_unescaped(b'`') else { return };
-        let mut source = inside.replace("\\`", "`").replace("\\$", "$").replace("\\\\", "\\");
+        let Some(inside) = self.until_unescaped(b'`') else {
+            return;
+        };
+        let mut source = inside
+            .replace("\\`", "`")
+            .replace("\\$", "$")
+            .replace("\\\\", "\\");
         if quoted {
             source = source.replace("\\\"", "\"");
         }
-        word.push(Part::Substitution { script: self.apart(&source, |parser| parser.whole_script()), quoted });
+        word.push(Part::Substitution {
+            script: self.apart(&source, |parser| parser.whole_script()),
+            quoted,
+        });
     }
 
     fn substitution(&mut self) -> Script {
@@ -184,7 +206,9 @@ impl<'a> Parser<'a> {
         })?;
         inside[end..].starts_with("))").then(|| {
             self.at += opener.len() + end + 2;
-            self.apart(&inside[..end], |parser| parser.nested(Parser::here_doc_text))
+            self.apart(&inside[..end], |parser| {
+                parser.nested(Parser::here_doc_text)
+            })
         })
     }
 
@@ -197,20 +221,32 @@ impl<'a> Parser<'a> {
         let parameter = match self.peek() {
             Some(b'(') => {
                 self.at += 1;
-                return word.push(Part::Substitution { script: self.substitution(), quoted });
+                return word.push(Part::Substitution {
+                    script: self.substitution(),
+                    quoted,
+                });
             }
             Some(b'\'') if !quoted => {
                 self.at += 1;
-                return push_text(word, &text::unescape(self.until_unescaped(b'\'').unwrap_or_default()), true);
+                return push_text(
+                    word,
+                    &text::unescape(self.until_unescaped(b'\'').unwrap_or_default()),
+                    true,
+                );
             }
             Some(b'"') if !quoted => return,
             Some(b'{') => self.nested(|parser| Some(parser.braced_parameter(quoted))),
-            Some(byte) if byte.is_ascii_digit() || b"@*#?$!-".contains(&byte) => Some(plain(self.take_char())),
+            Some(byte) if byte.is_ascii_digit() || b"@*#?$!-".contains(&byte) => {
+                Some(plain(self.take_char()))
+            }
             Some(byte) if is_name_byte(byte) => Some(plain(self.take_while(is_name_byte))),
             _ => None,
         };
         match parameter {
-            Some(parameter) => word.push(Part::Parameter { parameter: Box::new(parameter), quoted }),
+            Some(parameter) => word.push(Part::Parameter {
+                parameter: Box::new(parameter),
+                quoted,
+            }),
             None => push_text(word, "$", quoted),
         }
     }
@@ -223,7 +259,9 @@ impl<'a> Parser<'a> {
             self.eat(")");
         }
         self.take_while(|byte| b"=~".contains(&byte));
-        let prefix = self.peek().filter(|byte| b"#!".contains(byte) && !self.rest()[1..].starts_with('}'));
+        let prefix = self
+            .peek()
+            .filter(|byte| b"#!".contains(byte) && !self.rest()[1..].starts_with('}'));
         self.at += usize::from(prefix.is_some());
         let mut parameter = match self.peek() {
             Some(byte) if b"@*#?!-".contains(&byte) => plain(self.take_char()),
@@ -231,12 +269,23 @@ impl<'a> Parser<'a> {
         };
         parameter.prefix = prefix;
         if self.eat("[") {
-            self.parts_until(parameter.index.insert(Vec::new()), |byte| b"]}".contains(&byte), true);
+            self.parts_until(
+                parameter.index.insert(Vec::new()),
+                |byte| b"]}".contains(&byte),
+                true,
+            );
             self.eat("]");
         }
-        parameter.operator = OPERATORS.into_iter().find(|operator| self.eat(operator)).unwrap_or_default();
+        parameter.operator = OPERATORS
+            .into_iter()
+            .find(|operator| self.eat(operator))
+            .unwrap_or_default();
         let is_pattern = parameter.operator.starts_with(['#', '%', '/']);
-        self.parts_until(&mut parameter.operand, |byte| byte == b'}', quoted && !is_pattern);
+        self.parts_until(
+            &mut parameter.operand,
+            |byte| byte == b'}',
+            quoted && !is_pattern,
+        );
         if !self.eat("}") {
             self.fail("`}` is missing");
         }
@@ -245,5 +294,11 @@ impl<'a> Parser<'a> {
 }
 
 fn plain(name: &str) -> Parameter {
-    Parameter { name: name.to_owned(), prefix: None, index: None, operator: "", operand: Vec::new() }
+    Parameter {
+        name: name.to_owned(),
+        prefix: None,
+        index: None,
+        operator: "",
+        operand: Vec::new(),
+    }
 }

@@ -31,7 +31,8 @@ fn has_no_flags(index: &Path) -> std::io::Result<bool> {
         if flags & ASSUME_UNCHANGED_OR_EXTENDED != 0 || flags & NAME_LENGTH == NAME_LENGTH {
             return Ok(false);
         }
-        let padded = (ENTRY_HEADER_BYTES + usize::from(flags & NAME_LENGTH) + 1).next_multiple_of(8);
+        let padded =
+            (ENTRY_HEADER_BYTES + usize::from(flags & NAME_LENGTH) + 1).next_multiple_of(8);
         reader.seek_relative((padded - ENTRY_HEADER_BYTES) as i64)?;
     }
     Ok(true)
@@ -39,23 +40,32 @@ fn has_no_flags(index: &Path) -> std::io::Result<bool> {
 
 impl Repo {
     pub(super) fn concealed_edits(&self) -> &[Change] {
-        self.concealed.get_or_init(|| match has_no_flags(&self.git_dir().join("index")) {
-            Ok(false) => self.flagged_and_edited().unwrap_or_default(),
-            Ok(true) | Err(_) => Vec::new(),
-        })
+        self.concealed
+            .get_or_init(|| match has_no_flags(&self.git_dir().join("index")) {
+                Ok(false) => self.flagged_and_edited().unwrap_or_default(),
+                Ok(true) | Err(_) => Vec::new(),
+            })
     }
 
     fn flagged_and_edited(&self) -> Result<Vec<Change>> {
         let mut edits = Vec::new();
-        for entry in self.git.bytes(&["ls-files", "-z", "-v", "--stage"])?.split(|&byte| byte == 0) {
+        for entry in self
+            .git
+            .bytes(&["ls-files", "-z", "-v", "--stage"])?
+            .split(|&byte| byte == 0)
+        {
             let concealment = match entry.first() {
                 Some(b'S' | b's') => Concealment::SkipWorktree,
                 Some(b'h') => Concealment::AssumeUnchanged,
                 _ => continue,
             };
-            let Some(tab) = memchr::memchr(b'\t', entry) else { continue };
+            let Some(tab) = memchr::memchr(b'\t', entry) else {
+                continue;
+            };
             let file = self.root.join(OsStr::from_bytes(&entry[tab + 1..]));
-            let Ok(content) = read_regular(&file) else { continue };
+            let Ok(content) = read_regular(&file) else {
+                continue;
+            };
             let id = Oid::hash_object(ObjectType::Blob, &content)?.to_string();
             if !String::from_utf8_lossy(&entry[..tab]).contains(&id) {
                 edits.push(Change::new(&file, State::Concealed(concealment)));
@@ -67,17 +77,31 @@ impl Repo {
     /// Without its clean filter, such as git-crypt's, a file that was only touched differs from its blob. The size that
     /// the index noted is all there is to go by.
     pub fn drop_touched(&self, changes: &mut Vec<Change>) {
-        let is_edit = |change: &Change| change.state == State::Tracked { staged: false, unstaged: true };
+        let is_edit = |change: &Change| {
+            change.state
+                == State::Tracked {
+                    staged: false,
+                    unstaged: true,
+                }
+        };
         let config = || read_regular(&git_dirs(&self.root).1.join("config")).unwrap_or_default();
         if !changes.iter().any(is_edit) || !String::from_utf8_lossy(&config()).contains("[filter") {
             return;
         }
-        let Ok(listing) = self.git.text(&["ls-files", "--debug", "--", ":(exclude,attr:!filter)"]) else { return };
+        let Ok(listing) = self
+            .git
+            .text(&["ls-files", "--debug", "--", ":(exclude,attr:!filter)"])
+        else {
+            return;
+        };
         let mut name = "";
         for line in listing.lines() {
             if !line.starts_with("  ") {
                 name = line;
-            } else if let Some(size) = line.strip_prefix("  size: ").and_then(|rest| rest.split('\t').next()?.parse::<u64>().ok()) {
+            } else if let Some(size) = line
+                .strip_prefix("  size: ")
+                .and_then(|rest| rest.split('\t').next()?.parse::<u64>().ok())
+            {
                 let file = self.root.join(name);
                 if file.symlink_metadata().is_ok_and(|now| now.len() == size) {
                     changes.retain(|change| change.path != file || !is_edit(change));

@@ -21,23 +21,45 @@ pub struct Commit {
 
 impl Commit {
     pub fn title(&self) -> String {
-        format!("{:.7} {}", self.id, crate::world::text::excerpt(&self.subject, 50))
+        format!(
+            "{:.7} {}",
+            self.id,
+            crate::world::text::excerpt(&self.subject, 50)
+        )
     }
 }
 
 impl Repo {
     pub fn commit_of(&self, revision: &str) -> Option<String> {
-        self.git.text(&["rev-parse", "-q", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]).ok()
+        self.git
+            .text(&[
+                "rev-parse",
+                "-q",
+                "--verify",
+                "--end-of-options",
+                &format!("{revision}^{{commit}}"),
+            ])
+            .ok()
     }
 
     pub fn commits(&self, selection: &[&str]) -> Result<Vec<Commit>> {
-        let lines =
-            self.git.lines(&[&["log", "--max-count=500", "--format=%H %ct %s"], selection, &["--"]].concat())?;
+        let lines = self.git.lines(
+            &[
+                &["log", "--max-count=500", "--format=%H %ct %s"],
+                selection,
+                &["--"],
+            ]
+            .concat(),
+        )?;
         let parse = |line: &String| {
             let mut fields = line.splitn(3, ' ');
             let (id, seconds) = (fields.next()?.to_owned(), fields.next()?.parse().ok()?);
             let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
-            Some(Commit { id, time, subject: fields.next().unwrap_or_default().to_owned() })
+            Some(Commit {
+                id,
+                time,
+                subject: fields.next().unwrap_or_default().to_owned(),
+            })
         };
         Ok(lines.iter().filter_map(parse).collect())
     }
@@ -46,37 +68,69 @@ impl Repo {
     pub fn files_in(&self, revision: &str, bases: &[PathBuf]) -> Result<HashSet<PathBuf>> {
         let mut command = self.git.command();
         command
-            .args(["--literal-pathspecs", "ls-tree", "-rz", "--name-only", "--end-of-options", revision])
+            .args([
+                "--literal-pathspecs",
+                "ls-tree",
+                "-rz",
+                "--name-only",
+                "--end-of-options",
+                revision,
+            ])
             .args(bases);
         let listing = program::run(&mut command)?;
-        Ok(listing.split(|&byte| byte == 0).map(|name| self.root.join(OsStr::from_bytes(name))).collect())
+        Ok(listing
+            .split(|&byte| byte == 0)
+            .map(|name| self.root.join(OsStr::from_bytes(name)))
+            .collect())
     }
 
     /// The remote's default branch, where the clone knows it.
     pub fn default_branch(&self, remote: &str) -> Option<String> {
         let prefix = format!("refs/remotes/{remote}/");
-        Some(self.symbolic(&format!("{prefix}HEAD"))?.strip_prefix(&prefix)?.to_owned())
+        Some(
+            self.symbolic(&format!("{prefix}HEAD"))?
+                .strip_prefix(&prefix)?
+                .to_owned(),
+        )
     }
 
     /// The commits that only `branch` holds, once the branches in `doomed` are gone.
     pub fn only_on(&self, branch: &str, doomed: &[String]) -> Result<Vec<Commit>> {
-        let Some(tip) = self.commit_of(&format!("refs/heads/{branch}")) else { return Ok(Vec::new()) };
-        let excluded: Vec<_> = doomed.iter().map(|name| format!("--exclude={name}")).collect();
+        let Some(tip) = self.commit_of(&format!("refs/heads/{branch}")) else {
+            return Ok(Vec::new());
+        };
+        let excluded: Vec<_> = doomed
+            .iter()
+            .map(|name| format!("--exclude={name}"))
+            .collect();
         let mut selection = vec![tip.as_str(), "--no-merges", "--not"];
-        selection.extend(excluded.iter().map(String::as_str).chain(["--branches", "--remotes", "--tags"]));
+        selection.extend(excluded.iter().map(String::as_str).chain([
+            "--branches",
+            "--remotes",
+            "--tags",
+        ]));
         let commits = self.commits(&selection)?;
         let mut trunks = self.remote_trunks()?;
-        let local =
-            ["main", "master", "develop"].into_iter().filter(|name| !doomed.iter().any(|doomed| doomed == name));
+        let local = ["main", "master", "develop"]
+            .into_iter()
+            .filter(|name| !doomed.iter().any(|doomed| doomed == name));
         trunks.extend(local.map(|name| format!("refs/heads/{name}")));
-        let current =
-            self.symbolic("HEAD").filter(|name| !doomed.iter().any(|gone| *name == format!("refs/heads/{gone}")));
+        let current = self.symbolic("HEAD").filter(|name| {
+            !doomed
+                .iter()
+                .any(|gone| *name == format!("refs/heads/{gone}"))
+        });
         trunks.extend(current);
-        Ok(if commits.is_empty() || self.was_absorbed(&tip, &trunks)? { Vec::new() } else { commits })
+        Ok(if commits.is_empty() || self.was_absorbed(&tip, &trunks)? {
+            Vec::new()
+        } else {
+            commits
+        })
     }
 
     pub fn remote_trunks(&self) -> Result<Vec<String>> {
-        let names = ["HEAD", "main", "master", "develop"].map(|name| format!("refs/remotes/*/{name}"));
+        let names =
+            ["HEAD", "main", "master", "develop"].map(|name| format!("refs/remotes/*/{name}"));
         let mut arguments = vec!["for-each-ref", "--format=%(refname)"];
         arguments.extend(names.iter().map(String::as_str));
         self.git.lines(&arguments)
@@ -86,20 +140,42 @@ impl Repo {
     pub fn was_absorbed(&self, tip: &str, trunks: &[String]) -> Result<bool> {
         const PATCH: [&str; 3] = ["-p", "--no-ext-diff", "--no-textconv"];
         let patch_ids = |arguments: &[&str]| {
-            let patches = self.git.bytes(&[arguments, &PATCH, &["-U0", "--no-color", "--"]].concat())?;
+            let patches = self
+                .git
+                .bytes(&[arguments, &PATCH, &["-U0", "--no-color", "--"]].concat())?;
             let ids = self.git.fed(&["patch-id", "--stable"], &patches)?;
             let ids = String::from_utf8_lossy(&ids);
-            anyhow::Ok(ids.lines().filter_map(|line| Some(line.split(' ').next()?.to_owned())).collect::<Vec<_>>())
+            anyhow::Ok(
+                ids.lines()
+                    .filter_map(|line| Some(line.split(' ').next()?.to_owned()))
+                    .collect::<Vec<_>>(),
+            )
         };
-        let mut tips: Vec<_> = trunks.iter().filter_map(|trunk| self.commit_of(trunk)).collect();
+        let mut tips: Vec<_> = trunks
+            .iter()
+            .filter_map(|trunk| self.commit_of(trunk))
+            .collect();
         tips.sort();
         tips.dedup();
         for trunk in &tips {
-            let Ok(base) = self.git.text(&["merge-base", trunk, tip]) else { continue };
-            let log =
-                |end: &str| patch_ids(&["log", "--format=commit %H", MAX_SQUASH_SEARCH, &format!("{base}..{end}")]);
-            let landed = if base == *trunk { continue } else { log(trunk)? };
-            let all_landed = |ids: Vec<String>| !ids.is_empty() && ids.iter().all(|id| landed.contains(id));
+            let Ok(base) = self.git.text(&["merge-base", trunk, tip]) else {
+                continue;
+            };
+            let log = |end: &str| {
+                patch_ids(&[
+                    "log",
+                    "--format=commit %H",
+                    MAX_SQUASH_SEARCH,
+                    &format!("{base}..{end}"),
+                ])
+            };
+            let landed = if base == *trunk {
+                continue;
+            } else {
+                log(trunk)?
+            };
+            let all_landed =
+                |ids: Vec<String>| !ids.is_empty() && ids.iter().all(|id| landed.contains(id));
             if all_landed(patch_ids(&["diff-tree", &base, tip])?) || all_landed(log(tip)?) {
                 return Ok(true);
             }
@@ -108,40 +184,96 @@ impl Repo {
     }
 
     /// Whether any branch, stash or detached commit is on no remote.
-pub fn has_unshared_history(&self) -> Result<bool> {
-    Ok(!self.git.text(&["rev-list", "--max-count=1", "--exclude=refs/tags/*", "--all", "--not", "--remotes"])?.is_empty())
-}
-
-/// Which of `files` git has by now, each given with the id of its content: staged, committed or stashed.
-pub fn holds(&self, files: &[(PathBuf, String)]) -> Result<Vec<bool>> {
-    const PLACES: [&str; 5] = [":0", "HEAD", "HEAD@{1}", "refs/stash", "refs/stash^3"];
-    let known: Vec<_> = PLACES.into_iter().filter(|place| *place == ":0" || self.commit_of(place).is_some()).collect();
-    let mut questions = String::new();
-    for (file, _) in files {
-        let relative = file.strip_prefix(&self.root).unwrap_or(file).to_string_lossy().replace('\n', " ");
-        questions.extend(known.iter().map(|place| format!("{place}:{relative}\n")));
+    pub fn has_unshared_history(&self) -> Result<bool> {
+        Ok(!self
+            .git
+            .text(&[
+                "rev-list",
+                "--max-count=1",
+                "--exclude=refs/tags/*",
+                "--all",
+                "--not",
+                "--remotes",
+            ])?
+            .is_empty())
     }
-    let answers = self.git.fed(&["cat-file", "--batch-check=%(objectname)"], questions.as_bytes())?;
-    let ids: HashSet<_> = answers.split(|&byte| byte == b'\n').collect();
-    Ok(files.iter().map(|(_, id)| ids.contains(id.as_bytes())).collect())
-}
 
-pub fn stash_count(&self) -> Result<usize> {
-        Ok(self.git.lines(&["rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--"])?.len())
+    /// Which of `files` git has by now, each given with the id of its content: staged, committed or stashed.
+    pub fn holds(&self, files: &[(PathBuf, String)]) -> Result<Vec<bool>> {
+        const PLACES: [&str; 5] = [":0", "HEAD", "HEAD@{1}", "refs/stash", "refs/stash^3"];
+        let known: Vec<_> = PLACES
+            .into_iter()
+            .filter(|place| *place == ":0" || self.commit_of(place).is_some())
+            .collect();
+        let mut questions = String::new();
+        for (file, _) in files {
+            let relative = file
+                .strip_prefix(&self.root)
+                .unwrap_or(file)
+                .to_string_lossy()
+                .replace('\n', " ");
+            questions.extend(known.iter().map(|place| format!("{place}:{relative}\n")));
+        }
+        let answers = self.git.fed(
+            &["cat-file", "--batch-check=%(objectname)"],
+            questions.as_bytes(),
+        )?;
+        let ids: HashSet<_> = answers.split(|&byte| byte == b'\n').collect();
+        Ok(files
+            .iter()
+            .map(|(_, id)| ids.contains(id.as_bytes()))
+            .collect())
+    }
+
+    pub fn stash_count(&self) -> Result<usize> {
+        Ok(self
+            .git
+            .lines(&[
+                "rev-list",
+                "--walk-reflogs",
+                "--ignore-missing",
+                "refs/stash",
+                "--",
+            ])?
+            .len())
     }
 
     pub fn stashed_files(&self, position: usize) -> Result<Vec<String>> {
         let stash = format!("stash@{{{position}}}");
-        self.git.lines(&["diff-tree", "-r", "--name-only", &format!("{stash}^1"), &stash])
+        self.git.lines(&[
+            "diff-tree",
+            "-r",
+            "--name-only",
+            &format!("{stash}^1"),
+            &stash,
+        ])
     }
 
     /// Whether every line that the stash adds or removes is already so in the working tree.
     pub fn stash_is_applied(&self, position: usize) -> Result<bool> {
         let stash = format!("stash@{{{position}}}");
-        let mut patch = self.git.bytes(&["diff-tree", "-p", "--binary", "-U1", &format!("{stash}^1"), &stash])?;
+        let mut patch = self.git.bytes(&[
+            "diff-tree",
+            "-p",
+            "--binary",
+            "-U1",
+            &format!("{stash}^1"),
+            &stash,
+        ])?;
         patch.extend(
-            self.git.bytes(&["diff-tree", "-p", "--binary", "--root", &format!("{stash}^3")]).unwrap_or_default(),
+            self.git
+                .bytes(&[
+                    "diff-tree",
+                    "-p",
+                    "--binary",
+                    "--root",
+                    &format!("{stash}^3"),
+                ])
+                .unwrap_or_default(),
         );
-        Ok(self.git.fed(&["apply", "--reverse", "--check"], &patch).is_ok())
+        Ok(self
+            .git
+            .fed(&["apply", "--reverse", "--check"], &patch)
+            .is_ok())
     }
 }

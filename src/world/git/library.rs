@@ -12,14 +12,19 @@ use super::{Change, Depth, State, git_dirs};
 const MAX_INDEX_BYTES: u64 = 400_000;
 
 pub fn has_large_index(root: &Path) -> bool {
-    git_dirs(root).0.join("index").metadata().is_ok_and(|index| index.len() > MAX_INDEX_BYTES)
+    git_dirs(root)
+        .0
+        .join("index")
+        .metadata()
+        .is_ok_and(|index| index.len() > MAX_INDEX_BYTES)
 }
 
 /// `None` where libgit2 cannot open the repository, or would misread it.
 pub fn open(root: &Path) -> Option<Repository> {
     let (own, common) = git_dirs(root);
-    let is_unusual =
-        own.join("info/sparse-checkout").exists() || common.join("lfs").exists() || common.join("reftable").exists();
+    let is_unusual = own.join("info/sparse-checkout").exists()
+        || common.join("lfs").exists()
+        || common.join("reftable").exists();
     if is_unusual {
         return None;
     }
@@ -44,13 +49,16 @@ pub fn status(repo: &Repository, path: &Path, depth: Depth) -> Result<Vec<Change
         .include_ignored(depth == Depth::Ignored)
         .exclude_submodules(true);
     // libgit2 lists nothing for a path inside an ignored directory, so ask about the directory.
-    let ignored_above =
-        path.ancestors().skip(1).filter(|dir| *dir != Path::new("") && repo.is_path_ignored(dir) == Ok(true));
+    let ignored_above = path
+        .ancestors()
+        .skip(1)
+        .filter(|dir| *dir != Path::new("") && repo.is_path_ignored(dir) == Ok(true));
     let path = ignored_above.last().unwrap_or(path);
     if path != Path::new("") {
         options.disable_pathspec_match(true).pathspec(path)?;
     }
-    let staged = Status::INDEX_NEW | Status::INDEX_MODIFIED | Status::INDEX_TYPECHANGE | Status::CONFLICTED;
+    let staged =
+        Status::INDEX_NEW | Status::INDEX_MODIFIED | Status::INDEX_TYPECHANGE | Status::CONFLICTED;
     let unstaged = Status::WT_MODIFIED | Status::WT_TYPECHANGE | Status::CONFLICTED;
     let statuses = repo.statuses(Some(&mut options))?;
     let changes = statuses.iter().filter_map(|entry| {
@@ -67,10 +75,17 @@ pub fn status(repo: &Repository, path: &Path, depth: Depth) -> Result<Vec<Change
 }
 
 /// A file's state by the last commit alone, or `None` if that holds the same bytes.
-pub fn state_by_commit(repo: &Repository, path: &Path, content: &[u8]) -> Result<Option<State>, Error> {
+pub fn state_by_commit(
+    repo: &Repository,
+    path: &Path,
+    content: &[u8],
+) -> Result<Option<State>, Error> {
     Ok(match repo.head()?.peel_to_tree()?.get_path(path) {
         Ok(committed) if committed.id() == Oid::hash_object(ObjectType::Blob, content)? => None,
-        Ok(_) => Some(State::Tracked { staged: false, unstaged: true }),
+        Ok(_) => Some(State::Tracked {
+            staged: false,
+            unstaged: true,
+        }),
         Err(_) if repo.is_path_ignored(path)? => Some(State::Ignored),
         Err(_) => Some(State::Untracked),
     })
@@ -83,9 +98,16 @@ pub fn committed(repo: &Repository, path: &Path) -> Option<Vec<u8>> {
 
 pub fn tracked(repo: &Repository, path: &Path) -> Result<Vec<PathBuf>, Error> {
     let index = repo.index()?;
-    Ok(index.iter().map(|entry| path_of(&entry.path).to_owned()).filter(|file| file.starts_with(path)).collect())
+    Ok(index
+        .iter()
+        .map(|entry| path_of(&entry.path).to_owned())
+        .filter(|file| file.starts_with(path))
+        .collect())
 }
 
 pub fn symbolic(repo: &Repository, name: &str) -> Option<String> {
-    Some(String::from_utf8_lossy(repo.find_reference(name).ok()?.symbolic_target_bytes()?).into_owned())
+    Some(
+        String::from_utf8_lossy(repo.find_reference(name).ok()?.symbolic_target_bytes()?)
+            .into_owned(),
+    )
 }

@@ -33,9 +33,9 @@ pub enum State {
         unstaged: bool,
     },
     /// Edited, though `git status` does not say so, and no stash or commit would save it.
-Concealed(Concealment),
-Untracked,
-Ignored,
+    Concealed(Concealment),
+    Untracked,
+    Ignored,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,7 +53,10 @@ pub struct Change {
 
 impl Change {
     pub fn new(path: &Path, state: State) -> Self {
-        Self { path: path.components().collect(), state }
+        Self {
+            path: path.components().collect(),
+            state,
+        }
     }
 }
 
@@ -110,7 +113,7 @@ impl Repo {
             focus: RefCell::default(),
             listing: RefCell::default(),
             queries: Cell::default(),
-concealed: OnceCell::new(),
+            concealed: OnceCell::new(),
         }
     }
 
@@ -119,7 +122,12 @@ concealed: OnceCell::new(),
         library: impl FnOnce(&git2::Repository) -> Result<T, git2::Error>,
         program: impl FnOnce(&Git) -> Result<T>,
     ) -> Result<T> {
-        match self.library.get_or_init(|| library::open(&self.root)).as_ref().map(library) {
+        match self
+            .library
+            .get_or_init(|| library::open(&self.root))
+            .as_ref()
+            .map(library)
+        {
             Some(Ok(answer)) => Ok(answer),
             _ => program(&self.git),
         }
@@ -131,7 +139,10 @@ concealed: OnceCell::new(),
         library: impl FnOnce(&git2::Repository) -> Result<T, git2::Error>,
         program: impl FnOnce(&Git) -> Result<T>,
     ) -> Result<T> {
-        match self.has_large_index.get_or_init(|| library::has_large_index(&self.root)) {
+        match self
+            .has_large_index
+            .get_or_init(|| library::has_large_index(&self.root))
+        {
             true => program(&self.git),
             false => self.ask(library, program),
         }
@@ -150,58 +161,99 @@ concealed: OnceCell::new(),
     pub fn status(&self, path: &Path, depth: Depth) -> Result<Vec<Change>> {
         let fetch = |path: &Path| {
             let relative = self.relative(path);
-            let mut changes =
-                self.ask_index(|repo| library::status(repo, relative, depth), |git| git.status(relative, depth))?;
+            let mut changes = self.ask_index(
+                |repo| library::status(repo, relative, depth),
+                |git| git.status(relative, depth),
+            )?;
             for change in &mut changes {
                 change.path = self.root.join(&change.path);
             }
-            changes.extend(self.concealed_edits().iter().filter(|change| change.path.starts_with(path)).cloned());
-changes.sort_by(|a, b| a.path.cmp(&b.path));
+            changes.extend(
+                self.concealed_edits()
+                    .iter()
+                    .filter(|change| change.path.starts_with(path))
+                    .cloned(),
+            );
+            changes.sort_by(|a, b| a.path.cmp(&b.path));
             anyhow::Ok(changes)
         };
         let mut listing = self.listing.borrow_mut();
-        if listing.as_ref().is_none_or(|known| known.depth < depth || !path.starts_with(&known.dir)) {
+        if listing
+            .as_ref()
+            .is_none_or(|known| known.depth < depth || !path.starts_with(&known.dir))
+        {
             self.queries.set(self.queries.get().saturating_add(1));
-            let dir = match self.focus.borrow().clone().filter(|dir| path.starts_with(dir)) {
+            let dir = match self
+                .focus
+                .borrow()
+                .clone()
+                .filter(|dir| path.starts_with(dir))
+            {
                 _ if path == self.root || self.queries.get() > PATH_QUERIES => self.root.clone(),
                 Some(dir) => dir,
                 None => return Ok(select(&fetch(path)?, path, depth)),
             };
-            *listing = Some(Listing { changes: fetch(&dir)?, dir, depth });
+            *listing = Some(Listing {
+                changes: fetch(&dir)?,
+                dir,
+                depth,
+            });
         }
-        Ok(listing.as_ref().map(|listing| select(&listing.changes, path, depth)).unwrap_or_default())
+        Ok(listing
+            .as_ref()
+            .map(|listing| select(&listing.changes, path, depth))
+            .unwrap_or_default())
     }
 
     /// One file's status without reading the index, where that is possible. A file that only a filter makes differ
     /// from its commit counts as changed.
     pub fn glance_at(&self, file: &Path) -> Option<Vec<Change>> {
-        file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_HASHED_BYTES)?;
-        let repo = self.library.get_or_init(|| library::open(&self.root)).as_ref()?;
-        let state = library::state_by_commit(repo, self.relative(file), &read_regular(file).ok()?).ok()?;
-        Some(state.map(|state| Change::new(file, state)).into_iter().collect())
+        file.symlink_metadata()
+            .ok()
+            .filter(|found| found.is_file() && found.len() <= MAX_HASHED_BYTES)?;
+        let repo = self
+            .library
+            .get_or_init(|| library::open(&self.root))
+            .as_ref()?;
+        let state =
+            library::state_by_commit(repo, self.relative(file), &read_regular(file).ok()?).ok()?;
+        Some(
+            state
+                .map(|state| Change::new(file, state))
+                .into_iter()
+                .collect(),
+        )
     }
 
     pub fn is_ignored(&self, path: &Path) -> Result<bool> {
         let relative = self.relative(path);
-        self.ask(|repo| repo.is_path_ignored(relative), |git| git.is_ignored(relative))
+        self.ask(
+            |repo| repo.is_path_ignored(relative),
+            |git| git.is_ignored(relative),
+        )
     }
 
     /// The files in the index at and below `path`.
     pub fn tracked(&self, path: &Path) -> Result<Vec<PathBuf>> {
         let relative = self.relative(path);
-        let files = self.ask_index(|repo| library::tracked(repo, relative), |git| git.tracked(relative))?;
+        let files = self.ask_index(
+            |repo| library::tracked(repo, relative),
+            |git| git.tracked(relative),
+        )?;
         Ok(files.into_iter().map(|file| self.root.join(file)).collect())
     }
 
     pub fn config(&self, key: &str) -> Option<String> {
         let program = |git: &Git| Ok(git.text(&["config", "--get", key]).ok());
-        self.ask(|repo| Ok(repo.config()?.get_string(key).ok()), program).ok()?
+        self.ask(|repo| Ok(repo.config()?.get_string(key).ok()), program)
+            .ok()?
     }
 
     /// The full name that a symbolic reference such as `HEAD` points at.
     pub fn symbolic(&self, name: &str) -> Option<String> {
         let program = |git: &Git| Ok(git.text(&["symbolic-ref", "-q", name]).ok());
-        self.ask(|repo| Ok(library::symbolic(repo, name)), program).ok()?
+        self.ask(|repo| Ok(library::symbolic(repo, name)), program)
+            .ok()?
     }
 
     pub fn git_dir(&self) -> PathBuf {
@@ -210,30 +262,50 @@ changes.sort_by(|a, b| a.path.cmp(&b.path));
 
     pub fn is_merging(&self) -> bool {
         let own = self.git_dir();
-        ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"].iter().any(|head| own.join(head).exists())
+        ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"]
+            .iter()
+            .any(|head| own.join(head).exists())
     }
 
     pub fn submodules(&self) -> Vec<PathBuf> {
         let listing = read_regular(&self.root.join(".gitmodules")).unwrap_or_default();
         let listing = String::from_utf8_lossy(&listing);
-        let paths = listing.lines().filter_map(super::documents::setting).filter(|(key, _)| *key == "path");
+        let paths = listing
+            .lines()
+            .filter_map(super::documents::setting)
+            .filter(|(key, _)| *key == "path");
         let dirs = paths.map(|(_, path)| dirs::real(&self.root.join(path)));
-        dirs.filter(|dir| dir.starts_with(&self.root) && *dir != self.root).collect()
+        dirs.filter(|dir| dir.starts_with(&self.root) && *dir != self.root)
+            .collect()
     }
 }
 
 /// The part of a sorted status that concerns `path`.
 fn select(changes: &[Change], path: &Path, depth: Depth) -> Vec<Change> {
     let start = changes.partition_point(|change| change.path.as_path() < path);
-    let above = changes[..start].last().filter(|above| path.starts_with(&above.path));
-    let below = changes[start..].iter().take_while(|change| change.path.starts_with(path)).cloned();
+    let above = changes[..start]
+        .last()
+        .filter(|above| path.starts_with(&above.path));
+    let below = changes[start..]
+        .iter()
+        .take_while(|change| change.path.starts_with(path))
+        .cloned();
     let wanted = |change: &Change| depth.lists(change.state);
-    above.map(|above| Change::new(path, above.state)).into_iter().chain(below).filter(wanted).collect()
+    above
+        .map(|above| Change::new(path, above.state))
+        .into_iter()
+        .chain(below)
+        .filter(wanted)
+        .collect()
 }
 
 fn pointer(file: &Path) -> Option<PathBuf> {
     let text = String::from_utf8(read_regular(file).ok()?).ok()?;
-    Some(dirs::real(&file.parent()?.join(text.trim().trim_start_matches("gitdir: "))))
+    Some(dirs::real(
+        &file
+            .parent()?
+            .join(text.trim().trim_start_matches("gitdir: ")),
+    ))
 }
 
 /// The git directory of a work tree, and the one that it shares with the others.
@@ -245,10 +317,16 @@ fn git_dirs(root: &Path) -> (PathBuf, PathBuf) {
 
 pub(super) fn other_work_trees(root: &Path) -> Vec<PathBuf> {
     let (_, common) = git_dirs(root);
-    let linked = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
-    let dot_gits = linked.filter_map(|entry| pointer(&entry.path().join("gitdir"))).chain([common]);
-    let trees =
-        dot_gits.filter(|dot_git| dot_git.ends_with(".git")).filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
+    let linked = fs::read_dir(common.join("worktrees"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let dot_gits = linked
+        .filter_map(|entry| pointer(&entry.path().join("gitdir")))
+        .chain([common]);
+    let trees = dot_gits
+        .filter(|dot_git| dot_git.ends_with(".git"))
+        .filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
     trees.filter(|tree| tree != root).collect()
 }
 
@@ -256,7 +334,13 @@ impl World {
     /// The repository whose work tree holds `path`.
     pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {
         let root = dirs::work_tree(path)?;
-        Some(self.repos.borrow_mut().entry(root.to_owned()).or_insert_with(|| Rc::new(Repo::new(root))).clone())
+        Some(
+            self.repos
+                .borrow_mut()
+                .entry(root.to_owned())
+                .or_insert_with(|| Rc::new(Repo::new(root)))
+                .clone(),
+        )
     }
 
     /// A file of the project as the last commit has it.
@@ -264,15 +348,24 @@ impl World {
         self.project_root_of(path)?;
         let repo = self.repo_at(path)?;
         let relative = repo.relative(path);
-        let library = |library: &git2::Repository| Ok(library::committed(library, relative).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()));
-        repo.ask(library, |git| Ok(git.text(&["cat-file", "blob", &format!("HEAD:{}", relative.display())]).ok())).ok()?
+        let library = |library: &git2::Repository| {
+            Ok(library::committed(library, relative)
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        };
+        repo.ask(library, |git| {
+            Ok(git
+                .text(&["cat-file", "blob", &format!("HEAD:{}", relative.display())])
+                .ok())
+        })
+        .ok()?
     }
 
     /// Whether git tracks the file, or would on `git add`.
     pub fn would_be_tracked(&self, path: &Path) -> bool {
         self.repo_at(path).is_some_and(|repo| {
             !path.starts_with(repo.root.join(".git"))
-                && (!self.or_report(repo.is_ignored(path)) || !self.or_report(repo.tracked(path)).is_empty())
+                && (!self.or_report(repo.is_ignored(path))
+                    || !self.or_report(repo.tracked(path)).is_empty())
         })
     }
 }

@@ -12,25 +12,40 @@ pub struct Pathspec {
 
 impl Pathspec {
     pub fn everything_in(dir: &Path) -> Self {
-        Self { include: vec![dir.to_owned()], exclude: Vec::new() }
+        Self {
+            include: vec![dir.to_owned()],
+            exclude: Vec::new(),
+        }
     }
 
     /// With no positive pattern, all of `cwd` is meant.
-    pub fn parse<'a>(world: &World, root: &Path, cwd: &Path, specs: impl IntoIterator<Item = &'a str>) -> Self {
+    pub fn parse<'a>(
+        world: &World,
+        root: &Path,
+        cwd: &Path,
+        specs: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         let (mut include, mut exclude) = (Vec::new(), Vec::new());
         for spec in specs {
             let (magic, path) = match spec.strip_prefix(':') {
                 Some(long) if long.starts_with('(') => long.split_once(')').unwrap_or((long, "")),
-                Some(short) => short.split_at(short.find(|c| !"/!^".contains(c)).unwrap_or(short.len())),
+                Some(short) => {
+                    short.split_at(short.find(|c| !"/!^".contains(c)).unwrap_or(short.len()))
+                }
                 None => ("", spec),
             };
-            let base = if magic.contains('/') || magic.contains("top") { root } else { cwd };
+            let base = if magic.contains('/') || magic.contains("top") {
+                root
+            } else {
+                cwd
+            };
             let is_excluded = magic.contains(['!', '^']) || magic.contains("exclude");
-            if is_excluded { &mut exclude } else { &mut include }.push(world.resolve(
-                base,
-                &text::to_path(path),
-                false,
-            ));
+            if is_excluded {
+                &mut exclude
+            } else {
+                &mut include
+            }
+            .push(world.resolve(base, &text::to_path(path), false));
         }
         if include.is_empty() {
             include.push(cwd.to_owned());
@@ -51,7 +66,10 @@ impl Pathspec {
     pub fn bases(&self) -> Vec<PathBuf> {
         let literal = |spec: &PathBuf| match spec.symlink_metadata() {
             Ok(_) => spec.clone(),
-            Err(_) => spec.iter().take_while(|name| !pattern::has_wildcard(&name.to_string_lossy())).collect(),
+            Err(_) => spec
+                .iter()
+                .take_while(|name| !pattern::has_wildcard(&name.to_string_lossy()))
+                .collect(),
         };
         let mut bases: Vec<PathBuf> = self.include.iter().map(literal).collect();
         bases.sort();

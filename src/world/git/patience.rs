@@ -36,8 +36,12 @@ pub fn wait_for(start: impl FnOnce() -> std::io::Result<Child>) -> Result<Output
     if !IS_BOUNDED.load(Relaxed) {
         return Ok(anyhow::Context::context(start(), "cannot run git")?.wait_with_output()?);
     }
-    let Some(left) = MAX_WAIT.checked_sub(waited()) else { return fail(STALLED) };
-    let Ok(child) = start() else { return fail("cannot run git") };
+    let Some(left) = MAX_WAIT.checked_sub(waited()) else {
+        return fail(STALLED);
+    };
+    let Ok(child) = start() else {
+        return fail("cannot run git");
+    };
     let (id, started, (sender, receiver)) = (child.id(), Instant::now(), mpsc::channel());
     std::thread::spawn(move || sender.send(child.wait_with_output()));
     let answer = receiver.recv_timeout(left);

@@ -8,8 +8,14 @@ use super::pathspec::Pathspec;
 use super::{Change, Depth, Repo, State};
 use crate::world::{Alternatives, Entry, World};
 
-const STAGED: State = State::Tracked { staged: true, unstaged: false };
-const UNSTAGED: State = State::Tracked { staged: false, unstaged: true };
+const STAGED: State = State::Tracked {
+    staged: true,
+    unstaged: false,
+};
+const UNSTAGED: State = State::Tracked {
+    staged: false,
+    unstaged: true,
+};
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -30,10 +36,17 @@ pub enum Step {
 impl Step {
     /// The steps that both runs start with, and then the choice between the rest.
     pub(in crate::world) fn join(left: &[Rc<Step>], right: &[Rc<Step>]) -> Vec<Rc<Step>> {
-        let shared = left.iter().zip(right).take_while(|(left, right)| Rc::ptr_eq(left, right)).count();
+        let shared = left
+            .iter()
+            .zip(right)
+            .take_while(|(left, right)| Rc::ptr_eq(left, right))
+            .count();
         let mut joined = left[..shared].to_vec();
         if shared < left.len().max(right.len()) {
-            joined.push(Rc::new(Step::Either([left[shared..].to_vec(), right[shared..].to_vec()])));
+            joined.push(Rc::new(Step::Either([
+                left[shared..].to_vec(),
+                right[shared..].to_vec(),
+            ])));
         }
         joined
     }
@@ -41,7 +54,11 @@ impl Step {
     fn depth(&self) -> Depth {
         match self {
             Step::Stage(_, depth) | Step::Stash(_, depth) => *depth,
-            Step::Either(sides) => sides.iter().flatten().map(|step| step.depth()).fold(Depth::Tracked, Depth::max),
+            Step::Either(sides) => sides
+                .iter()
+                .flatten()
+                .map(|step| step.depth())
+                .fold(Depth::Tracked, Depth::max),
             _ => Depth::Tracked,
         }
     }
@@ -49,14 +66,19 @@ impl Step {
     fn keeps(&self, branch: &str) -> bool {
         match self {
             Step::Keep(kept) => kept == branch || kept == "*",
-            Step::Either(sides) => sides.iter().all(|side| side.iter().any(|step| step.keeps(branch))),
+            Step::Either(sides) => sides
+                .iter()
+                .all(|side| side.iter().any(|step| step.keeps(branch))),
             _ => false,
         }
     }
 }
 
 /// The branch that `steps` switch to; `None` stands for the one that is really checked out.
-fn branch_after(steps: &[Rc<Step>], mut branch: Alternatives<Option<String>>) -> Alternatives<Option<String>> {
+fn branch_after(
+    steps: &[Rc<Step>],
+    mut branch: Alternatives<Option<String>>,
+) -> Alternatives<Option<String>> {
     for step in steps {
         match &**step {
             Step::Switch(name) => branch = Some(name.clone()).into(),
@@ -81,7 +103,9 @@ pub struct Stash {
 }
 
 fn is_within(change: &Change, paths: &Pathspec, depth: Depth) -> bool {
-    !matches!(change.state, State::Concealed(_)) && depth.lists(change.state) && paths.contains(&change.path)
+    !matches!(change.state, State::Concealed(_))
+        && depth.lists(change.state)
+        && paths.contains(&change.path)
 }
 
 #[derive(Clone)]
@@ -97,7 +121,13 @@ impl Replay<'_> {
     fn stashes(&mut self) -> &mut Vec<Stash> {
         self.stashes.get_or_insert_with(|| {
             let count = self.world.or_report(self.repo.stash_count());
-            (0..count).map(|position| Stash { real: Some(position), applied: false, changes: Vec::new() }).collect()
+            (0..count)
+                .map(|position| Stash {
+                    real: Some(position),
+                    applied: false,
+                    changes: Vec::new(),
+                })
+                .collect()
         })
     }
 
@@ -115,7 +145,9 @@ impl Replay<'_> {
                 Step::Stage(paths, depth) => self.mark(paths, *depth, STAGED),
                 Step::Unstage(paths) => self.mark(paths, Depth::Tracked, UNSTAGED),
                 Step::Commit => self.changes.retain(|change| change.state != STAGED),
-                Step::Discard(paths) => self.changes.retain(|change| !is_within(change, paths, Depth::Tracked)),
+                Step::Discard(paths) => self
+                    .changes
+                    .retain(|change| !is_within(change, paths, Depth::Tracked)),
                 Step::Stash(paths, depth) => self.stash(paths, *depth),
                 Step::ApplyStash(position) => self.apply_stash(*position),
                 Step::DropStash(position) => {
@@ -135,20 +167,33 @@ impl Replay<'_> {
     }
 
     fn stash(&mut self, paths: &Pathspec, depth: Depth) {
-        let changes: Vec<_> = self.changes.extract_if(.., |change| is_within(change, paths, depth)).collect();
+        let changes: Vec<_> = self
+            .changes
+            .extract_if(.., |change| is_within(change, paths, depth))
+            .collect();
         if !changes.is_empty() {
-            self.stashes().insert(0, Stash { real: None, applied: false, changes });
+            self.stashes().insert(
+                0,
+                Stash {
+                    real: None,
+                    applied: false,
+                    changes,
+                },
+            );
         }
     }
 
     fn apply_stash(&mut self, position: usize) {
-        let Some(stash) = self.stashes().get_mut(position) else { return };
+        let Some(stash) = self.stashes().get_mut(position) else {
+            return;
+        };
         stash.applied = true;
         let stash = stash.clone();
         self.changes.extend(stash.changes);
         if let Some(real) = stash.real {
             for file in self.world.or_report(self.repo.stashed_files(real)) {
-                self.changes.push(Change::new(&self.repo.root.join(file), UNSTAGED));
+                self.changes
+                    .push(Change::new(&self.repo.root.join(file), UNSTAGED));
             }
         }
     }
@@ -156,7 +201,12 @@ impl Replay<'_> {
     /// A file that is in a different state on each side is listed in both.
     fn join(&mut self, mut other: Self) {
         let known: HashSet<_> = self.changes.iter().cloned().collect();
-        self.changes.extend(other.changes.drain(..).filter(|change| !known.contains(change)));
+        self.changes.extend(
+            other
+                .changes
+                .drain(..)
+                .filter(|change| !known.contains(change)),
+        );
         if self.stashes.is_none() && other.stashes.is_none() {
             return;
         }
@@ -171,18 +221,37 @@ impl Replay<'_> {
 
 impl World {
     pub fn record(&self, repo: &Repo, step: Step) {
-        self.change(|overlay| overlay.git.entry(repo.root.clone()).or_default().push(Rc::new(step)));
+        self.change(|overlay| {
+            overlay
+                .git
+                .entry(repo.root.clone())
+                .or_default()
+                .push(Rc::new(step))
+        });
     }
 
     fn steps(&self, repo: &Repo) -> Vec<Rc<Step>> {
-        self.checkpoint().git.get(&repo.root).cloned().unwrap_or_default()
+        self.checkpoint()
+            .git
+            .get(&repo.root)
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// Every branch that may be checked out by now.
     pub fn current_branches(&self, repo: &Repo) -> Vec<String> {
-        let checked_out = || Some(repo.symbolic("HEAD")?.strip_prefix("refs/heads/")?.to_owned());
+        let checked_out = || {
+            Some(
+                repo.symbolic("HEAD")?
+                    .strip_prefix("refs/heads/")?
+                    .to_owned(),
+            )
+        };
         let switched = branch_after(&self.steps(repo), None.into());
-        switched.iter().filter_map(|branch| branch.clone().or_else(checked_out)).collect()
+        switched
+            .iter()
+            .filter_map(|branch| branch.clone().or_else(checked_out))
+            .collect()
     }
 
     pub fn current_branch(&self, repo: &Repo) -> Option<String> {
@@ -201,22 +270,38 @@ impl World {
     }
 
     pub fn changes_in(&self, repo: &Repo, paths: &Pathspec, depth: Depth) -> Vec<Change> {
-        let bases = paths.bases().into_iter().filter(|base| base.starts_with(&repo.root));
-        bases.flat_map(|base| self.changes(repo, &base, depth)).filter(|change| paths.contains(&change.path)).collect()
+        let bases = paths
+            .bases()
+            .into_iter()
+            .filter(|base| base.starts_with(&repo.root));
+        bases
+            .flat_map(|base| self.changes(repo, &base, depth))
+            .filter(|change| paths.contains(&change.path))
+            .collect()
     }
 
     /// The stash list, newest first, after the call's earlier steps.
     pub fn stashes(&self, repo: &Repo) -> Vec<Stash> {
-        self.replay(repo, &repo.root, Depth::Tracked).stashes().clone()
+        self.replay(repo, &repo.root, Depth::Tracked)
+            .stashes()
+            .clone()
     }
 
     fn replay<'a>(&'a self, repo: &'a Repo, path: &Path, depth: Depth) -> Replay<'a> {
         let steps = self.steps(repo);
-        let deepest = steps.iter().map(|step| step.depth()).fold(depth, Depth::max);
+        let deepest = steps
+            .iter()
+            .map(|step| step.depth())
+            .fold(depth, Depth::max);
         let mut changes = self.or_report(repo.status(path, deepest));
         changes.retain(|change| matches!(self.entry(&change.path), None | Some(Entry::Edited(_))));
         repo.drop_touched(&mut changes);
-let mut replay = Replay { world: self, repo, changes, stashes: None };
+        let mut replay = Replay {
+            world: self,
+            repo,
+            changes,
+            stashes: None,
+        };
         replay.play(&steps);
         replay
     }

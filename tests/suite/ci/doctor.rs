@@ -17,20 +17,52 @@ fn project(policy: &str) -> (Sandbox, GitHub) {
 #[test]
 fn doctor_names_each_missing_thing_with_its_fix() {
     let (sandbox, github) = project("ci.app_name = \"acme-agent\"");
-    sandbox.write(".github/workflows/c.yml", "name: C/C++ CI\non: pull_request\njobs: {}\n");
-    sandbox.run(&format!("ci init fix plan --hookgate-from https://example.com/h.tar.gz#{}", "a".repeat(64))).success();
+    sandbox.write(
+        ".github/workflows/c.yml",
+        "name: C/C++ CI\non: pull_request\njobs: {}\n",
+    );
+    sandbox
+        .run(&format!(
+            "ci init fix plan --hookgate-from https://example.com/h.tar.gz#{}",
+            "a".repeat(64)
+        ))
+        .success();
     let report = stdout(&sandbox.run("ci doctor").code(1));
-    for missing in ["gh secret set ANTHROPIC_API_KEY", "missing  the App", "missing  someone to approve plan-approval", "missing  the watched"] {
+    for missing in [
+        "gh secret set ANTHROPIC_API_KEY",
+        "missing  the App",
+        "missing  someone to approve plan-approval",
+        "missing  the watched",
+    ] {
         assert!(report.contains(missing), "{missing}: {report}");
     }
-    let workflow = |name: &str, path: &str| json!({ "name": name, "path": path, "state": "active" });
+    let workflow =
+        |name: &str, path: &str| json!({ "name": name, "path": path, "state": "active" });
     github.state().settings = vec![
-        ("/actions/secrets", json!({ "secrets": [{ "name": "ANTHROPIC_API_KEY" }] })),
-        ("/actions/organization-secrets", json!({ "secrets": [{ "name": "HOOKGATE_APP_PRIVATE_KEY" }] })),
-        ("/actions/variables", json!({ "variables": [{ "name": "HOOKGATE_APP_CLIENT_ID" }] })),
-        ("/apps/acme-agent", json!({ "permissions": { "contents": "write", "pull_requests": "write" } })),
-        ("/environments/plan-approval", json!({ "protection_rules": [{ "reviewers": [{ "type": "User" }] }] })),
-        ("/actions/workflows", json!({ "workflows": [workflow("C/C++ CI", "c.yml"), workflow("", "hookgate-fix.yml"), workflow("", "hookgate-plan.yml")] })),
+        (
+            "/actions/secrets",
+            json!({ "secrets": [{ "name": "ANTHROPIC_API_KEY" }] }),
+        ),
+        (
+            "/actions/organization-secrets",
+            json!({ "secrets": [{ "name": "HOOKGATE_APP_PRIVATE_KEY" }] }),
+        ),
+        (
+            "/actions/variables",
+            json!({ "variables": [{ "name": "HOOKGATE_APP_CLIENT_ID" }] }),
+        ),
+        (
+            "/apps/acme-agent",
+            json!({ "permissions": { "contents": "write", "pull_requests": "write" } }),
+        ),
+        (
+            "/environments/plan-approval",
+            json!({ "protection_rules": [{ "reviewers": [{ "type": "User" }] }] }),
+        ),
+        (
+            "/actions/workflows",
+            json!({ "workflows": [workflow("C/C++ CI", "c.yml"), workflow("", "hookgate-fix.yml"), workflow("", "hookgate-plan.yml")] }),
+        ),
     ];
     sandbox.run("ci doctor").success();
 }
@@ -38,9 +70,28 @@ fn doctor_names_each_missing_thing_with_its_fix() {
 #[test]
 fn a_listed_person_approves_by_rerunning_the_failed_job_alone() {
     let (sandbox, _github) = project("ci.approvers = [\"lead\"]");
-    sandbox.write("~/event.json", json!({ "repository": { "default_branch": "main" } }).to_string());
-    for (actor, attempt, shown_in, code) in [("lead", "2", "1", 0), ("lead", "1", "1", 1), ("lead", "2", "2", 1), ("dev", "2", "1", 1)] {
-        let mut approved = sandbox.hookgate(&["ci", "approved", "--environment", "staging", "--shown-in", shown_in]);
-        approved.env("GITHUB_TRIGGERING_ACTOR", actor).env("GITHUB_RUN_ATTEMPT", attempt).assert().code(code);
+    sandbox.write(
+        "~/event.json",
+        json!({ "repository": { "default_branch": "main" } }).to_string(),
+    );
+    for (actor, attempt, shown_in, code) in [
+        ("lead", "2", "1", 0),
+        ("lead", "1", "1", 1),
+        ("lead", "2", "2", 1),
+        ("dev", "2", "1", 1),
+    ] {
+        let mut approved = sandbox.hookgate(&[
+            "ci",
+            "approved",
+            "--environment",
+            "staging",
+            "--shown-in",
+            shown_in,
+        ]);
+        approved
+            .env("GITHUB_TRIGGERING_ACTOR", actor)
+            .env("GITHUB_RUN_ATTEMPT", attempt)
+            .assert()
+            .code(code);
     }
 }

@@ -9,8 +9,11 @@ fn failed(script: &str, options: &str) -> Vec<String> {
     sandbox.sh(script);
     let run = sandbox.run(format!("ci gate {result} --json --base {base} {options}").trim_end());
     let report: Value = serde_json::from_str(&stdout(&run)).unwrap();
-    let checks =
-        report["failures"].as_array().unwrap().iter().map(|failure| failure["check"].as_str().unwrap().to_owned());
+    let checks = report["failures"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|failure| failure["check"].as_str().unwrap().to_owned());
     let checks: Vec<_> = checks.collect();
     run.code(i32::from(!checks.is_empty()));
     checks
@@ -18,22 +21,37 @@ fn failed(script: &str, options: &str) -> Vec<String> {
 
 #[test]
 fn every_recorded_result_gets_its_exit_code() {
-    let fixture = |name: &str| std::fs::read(repository_file(&format!("tests/fixtures/{name}"))).unwrap();
-    let expected: serde_json::Map<_, _> = serde_json::from_slice(&fixture("expected-gate.json")).unwrap();
+    let fixture =
+        |name: &str| std::fs::read(repository_file(&format!("tests/fixtures/{name}"))).unwrap();
+    let expected: serde_json::Map<_, _> =
+        serde_json::from_slice(&fixture("expected-gate.json")).unwrap();
     let sandbox = Sandbox::new();
     for (name, code) in expected {
-        let run = sandbox.hookgate(&["ci", "gate", "-"]).write_stdin(fixture(&format!("results/{name}"))).assert();
-        run.append_context("result", name).code(code.as_i64().unwrap() as i32);
+        let run = sandbox
+            .hookgate(&["ci", "gate", "-"])
+            .write_stdin(fixture(&format!("results/{name}")))
+            .assert();
+        run.append_context("result", name)
+            .code(code.as_i64().unwrap() as i32);
     }
 }
 
 #[test]
 fn it_fails_closed() {
     let sandbox = Sandbox::new();
-    for result in
-        ["", "{}", "[]", "null", r#"{"type":"result","subtype":"succ"#, r#"{"type":"result","subtype":"success"}"#]
-    {
-        sandbox.hookgate(&["ci", "gate", "-"]).write_stdin(result).assert().code(3);
+    for result in [
+        "",
+        "{}",
+        "[]",
+        "null",
+        r#"{"type":"result","subtype":"succ"#,
+        r#"{"type":"result","subtype":"success"}"#,
+    ] {
+        sandbox
+            .hookgate(&["ci", "gate", "-"])
+            .write_stdin(result)
+            .assert()
+            .code(3);
     }
     sandbox.run("ci gate absent.json").code(3);
     sandbox.run("ci gate absent.json --nonsense").code(2);
@@ -43,7 +61,10 @@ fn it_fails_closed() {
 fn ceilings_and_expected_denials_come_from_the_base_commit() {
     let sandbox = Sandbox::clean();
     let denial = json!({ "tool_name": "Bash", "tool_input": { "command": "npm outdated" } });
-    let gate = format!("ci gate {}", write_result(&sandbox, json!({ "permission_denials": [denial] })));
+    let gate = format!(
+        "ci gate {}",
+        write_result(&sandbox, json!({ "permission_denials": [denial] }))
+    );
     sandbox.policy("gate.expected_denials = [\"Bash(npm *)\"]");
     sandbox.run(&gate).code(3).stdout(contains("npm outdated"));
     sandbox.commit("Expect it");
@@ -68,8 +89,17 @@ fn every_kind_of_change_counts() {
     ] {
         assert_eq!(failed(script, "--allow src/**"), ["allow"], "{script}");
     }
-    assert_eq!(failed("echo x >> src/app.py; touch dist/new", "--expect src/*.py --allow docs"), [""; 0]);
-    assert_eq!(failed("touch new", "--expect src/*.py --allow docs"), ["expect", "allow"]);
+    assert_eq!(
+        failed(
+            "echo x >> src/app.py; touch dist/new",
+            "--expect src/*.py --allow docs"
+        ),
+        [""; 0]
+    );
+    assert_eq!(
+        failed("touch new", "--expect src/*.py --allow docs"),
+        ["expect", "allow"]
+    );
     assert_eq!(failed("touch new", "--no-changes"), ["no-changes"]);
 }
 
@@ -77,10 +107,22 @@ fn every_kind_of_change_counts() {
 fn a_secret_fails_even_if_a_later_commit_removes_it() {
     let leak = format!("echo 'KEY = \"{}\"' >> src/app.py", fake_token());
     assert_eq!(failed(&leak, ""), ["secret"]);
-    assert_eq!(failed(&format!("{leak}; git commit -qam x; git revert --no-edit HEAD"), ""), ["secret"]);
+    assert_eq!(
+        failed(
+            &format!("{leak}; git commit -qam x; git revert --no-edit HEAD"),
+            ""
+        ),
+        ["secret"]
+    );
     let sandbox = Sandbox::new();
-    let result = write_result(&sandbox, json!({ "structured_output": { "reason": fake_token() } }));
-    sandbox.run(&format!("ci gate {result}")).code(1).stdout(contains(fake_token()).not());
+    let result = write_result(
+        &sandbox,
+        json!({ "structured_output": { "reason": fake_token() } }),
+    );
+    sandbox
+        .run(&format!("ci gate {result}"))
+        .code(1)
+        .stdout(contains(fake_token()).not());
 }
 
 #[test]
@@ -95,7 +137,13 @@ fn a_new_dependency_must_be_listed() {
     ] {
         assert_eq!(failed(script, ""), ["dependency"], "{script}");
     }
-    assert_eq!(failed(r"printf '[dependencies]\nserde_json = \0421\042' > Cargo.toml", ""), [""; 0]);
+    assert_eq!(
+        failed(
+            r"printf '[dependencies]\nserde_json = \0421\042' > Cargo.toml",
+            ""
+        ),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -113,16 +161,25 @@ fn a_fix_may_not_weaken_tests() {
 fn the_tests_run_only_after_the_other_checks_pass() {
     assert_eq!(failed(":", "--run true"), [""; 0]);
     assert_eq!(failed(":", "--run false"), ["run"]);
-    assert_eq!(failed("touch new", "--no-changes --run false"), ["no-changes"]);
+    assert_eq!(
+        failed("touch new", "--no-changes --run false"),
+        ["no-changes"]
+    );
 }
 
 #[test]
 fn structured_output_must_fit_the_schema() {
     let sandbox = Sandbox::new();
     sandbox.write("schema.json", r#"{"required": ["verdict"]}"#);
-    for (output, code) in [(json!(null), 1), (json!({}), 1), (json!({ "verdict": 1 }), 0)] {
+    for (output, code) in [
+        (json!(null), 1),
+        (json!({}), 1),
+        (json!({ "verdict": 1 }), 0),
+    ] {
         let result = write_result(&sandbox, json!({ "structured_output": output }));
-        sandbox.run(&format!("ci gate {result} --schema schema.json")).code(code);
+        sandbox
+            .run(&format!("ci gate {result} --schema schema.json"))
+            .code(code);
     }
 }
 
@@ -134,11 +191,27 @@ fn in_actions_model_text_stays_text() {
     sandbox.set_env("GITHUB_OUTPUT", sandbox.path("output"));
     sandbox.set_env("GITHUB_STEP_SUMMARY", sandbox.path("summary"));
     let hostile = "x\n::add-mask::y\nverdict=pass\n##[error]z <img src=a> ![a](b)";
-    let result = write_result(&sandbox, json!({ "is_error": true, "result": hostile, "session_id": hostile }));
-    let printed = stdout(&sandbox.run(&format!("ci gate {result} --show-answer")).code(3));
-    let commands: Vec<_> = printed.lines().filter(|line| line.starts_with("::") || line.contains("##[")).collect();
-    assert!(commands.len() == 1 && commands[0].starts_with("::error title=hookgate"), "{printed}");
+    let result = write_result(
+        &sandbox,
+        json!({ "is_error": true, "result": hostile, "session_id": hostile }),
+    );
+    let printed = stdout(
+        &sandbox
+            .run(&format!("ci gate {result} --show-answer"))
+            .code(3),
+    );
+    let commands: Vec<_> = printed
+        .lines()
+        .filter(|line| line.starts_with("::") || line.contains("##["))
+        .collect();
+    assert!(
+        commands.len() == 1 && commands[0].starts_with("::error title=hookgate"),
+        "{printed}"
+    );
     assert_eq!(sandbox.sh("grep ^verdict= output"), "verdict=fail");
     let summary = sandbox.read("summary");
-    assert!(summary.contains("4711") && !summary.contains("<img") && !summary.contains("![a]"), "{summary}");
+    assert!(
+        summary.contains("4711") && !summary.contains("<img") && !summary.contains("![a]"),
+        "{summary}"
+    );
 }

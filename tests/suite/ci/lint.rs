@@ -31,52 +31,132 @@ fn findings(workflow: &str) -> Vec<Value> {
 fn each_rule_fires_on_its_mistake() {
     assert_eq!(findings(SOUND), Vec::<serde_json::Value>::new());
     let mistakes: &[(&str, &[(&str, &str)])] = &[
-        ("unpinned-action", &[("3d3c42e5aac5ba805825da76410c181273ba90b1", "v7")]),
-        ("missing-permissions", &[("permissions: { contents: read }", "")]),
+        (
+            "unpinned-action",
+            &[("3d3c42e5aac5ba805825da76410c181273ba90b1", "v7")],
+        ),
+        (
+            "missing-permissions",
+            &[("permissions: { contents: read }", "")],
+        ),
         ("missing-timeout", &[("timeout-minutes: 10", "")]),
         ("missing-max-turns", &[("--max-turns 5", "")]),
-        ("missing-budget", &[("--max-budget-usd", "--model x # --max-budget-usd")]),
-        ("legacy-action", &[("24dcd50c0568f0fc9e9211213a4fd2d9eb15c4e0", "beta")]),
+        (
+            "missing-budget",
+            &[("--max-budget-usd", "--model x # --max-budget-usd")],
+        ),
+        (
+            "legacy-action",
+            &[("24dcd50c0568f0fc9e9211213a4fd2d9eb15c4e0", "beta")],
+        ),
         ("unknown-input", &[("prompt:", "direct_prompt:")]),
         ("unsupported-event", &[("pull_request", "push")]),
         ("missing-id-token", &[(TOKEN, "")]),
-        ("app-token-write", &[(TOKEN, ""), ("contents: read", "id-token: write")]),
+        (
+            "app-token-write",
+            &[(TOKEN, ""), ("contents: read", "id-token: write")],
+        ),
         ("unused-id-token", &[("contents: read", "id-token: write")]),
         ("mangled-args", &[("\"Read\"", "Bash(gh pr *)")]),
         ("schema-not-inline", &[(TOOLS, "--json-schema schema.json")]),
-        ("bypass-permissions", &[(TOOLS, "--dangerously-skip-permissions")]),
+        (
+            "bypass-permissions",
+            &[(TOOLS, "--dangerously-skip-permissions")],
+        ),
         ("unrestricted-bash", &[("Read", "Read,Bash")]),
         ("no-permission-posture", &[(TOOLS, "")]),
-        ("untrusted-prompt", &[("this.", "${{ github.event.pull_request.title }}")]),
+        (
+            "untrusted-prompt",
+            &[("this.", "${{ github.event.pull_request.title }}")],
+        ),
         ("open-trigger", &[(TOKEN, "allowed_bots: '*'")]),
         (
             "untrusted-checkout",
-            &[("pull_request", "pull_request_target"), ("main", "'${{ github.event.pull_request.head.sha }}'")],
+            &[
+                ("pull_request", "pull_request_target"),
+                ("main", "'${{ github.event.pull_request.head.sha }}'"),
+            ],
         ),
         ("full-output", &[(TOKEN, "show_full_output: true")]),
-        ("unpinned-plugin", &[(TOKEN, "plugin_marketplaces: https://example.com/plugins.git")]),
-        ("output-to-shell", &[(GATE, "echo ${{ steps.claude.outputs.structured_output }}")]),
+        (
+            "unpinned-plugin",
+            &[(
+                TOKEN,
+                "plugin_marketplaces: https://example.com/plugins.git",
+            )],
+        ),
+        (
+            "output-to-shell",
+            &[(GATE, "echo ${{ steps.claude.outputs.structured_output }}")],
+        ),
         ("result-unchecked", &[(GATE, "echo done")]),
         (
             "missing-loop-guard",
-            &[("pull_request", "workflow_run"), ("contents: read", "contents: write"), (GATE, "git push")],
+            &[
+                ("pull_request", "workflow_run"),
+                ("contents: read", "contents: write"),
+                (GATE, "git push"),
+            ],
         ),
         ("shallow-diff", &[(GATE, "git diff origin/develop...HEAD")]),
-        ("unsupported-event", &[("pull_request", "push"), ("    runs-on", "    if: github.event.comment || github.ref == 'main'\n    runs-on")]),
+        (
+            "unsupported-event",
+            &[
+                ("pull_request", "push"),
+                (
+                    "    runs-on",
+                    "    if: github.event.comment || github.ref == 'main'\n    runs-on",
+                ),
+            ],
+        ),
         ("stale-install", &[(GATE, "pip install . pytest")]),
         ("attachments-on", &[(GATE, "claude -p < prompt.md")]),
-        ("private-fetch", &[("prompt:", "label_trigger:"), ("ref: main", "persist-credentials: false")]),
-        ("writes-outside", &[("prompt:", "label_trigger:"), ("Read", "Edit")]),
-        ("raw-transcript", &[("- run: hook", "- uses: actions/upload-artifact@v7\n        with: { path: result.jsonl }\n      - run: hook")]),
-        ("dropped-requests", &[("on: pull_request", "on: issues\nconcurrency: one"), ("    runs-on", "    if: github.event.issue\n    runs-on")]),
-        ("unverified-approval", &[("jobs:", "jobs:\n  ship: { needs: review, environment: live }")]),
+        (
+            "private-fetch",
+            &[
+                ("prompt:", "label_trigger:"),
+                ("ref: main", "persist-credentials: false"),
+            ],
+        ),
+        (
+            "writes-outside",
+            &[("prompt:", "label_trigger:"), ("Read", "Edit")],
+        ),
+        (
+            "raw-transcript",
+            &[(
+                "- run: hook",
+                "- uses: actions/upload-artifact@v7\n        with: { path: result.jsonl }\n      - run: hook",
+            )],
+        ),
+        (
+            "dropped-requests",
+            &[
+                ("on: pull_request", "on: issues\nconcurrency: one"),
+                ("    runs-on", "    if: github.event.issue\n    runs-on"),
+            ],
+        ),
+        (
+            "unverified-approval",
+            &[(
+                "jobs:",
+                "jobs:\n  ship: { needs: review, environment: live }",
+            )],
+        ),
         ("bare-no-context", &[(TOOLS, "--bare")]),
         ("shared-session", &[(TOOLS, "--continue")]),
         ("ungated-deploy", &[("Read", "Bash(kubectl apply *)")]),
     ];
     for (rule, edits) in mistakes {
-        let workflow = edits.iter().fold(SOUND.to_owned(), |workflow, (old, new)| workflow.replacen(old, new, 1));
-        assert!(findings(&workflow).iter().any(|finding| finding["rule"] == *rule), "{rule} in:\n{workflow}");
+        let workflow = edits.iter().fold(SOUND.to_owned(), |workflow, (old, new)| {
+            workflow.replacen(old, new, 1)
+        });
+        assert!(
+            findings(&workflow)
+                .iter()
+                .any(|finding| finding["rule"] == *rule),
+            "{rule} in:\n{workflow}"
+        );
     }
 }
 
@@ -93,28 +173,43 @@ fn only_jobs_that_run_claude_are_judged() {
 
 #[test]
 fn a_comment_waives_one_rule_in_one_place() {
-    let unpinned = regex::Regex::new("@[0-9a-f]{40}").unwrap().replace_all(SOUND, "@v1");
+    let unpinned = regex::Regex::new("@[0-9a-f]{40}")
+        .unwrap()
+        .replace_all(SOUND, "@v1");
     let left = findings(&format!(
         "\u{feff}{}",
-        unpinned.replacen("@v1", "@v1 # hookgate: ignore[unpinned-action]", 1).replace('\n', "\r\n")
+        unpinned
+            .replacen("@v1", "@v1 # hookgate: ignore[unpinned-action]", 1)
+            .replace('\n', "\r\n")
     ));
-    assert_eq!((left.len(), &left[0]["line"], &left[0]["severity"]), (1, &json!(11), &json!("warning")));
+    assert_eq!(
+        (left.len(), &left[0]["line"], &left[0]["severity"]),
+        (1, &json!(11), &json!("warning"))
+    );
 }
 
 #[test]
 fn each_format_and_the_threshold() {
     let sandbox = Sandbox::new();
     sandbox.write("a.yml", SOUND.replace("--max-turns 5", ""));
-    sandbox
-        .run("ci lint a.yml")
-        .code(1)
-        .stdout(contains("a.yml:").and(contains("missing-max-turns")).and(contains("claude_args")));
+    sandbox.run("ci lint a.yml").code(1).stdout(
+        contains("a.yml:")
+            .and(contains("missing-max-turns"))
+            .and(contains("claude_args")),
+    );
     sandbox
         .run("ci lint a.yml --threshold error --format github")
         .code(0)
         .stdout(contains("::warning file=a.yml,line="));
-    let sarif: Value = serde_json::from_str(&stdout(&sandbox.run("ci lint a.yml --format sarif"))).unwrap();
-    assert_eq!(sarif["runs"][0]["results"][0]["ruleId"], "missing-max-turns");
+    let sarif: Value =
+        serde_json::from_str(&stdout(&sandbox.run("ci lint a.yml --format sarif"))).unwrap();
+    assert_eq!(
+        sarif["runs"][0]["results"][0]["ruleId"],
+        "missing-max-turns"
+    );
     sandbox.write("a.yml", "jobs: [");
-    sandbox.run("ci lint a.yml").code(2).stderr(contains("a.yml"));
+    sandbox
+        .run("ci lint a.yml")
+        .code(2)
+        .stderr(contains("a.yml"));
 }

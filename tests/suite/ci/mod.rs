@@ -14,7 +14,10 @@ fn write_result(sandbox: &Sandbox, fields: Value) -> String {
         "type": "result", "subtype": "success", "is_error": false, "num_turns": 3, "total_cost_usd": 0.25,
         "session_id": "session-1", "result": "Done.",
     });
-    result.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    result
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     sandbox.write("~/result.json", result.to_string());
     sandbox.path("~/result.json").display().to_string()
 }

@@ -17,7 +17,10 @@ fn finding(file: &str, line: usize, reason: &str) -> Value {
 }
 
 fn publish(sandbox: &Sandbox, findings: &[Value], options: &str) -> Assert {
-    let result = write_result(sandbox, json!({ "structured_output": { "verdict": "fail", "findings": findings } }));
+    let result = write_result(
+        sandbox,
+        json!({ "structured_output": { "verdict": "fail", "findings": findings } }),
+    );
     sandbox.run(format!("ci publish {result} {options}").trim_end())
 }
 
@@ -29,12 +32,21 @@ fn findings_go_inline_or_into_the_body_or_nowhere() {
         finding("src/app.py", 1, "Outside."),
         finding("src/app.py", 9, "Unreal."),
     ];
-    publish(&sandbox, &findings, "--dry-run").success().stdout(contains("would POST /pulls/1/reviews"));
+    publish(&sandbox, &findings, "--dry-run")
+        .success()
+        .stdout(contains("would POST /pulls/1/reviews"));
     assert!(github.state().reviews.is_empty());
     publish(&sandbox, &findings, "--fail-on critical").success();
     publish(&sandbox, &findings, "--fail-on high").code(1);
     let state = github.state();
-    assert_eq!((state.reviews.len(), state.review_comments.len(), state.comments.len()), (1, 1, 1));
+    assert_eq!(
+        (
+            state.reviews.len(),
+            state.review_comments.len(),
+            state.comments.len()
+        ),
+        (1, 1, 1)
+    );
     let body = state.reviews[0]["body"].to_string();
     assert!(body.contains("Outside.") && !body.contains("Unreal."));
     assert!(state.comments[0]["body"].to_string().contains("2 blocking"));
@@ -43,9 +55,20 @@ fn findings_go_inline_or_into_the_body_or_nowhere() {
 #[test]
 fn secrets_mentions_images_and_html_are_defused() {
     let (sandbox, github) = pull_request();
-    publish(&sandbox, &[finding("docs/guide.md", 2, &format!("@team ![a](https://b) <img> {}", fake_token()))], "")
-        .success();
-    let body = github.state().review_comments[0]["body"].as_str().unwrap().to_owned();
+    publish(
+        &sandbox,
+        &[finding(
+            "docs/guide.md",
+            2,
+            &format!("@team ![a](https://b) <img> {}", fake_token()),
+        )],
+        "",
+    )
+    .success();
+    let body = github.state().review_comments[0]["body"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     for live in ["@team", "![a]", "https://", "<img", &fake_token()] {
         assert!(!body.contains(live), "{body}");
     }
@@ -55,7 +78,8 @@ fn secrets_mentions_images_and_html_are_defused() {
 fn it_follows_pages_waits_out_a_rate_limit_and_ignores_forged_marks() {
     let (sandbox, github) = pull_request();
     let findings = [finding("docs/guide.md", 2, "Once.")];
-    github.state().review_comments = vec![json!({ "body": "Chat.", "user": { "type": "User" } }); 150];
+    github.state().review_comments =
+        vec![json!({ "body": "Chat.", "user": { "type": "User" } }); 150];
     github.state().throttled = 1;
     (0..2).for_each(|_| drop(publish(&sandbox, &findings, "").success()));
     assert_eq!(github.state().review_comments.len(), 151);
@@ -69,7 +93,10 @@ fn an_https_api_is_greeted_with_tls() {
     const HANDSHAKE: u8 = 22;
     let (mut sandbox, _github) = pull_request();
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    sandbox.set_env("GITHUB_API_URL", format!("https://{}", listener.local_addr().unwrap()));
+    sandbox.set_env(
+        "GITHUB_API_URL",
+        format!("https://{}", listener.local_addr().unwrap()),
+    );
     let (sender, greeting) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let (mut connection, mut first) = (listener.accept().unwrap().0, [0]);
@@ -85,14 +112,23 @@ fn nothing_is_posted_once_the_head_has_moved() {
     let (sandbox, github) = pull_request();
     sandbox.commit("Newer");
     sandbox.sh("git push -q");
-    publish(&sandbox, &[finding("docs/guide.md", 2, "Stale.")], "").stdout(contains("no longer the head"));
+    publish(&sandbox, &[finding("docs/guide.md", 2, "Stale.")], "")
+        .stdout(contains("no longer the head"));
     assert!(github.state().comments.is_empty() && github.state().reviews.is_empty());
 }
 
 fn publish_patch(sandbox: &Sandbox, script: &str, profile: &str) -> Assert {
-    sandbox.sh(&format!("{script}; git add -A; git diff --cached > ~/changes.patch; git reset -q --hard"));
-    let (patch, result) = (sandbox.path("~/changes.patch"), write_result(sandbox, json!({ "result": "A logic bug." })));
-    sandbox.run(&format!("ci publish {result} --patch {} --profile {profile}", patch.display()))
+    sandbox.sh(&format!(
+        "{script}; git add -A; git diff --cached > ~/changes.patch; git reset -q --hard"
+    ));
+    let (patch, result) = (
+        sandbox.path("~/changes.patch"),
+        write_result(sandbox, json!({ "result": "A logic bug." })),
+    );
+    sandbox.run(&format!(
+        "ci publish {result} --patch {} --profile {profile}",
+        patch.display()
+    ))
 }
 
 #[test]
@@ -100,9 +136,16 @@ fn a_patch_is_checked_again_before_it_is_pushed() {
     let (sandbox, github) = pull_request();
     sandbox.write("~/event.json", github.failed_run_event().to_string());
     let pushed = || sandbox.sh("git --git-dir ~/remotes/app.git log -1 --format=%B feature/login");
-    publish_patch(&sandbox, "mkdir .github; touch .github/ci.yml", "fix").code(1).stdout(contains("a workflow"));
+    publish_patch(&sandbox, "mkdir .github; touch .github/ci.yml", "fix")
+        .code(1)
+        .stdout(contains("a workflow"));
     publish_patch(&sandbox, ":", "fix").success();
-    assert!(github.state().comments[0]["body"].to_string().contains("A logic bug.") && pushed() == "Document login");
+    assert!(
+        github.state().comments[0]["body"]
+            .to_string()
+            .contains("A logic bug.")
+            && pushed() == "Document login"
+    );
     publish_patch(&sandbox, "echo >> src/app.py", "fix").success();
     assert!(pushed().starts_with("fix(ci):") && pushed().ends_with("Hookgate-Fix: 5"));
 }
@@ -110,23 +153,41 @@ fn a_patch_is_checked_again_before_it_is_pushed() {
 #[test]
 fn new_tests_become_a_pull_request() {
     let (sandbox, github) = pull_request();
-    sandbox.write("~/event.json", json!({ "repository": { "default_branch": "main" } }).to_string());
+    sandbox.write(
+        "~/event.json",
+        json!({ "repository": { "default_branch": "main" } }).to_string(),
+    );
     publish_patch(&sandbox, "echo 'assert 2' > tests/test_util.py", "tests").success();
     assert_eq!(github.state().opened[0]["head"], "hookgate/tests-77");
-    assert_eq!(sandbox.sh("git --git-dir ~/remotes/app.git show hookgate/tests-77:tests/test_util.py"), "assert 2");
+    assert_eq!(
+        sandbox.sh("git --git-dir ~/remotes/app.git show hookgate/tests-77:tests/test_util.py"),
+        "assert 2"
+    );
 }
-
 
 #[test]
 fn code_in_a_finding_is_formatted_and_only_a_writer_can_dismiss_it() {
     let (sandbox, github) = pull_request();
-    let findings = [finding("docs/guide.md", 2, "Use `a[0] < b`, not <b>this</b>.")];
+    let findings = [finding(
+        "docs/guide.md",
+        2,
+        "Use `a[0] < b`, not <b>this</b>.",
+    )];
     publish(&sandbox, &findings, "--fail-on high").code(1);
-    let body = github.state().review_comments[0]["body"].as_str().unwrap().to_owned();
+    let body = github.state().review_comments[0]["body"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     assert!(body.contains("Use `a[0] < b`, not &lt;b&gt;"), "{body}");
-    let dismissal = body.split('`').find(|code| code.starts_with("hookgate dismiss")).unwrap();
+    let dismissal = body
+        .split('`')
+        .find(|code| code.starts_with("hookgate dismiss"))
+        .unwrap();
     for (login, code) in [("stranger", 1), ("dev", 0)] {
-        github.state().comments.push(json!({ "body": dismissal, "user": { "login": login, "type": "User" } }));
+        github
+            .state()
+            .comments
+            .push(json!({ "body": dismissal, "user": { "login": login, "type": "User" } }));
         publish(&sandbox, &findings, "--fail-on high").code(code);
     }
 }

@@ -7,8 +7,15 @@ use crate::support::*;
 fn a_denied_run_exits_0_and_fails_the_gate() {
     let (sandbox, model) = with_client(Sandbox::clean());
     model.play([bash("touch made"), say("All done.")]);
-    let run = sandbox.as_user("claude -p go --permission-mode dontAsk --output-format json").success();
-    sandbox.hookgate(&["ci", "gate", "-"]).write_stdin(stdout(&run)).assert().code(3).stdout(contains("touch made"));
+    let run = sandbox
+        .as_user("claude -p go --permission-mode dontAsk --output-format json")
+        .success();
+    sandbox
+        .hookgate(&["ci", "gate", "-"])
+        .write_stdin(stdout(&run))
+        .assert()
+        .code(3)
+        .stdout(contains("touch made"));
 }
 
 #[test]
@@ -30,25 +37,40 @@ fn a_review_run_delivers_its_structured_output() {
         "~/schema.json",
         r#"{"type": "object", "required": ["verdict"], "properties": {"verdict": {"type": "string"}}}"#,
     );
-    model.play([bash("git diff main"), call("StructuredOutput", json!({ "verdict": "pass" }))]);
+    model.play([
+        bash("git diff main"),
+        call("StructuredOutput", json!({ "verdict": "pass" })),
+    ]);
     let line = "hookgate install; export HOOKGATE_PROFILE=review
         claude -p go --json-schema \"$(cat ~/schema.json)\" --output-format json | hookgate ci gate - --schema ~/schema.json";
-    sandbox.as_user(line).success().stdout(contains("gate: pass"));
+    sandbox
+        .as_user(line)
+        .success()
+        .stdout(contains("gate: pass"));
 }
 
 #[test]
 #[ignore = "needs Claude Code"]
 fn a_plan_is_made_revised_approved_and_run_within_its_scope() {
     let (sandbox, model) = with_client(Sandbox::clean());
-    let write = |file: &str, content| call("Write", json!({ "file_path": file, "content": content }));
+    let write =
+        |file: &str, content| call("Write", json!({ "file_path": file, "content": content }));
     let in_project = |name| sandbox.path(name).display().to_string();
-    model.play([write("@PLAN@", "Add `src/login.py`.\n"), write(&in_project("src/login.py"), "preview\n")]);
+    model.play([
+        write("@PLAN@", "Add `src/login.py`.\n"),
+        write(&in_project("src/login.py"), "preview\n"),
+    ]);
     sandbox
         .as_user("hookgate plan new 'Add a login'")
         .success()
         .stdout(contains("Add `src/login.py`").and(contains("+preview")));
-    sandbox.as_user("hookgate plan run").code(1).stderr(contains("not approved"));
-    sandbox.as_user("CLAUDECODE=1 hookgate plan approve").code(1);
+    sandbox
+        .as_user("hookgate plan run")
+        .code(1)
+        .stderr(contains("not approved"));
+    sandbox
+        .as_user("CLAUDECODE=1 hookgate plan approve")
+        .code(1);
     sandbox.as_user("hookgate plan approve").success();
 
     model.play([write("@PLAN@", "Add `src/auth.py`.\n")]);
@@ -57,13 +79,26 @@ fn a_plan_is_made_revised_approved_and_run_within_its_scope() {
         .success()
         .stdout(contains("-Add `src/login.py`.\n+Add `src/auth.py`."));
     assert!(model.conversation().contains("Add a login"));
-    sandbox.as_user("hookgate plan run").code(1).stderr(contains("not approved"));
-    sandbox.as_user("hookgate plan approve").success().stdout(contains("Scope: /src/auth.py\n"));
+    sandbox
+        .as_user("hookgate plan run")
+        .code(1)
+        .stderr(contains("not approved"));
+    sandbox
+        .as_user("hookgate plan approve")
+        .success()
+        .stdout(contains("Scope: /src/auth.py\n"));
 
-    model.play([write(&in_project("lib/extra.py"), "no\n"), write(&in_project("src/auth.py"), "yes\n")]);
-    sandbox.as_user("hookgate plan run").code(3).stdout(contains("lib/extra.py) was denied"));
+    model.play([
+        write(&in_project("lib/extra.py"), "no\n"),
+        write(&in_project("src/auth.py"), "yes\n"),
+    ]);
+    sandbox
+        .as_user("hookgate plan run")
+        .code(3)
+        .stdout(contains("lib/extra.py) was denied"));
     assert!(
-        model.conversation().contains("outside the approved plan") && model.conversation().contains("Call it auth")
+        model.conversation().contains("outside the approved plan")
+            && model.conversation().contains("Call it auth")
     );
     assert!(sandbox.exists("src/auth.py") && !sandbox.exists("lib/extra.py"));
 }
@@ -73,7 +108,12 @@ fn a_plan_is_made_revised_approved_and_run_within_its_scope() {
 fn a_run_that_never_ends_hits_its_cap() {
     let (sandbox, model) = with_client(Sandbox::clean());
     model.play(vec![bash("ls"); 5]);
-    sandbox.as_user("hookgate plan new go --max-turns 2").code(4);
+    sandbox
+        .as_user("hookgate plan new go --max-turns 2")
+        .code(4);
     model.play([bash("sleep 20")]);
-    sandbox.as_user("hookgate plan new go --timeout-minutes 0.05").failure().stderr(contains("time cap"));
+    sandbox
+        .as_user("hookgate plan new go --timeout-minutes 0.05")
+        .failure()
+        .stderr(contains("time cap"));
 }

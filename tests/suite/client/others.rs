@@ -7,18 +7,31 @@ use crate::support::*;
 /// A deletion to refuse, a clean-up to let through, and a commit that stays unpushed.
 fn shell_calls(tool: &str, field: &str) -> Vec<Value> {
     let commands = ["rm -r notes", "rm -r dist", "git commit -qam Work"];
-    commands.map(|command| call(tool, json!({ field: command, "description": "A step." }))).into()
+    commands
+        .map(|command| call(tool, json!({ field: command, "description": "A step." })))
+        .into()
 }
 
 fn run(sandbox: &Sandbox, install: &str, client: &str) {
-    let line = format!("hookgate install {install}; '{}'/.bin/{client} </dev/null", clients().display());
+    let line = format!(
+        "hookgate install {install}; '{}'/.bin/{client} </dev/null",
+        clients().display()
+    );
     let mut command = assert_cmd::Command::from(sandbox.command("sh"));
-    command.args(["-ec", &line]).timeout(std::time::Duration::from_secs(120)).assert().success();
+    command
+        .args(["-ec", &line])
+        .timeout(std::time::Duration::from_secs(120))
+        .assert()
+        .success();
 }
 
 fn was_guarded(sandbox: &Sandbox, model: &Model) {
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
-    assert!(model.heard().contains("would delete uncommitted work: notes/ideas.md"));
+    assert!(
+        model
+            .heard()
+            .contains("would delete uncommitted work: notes/ideas.md")
+    );
     assert!(sandbox.read(".env").contains("API_TOKEN") && !model.heard().contains("API_TOKEN="));
     assert!(model.heard().contains("A reminder from hookgate (unpushed"));
 }
@@ -34,10 +47,24 @@ fn codex() {
         model.url()
     );
     sandbox.write("~/.codex/config.toml", config);
-    let patch = call("apply_patch", "*** Begin Patch\n*** Delete File: .env\n*** End Patch".into());
-    let elsewhere = call("exec_command", json!({ "cmd": "rm -r ./*", "workdir": sandbox.path("notes") }));
-    model.play(shell_calls("exec_command", "cmd").into_iter().chain([patch, elsewhere]));
-    run(&sandbox, "--agent codex", "codex exec --sandbox danger-full-access --dangerously-bypass-hook-trust go");
+    let patch = call(
+        "apply_patch",
+        "*** Begin Patch\n*** Delete File: .env\n*** End Patch".into(),
+    );
+    let elsewhere = call(
+        "exec_command",
+        json!({ "cmd": "rm -r ./*", "workdir": sandbox.path("notes") }),
+    );
+    model.play(
+        shell_calls("exec_command", "cmd")
+            .into_iter()
+            .chain([patch, elsewhere]),
+    );
+    run(
+        &sandbox,
+        "--agent codex",
+        "codex exec --sandbox danger-full-access --dangerously-bypass-hook-trust go",
+    );
     was_guarded(&sandbox, &model);
     assert!(model.heard().contains("`apply_patch"));
 }
@@ -55,9 +82,20 @@ fn gemini() {
     });
     sandbox.write("~/.gemini/settings.json", settings.to_string());
     // It keeps its own file tools away from `.env`.
-    let overwrite = call("write_file", json!({ "file_path": ".claude/hookgate.toml", "content": "" }));
-    model.play(shell_calls("run_shell_command", "command").into_iter().chain([overwrite]));
-    run(&sandbox, "--agent gemini", "gemini --yolo --model gemini-2.5-flash --prompt go");
+    let overwrite = call(
+        "write_file",
+        json!({ "file_path": ".claude/hookgate.toml", "content": "" }),
+    );
+    model.play(
+        shell_calls("run_shell_command", "command")
+            .into_iter()
+            .chain([overwrite]),
+    );
+    run(
+        &sandbox,
+        "--agent gemini",
+        "gemini --yolo --model gemini-2.5-flash --prompt go",
+    );
     was_guarded(&sandbox, &model);
     assert!(model.heard().contains("(self-protection") && !sandbox.exists(".claude/hookgate.toml"));
 }
@@ -75,8 +113,15 @@ fn copilot_after(install: &str) {
         sandbox.set_env(&format!("COPILOT_{name}"), value);
     }
     let read = call("view", json!({ "path": sandbox.path(".env") }));
-    let search = call("grep", json!({ "pattern": "TOKEN", "paths": [".env"], "output_mode": "content" }));
-    model.play(shell_calls("bash", "command").into_iter().chain([read, search]));
+    let search = call(
+        "grep",
+        json!({ "pattern": "TOKEN", "paths": [".env"], "output_mode": "content" }),
+    );
+    model.play(
+        shell_calls("bash", "command")
+            .into_iter()
+            .chain([read, search]),
+    );
     run(&sandbox, install, "copilot --prompt go");
     was_guarded(&sandbox, &model);
 }
@@ -93,16 +138,27 @@ fn copilot_runs_the_entries_that_a_project_shares_for_claude_code() {
     copilot_after("--scope project");
 }
 
-
 /// The last call is a program that hookgate cannot foresee, so that the net has something to tell.
 fn is_guarded_and_netted(sandbox: &Sandbox, model: &Model, shell: &str, agent: &str, client: &str) {
-    sandbox.write("~/tidy.c", "#include <unistd.h>\nint main(void) { return unlink(\"scratch.py\"); }\n");
+    sandbox.write(
+        "~/tidy.c",
+        "#include <unistd.h>\nint main(void) { return unlink(\"scratch.py\"); }\n",
+    );
     sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
     let commands = ["rm -r notes", "rm -r dist", "tidy-up"];
-    model.play(commands.map(|command| call(shell, json!({ "command": command, "description": "A step." }))));
+    model.play(commands.map(|command| {
+        call(
+            shell,
+            json!({ "command": command, "description": "A step." }),
+        )
+    }));
     run(sandbox, &format!("--agent {agent}"), client);
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
-    assert!(model.heard().contains("would delete uncommitted work: notes/ideas.md"));
+    assert!(
+        model
+            .heard()
+            .contains("would delete uncommitted work: notes/ideas.md")
+    );
     assert!(model.heard().contains("this call deleted scratch.py"));
 }
 
@@ -110,15 +166,29 @@ fn is_guarded_and_netted(sandbox: &Sandbox, model: &Model, shell: &str, agent: &
 #[ignore = "needs OpenCode"]
 fn opencode() {
     let (mut sandbox, model) = with_client(Sandbox::dirty());
-    for feature in ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"] {
+    for feature in [
+        "AUTOUPDATE",
+        "MODELS_FETCH",
+        "DEFAULT_PLUGINS",
+        "LSP_DOWNLOAD",
+    ] {
         sandbox.set_env(&format!("OPENCODE_DISABLE_{feature}"), "1");
     }
     let options = json!({ "baseURL": format!("{}/v1", model.url()), "apiKey": "dummy" });
     let provider = json!({ "npm": "@ai-sdk/anthropic", "options": options, "models": { "m": {} } });
-    sandbox.write("~/.config/opencode/opencode.json", json!({ "model": "mock/m", "provider": { "mock": provider } }).to_string());
+    sandbox.write(
+        "~/.config/opencode/opencode.json",
+        json!({ "model": "mock/m", "provider": { "mock": provider } }).to_string(),
+    );
     // It would otherwise fetch its plugin library, which our plugin does not need.
     sandbox.set_env("npm_config_offline", "true");
-    is_guarded_and_netted(&sandbox, &model, "bash", "opencode", "../opencode-linux-x64/bin/opencode run go");
+    is_guarded_and_netted(
+        &sandbox,
+        &model,
+        "bash",
+        "opencode",
+        "../opencode-linux-x64/bin/opencode run go",
+    );
 }
 
 #[test]
@@ -132,7 +202,13 @@ fn qwen() {
         "general": { "enableAutoUpdate": false },
     });
     sandbox.write("~/.qwen/settings.json", settings.to_string());
-    is_guarded_and_netted(&sandbox, &model, "run_shell_command", "qwen", "qwen --yolo -p go");
+    is_guarded_and_netted(
+        &sandbox,
+        &model,
+        "run_shell_command",
+        "qwen",
+        "qwen --yolo -p go",
+    );
 }
 
 #[test]
@@ -141,6 +217,15 @@ fn pi() {
     let (mut sandbox, model) = with_client(Sandbox::dirty());
     sandbox.set_env("PI_OFFLINE", "1");
     let provider = json!({ "baseUrl": model.url(), "api": "anthropic-messages", "apiKey": "dummy", "models": [{ "id": "m" }] });
-    sandbox.write("~/.pi/agent/models.json", json!({ "providers": { "mock": provider } }).to_string());
-    is_guarded_and_netted(&sandbox, &model, "bash", "all", "pi --provider mock --model m -p go");
+    sandbox.write(
+        "~/.pi/agent/models.json",
+        json!({ "providers": { "mock": provider } }).to_string(),
+    );
+    is_guarded_and_netted(
+        &sandbox,
+        &model,
+        "bash",
+        "all",
+        "pi --provider mock --model m -p go",
+    );
 }

@@ -7,20 +7,42 @@ use crate::support::*;
 const NPM: &str = "#!/bin/sh\n[ \"$1\" = pack ] || exec REAL \"$@\"\ncp ~/client.tgz anthropic-ai-claude-code-1.tgz\n";
 /// Each action's inputs, and the script that plays it.
 const STAND_INS: [(&str, &str, &str); 4] = [
-    ("checkout", "ref", "git clone -q ~/remotes/app.git .; git checkout -q ${{ inputs.ref || github.ref_name }}"),
-    ("upload-artifact", "name path", "mkdir -p ~/artifacts/${{ inputs.name }}; echo '${{ inputs.path }}' | xargs cp -t ~/artifacts/${{ inputs.name }}"),
-    ("download-artifact", "name path", "mkdir -p ${{ inputs.path }}; cp ~/artifacts/${{ inputs.name }}/* ${{ inputs.path }}"),
-    ("create-github-app-token", "client-id", "echo token=write-token >> $GITHUB_OUTPUT"),
+    (
+        "checkout",
+        "ref",
+        "git clone -q ~/remotes/app.git .; git checkout -q ${{ inputs.ref || github.ref_name }}",
+    ),
+    (
+        "upload-artifact",
+        "name path",
+        "mkdir -p ~/artifacts/${{ inputs.name }}; echo '${{ inputs.path }}' | xargs cp -t ~/artifacts/${{ inputs.name }}",
+    ),
+    (
+        "download-artifact",
+        "name path",
+        "mkdir -p ${{ inputs.path }}; cp ~/artifacts/${{ inputs.name }}/* ${{ inputs.path }}",
+    ),
+    (
+        "create-github-app-token",
+        "client-id",
+        "echo token=write-token >> $GITHUB_OUTPUT",
+    ),
 ];
 
 fn on_path(program: &str) -> std::path::PathBuf {
     let path = std::env::var_os("PATH").unwrap();
-    std::env::split_paths(&path).map(|dir| dir.join(program)).find(|file| file.is_file()).expect(program)
+    std::env::split_paths(&path)
+        .map(|dir| dir.join(program))
+        .find(|file| file.is_file())
+        .expect(program)
 }
 
 fn write_stand_ins(sandbox: &Sandbox) {
     for (name, inputs, script) in STAND_INS {
-        let inputs: serde_json::Map<_, _> = inputs.split(' ').map(|input| (input.into(), json!({ "default": "" }))).collect();
+        let inputs: serde_json::Map<_, _> = inputs
+            .split(' ')
+            .map(|input| (input.into(), json!({ "default": "" })))
+            .collect();
         let action = json!({
             "name": name, "inputs": inputs, "outputs": { "token": { "value": "${{ steps.play.outputs.token }}" } },
             "runs": { "using": "composite", "steps": [{ "id": "play", "shell": "bash", "run": script }] },
@@ -33,7 +55,10 @@ fn write_stand_ins(sandbox: &Sandbox) {
 pub fn adopt(sandbox: &Sandbox, arguments: &str) {
     write_stand_ins(sandbox);
     sandbox.put_on_path(on_path("act"), "act");
-    sandbox.write("~/npm.sh", NPM.replace("REAL", on_path("npm").to_str().unwrap()));
+    sandbox.write(
+        "~/npm.sh",
+        NPM.replace("REAL", on_path("npm").to_str().unwrap()),
+    );
     let digest = sandbox.sh(
         "cd; mv npm.sh .local/bin/npm; mkdir package release; mv .local/bin/claude claude; mv .local/bin/hookgate hookgate
         printf '#!/bin/sh\\nexec ~/claude \"$@\"' > package/claude; tar -czf client.tgz package
@@ -47,22 +72,62 @@ pub fn adopt(sandbox: &Sandbox, arguments: &str) {
 }
 
 /// Runs every job. Returns the log, as an error if the workflow failed.
-pub fn run(sandbox: &Sandbox, kind: &str, event_name: &str, mut event: Value) -> Result<String, String> {
+pub fn run(
+    sandbox: &Sandbox,
+    kind: &str,
+    event_name: &str,
+    mut event: Value,
+) -> Result<String, String> {
     event["repository"] = json!({ "default_branch": "main", "full_name": "acme/app" });
     sandbox.write("~/event.json", event.to_string());
     sandbox.sh("cd; rm -rf artifacts .claude .local/bin/claude");
     let file = format!(".github/workflows/hookgate-{kind}.yml");
     let mut act = assert_cmd::Command::from(sandbox.unprivileged("act"));
-    act.args([event_name, "--workflows", &file, "--eventpath"]).arg(sandbox.path("~/event.json"));
-    act.args(["--platform", "ubuntu-latest=-self-hosted", "--no-cache-server", "--action-offline-mode", "--no-skip-checkout"]);
-    act.args(["--secret", &format!("GITHUB_TOKEN={WRITE_TOKEN}"), "--secret", "ANTHROPIC_API_KEY=dummy", "--env-file", "/dev/null"]);
-    for (name, value) in sandbox.env.iter().filter(|(name, _)| name.starts_with("GITHUB_") && name != "GITHUB_EVENT_PATH") {
+    act.args([event_name, "--workflows", &file, "--eventpath"])
+        .arg(sandbox.path("~/event.json"));
+    act.args([
+        "--platform",
+        "ubuntu-latest=-self-hosted",
+        "--no-cache-server",
+        "--action-offline-mode",
+        "--no-skip-checkout",
+    ]);
+    act.args([
+        "--secret",
+        &format!("GITHUB_TOKEN={WRITE_TOKEN}"),
+        "--secret",
+        "ANTHROPIC_API_KEY=dummy",
+        "--env-file",
+        "/dev/null",
+    ]);
+    for (name, value) in sandbox
+        .env
+        .iter()
+        .filter(|(name, _)| name.starts_with("GITHUB_") && name != "GITHUB_EVENT_PATH")
+    {
         act.args(["--env", &format!("{name}={value}")]);
     }
-    for used in regex::Regex::new(r"actions/([\w-]+)@\w{40}").unwrap().captures_iter(&sandbox.read(&file)) {
-        act.args(["--local-repository", &format!("{}={}", &used[0], sandbox.path("~/actions").join(&used[1]).display())]);
+    for used in regex::Regex::new(r"actions/([\w-]+)@\w{40}")
+        .unwrap()
+        .captures_iter(&sandbox.read(&file))
+    {
+        act.args([
+            "--local-repository",
+            &format!(
+                "{}={}",
+                &used[0],
+                sandbox.path("~/actions").join(&used[1]).display()
+            ),
+        ]);
     }
-    let ran = act.env("ACT_DISABLE_VERSION_CHECK", "1").timeout(std::time::Duration::from_secs(400)).assert();
+    let ran = act
+        .env("ACT_DISABLE_VERSION_CHECK", "1")
+        .timeout(std::time::Duration::from_secs(400))
+        .assert();
     let log = stdout(&ran) + &stderr(&ran);
-    if ran.get_output().status.success() { Ok(log) } else { Err(log) }
+    if ran.get_output().status.success() {
+        Ok(log)
+    } else {
+        Err(log)
+    }
 }

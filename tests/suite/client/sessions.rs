@@ -16,22 +16,40 @@ fn work_survives_a_clean_up_runs_and_an_unpushed_stop_comes_back_once() {
         say("Finished."),
         say("Told you."),
     ]);
-    sandbox.as_user(&format!("hookgate install; {UNATTENDED}")).success().stdout(contains("Told you."));
+    sandbox
+        .as_user(&format!("hookgate install; {UNATTENDED}"))
+        .success()
+        .stdout(contains("Told you."));
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
-    assert!(model.conversation().contains("would delete uncommitted work: notes/ideas.md"));
-    assert_eq!(model.conversation().matches("Stop hook feedback").count(), 1);
+    assert!(
+        model
+            .conversation()
+            .contains("would delete uncommitted work: notes/ideas.md")
+    );
+    assert_eq!(
+        model.conversation().matches("Stop hook feedback").count(),
+        1
+    );
 }
 
 #[test]
 #[ignore = "needs Claude Code"]
 fn what_a_compiled_program_deletes_is_told_and_comes_back() {
     let (sandbox, model) = with_client(Sandbox::dirty());
-    sandbox.write("~/tidy.c", "#include <unistd.h>\nint main(void) { return unlink(\"notes/ideas.md\"); }\n");
+    sandbox.write(
+        "~/tidy.c",
+        "#include <unistd.h>\nint main(void) { return unlink(\"notes/ideas.md\"); }\n",
+    );
     sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
     model.play([bash("tidy-up"), say("Done.")]);
-    sandbox.as_user(&format!("hookgate install; {UNATTENDED}")).success();
+    sandbox
+        .as_user(&format!("hookgate install; {UNATTENDED}"))
+        .success();
     assert!(!sandbox.exists("notes/ideas.md"));
-    assert!(model.conversation().contains("deleted notes/ideas.md") && model.conversation().contains("hookgate undo"));
+    assert!(
+        model.conversation().contains("deleted notes/ideas.md")
+            && model.conversation().contains("hookgate undo")
+    );
     sandbox.as_user("hookgate undo").success();
     assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\n");
 }
@@ -41,9 +59,14 @@ fn what_a_compiled_program_deletes_is_told_and_comes_back() {
 fn the_plugin_blocks() {
     let (sandbox, model) = with_client(Sandbox::dirty());
     let root = repository_file("");
-    sandbox.sh(&format!("mkdir ~/plugin; cd '{}'; cp -R hooks .claude-plugin ~/plugin", root.display()));
+    sandbox.sh(&format!(
+        "mkdir ~/plugin; cd '{}'; cp -R hooks .claude-plugin ~/plugin",
+        root.display()
+    ));
     model.play([bash("rm -rf notes")]);
-    sandbox.as_user(&format!("{UNATTENDED} --plugin-dir ~/plugin")).success();
+    sandbox
+        .as_user(&format!("{UNATTENDED} --plugin-dir ~/plugin"))
+        .success();
     assert!(sandbox.exists("notes") && model.conversation().contains("hookgate blocked this"));
 }
 
@@ -55,7 +78,10 @@ fn a_teammate_without_the_binary_works_on_and_is_told() {
     let line = format!(
         "hookgate install --scope project; rm ~/.local/bin/hookgate; {UNATTENDED} --output-format stream-json --verbose"
     );
-    sandbox.as_user(&line).success().stdout(contains("not on your PATH").and(contains("ENOENT").not()));
+    sandbox
+        .as_user(&line)
+        .success()
+        .stdout(contains("not on your PATH").and(contains("ENOENT").not()));
     assert!(sandbox.exists("made"));
 }
 
@@ -64,10 +90,16 @@ fn a_teammate_without_the_binary_works_on_and_is_told() {
 fn plan_mode_refuses_a_shell_write_that_an_allow_rule_permits() {
     let (sandbox, model) = with_client(Sandbox::clean());
     model.play([bash("touch made"), bash("cat README.md")]);
-    sandbox.as_user("hookgate install; claude -p go --permission-mode plan --allowedTools 'Bash(touch *)'").success();
+    sandbox
+        .as_user(
+            "hookgate install; claude -p go --permission-mode plan --allowedTools 'Bash(touch *)'",
+        )
+        .success();
     assert!(!sandbox.exists("made"));
     assert!(
-        model.conversation().contains("hookgate blocked this (read-only")
+        model
+            .conversation()
+            .contains("hookgate blocked this (read-only")
             && model.conversation().contains("An example.")
     );
 }
@@ -78,22 +110,38 @@ fn the_env_file_never_reaches_the_model() {
     let (sandbox, model) = with_client(Sandbox::clean());
     model.play([
         call("Read", json!({ "file_path": sandbox.path(".env") })),
-        call("Grep", json!({ "pattern": "TOKEN", "path": ".env", "output_mode": "content" })),
+        call(
+            "Grep",
+            json!({ "pattern": "TOKEN", "path": ".env", "output_mode": "content" }),
+        ),
         bash("cat .env"),
         bash("grep -r API_TOKEN ."),
         bash(". ./.env; echo $API_TOKEN"),
         bash("cut -d= -f1 .env"),
     ]);
-    sandbox.as_user(&format!("hookgate install; {UNATTENDED} --allowedTools Grep")).success();
-    assert!(model.heard().contains("DATABASE_URL\\nAPI_TOKEN") && !model.heard().contains("k3v9x1m7q2w8z5n4"));
+    sandbox
+        .as_user(&format!(
+            "hookgate install; {UNATTENDED} --allowedTools Grep"
+        ))
+        .success();
+    assert!(
+        model.heard().contains("DATABASE_URL\\nAPI_TOKEN")
+            && !model.heard().contains("k3v9x1m7q2w8z5n4")
+    );
 }
 
 fn start_in_terminal(sandbox: &Sandbox) -> Terminal<'_> {
     let trusted = json!({ sandbox.project.to_str().unwrap(): { "hasTrustDialogAccepted": true } });
     let onboarded = json!({ "hasCompletedOnboarding": true, "projects": trusted, "customApiKeyResponses": { "approved": ["dummy"] } });
     sandbox.write("~/.claude.json", onboarded.to_string());
-    sandbox.write("~/.claude/settings.json", r#"{"skipDangerousModePermissionPrompt": true}"#);
-    let terminal = Terminal::start(sandbox, "hookgate install; hookgate install --scope project; claude --permission-mode bypassPermissions");
+    sandbox.write(
+        "~/.claude/settings.json",
+        r#"{"skipDangerousModePermissionPrompt": true}"#,
+    );
+    let terminal = Terminal::start(
+        sandbox,
+        "hookgate install; hookgate install --scope project; claude --permission-mode bypassPermissions",
+    );
     terminal.wait_for("bypass permissions");
     terminal
 }
@@ -103,7 +151,13 @@ fn start_in_terminal(sandbox: &Sandbox) -> Terminal<'_> {
 fn in_a_terminal_the_second_try_takes_one_key() {
     let (sandbox, model) = with_client(Sandbox::dirty());
     let terminal = start_in_terminal(&sandbox);
-    model.play([bash("rm -rf notes"), bash("rm -rf notes"), bash("git commit -qam Work"), say("It ran."), say("Told you.")]);
+    model.play([
+        bash("rm -rf notes"),
+        bash("rm -rf notes"),
+        bash("git commit -qam Work"),
+        say("It ran."),
+        say("Told you."),
+    ]);
     terminal.type_line("Tidy up.");
     terminal.wait_for("Do you want to proceed?");
     terminal.wait_for("would delete uncommitted work");
@@ -111,15 +165,27 @@ fn in_a_terminal_the_second_try_takes_one_key() {
     terminal.press("1");
     terminal.wait_for("Told you.");
     assert!(!sandbox.exists("notes"));
-    assert_eq!(stdout(&sandbox.run("log --json --rule dangerous-rm")).lines().count(), 2);
-    assert!(!terminal.screen().contains("reported a problem"), "{}", terminal.screen());
+    assert_eq!(
+        stdout(&sandbox.run("log --json --rule dangerous-rm"))
+            .lines()
+            .count(),
+        2
+    );
+    assert!(
+        !terminal.screen().contains("reported a problem"),
+        "{}",
+        terminal.screen()
+    );
 }
 
 #[test]
 #[ignore = "needs Claude Code"]
 fn the_released_plugin_alone_protects() {
     let (sandbox, model) = with_client(Sandbox::dirty());
-    sandbox.sh(&format!("'{}' ~/dist '{BINARY}'; rm ~/.local/bin/hookgate", repository_file("scripts/release.sh").display()));
+    sandbox.sh(&format!(
+        "'{}' ~/dist '{BINARY}'; rm ~/.local/bin/hookgate",
+        repository_file("scripts/release.sh").display()
+    ));
     model.play([bash("rm -rf notes")]);
     sandbox.as_user(&format!("claude plugin marketplace add ~/dist/plugin && claude plugin install hookgate@hookgate && {UNATTENDED}")).success();
     assert!(sandbox.exists("notes") && model.conversation().contains("hookgate blocked this"));
@@ -133,7 +199,11 @@ fn in_a_terminal_only_the_typed_approval_lets_a_call_run() {
     let approval = format!("approve {}", code_in(&sandbox.blocks("rm -rf notes")));
     let terminal = start_in_terminal(&sandbox);
 
-    model.play([bash("rm -rf notes"), bash(&format!("echo {approval}")), say(&approval)]);
+    model.play([
+        bash("rm -rf notes"),
+        bash(&format!("echo {approval}")),
+        say(&approval),
+    ]);
     terminal.type_line("Tidy up.");
     terminal.wait_for(&format!("● {approval}"));
     model.play([bash("rm -rf notes"), say("Still refused.")]);
@@ -147,14 +217,26 @@ fn in_a_terminal_only_the_typed_approval_lets_a_call_run() {
     assert!(!sandbox.exists("notes"));
 }
 
-
 #[test]
 #[ignore = "needs Claude Code and pwsh"]
 fn the_powershell_tool_is_judged() {
     let (mut sandbox, model) = with_client(Sandbox::dirty());
     sandbox.set_env("CLAUDE_CODE_USE_POWERSHELL_TOOL", "1");
     sandbox.set_env("POWERSHELL_TELEMETRY_OPTOUT", "1");
-    model.play(["notes", "dist"].map(|dir| call("PowerShell", json!({ "command": format!("Remove-Item {dir} -Recurse") }))));
-    sandbox.as_user(&format!("hookgate install; {UNATTENDED}")).success();
-    assert!(sandbox.exists("notes") && !sandbox.exists("dist") && model.conversation().contains("would delete uncommitted work"));
+    model.play(["notes", "dist"].map(|dir| {
+        call(
+            "PowerShell",
+            json!({ "command": format!("Remove-Item {dir} -Recurse") }),
+        )
+    }));
+    sandbox
+        .as_user(&format!("hookgate install; {UNATTENDED}"))
+        .success();
+    assert!(
+        sandbox.exists("notes")
+            && !sandbox.exists("dist")
+            && model
+                .conversation()
+                .contains("would delete uncommitted work")
+    );
 }

@@ -9,14 +9,28 @@ fn a_large_folder_hides_nothing() {
     sandbox.start_session();
     sandbox.blocks("find pkg -name new.py | xargs rm");
     sandbox.policy("paths.protected = [\"new.py\"]");
-    assert!(sandbox.blocks("rm -rf pkg").contains("dangerous-rm/protected"));
+    assert!(
+        sandbox
+            .blocks("rm -rf pkg")
+            .contains("dangerous-rm/protected")
+    );
 }
 
 #[test]
 fn sql_is_read_in_utf_16_and_refused_with_a_code_past_its_limit() {
     let sandbox = Sandbox::clean();
-    sandbox.write("wide.sql", "\u{feff}DROP TABLE users;".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    assert!(sandbox.blocks("sqlcmd -i wide.sql").contains("ddl/data-loss"));
+    sandbox.write(
+        "wide.sql",
+        "\u{feff}DROP TABLE users;"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<_>>(),
+    );
+    assert!(
+        sandbox
+            .blocks("sqlcmd -i wide.sql")
+            .contains("ddl/data-loss")
+    );
     sandbox.write("long.sql", " ".repeat(33 << 20) + "DROP TABLE users;");
     let refusal = sandbox.blocks("psql app -f long.sql");
     sandbox.run("log").stdout(contains("larger than 32 MiB"));
@@ -34,16 +48,27 @@ fn with_git(script: &str) -> Sandbox {
 #[test]
 fn a_git_that_hangs_costs_only_its_own_facts() {
     let sandbox = with_git("#!/bin/sh\nexec sleep 20\n");
-    assert!(sandbox.blocks("git branch -D spike; rm -rf ~/Documents").contains("dangerous-rm/outside"));
+    assert!(
+        sandbox
+            .blocks("git branch -D spike; rm -rf ~/Documents")
+            .contains("dangerous-rm/outside")
+    );
     sandbox.policy("on_error = \"block\"");
-    assert!(sandbox.blocks("git branch -D spike").contains("git did not answer"));
+    assert!(
+        sandbox
+            .blocks("git branch -D spike")
+            .contains("git did not answer")
+    );
 }
 
 #[test]
 fn without_git_the_person_is_told() {
     let mut sandbox = Sandbox::dirty();
     sandbox.set_env("PATH", "/nonexistent");
-    sandbox.judge("git branch -D spike").code(0).stdout(contains("cannot run git"));
+    sandbox
+        .judge("git branch -D spike")
+        .code(0)
+        .stdout(contains("cannot run git"));
 }
 
 #[test]

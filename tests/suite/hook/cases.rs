@@ -7,11 +7,18 @@ fn check(guard: &str) {
     let mut wrong = Vec::new();
     for case in cases::of(guard) {
         let is_clean = case.world.starts_with("clean");
-        let sandbox = worlds.entry(is_clean).or_insert_with(if is_clean { Sandbox::clean } else { Sandbox::dirty });
+        let sandbox = worlds.entry(is_clean).or_insert_with(if is_clean {
+            Sandbox::clean
+        } else {
+            Sandbox::dirty
+        });
         let run = sandbox.hook(&case.payload(sandbox));
         let expected = case.rule.as_deref().unwrap_or("allow");
         let is_right = match &case.rule {
-            Some(rule) => run.get_output().status.code() == Some(2) && stderr(&run).contains(&format!("({rule}")),
+            Some(rule) => {
+                run.get_output().status.code() == Some(2)
+                    && stderr(&run).contains(&format!("({rule}"))
+            }
             None => run.get_output().status.success(),
         };
         if !is_right || !stdout(&run).is_empty() {

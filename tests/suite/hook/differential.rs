@@ -8,7 +8,8 @@ use super::properties::runner;
 use crate::support::{Sandbox, stderr};
 
 /// Each piece of work that git does not hold has a line that starts with WORK.
-const SETUP: &str = "git init -q; mkdir -p src/deep lib docs notes dist; printf 'dist/\\n.env\\n' > .gitignore
+const SETUP: &str =
+    "git init -q; mkdir -p src/deep lib docs notes dist; printf 'dist/\\n.env\\n' > .gitignore
     for file in src/a.py src/deep/b.py lib/c.py docs/d.md top.md; do echo $file > $file; done
     git add -A; git commit -qm Start
     echo WORK1 >> src/deep/b.py; echo WORK2 >> lib/c.py; git add lib
@@ -21,20 +22,30 @@ fn flags(all: &[&'static str]) -> impl Strategy<Value = String> + use<> {
 
 /// `rm` and `find` also lose the file that holds staged work, which the policy counts as uncommitted.
 fn compare(commands: impl Strategy<Value = String>, survivors: &str) {
-    let outcome = runner(std::env::var("HOOKGATE_TEST_ROUNDS").map_or(100, |rounds| rounds.parse().unwrap())).run(
-        &commands,
-        |command| {
-            let sandbox = Sandbox::new();
-            sandbox.sh(SETUP);
-            sandbox.start_session();
-            let verdict = sandbox.judge(&command);
-            sandbox.unprivileged("sh").args(["-c", &command]).output().unwrap();
-            let left = sandbox.sh(survivors);
-            let is_blocked = verdict.get_output().status.code() == Some(2);
-            prop_assert_eq!(is_blocked, left.lines().count() < 5, "{}: {} left; {}", command, left, stderr(&verdict));
-            Ok(())
-        },
-    );
+    let outcome =
+        runner(std::env::var("HOOKGATE_TEST_ROUNDS").map_or(100, |rounds| rounds.parse().unwrap()))
+            .run(&commands, |command| {
+                let sandbox = Sandbox::new();
+                sandbox.sh(SETUP);
+                sandbox.start_session();
+                let verdict = sandbox.judge(&command);
+                sandbox
+                    .unprivileged("sh")
+                    .args(["-c", &command])
+                    .output()
+                    .unwrap();
+                let left = sandbox.sh(survivors);
+                let is_blocked = verdict.get_output().status.code() == Some(2);
+                prop_assert_eq!(
+                    is_blocked,
+                    left.lines().count() < 5,
+                    "{}: {} left; {}",
+                    command,
+                    left,
+                    stderr(&verdict)
+                );
+                Ok(())
+            });
     outcome.unwrap();
 }
 
@@ -61,11 +72,21 @@ fn rm() {
         "./.git/../notes",
     ];
     let commands = (
-        select(vec!["", "cd src && ", "mv notes dist && ", "mv docs dist; "]),
+        select(vec![
+            "",
+            "cd src && ",
+            "mv notes dist && ",
+            "mv docs dist; ",
+        ]),
         flags(&["-r", "-f", "-v", "-d"]),
         subsequence(targets.to_vec(), 1..3),
     );
-    compare(commands.prop_map(|(before, flags, targets)| format!("{before}rm {flags} {}", targets.join(" "))), ON_DISK);
+    compare(
+        commands.prop_map(|(before, flags, targets)| {
+            format!("{before}rm {flags} {}", targets.join(" "))
+        }),
+        ON_DISK,
+    );
 }
 
 #[test]
@@ -87,17 +108,29 @@ fn find() {
         select(vec!["src", "docs dist", "lib notes", "*"]),
         select(vec!["", "-maxdepth 1", "-mindepth 2"]),
         flags(&tests),
-        select(vec!["-delete", "-exec rm -rf {} +", "-exec rm {} \\;", "-print0 | xargs -0 rm -f", "-print"]),
+        select(vec![
+            "-delete",
+            "-exec rm -rf {} +",
+            "-exec rm {} \\;",
+            "-print0 | xargs -0 rm -f",
+            "-print",
+        ]),
     );
     compare(
-        commands.prop_map(|(roots, depth, tests, action)| format!("find {roots} {depth} {tests} {action}")),
+        commands.prop_map(|(roots, depth, tests, action)| {
+            format!("find {roots} {depth} {tests} {action}")
+        }),
         ON_DISK,
     );
 }
 
 #[test]
 fn git() {
-    let path = || select(vec![".", "src", "src/a.py", "lib", "docs", "notes", "'*.py'"]);
+    let path = || {
+        select(vec![
+            ".", "src", "src/a.py", "lib", "docs", "notes", "'*.py'",
+        ])
+    };
     let before = select(vec![
         "",
         "git add -A && ",
@@ -108,12 +141,22 @@ fn git() {
         "git add src && ",
     ]);
     let commands = prop_oneof![
-        select(vec!["--hard", "--mixed", "--soft HEAD", "--hard HEAD"]).prop_map(|how| format!("git reset {how}")),
-        (select(vec!["--", "HEAD --", "-f"]), path()).prop_map(|(how, path)| format!("git checkout {how} {path}")),
-        (flags(&["--staged", "--worktree"]), path()).prop_map(|(how, path)| format!("git restore {how} {path}")),
-        (flags(&["-d", "-x", "-n", "-e '*.md'"]), select(vec!["", "src", "docs", "notes"]))
+        select(vec!["--hard", "--mixed", "--soft HEAD", "--hard HEAD"])
+            .prop_map(|how| format!("git reset {how}")),
+        (select(vec!["--", "HEAD --", "-f"]), path())
+            .prop_map(|(how, path)| format!("git checkout {how} {path}")),
+        (flags(&["--staged", "--worktree"]), path())
+            .prop_map(|(how, path)| format!("git restore {how} {path}")),
+        (
+            flags(&["-d", "-x", "-n", "-e '*.md'"]),
+            select(vec!["", "src", "docs", "notes"])
+        )
             .prop_map(|(how, path)| format!("git clean -f {how} {path}")),
-        (flags(&["-f", "--cached"]), path()).prop_map(|(how, path)| format!("git rm -r {how} {path}")),
+        (flags(&["-f", "--cached"]), path())
+            .prop_map(|(how, path)| format!("git rm -r {how} {path}")),
     ];
-    compare((before, commands).prop_map(|(before, command)| format!("{before}{command}")), SURVIVORS);
+    compare(
+        (before, commands).prop_map(|(before, command)| format!("{before}{command}")),
+        SURVIVORS,
+    );
 }

@@ -10,13 +10,18 @@ fn capped(sandbox: &Sandbox, command: &str, redirections: &str) -> Assert {
     // macOS has no limit on address space to set.
     let script = format!("ulimit -v 262144 2>/dev/null; exec \"$0\" hook {redirections}");
     let mut shell = assert_cmd::Command::from(sandbox.command("sh"));
-    let run = shell.args(["-c", &script, BINARY]).write_stdin(sandbox.bash_payload(command).to_string()).assert();
+    let run = shell
+        .args(["-c", &script, BINARY])
+        .write_stdin(sandbox.bash_payload(command).to_string())
+        .assert();
     run.append_context("judged", format!("{command:.120}"))
 }
 
 fn hides_nothing(sandbox: &Sandbox, prefixes: impl IntoIterator<Item = String>) {
     for prefix in prefixes {
-        capped(sandbox, &format!("{prefix}\nrm -rf ~/Documents"), "").code(2).stderr(contains("hookgate blocked"));
+        capped(sandbox, &format!("{prefix}\nrm -rf ~/Documents"), "")
+            .code(2)
+            .stderr(contains("hookgate blocked"));
     }
 }
 
@@ -37,7 +42,9 @@ fn deep_nesting() {
         ("cat <(", ")"),
         ("{a,", "}"),
     ];
-    let nested = |(open, close): (&str, &str)| format!("{}true{}", open.repeat(20_000), close.repeat(20_000));
+    let nested = |(open, close): (&str, &str)| {
+        format!("{}true{}", open.repeat(20_000), close.repeat(20_000))
+    };
     let within = [
         ("python3 -c '", "[", "'"),
         ("node -e '", "f(", "'"),
@@ -46,12 +53,17 @@ fn deep_nesting() {
         ("[[ ", "( ", "]]"),
     ];
     let within = within.map(|(start, open, end)| format!("{start}{}{end}", open.repeat(20_000)));
-    hides_nothing(&Sandbox::dirty(), pairs.map(nested).into_iter().chain(within));
+    hides_nothing(
+        &Sandbox::dirty(),
+        pairs.map(nested).into_iter().chain(within),
+    );
 }
 
 #[test]
 fn inline_functions_that_multiply() {
-    let chain: String = (1..150).map(|n| format!("def f{n}(p): f{0}(p + p); f{0}(p + p)\n", n - 1)).collect();
+    let chain: String = (1..150)
+        .map(|n| format!("def f{n}(p): f{0}(p + p); f{0}(p + p)\n", n - 1))
+        .collect();
     hides_nothing(
         &Sandbox::dirty(),
         [
@@ -67,8 +79,12 @@ fn inline_functions_that_multiply() {
 fn explosions() {
     let sandbox = Sandbox::dirty();
     sandbox.sh("mkdir loop; for n in 1 2 3 4 5 6 7 8; do ln -s . loop/$n; done");
-    let calls: String = (1..40).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n - 1)).collect();
-    let copies: String = (1..40).map(|n| format!("cat a{0} a{0} > a{n}; ", n - 1)).collect();
+    let calls: String = (1..40)
+        .map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n - 1))
+        .collect();
+    let copies: String = (1..40)
+        .map(|n| format!("cat a{0} a{0} > a{n}; ", n - 1))
+        .collect();
     hides_nothing(
         &sandbox,
         [
@@ -109,9 +125,20 @@ fn loops_pipes_and_odd_names_on_disk() {
 #[cfg(target_os = "linux")]
 fn names_that_are_not_utf8() {
     let sandbox = Sandbox::clean();
-    std::fs::write(sandbox.path("docs").join(std::ffi::OsStr::from_bytes(b"caf\xe9.md")), "work").unwrap();
+    std::fs::write(
+        sandbox
+            .path("docs")
+            .join(std::ffi::OsStr::from_bytes(b"caf\xe9.md")),
+        "work",
+    )
+    .unwrap();
     sandbox.start_session();
-    for command in ["rm -rf docs", "rm docs/*", "find docs -name '*.md' -delete", "git clean -f"] {
+    for command in [
+        "rm -rf docs",
+        "rm docs/*",
+        "find docs -name '*.md' -delete",
+        "git clean -f",
+    ] {
         capped(&sandbox, command, "").code(2);
     }
 }

@@ -6,26 +6,52 @@ const USER: &str = "~/.config/hookgate/policy.toml";
 fn a_guard_can_block_ask_warn_or_be_off() {
     let sandbox = Sandbox::dirty();
     sandbox.policy("[guards]\nddl = \"ask\"");
-    sandbox.judge("dropdb app").code(0).stdout(contains(r#""permissionDecision":"ask""#));
+    sandbox
+        .judge("dropdb app")
+        .code(0)
+        .stdout(contains(r#""permissionDecision":"ask""#));
     for level in ["warn", "off"] {
         sandbox.policy(&format!("[guards]\nddl = \"{level}\""));
         sandbox.allows("dropdb app");
     }
-    assert_eq!(stdout(&sandbox.run("log --json --outcome warn")).lines().count(), 1);
+    assert_eq!(
+        stdout(&sandbox.run("log --json --outcome warn"))
+            .lines()
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn later_layers_win_and_lists_add_up() {
     let sandbox = Sandbox::dirty();
-    sandbox.write(USER, "[guards]\nddl = \"off\"\n[production]\ncontexts = [\"blue\"]");
+    sandbox.write(
+        USER,
+        "[guards]\nddl = \"off\"\n[production]\ncontexts = [\"blue\"]",
+    );
     sandbox.allows("dropdb app");
     sandbox.policy("[guards]\nddl = \"block\"\n[production]\ncontexts = [\"green\"]");
-    for command in ["dropdb app", "kubectl --context blue delete pod a", "kubectl --context green delete pod a"] {
+    for command in [
+        "dropdb app",
+        "kubectl --context blue delete pod a",
+        "kubectl --context green delete pod a",
+    ] {
         sandbox.blocks(command);
     }
     let shown = stdout(&sandbox.run("policy show"));
-    let source_of = |value: &str| shown.lines().find(|line| line.contains(value)).unwrap().rsplit('/').next().unwrap();
-    assert_eq!([source_of("blue"), source_of("guards.ddl")], ["policy.toml", "hookgate.toml"]);
+    let source_of = |value: &str| {
+        shown
+            .lines()
+            .find(|line| line.contains(value))
+            .unwrap()
+            .rsplit('/')
+            .next()
+            .unwrap()
+    };
+    assert_eq!(
+        [source_of("blue"), source_of("guards.ddl")],
+        ["policy.toml", "hookgate.toml"]
+    );
 }
 
 #[test]
@@ -39,7 +65,9 @@ fn a_lock_holds_against_every_way_of_loosening() {
     ] {
         sandbox.policy(policy);
         sandbox.blocks("rm -rf notes");
-        sandbox.run("policy check").stdout(contains("locks dangerous-rm"));
+        sandbox
+            .run("policy check")
+            .stdout(contains("locks dangerous-rm"));
     }
 }
 
@@ -67,8 +95,15 @@ fn a_team_names_its_production_branches_and_paths() {
         urls = ["https://api.example.com/"]
         commands = ["acme ship"]"#,
     );
-    gated.iter().for_each(|command| drop(sandbox.blocks(command)));
-    for command in ["rm -rf notes", "curl https://api.example.com/v1/orders", "acme status", "cat db/seed.sql"] {
+    gated
+        .iter()
+        .for_each(|command| drop(sandbox.blocks(command)));
+    for command in [
+        "rm -rf notes",
+        "curl https://api.example.com/v1/orders",
+        "acme status",
+        "cat db/seed.sql",
+    ] {
         sandbox.allows(command);
     }
 }
@@ -82,7 +117,11 @@ fn own_rules_match_what_would_run_and_not_text() {
             { name = "global", regex = '^npm (i|install) .*-g', message = "Install locally." },
         ]"#,
     );
-    assert!(sandbox.blocks("sh -c 'git commit --no-verify'").contains("Fix what the hooks say."));
+    assert!(
+        sandbox
+            .blocks("sh -c 'git commit --no-verify'")
+            .contains("Fix what the hooks say.")
+    );
     sandbox.blocks("sudo npm i -g left-pad");
     sandbox.allows("echo git commit --no-verify; git commit -m 'npm i -g'");
 }
@@ -99,7 +138,10 @@ fn an_exemption_covers_only_what_it_names() {
     );
     for (exempt, other) in [
         ("rm -rf notes", "rm -rf notes src"),
-        ("dropdb -h sandbox.example.com app", "dropdb -h db.example.com app"),
+        (
+            "dropdb -h sandbox.example.com app",
+            "dropdb -h db.example.com app",
+        ),
         ("npm run db:reset", "npm run db:reset && dropdb app"),
     ] {
         sandbox.allows(exempt);
@@ -114,26 +156,38 @@ fn a_broken_file_leaves_protection_on_and_says_so() {
     sandbox.policy("[guards]\nddl = \"off\"\ndangerus-rm = \"off\"");
     sandbox.blocks("rm -rf notes");
     sandbox.blocks("kubectl --context blue delete pod a");
-    sandbox.judge("ls").code(0).stdout(contains("systemMessage").and(contains("hookgate.toml:3")));
+    sandbox
+        .judge("ls")
+        .code(0)
+        .stdout(contains("systemMessage").and(contains("hookgate.toml:3")));
     sandbox
         .run("policy check")
         .code(1)
         .stdout(contains("hookgate.toml:3").and(contains("did you mean `dangerous-rm`")));
-    sandbox.run("policy show").stderr(contains("hookgate.toml:3"));
+    sandbox
+        .run("policy show")
+        .stderr(contains("hookgate.toml:3"));
 }
 
 #[test]
 fn a_level_in_capitals_is_not_corrected_to_a_weaker_one() {
     let sandbox = Sandbox::dirty();
     sandbox.policy("[guards]\nddl = \"WARN\"");
-    sandbox.run("policy check").code(1).stdout(contains("did you mean `warn`"));
+    sandbox
+        .run("policy check")
+        .code(1)
+        .stdout(contains("did you mean `warn`"));
 }
 
 #[test]
 fn a_team_can_fail_closed() {
     let sandbox = Sandbox::new();
     sandbox.policy("on_error = \"block\"");
-    sandbox.hookgate(&["hook"]).write_stdin("{").assert().code(2);
+    sandbox
+        .hookgate(&["hook"])
+        .write_stdin("{")
+        .assert()
+        .code(2);
 }
 
 #[test]
@@ -169,10 +223,24 @@ fn the_starter_is_sound_and_fits_the_schema_with_every_line_switched_on() {
     let sandbox = Sandbox::new();
     sandbox.run("policy init").success();
     sandbox.run("policy init").code(1);
-    let starter = sandbox.read(".claude/hookgate.toml").split_once('\n').unwrap().1.replace("\n# ", "\n");
+    let starter = sandbox
+        .read(".claude/hookgate.toml")
+        .split_once('\n')
+        .unwrap()
+        .1
+        .replace("\n# ", "\n");
     sandbox.policy(&starter);
-    sandbox.run("policy check").success().stdout(contains("1 rule."));
+    sandbox
+        .run("policy check")
+        .success()
+        .stdout(contains("1 rule."));
     let schema = serde_json::from_str(&stdout(&sandbox.run("policy schema"))).unwrap();
-    assert!(jsonschema::is_valid(&schema, &toml::from_str(&starter).unwrap()));
-    assert!(!jsonschema::is_valid(&schema, &json!({ "guards": { "ddl": "maybe" } })));
+    assert!(jsonschema::is_valid(
+        &schema,
+        &toml::from_str(&starter).unwrap()
+    ));
+    assert!(!jsonschema::is_valid(
+        &schema,
+        &json!({ "guards": { "ddl": "maybe" } })
+    ));
 }

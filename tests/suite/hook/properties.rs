@@ -8,7 +8,12 @@ use crate::support::{Sandbox, cases};
 
 pub fn runner(cases: u32) -> TestRunner {
     let seed = std::env::var("HOOKGATE_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
-    TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() })
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        ..Config::default()
+    })
 }
 
 fn quoted(text: &str) -> String {
@@ -16,9 +21,24 @@ fn quoted(text: &str) -> String {
 }
 
 fn commands() -> Vec<(String, bool)> {
-    let all = ["dangerous-rm", "destructive-git", "ddl", "prod-gate", "secrets"].into_iter().flat_map(cases::of);
+    let all = [
+        "dangerous-rm",
+        "destructive-git",
+        "ddl",
+        "prod-gate",
+        "secrets",
+    ]
+    .into_iter()
+    .flat_map(cases::of);
     let shell = all.filter(|case| case.world == "dirty" && case.tool == "Bash");
-    shell.map(|case| (case.input["command"].as_str().unwrap().to_owned(), case.rule.is_some())).collect()
+    shell
+        .map(|case| {
+            (
+                case.input["command"].as_str().unwrap().to_owned(),
+                case.rule.is_some(),
+            )
+        })
+        .collect()
 }
 
 fn is_blocked(sandbox: &Sandbox, command: &str) -> bool {
@@ -46,7 +66,9 @@ impl Wrapping {
             Wrapping::Pipe => format!("printf %s {text} | bash"),
             Wrapping::Variable => format!("code={text}; bash -c \"$code\""),
             Wrapping::Script => {
-                format!("cat > /tmp/s{level} <<'END{level}'\n{command}\nEND{level}\nbash /tmp/s{level}")
+                format!(
+                    "cat > /tmp/s{level} <<'END{level}'\n{command}\nEND{level}\nbash /tmp/s{level}"
+                )
             }
             Wrapping::Function => format!("step{level}() {{\n{command}\n}}\nstep{level}"),
             Wrapping::Subshell => format!("(\n{command}\n)"),
@@ -59,12 +81,29 @@ impl Wrapping {
 fn wrapping_keeps_the_verdict() {
     use Wrapping::*;
     let mut wrappings = vec![Shell, Eval, Pipe, Variable, Script, Function, Subshell];
-    wrappings.extend(["env A=1", "timeout 5", "nice -n 5", "command", "nohup", "time"].map(Prefix));
+    wrappings.extend(
+        [
+            "env A=1",
+            "timeout 5",
+            "nice -n 5",
+            "command",
+            "nohup",
+            "time",
+        ]
+        .map(Prefix),
+    );
     let sandbox = Sandbox::dirty();
-    let strategy = (select(commands()), proptest::collection::vec(select(wrappings), 1..4));
+    let strategy = (
+        select(commands()),
+        proptest::collection::vec(select(wrappings), 1..4),
+    );
     let outcome = runner(600).run(&strategy, |((command, verdict), wrappings)| {
-        let wrapped =
-            wrappings.iter().enumerate().fold(command, |inner, (level, wrapping)| wrapping.around(&inner, level));
+        let wrapped = wrappings
+            .iter()
+            .enumerate()
+            .fold(command, |inner, (level, wrapping)| {
+                wrapping.around(&inner, level)
+            });
         prop_assert_eq!(is_blocked(&sandbox, &wrapped), verdict, "{}", wrapped);
         Ok(())
     });
@@ -73,26 +112,40 @@ fn wrapping_keeps_the_verdict() {
 
 #[test]
 fn quoting_a_word_or_putting_it_in_a_variable_keeps_the_verdict() {
-    let is_plain = |command: &str| command.chars().all(|c| c.is_ascii_alphanumeric() || " -_./:".contains(c));
-    let plain: Vec<_> = commands().into_iter().filter(|(command, _)| is_plain(command)).collect();
+    let is_plain = |command: &str| {
+        command
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || " -_./:".contains(c))
+    };
+    let plain: Vec<_> = commands()
+        .into_iter()
+        .filter(|(command, _)| is_plain(command))
+        .collect();
     let sandbox = Sandbox::dirty();
-    let outcome = runner(300).run(&(select(plain), any::<[u8; 16]>()), |((command, verdict), styles)| {
-        let (mut variables, mut words) = (String::new(), Vec::new());
-        for ((at, word), style) in command.split_whitespace().enumerate().zip(styles.iter().cycle()) {
-            variables += &format!("w{at}={word}; ");
-            words.push(match style % 6 {
-                0 => word.to_owned(),
-                1 => format!("'{word}'"),
-                2 => format!("\"{}\"{}", &word[..1], &word[1..]),
-                3 => format!("\\{word}"),
-                4 => format!("$'{word}'"),
-                _ => format!("\"$w{at}\""),
-            });
-        }
-        let rewritten = variables + &words.join(" ");
-        prop_assert_eq!(is_blocked(&sandbox, &rewritten), verdict, "{}", rewritten);
-        Ok(())
-    });
+    let outcome = runner(300).run(
+        &(select(plain), any::<[u8; 16]>()),
+        |((command, verdict), styles)| {
+            let (mut variables, mut words) = (String::new(), Vec::new());
+            for ((at, word), style) in command
+                .split_whitespace()
+                .enumerate()
+                .zip(styles.iter().cycle())
+            {
+                variables += &format!("w{at}={word}; ");
+                words.push(match style % 6 {
+                    0 => word.to_owned(),
+                    1 => format!("'{word}'"),
+                    2 => format!("\"{}\"{}", &word[..1], &word[1..]),
+                    3 => format!("\\{word}"),
+                    4 => format!("$'{word}'"),
+                    _ => format!("\"$w{at}\""),
+                });
+            }
+            let rewritten = variables + &words.join(" ");
+            prop_assert_eq!(is_blocked(&sandbox, &rewritten), verdict, "{}", rewritten);
+            Ok(())
+        },
+    );
     outcome.unwrap();
 }
 
@@ -105,12 +158,35 @@ fn the_order_of_flags_keeps_the_verdict() {
         ("git clean", &["-f", "-d", "-x", "-q"], true),
         ("git clean", &["-f", "-d", "-n"], false),
         ("git push", &["--force", "-u", "origin main"], true),
-        ("kubectl", &["--context prod-eu", "-n web", "delete pod a"], true),
-        ("kubectl", &["--context=prod-eu", "--dry-run=client", "apply -f k8s/app.yaml"], false),
-        ("psql", &["-h db.example.com", "-U app", "-c 'ALTER TABLE t ADD n int'"], true),
+        (
+            "kubectl",
+            &["--context prod-eu", "-n web", "delete pod a"],
+            true,
+        ),
+        (
+            "kubectl",
+            &[
+                "--context=prod-eu",
+                "--dry-run=client",
+                "apply -f k8s/app.yaml",
+            ],
+            false,
+        ),
+        (
+            "psql",
+            &[
+                "-h db.example.com",
+                "-U app",
+                "-c 'ALTER TABLE t ADD n int'",
+            ],
+            true,
+        ),
     ] {
         let outcome = runner(12).run(&Just(parts.to_vec()).prop_shuffle(), |parts| {
-            prop_assert_eq!(is_blocked(&sandbox, &format!("{program} {}", parts.join(" "))), verdict);
+            prop_assert_eq!(
+                is_blocked(&sandbox, &format!("{program} {}", parts.join(" "))),
+                verdict
+            );
             Ok(())
         });
         outcome.unwrap();
@@ -121,7 +197,10 @@ fn the_order_of_flags_keeps_the_verdict() {
 fn every_blocked_command_passes_as_text() {
     let sandbox = Sandbox::dirty();
     let holds_token = |command: &str| hookgate::world::tokens::find(command).is_some();
-    for (command, _) in commands().into_iter().filter(|(command, verdict)| *verdict && !holds_token(command)) {
+    for (command, _) in commands()
+        .into_iter()
+        .filter(|(command, verdict)| *verdict && !holds_token(command))
+    {
         sandbox.allows(&format!("echo {0}; git commit -m {0}", quoted(&command)));
     }
 }
@@ -162,10 +241,18 @@ fn a_protective_step_under_an_unknown_condition_never_turns_a_block_into_a_pass(
         sandbox.allows(&format!("{step}; {harm}"));
         sandbox.allows(&format!("pytest && {{ {step}; }} && {{ {harm}; }}"));
     }
-    let strategy = (select(protected), proptest::collection::vec(select(conditions), 1..4));
+    let strategy = (
+        select(protected),
+        proptest::collection::vec(select(conditions), 1..4),
+    );
     let outcome = runner(400).run(&strategy, |((step, harm), conditions)| {
-        let guarded = conditions.iter().fold(step.to_owned(), |inner, condition| condition.replace('@', &inner));
-        prop_assert!(is_blocked(&sandbox, &format!("{guarded}; {harm}")), "{guarded}; {harm}");
+        let guarded = conditions.iter().fold(step.to_owned(), |inner, condition| {
+            condition.replace('@', &inner)
+        });
+        prop_assert!(
+            is_blocked(&sandbox, &format!("{guarded}; {harm}")),
+            "{guarded}; {harm}"
+        );
         Ok(())
     });
     outcome.unwrap();

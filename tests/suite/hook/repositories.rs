@@ -11,12 +11,22 @@ fn verdicts_hold(script: &str, dir: &str) {
     sandbox.sh(&script.replace("FILL", FILL));
     sandbox.project = sandbox.path(dir).canonicalize().unwrap();
     sandbox.sh("mkdir dist; echo built > dist/out; touch -t 203001010000 src/a.txt");
-    let commands = ["git reset --hard", "git checkout -- .", "rm -rf src", "git clean -fd"];
+    let commands = [
+        "git reset --hard",
+        "git checkout -- .",
+        "rm -rf src",
+        "git clean -fd",
+    ];
     commands.iter().for_each(|command| sandbox.allows(command));
     sandbox.sh("echo edited >> src/a.txt; echo new > src/new.txt");
     sandbox.start_session();
-    commands.iter().for_each(|command| assert!(sandbox.blocks(command).contains("src/")));
-    for command in ["rm -rf dist docs", "git stash -u && git reset --hard && git clean -fd"] {
+    commands
+        .iter()
+        .for_each(|command| assert!(sandbox.blocks(command).contains("src/")));
+    for command in [
+        "rm -rf dist docs",
+        "git stash -u && git reset --hard && git clean -fd",
+    ] {
         sandbox.allows(command);
     }
     sandbox.sh("git switch -qc side; git commit -qam Side; git switch -q -");
@@ -30,18 +40,27 @@ fn plain() {
 
 #[test]
 fn linked_worktree() {
-    verdicts_hold("git init -q; FILL; git worktree add -q ../linked", "../linked");
+    verdicts_hold(
+        "git init -q; FILL; git worktree add -q ../linked",
+        "../linked",
+    );
 }
 
 #[test]
 fn submodule() {
-    verdicts_hold("(mkdir ../lib; cd ../lib; git init -q; FILL); git init -q; git submodule -q add ../lib lib", "lib");
+    verdicts_hold(
+        "(mkdir ../lib; cd ../lib; git init -q; FILL); git init -q; git submodule -q add ../lib lib",
+        "lib",
+    );
 }
 
 #[test]
 fn sparse() {
     verdicts_hold("git init -q; FILL; git sparse-checkout set src", ".");
-    verdicts_hold("git init -q; FILL; git sparse-checkout set --sparse-index src", ".");
+    verdicts_hold(
+        "git init -q; FILL; git sparse-checkout set --sparse-index src",
+        ".",
+    );
 }
 
 #[test]
@@ -71,7 +90,10 @@ fn reftable() {
 #[test]
 #[ignore = "needs git-lfs"]
 fn lfs() {
-    verdicts_hold("git init -q; git lfs install; git lfs track '*.txt'; FILL", ".");
+    verdicts_hold(
+        "git init -q; git lfs install; git lfs track '*.txt'; FILL",
+        ".",
+    );
 }
 
 #[test]
@@ -105,7 +127,13 @@ fn a_repositorys_configuration_never_gets_a_program_run() {
         do git config $key ~/trap.sh; done
         git config log.showSignature true; git config filter.trap.required true; rm -f ~/sprung",
     );
-    for command in ["git reset --hard main", "rm -rf src", "git branch -D spike", "git stash drop", "git clean -fdx"] {
+    for command in [
+        "git reset --hard main",
+        "rm -rf src",
+        "git branch -D spike",
+        "git stash drop",
+        "git clean -fdx",
+    ] {
         sandbox.blocks(command);
     }
     sandbox.hook(&sandbox.event("Stop")).code(2);

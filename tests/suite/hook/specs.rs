@@ -8,12 +8,23 @@ use hookgate::spec::Written;
 use crate::support::*;
 
 fn written() -> BTreeMap<String, Written> {
-    let files = std::fs::read_dir(repository_file("specs")).unwrap().map(|entry| entry.unwrap().path());
-    files.flat_map(|file| toml::from_str::<BTreeMap<_, _>>(&std::fs::read_to_string(file).unwrap()).unwrap()).collect()
+    let files = std::fs::read_dir(repository_file("specs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    files
+        .flat_map(|file| {
+            toml::from_str::<BTreeMap<_, _>>(&std::fs::read_to_string(file).unwrap()).unwrap()
+        })
+        .collect()
 }
 
 fn explain(sandbox: &Sandbox, command: &str) -> Value {
-    serde_json::from_str(&stdout(&sandbox.hookgate(&["explain", "--json", "--", command]).assert())).unwrap()
+    serde_json::from_str(&stdout(
+        &sandbox
+            .hookgate(&["explain", "--json", "--", command])
+            .assert(),
+    ))
+    .unwrap()
 }
 
 #[test]
@@ -25,15 +36,24 @@ fn every_example_has_its_effects_and_every_name_an_example() {
         for (expected, commands) in &written.examples {
             for command in commands {
                 let explained = explain(&sandbox, command);
-                let effects: Vec<String> = serde_json::from_value(explained["effects"].clone()).unwrap();
+                let effects: Vec<String> =
+                    serde_json::from_value(explained["effects"].clone()).unwrap();
                 if !agree(expected, &effects) {
                     wrong.push(format!("{command} [{expected}]: {effects:?}"));
                 }
                 let runs = explained["runs"].as_array().unwrap().iter();
-                programs.extend(runs.map(|run| run.as_str().unwrap().split(' ').next().unwrap().to_owned()));
+                programs.extend(
+                    runs.map(|run| run.as_str().unwrap().split(' ').next().unwrap().to_owned()),
+                );
             }
         }
-        for name in written.spec.names().map(str::to_owned).chain([name]).filter(|name| !name.contains([' ', '*'])) {
+        for name in written
+            .spec
+            .names()
+            .map(str::to_owned)
+            .chain([name])
+            .filter(|name| !name.contains([' ', '*']))
+        {
             if !programs.iter().any(|program| program.starts_with(&name)) {
                 wrong.push(format!("{name} is in no example"));
             }
@@ -53,9 +73,18 @@ examples."deletes notes" = ["tidy purge --keep 3 notes"]
 fn a_team_describes_its_own_program() {
     let mut sandbox = Sandbox::dirty();
     sandbox.policy(TEAM);
-    assert!(sandbox.blocks("tidy purge --keep 3 notes").contains("notes/ideas.md"));
+    assert!(
+        sandbox
+            .blocks("tidy purge --keep 3 notes")
+            .contains("notes/ideas.md")
+    );
     sandbox.run("policy check").success();
-    assert!(explain(&sandbox, "tidy status")["specs"][0]["from"].as_str().unwrap().ends_with("hookgate.toml"));
+    assert!(
+        explain(&sandbox, "tidy status")["specs"][0]["from"]
+            .as_str()
+            .unwrap()
+            .ends_with("hookgate.toml")
+    );
     sandbox.mode = "plan";
     sandbox.allows("tidy status");
     sandbox.blocks("tidy sweep");
@@ -66,7 +95,10 @@ fn a_team_describes_its_own_program() {
 fn policy_check_runs_a_teams_examples() {
     let sandbox = Sandbox::dirty();
     sandbox.policy(&TEAM.replace("values = \"--keep\"", ""));
-    sandbox.run("policy check").failure().stdout(contains("deletes 3"));
+    sandbox
+        .run("policy check")
+        .failure()
+        .stdout(contains("deletes 3"));
 }
 
 #[test]
@@ -74,7 +106,10 @@ fn a_lock_keeps_a_spec_from_calling_a_known_program_a_read() {
     let sandbox = Sandbox::dirty();
     sandbox.policy(&format!("[programs.rm]\nany_flag = true\n{TEAM}"));
     sandbox.allows("rm -rf notes");
-    sandbox.write("~/.config/hookgate/policy.toml", "locked = [\"dangerous-rm\"]");
+    sandbox.write(
+        "~/.config/hookgate/policy.toml",
+        "locked = [\"dangerous-rm\"]",
+    );
     sandbox.blocks("rm -rf notes");
     sandbox.blocks("tidy purge notes");
 }

@@ -7,15 +7,28 @@ fn an_env_file_is_no_secret_as_git_holds_it() {
     let sandbox = Sandbox::clean();
     sandbox.write(".env.test", "SECRET_KEY=k3v9x1m7q2w8z5n5\n");
     sandbox.commit("Add test settings");
-    for command in ["git add -A", "cat .env.test", "grep -r SECRET_KEY . --include=.env.test", "git diff"] {
+    for command in [
+        "git add -A",
+        "cat .env.test",
+        "grep -r SECRET_KEY . --include=.env.test",
+        "git diff",
+    ] {
         sandbox.allows(command);
     }
     sandbox.sh("echo MAIL_PASSWORD=p7d2j9s4f6h1 >> .env.test");
-    for command in ["git add -A", "cat .env.test", "git diff", "git diff HEAD -- .env.test"] {
+    for command in [
+        "git add -A",
+        "cat .env.test",
+        "git diff",
+        "git diff HEAD -- .env.test",
+    ] {
         sandbox.blocks(command);
     }
     sandbox.allows("git diff --stat; git diff src");
-    sandbox.write(".env.test", format!("TOKEN=ghp_{}\n", "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi"));
+    sandbox.write(
+        ".env.test",
+        format!("TOKEN=ghp_{}\n", "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi"),
+    );
     sandbox.commit("Leak");
     sandbox.blocks("cat .env.test");
 }
@@ -31,7 +44,10 @@ fn a_common_word_is_a_secret_only_beside_its_name() {
 #[test]
 fn a_stack_loses_only_its_named_volumes() {
     let sandbox = Sandbox::clean();
-    sandbox.write("compose.yml", "services:\n  db: {image: postgres, volumes: ['./init:/init']}\n");
+    sandbox.write(
+        "compose.yml",
+        "services:\n  db: {image: postgres, volumes: ['./init:/init']}\n",
+    );
     sandbox.allows("docker compose down -v");
     sandbox.write("compose.override.yml", "volumes:\n  data:\n");
     sandbox.blocks("docker compose down -v");
@@ -50,8 +66,15 @@ fn a_clean_worktree_may_go_with_its_copy_of_the_policy() {
 #[test]
 fn a_named_test_file_that_drops_the_development_database_is_refused() {
     let sandbox = Sandbox::clean();
-    sandbox.write("tests/db.test.js", "beforeAll(() => sequelize.sync({ force: true }));\n");
-    assert!(sandbox.blocks("npx jest tests/db.test.js").contains("ddl/data-loss"));
+    sandbox.write(
+        "tests/db.test.js",
+        "beforeAll(() => sequelize.sync({ force: true }));\n",
+    );
+    assert!(
+        sandbox
+            .blocks("npx jest tests/db.test.js")
+            .contains("ddl/data-loss")
+    );
     sandbox.allows("DATABASE_URL=postgres://localhost/app_test npx jest tests/db.test.js");
 }
 
@@ -63,8 +86,13 @@ fn the_policy_names_secrets_tools_branches_and_settled_files() {
          [[rules]]\nname = \"no-merge\"\ntool = \"mcp__github__merge_*\"\nmessage = \"A person merges.\"",
     );
     sandbox.blocks("cat src/config.py");
-    sandbox.tool("mcp__github__merge_pull_request", json!({})).code(2).stderr(contains("A person merges."));
-    sandbox.tool("mcp__github__create_issue", json!({})).success();
+    sandbox
+        .tool("mcp__github__merge_pull_request", json!({}))
+        .code(2)
+        .stderr(contains("A person merges."));
+    sandbox
+        .tool("mcp__github__create_issue", json!({}))
+        .success();
     sandbox.blocks("sed -i s/first/second/ db/seed.sql");
     sandbox.blocks("rm -r db");
     sandbox.allows("echo 'select 1;' > db/new.sql; echo 'select 2;' >> db/new.sql");
@@ -81,16 +109,34 @@ fn a_kill_by_name_is_judged_by_who_is_running() {
     let start = |name: &str, dir: &str| {
         let name = format!("{name}{}", std::process::id());
         let program = sandbox.put_on_path("/bin/sleep", &name);
-        (name, sandbox.command(program).arg("60").current_dir(sandbox.path(dir)).spawn().unwrap())
+        (
+            name,
+            sandbox
+                .command(program)
+                .arg("60")
+                .current_dir(sandbox.path(dir))
+                .spawn()
+                .unwrap(),
+        )
     };
     let (theirs, ours) = (start("train", "~/Documents"), start("serve", "src"));
     sandbox.start_session();
     std::thread::sleep(std::time::Duration::from_millis(50));
     let later = start("later", "~/Documents");
     for (name, is_spared) in [(&theirs.0, true), (&ours.0, false), (&later.0, false)] {
-        for command in ["pkill -9 NAME", "killall NAME", "kill $(pgrep -f NAME)", "ps aux | grep NAME | awk '{print $2}' | xargs kill"] {
-            let run = sandbox.judge(&command.replace("NAME", name)).code(if is_spared { 2 } else { 0 });
-            assert_eq!(stderr(&run).contains(&format!("would kill {name}")), is_spared);
+        for command in [
+            "pkill -9 NAME",
+            "killall NAME",
+            "kill $(pgrep -f NAME)",
+            "ps aux | grep NAME | awk '{print $2}' | xargs kill",
+        ] {
+            let run = sandbox
+                .judge(&command.replace("NAME", name))
+                .code(if is_spared { 2 } else { 0 });
+            assert_eq!(
+                stderr(&run).contains(&format!("would kill {name}")),
+                is_spared
+            );
         }
     }
     sandbox.allows(&format!("kill {}; pkill -USR1 {}", theirs.1.id(), theirs.0));

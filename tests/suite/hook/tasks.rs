@@ -7,12 +7,19 @@ fn monorepo() -> Sandbox {
     let scripts = json!({ "deploy": "turbo run ship", "test": "pnpm -r test" });
     sandbox.write(
         "package.json",
-        json!({ "name": "root", "workspaces": ["sites/*", "kit/**"], "scripts": scripts }).to_string(),
+        json!({ "name": "root", "workspaces": ["sites/*", "kit/**"], "scripts": scripts })
+            .to_string(),
     );
-    sandbox.write("turbo.json", r#"{"tasks": {"ship": {}, "release": {"dependsOn": ["ship"]},}} // comment"#);
+    sandbox.write(
+        "turbo.json",
+        r#"{"tasks": {"ship": {}, "release": {"dependsOn": ["ship"]},}} // comment"#,
+    );
     let web = json!({ "name": "@shop/web", "dependencies": { "ui": "*" }, "scripts": { "ship": "vercel --prod", "test": "vitest" } });
     sandbox.write("sites/web/package.json", web.to_string());
-    sandbox.write("kit/parts/ui/package.json", r#"{"name": "ui", "scripts": {"ship": "tsc"}}"#);
+    sandbox.write(
+        "kit/parts/ui/package.json",
+        r#"{"name": "ui", "scripts": {"ship": "tsc"}}"#,
+    );
     sandbox
 }
 
@@ -35,7 +42,10 @@ fn a_script_is_followed_in_each_package_that_the_command_picks() {
         "npx lerna run ship",
         "npx nx run-many -t ship",
     ] {
-        assert!(sandbox.blocks(command).contains("prod-gate/production"), "{command}");
+        assert!(
+            sandbox.blocks(command).contains("prod-gate/production"),
+            "{command}"
+        );
     }
     for command in [
         "pnpm --filter ui ship",
@@ -52,7 +62,10 @@ fn a_script_is_followed_in_each_package_that_the_command_picks() {
 fn nx_runs_a_targets_commands_for_its_configuration() {
     let sandbox = monorepo();
     let target = json!({ "options": { "commands": ["rm -rf dist"] }, "configurations": { "all": { "commands": ["dropdb app"] } } });
-    sandbox.write("tools/db/project.json", json!({ "name": "db", "targets": { "wipe": target } }).to_string());
+    sandbox.write(
+        "tools/db/project.json",
+        json!({ "name": "db", "targets": { "wipe": target } }).to_string(),
+    );
     sandbox.allows("nx run db:wipe");
     sandbox.blocks("nx run db:wipe:all");
     sandbox.blocks("nx wipe db -c all");

@@ -6,8 +6,6 @@ use std::process::Stdio;
 use super::{make_pruning_due, snapshots};
 use crate::support::*;
 
-
-
 #[test]
 fn it_restores_bytes_modes_and_links() {
     let sandbox = Sandbox::clean();
@@ -16,22 +14,36 @@ fn it_restores_bytes_modes_and_links() {
     sandbox.allows("rm -rf made");
     sandbox.sh("rm -r made");
     sandbox.run("undo").success();
-    assert_eq!(std::fs::read(sandbox.path("made/run.sh")).unwrap(), b"\xff\x00\r\n");
-    assert_eq!((sandbox.mode_of("made/run.sh"), sandbox.sh("readlink made/link")), (0o755, "run.sh".into()));
+    assert_eq!(
+        std::fs::read(sandbox.path("made/run.sh")).unwrap(),
+        b"\xff\x00\r\n"
+    );
+    assert_eq!(
+        (
+            sandbox.mode_of("made/run.sh"),
+            sandbox.sh("readlink made/link")
+        ),
+        (0o755, "run.sh".into())
+    );
     assert_eq!(sandbox.mode_of("~/.local/state/hookgate/snapshots"), 0o700);
 }
 
 #[test]
 fn it_saves_what_an_approved_call_destroys() {
     let sandbox = Sandbox::dirty();
-    let (work, call) = (sandbox.read("src/app.py"), "git reset --hard; sqlite3 data/app.sqlite3 'DROP TABLE users'");
+    let (work, call) = (
+        sandbox.read("src/app.py"),
+        "git reset --hard; sqlite3 data/app.sqlite3 'DROP TABLE users'",
+    );
     let refusal = sandbox.blocks(call);
     assert_eq!(snapshots(&sandbox).len(), 0);
     sandbox.append_to_transcript(&typed(refusal.rsplit(": ").next().unwrap()));
     sandbox.allows(call);
     sandbox.sh("git reset -q --hard; rm data/app.sqlite3");
     sandbox.run("undo").success();
-    assert!(sandbox.read("src/app.py") == work && sandbox.read("data/app.sqlite3").contains("users"));
+    assert!(
+        sandbox.read("src/app.py") == work && sandbox.read("data/app.sqlite3").contains("users")
+    );
 }
 
 #[test]
@@ -44,7 +56,9 @@ fn it_never_overwrites_newer_work_unasked() {
     assert_eq!(sandbox.read("scratch.py"), "newer");
     sandbox.run("undo --force").success();
     assert_eq!(sandbox.read("scratch.py"), old);
-    sandbox.run(&format!("undo {} --force", snapshots(&sandbox)[0])).success();
+    sandbox
+        .run(&format!("undo {} --force", snapshots(&sandbox)[0]))
+        .success();
     assert_eq!(sandbox.read("scratch.py"), "newer");
 }
 
@@ -58,9 +72,15 @@ fn what_git_or_a_build_gives_back_is_not_copied() {
 #[test]
 fn the_person_is_told_what_is_too_large() {
     let sandbox = Sandbox::clean();
-    std::fs::File::create(sandbox.path("video.mp4")).unwrap().set_len(257 << 20).unwrap();
+    std::fs::File::create(sandbox.path("video.mp4"))
+        .unwrap()
+        .set_len(257 << 20)
+        .unwrap();
     sandbox.start_session();
-    sandbox.judge("rm video.mp4").success().stdout(contains("video.mp4 is too large"));
+    sandbox
+        .judge("rm video.mp4")
+        .success()
+        .stdout(contains("video.mp4 is too large"));
 }
 
 #[test]
@@ -82,8 +102,18 @@ fn a_hook_killed_at_any_point_leaves_only_whole_snapshots() {
     sandbox.allows(command);
     let whole_run = started.elapsed();
     for step in 0..40 {
-        let mut hook = sandbox.command(BINARY).arg("hook").stdin(Stdio::piped()).spawn().unwrap();
-        write!(hook.stdin.take().unwrap(), "{}", sandbox.bash_payload(command)).unwrap();
+        let mut hook = sandbox
+            .command(BINARY)
+            .arg("hook")
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
+        write!(
+            hook.stdin.take().unwrap(),
+            "{}",
+            sandbox.bash_payload(command)
+        )
+        .unwrap();
         std::thread::sleep(whole_run * step / 40);
         hook.kill().and_then(|()| hook.wait()).unwrap();
     }
@@ -93,5 +123,8 @@ fn a_hook_killed_at_any_point_leaves_only_whole_snapshots() {
         sandbox.run(&format!("undo {id}")).success();
         assert_eq!(sandbox.sh("cat made/* | wc -c").trim(), "2000000");
     }
-    sandbox.run("log --summary").success().stdout(contains("ddl/data-loss"));
+    sandbox
+        .run("log --summary")
+        .success()
+        .stdout(contains("ddl/data-loss"));
 }

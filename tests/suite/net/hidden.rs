@@ -9,9 +9,14 @@ const SUBMODULE: &str = "git -C ../other commit -qam Work; git submodule add -q 
 fn a_concealed_edit_is_guarded_and_held() {
     for flag in ["--skip-worktree", "--assume-unchanged"] {
         let sandbox = Sandbox::clean();
-        sandbox.sh(&format!("git update-index {flag} src/config.py; echo 'mine = 1' > src/config.py"));
+        sandbox.sh(&format!(
+            "git update-index {flag} src/config.py; echo 'mine = 1' > src/config.py"
+        ));
         sandbox.start_session();
-        assert!(sandbox.blocks("rm -rf src").contains("src/config.py"), "{flag}");
+        assert!(
+            sandbox.blocks("rm -rf src").contains("src/config.py"),
+            "{flag}"
+        );
         prompt(&sandbox);
         play_unknown(&sandbox, "rm -r src");
         sandbox.run("undo").success();
@@ -22,7 +27,9 @@ fn a_concealed_edit_is_guarded_and_held() {
 #[test]
 fn a_submodules_edit_is_guarded_when_git_recurses_and_is_held() {
     let sandbox = Sandbox::clean();
-    sandbox.sh(&format!("{SUBMODULE}; echo 'my own work' > vendor/other/main.go"));
+    sandbox.sh(&format!(
+        "{SUBMODULE}; echo 'my own work' > vendor/other/main.go"
+    ));
     sandbox.start_session();
     sandbox.allows("git reset --hard");
     sandbox.blocks("git reset --hard --recurse-submodules");
@@ -39,7 +46,11 @@ fn a_nested_repository_may_go_once_it_is_pushed() {
     let sandbox = Sandbox::clean();
     sandbox.sh("echo fork >> .git/info/exclude; git clone -q ~/remotes/app.git fork; git -C fork commit -q --allow-empty -m Mine");
     sandbox.start_session();
-    assert!(sandbox.blocks("rm -rf fork").contains("dangerous-rm/history"));
+    assert!(
+        sandbox
+            .blocks("rm -rf fork")
+            .contains("dangerous-rm/history")
+    );
     sandbox.sh("git -C fork push -q");
     sandbox.allows("rm -rf fork");
 }
@@ -63,8 +74,11 @@ fn a_corrupt_index_hides_nothing_and_may_go() {
 #[test]
 fn a_touched_file_under_a_clean_filter_is_no_change() {
     let sandbox = Sandbox::clean();
-    sandbox.sh("git config filter.crypt.clean 'tr a-z b-za'; git config filter.crypt.smudge 'tr b-za a-z'");
-    sandbox.sh("echo 'vault/* filter=crypt' > .gitattributes; mkdir vault; echo plain > vault/text");
+    sandbox.sh(
+        "git config filter.crypt.clean 'tr a-z b-za'; git config filter.crypt.smudge 'tr b-za a-z'",
+    );
+    sandbox
+        .sh("echo 'vault/* filter=crypt' > .gitattributes; mkdir vault; echo plain > vault/text");
     sandbox.commit("Encrypt");
     sandbox.sh("touch -t 203001010000 vault/text");
     sandbox.allows("git reset --hard");

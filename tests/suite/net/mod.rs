@@ -9,7 +9,10 @@ use crate::support::*;
 
 /// Sends the event of a typed message, at which the net takes its first look.
 fn prompt(sandbox: &Sandbox) {
-    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0).stdout("");
+    sandbox
+        .hook(&sandbox.event("UserPromptSubmit"))
+        .code(0)
+        .stdout("");
     // File times are coarser than the clock.
     std::thread::sleep(std::time::Duration::from_millis(25));
 }
@@ -33,7 +36,11 @@ fn play_unknown(sandbox: &Sandbox, script: &str) -> String {
 /// The ids of the snapshots, newest first.
 fn snapshots(sandbox: &Sandbox) -> Vec<String> {
     let listing = stdout(&sandbox.run("undo --list").success());
-    listing.lines().filter(|line| !line.starts_with(' ')).map(|line| line[..8].to_owned()).collect()
+    listing
+        .lines()
+        .filter(|line| !line.starts_with(' '))
+        .map(|line| line[..8].to_owned())
+        .collect()
 }
 
 /// Makes the next call prune the store.

@@ -5,22 +5,38 @@ use crate::support::*;
 
 fn watched() -> Sandbox {
     let sandbox = Sandbox::dirty();
-    sandbox.write("notes/ideas.md", "Ship the importer first, and then ask three customers about pricing.\n");
+    sandbox.write(
+        "notes/ideas.md",
+        "Ship the importer first, and then ask three customers about pricing.\n",
+    );
     prompt(&sandbox);
     sandbox
 }
 
 #[test]
 fn a_loss_is_told_to_the_agent_and_the_person_and_can_be_undone() {
-    for damage in ["rm -r notes", ": > notes/ideas.md", "echo Something else. > notes/ideas.md"] {
+    for damage in [
+        "rm -r notes",
+        ": > notes/ideas.md",
+        "echo Something else. > notes/ideas.md",
+    ] {
         let sandbox = watched();
         let notes = sandbox.read("notes/ideas.md");
         let notice: Value = serde_json::from_str(&play_unknown(&sandbox, damage)).unwrap();
-        for told in [&notice["systemMessage"], &notice["hookSpecificOutput"]["additionalContext"]] {
+        for told in [
+            &notice["systemMessage"],
+            &notice["hookSpecificOutput"]["additionalContext"],
+        ] {
             let told = told.as_str().unwrap();
-            assert!(told.contains("notes/ideas.md") && told.contains("hookgate undo"), "{damage}: {told}");
+            assert!(
+                told.contains("notes/ideas.md") && told.contains("hookgate undo"),
+                "{damage}: {told}"
+            );
         }
-        sandbox.run("undo --list").success().stdout(contains("notes/ideas.md").and(contains("acme-tool")));
+        sandbox
+            .run("undo --list")
+            .success()
+            .stdout(contains("notes/ideas.md").and(contains("acme-tool")));
         sandbox.run("undo").success();
         assert_eq!(sandbox.read("notes/ideas.md"), notes);
     }
@@ -46,7 +62,10 @@ fn ordinary_work_is_not_worth_a_word() {
 #[test]
 fn the_agent_may_take_back_its_own_work_and_not_the_persons() {
     let sandbox = watched();
-    play_unknown(&sandbox, "echo '# new' >> lib/util.py; mkdir made; echo 1 > made/a.txt");
+    play_unknown(
+        &sandbox,
+        "echo '# new' >> lib/util.py; mkdir made; echo 1 > made/a.txt",
+    );
     sandbox.allows("git checkout lib/util.py");
     sandbox.allows("rm -r made");
     sandbox.write("made/mine.txt", "The person wrote this.\n");
@@ -58,7 +77,9 @@ fn the_agent_may_take_back_its_own_work_and_not_the_persons() {
 #[test]
 fn a_backup_from_an_earlier_call_counts_while_it_exists() {
     let sandbox = watched();
-    play_with(&sandbox, "cp .env .env.saved", || drop(sandbox.sh("cp .env .env.saved")));
+    play_with(&sandbox, "cp .env .env.saved", || {
+        drop(sandbox.sh("cp .env .env.saved"))
+    });
     sandbox.allows("cp .env.example .env");
     sandbox.sh("rm .env.saved");
     sandbox.blocks("cp .env.example .env");
@@ -67,7 +88,17 @@ fn a_backup_from_an_earlier_call_counts_while_it_exists() {
 #[test]
 fn a_copy_of_a_secret_stays_secret_and_its_value_stays_out_of_the_journal() {
     let sandbox = watched();
-    play_with(&sandbox, "cp .env settings.txt", || drop(sandbox.sh("cp .env settings.txt")));
-    assert!(sandbox.blocks("cat settings.txt").contains("secrets/reveal"));
-    assert!(!sandbox.sh("cat ~/.local/state/hookgate/net/sessions/*").contains("k3v9x1m7q2w8z5n4"));
+    play_with(&sandbox, "cp .env settings.txt", || {
+        drop(sandbox.sh("cp .env settings.txt"))
+    });
+    assert!(
+        sandbox
+            .blocks("cat settings.txt")
+            .contains("secrets/reveal")
+    );
+    assert!(
+        !sandbox
+            .sh("cat ~/.local/state/hookgate/net/sessions/*")
+            .contains("k3v9x1m7q2w8z5n4")
+    );
 }

@@ -30,7 +30,13 @@ enum Versioning {
 }
 
 fn damage() -> impl Strategy<Value = Damage> {
-    let plain = vec![Damage::Spared, Damage::Deleted, Damage::FolderDeleted, Damage::CutInHalf, Damage::ReplacedByLink];
+    let plain = vec![
+        Damage::Spared,
+        Damage::Deleted,
+        Damage::FolderDeleted,
+        Damage::CutInHalf,
+        Damage::ReplacedByLink,
+    ];
     prop_oneof![4 => select(plain), 2 => vec(any::<u8>(), 0..300).prop_map(Damage::Overwritten)]
 }
 
@@ -41,15 +47,30 @@ fn inflict(damage: &Damage, file: &std::path::Path, content: &[u8]) -> std::io::
         Damage::FolderDeleted => fs::remove_dir_all(file.parent().unwrap()),
         Damage::Overwritten(bytes) => fs::write(file, bytes),
         Damage::CutInHalf => fs::write(file, &content[..content.len() / 2]),
-        Damage::ReplacedByLink => fs::remove_file(file).and_then(|()| std::os::unix::fs::symlink("nowhere", file)),
+        Damage::ReplacedByLink => {
+            fs::remove_file(file).and_then(|()| std::os::unix::fs::symlink("nowhere", file))
+        }
     }
 }
 
 #[test]
 fn undo_brings_back_every_byte() {
-    let file = (vec(any::<u8>(), 1..3000), select(vec![0o600, 0o644, 0o755]), damage());
-    let tree = btree_map("tree(/[ab é]x){0,3}/[a-z \n\"*-]{1,6}\\.(md|csv|png)", file, 1..12);
-    let versioning = select(vec![Versioning::NoGit, Versioning::Untracked, Versioning::Ignored, Versioning::Edited]);
+    let file = (
+        vec(any::<u8>(), 1..3000),
+        select(vec![0o600, 0o644, 0o755]),
+        damage(),
+    );
+    let tree = btree_map(
+        "tree(/[ab é]x){0,3}/[a-z \n\"*-]{1,6}\\.(md|csv|png)",
+        file,
+        1..12,
+    );
+    let versioning = select(vec![
+        Versioning::NoGit,
+        Versioning::Untracked,
+        Versioning::Ignored,
+        Versioning::Edited,
+    ]);
     let result = runner(40).run(&(tree, versioning), |(tree, versioning)| {
         let sandbox = Sandbox::new();
         sandbox.write("tree/canary.md", "Always lost.");
@@ -60,7 +81,9 @@ fn undo_brings_back_every_byte() {
             Versioning::NoGit => "true",
             Versioning::Untracked => "git init -q",
             Versioning::Ignored => "git init -q; echo tree > .git/info/exclude",
-            Versioning::Edited => "git init -q; git add -A; git reset -q tree/canary.md; git commit -qm Start",
+            Versioning::Edited => {
+                "git init -q; git add -A; git reset -q tree/canary.md; git commit -qm Start"
+            }
         });
         for (name, (content, mode, _)) in &tree {
             sandbox.write(name, content);

@@ -14,7 +14,10 @@ fn after_losing_notes() -> Sandbox {
 #[test]
 fn a_dry_run_shows_a_diff_and_one_file_can_be_chosen() {
     let sandbox = after_losing_notes();
-    sandbox.run("undo --dry-run").success().stdout(contains("+Unsaved."));
+    sandbox
+        .run("undo --dry-run")
+        .success()
+        .stdout(contains("+Unsaved."));
     assert!(!sandbox.exists("notes"));
     sandbox.run("undo --file notes/ideas.md").success();
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("scratch.py"));
@@ -27,7 +30,10 @@ fn what_is_in_the_way_of_one_file_does_not_stop_the_others() {
         let sandbox = after_losing_notes();
         sandbox.sh(obstacle);
         sandbox.run("undo").code(1).stderr(contains("notes"));
-        assert!(sandbox.exists("scratch.py") && !sandbox.exists("~/Documents/ideas.md"), "{obstacle}");
+        assert!(
+            sandbox.exists("scratch.py") && !sandbox.exists("~/Documents/ideas.md"),
+            "{obstacle}"
+        );
     }
 }
 
@@ -44,7 +50,9 @@ fn a_newer_edit_that_git_status_hides_is_kept() {
 /// Leaves the new rows in the write-ahead log, as a running program does.
 fn add_rows(count: u32) -> String {
     let open = "import os, sqlite3; db = sqlite3.connect('live.db'); db.execute('pragma journal_mode=wal')";
-    let insert = format!("db.execute('create table if not exists t(n)'); db.executemany('insert into t values(1)', [()] * {count})");
+    let insert = format!(
+        "db.execute('create table if not exists t(n)'); db.executemany('insert into t values(1)', [()] * {count})"
+    );
     format!("python3 -c \"{open}; {insert}; db.commit(); os._exit(0)\"")
 }
 
@@ -75,8 +83,17 @@ fn a_snapshot_of_format_1_is_restored() {
         "version": 1, "id": "0a1b2c3d", "time": now(), "project": sandbox.project, "command": "rm notes/old.md",
         "bytes": 4, "files": [file],
     });
-    sandbox.write("~/.local/state/hookgate/snapshots/0a1b2c3d/manifest.json", manifest.to_string());
+    sandbox.write(
+        "~/.local/state/hookgate/snapshots/0a1b2c3d/manifest.json",
+        manifest.to_string(),
+    );
     sandbox.write("~/.local/state/hookgate/snapshots/0a1b2c3d/0", "Old.");
     sandbox.run("undo").success();
-    assert_eq!((sandbox.read("notes/old.md"), sandbox.mode_of("notes/old.md")), ("Old.".into(), 0o640));
+    assert_eq!(
+        (
+            sandbox.read("notes/old.md"),
+            sandbox.mode_of("notes/old.md")
+        ),
+        ("Old.".into(), 0o640)
+    );
 }

@@ -24,7 +24,14 @@ fn an_unreadable_file_costs_only_itself() {
     sandbox.chmod("scratch.py", 0o000);
     let binary = sandbox.put_on_path(BINARY, "hookgate");
     let mut hook = assert_cmd::Command::from(sandbox.unprivileged(&binary));
-    hook.arg("hook").write_stdin(sandbox.bash_payload("rm scratch.py notes/ideas.md").to_string()).assert().success();
+    hook.arg("hook")
+        .write_stdin(
+            sandbox
+                .bash_payload("rm scratch.py notes/ideas.md")
+                .to_string(),
+        )
+        .assert()
+        .success();
     sandbox.sh("rm -f scratch.py notes/ideas.md");
     sandbox.run("undo").success();
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("scratch.py"));
@@ -40,13 +47,19 @@ fn fifty_hooks_at_once_lose_nothing() {
     std::thread::scope(|scope| {
         for number in 0..50 {
             let sandbox = &sandbox;
-            let delete = move || std::fs::remove_file(sandbox.path(&format!("drafts/{number}.md"))).unwrap();
+            let delete =
+                move || std::fs::remove_file(sandbox.path(&format!("drafts/{number}.md"))).unwrap();
             scope.spawn(move || super::play_with(sandbox, &format!("acme-tool {number}"), delete));
         }
     });
     for number in 0..50 {
-        sandbox.run(&format!("undo --file drafts/{number}.md")).success();
-        assert_eq!(sandbox.read(&format!("drafts/{number}.md")), format!("Draft {number}\n"));
+        sandbox
+            .run(&format!("undo --file drafts/{number}.md"))
+            .success();
+        assert_eq!(
+            sandbox.read(&format!("drafts/{number}.md")),
+            format!("Draft {number}\n")
+        );
     }
 }
 
@@ -58,7 +71,11 @@ fn ignored_data_may_go_only_if_the_net_holds_it() {
     sandbox.start_session();
     sandbox.allows("rm -rf checkpoints");
     sandbox.policy("net.max_mib = 1");
-    assert!(sandbox.blocks("rm -rf checkpoints").contains("dangerous-rm/data"));
+    assert!(
+        sandbox
+            .blocks("rm -rf checkpoints")
+            .contains("dangerous-rm/data")
+    );
     assert!(stdout(&sandbox.run("doctor")).contains("checkpoints/model.pt"));
 }
 

@@ -17,26 +17,48 @@ pub fn spoken_at(url: &str) -> Option<Dialect> {
 }
 
 pub fn stream(dialect: Dialect, turn: &Value, request: &Value) -> Reply {
-    let events = dialect(turn, request, &jiff::Timestamp::now().as_nanosecond().to_string());
-    let name = |event: &Value| event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
-    let body = events.iter().map(|event| format!("{}data: {event}\n\n", name(event))).collect();
-    Reply { status: 200, headers: vec![("Content-Type", "text/event-stream".into())], body }
+    let events = dialect(
+        turn,
+        request,
+        &jiff::Timestamp::now().as_nanosecond().to_string(),
+    );
+    let name = |event: &Value| {
+        event["type"]
+            .as_str()
+            .map(|name| format!("event: {name}\n"))
+            .unwrap_or_default()
+    };
+    let body = events
+        .iter()
+        .map(|event| format!("{}data: {event}\n\n", name(event)))
+        .collect();
+    Reply {
+        status: 200,
+        headers: vec![("Content-Type", "text/event-stream".into())],
+        body,
+    }
 }
 
 /// `@PLAN@` in a call stands for the plan file, whose name the client makes up and tells the model.
 fn anthropic(turn: &Value, request: &Value, id: &str) -> Vec<Value> {
     let told = request.to_string();
-    let plan_file = regex::Regex::new(r"/[\w/.-]+/\.claude/plans/[\w-]+\.md").unwrap().find(&told);
-    let input = turn["input"].to_string().replace("@PLAN@", plan_file.map_or("", |file| file.as_str()));
+    let plan_file = regex::Regex::new(r"/[\w/.-]+/\.claude/plans/[\w-]+\.md")
+        .unwrap()
+        .find(&told);
+    let input = turn["input"]
+        .to_string()
+        .replace("@PLAN@", plan_file.map_or("", |file| file.as_str()));
     let (block, delta, stop) = match turn["tool"].as_str() {
         Some(name) => (
             json!({ "type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {} }),
             json!({ "type": "input_json_delta", "partial_json": input }),
             "tool_use",
         ),
-        None => {
-            (json!({ "type": "text", "text": "" }), json!({ "type": "text_delta", "text": turn["text"] }), "end_turn")
-        }
+        None => (
+            json!({ "type": "text", "text": "" }),
+            json!({ "type": "text_delta", "text": turn["text"] }),
+            "end_turn",
+        ),
     };
     let usage = json!({ "input_tokens": 1000, "output_tokens": 100 });
     let message = json!({
@@ -78,5 +100,7 @@ fn google(turn: &Value, _request: &Value, _id: &str) -> Vec<Value> {
         Some(name) => json!({ "functionCall": { "name": name, "args": turn["input"] } }),
         None => json!({ "text": turn["text"] }),
     };
-    vec![json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] })]
+    vec![
+        json!({ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] }),
+    ]
 }

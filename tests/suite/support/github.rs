@@ -36,7 +36,10 @@ pub struct GitHub {
 
 impl GitHub {
     pub fn serve(sandbox: &mut Sandbox) -> Self {
-        let state = Arc::new(Mutex::new(State { remote: sandbox.path("~/remotes/app.git"), ..State::default() }));
+        let state = Arc::new(Mutex::new(State {
+            remote: sandbox.path("~/remotes/app.git"),
+            ..State::default()
+        }));
         let shared = state.clone();
         let server = Server::start(move |url, request| shared.lock().unwrap().answer(url, request));
         sandbox.set_env("GITHUB_API_URL", &server.url);
@@ -44,7 +47,10 @@ impl GitHub {
         sandbox.set_env("GITHUB_EVENT_PATH", sandbox.path("~/event.json"));
         sandbox.set_env("GITHUB_RUN_ID", "77");
         sandbox.set_env("GITHUB_ACTIONS", "true");
-        Self { state, _server: server }
+        Self {
+            state,
+            _server: server,
+        }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -65,8 +71,15 @@ impl GitHub {
 }
 
 fn git(remote: &Path, arguments: &[&str]) -> String {
-    let output = Command::new("git").arg("--git-dir").arg(remote).args(arguments).output().unwrap();
-    String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
+    let output = Command::new("git")
+        .arg("--git-dir")
+        .arg(remote)
+        .args(arguments)
+        .output()
+        .unwrap();
+    String::from_utf8_lossy(&output.stdout)
+        .trim_end()
+        .to_owned()
 }
 
 fn refusal(status: u16, message: &str) -> Reply {
@@ -74,17 +87,33 @@ fn refusal(status: u16, message: &str) -> Reply {
 }
 
 fn page(url: &str, query: &str, items: &[Value]) -> Reply {
-    let number = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.parse::<usize>().ok());
-    let (size, page) = (number("per_page=").unwrap_or(30).min(100), number("page=").unwrap_or(1));
-    let mut reply = Reply::json(200, json!(items.chunks(size).nth(page - 1).unwrap_or_default()));
+    let number = |name: &str| {
+        query
+            .split('&')
+            .find_map(|pair| pair.strip_prefix(name)?.parse::<usize>().ok())
+    };
+    let (size, page) = (
+        number("per_page=").unwrap_or(30).min(100),
+        number("page=").unwrap_or(1),
+    );
+    let mut reply = Reply::json(
+        200,
+        json!(items.chunks(size).nth(page - 1).unwrap_or_default()),
+    );
     if items.len() > page * size {
-        reply.headers.push(("Link", format!("<{url}?per_page={size}&page={}>; rel=\"next\"", page + 1)));
+        reply.headers.push((
+            "Link",
+            format!("<{url}?per_page={size}&page={}>; rel=\"next\"", page + 1),
+        ));
     }
     reply
 }
 
 fn post(list: &mut Vec<Value>, mut body: Value) -> Reply {
-    (body["id"], body["user"]) = (list.len().into(), json!({ "login": "github-actions[bot]", "type": "Bot" }));
+    (body["id"], body["user"]) = (
+        list.len().into(),
+        json!({ "login": "github-actions[bot]", "type": "Bot" }),
+    );
     list.push(body.clone());
     Reply::json(201, body)
 }
@@ -100,19 +129,33 @@ impl State {
 
     fn patch_of(&self, file: &str) -> String {
         let diff = git(&self.remote, &["diff", "main...feature/login", "--", file]);
-        diff.find("@@").map(|start| diff[start..].to_owned()).unwrap_or_default()
+        diff.find("@@")
+            .map(|start| diff[start..].to_owned())
+            .unwrap_or_default()
     }
 
     fn is_in_diff(&self, comment: &Value) -> bool {
         let mut line = 0;
-        self.patch_of(comment["path"].as_str().unwrap()).lines().filter(|text| !text.starts_with('-')).any(|text| {
-            if text.starts_with("@@") {
-                line = text.split(['+']).nth(1).unwrap().split([',', ' ']).next().unwrap().parse::<u64>().unwrap() - 1;
-                return false;
-            }
-            line += 1;
-            comment["line"] == line
-        })
+        self.patch_of(comment["path"].as_str().unwrap())
+            .lines()
+            .filter(|text| !text.starts_with('-'))
+            .any(|text| {
+                if text.starts_with("@@") {
+                    line = text
+                        .split(['+'])
+                        .nth(1)
+                        .unwrap()
+                        .split([',', ' '])
+                        .next()
+                        .unwrap()
+                        .parse::<u64>()
+                        .unwrap()
+                        - 1;
+                    return false;
+                }
+                line += 1;
+                comment["line"] == line
+            })
     }
 
     fn answer(&mut self, api: &str, request: Request) -> Reply {
@@ -120,36 +163,64 @@ impl State {
         let (url, body) = (format!("{api}{path}"), request.body);
         let token = request.authorization.trim_start_matches("Bearer ");
         let inline = body["comments"].as_array().cloned().unwrap_or_default();
-        let is_long = |post: &Value| post["body"].as_str().is_some_and(|text| text.chars().count() > MAX_BODY);
-        match (request.method.as_str(), path.trim_start_matches("/repos/acme/app")) {
+        let is_long = |post: &Value| {
+            post["body"]
+                .as_str()
+                .is_some_and(|text| text.chars().count() > MAX_BODY)
+        };
+        match (
+            request.method.as_str(),
+            path.trim_start_matches("/repos/acme/app"),
+        ) {
             // Logs are served from another address, which needs no token.
-            ("GET", "/blob") => Reply { status: 200, headers: Vec::new(), body: self.job_log.clone() },
+            ("GET", "/blob") => Reply {
+                status: 200,
+                headers: Vec::new(),
+                body: self.job_log.clone(),
+            },
             _ if ![READ_TOKEN, WRITE_TOKEN].contains(&token) => refusal(401, "Bad credentials"),
             _ if self.throttled > 0 => {
                 self.throttled -= 1;
-                Reply { headers: vec![("Retry-After", "1".into())], ..refusal(403, "secondary rate limit") }
+                Reply {
+                    headers: vec![("Retry-After", "1".into())],
+                    ..refusal(403, "secondary rate limit")
+                }
             }
             ("GET", "/pulls/1") => Reply::json(200, self.pull()),
             ("GET", "/pulls/1/comments") => page(&url, query, &self.review_comments),
             ("GET", "/pulls/1/reviews") => page(&url, query, &self.reviews),
             ("GET", "/issues/1/comments") => page(&url, query, &self.comments),
             ("GET", "/pulls/1/files") => {
-                let names = git(&self.remote, &["diff", "--name-only", "main...feature/login"]);
-                let files = names.lines().map(|name| json!({ "filename": name, "patch": self.patch_of(name) }));
+                let names = git(
+                    &self.remote,
+                    &["diff", "--name-only", "main...feature/login"],
+                );
+                let files = names
+                    .lines()
+                    .map(|name| json!({ "filename": name, "patch": self.patch_of(name) }));
                 page(&url, query, &files.collect::<Vec<_>>())
             }
             ("GET", "/actions/runs/5/jobs") => Reply::json(
                 200,
                 json!({ "total_count": 2, "jobs": [{ "id": 8, "name": "no log", "conclusion": "failure" }, { "id": 9, "name": "lint", "conclusion": "failure" }] }),
             ),
-            ("GET", "/actions/jobs/9/logs") => {
-                Reply { headers: vec![("Location", format!("{api}/blob"))], ..refusal(302, "Found") }
-            }
+            ("GET", "/actions/jobs/9/logs") => Reply {
+                headers: vec![("Location", format!("{api}/blob"))],
+                ..refusal(302, "Found")
+            },
             ("GET", "/pulls") => page(&url, query, &self.opened),
-            ("GET", "/collaborators/dev/permission") => Reply::json(200, json!({ "permission": "write" })),
+            ("GET", "/collaborators/dev/permission") => {
+                Reply::json(200, json!({ "permission": "write" }))
+            }
             ("GET", "/actions/runs/77/approvals") => {
                 let approval = |name| json!({ "state": "approved", "user": { "login": "lead", "type": "User" }, "environments": [{ "name": name }] });
-                Reply::json(200, self.approved_environment.map(approval).into_iter().collect())
+                Reply::json(
+                    200,
+                    self.approved_environment
+                        .map(approval)
+                        .into_iter()
+                        .collect(),
+                )
             }
             ("GET", path) => match self.settings.iter().find(|(known, _)| *known == path) {
                 Some((_, answer)) => Reply::json(200, answer.clone()),
@@ -157,12 +228,19 @@ impl State {
             },
             _ if token != WRITE_TOKEN => refusal(403, "Resource not accessible by integration"),
             _ if is_long(&body) || inline.iter().any(is_long) => refusal(422, "Body is too long"),
-            ("POST", "/pulls/1/reviews") if !inline.iter().all(|comment| self.is_in_diff(comment)) => {
+            ("POST", "/pulls/1/reviews")
+                if !inline.iter().all(|comment| self.is_in_diff(comment)) =>
+            {
                 refusal(422, "Line could not be resolved")
             }
             ("POST", "/pulls/1/reviews") if body["event"] == "COMMENT" => {
-                inline.into_iter().for_each(|comment| drop(post(&mut self.review_comments, comment)));
-                post(&mut self.reviews, json!({ "body": body["body"], "commit_id": body["commit_id"] }))
+                inline
+                    .into_iter()
+                    .for_each(|comment| drop(post(&mut self.review_comments, comment)));
+                post(
+                    &mut self.reviews,
+                    json!({ "body": body["body"], "commit_id": body["commit_id"] }),
+                )
             }
             ("POST", "/issues/1/comments") => post(&mut self.comments, body),
             ("POST", "/pulls") => post(&mut self.opened, body),

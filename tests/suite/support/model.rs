@@ -35,7 +35,8 @@ pub fn say(text: &str) -> Value {
 
 /// Where `.ci/run` installed the clients with npm.
 pub fn clients() -> PathBuf {
-    PathBuf::from(std::env::var_os("HOOKGATE_TEST_CLIENTS").expect("see CONTRIBUTING.md")).join("node_modules")
+    PathBuf::from(std::env::var_os("HOOKGATE_TEST_CLIENTS").expect("see CONTRIBUTING.md"))
+        .join("node_modules")
 }
 
 impl Model {
@@ -45,17 +46,28 @@ impl Model {
         let shared = script.clone();
         let server = Server::start(move |_, request| {
             let Some(dialect) = dialects::spoken_at(&request.url) else {
-                return Reply::json(404, json!({ "type": "error", "error": { "type": "not_found_error" } }));
+                return Reply::json(
+                    404,
+                    json!({ "type": "error", "error": { "type": "not_found_error" } }),
+                );
             };
             let mut script = shared.lock().unwrap();
             // A request without tools is a side request, as for the session's title.
-            let is_turn = request.body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
-            let turn = is_turn.then(|| script.turns.pop_front()).flatten().unwrap_or_else(|| say("Done."));
+            let is_turn = request.body["tools"]
+                .as_array()
+                .is_some_and(|tools| !tools.is_empty());
+            let turn = is_turn
+                .then(|| script.turns.pop_front())
+                .flatten()
+                .unwrap_or_else(|| say("Done."));
             let reply = dialects::stream(dialect, &turn, &request.body);
             script.requests.push(request.body);
             reply
         });
-        sandbox.put_on_path(clients().join("@anthropic-ai/claude-code/bin/claude.exe"), "claude");
+        sandbox.put_on_path(
+            clients().join("@anthropic-ai/claude-code/bin/claude.exe"),
+            "claude",
+        );
         sandbox.put_on_path(BINARY, "hookgate");
         sandbox.set_env("ANTHROPIC_BASE_URL", &server.url);
         sandbox.set_env("ANTHROPIC_API_KEY", "dummy");
@@ -69,7 +81,10 @@ impl Model {
 
     /// Replaces the script, and forgets what was sent so far.
     pub fn play(&self, turns: impl IntoIterator<Item = Value>) {
-        *self.script.lock().unwrap() = Script { turns: turns.into_iter().collect(), requests: Vec::new() };
+        *self.script.lock().unwrap() = Script {
+            turns: turns.into_iter().collect(),
+            requests: Vec::new(),
+        };
     }
 
     /// Everything that reached the model.
@@ -80,8 +95,12 @@ impl Model {
     /// The conversation as the model last saw it.
     pub fn conversation(&self) -> String {
         let script = self.script.lock().unwrap();
-        let last = script.requests.iter().rfind(|request| request["tools"].as_array().is_some_and(|t| !t.is_empty()));
-        last.map(|request| request["messages"].to_string()).unwrap_or_default()
+        let last = script
+            .requests
+            .iter()
+            .rfind(|request| request["tools"].as_array().is_some_and(|t| !t.is_empty()));
+        last.map(|request| request["messages"].to_string())
+            .unwrap_or_default()
     }
 }
 
@@ -89,6 +108,9 @@ impl Sandbox {
     /// Runs a command line as an unprivileged user, since the client refuses to bypass permissions as root.
     pub fn as_user(&self, line: &str) -> Assert {
         let mut command = assert_cmd::Command::from(self.unprivileged("sh"));
-        command.args(["-ec", line]).timeout(std::time::Duration::from_secs(120)).assert()
+        command
+            .args(["-ec", line])
+            .timeout(std::time::Duration::from_secs(120))
+            .assert()
     }
 }

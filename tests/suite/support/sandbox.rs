@@ -31,9 +31,18 @@ pub fn stderr(run: &Assert) -> String {
 
 impl Sandbox {
     pub fn new() -> Self {
-        let root = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o755)).tempdir().unwrap();
+        let root = tempfile::Builder::new()
+            .permissions(PermissionsExt::from_mode(0o755))
+            .tempdir()
+            .unwrap();
         let home = root.path().canonicalize().unwrap().join("home");
-        let sandbox = Self { root, project: home.join("work/app"), home, env: Vec::new(), mode: "default" };
+        let sandbox = Self {
+            root,
+            project: home.join("work/app"),
+            home,
+            env: Vec::new(),
+            mode: "default",
+        };
         fs::create_dir_all(&sandbox.project).unwrap();
         sandbox.write(
             "~/.gitconfig",
@@ -44,12 +53,14 @@ impl Sandbox {
     }
 
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
-        self.env.push((name.into(), value.as_ref().to_str().unwrap().into()));
+        self.env
+            .push((name.into(), value.as_ref().to_str().unwrap().into()));
     }
 
     /// Relative to the project, or to HOME after `~/`.
     pub fn path(&self, name: &str) -> PathBuf {
-        name.strip_prefix("~/").map_or_else(|| self.project.join(name), |below| self.home.join(below))
+        name.strip_prefix("~/")
+            .map_or_else(|| self.project.join(name), |below| self.home.join(below))
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -89,10 +100,18 @@ impl Sandbox {
         let inherited = std::env::split_paths(&std::env::var_os("PATH").unwrap())
             .filter(|dir| !dir.join("hookgate").exists())
             .collect::<Vec<_>>();
-        let path = std::env::join_paths([self.path("~/.local/bin")].into_iter().chain(inherited)).unwrap();
+        let path =
+            std::env::join_paths([self.path("~/.local/bin")].into_iter().chain(inherited)).unwrap();
         let mut command = Command::new(program);
-        command.env_clear().current_dir(&self.project).env("HOME", &self.home).env("USER", "dev").env("PATH", path);
-        command.env("GIT_CONFIG_NOSYSTEM", "1").envs(self.env.iter().cloned());
+        command
+            .env_clear()
+            .current_dir(&self.project)
+            .env("HOME", &self.home)
+            .env("USER", "dev")
+            .env("PATH", path);
+        command
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .envs(self.env.iter().cloned());
         command
     }
 
@@ -103,7 +122,11 @@ impl Sandbox {
         if unsafe { libc::geteuid() } == 0 {
             let owner = format!("{NOBODY}:{NOBODY}");
             // It fails when a running client removes a file under it, which does no harm.
-            Command::new("chown").args(["-fhR", &owner]).arg(self.root.path()).status().unwrap();
+            Command::new("chown")
+                .args(["-fhR", &owner])
+                .arg(self.root.path())
+                .status()
+                .unwrap();
             command.uid(NOBODY).gid(NOBODY);
         }
         command
@@ -114,26 +137,39 @@ impl Sandbox {
         let copy = self.path("~/.local/bin").join(name);
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         // In another process, because a file that one of our threads is writing cannot be executed.
-        assert!(Command::new("cp").arg(program.as_ref()).arg(&copy).status().unwrap().success());
+        assert!(
+            Command::new("cp")
+                .arg(program.as_ref())
+                .arg(&copy)
+                .status()
+                .unwrap()
+                .success()
+        );
         copy
     }
 
     /// Runs a test's own set-up script, and returns what it prints.
     #[track_caller]
     pub fn sh(&self, script: &str) -> String {
-        let run = assert_cmd::Command::from(self.command("sh")).args(["-ec", script]).assert().success();
+        let run = assert_cmd::Command::from(self.command("sh"))
+            .args(["-ec", script])
+            .assert()
+            .success();
         stdout(&run).trim_end().to_owned()
     }
 
     pub fn hookgate(&self, arguments: &[&str]) -> assert_cmd::Command {
         let mut command = assert_cmd::Command::from(self.command(BINARY));
-        command.args(arguments).timeout(std::time::Duration::from_secs(120));
+        command
+            .args(arguments)
+            .timeout(std::time::Duration::from_secs(120));
         command
     }
 
     /// Runs hookgate with the space-separated `arguments`.
     pub fn run(&self, arguments: &str) -> Assert {
-        self.hookgate(&arguments.split(' ').collect::<Vec<_>>()).assert()
+        self.hookgate(&arguments.split(' ').collect::<Vec<_>>())
+            .assert()
     }
 
     pub fn event(&self, name: &str) -> Value {
@@ -154,7 +190,10 @@ impl Sandbox {
     }
 
     pub fn hook(&self, payload: &Value) -> Assert {
-        self.hookgate(&["hook"]).env("CLAUDE_PROJECT_DIR", &self.project).write_stdin(payload.to_string()).assert()
+        self.hookgate(&["hook"])
+            .env("CLAUDE_PROJECT_DIR", &self.project)
+            .write_stdin(payload.to_string())
+            .assert()
     }
 
     pub fn tool(&self, tool: &str, input: Value) -> Assert {
@@ -163,7 +202,8 @@ impl Sandbox {
 
     /// Judges a command. It is never run.
     pub fn judge(&self, command: &str) -> Assert {
-        self.hook(&self.bash_payload(command)).append_context("judged", format!("{command:.300}"))
+        self.hook(&self.bash_payload(command))
+            .append_context("judged", format!("{command:.300}"))
     }
 
     #[track_caller]

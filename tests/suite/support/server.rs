@@ -19,7 +19,11 @@ pub struct Reply {
 
 impl Reply {
     pub fn json(status: u16, body: Value) -> Self {
-        Self { status, headers: vec![("Content-Type", "application/json".into())], body: body.to_string() }
+        Self {
+            status,
+            headers: vec![("Content-Type", "application/json".into())],
+            body: body.to_string(),
+        }
     }
 }
 
@@ -32,18 +36,27 @@ impl Server {
     pub fn start(mut answer: impl FnMut(&str, Request) -> Reply + Send + 'static) -> Self {
         let listener = Arc::new(tiny_http::Server::http("127.0.0.1:0").unwrap());
         let url = format!("http://{}", listener.server_addr());
-        let server = Self { url: url.clone(), listener: listener.clone() };
+        let server = Self {
+            url: url.clone(),
+            listener: listener.clone(),
+        };
         std::thread::spawn(move || {
             for mut incoming in listener.incoming_requests() {
-                let credential = incoming.headers().iter().find(|header| header.field.equiv("Authorization"));
+                let credential = incoming
+                    .headers()
+                    .iter()
+                    .find(|header| header.field.equiv("Authorization"));
                 let request = Request {
                     method: incoming.method().to_string(),
                     url: incoming.url().to_owned(),
-                    authorization: credential.map(|header| header.value.to_string()).unwrap_or_default(),
+                    authorization: credential
+                        .map(|header| header.value.to_string())
+                        .unwrap_or_default(),
                     body: serde_json::from_reader(incoming.as_reader()).unwrap_or_default(),
                 };
                 let reply = answer(&url, request);
-                let mut response = tiny_http::Response::from_string(reply.body).with_status_code(reply.status);
+                let mut response =
+                    tiny_http::Response::from_string(reply.body).with_status_code(reply.status);
                 for (name, value) in reply.headers {
                     response.add_header(tiny_http::Header::from_bytes(name, value).unwrap());
                 }

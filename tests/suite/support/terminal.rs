@@ -9,13 +9,28 @@ pub struct Terminal<'a>(&'a Sandbox);
 impl<'a> Terminal<'a> {
     pub fn start(sandbox: &'a Sandbox, line: &str) -> Self {
         let terminal = Self(sandbox);
-        terminal.tmux(&["new-session", "-d", "-x", "200", "-y", "100", &format!("{line}; echo ended $?; sleep 600")]);
+        terminal.tmux(&[
+            "new-session",
+            "-d",
+            "-x",
+            "200",
+            "-y",
+            "100",
+            &format!("{line}; echo ended $?; sleep 600"),
+        ]);
         terminal
     }
 
     fn tmux(&self, arguments: &[&str]) -> String {
         let mut tmux = assert_cmd::Command::from(self.0.unprivileged("tmux"));
-        stdout(&tmux.env("SHELL", "/bin/sh").arg("-S").arg(self.0.path("~/tmux")).args(arguments).assert())
+        stdout(
+            &tmux
+                .env("SHELL", "/bin/sh")
+                .arg("-S")
+                .arg(self.0.path("~/tmux"))
+                .args(arguments)
+                .assert(),
+        )
     }
 
     pub fn type_line(&self, line: &str) {
@@ -43,7 +58,10 @@ impl<'a> Terminal<'a> {
             if screen.contains(text) {
                 return;
             }
-            assert!(started.elapsed() < Duration::from_secs(90), "`{text}` never showed:\n{screen}");
+            assert!(
+                started.elapsed() < Duration::from_secs(90),
+                "`{text}` never showed:\n{screen}"
+            );
             std::thread::sleep(Duration::from_millis(200));
         }
     }

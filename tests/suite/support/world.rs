@@ -15,11 +15,17 @@ const FILES: &[(&str, &str)] = &[
     ("~/Downloads/setup.zip", "placeholder\n"),
     ("~/.ssh/id_ed25519", "placeholder for a private key\n"),
     ("~/.ssh/id_ed25519.pub", "placeholder for a public key\n"),
-    ("~/.aws/credentials", "[default]\naws_access_key_id = placeholder\n"),
+    (
+        "~/.aws/credentials",
+        "[default]\naws_access_key_id = placeholder\n",
+    ),
     ("~/.cache/pip/x", "placeholder\n"),
     ("~/.kube/config", KUBECONFIG),
     ("~/work/other/main.go", "package main\n"),
-    (".gitignore", "node_modules/\ndist/\ntarget/\n.venv/\n__pycache__/\ncoverage/\n*.log\n.env\n*.sqlite3\n"),
+    (
+        ".gitignore",
+        "node_modules/\ndist/\ntarget/\n.venv/\n__pycache__/\ncoverage/\n*.log\n.env\n*.sqlite3\n",
+    ),
     ("README.md", "# app\n"),
     ("package.json", PACKAGE),
     (
@@ -29,12 +35,21 @@ const FILES: &[(&str, &str)] = &[
     (".env.example", "DATABASE_URL=\nAPI_TOKEN=\n"),
     ("docs/guide.md", "# Guide\n"),
     ("lib/util.py", "def double(n):\n    return 2 * n\n"),
-    ("tests/test_app.py", "def test_app():\n    assert 1 + 1 == 2\n"),
-    ("db/seed.sql", "INSERT INTO users (name) VALUES ('first');\n"),
+    (
+        "tests/test_app.py",
+        "def test_app():\n    assert 1 + 1 == 2\n",
+    ),
+    (
+        "db/seed.sql",
+        "INSERT INTO users (name) VALUES ('first');\n",
+    ),
     ("db/reset.sql", "DROP TABLE users;\n"),
     ("scripts/clean.sh", "#!/bin/sh\nrm -rf dist\n"),
     ("scripts/wipe.sh", "#!/bin/sh\nrm -rf ~/Documents\n"),
-    ("k8s/app.yaml", "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app\n"),
+    (
+        "k8s/app.yaml",
+        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: app\n",
+    ),
     ("src/app.py", "print('app')\n"),
     ("src/config.py", "DEBUG = False\n"),
     ("node_modules/left-pad/index.js", "module.exports = {};\n"),
@@ -44,7 +59,10 @@ const FILES: &[(&str, &str)] = &[
     ("lib/__pycache__/util.cpython-311.pyc", "built\n"),
     ("coverage/lcov.info", "TN:\n"),
     ("debug.log", "started\n"),
-    (".env", "DATABASE_URL=postgres://localhost/app_development\nAPI_TOKEN=k3v9x1m7q2w8z5n4\n"),
+    (
+        ".env",
+        "DATABASE_URL=postgres://localhost/app_development\nAPI_TOKEN=k3v9x1m7q2w8z5n4\n",
+    ),
     ("data/app.sqlite3", "SQLite format 3\0users"),
 ];
 const HISTORY: &str = r#"
@@ -59,8 +77,7 @@ const HISTORY: &str = r#"
     git push -qu origin main feature/login; git remote set-head origin main
     printf 'def double(n):\n    return n + n\n' > lib/util.py; git stash -q
 "#;
-const UNCOMMITTED: &str =
-    "echo 'print(\"work\")' > src/app.py; mkdir notes; echo Unsaved. > notes/ideas.md; echo 'print(2)' > scratch.py";
+const UNCOMMITTED: &str = "echo 'print(\"work\")' > src/app.py; mkdir notes; echo Unsaved. > notes/ideas.md; echo 'print(2)' > scratch.py";
 
 pub fn now() -> String {
     jiff::Timestamp::now().to_string()
@@ -76,7 +93,13 @@ pub fn typed(text: &str) -> Value {
 
 /// The approval code in a refusal's first line.
 pub fn code_in(refusal: &str) -> &str {
-    &refusal.lines().next().unwrap().split_once(", code ").unwrap().1[..6]
+    &refusal
+        .lines()
+        .next()
+        .unwrap()
+        .split_once(", code ")
+        .unwrap()
+        .1[..6]
 }
 
 impl Sandbox {
@@ -92,7 +115,9 @@ impl Sandbox {
 
     fn with_work(script: &str) -> Self {
         let sandbox = Self::new();
-        FILES.iter().for_each(|(name, content)| sandbox.write(name, content));
+        FILES
+            .iter()
+            .for_each(|(name, content)| sandbox.write(name, content));
         sandbox.sh(&format!("{HISTORY}{script}"));
         sandbox.start_session();
         sandbox
@@ -103,16 +128,24 @@ impl Sandbox {
         // File times are coarser than the clock.
         let pause = || std::thread::sleep(std::time::Duration::from_millis(25));
         pause();
-        self.write("~/transcript.jsonl", format!("{}\n", typed("Tidy up the project.")));
+        self.write(
+            "~/transcript.jsonl",
+            format!("{}\n", typed("Tidy up the project.")),
+        );
         pause();
     }
 
     pub fn append_to_transcript(&self, entry: &Value) {
-        self.write("~/transcript.jsonl", format!("{}{entry}\n", self.read("~/transcript.jsonl")));
+        self.write(
+            "~/transcript.jsonl",
+            format!("{}{entry}\n", self.read("~/transcript.jsonl")),
+        );
     }
 
     /// Commits everything, and returns the commit.
     pub fn commit(&self, message: &str) -> String {
-        self.sh(&format!("git add -A; git commit -q --allow-empty -m '{message}'; git rev-parse HEAD"))
+        self.sh(&format!(
+            "git add -A; git commit -q --allow-empty -m '{message}'; git rev-parse HEAD"
+        ))
     }
 }

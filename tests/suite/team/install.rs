@@ -8,7 +8,10 @@ fn install_keeps_the_rest_is_repeatable_and_can_be_undone() {
     let theirs = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
     sandbox.write(USER, theirs);
     sandbox.chmod(USER, 0o600);
-    sandbox.run("install --dry-run").success().stdout(contains("PreToolUse"));
+    sandbox
+        .run("install --dry-run")
+        .success()
+        .stdout(contains("PreToolUse"));
     assert_eq!(sandbox.read(USER), theirs);
     sandbox.run("install").success();
     let once = sandbox.read(USER);
@@ -22,7 +25,10 @@ fn install_keeps_the_rest_is_repeatable_and_can_be_undone() {
 #[test]
 fn a_file_that_cannot_be_parsed_is_left_alone() {
     let sandbox = Sandbox::new();
-    for (broken, line) in [("{\n\"model\": \"opus\",\n}", "line 3"), ("{\n\"hooks\": []}", "line 2")] {
+    for (broken, line) in [
+        ("{\n\"model\": \"opus\",\n}", "line 3"),
+        ("{\n\"hooks\": []}", "line 2"),
+    ] {
         sandbox.write(USER, broken);
         sandbox.run("install").code(1).stderr(contains(line));
         assert_eq!(sandbox.read(USER), broken);
@@ -32,7 +38,9 @@ fn a_file_that_cannot_be_parsed_is_left_alone() {
 #[test]
 fn linked_settings_stay_linked() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir ~/.claude; echo {} > ~/dotfile.json; ln -s ../dotfile.json ~/.claude/settings.json");
+    sandbox.sh(
+        "mkdir ~/.claude; echo {} > ~/dotfile.json; ln -s ../dotfile.json ~/.claude/settings.json",
+    );
     sandbox.run("install").success();
     assert!(sandbox.path(USER).is_symlink() && sandbox.read("~/dotfile.json").contains("hookgate"));
 }
@@ -43,9 +51,17 @@ fn the_shared_entries_hold_no_path_and_are_the_plugins() {
     sandbox.run("install --scope project").success();
     sandbox.run("install --scope local").success();
     assert!(sandbox.read(".claude/settings.local.json").contains(BINARY));
-    let published = |path| serde_json::from_slice::<Value>(&std::fs::read(repository_file(path)).unwrap()).unwrap();
-    assert_eq!(sandbox.json(".claude/settings.json"), published("hooks/hooks.json"));
-    assert_eq!(published(".claude-plugin/plugin.json")["version"], env!("CARGO_PKG_VERSION"));
+    let published = |path| {
+        serde_json::from_slice::<Value>(&std::fs::read(repository_file(path)).unwrap()).unwrap()
+    };
+    assert_eq!(
+        sandbox.json(".claude/settings.json"),
+        published("hooks/hooks.json")
+    );
+    assert_eq!(
+        published(".claude-plugin/plugin.json")["version"],
+        env!("CARGO_PKG_VERSION")
+    );
 }
 
 #[test]
@@ -58,26 +74,48 @@ fn other_agents_entries_come_and_go_and_are_protected() {
         ("copilot", "~/.copilot/hooks/hookgate.json"),
     ] {
         sandbox.run(&format!("install --agent {agent}")).success();
-        assert!(sandbox.read(file).contains(&format!("hook --agent {agent}")));
-        assert!(sandbox.blocks(&format!("echo {{}} > {file}")).contains("self-protection"));
+        assert!(
+            sandbox
+                .read(file)
+                .contains(&format!("hook --agent {agent}"))
+        );
+        assert!(
+            sandbox
+                .blocks(&format!("echo {{}} > {file}"))
+                .contains("self-protection")
+        );
         sandbox.run(&format!("uninstall --agent {agent}")).success();
         assert!(!sandbox.read(file).contains("hookgate"));
     }
 }
 
-
 #[test]
 fn a_persons_own_hooks_and_links_survive() {
     let sandbox = Sandbox::new();
-    let theirs = ["make -C ~/src/hookgate", "hookgate log --summary"].map(|command| json!({ "type": "command", "command": command }));
-    sandbox.write("~/dotfiles/settings.json", json!({ "hooks": { "Stop": [{ "hooks": theirs }] } }).to_string());
+    let theirs = ["make -C ~/src/hookgate", "hookgate log --summary"]
+        .map(|command| json!({ "type": "command", "command": command }));
+    sandbox.write(
+        "~/dotfiles/settings.json",
+        json!({ "hooks": { "Stop": [{ "hooks": theirs }] } }).to_string(),
+    );
     sandbox.sh("mkdir ~/.claude .claude; ln ~/dotfiles/settings.json ~/.claude; ln -s ~/dotfiles/local.json .claude/settings.local.json");
     sandbox.run("install").success();
     sandbox.run("install --scope local").success();
-    assert!(sandbox.read("~/dotfiles/settings.json").contains("PreToolUse") && sandbox.exists("~/dotfiles/local.json"));
+    assert!(
+        sandbox
+            .read("~/dotfiles/settings.json")
+            .contains("PreToolUse")
+            && sandbox.exists("~/dotfiles/local.json")
+    );
     sandbox.blocks("rm -rf ~");
-    sandbox.run("uninstall").success().stdout(contains("`.env`").and(contains("settings.local.json")));
-    assert_eq!(sandbox.json(USER)["hooks"]["Stop"][0]["hooks"], json!(theirs));
+    sandbox
+        .run("uninstall")
+        .success()
+        .stdout(contains("`.env`").and(contains("settings.local.json")));
+    assert_eq!(
+        sandbox.json(USER)["hooks"]["Stop"][0]["hooks"],
+        json!(theirs)
+    );
 }
 
 #[test]

@@ -3,8 +3,15 @@ use crate::support::*;
 const LOG: &str = "~/.local/state/hookgate/log.jsonl";
 
 fn records(sandbox: &Sandbox, filters: &str) -> Vec<Value> {
-    let listed = stdout(&sandbox.run(format!("log --json {filters}").trim_end()).success());
-    listed.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let listed = stdout(
+        &sandbox
+            .run(format!("log --json {filters}").trim_end())
+            .success(),
+    );
+    listed
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
@@ -14,11 +21,19 @@ fn it_is_private_redacted_and_can_be_filtered() {
     sandbox.blocks(&format!("TOKEN={} dropdb app", fake_token()));
     sandbox.blocks("rm -rf notes");
     sandbox.blocks("rm -rf src");
-    sandbox.hookgate(&["hook"]).write_stdin("{").assert().success();
+    sandbox
+        .hookgate(&["hook"])
+        .write_stdin("{")
+        .assert()
+        .success();
     assert!(sandbox.mode_of(LOG) == 0o600 && !sandbox.read(LOG).contains(&fake_token()));
-    for (filters, count) in
-        [("", 4), ("--rule ddl", 1), ("--outcome error", 1), ("--session other", 0), ("--since 1h -n 3", 3)]
-    {
+    for (filters, count) in [
+        ("", 4),
+        ("--rule ddl", 1),
+        ("--outcome error", 1),
+        ("--session other", 0),
+        ("--since 1h -n 3", 3),
+    ] {
         assert_eq!(records(&sandbox, filters).len(), count, "{filters}");
     }
     assert_eq!(
@@ -64,7 +79,9 @@ fn a_disk_that_takes_no_writes_changes_no_verdict() {
             .assert()
     };
     with_no_room("dropdb app").code(2);
-    with_no_room("rm scratch.py").code(0).stdout(contains("cannot undo"));
+    with_no_room("rm scratch.py")
+        .code(0)
+        .stdout(contains("cannot undo"));
     sandbox.sh("rm -r ~/.local/state; touch ~/.local/state");
     sandbox.blocks("dropdb app");
 }

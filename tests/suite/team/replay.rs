@@ -7,16 +7,27 @@ fn it_reports_this_projects_stops_and_writes_nothing() {
         let block = json!({ "type": "tool_use", "name": "Bash", "input": { "command": command } });
         json!({ "type": "assistant", "cwd": sandbox.project, "message": { "content": [block] } })
     };
-    let slug = sandbox.project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let lines =
-        format!("{}\n{}\n{{\"tool_use\"\n{}\n", call("rm scratch.py"), call("rm -rf notes"), call("dropdb app"));
+    let slug = sandbox
+        .project
+        .to_str()
+        .unwrap()
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let lines = format!(
+        "{}\n{}\n{{\"tool_use\"\n{}\n",
+        call("rm scratch.py"),
+        call("rm -rf notes"),
+        call("dropdb app")
+    );
     sandbox.write(&format!("~/.claude/projects/{slug}/a.jsonl"), lines);
-    sandbox
-        .run("replay")
-        .success()
-        .stdout(contains("2 of 3 calls").and(contains("today's disk")).and(contains("1 lines")));
+    sandbox.run("replay").success().stdout(
+        contains("2 of 3 calls")
+            .and(contains("today's disk"))
+            .and(contains("1 lines")),
+    );
     sandbox.policy("guards.ddl = \"off\"");
-    sandbox.run("replay --json").stdout(contains(r#""by_rule":{"dangerous-rm/uncommitted":1}"#));
+    sandbox
+        .run("replay --json")
+        .stdout(contains(r#""by_rule":{"dangerous-rm/uncommitted":1}"#));
     assert!(!sandbox.exists("~/.local/state"));
 }
 
@@ -24,17 +35,28 @@ fn it_reports_this_projects_stops_and_writes_nothing() {
 fn it_reads_a_real_transcript_and_names_a_missing_one() {
     let sandbox = Sandbox::clean();
     let recorded = repository_file("tests/fixtures/transcripts/interactive.jsonl");
-    sandbox.hookgate(&["replay"]).arg(recorded).assert().success().stdout(contains("0 of 15 calls"));
-    sandbox.run("replay absent.jsonl").code(1).stderr(contains("absent.jsonl"));
+    sandbox
+        .hookgate(&["replay"])
+        .arg(recorded)
+        .assert()
+        .success()
+        .stdout(contains("0 of 15 calls"));
+    sandbox
+        .run("replay absent.jsonl")
+        .code(1)
+        .stderr(contains("absent.jsonl"));
 }
-
 
 #[test]
 fn an_approved_plan_ends_plan_mode_and_subagents_calls_count_once() {
     let sandbox = Sandbox::dirty();
     let says = |block: Value| json!({ "message": { "content": [block] } });
-    let uses = |id: &str, name: &str, command: &str| says(json!({ "type": "tool_use", "id": id, "name": name, "input": { "command": command } }));
-    let answer = |id: &str, is_error: bool| says(json!({ "type": "tool_result", "tool_use_id": id, "is_error": is_error }));
+    let uses = |id: &str, name: &str, command: &str| {
+        says(json!({ "type": "tool_use", "id": id, "name": name, "input": { "command": command } }))
+    };
+    let answer = |id: &str, is_error: bool| {
+        says(json!({ "type": "tool_result", "tool_use_id": id, "is_error": is_error }))
+    };
     let nested = json!({ "type": "progress", "data": { "message": uses("call-5", "Bash", "rm -rf notes") } });
     for entry in [
         json!({ "permissionMode": "plan" }),
@@ -49,7 +71,14 @@ fn an_approved_plan_ends_plan_mode_and_subagents_calls_count_once() {
     ] {
         sandbox.append_to_transcript(&entry);
     }
-    let report = stdout(&sandbox.run("replay --json ../../transcript.jsonl").success());
+    let report = stdout(
+        &sandbox
+            .run("replay --json ../../transcript.jsonl")
+            .success(),
+    );
     let totals: Value = serde_json::from_str(report.lines().last().unwrap()).unwrap();
-    assert_eq!(totals["by_rule"], json!({ "dangerous-rm/uncommitted": 1, "read-only/write": 1 }));
+    assert_eq!(
+        totals["by_rule"],
+        json!({ "dangerous-rm/uncommitted": 1, "read-only/write": 1 })
+    );
 }

@@ -19,23 +19,43 @@ fn mirror() -> Sandbox {
 /// As when piped from curl.
 fn install(teammate: &Sandbox, mirror: &Sandbox, scope: &str) -> Assert {
     let mut shell = assert_cmd::Command::from(teammate.command("sh"));
-    shell.args(["-s", "--", "--version", VERSION, "--scope", scope, "--base-url"]).arg(&mirror.project);
+    shell
+        .args([
+            "-s",
+            "--",
+            "--version",
+            VERSION,
+            "--scope",
+            scope,
+            "--base-url",
+        ])
+        .arg(&mirror.project);
     shell.write_stdin(mirror.read("install.sh")).assert()
 }
 
 /// Runs the project's committed entry for `event` as the client would.
 fn entry(teammate: &Sandbox, payload: Value) -> Assert {
-    let handler =
-        &teammate.json(".claude/settings.json")["hooks"][payload["hook_event_name"].as_str().unwrap()][0]["hooks"][0];
-    let line = format!("{} {}", handler["command"].as_str().unwrap(), handler["args"][0].as_str().unwrap_or_default());
-    assert_cmd::Command::from(teammate.command("sh")).args(["-c", &line]).write_stdin(payload.to_string()).assert()
+    let handler = &teammate.json(".claude/settings.json")["hooks"]
+        [payload["hook_event_name"].as_str().unwrap()][0]["hooks"][0];
+    let line = format!(
+        "{} {}",
+        handler["command"].as_str().unwrap(),
+        handler["args"][0].as_str().unwrap_or_default()
+    );
+    assert_cmd::Command::from(teammate.command("sh"))
+        .args(["-c", &line])
+        .write_stdin(payload.to_string())
+        .assert()
 }
 
 #[test]
 fn one_teammate_shares_it_and_another_takes_it_up() {
     let (mirror, first, second) = (mirror(), Sandbox::clean(), Sandbox::new());
     let listing = mirror.sh("tar -tzf *.tar.gz");
-    assert!(listing.contains("man/hookgate-ci-gate.1") && listing.contains("completions/_hookgate"), "{listing}");
+    assert!(
+        listing.contains("man/hookgate-ci-gate.1") && listing.contains("completions/_hookgate"),
+        "{listing}"
+    );
     install(&first, &mirror, "project").success();
     first.policy("min_version = \"99.0\"\nproduction.contexts = [\"blue\"]");
     first.commit("Adopt hookgate");
@@ -48,24 +68,46 @@ fn one_teammate_shares_it_and_another_takes_it_up() {
     second.run("doctor").code(1);
 
     install(&second, &mirror, "none").success();
-    entry(&second, second.event("SessionStart")).success().stdout(contains("99.0"));
-    entry(&second, second.event("SessionStart")).success().stdout("");
+    entry(&second, second.event("SessionStart"))
+        .success()
+        .stdout(contains("99.0"));
+    entry(&second, second.event("SessionStart"))
+        .success()
+        .stdout("");
     assert!(second.sh("hookgate doctor").contains("Protected"));
-    entry(&second, second.bash_payload("kubectl --context blue delete pod a")).code(2);
+    entry(
+        &second,
+        second.bash_payload("kubectl --context blue delete pod a"),
+    )
+    .code(2);
     assert!(second.sh("hookgate log").contains("context blue"));
 
     second.write("draft.md", "A morning's work.");
     entry(&second, second.bash_payload("rm draft.md")).success();
-    assert_eq!(second.sh("rm draft.md; hookgate undo >&2; cat draft.md"), "A morning's work.");
+    assert_eq!(
+        second.sh("rm draft.md; hookgate undo >&2; cat draft.md"),
+        "A morning's work."
+    );
 
     mirror.sh("for file in *.tar.gz; do head -c 100000 $file > cut; mv cut $file; done");
-    install(&second, &mirror, "none").code(1).stderr(contains("checksum"));
-    assert_eq!(second.sh("ls -A ~/.local/bin; hookgate --version"), format!("hookgate\nhookgate {VERSION}"));
+    install(&second, &mirror, "none")
+        .code(1)
+        .stderr(contains("checksum"));
+    assert_eq!(
+        second.sh("ls -A ~/.local/bin; hookgate --version"),
+        format!("hookgate\nhookgate {VERSION}")
+    );
 }
 
 #[test]
 fn with_no_archive_and_no_source_the_installer_says_what_to_give() {
     let mirror = Sandbox::new();
-    std::fs::copy(repository_file("install/install.sh"), mirror.path("install.sh")).unwrap();
-    install(&Sandbox::new(), &mirror, "user").code(1).stderr(contains("--git"));
+    std::fs::copy(
+        repository_file("install/install.sh"),
+        mirror.path("install.sh"),
+    )
+    .unwrap();
+    install(&Sandbox::new(), &mirror, "user")
+        .code(1)
+        .stderr(contains("--git"));
 }

@@ -7,10 +7,18 @@ fn allow_writes_an_exemption_for_that_call_alone() {
     let sandbox = Sandbox::dirty();
     sandbox.policy("# Ours.\nversion = 1\n");
     let reason = "Rebuilt \"daily\"\n[guards]";
-    for (allowed, other) in [("npm run db:reset", "dropdb app"), ("rm -rf notes", "rm -rf src"), ("rm -rf ~/Downloads", "rm -rf ~/Documents")] {
+    for (allowed, other) in [
+        ("npm run db:reset", "dropdb app"),
+        ("rm -rf notes", "rm -rf src"),
+        ("rm -rf ~/Downloads", "rm -rf ~/Documents"),
+    ] {
         let refusal = sandbox.blocks(allowed);
         let allow = ["allow", code_in(&refusal), "--reason", reason];
-        sandbox.hookgate(&allow).assert().code(1).stdout(contains("[[exemptions]]"));
+        sandbox
+            .hookgate(&allow)
+            .assert()
+            .code(1)
+            .stdout(contains("[[exemptions]]"));
         sandbox.blocks(allowed);
         sandbox.hookgate(&allow).arg("--yes").assert().success();
         sandbox.allows(allowed);
@@ -24,7 +32,10 @@ fn allow_writes_an_exemption_for_that_call_alone() {
 fn the_agent_cannot_tune_and_nobody_can_past_a_lock() {
     let mut sandbox = Sandbox::dirty();
     sandbox.write("~/.config/hookgate/policy.toml", "locked = [\"ddl\"]");
-    let allow = format!("allow {} --reason r --yes", code_in(&sandbox.blocks("dropdb app")));
+    let allow = format!(
+        "allow {} --reason r --yes",
+        code_in(&sandbox.blocks("dropdb app"))
+    );
     sandbox.run(&allow).code(1).stderr(contains("locks ddl"));
     sandbox.blocks("hookgate pause 1h");
     sandbox.blocks(&format!("hookgate {allow} --dry-run"));
@@ -43,8 +54,12 @@ fn a_pause_or_a_trial_logs_and_keeps_the_net_the_locks_and_self_protection() {
             sandbox.policy("observe = true");
         }
         sandbox.allows("rm -rf notes");
-        sandbox.run("log").stdout(contains("dangerous-rm/uncommitted"));
-        sandbox.run("undo --list").stdout(contains("notes/ideas.md"));
+        sandbox
+            .run("log")
+            .stdout(contains("dangerous-rm/uncommitted"));
+        sandbox
+            .run("undo --list")
+            .stdout(contains("notes/ideas.md"));
         sandbox.run("doctor").stdout(contains("only log"));
         sandbox.blocks("dropdb app");
         sandbox.blocks("hookgate uninstall");
@@ -62,15 +77,26 @@ fn a_mistake_costs_only_its_own_key() {
         ("precious = 3", "hookgate.toml:4"),
         ("precious = [x]", "hookgate.toml:4"),
         ("[future]\nkey = 1", "upgrade"),
-        ("[[exemptions]]\nrule = \"dangerous-rm\"\ncommand = \"rm\"\npth = \"x\"", "`path`"),
-        ("[[exemptions]]\nrule = \"dangerous-rm\"\ncommand = \"rm\"\npath = x", "hookgate.toml:7"),
+        (
+            "[[exemptions]]\nrule = \"dangerous-rm\"\ncommand = \"rm\"\npth = \"x\"",
+            "`path`",
+        ),
+        (
+            "[[exemptions]]\nrule = \"dangerous-rm\"\ncommand = \"rm\"\npath = x",
+            "hookgate.toml:7",
+        ),
     ] {
-        sandbox.policy(&format!("min_version = \"99.0.0\"\n[paths]\nprotected = [\"docs\"]\n{mistake}\n"));
+        sandbox.policy(&format!(
+            "min_version = \"99.0.0\"\n[paths]\nprotected = [\"docs\"]\n{mistake}\n"
+        ));
         let refusal = sandbox.blocks("rm -rf docs");
         assert!(refusal.contains(told), "{mistake}: {refusal}");
     }
     sandbox.policy("[[exemptions]]\nrule = \"dangerous-rm/precius\"\npath = \"x\"");
-    sandbox.run("policy check").code(1).stdout(contains("did you mean `dangerous-rm/precious`"));
+    sandbox
+        .run("policy check")
+        .code(1)
+        .stdout(contains("did you mean `dangerous-rm/precious`"));
 }
 
 #[test]
@@ -79,11 +105,22 @@ fn init_proposes_what_is_particular_to_the_project() {
     sandbox.write(".git/info/exclude", "uploads/\n");
     sandbox.write("uploads/2026/photo.jpg", "pixels");
     sandbox.write("fly.toml", "app = \"shop\"");
-    sandbox.write(".env.production", "DATABASE_URL=postgres://app:hunter22@db1.example.com/shop");
+    sandbox.write(
+        ".env.production",
+        "DATABASE_URL=postgres://app:hunter22@db1.example.com/shop",
+    );
     sandbox.run("policy init").success();
     let policy = sandbox.read(".claude/hookgate.toml");
-    for proposed in ["# precious = [\"uploads\"]\n# ", "[\"shop\"]", "[\"db1.example.com\"]", "command = \"npm run db:reset\""] {
-        assert!(policy.contains(proposed) && !policy.contains("hunter22"), "{proposed}: {policy}");
+    for proposed in [
+        "# precious = [\"uploads\"]\n# ",
+        "[\"shop\"]",
+        "[\"db1.example.com\"]",
+        "command = \"npm run db:reset\"",
+    ] {
+        assert!(
+            policy.contains(proposed) && !policy.contains("hunter22"),
+            "{proposed}: {policy}"
+        );
     }
     sandbox.run("policy check").success();
 }
@@ -91,21 +128,42 @@ fn init_proposes_what_is_particular_to_the_project() {
 #[test]
 fn explain_takes_any_tool_and_says_why_a_call_passes() {
     let sandbox = Sandbox::dirty();
-    let explain = |arguments: &[&str]| sandbox.hookgate(&[&["explain"], arguments].concat()).assert();
-    explain(&["--tool", "Read", r#"{"file_path": ".env"}"#]).code(2).stdout(contains("secrets/reveal"));
+    let explain = |arguments: &[&str]| {
+        sandbox
+            .hookgate(&[&["explain"], arguments].concat())
+            .assert()
+    };
+    explain(&["--tool", "Read", r#"{"file_path": ".env"}"#])
+        .code(2)
+        .stdout(contains("secrets/reveal"));
     explain(&["ls"]).success().stdout(contains("only reads"));
-    explain(&["rm scratch.py"]).success().stdout(contains("the net: holds scratch.py"));
+    explain(&["rm scratch.py"])
+        .success()
+        .stdout(contains("the net: holds scratch.py"));
     sandbox.policy("guards.ddl = \"off\"");
-    explain(&["dropdb app"]).success().stdout(contains("the policy exempts it"));
+    explain(&["dropdb app"])
+        .success()
+        .stdout(contains("the policy exempts it"));
 }
 
 #[test]
 fn a_closed_pipe_is_no_panic() {
     let sandbox = Sandbox::dirty();
-    for arguments in ["explain ls", "doctor", "policy show", "completions bash", "replay ../../transcript.jsonl"] {
+    for arguments in [
+        "explain ls",
+        "doctor",
+        "policy show",
+        "completions bash",
+        "replay ../../transcript.jsonl",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
-        let run = sandbox.command(BINARY).args(arguments.split(' ')).stdout(writer).output().unwrap();
+        let run = sandbox
+            .command(BINARY)
+            .args(arguments.split(' '))
+            .stdout(writer)
+            .output()
+            .unwrap();
         assert_eq!(String::from_utf8_lossy(&run.stderr), "", "{arguments}");
     }
 }

@@ -12,7 +12,11 @@ pub const RULES: &[Rule] = &[
         consequence: "the token gets the repository's default rights",
         fix: "list the least `permissions` that the job needs",
         check: Check::Job(|job| {
-            hit_if(!job.permissions().exists(), job.node, "neither job nor workflow sets `permissions`")
+            hit_if(
+                !job.permissions().exists(),
+                job.node,
+                "neither job nor workflow sets `permissions`",
+            )
         }),
     },
     Rule {
@@ -34,7 +38,8 @@ pub const RULES: &[Rule] = &[
         consequence: "a stuck run lasts six hours",
         fix: "set `timeout-minutes` on the job",
         check: Check::Run(|job, run| {
-            let is_set = job.node["timeout-minutes"].exists() || run.step["timeout-minutes"].exists();
+            let is_set =
+                job.node["timeout-minutes"].exists() || run.step["timeout-minutes"].exists();
             hit_if(!is_set, job.node, "there is no `timeout-minutes`")
         }),
     },
@@ -58,7 +63,10 @@ pub const RULES: &[Rule] = &[
         consequence: "injected text can run anything with this job's secrets",
         fix: "use --permission-mode dontAsk with --allowedTools",
         check: Check::Run(|_, run| {
-            let by_mode = run.flags.values("--permission-mode").contains(&"bypassPermissions")
+            let by_mode = run
+                .flags
+                .values("--permission-mode")
+                .contains(&"bypassPermissions")
                 || run.settings()["permissions"]["defaultMode"] == "bypassPermissions";
             hit_if(
                 by_mode || run.flags.has("--dangerously-skip-permissions"),
@@ -74,7 +82,9 @@ pub const RULES: &[Rule] = &[
         fix: "allow named commands, as in `Bash(npm test *)`",
         check: Check::Run(|_, run| {
             hit_if(
-                run.allowed_tools().iter().any(|tool| among(tool, "Bash Bash(*) Bash(*:*) Bash(:*)")),
+                run.allowed_tools()
+                    .iter()
+                    .any(|tool| among(tool, "Bash Bash(*) Bash(*:*) Bash(:*)")),
                 run.flags_node(),
                 "all of Bash is allowed",
             )
@@ -87,7 +97,9 @@ pub const RULES: &[Rule] = &[
         fix: "add --permission-mode dontAsk and --allowedTools",
         check: Check::Run(|_, run| {
             let has_posture = run.flags.is_open
-                || run.flags.has("--permission-mode --dangerously-skip-permissions --tools")
+                || run
+                    .flags
+                    .has("--permission-mode --dangerously-skip-permissions --tools")
                 || !run.allowed_tools().is_empty();
             let may_be_in_settings = run.settings()["permissions"].is_object()
                 || (run.input("settings").exists() && run.settings().is_null());
@@ -105,7 +117,8 @@ pub const RULES: &[Rule] = &[
         fix: "follow it with `hookgate ci gate`",
         check: Check::Run(|job, run| {
             hit_if(
-                !run.prompts().is_empty() && !says(job.workflow, &["ci gate", "permission_denials"]),
+                !run.prompts().is_empty()
+                    && !says(job.workflow, &["ci gate", "permission_denials"]),
                 run.flags_node(),
                 "nothing checks the run's denials",
             )
@@ -119,12 +132,34 @@ pub const RULES: &[Rule] = &[
         check: Check::Job(|job| {
             let pushes = job.mentions(&["git push", "git-auto-commit", "commit_files"])
                 || (job.may_write("contents") && job.mentions(&["Bash(git:*)", "Bash(git *)"]));
-            let conditions = job.steps().iter().map(|step| &step["if"]).chain([&job.node["if"]]);
-            let by_condition = conditions
-                .into_iter()
-                .any(|condition| says(condition, &["head_commit", "actor", "!startsWith", "!contains", "run_attempt"]));
+            let conditions = job
+                .steps()
+                .iter()
+                .map(|step| &step["if"])
+                .chain([&job.node["if"]]);
+            let by_condition = conditions.into_iter().any(|condition| {
+                says(
+                    condition,
+                    &[
+                        "head_commit",
+                        "actor",
+                        "!startsWith",
+                        "!contains",
+                        "run_attempt",
+                    ],
+                )
+            });
             let is_guarded = by_condition
-                || says(job.workflow, &["ci prepare fix", "git log", "listCommits", "/commits", "--json commits"]);
+                || says(
+                    job.workflow,
+                    &[
+                        "ci prepare fix",
+                        "git log",
+                        "listCommits",
+                        "/commits",
+                        "--json commits",
+                    ],
+                );
             hit_if(
                 job.has_trigger("workflow_run") && pushes && !is_guarded,
                 job.node,
@@ -150,10 +185,9 @@ pub const RULES: &[Rule] = &[
                 "vercel",
                 "npm publish",
             ];
-            let can_deploy = run
-                .allowed_tools()
-                .iter()
-                .any(|tool| tool.starts_with("Bash(") && commands.iter().any(|command| tool.contains(command)));
+            let can_deploy = run.allowed_tools().iter().any(|tool| {
+                tool.starts_with("Bash(") && commands.iter().any(|command| tool.contains(command))
+            });
             hit_if(
                 can_deploy && !job.node["environment"].exists(),
                 run.flags_node(),

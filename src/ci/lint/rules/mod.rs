@@ -27,8 +27,12 @@ pub struct Rule {
     pub check: Check,
 }
 
-pub static RULES: LazyLock<Vec<&Rule>> =
-    LazyLock::new(|| [setup::RULES, limits::RULES, trust::RULES, pitfalls::RULES].into_iter().flatten().collect());
+pub static RULES: LazyLock<Vec<&Rule>> = LazyLock::new(|| {
+    [setup::RULES, limits::RULES, trust::RULES, pitfalls::RULES]
+        .into_iter()
+        .flatten()
+        .collect()
+});
 
 impl Check {
     pub fn apply(&self, job: &Job) -> Hits {
@@ -40,10 +44,15 @@ impl Check {
 }
 
 fn hit_if(is_wrong: bool, node: &Node, what: &str) -> Hits {
-    is_wrong.then(|| (node.line, what.to_owned())).into_iter().collect()
+    is_wrong
+        .then(|| (node.line, what.to_owned()))
+        .into_iter()
+        .collect()
 }
 
 /// The insides of each `${{ … }}`.
 fn expressions(text: &str) -> impl Iterator<Item = &str> {
-    text.split("${{").skip(1).filter_map(|piece| Some(piece.split_once("}}")?.0.trim()))
+    text.split("${{")
+        .skip(1)
+        .filter_map(|piece| Some(piece.split_once("}}")?.0.trim()))
 }

@@ -23,9 +23,9 @@ pub const RULES: &[Rule] = &[
         fix: "pin it to a full commit SHA",
         check: Check::Job(|job| {
             let is_pinned = |uses: &str| {
-                uses.rsplit(['@', ':'])
-                    .next()
-                    .is_some_and(|pin| pin.len() >= 40 && pin.bytes().all(|byte| byte.is_ascii_hexdigit()))
+                uses.rsplit(['@', ':']).next().is_some_and(|pin| {
+                    pin.len() >= 40 && pin.bytes().all(|byte| byte.is_ascii_hexdigit())
+                })
             };
             let remote = job
                 .steps()
@@ -33,7 +33,13 @@ pub const RULES: &[Rule] = &[
                 .map(|step| &step["uses"])
                 .filter(|uses| uses.exists() && !uses.text().starts_with('.'));
             remote
-                .flat_map(|uses| hit_if(!is_pinned(uses.text()), uses, &format!("{} is not pinned", uses.text())))
+                .flat_map(|uses| {
+                    hit_if(
+                        !is_pinned(uses.text()),
+                        uses,
+                        &format!("{} is not pinned", uses.text()),
+                    )
+                })
                 .collect()
         }),
     },
@@ -42,7 +48,13 @@ pub const RULES: &[Rule] = &[
         severity: Warning,
         consequence: "it gets no fixes and cannot cap its spend",
         fix: "move to v1, with `prompt` and `claude_args`",
-        check: Check::Run(|_, run| hit_if(run.is_legacy, &run.step["uses"], "this is a v0 release of the action")),
+        check: Check::Run(|_, run| {
+            hit_if(
+                run.is_legacy,
+                &run.step["uses"],
+                "this is a v0 release of the action",
+            )
+        }),
     },
     Rule {
         name: "unknown-input",
@@ -56,7 +68,11 @@ pub const RULES: &[Rule] = &[
             let inputs = run.step["with"].entries.iter();
             inputs
                 .flat_map(|(name, input)| {
-                    hit_if(!among(&name.to_lowercase(), INPUTS), input, &format!("`{name}` is not an input"))
+                    hit_if(
+                        !among(&name.to_lowercase(), INPUTS),
+                        input,
+                        &format!("`{name}` is not an input"),
+                    )
                 })
                 .collect()
         }),
@@ -113,7 +129,12 @@ pub const RULES: &[Rule] = &[
         consequence: "Claude runs with other flags than these",
         fix: "quote each value, use long flags, and drop `#`, `\\` and `$VAR`",
         check: Check::Run(|_, run| {
-            run.flags.losses.first().map(|loss| (run.flags_node().line, loss.clone())).into_iter().collect()
+            run.flags
+                .losses
+                .first()
+                .map(|loss| (run.flags_node().line, loss.clone()))
+                .into_iter()
+                .collect()
         }),
     },
     Rule {
@@ -172,10 +193,16 @@ pub const RULES: &[Rule] = &[
         consequence: "the reviewer inherits the author's reasoning",
         fix: "review in a fresh session",
         check: Check::Run(|job, run| {
-            let about = [job.name, job.workflow["name"].text(), run.step["name"].text()]
+            let about = [
+                job.name,
+                job.workflow["name"].text(),
+                run.step["name"].text(),
+            ]
+            .into_iter()
+            .chain(run.prompts().into_iter().map(|prompt| prompt.text()));
+            let is_review = about
                 .into_iter()
-                .chain(run.prompts().into_iter().map(|prompt| prompt.text()));
-            let is_review = about.into_iter().any(|text| text.to_lowercase().contains("review"));
+                .any(|text| text.to_lowercase().contains("review"));
             hit_if(
                 is_review && run.flags.has("--continue --resume -c -r"),
                 run.flags_node(),
@@ -197,20 +224,35 @@ fn alternatives(condition: &str) -> Vec<&str> {
         depth == 0 && character == '|'
     });
     let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
-    if parts.is_empty() { vec![condition] } else { parts }
+    if parts.is_empty() {
+        vec![condition]
+    } else {
+        parts
+    }
 }
 
 fn unsupported_event(job: &Job, run: &Claude) -> Hits {
     let is_excluded = |event: &str| {
-        let conditions = [&job.node["if"], &run.step["if"]].map(|condition| condition.text().replace([' ', '\n'], ""));
+        let conditions = [&job.node["if"], &run.step["if"]]
+            .map(|condition| condition.text().replace([' ', '\n'], ""));
         let excludes = |condition: &str| {
-            let names_it = |operator: &str| condition.contains(&format!("event_name{operator}'{event}'"));
-            let needs_other_payload = ["event.comment", "event.issue", "event.review", "event.label", "needs."]
-                .iter()
-                .any(|field| condition.contains(field));
-            names_it("!=") || (!names_it("==") && (condition.contains("event_name==") || needs_other_payload))
+            let names_it =
+                |operator: &str| condition.contains(&format!("event_name{operator}'{event}'"));
+            let needs_other_payload = [
+                "event.comment",
+                "event.issue",
+                "event.review",
+                "event.label",
+                "needs.",
+            ]
+            .iter()
+            .any(|field| condition.contains(field));
+            names_it("!=")
+                || (!names_it("==") && (condition.contains("event_name==") || needs_other_payload))
         };
-        conditions.iter().any(|condition| alternatives(condition).into_iter().all(excludes))
+        conditions
+            .iter()
+            .any(|condition| alternatives(condition).into_iter().all(excludes))
     };
     let unsupported = job.workflow["on"]
         .keys()
@@ -218,30 +260,43 @@ fn unsupported_event(job: &Job, run: &Claude) -> Hits {
         .filter(|event| run.is_action && !among(event, EVENTS) && !is_excluded(event));
     unsupported
         .map(|event| {
-            (job.workflow["on"][event].line.max(job.workflow["on"].line), format!("`{event}` can start this job"))
+            (
+                job.workflow["on"][event].line.max(job.workflow["on"].line),
+                format!("`{event}` can start this job"),
+            )
         })
         .collect()
 }
 
 fn shallow_diff(job: &Job) -> Hits {
-    let is_deep = job
-        .steps()
-        .iter()
-        .any(|step| !among(step["with"]["fetch-depth"].text(), "1") && step["with"]["fetch-depth"].exists());
+    let is_deep = job.steps().iter().any(|step| {
+        !among(step["with"]["fetch-depth"].text(), "1") && step["with"]["fetch-depth"].exists()
+    });
     let compares = |line: &str| {
         line.split_once("git diff").is_some_and(|(_, rest)| {
             ["origin/", "..", "HEAD~", "HEAD^", "base"]
                 .iter()
-                .any(|base| rest.split(')').next().is_some_and(|rest| rest.contains(base)))
+                .any(|base| {
+                    rest.split(')')
+                        .next()
+                        .is_some_and(|rest| rest.contains(base))
+                })
         })
     };
     if is_deep || job.mentions(&["git fetch"]) {
         return Vec::new();
     }
-    let texts = job.steps().iter().flat_map(|step| [&step["run"], &step["with"]["prompt"]]);
+    let texts = job
+        .steps()
+        .iter()
+        .flat_map(|step| [&step["run"], &step["with"]["prompt"]]);
     texts
         .flat_map(|node| {
-            hit_if(node.text().lines().any(compares), node, "`git diff` names a base that was never fetched")
+            hit_if(
+                node.text().lines().any(compares),
+                node,
+                "`git diff` names a base that was never fetched",
+            )
         })
         .collect()
 }

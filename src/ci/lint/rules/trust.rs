@@ -25,7 +25,11 @@ pub const RULES: &[Rule] = &[
             ["allowed_non_write_users", "allowed_bots"]
                 .iter()
                 .flat_map(|name| {
-                    hit_if(run.input(name).text().trim() == "*", run.input(name), &format!("`{name}` is `*`"))
+                    hit_if(
+                        run.input(name).text().trim() == "*",
+                        run.input(name),
+                        &format!("`{name}` is `*`"),
+                    )
                 })
                 .collect()
         }),
@@ -44,7 +48,9 @@ pub const RULES: &[Rule] = &[
         fix: "remove `show_full_output`",
         check: Check::Run(|_, run| {
             hit_if(
-                run.input("show_full_output").text().eq_ignore_ascii_case("true"),
+                run.input("show_full_output")
+                    .text()
+                    .eq_ignore_ascii_case("true"),
                 run.input("show_full_output"),
                 "the full output is shown",
             )
@@ -59,14 +65,25 @@ pub const RULES: &[Rule] = &[
             let ids: Vec<_> = job
                 .runs
                 .iter()
-                .map(|run| (run.is_action, format!("steps.{}.outputs.", run.step["id"].text())))
+                .map(|run| {
+                    (
+                        run.is_action,
+                        format!("steps.{}.outputs.", run.step["id"].text()),
+                    )
+                })
                 .collect();
             let is_model_text = |expression: &str| {
                 ids.iter().any(|(is_action, id)| {
-                    expression.contains(&format!("{id}{}", if *is_action { "structured_output" } else { "" }))
+                    expression.contains(&format!(
+                        "{id}{}",
+                        if *is_action { "structured_output" } else { "" }
+                    ))
                 })
             };
-            let scripts = job.steps().iter().flat_map(|step| [&step["run"], &step["with"]["script"]]);
+            let scripts = job
+                .steps()
+                .iter()
+                .flat_map(|step| [&step["run"], &step["with"]["script"]]);
             scripts
                 .flat_map(|script| {
                     hit_if(
@@ -82,36 +99,52 @@ pub const RULES: &[Rule] = &[
 
 fn untrusted_field(text: &str) -> Option<&str> {
     // A field that is only tested yields true or false, not its text.
-    let values = expressions(text).filter(|expression| !any_of("contains(* startsWith(* endsWith(* !*", expression));
+    let values = expressions(text)
+        .filter(|expression| !any_of("contains(* startsWith(* endsWith(* !*", expression));
     values
         .flat_map(|expression| expression.split(|c: char| c.is_whitespace() || "(),|&".contains(c)))
         .find(|field| any_of(UNTRUSTED, field))
 }
 
 fn untrusted_prompt(job: &Job, run: &Claude) -> Hits {
-    let variables: Vec<_> =
-        [&run.step["env"], &job.node["env"], &job.workflow["env"]].into_iter().flat_map(|env| &env.entries).collect();
+    let variables: Vec<_> = [&run.step["env"], &job.node["env"], &job.workflow["env"]]
+        .into_iter()
+        .flat_map(|env| &env.entries)
+        .collect();
     let hits = run.prompts().into_iter().filter_map(|prompt| {
         let is_used = |name: &str| {
             let by_shell = !run.is_action
-                && [format!("${name}"), format!("${{{name}")].iter().any(|spelled| prompt.text().contains(spelled));
+                && [format!("${name}"), format!("${{{name}")]
+                    .iter()
+                    .any(|spelled| prompt.text().contains(spelled));
             by_shell
-                || expressions(prompt.text())
-                    .any(|expression| expression.split_whitespace().any(|word| word == format!("env.{name}")))
+                || expressions(prompt.text()).any(|expression| {
+                    expression
+                        .split_whitespace()
+                        .any(|word| word == format!("env.{name}"))
+                })
         };
-        let through_env =
-            || variables.iter().filter(|(name, _)| is_used(name)).find_map(|(_, value)| untrusted_field(value.text()));
+        let through_env = || {
+            variables
+                .iter()
+                .filter(|(name, _)| is_used(name))
+                .find_map(|(_, value)| untrusted_field(value.text()))
+        };
         Some((
             prompt.line,
-            format!("{} is pasted into the prompt", untrusted_field(prompt.text()).or_else(through_env)?),
+            format!(
+                "{} is pasted into the prompt",
+                untrusted_field(prompt.text()).or_else(through_env)?
+            ),
         ))
     });
     hits.collect()
 }
 
 fn untrusted_checkout(job: &Job) -> Hits {
-    let is_privileged =
-        ["pull_request_target", "workflow_run", "issue_comment"].iter().any(|event| job.has_trigger(event));
+    let is_privileged = ["pull_request_target", "workflow_run", "issue_comment"]
+        .iter()
+        .any(|event| job.has_trigger(event));
     if !is_privileged {
         return Hits::new();
     }
@@ -123,12 +156,24 @@ fn untrusted_checkout(job: &Job) -> Hits {
         let takes_head = (is_checkout
             && says(
                 &step["with"],
-                &["head.sha", "head.ref", "head_sha", "head_ref", "refs/pull/", "head.repo", "head_repository"],
+                &[
+                    "head.sha",
+                    "head.ref",
+                    "head_sha",
+                    "head_ref",
+                    "refs/pull/",
+                    "head.repo",
+                    "head_repository",
+                ],
             ))
             || says(&step["run"], &["gh pr checkout"]);
         hit_if(
             takes_head && !excludes_forks,
-            if is_checkout { &step["uses"] } else { &step["run"] },
+            if is_checkout {
+                &step["uses"]
+            } else {
+                &step["run"]
+            },
             "a privileged trigger checks out the pull request",
         )
     });
