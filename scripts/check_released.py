@@ -58,7 +58,10 @@ def main(hookgate: str, release: Path) -> int:
         shutil.copytree(release / "home", home)
         for manifest in home.rglob("manifest.json"):
             manifest.write_text(manifest.read_text().replace("/home/dev", str(home)))
-        faults = [*missing_flags(hookgate, home, (release / "flags.txt").read_text()), *unreadable_files(hookgate, home)]
+        faults = [
+            *missing_flags(hookgate, home, (release / "flags.txt").read_text()),
+            *unreadable_files(hookgate, home),
+        ]
     print("\n".join(faults) or f"everything from {release.name} still works")
     return 1 if faults else 0
 

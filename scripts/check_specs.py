@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Compares each spec's flags with what the installed program's own help says.
 
 check_specs.py                 checks every spec that has a `help` key and whose program is on the PATH

@@ -251,14 +251,8 @@ impl World {
 
     /// Whether the session made `path` and all that it holds.
     pub fn is_all_the_sessions(&self, path: &Path) -> bool {
-        let files = if self.is_dir(path) {
-            self.all_files_below(path, |dir| !kinds::is_tool_output(dir))
-        } else {
-            Vec::new()
-        };
-        self.is_made_by_session(path)
-            && files.len() < MAX_WALK / 2
-            && files.iter().all(|file| self.is_made_by_session(file))
+        let files = || self.all_files_below(path, |dir| !kinds::is_tool_output(dir));
+        self.is_made_by_session(path) && files().iter().all(|file| self.is_made_by_session(file))
     }
 }
 
