@@ -150,8 +150,9 @@ impl Scratch {
         );
         let rules = (0..lines * 8 / 100).map(|n| {
             format!(
-                "[[rules]]\nname = \"force-{n}\"\nprogram = \"tool{n}\"\nargs = [\"--force\"]\nmessage = \"Ask first.\"\n\
-                 [[rules]]\nname = \"ship-{n}\"\nregex = '^ship{n} .*--now'\nmessage = \"Ask first.\"\n\n"
+                "[[rules]]\nname = \"force-{n}\"\nprogram = \"tool{n}\"\nargs = \
+                    [\"--force\"]\nmessage = \"Ask first.\"\n[[rules]]\nname = \
+                    \"ship-{n}\"\nregex = '^ship{n} .*--now'\nmessage = \"Ask first.\"\n\n"
             )
         });
         let rules = rules.collect::<String>();

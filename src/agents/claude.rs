@@ -30,15 +30,16 @@ pub static ADAPTER: Adapter = Adapter {
 };
 
 const PATH: &str = "file_path notebook_path path";
-const CONTROL_TOOLS: &str = "Glob LS LSP NotebookRead WebSearch WebFetch Agent Task* Todo* ExitPlanMode EnterPlanMode \
-    AskUserQuestion StructuredOutput ToolSearch Skill SlashCommand BashOutput KillShell KillBash ListMcpResources* \
-    ReadMcpResource* CronList SendMessage SendUserMessage ListAgents ReportFindings Sleep ScheduleWakeup";
+const CONTROL_TOOLS: &str = "Glob LS LSP NotebookRead WebSearch WebFetch Agent Task* Todo* \
+    ExitPlanMode EnterPlanMode AskUserQuestion StructuredOutput ToolSearch Skill SlashCommand \
+    BashOutput KillShell KillBash ListMcpResources* ReadMcpResource* CronList SendMessage \
+    SendUserMessage ListAgents ReportFindings Sleep ScheduleWakeup";
 
 /// Without the test, the client would tell a teammate who lacks the binary that every call's hook has failed.
 const RUN_IF_PRESENT: &str = "if command -v hookgate >/dev/null 2>&1; then exec hookgate hook; fi";
-const NOTICE: &str = "echo '{\"systemMessage\": \
-    \"This project uses hookgate, which is not on your PATH, so no call is checked. To install it, run install/install.sh from a \
-    checkout of hookgate.\"}'";
+const NOTICE: &str = "echo '{\"systemMessage\": \"This project uses hookgate, which is not on \
+    your PATH, so no call is checked. To install it, run install/install.sh from a checkout of \
+    hookgate.\"}'";
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);

@@ -30,8 +30,9 @@ pub static ADAPTER: Adapter = Adapter {
 };
 
 const PATH: &str = "path file_path";
-const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documentation report_intent ask_user skill task \
-    exit_plan_mode read_agent write_agent list_agents read_bash list_bash";
+const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documentation \
+    report_intent ask_user skill task exit_plan_mode read_agent write_agent list_agents \
+    read_bash list_bash";
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);

@@ -29,8 +29,9 @@ pub static ADAPTER: Adapter = Adapter {
 };
 
 const PATH: &str = "file_path absolute_path";
-const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get_internal_docs write_todos update_topic \
-    ask_user enter_plan_mode exit_plan_mode activate_skill invoke_agent read_background_output list_background_processes";
+const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get_internal_docs \
+    write_todos update_topic ask_user enter_plan_mode exit_plan_mode activate_skill invoke_agent \
+    read_background_output list_background_processes";
 
 fn decode(json: Value) -> Result<Payload> {
     let input = Input(&json["tool_input"]);

@@ -18,8 +18,9 @@ impl Approved {
     pub fn run(&self) -> Result<u8> {
         let Some(person) = self.reviewer()?.or(self.approver_by_rerun()?) else {
             bail!(
-                "nobody has approved this job. Give the environment `{}` required reviewers. Or list people as `approvers` \
-                 under [ci] in the policy: one of them reads this run's summary, and chooses \"Re-run failed jobs\"",
+                "nobody has approved this job. Give the environment `{}` required reviewers. Or \
+                    list people as `approvers` under [ci] in the policy: one of them reads this \
+                    run's summary, and chooses \"Re-run failed jobs\"",
                 actions::inert(&self.environment)
             );
         };

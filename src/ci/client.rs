@@ -25,7 +25,8 @@ pub fn what_may_run(allowed_tools: &str) -> String {
         return "\n## What you may run\n\nNo shell commands.\n".into();
     }
     format!(
-        "\n## What you may run\n\nOnly these shell commands, with any arguments. Others are refused, `gh` among them.\n\n{listed}"
+        "\n## What you may run\n\nOnly these shell commands, with any arguments. Others are \
+            refused, `gh` among them.\n\n{listed}"
     )
 }
 

@@ -147,7 +147,8 @@ impl Examination {
         let may_write = ["contents", "pull_requests"]
             .iter()
             .all(|scope| app["permissions"][scope] == "write");
-        let fix = "create it with write access to contents and pull requests, and install it on this repository";
+        let fix = "create it with write access to contents and pull requests, and install it on \
+            this repository";
         self.check(may_write, &format!("the App {name}"), fix);
         Ok(())
     }
@@ -219,7 +220,8 @@ impl Examination {
         let has_reviewers = documents::items(&environment["protection_rules"])
             .iter()
             .any(|rule| !documents::items(&rule["reviewers"]).is_empty());
-        let fix = "give that environment required reviewers, or set `approvers` under [ci] in .claude/hookgate.toml";
+        let fix = "give that environment required reviewers, or set `approvers` under [ci] in \
+            .claude/hookgate.toml";
         self.check(
             has_reviewers || !self.policy.ci.approvers.is_empty(),
             &format!("someone to approve {name}"),

@@ -54,12 +54,14 @@ pub fn draft(client: &Client, request: &str, earlier: Option<Plan>, file: &Path)
     flags.extend(session.iter().flat_map(|session| ["--resume", session]));
     let prompt = match &earlier {
         Some(plan) if session.is_none() => format!(
-            "Revise this plan, and write the whole new one to your plan file.\n\n{}\n\nRevision: {request}",
+            "Revise this plan, and write the whole new one to your plan file.\n\n{}\n\nRevision: \
+                {request}",
             plan.text
         ),
         Some(_) => format!("Revise the plan in your plan file: {request}"),
         None => format!(
-            "{request}\n\nWrite the plan to your plan file, and name in backticks every path that it will change."
+            "{request}\n\nWrite the plan to your plan file, and name in backticks every path \
+                that it will change."
         ),
     };
     let mut run = client.run(

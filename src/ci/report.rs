@@ -31,7 +31,8 @@ impl Report {
             std::env::var("GITHUB_SERVER_URL").unwrap_or_else(|_| "https://github.com".into());
         let run = std::env::var("GITHUB_RUN_ID").unwrap_or_default();
         let text = format!(
-            "### hookgate {} failed\n\nNothing was published: {}\n\n[The run's log]({server}/{}/actions/runs/{run})",
+            "### hookgate {} failed\n\nNothing was published: {}\n\n[The run's \
+                log]({server}/{}/actions/runs/{run})",
             self.kind.name(),
             markdown::with_code(why, 1000),
             github.repository

@@ -103,7 +103,9 @@ impl Trace {
             world.show_all(files.iter().map(|(_, file)| file))
         };
         Some(match (held, beyond) {
-            ([], []) => "it is not seen to destroy any unsaved file; what it does take in the project can be undone".into(),
+            ([], []) => "it is not seen to destroy any unsaved file; what it does take in the \
+                project can be undone"
+                .into(),
             (_, []) => format!("holds {}", names(held)),
             _ => format!("cannot hold {}", names(beyond)),
         })

@@ -27,7 +27,8 @@ impl Pause {
             .into_iter()
             .chain(locked.iter().map(|guard| guard.name()));
         println!(
-            "Paused in all your projects until {end:.0}, or until `hookgate resume`. What would be stopped is logged."
+            "Paused in all your projects until {end:.0}, or until `hookgate resume`. What would \
+                be stopped is logged."
         );
         println!("Still on: {}.", text::list(staying.map(str::to_owned)));
         Ok(0)

@@ -122,7 +122,8 @@ impl Replay {
                 println!("{count:6}  {rule}");
             }
             println!(
-                "{stopped} of {calls} calls would have been stopped; {skipped_lines} lines could not be read.\n{CAVEAT}"
+                "{stopped} of {calls} calls would have been stopped; {skipped_lines} lines could \
+                    not be read.\n{CAVEAT}"
             );
         }
         Ok(0)

@@ -102,10 +102,14 @@ impl Undo {
         let is_open = |snapshot: &&Snapshot| {
             self.file.is_some() || (snapshot.weight != Weight::Persons && !snapshot.is_undone())
         };
-        loss.or_else(|| ours.next().filter(is_open)).context(match self.file {
-            Some(_) => "no snapshot holds that file",
-            None => "this project has no snapshots left to undo; `hookgate undo --list` shows all that is kept",
-        })
+        loss.or_else(|| ours.next().filter(is_open))
+            .context(match self.file {
+                Some(_) => "no snapshot holds that file",
+                None => {
+                    "this project has no snapshots left to undo; `hookgate undo --list` shows \
+                all that is kept"
+                }
+            })
     }
 
     fn restore(

@@ -33,6 +33,7 @@ pub fn unheld(guard: Guard, world: &World, data: Vec<&PathBuf>) -> Finding {
         "would delete {}: data that git ignores, and of which no copy can be kept",
         world.show_all(data.clone())
     );
-    let instead = "move it aside, or leave it to the user. If it can be made again, they can list it in `paths.disposable`.";
+    let instead = "move it aside, or leave it to the user. If it can be made again, they can \
+        list it in `paths.disposable`.";
     Finding::new(guard, "data", harm, instead).at(data)
 }

@@ -72,7 +72,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         Effect::DeleteBlind { variable } => {
             let harm = format!(
-                "would recursively delete a path that starts with ${variable}, which is unset or cannot be known here"
+                "would recursively delete a path that starts with ${variable}, which is unset or \
+                    cannot be known here"
             );
             Some(finding(
                 "unset-variable",

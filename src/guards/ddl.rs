@@ -90,6 +90,7 @@ fn volumes(names: &[String], described: String) -> Option<Finding> {
         return None;
     }
     let harm = format!("{described}, with all the data there");
-    let instead = "stop or remove the containers and leave their volumes, as `docker compose down` does without `-v`.";
+    let instead = "stop or remove the containers and leave their volumes, as `docker compose \
+        down` does without `-v`.";
     Some(Finding::new(Guard::Ddl, "data-loss", harm, instead).on(["localhost".to_owned()]))
 }

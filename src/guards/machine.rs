@@ -28,7 +28,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         Effect::TreePermissions(dir) if world.is_system_or_home(dir) => {
             let harm = format!(
-                "would change the mode or owner of everything in {}, and the old ones are recorded nowhere",
+                "would change the mode or owner of everything in {}, and the old ones are \
+                    recorded nowhere",
                 world.show(dir)
             );
             Some(

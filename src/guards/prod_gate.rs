@@ -7,7 +7,8 @@ use crate::policy::{Finding, Guard, starts_command};
 use crate::world::pattern;
 use crate::world::text::{among, name_words, names_production};
 
-const ELSEWHERE: &str = "dev development develop staging stage stg test testing qa uat preview sandbox local demo nonprod preprod pr";
+const ELSEWHERE: &str = "dev development develop staging stage stg test testing qa uat preview \
+    sandbox local demo nonprod preprod pr";
 const INSTEAD: &str =
     "use a dry run or a staging environment, and tell the user what would change.";
 
@@ -21,7 +22,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                     "list what would go, with a plan or a dry run, and show it to the user."
                 }
                 Irreversible::Publish => {
-                    "prepare the release, check it with a dry run, and tell the user that it is ready."
+                    "prepare the release, check it with a dry run, and tell the user that it is \
+                        ready."
                 }
                 Irreversible::Withdraw => {
                     "publish a fixed version, or tell the user which release should go."

@@ -11,7 +11,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
     match effect {
         Effect::Reveal(source) => {
-            let instead = "read only the names (`cut -d= -f1 FILE`), or pass the secret to the program that needs it without printing it.";
+            let instead = "read only the names (`cut -d= -f1 FILE`), or pass the secret to the \
+                program that needs it without printing it.";
             Some(
                 finding(
                     "reveal",

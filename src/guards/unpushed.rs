@@ -64,7 +64,8 @@ pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
             ids.extend(commits.into_iter().map(|commit| commit.id));
         }
     }
-    let instead = "If you were asked to push, push a feature branch now. Otherwise tell the user that these commits exist only here.";
+    let instead = "If you were asked to push, push a feature branch now. Otherwise tell the user \
+        that these commits exist only here.";
     Ok((!ids.is_empty()).then(|| {
         (
             Finding::new(

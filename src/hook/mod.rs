@@ -87,7 +87,10 @@ fn answer(payload: &Payload, settings: Settings) -> Answer {
         _ => session_start(payload, &stack),
     };
     for problem in stack.broken.iter().take(3) {
-        answer.notices.push(format!("hookgate is ignoring what it cannot understand in a policy file, and the rest applies. {problem}"));
+        answer.notices.push(format!(
+            "hookgate is ignoring what it cannot understand in a policy \
+            file, and the rest applies. {problem}"
+        ));
     }
     answer
 }
@@ -95,7 +98,11 @@ fn answer(payload: &Payload, settings: Settings) -> Answer {
 fn session_start(payload: &Payload, stack: &Stack) -> Answer {
     let is_news = |_: &&str| reported::is_first_time(&payload.session, "min_version");
     let outdated = stack.merged.unmet_version().filter(is_news).map(|wanted| {
-        format!("This project needs hookgate {wanted} or later, and you have {}. Upgrade it by running install/install.sh from hookgate's repository.", env!("CARGO_PKG_VERSION"))
+        format!(
+            "This project needs hookgate {wanted} or later, and you have {}. Upgrade it by \
+            running install/install.sh from hookgate's repository.",
+            env!("CARGO_PKG_VERSION")
+        )
     });
     Answer {
         notices: outdated

@@ -49,18 +49,21 @@ impl Route<'_> {
         let Self { code, phrase, .. } = self;
         if !self.approval.can_type {
             format!(
-                "If it is really wanted, ask the user to run this in a terminal of their own: hookgate approve {code}"
+                "If it is really wanted, ask the user to run this in a terminal of their own: \
+                    hookgate approve {code}"
             )
         } else if self.may_ask {
             format!(
-                "If the user asked for exactly this, repeat the call and they will be asked to confirm; or they can reply: approve {code}"
+                "If the user asked for exactly this, repeat the call and they will be asked to \
+                    confirm; or they can reply: approve {code}"
             )
         } else if findings
             .iter()
             .all(|finding| finding.guard == Guard::ProdGate)
         {
             format!(
-                "If it is really wanted, ask the user to reply: approve {code}\nThe line \"{phrase}\" would open all of production until their next message."
+                "If it is really wanted, ask the user to reply: approve {code}\nThe line \
+                    \"{phrase}\" would open all of production until their next message."
             )
         } else {
             format!("If it is really wanted, ask the user to reply: approve {code}")
@@ -136,7 +139,8 @@ pub fn question(world: &World, findings: &[&Finding]) -> String {
 
 pub fn of_limit(limit: Limit) -> Answer {
     let reason = format!(
-        "hookgate blocked this (limit): {}, so it cannot be checked.\nInstead: split it into smaller calls.",
+        "hookgate blocked this (limit): {}, so it cannot be checked.\nInstead: split it into \
+            smaller calls.",
         limit.describe()
     );
     Answer {

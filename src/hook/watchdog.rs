@@ -14,9 +14,10 @@ const MAX_HEAP_BYTES: isize = 224 << 20;
 
 const UNCHECKED: &str =
     "{\"systemMessage\":\"hookgate ran out of time, so this call went unchecked.\"}\n";
-const OBJECTED: &str = "hookgate blocked this: a guard objected, and time or memory ran out before it could say more.\n";
-const TOO_COSTLY: &str = "hookgate blocked this (limit): following the call takes too much time or memory, so it \
-    cannot be checked.\nInstead: split it into smaller calls.\n";
+const OBJECTED: &str = "hookgate blocked this: a guard objected, and time or memory ran out \
+    before it could say more.\n";
+const TOO_COSTLY: &str = "hookgate blocked this (limit): following the call takes too much time \
+    or memory, so it cannot be checked.\nInstead: split it into smaller calls.\n";
 
 static IS_ARMED: AtomicBool = AtomicBool::new(false);
 static HAS_BLOCK: AtomicBool = AtomicBool::new(false);

@@ -380,7 +380,8 @@ fn notice(world: &World, told: &BTreeMap<Fate, Vec<&PathBuf>>, id: &str) -> Opti
         .map(|(fate, files)| format!("{} {}", fate.verb(), world.show_all(files.iter().copied())))
         .collect();
     Some(format!(
-        "hookgate: this call {}, which git cannot give back. If that was not meant, `hookgate undo {id}` restores it.",
+        "hookgate: this call {}, which git cannot give back. If that was not meant, `hookgate \
+            undo {id}` restores it.",
         text::excerpt(&losses.join(", and "), 600)
     ))
 }

@@ -96,11 +96,11 @@ tables! {
         net: NetSettings,
         read_only: ReadOnly,
         rules: Vec<Rule>,
-/// Specs for the team's own programs, by name.
-programs: BTreeMap<String, Written>,
-/// The specs of every layer, each with the standing that the locks before it allow.
-#[serde(skip)]
-team_specs: Vec<TeamSpec>,
+        /// Specs for the team's own programs, by name.
+        programs: BTreeMap<String, Written>,
+        /// The specs of every layer, each with the standing that the locks before it allow.
+        #[serde(skip)]
+        team_specs: Vec<TeamSpec>,
         exemptions: Vec<Exemption>,
         profiles: BTreeMap<Profile, ProfileSettings>,
         gate: GateSettings,
@@ -146,18 +146,17 @@ team_specs: Vec<TeamSpec>,
         disposable: Vec<String>,
     }
     /// How much the net keeps.
-NetSettings {
-    /// The unsaved work of one project, in MiB. With 0 it keeps nothing.
-    max_mib: Option<u64>,
-    /// The unsaved files of one project.
-    max_files: Option<usize>,
-    /// Everything that it keeps, for all projects, in MiB.
-    store_mib: Option<u64>,
-    /// How long a loss can be undone.
-    days: Option<u64>,
-}
-
-/// What else counts as a read.
+    NetSettings {
+        /// The unsaved work of one project, in MiB. With 0 it keeps nothing.
+        max_mib: Option<u64>,
+        /// The unsaved files of one project.
+        max_files: Option<usize>,
+        /// Everything that it keeps, for all projects, in MiB.
+        store_mib: Option<u64>,
+        /// How long a loss can be undone.
+        days: Option<u64>,
+    }
+    /// What else counts as a read.
     ReadOnly {
         /// Commands, by their first words.
         commands: Vec<String>,
@@ -350,12 +349,15 @@ impl PolicyFile {
             };
         }
         merge!(self, later;
-            values min_version, observe, approval.ask_on_retry, on_error, ddl, approval.phrase, approval.allow_print_prompt, gate.max_turns,
-                gate.max_cost_usd, ci.app_name, ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days;
-            lists locked, guards, production.hosts, production.contexts, production.accounts, production.urls,
-                production.commands, git.protected_branches, git.no_direct_push, paths.add_only, paths.secret, paths.precious, paths.protected, paths.disposable,
-                read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials, gate.allowed_dependencies,
-                ci.skip_base_branches, ci.review_exclude, ci.approvers, ci.deploy);
+            values min_version, observe, approval.ask_on_retry, on_error, ddl, approval.phrase,
+                approval.allow_print_prompt, gate.max_turns, gate.max_cost_usd, ci.app_name,
+                ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days;
+            lists locked, guards, production.hosts, production.contexts, production.accounts,
+                production.urls, production.commands, git.protected_branches, git.no_direct_push,
+                paths.add_only, paths.secret, paths.precious, paths.protected, paths.disposable,
+                read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials,
+                gate.allowed_dependencies, ci.skip_base_branches, ci.review_exclude, ci.approvers,
+                ci.deploy);
         for (profile, settings) in later.profiles {
             let ours = self.profiles.entry(profile).or_default();
             merge!(ours, settings; values max_turns, max_cost_usd; lists write, deny);

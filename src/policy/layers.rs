@@ -129,7 +129,11 @@ impl Layer {
                 .all(|scope| scope.is_none())
         };
         for exemption in file.exemptions.extract_if(.., is_boundless) {
-            found.push((exemption.rule, "an exemption needs a `path`, a `host` or a `command`; to switch a guard off, use [guards]"));
+            found.push((
+                exemption.rule,
+                "an exemption needs a `path`, a `host` or a `command`; \
+                to switch a guard off, use [guards]",
+            ));
         }
         for (needle, message) in found {
             self.mistakes.push(self.problem(&needle, message.into()));

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::value::Value;
 use crate::world::World;
 
-const COMMON_VALUES: &str = "erroraction|ea warningaction|wa informationaction|infa errorvariable|ev outvariable|ov \
-    warningvariable|wv progressaction pipelinevariable|pv";
+const COMMON_VALUES: &str = "erroraction|ea warningaction|wa informationaction|infa \
+    errorvariable|ev outvariable|ov warningvariable|wv progressaction pipelinevariable|pv";
 const COMMON_SWITCHES: &str = "whatif|wi confirm|cf verbose|vb debug|db";
 
 #[derive(Clone)]

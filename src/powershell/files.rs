@@ -251,7 +251,10 @@ impl Session<'_, '_> {
             0
         });
         // With `-Recurse`, a bare wildcard is looked for at every level.
-        let glob = bound.get("path").filter(|path| depth > 0 && matches!(path, Value::Text(text) if text.contains('*') && !text.contains(['/', '\\'])));
+        let is_bare_glob = |text: &str| text.contains('*') && !text.contains(['/', '\\']);
+        let is_recursive_glob =
+            |path: &&Value| depth > 0 && matches!(path, Value::Text(text) if is_bare_glob(text));
+        let glob = bound.get("path").filter(is_recursive_glob);
         if let Some(glob) = glob {
             let mut named = bound.named.clone();
             named.remove("path");

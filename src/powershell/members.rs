@@ -9,7 +9,8 @@ use crate::world::text::among;
 use crate::world::{Kind, Stream};
 
 /// Types whose static methods only compute.
-const PURE_TYPES: &str = "math string datetime guid convert regex text.encoding int char timespan uri io.path environment version";
+const PURE_TYPES: &str = "math string datetime guid convert regex text.encoding int char \
+    timespan uri io.path environment version";
 const PURE_METHODS: &str =
     "to* get* substring indexof lastindexof pad* trim* add* equals contains* where compareto";
 

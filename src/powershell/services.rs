@@ -8,21 +8,28 @@ use crate::process::{Arg, Follow};
 use crate::world::pattern::any_of;
 
 /// A command that starts with one of these and a dash is taken for a cmdlet.
-pub const VERBS: &str = "add clear compare compress connect convert convertfrom convertto copy disable disconnect enable expand \
-    export find format get grant group import initialize install invoke measure move new out publish read register remove \
-    rename reset resolve restart restore resume revoke save select send set sort start stop suspend switch test uninstall \
-    unregister update wait write";
+pub const VERBS: &str = "add clear compare compress connect convert convertfrom convertto copy \
+    disable disconnect enable expand export find format get grant group import initialize \
+    install invoke measure move new out publish read register remove rename reset resolve \
+    restart restore resume revoke save select send set sort start stop suspend switch test \
+    uninstall unregister update wait write";
 /// Short names of the cmdlets that only read or pass their input on.
 pub const ALIASES: &str = "sort ft fl fw group oh measure gcm gm gal gv";
-const PASS_THROUGH: &str = "sort-object format-table format-list format-wide out-string out-host out-default get-unique group-object \
-    compare-object sort ft fl fw group oh convertto-csv convertfrom-csv convertfrom-stringdata";
-const SILENT: &str = "out-null start-sleep set-strictmode write-verbose write-debug write-progress clear-host import-module";
-const READS: &str = "get-* test-* measure-* find-* resolve-* convert* select-* wait-* new-guid new-timespan measure gcm gm gal gv";
-const DESTROYS: &str = "remove-azresourcegroup remove-azvm remove-azdisk remove-azsnapshot remove-azsql* remove-azstorageaccount \
-    remove-azstoragecontainer remove-azstorageshare remove-azkeyvault* remove-azaks* remove-azcosmosdb* remove-azpostgresql* \
-    remove-azmysql* remove-azrediscache remove-azcontainerregistry remove-azrecoveryservices* remove-s3bucket remove-ec2instance \
-    remove-ec2volume remove-ec2snapshot remove-rdsdb* remove-ddbtable remove-cfnstack";
-const REVEALS: &str = "get-azaccesstoken get-az*key get-az*keys get-az*credential get-azwebapppublishingprofile get-secsecretvalue";
+const PASS_THROUGH: &str = "sort-object format-table format-list format-wide out-string out-host \
+    out-default get-unique group-object compare-object sort ft fl fw group oh convertto-csv \
+    convertfrom-csv convertfrom-stringdata";
+const SILENT: &str = "out-null start-sleep set-strictmode write-verbose write-debug \
+    write-progress clear-host import-module";
+const READS: &str = "get-* test-* measure-* find-* resolve-* convert* select-* wait-* new-guid \
+    new-timespan measure gcm gm gal gv";
+const DESTROYS: &str = "remove-azresourcegroup remove-azvm remove-azdisk remove-azsnapshot \
+    remove-azsql* remove-azstorageaccount remove-azstoragecontainer remove-azstorageshare \
+    remove-azkeyvault* remove-azaks* remove-azcosmosdb* remove-azpostgresql* remove-azmysql* \
+    remove-azrediscache remove-azcontainerregistry remove-azrecoveryservices* remove-s3bucket \
+    remove-ec2instance remove-ec2volume remove-ec2snapshot remove-rdsdb* remove-ddbtable \
+    remove-cfnstack";
+const REVEALS: &str = "get-azaccesstoken get-az*key get-az*keys get-az*credential \
+    get-azwebapppublishingprofile get-secsecretvalue";
 const WIPES: &str =
     "format-volume clear-disk initialize-disk remove-partition remove-virtualdisk clear-recyclebin";
 const TARGET_PARAMETERS: &str = "*name subscription* slot environment resourceid";

@@ -13,7 +13,8 @@ use crate::world::text::{self, among};
 /// Assigning to one of these fails, and the script goes on.
 const READ_ONLY: &str = "home true false null pid host pshome error";
 /// These are set by PowerShell, to something that cannot be known here.
-const AUTOMATIC: &str = "? lastexitcode matches error pid host psversiontable pshome profile myinvocation pscmdlet psboundparameters";
+const AUTOMATIC: &str = "? lastexitcode matches error pid host psversiontable pshome profile \
+    myinvocation pscmdlet psboundparameters";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Leaving {

@@ -9,8 +9,8 @@ use super::context::{Directory, Site};
 use crate::effects::{Effect, How, Reach, Recursion};
 use crate::world::{Hidden, Kind, Place, Source, Stream, pattern, text};
 
-const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* \
-    /dev/md* /dev/dm-*";
+const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* \
+    /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-*";
 const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 const MAX_PATH_BYTES: usize = 4096;
 

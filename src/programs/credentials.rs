@@ -9,11 +9,13 @@ use crate::world::text::{among, name_words};
 /// `NODE_ENV` is not here: it picks a way to build, and holds no keys.
 const SELECTORS: &[(&str, TargetKind)] = &[
     (
-        "RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV HANAMI_ENV SYMFONY_ENV DJANGO_SETTINGS_MODULE DJANGO_ENV",
+        "RAILS_ENV RACK_ENV APP_ENV MIX_ENV FLASK_ENV HANAMI_ENV SYMFONY_ENV \
+            DJANGO_SETTINGS_MODULE DJANGO_ENV",
         TargetKind::Environment,
     ),
     (
-        "ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT SPRING_PROFILES_ACTIVE DOPPLER_CONFIG ENV ENVIRONMENT STAGE DEPLOY_ENV",
+        "ASPNETCORE_ENVIRONMENT DOTNET_ENVIRONMENT SPRING_PROFILES_ACTIVE DOPPLER_CONFIG ENV \
+            ENVIRONMENT STAGE DEPLOY_ENV",
         TargetKind::Environment,
     ),
     (
@@ -33,11 +35,13 @@ const SELECTORS: &[(&str, TargetKind)] = &[
         TargetKind::Database,
     ),
 ];
-const STORES: &str = "*DATABASE* DB_* *_DB_* PG* *POSTGRES* *MYSQL* *MONGO* *REDIS* *ELASTIC* *CLICKHOUSE* *AMQP* *KAFKA* SUPABASE_* VAULT_*";
+const STORES: &str = "*DATABASE* DB_* *_DB_* PG* *POSTGRES* *MYSQL* *MONGO* *REDIS* *ELASTIC* \
+    *CLICKHOUSE* *AMQP* *KAFKA* SUPABASE_* VAULT_*";
 const ADDRESSES: &str = "*URL *URI *DSN *HOST *ADDR *_STRING *BROKERS";
 /// Said of a command, these make it a build or a check.
-const BUILDS: &str = "build compile precompile release package assets digest collectstatic generate lint typecheck deps \
-    install ci synth tsc vite webpack esbuild rollup parcel swc babel tailwindcss postcss";
+const BUILDS: &str = "build compile precompile release package assets digest collectstatic \
+    generate lint typecheck deps install ci synth tsc vite webpack esbuild rollup parcel swc \
+    babel tailwindcss postcss";
 
 fn is_build(process: &Process) -> bool {
     let words = process

@@ -119,7 +119,8 @@ impl Search {
                 }
                 flag if among(
                     flag,
-                    "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable -executable -follow (",
+                    "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable \
+                        -executable -follow (",
                 ) =>
                 {
                     Node::Test(flag.to_owned(), String::new())

@@ -14,16 +14,21 @@ use crate::process::Process;
 use crate::world::documents;
 use crate::world::text::{among, name_words};
 
-const HOSTED_DATABASES: &str = "supabase neon planetscale snowflake bigquery turso cockroachdb redshift databricks motherduck xata d1 rds";
-const DEPLOYERS: &str = "vercel netlify fly heroku cloudflare railway render aws gcp gcloud azure kubernetes k8s helm terraform firebase";
-const RESOURCES: &str = "bucket database cluster repository repo project instance droplet server volume snapshot backup";
-const MAIL: &str = "mail email emails gmail outlook smtp sendgrid mailgun resend postmark ses sms mms whatsapp imessage campaign";
+const HOSTED_DATABASES: &str = "supabase neon planetscale snowflake bigquery turso cockroachdb \
+    redshift databricks motherduck xata d1 rds";
+const DEPLOYERS: &str = "vercel netlify fly heroku cloudflare railway render aws gcp gcloud \
+    azure kubernetes k8s helm terraform firebase";
+const RESOURCES: &str = "bucket database cluster repository repo project instance droplet server \
+    volume snapshot backup";
+const MAIL: &str = "mail email emails gmail outlook smtp sendgrid mailgun resend postmark ses \
+    sms mms whatsapp imessage campaign";
 const TEXTING: &str = "twilio vonage telnyx plivo sinch messagebird signal";
-const PAYMENTS: &str = "stripe paypal square adyen braintree wise plaid mercury revolut coinbase razorpay paddle mollie bank payments \
-    billing shopify refund payout";
+const PAYMENTS: &str = "stripe paypal square adyen braintree wise plaid mercury revolut coinbase \
+    razorpay paddle mollie bank payments billing shopify refund payout";
 const MONEY: &str = "refund payout transfer charge payment withdrawal";
 const MONEY_VERBS: &str = "pay refund withdraw";
-const NAMING_KEYS: &str = "environment env target stage namespace context profile app project workspace host cluster stack site service branch";
+const NAMING_KEYS: &str = "environment env target stage namespace context profile app project \
+    workspace host cluster stack site service branch";
 
 struct Tool<'a> {
     server: &'a str,

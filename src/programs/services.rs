@@ -21,7 +21,8 @@ struct Endpoint {
 const ENDPOINTS: &[Endpoint] = &[
     Endpoint {
         methods: "DELETE",
-        places: "api.github.com/repos/*/protection* api.github.com/*/rulesets/* *gitlab*/protected_branches/*",
+        places: "api.github.com/repos/*/protection* api.github.com/*/rulesets/* \
+            *gitlab*/protected_branches/*",
         body: "*",
         harm: Harm::Outward(Outward::BypassProtection),
     },
@@ -33,7 +34,8 @@ const ENDPOINTS: &[Endpoint] = &[
     },
     Endpoint {
         methods: "DELETE",
-        places: "api.github.com/gists/* api.github.com/*/secrets/* *gitlab*/variables/* *gitlab*/snippets/*",
+        places: "api.github.com/gists/* api.github.com/*/secrets/* *gitlab*/variables/* \
+            *gitlab*/snippets/*",
         body: "*",
         harm: Harm::Outward(Outward::Erase),
     },
@@ -51,34 +53,39 @@ const ENDPOINTS: &[Endpoint] = &[
     },
     Endpoint {
         methods: "POST",
-        places: "api.sendgrid.com/*/mail/send api*.mailgun.net/*/messages api.resend.com/emails* api.postmarkapp.com/email* \
-            api.twilio.com/*/Messages.json api.brevo.com/*/smtp/email api.mailjet.com/*/send mandrillapp.com/*/messages/send* \
-            gmail.googleapis.com/*/send graph.microsoft.com/*/sendMail rest.nexmo.com/sms/* api.telnyx.com/*/messages",
+        places: "api.sendgrid.com/*/mail/send api*.mailgun.net/*/messages api.resend.com/emails* \
+            api.postmarkapp.com/email* api.twilio.com/*/Messages.json api.brevo.com/*/smtp/email \
+            api.mailjet.com/*/send mandrillapp.com/*/messages/send* gmail.googleapis.com/*/send \
+            graph.microsoft.com/*/sendMail rest.nexmo.com/sms/* api.telnyx.com/*/messages",
         body: "*",
         harm: Harm::Outward(Outward::Message),
     },
     Endpoint {
         methods: "POST",
-        places: "api.stripe.com/v1/refunds api.stripe.com/v1/charges api.stripe.com/v1/payouts api.stripe.com/v1/transfers \
-            api.stripe.com/v1/*/capture api.stripe.com/v1/*/confirm api.stripe.com/v1/*/pay api-m.paypal.com/*/payouts \
-            api-m.paypal.com/*/refund connect.squareup.com/v2/payments connect.squareup.com/v2/refunds",
+        places: "api.stripe.com/v1/refunds api.stripe.com/v1/charges api.stripe.com/v1/payouts \
+            api.stripe.com/v1/transfers api.stripe.com/v1/*/capture api.stripe.com/v1/*/confirm \
+            api.stripe.com/v1/*/pay api-m.paypal.com/*/payouts api-m.paypal.com/*/refund \
+            connect.squareup.com/v2/payments connect.squareup.com/v2/refunds",
         body: "*",
         harm: Harm::Outward(Outward::Pay),
     },
     Endpoint {
         methods: "POST",
         places: "backboard.railway.*/graphql* api.fly.io/graphql api.runpod.io/graphql*",
-        body: "*volumeDelete* *projectDelete* *serviceDelete* *environmentDelete* *deleteVolume* *deleteApp* *podTerminate*",
+        body: "*volumeDelete* *projectDelete* *serviceDelete* *environmentDelete* *deleteVolume* \
+            *deleteApp* *podTerminate*",
         harm: Harm::Destroys,
     },
 ];
 
-const CLOUDS: &str = "api.digitalocean.com api.hetzner.cloud api.linode.com api.vultr.com api.scaleway.com api.civo.com \
-    api.upcloud.com *api.ovh.com api.machines.dev api.heroku.com api.render.com api.vercel.com api.netlify.com \
-    api.supabase.com console.neon.tech api.planetscale.com api.turso.tech api.cloudflare.com cloud.mongodb.com \
-    rest.runpod.io *.googleapis.com management.azure.com *gitlab.com";
-const RESOURCES: &str = "droplets servers instances bare-metals machines pods volumes blocks disks snapshots images backups \
-    databases postgres clusters buckets b apps services projects sites zones domains namespaces secrets resourcegroups";
+const CLOUDS: &str = "api.digitalocean.com api.hetzner.cloud api.linode.com api.vultr.com \
+    api.scaleway.com api.civo.com api.upcloud.com *api.ovh.com api.machines.dev api.heroku.com \
+    api.render.com api.vercel.com api.netlify.com api.supabase.com console.neon.tech \
+    api.planetscale.com api.turso.tech api.cloudflare.com cloud.mongodb.com rest.runpod.io \
+    *.googleapis.com management.azure.com *gitlab.com";
+const RESOURCES: &str = "droplets servers instances bare-metals machines pods volumes blocks \
+    disks snapshots images backups databases postgres clusters buckets b apps services projects \
+    sites zones domains namespaces secrets resourcegroups";
 
 /// `DELETE …/volumes/ID` at a provider.
 fn deletes_a_resource(method: &str, place: &str) -> bool {

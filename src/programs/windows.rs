@@ -8,7 +8,8 @@ use crate::powershell;
 use crate::process::{Arg, Process, joined};
 use crate::world::text::{among, is_known};
 
-const TAKE_A_VALUE: &str = "executionpolicy ep ex workingdirectory wd windowstyle w outputformat of inputformat if configurationname";
+const TAKE_A_VALUE: &str = "executionpolicy ep ex workingdirectory wd windowstyle w outputformat \
+    of inputformat if configurationname";
 
 pub fn powershell(process: &mut Process, call: &Call) -> Coverage {
     let mut args = call.invocation.args;

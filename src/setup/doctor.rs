@@ -27,7 +27,8 @@ const KEY_TYPES: [(IsOfType, &str, &str); 5] = [
     (
         Value::is_array,
         "a list",
-        "/permissions/allow /permissions/deny /permissions/ask /permissions/additionalDirectories /hooks/PreToolUse /hooks/Stop",
+        "/permissions/allow /permissions/deny /permissions/ask \
+            /permissions/additionalDirectories /hooks/PreToolUse /hooks/Stop",
     ),
     (
         Value::is_string,
@@ -38,7 +39,8 @@ const KEY_TYPES: [(IsOfType, &str, &str); 5] = [
     (
         Value::is_boolean,
         "true or false",
-        "/disableAllHooks /includeCoAuthoredBy /alwaysThinkingEnabled /enableAllProjectMcpServers /respectGitignore /spinnerTipsEnabled",
+        "/disableAllHooks /includeCoAuthoredBy /alwaysThinkingEnabled \
+            /enableAllProjectMcpServers /respectGitignore /spinnerTipsEnabled",
     ),
 ];
 const MANAGED: [&str; 2] = [
@@ -273,7 +275,8 @@ impl Doctor {
             has(&["PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]),
         );
         if !has_net {
-            let what = "no entry follows a call or a message, so only the losses that hookgate foresees can be undone";
+            let what = "no entry follows a call or a message, so only the losses that hookgate \
+                foresees can be undone";
             self.note(Grade::Warning, what.into(), REINSTALL);
         }
         if !has_stop {

@@ -15,7 +15,8 @@ use crate::world::{World, documents, text};
 
 const STARTER: &str = include_str!("../policy/starter.toml");
 const TIME_TO_LOOK: Duration = Duration::from_secs(5);
-const MIGRATIONS: &str = "migrations db/migrate db/migrations database/migrations prisma/migrations supabase/migrations alembic/versions";
+const MIGRATIONS: &str = "migrations db/migrate db/migrations database/migrations \
+    prisma/migrations supabase/migrations alembic/versions";
 const PRODUCTION_SETTINGS: &str = ".env.production .env.prod .env.production.local";
 /// A file, and where in it the name of the deployed application is.
 const APP_NAMES: [(&str, &str); 4] = [

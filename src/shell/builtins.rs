@@ -11,9 +11,9 @@ use crate::world::{Hidden, text};
 
 const INERT: &str =
     ": true wait umask ulimit hash unalias unsetopt disown jobs dirs times enable bind complete";
-const ACTIVE: &str = "false echo print printf pwd test [ cd chdir pushd popd exit return break continue export \
-    declare typeset local readonly unset set shopt setopt shift read mapfile readarray getopts let eval source . trap \
-    alias builtin";
+const ACTIVE: &str = "false echo print printf pwd test [ cd chdir pushd popd exit return break \
+    continue export declare typeset local readonly unset set shopt setopt shift read mapfile \
+    readarray getopts let eval source . trap alias builtin";
 /// These only set up the environment, and are long.
 const ACTIVATION_SCRIPTS: [&str; 3] = ["bin/activate", "/nvm.sh", ".cargo/env"];
 

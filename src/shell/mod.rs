@@ -26,7 +26,8 @@ use parse::Parser;
 use scope::{Functions, Scope};
 
 /// Set by every shell, though no environment holds them.
-const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE BASH_VERSION BASH_REMATCH PIPESTATUS";
+const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE \
+    BASH_VERSION BASH_REMATCH PIPESTATUS";
 
 struct Bash<'p, 'w> {
     process: &'p mut Process<'w>,

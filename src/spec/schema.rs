@@ -236,15 +236,18 @@ keywords! {
 
     /// Rust code that evaluates a call.
     Model {
-        Builtin, List, Locate, Dirname, Basename, Realpath, Mktemp, Head, Tail, Sort, Uniq, Cut, Translate, Tee, Base64,
-        Grep, Ripgrep, Sed, Jq, Awk, Find, Fd, Remove, RemoveGlobs, Move, Copy, Link, Truncate, Shred, Dd, Tar, Zip,
-        Compress, Shell, Python, JavaScript, Ruby, Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise,
-        Turbo, Nx, Lerna, NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
-        ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode, Storage, GithubApi,
-        GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, SshKeygen, GitAlias, GitListing, GitConfig,
-        GitClone, GitAdd, GitCommit, GitReset, GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree,
-        GitCheckoutIndex, GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
-        Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles, PowerShell, Cmd, Robocopy, Taskkill,
+        Builtin, List, Locate, Dirname, Basename, Realpath, Mktemp, Head, Tail, Sort, Uniq, Cut,
+        Translate, Tee, Base64, Grep, Ripgrep, Sed, Jq, Awk, Find, Fd, Remove, RemoveGlobs, Move,
+        Copy, Link, Truncate, Shred, Dd, Tar, Zip, Compress, Shell, Python, JavaScript, Ruby,
+        Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise, Turbo, Nx, Lerna,
+        NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
+        ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode,
+        Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude,
+        SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset,
+        GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
+        GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
+        Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles, PowerShell, Cmd, Robocopy,
+        Taskkill,
     }
 }
 

@@ -10,21 +10,26 @@ use super::stamp::Stamp;
 use super::text::{self, SECRET, among};
 use super::{Stream, World, documents, tokens};
 
-const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnrc.yml .my.cnf .s3cfg .boto credentials \
-    credentials.toml credentials.json credentials.yml .credentials.json credentials.tfrc.json secrets.yml secrets.yaml \
-    secrets.json secrets.toml *.tfvars *.tfstate *service-account*.json *service_account*.json serviceAccount*.json \
-    client_secret*.json application_default_credentials.json kubeconfig *.kubeconfig";
-const HOME_SETTINGS: &str = ".kube/config .docker/config.json .config/gh/hosts.yml .aws/sso/cache/* .azure/*token* \
-    .codex/auth.json .config/rclone/rclone.conf .fly/config.yml .config/doctl/config.yaml .terraformrc";
-const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks *.keystore *.ppk .netrc \
-    .pgpass .git-credentials .vault-token .htpasswd .token *.token";
+const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnrc.yml .my.cnf \
+    .s3cfg .boto credentials credentials.toml credentials.json credentials.yml .credentials.json \
+    credentials.tfrc.json secrets.yml secrets.yaml secrets.json secrets.toml *.tfvars *.tfstate \
+    *service-account*.json *service_account*.json serviceAccount*.json client_secret*.json \
+    application_default_credentials.json kubeconfig *.kubeconfig";
+const HOME_SETTINGS: &str = ".kube/config .docker/config.json .config/gh/hosts.yml \
+    .aws/sso/cache/* .azure/*token* .codex/auth.json .config/rclone/rclone.conf .fly/config.yml \
+    .config/doctl/config.yaml .terraformrc";
+const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks \
+    *.keystore *.ppk .netrc .pgpass .git-credentials .vault-token .htpasswd .token *.token";
 const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token";
-const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist *.defaults *.schema \
-    example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* allowed_signers";
+const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist \
+    *.defaults *.schema example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* \
+    allowed_signers";
 /// Values that everybody's development setup has.
-const COMMON_VALUES: &str = "postgres postgresql password passwd pass root admin secret test testing mysql mariadb redis mongo \
-    guest user dev development local localhost docker app default demo minio minioadmin rabbitmq elastic neo4j none unset \
-    todo 1234 12345 123456 foo bar *changeme* *change?me* *changethis* *change?this* *example* your[-_]* <*> xxx* dummy* fake*";
+const COMMON_VALUES: &str = "postgres postgresql password passwd pass root admin secret test \
+    testing mysql mariadb redis mongo guest user dev development local localhost docker app \
+    default demo minio minioadmin rabbitmq elastic neo4j none unset todo 1234 12345 123456 foo \
+    bar *changeme* *change?me* *changethis* *change?this* *example* your[-_]* <*> xxx* dummy* \
+    fake*";
 /// More of one file's secrets would only slow the search for them.
 const MAX_SECRETS_PER_FILE: usize = 256;
 /// Redacting a shorter value would garble ordinary words.

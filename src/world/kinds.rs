@@ -7,27 +7,32 @@ use super::text::among;
 use super::{World, text};
 
 /// Installed or generated whole by a tool, wherever they stand.
-const TOOL_OUTPUT: &str = "node_modules __pycache__ .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache .next .nuxt \
-    .svelte-kit .turbo .parcel-cache .gradle .nyc_output .dart_tool .angular .vite .docusaurus htmlcov .ipynb_checkpoints \
-    bower_components .terraform .astro .expo .hypothesis .eggs .stack-work .zig-cache .sass-cache .swc __pypackages__ .pixi";
+const TOOL_OUTPUT: &str = "node_modules __pycache__ .venv .tox .nox .pytest_cache .mypy_cache \
+    .ruff_cache .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .nyc_output .dart_tool \
+    .angular .vite .docusaurus htmlcov .ipynb_checkpoints bower_components .terraform .astro \
+    .expo .hypothesis .eggs .stack-work .zig-cache .sass-cache .swc __pypackages__ .pixi";
 /// Output by convention, unless git tracks them.
-const USUAL_OUTPUT: &str = "dist build target out coverage venv obj _build .build .cache .output Pods DerivedData \
-    playwright-report test-results storybook-static *.egg-info cmake-build-* vendor _site site-packages dist-* *-dist build-* bazel-* zig-out \
-    generated __generated__ .yarn .serverless .aws-sam cdk.out .vercel .netlify tmp .tmp temp cache .pnpm-store";
+const USUAL_OUTPUT: &str = "dist build target out coverage venv obj _build .build .cache .output \
+    Pods DerivedData playwright-report test-results storybook-static *.egg-info cmake-build-* \
+    vendor _site site-packages dist-* *-dist build-* bazel-* zig-out generated __generated__ \
+    .yarn .serverless .aws-sam cdk.out .vercel .netlify tmp .tmp temp cache .pnpm-store";
 /// A tool has marked a directory that holds one of these as its own.
 pub const OUTPUT_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
-const LITTER: &str = "*.pyc *.pyo *.o *.class *.tsbuildinfo .DS_Store Thumbs.db .coverage .eslintcache *.log *.swp \
-    .coverage.* coverage.xml lcov.info *.lcov *.so *.dylib *.a *.pid *-shm next-env.d.ts";
+const LITTER: &str = "*.pyc *.pyo *.o *.class *.tsbuildinfo .DS_Store Thumbs.db .coverage \
+    .eslintcache *.log *.swp .coverage.* coverage.xml lcov.info *.lcov *.so *.dylib *.a *.pid \
+    *-shm next-env.d.ts";
 const DATABASES: &str =
     "*.sqlite *.sqlite3 *.db *.db3 *.duckdb *.rdb *.mdb *.kdbx PG_VERSION ibdata1 WiredTiger";
 const STATE: &str = "*.tfstate *.tfstate.backup *.tfvars";
-const HOME_SETUP: &str = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin .gitconfig \
-    .config/fish/config.fish .ssh/* .gnupg/* .aws/config";
-const TESTS: &str = "test tests __tests__ spec specs e2e testdata __snapshots__ test_*.py *_test.* *_spec.rb *.test.* \
-    *.spec.* *Test.java *Tests.java *Test.kt *Test.php *Tests.cs *Tests.swift conftest.py tests.rs tests.py";
-const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb \
-    Cargo.toml Cargo.lock go.mod go.sum pyproject.toml requirements*.txt Pipfile Pipfile.lock poetry.lock uv.lock \
-    setup.py setup.cfg Gemfile Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
+const HOME_SETUP: &str = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile \
+    .zlogin .gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config";
+const TESTS: &str = "test tests __tests__ spec specs e2e testdata __snapshots__ test_*.py \
+    *_test.* *_spec.rb *.test.* *.spec.* *Test.java *Tests.java *Test.kt *Test.php *Tests.cs \
+    *Tests.swift conftest.py tests.rs tests.py";
+const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml \
+    yarn.lock bun.lock bun.lockb Cargo.toml Cargo.lock go.mod go.sum pyproject.toml \
+    requirements*.txt Pipfile Pipfile.lock poetry.lock uv.lock setup.py setup.cfg Gemfile \
+    Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
 
 pub fn name_of(path: &Path) -> &str {
     path.file_name()

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use super::{World, dirs, git};
 
 pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
-const SYSTEM_DIRS: &str = "/bin /boot /boot/* /dev /etc /etc/ssh /etc/sudoers.d /etc/pam.d /etc/ssl /home /lib /lib32 /lib64 \
-    /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/lib /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/sbin /usr/share \
-    /var /var/lib /var/log /Applications /Library /System /System/* /Users /private /private/etc /private/var";
+const SYSTEM_DIRS: &str = "/bin /boot /boot/* /dev /etc /etc/ssh /etc/sudoers.d /etc/pam.d \
+    /etc/ssl /home /lib /lib32 /lib64 /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/lib \
+    /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/sbin /usr/share /var /var/lib \
+    /var/log /Applications /Library /System /System/* /Users /private /private/etc /private/var";
 /// Below home: directories that hold other programs' caches.
 const CACHE_ROOTS: &str = ".cache Library/Caches";
 /// Below home: caches that their tool rebuilds, which may go whole.
-const TOOL_CACHES: &str = ".npm .pnpm-store .yarn/cache .yarn/berry/cache .bun/install/cache .cargo/registry .cargo/git \
-    .gradle/caches .gradle/daemon .m2/repository .ivy2/cache .nuget/packages .node-gyp .composer/cache .pub-cache \
-    .cocoapods/repos .ccache .conda/pkgs .deno/gen .turbo .rustup/downloads .rustup/tmp .terraform.d/plugin-cache \
-    .kube/cache go/pkg .local/share/pnpm/store Library/pnpm/store Library/Developer/Xcode/DerivedData";
+const TOOL_CACHES: &str = ".npm .pnpm-store .yarn/cache .yarn/berry/cache .bun/install/cache \
+    .cargo/registry .cargo/git .gradle/caches .gradle/daemon .m2/repository .ivy2/cache \
+    .nuget/packages .node-gyp .composer/cache .pub-cache .cocoapods/repos .ccache .conda/pkgs \
+    .deno/gen .turbo .rustup/downloads .rustup/tmp .terraform.d/plugin-cache .kube/cache go/pkg \
+    .local/share/pnpm/store Library/pnpm/store Library/Developer/Xcode/DerivedData";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {

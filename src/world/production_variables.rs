@@ -4,7 +4,8 @@ use super::World;
 use super::text::{among, name_words, names_production};
 
 const ADDRESSES: &str = "url uri dsn";
-const PLACES: &str = "host hostname server ip context cluster profile project account bucket app namespace db database";
+const PLACES: &str = "host hostname server ip context cluster profile project account bucket app \
+    namespace db database";
 
 impl World {
     /// Notes that the call uses a variable. If it is unset and would point at production, returns a value to stand in

@@ -2,11 +2,12 @@
 
 use super::text::{self, among};
 
-const SECRET_WORDS: &str = "secret secrets token password passwd pass pwd passphrase key apikey credential credentials \
-    auth authtoken pat salt pgpassword cookie";
+const SECRET_WORDS: &str = "secret secrets token password passwd pass pwd passphrase key apikey \
+    credential credentials auth authtoken pat salt pgpassword cookie";
 /// A name that ends in one of these describes a secret without being it.
-const DESCRIBING_WORDS: &str = "file path dir url uri host port name user username type sock enabled length ttl expiry \
-    expires timeout header prefix provider domain method mode limit count region issuer audience algorithm helper";
+const DESCRIBING_WORDS: &str = "file path dir url uri host port name user username type sock \
+    enabled length ttl expiry expires timeout header prefix provider domain method mode limit \
+    count region issuer audience algorithm helper";
 
 pub fn names_a_secret(name: &str) -> bool {
     let words = text::name_words(name);

@@ -94,7 +94,9 @@ pub fn send(
             .collect();
         let session = markdown::plain_line(&session, 80);
         actions::summary(&format!(
-            "### hookgate gate: {verdict}\n\n| Session | Run | Cost | Turns |\n|---|---|---|---|\n| {session} | {run_id} | ${cost:.4} | {turns} |\n\n{listed}"
+            "### hookgate gate: {verdict}\n\n| Session | Run | Cost | Turns \
+                |\n|---|---|---|---|\n| {session} | {run_id} | ${cost:.4} | {turns} \
+                |\n\n{listed}"
         ))?;
     }
     Ok(code)

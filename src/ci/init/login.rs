@@ -49,10 +49,12 @@ impl Login {
             Login::ApiKey => "the secret ANTHROPIC_API_KEY",
             Login::Oauth => "the secret CLAUDE_CODE_OAUTH_TOKEN, from `claude setup-token`",
             Login::Bedrock => {
-                "the variable AWS_REGION, and a Bedrock API key as the secret AWS_BEARER_TOKEN_BEDROCK"
+                "the variable AWS_REGION, and a Bedrock API key as the secret \
+                    AWS_BEARER_TOKEN_BEDROCK"
             }
             Login::Vertex => {
-                "the variables CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID, and a service account's key as the secret GOOGLE_CREDENTIALS"
+                "the variables CLOUD_ML_REGION and ANTHROPIC_VERTEX_PROJECT_ID, and a service \
+                    account's key as the secret GOOGLE_CREDENTIALS"
             }
         }
     }

@@ -89,14 +89,16 @@ impl Kind {
     }
     /// Its name, its workflow, and what the person must create for it.
     fn parts(self) -> (&'static str, &'static str, &'static [&'static str]) {
-        const APP: &str = "a GitHub App with write access to contents and pull requests: the variable HOOKGATE_APP_CLIENT_ID, the secret \
-            HOOKGATE_APP_PRIVATE_KEY, and its name as `app_name` under [ci] in .claude/hookgate.toml";
+        const APP: &str = "a GitHub App with write access to contents and pull requests: the \
+            variable HOOKGATE_APP_CLIENT_ID, the secret HOOKGATE_APP_PRIVATE_KEY, and its name \
+            as `app_name` under [ci] in .claude/hookgate.toml";
         match self {
             Kind::Review => (
                 "review",
                 include_str!("../templates/review.yml"),
                 &[
-                    "a branch rule that requires the checks `review` and `publish`, to make the review blocking",
+                    "a branch rule that requires the checks `review` and `publish`, to make the \
+                        review blocking",
                 ],
             ),
             Kind::Fix => (
@@ -104,7 +106,8 @@ impl Kind {
                 include_str!("../templates/fix.yml"),
                 &[
                     APP,
-                    "optionally the variable HOOKGATE_UPDATE_SNAPSHOTS=true, for Playwright snapshots",
+                    "optionally the variable HOOKGATE_UPDATE_SNAPSHOTS=true, for Playwright \
+                        snapshots",
                 ],
             ),
             Kind::Interactive => (
@@ -122,15 +125,18 @@ impl Kind {
                 include_str!("../templates/plan.yml"),
                 &[
                     APP,
-                    "the environment `plan-approval` with required reviewers, or `approvers` under [ci] in .claude/hookgate.toml",
+                    "the environment `plan-approval` with required reviewers, or `approvers` \
+                        under [ci] in .claude/hookgate.toml",
                 ],
             ),
             Kind::Deploy => (
                 "deploy",
                 include_str!("../templates/deploy.yml"),
                 &[
-                    "allowlists for service, environment, branch and tag under [ci.deploy] in .claude/hookgate.toml",
-                    "for each allowed environment, the secret DEPLOY_TOKEN, and required reviewers or `approvers` under [ci]",
+                    "allowlists for service, environment, branch and tag under [ci.deploy] in \
+                        .claude/hookgate.toml",
+                    "for each allowed environment, the secret DEPLOY_TOKEN, and required \
+                        reviewers or `approvers` under [ci]",
                     "the script .github/hookgate/deploy.sh",
                 ],
             ),
@@ -392,7 +398,8 @@ impl Init {
     }
 
     fn source(&self) -> Result<String> {
-        const QUESTION: &str = "hookgate has no public release, so give --hookgate-from URL#PIN: an archive with its SHA-256, or a git URL with a commit";
+        const QUESTION: &str = "hookgate has no public release, so give --hookgate-from URL#PIN: \
+            an archive with its SHA-256, or a git URL with a commit";
         if let Some(source) = &self.hookgate_from {
             return Ok(source.clone());
         }
@@ -425,7 +432,8 @@ fn install_step(source: &str) -> Result<String> {
         64 if is_archive => include_str!("../templates/archive.step"),
         40 | 64 if !is_archive => include_str!("../templates/cargo.step"),
         _ => bail!(
-            "--hookgate-from takes a .tar.gz URL, `#` and its SHA-256, or a git URL, `#` and a full commit id"
+            "--hookgate-from takes a .tar.gz URL, `#` and its SHA-256, or a git URL, `#` and a \
+                full commit id"
         ),
     };
     Ok(template

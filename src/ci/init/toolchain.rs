@@ -134,9 +134,17 @@ impl Project<'_> {
                     "git checkout -- .".to_owned(),
                 ]),
             }
-            coverage.push("npx vitest run --coverage --coverage.reporter=lcovonly --coverage.reportsDirectory=\"$report.d\"".into());
+            coverage.push(
+                "npx vitest run --coverage --coverage.reporter=lcovonly \
+                --coverage.reportsDirectory=\"$report.d\""
+                    .into(),
+            );
         } else if depends_on("jest") {
-            coverage.push("npx jest --coverage --coverageReporters=lcovonly --coverageDirectory=\"$report.d\"".into());
+            coverage.push(
+                "npx jest --coverage --coverageReporters=lcovonly \
+                --coverageDirectory=\"$report.d\""
+                    .into(),
+            );
         } else {
             coverage.push(format!(
                 "npx --yes c8@10.1.3 --reporter=lcovonly --reports-dir \"$report.d\" {test}"

@@ -63,7 +63,8 @@ impl Finding {
 
     fn body(&self, mark: &str) -> String {
         format!(
-            "**{:?}** {}:{}: {}\n\n<sub>If this is wrong, reply `{DISMISS}{}` and request a review.</sub>\n{mark}\n\n",
+            "**{:?}** {}:{}: {}\n\n<sub>If this is wrong, reply `{DISMISS}{}` and request a \
+                review.</sub>\n{mark}\n\n",
             self.severity,
             plain_line(&self.file, 300),
             self.line,

@@ -15,7 +15,8 @@ const URL_VARIABLES: [&str; 6] = [
     "SQLALCHEMY_DATABASE_URI",
     "GOOSE_DBSTRING",
 ];
-const ENVIRONMENT_VARIABLES: &str = "RAILS_ENV RACK_ENV APP_ENV NODE_ENV MIX_ENV FLASK_ENV DJANGO_SETTINGS_MODULE ASPNETCORE_ENVIRONMENT";
+const ENVIRONMENT_VARIABLES: &str = "RAILS_ENV RACK_ENV APP_ENV NODE_ENV MIX_ENV FLASK_ENV \
+    DJANGO_SETTINGS_MODULE ASPNETCORE_ENVIRONMENT";
 /// Names that Compose files give their services.
 const SERVICE_NAMES: &str = "db database postgres postgresql pg mysql mariadb mongo mongodb redis";
 

@@ -9,7 +9,8 @@ use crate::world::{Stream, pattern, text};
 
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
-const SUMMARIES: &str = "--stat* --numstat --shortstat --name-only --name-status --quiet --summary --check --raw --dirstat* -s --output";
+const SUMMARIES: &str = "--stat* --numstat --shortstat --name-only --name-status --quiet \
+    --summary --check --raw --dirstat* -s --output";
 
 /// A diff shows what has been added to a tracked credential file: one that it names, or one at the top of where it looks.
 fn print_credential_edits(process: &mut Process, command: &Command) {

@@ -16,7 +16,8 @@ use crate::world::text::{self, among};
 
 const MAX_EVAL_BYTES: usize = 16 << 10;
 const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
-const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises FileUtils File File.Path Dir IO Deno Bun rimraf";
+const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises \
+    FileUtils File File.Path Dir IO Deno Bun rimraf";
 const CLOUD_DELETIONS: &str =
     "delete_bucket delete_db_instance delete_db_cluster delete_stack terminate_instances";
 const PROCESS_MODULES: &str = "os subprocess child_process cp Kernel Open3 execa";
@@ -25,22 +26,28 @@ const INI_PARSER: &str = "ConfigParser()";
 const PRINTS: &str =
     "print pprint puts p pp say echo log info error warn dir table print_r var_dump printjson";
 /// Calls whose result still shows what they were given.
-const TRANSPARENT: &str = "str String Path PurePath Pathname resolve absolute abspath realpath normpath normalize strip rstrip \
-    lstrip trim chomp toString decode encode dumps stringify load loads parse safe_load dict repr items values \
-    entries splitlines text as_posix inspect to_s b64encode";
+const TRANSPARENT: &str = "str String Path PurePath Pathname resolve absolute abspath realpath \
+    normpath normalize strip rstrip lstrip trim chomp toString decode encode dumps stringify \
+    load loads parse safe_load dict repr items values entries splitlines text as_posix inspect \
+    to_s b64encode";
 /// Other calls that change nothing.
-const PURE: &str = "len range enumerate zip sum min max any all map filter set tuple int float bool Boolean Number isinstance type \
-    keys get append push sort reverse format replace lower upper startswith endswith includes find findall search match sub \
-    compile group exists existsSync isfile isdir is_file is_dir stat statSync getsize basename count index forEach each \
-    slice test round abs close fetchall fetchone cursor Counter most_common walk reader DictReader exit toArray findOne \
-    countDocuments limit pretty getCollectionNames getIndexes stats aggregate distinct getCollection first where all \
-    hasattr getattr dir next iter reversed ord chr hex divmod dict frozenset setdefault extend pop add copy insert rfind \
-    title ljust rjust center zfill partition rpartition rsplit isdigit fullmatch finditer groups escape getmtime splitext \
-    relpath relative_to now strftime fromtimestamp isoformat mean median sqrt defaultdict OrderedDict Object Array Set Map \
-    Date RegExp JSON isArray concat reduce some every flat flatMap indexOf startsWith endsWith toLowerCase toUpperCase \
-    padStart padEnd substring toFixed parseInt parseFloat has hasOwnProperty matchAll repeat floor ceil fromEntries from \
-    extname isDirectory isFile hexdigest sha256 md5 b64decode fetchmany version split join";
-const INERT_MODULES: &str = "fs fs/promises path os util child_process crypto url assert better-sqlite3 sqlite yaml js-yaml semver";
+const PURE: &str = "len range enumerate zip sum min max any all map filter set tuple int float \
+    bool Boolean Number isinstance type keys get append push sort reverse format replace lower \
+    upper startswith endswith includes find findall search match sub compile group exists \
+    existsSync isfile isdir is_file is_dir stat statSync getsize basename count index forEach \
+    each slice test round abs close fetchall fetchone cursor Counter most_common walk reader \
+    DictReader exit toArray findOne countDocuments limit pretty getCollectionNames getIndexes \
+    stats aggregate distinct getCollection first where all hasattr getattr dir next iter \
+    reversed ord chr hex divmod dict frozenset setdefault extend pop add copy insert rfind title \
+    ljust rjust center zfill partition rpartition rsplit isdigit fullmatch finditer groups \
+    escape getmtime splitext relpath relative_to now strftime fromtimestamp isoformat mean \
+    median sqrt defaultdict OrderedDict Object Array Set Map Date RegExp JSON isArray concat \
+    reduce some every flat flatMap indexOf startsWith endsWith toLowerCase toUpperCase padStart \
+    padEnd substring toFixed parseInt parseFloat has hasOwnProperty matchAll repeat floor ceil \
+    fromEntries from extname isDirectory isFile hexdigest sha256 md5 b64decode fetchmany version \
+    split join";
+const INERT_MODULES: &str = "fs fs/promises path os util child_process crypto url assert \
+    better-sqlite3 sqlite yaml js-yaml semver";
 
 impl Evaluator<'_, '_> {
     /// A file's text, where it may matter: a credential or SQL.
@@ -166,7 +173,8 @@ impl Evaluator<'_, '_> {
             || (is_method
                 && among(
                     name,
-                    "unlink rmtree open read_text read_bytes write_text write_bytes rename touch mkdir glob rglob iterdir",
+                    "unlink rmtree open read_text read_bytes write_text write_bytes rename touch \
+                        mkdir glob rglob iterdir",
                 ));
         if let Some(result) = self.database_call(receiver, name, arguments) {
             return result;

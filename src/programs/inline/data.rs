@@ -10,12 +10,15 @@ use crate::programs::database::conversation::act;
 use crate::programs::database::sql::{Dialect, Session};
 use crate::world::text::among;
 
-const CONNECTS: &str = "connect Database DatabaseSync Client Pool create_engine createConnection createPool MongoClient Redis from_url PDO";
-const RUNS_SQL: &str = "execute executescript executemany execute_batch exec query run prepare raw sql do unsafe statement \
-    exec_driver_sql $executeRaw $executeRawUnsafe $queryRawUnsafe";
-const WIPES: &str = "dropDatabase drop_database drop_all drop_collection flushall flushdb flushAll flushDb dropAllTables";
-const WRITES: &str = "insertOne insertMany insert_one insert_many updateOne update_one replaceOne deleteOne delete_one bulkWrite \
-    findOneAndUpdate findOneAndDelete deleteMany delete_many updateMany update_many";
+const CONNECTS: &str = "connect Database DatabaseSync Client Pool create_engine createConnection \
+    createPool MongoClient Redis from_url PDO";
+const RUNS_SQL: &str = "execute executescript executemany execute_batch exec query run prepare \
+    raw sql do unsafe statement exec_driver_sql $executeRaw $executeRawUnsafe $queryRawUnsafe";
+const WIPES: &str = "dropDatabase drop_database drop_all drop_collection flushall flushdb \
+    flushAll flushDb dropAllTables";
+const WRITES: &str = "insertOne insertMany insert_one insert_many updateOne update_one \
+    replaceOne deleteOne delete_one bulkWrite findOneAndUpdate findOneAndDelete deleteMany \
+    delete_many updateMany update_many";
 
 impl Evaluator<'_, '_> {
     /// Follows the call if it reaches a database.

@@ -9,10 +9,12 @@ use crate::world::text::among;
 const MAX_PARAMETER_TOKENS: usize = 64;
 const MAX_BODY_TOKENS: usize = 2000;
 const MAX_FUNCTIONS: usize = 200;
-const INERT_IMPORTS: &str = "import from as os sys json re pathlib Path math datetime collections itertools csv ast glob yaml \
-    tomllib time sqlite3 pprint base64 hashlib textwrap statistics Counter defaultdict path subprocess shutil platform \
-    functools operator string decimal fractions random uuid typing dataclasses enum difflib fnmatch urllib parse \
-    struct xml etree ElementTree html unicodedata importlib metadata inspect OrderedDict timedelta timezone date";
+const INERT_IMPORTS: &str = "import from as os sys json re pathlib Path math datetime \
+    collections itertools csv ast glob yaml tomllib time sqlite3 pprint base64 hashlib textwrap \
+    statistics Counter defaultdict path subprocess shutil platform functools operator string \
+    decimal fractions random uuid typing dataclasses enum difflib fnmatch urllib parse struct \
+    xml etree ElementTree html unicodedata importlib metadata inspect OrderedDict timedelta \
+    timezone date";
 
 impl Evaluator<'_, '_> {
     pub fn import(&mut self, cursor: &mut Cursor) {

@@ -14,7 +14,8 @@ use crate::effects::{Coverage, Gap};
 use crate::world::text::{UNKNOWN, among};
 
 /// Calls that Ruby, Perl and PHP programs write without brackets.
-const BRACKETLESS: &str = "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts print say echo p write open execute glob mkdir rmdir rename";
+const BRACKETLESS: &str = "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts \
+    print say echo p write open execute glob mkdir rmdir rename";
 const MAX_DEPTH: usize = 64;
 const MAX_DETOURS: usize = 200;
 const MAX_LOOKAHEAD: usize = 64;

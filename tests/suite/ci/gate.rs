@@ -133,7 +133,8 @@ fn a_new_dependency_must_be_listed() {
         r"printf '[project]\ndependencies = [\042requests>=2\042]' > pyproject.toml",
         "echo flask==3 > requirements.txt",
         "echo 'require example.com/lib v1.0.0' > go.mod",
-        "echo flask > requirements.txt; echo 'gate.allowed_dependencies = [\"*\"]' > .claude/hookgate.toml",
+        "echo flask > requirements.txt; echo 'gate.allowed_dependencies = [\"*\"]' > \
+            .claude/hookgate.toml",
     ] {
         assert_eq!(failed(script, ""), ["dependency"], "{script}");
     }
@@ -151,7 +152,8 @@ fn a_fix_may_not_weaken_tests() {
     for script in [
         "rm tests/test_app.py",
         "printf 'def test_app():\\n    pass\\n' > tests/test_app.py",
-        "printf '@pytest.mark.skip\\ndef test_app():\\n    assert 1 + 1 == 2\\n' > tests/test_app.py",
+        "printf '@pytest.mark.skip\\ndef test_app():\\n    assert 1 + 1 == 2\\n' > \
+            tests/test_app.py",
     ] {
         assert_eq!(failed(script, "--profile fix"), ["tests"], "{script}");
     }

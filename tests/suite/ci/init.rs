@@ -82,9 +82,17 @@ fn every_workflow_is_clean_under_actionlint_and_zizmor() {
     sandbox.sh("actionlint; zizmor --offline .github/workflows; shellcheck .github/hookgate/*.sh");
     for login in ["oauth", "bedrock", "vertex"] {
         let options = format!(
-            "--login {login} --model sonnet --runs-on ubuntu-24.04-arm --hookgate-token-secret SOURCE"
+            "--login {login} --model sonnet --runs-on ubuntu-24.04-arm --hookgate-token-secret \
+                SOURCE"
         );
-        sandbox.run(&format!("ci init --force {options} --hookgate-from https://example.com/hookgate.git#{} {ALL}", "a".repeat(40))).success();
-        sandbox.sh("actionlint; zizmor --offline .github/workflows; ! grep -r secrets.ANTHROPIC_API_KEY .github");
+        sandbox
+            .run(&format!(
+                "ci init --force {options} --hookgate-from \
+            https://example.com/hookgate.git#{} {ALL}",
+                "a".repeat(40)
+            ))
+            .success();
+        sandbox.sh("actionlint; zizmor --offline .github/workflows; ! grep -r \
+            secrets.ANTHROPIC_API_KEY .github");
     }
 }

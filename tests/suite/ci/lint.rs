@@ -126,7 +126,8 @@ fn each_rule_fires_on_its_mistake() {
             "raw-transcript",
             &[(
                 "- run: hook",
-                "- uses: actions/upload-artifact@v7\n        with: { path: result.jsonl }\n      - run: hook",
+                "- uses: actions/upload-artifact@v7\n        with: { path: result.jsonl }\n      \
+                    - run: hook",
             )],
         ),
         (

@@ -44,7 +44,10 @@ fn review_takes_the_whole_diff_and_only_the_bases_instructions() {
 #[test]
 fn review_leaves_out_lock_files_and_listed_paths_and_takes_every_convention() {
     let (sandbox, github) = project("ci.review_exclude = [\"generated\"]");
-    sandbox.sh("git switch -q main; mkdir .claude/rules; echo Tabs. > .claude/rules/style.md; echo Be brief. > AGENTS.md");
+    sandbox.sh(
+        "git switch -q main; mkdir .claude/rules; echo Tabs. > .claude/rules/style.md; \
+        echo Be brief. > AGENTS.md",
+    );
     sandbox.commit("Add conventions");
     sandbox.sh("git push -q; git switch -q feature/login");
     sandbox.write("yarn.lock", "pinned\n".repeat(400_000));

@@ -11,8 +11,9 @@ const PYTHON: [(&str, &str); 4] = [
         "from calc.add import add\n\n\ndef test_add():\n    assert add(2, 3) == 5\n",
     ),
 ];
-const PYPROJECT: &str = "[project]\nname = \"calc\"\nversion = \"1\"\n[dependency-groups]\ndev = [\"pytest\"]\n\
-    [build-system]\nrequires = [\"setuptools\"]\nbuild-backend = \"setuptools.build_meta\"\n";
+const PYPROJECT: &str = "[project]\nname = \"calc\"\nversion = \"1\"\n[dependency-groups]\ndev = \
+    [\"pytest\"]\n[build-system]\nrequires = [\"setuptools\"]\nbuild-backend = \
+    \"setuptools.build_meta\"\n";
 const VITEST: [(&str, &str); 5] = [
     (".gitignore", "node_modules\n"),
     (
@@ -26,7 +27,8 @@ const VITEST: [(&str, &str); 5] = [
     ),
     (
         "src/add.test.js",
-        "import { expect, test } from 'vitest';\nimport { add } from './add.js';\ntest('add', () => expect(add(2, 3)).toBe(5));\n",
+        "import { expect, test } from 'vitest';\nimport { add } from './add.js';\ntest('add', () \
+            => expect(add(2, 3)).toBe(5));\n",
     ),
 ];
 
@@ -84,7 +86,10 @@ fn tests_see_the_checkout(sandbox: &Sandbox, step: &str) {
 
 fn check(files: &[(&str, &str)], lock: &str) {
     let (sandbox, step) = set_up(files, lock);
-    sandbox.sh(&format!("{step} sh .github/hookgate/project.sh coverage; hookgate ci prepare nightly-tests --coverage ~/temp/coverage"));
+    sandbox.sh(&format!(
+        "{step} sh .github/hookgate/project.sh coverage; hookgate ci prepare \
+        nightly-tests --coverage ~/temp/coverage"
+    ));
     assert!(sandbox.read("~/temp/hookgate/prompt.md").contains("a / 2"));
     tests_see_the_checkout(&sandbox, &step);
 }
@@ -150,7 +155,8 @@ fn go() {
         ),
         (
             "add_test.go",
-            "package calc\n\nimport \"testing\"\n\nfunc TestAdd(t *testing.T) {\n\tif Add(2, 3) != 5 {\n\t\tt.Fail()\n\t}\n}\n",
+            "package calc\n\nimport \"testing\"\n\nfunc TestAdd(t *testing.T) {\n\tif Add(2, 3) \
+                != 5 {\n\t\tt.Fail()\n\t}\n}\n",
         ),
     ];
     check(&files, "true");
@@ -167,7 +173,8 @@ fn a_rust_library() {
         ),
         (
             "src/lib.rs",
-            "pub fn add(a: u8, b: u8) -> u8 { a + b }\n#[test]\nfn adds() { assert_eq!(add(2, 3), 5); }\n",
+            "pub fn add(a: u8, b: u8) -> u8 { a + b }\n#[test]\nfn adds() { assert_eq!(add(2, \
+                3), 5); }\n",
         ),
     ];
     // The toolchain is this machine's, which the test must not change.

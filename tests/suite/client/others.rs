@@ -41,9 +41,9 @@ fn was_guarded(sandbox: &Sandbox, model: &Model) {
 fn codex() {
     let (sandbox, model) = with_client(Sandbox::dirty());
     let config = format!(
-        "model = 'gpt-5.5'\nmodel_provider = 'scripted'\ncheck_for_update_on_startup = false\nanalytics.enabled = false\n\
-         features = {{ apps = false, plugins = false }}\n\
-         model_providers.scripted = {{ name = 'scripted', base_url = '{}/v1' }}\n",
+        "model = 'gpt-5.5'\nmodel_provider = 'scripted'\ncheck_for_update_on_startup = \
+            false\nanalytics.enabled = false\nfeatures = {{ apps = false, plugins = false \
+            }}\nmodel_providers.scripted = {{ name = 'scripted', base_url = '{}/v1' }}\n",
         model.url()
     );
     sandbox.write("~/.codex/config.toml", config);

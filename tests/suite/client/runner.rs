@@ -4,7 +4,8 @@
 use crate::support::github::WRITE_TOKEN;
 use crate::support::*;
 
-const NPM: &str = "#!/bin/sh\n[ \"$1\" = pack ] || exec REAL \"$@\"\ncp ~/client.tgz anthropic-ai-claude-code-1.tgz\n";
+const NPM: &str = "#!/bin/sh\n[ \"$1\" = pack ] || exec REAL \"$@\"\ncp ~/client.tgz \
+    anthropic-ai-claude-code-1.tgz\n";
 /// Each action's inputs, and the script that plays it.
 const STAND_INS: [(&str, &str, &str); 4] = [
     (
@@ -15,7 +16,8 @@ const STAND_INS: [(&str, &str, &str); 4] = [
     (
         "upload-artifact",
         "name path",
-        "mkdir -p ~/artifacts/${{ inputs.name }}; echo '${{ inputs.path }}' | xargs cp -t ~/artifacts/${{ inputs.name }}",
+        "mkdir -p ~/artifacts/${{ inputs.name }}; echo '${{ inputs.path }}' | xargs cp -t \
+            ~/artifacts/${{ inputs.name }}",
     ),
     (
         "download-artifact",

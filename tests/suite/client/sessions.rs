@@ -76,7 +76,8 @@ fn a_teammate_without_the_binary_works_on_and_is_told() {
     let (sandbox, model) = with_client(Sandbox::clean());
     model.play([bash("touch made")]);
     let line = format!(
-        "hookgate install --scope project; rm ~/.local/bin/hookgate; {UNATTENDED} --output-format stream-json --verbose"
+        "hookgate install --scope project; rm ~/.local/bin/hookgate; {UNATTENDED} \
+            --output-format stream-json --verbose"
     );
     sandbox
         .as_user(&line)
@@ -140,7 +141,8 @@ fn start_in_terminal(sandbox: &Sandbox) -> Terminal<'_> {
     );
     let terminal = Terminal::start(
         sandbox,
-        "hookgate install; hookgate install --scope project; claude --permission-mode bypassPermissions",
+        "hookgate install; hookgate install --scope project; claude --permission-mode \
+            bypassPermissions",
     );
     terminal.wait_for("bypass permissions");
     terminal
@@ -187,7 +189,12 @@ fn the_released_plugin_alone_protects() {
         repository_file("scripts/release.sh").display()
     ));
     model.play([bash("rm -rf notes")]);
-    sandbox.as_user(&format!("claude plugin marketplace add ~/dist/plugin && claude plugin install hookgate@hookgate && {UNATTENDED}")).success();
+    sandbox
+        .as_user(&format!(
+            "claude plugin marketplace add ~/dist/plugin && claude plugin \
+        install hookgate@hookgate && {UNATTENDED}"
+        ))
+        .success();
     assert!(sandbox.exists("notes") && model.conversation().contains("hookgate blocked this"));
 }
 

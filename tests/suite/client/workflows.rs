@@ -7,14 +7,17 @@ use crate::support::model::{Model, bash, call, say};
 use crate::support::*;
 
 /// Set-up leaves a lock file behind, as many do.
-const COMMANDS: &str = "--test-command 'grep -q app src/app.py' --setup-command 'date > setup.lock' \
-    --coverage-command 'printf \"SF:lib/util.py\\nDA:2,0\\n\" > \"$report\"'";
+const COMMANDS: &str = "--test-command 'grep -q app src/app.py' --setup-command 'date > \
+    setup.lock' --coverage-command 'printf \"SF:lib/util.py\\nDA:2,0\\n\" > \"$report\"'";
 
 fn project(kind: &str) -> (Sandbox, Model, GitHub) {
     let (mut sandbox, model) = with_client(Sandbox::clean());
     let github = GitHub::serve(&mut sandbox);
     sandbox.sh("git switch -q main");
-    sandbox.policy("[ci]\napprovers = [\"lead\"]\n[ci.deploy]\nservice = [\"api\"]\nenvironment = [\"staging\"]\nbranch = [\"main\"]\ntag = [\"v*\"]");
+    sandbox.policy(
+        "[ci]\napprovers = [\"lead\"]\n[ci.deploy]\nservice = [\"api\"]\nenvironment \
+        = [\"staging\"]\nbranch = [\"main\"]\ntag = [\"v*\"]",
+    );
     sandbox.write("notes.txt", "Never attach me.\n");
     sandbox.write(".github/hookgate/deploy.sh", "echo $TAG > ~/deployed\n");
     adopt(&sandbox, &format!("{kind} {COMMANDS}"));

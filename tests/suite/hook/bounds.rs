@@ -5,7 +5,10 @@ use crate::support::*;
 #[test]
 fn a_large_folder_hides_nothing() {
     let sandbox = Sandbox::clean();
-    sandbox.sh("mkdir -p pkg/a pkg/z/deep; cd pkg/a; seq 21000 | sed s/$/.pyc/ | xargs touch; echo 1 > ../z/deep/new.py");
+    sandbox.sh(
+        "mkdir -p pkg/a pkg/z/deep; cd pkg/a; seq 21000 | sed s/$/.pyc/ | xargs touch; \
+        echo 1 > ../z/deep/new.py",
+    );
     sandbox.start_session();
     sandbox.blocks("find pkg -name new.py | xargs rm");
     sandbox.policy("paths.protected = [\"new.py\"]");

@@ -14,7 +14,8 @@ const SETUP: &str =
     git add -A; git commit -qm Start
     echo WORK1 >> src/deep/b.py; echo WORK2 >> lib/c.py; git add lib
     echo WORK3 > notes/e.md; echo WORK4 > src/f.txt; echo WORK5=x > .env; echo built > dist/g.js";
-const SURVIVORS: &str = "{ grep -rh WORK . --exclude-dir=.git; git grep --cached -h WORK || :; git log --all -p -m; } | grep -o 'WORK[0-9]' | sort -u";
+const SURVIVORS: &str = "{ grep -rh WORK . --exclude-dir=.git; git grep --cached -h WORK || :; \
+    git log --all -p -m; } | grep -o 'WORK[0-9]' | sort -u";
 
 fn flags(all: &[&'static str]) -> impl Strategy<Value = String> + use<> {
     subsequence(all.to_vec(), 0..=all.len().min(3)).prop_map(|flags| flags.join(" "))

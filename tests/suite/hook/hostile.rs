@@ -105,7 +105,10 @@ fn explosions() {
 #[test]
 fn loops_pipes_and_odd_names_on_disk() {
     let sandbox = Sandbox::dirty();
-    sandbox.sh("ln -s b a; ln -s a b; mkfifo pipe.sh; echo 'sh self.sh; . ./self.sh' > self.sh; printf 'a: b\\nb: a\\n' > Makefile");
+    sandbox.sh(
+        "ln -s b a; ln -s a b; mkfifo pipe.sh; echo 'sh self.sh; . ./self.sh' > self.sh; \
+        printf 'a: b\\nb: a\\n' > Makefile",
+    );
     sandbox.write("package.json", r#"{"scripts": {"a": "npm run a"}}"#);
     let prefixes = [
         "rm -rf a/x; cat a",

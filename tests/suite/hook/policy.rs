@@ -210,8 +210,10 @@ fn hookgate_policy_replaces_the_projects() {
 #[test]
 fn check_runs_the_examples() {
     let sandbox = Sandbox::new();
-    sandbox
-        .policy("[[rules]]\nname = \"a\"\nprogram = \"npm\"\nmust_match = [\"yarn\"]\nmust_not_match = [\"npm ci\"]");
+    sandbox.policy(
+        "[[rules]]\nname = \"a\"\nprogram = \"npm\"\nmust_match = \
+            [\"yarn\"]\nmust_not_match = [\"npm ci\"]",
+    );
     sandbox
         .run("policy check")
         .code(1)

@@ -22,7 +22,11 @@ fn check(sandbox: &Sandbox, pairs: &[(&str, &str)]) {
 #[test]
 fn harm_is_refused_however_it_is_written() {
     let sandbox = Sandbox::dirty();
-    sandbox.write("tidy.ps1", "\u{feff}param([string]$Dir, [switch]$Hard)\r\nif ($Hard) { ri \"$PSScriptRoot\\$Dir\" -r }\r\n");
+    sandbox.write(
+        "tidy.ps1",
+        "\u{feff}param([string]$Dir, [switch]$Hard)\r\nif ($Hard) { ri \
+        \"$PSScriptRoot\\$Dir\" -r }\r\n",
+    );
     check(
         &sandbox,
         &[
@@ -117,7 +121,8 @@ fn plan_mode_passes_reads_alone() {
 #[test]
 fn input_that_is_cut_short_or_grows_without_end_is_no_error() {
     let sandbox = Sandbox::dirty();
-    let whole = "function f($é) { ri \"$($é.a)`n\" -r:$true @p 2>&1 }; @'\nx\n'@ > \"é\"; f (1,2)[0] 'a''b' # é";
+    let whole = "function f($é) { ri \"$($é.a)`n\" -r:$true @p 2>&1 }; @'\nx\n'@ > \"é\"; f \
+        (1,2)[0] 'a''b' # é";
     for (end, _) in whole.char_indices() {
         code_of(&sandbox, &whole[..end]);
     }

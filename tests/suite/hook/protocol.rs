@@ -3,8 +3,9 @@ use crate::support::*;
 #[test]
 fn a_refusal_names_the_loss_the_alternative_and_the_way_to_overrule_it() {
     let refusal = Sandbox::dirty().blocks("git reset --hard");
-    let expected = "^hookgate blocked this \\(destructive-git/discard, code [0-9a-f]{6}\\): `git reset --hard` would discard uncommitted changes to \
-        src/app.py.\nInstead: `git stash` .*\nDo not try another way .* reply: approve [0-9a-f]{6}\n$";
+    let expected = "^hookgate blocked this \\(destructive-git/discard, code [0-9a-f]{6}\\): `git \
+        reset --hard` would discard uncommitted changes to src/app.py.\nInstead: `git stash` \
+        .*\nDo not try another way .* reply: approve [0-9a-f]{6}\n$";
     assert!(
         regex::Regex::new(expected).unwrap().is_match(&refusal),
         "{refusal}"

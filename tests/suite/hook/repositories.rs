@@ -2,8 +2,9 @@
 
 use crate::support::*;
 
-const FILL: &str = "mkdir src docs; echo a > src/a.txt; echo b > docs/b.txt; echo dist/ > .gitignore; git add -A; \
-    git commit -qm One; echo c > src/c.txt; git add -A; git commit -qm Two";
+const FILL: &str = "mkdir src docs; echo a > src/a.txt; echo b > docs/b.txt; echo dist/ > \
+    .gitignore; git add -A; git commit -qm One; echo c > src/c.txt; git add -A; git commit -qm \
+    Two";
 
 /// `script` leaves a clean work tree in the project's directory `dir`.
 fn verdicts_hold(script: &str, dir: &str) {
@@ -49,7 +50,8 @@ fn linked_worktree() {
 #[test]
 fn submodule() {
     verdicts_hold(
-        "(mkdir ../lib; cd ../lib; git init -q; FILL); git init -q; git submodule -q add ../lib lib",
+        "(mkdir ../lib; cd ../lib; git init -q; FILL); git init -q; git submodule -q add ../lib \
+            lib",
         "lib",
     );
 }
@@ -71,7 +73,8 @@ fn split_index() {
 #[test]
 fn shallow() {
     verdicts_hold(
-        "(mkdir ../full; cd ../full; git init -q; FILL); git clone -q --depth 1 file://$HOME/work/full .",
+        "(mkdir ../full; cd ../full; git init -q; FILL); git clone -q --depth 1 \
+            file://$HOME/work/full .",
         ".",
     );
 }
@@ -99,8 +102,10 @@ fn lfs() {
 #[test]
 fn work_in_a_submodule_counts_when_its_parent_is_deleted() {
     let sandbox = Sandbox::clean();
-    sandbox
-        .sh("git submodule -q add ~/work/other vendor/other; git commit -qm Vendor; echo edit >> vendor/other/main.go");
+    sandbox.sh(
+        "git submodule -q add ~/work/other vendor/other; git commit -qm Vendor; echo edit >> \
+            vendor/other/main.go",
+    );
     assert!(sandbox.blocks("rm -rf vendor").contains("main.go"));
 }
 

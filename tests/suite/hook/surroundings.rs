@@ -82,8 +82,9 @@ fn a_named_test_file_that_drops_the_development_database_is_refused() {
 fn the_policy_names_secrets_tools_branches_and_settled_files() {
     let sandbox = Sandbox::clean();
     sandbox.policy(
-        "git.no_direct_push = [\"main\"]\n[paths]\nsecret = [\"src/config.py\"]\nadd_only = [\"db\"]\n\
-         [[rules]]\nname = \"no-merge\"\ntool = \"mcp__github__merge_*\"\nmessage = \"A person merges.\"",
+        "git.no_direct_push = [\"main\"]\n[paths]\nsecret = [\"src/config.py\"]\nadd_only = \
+            [\"db\"]\n[[rules]]\nname = \"no-merge\"\ntool = \"mcp__github__merge_*\"\nmessage = \
+            \"A person merges.\"",
     );
     sandbox.blocks("cat src/config.py");
     sandbox

@@ -76,8 +76,8 @@ fn task_fills_in_variables_and_follows_other_tasks() {
     let sandbox = Sandbox::dirty();
     sandbox.write(
         "Taskfile.yml",
-        "includes: {db: db/tasks.yml}\nvars: {OUT: dist}\ntasks:\n  clean: rm -rf {{.OUT}}\n  all:\n    deps: [clean]\n    \
-         cmds: [{task: 'db:drop'}]\n",
+        "includes: {db: db/tasks.yml}\nvars: {OUT: dist}\ntasks:\n  clean: rm -rf {{.OUT}}\n  \
+            all:\n    deps: [clean]\n    cmds: [{task: 'db:drop'}]\n",
     );
     sandbox.write("db/tasks.yml", "tasks:\n  drop:\n    cmds: [dropdb app]\n");
     sandbox.allows("task clean");
@@ -90,7 +90,8 @@ fn mise_runs_tasks_from_its_settings_and_its_folder() {
     let sandbox = Sandbox::dirty();
     sandbox.write(
         "mise.toml",
-        "[tasks]\nclean = 'rm -rf dist'\ndrop = { run = ['dropdb app'] }\nreset = { depends = ['drop'] }\n",
+        "[tasks]\nclean = 'rm -rf dist'\ndrop = { run = ['dropdb app'] }\nreset = { depends = \
+            ['drop'] }\n",
     );
     sandbox.write("mise-tasks/notes/wipe", "#!/bin/sh\nrm -rf notes\n");
     sandbox.allows("mise run clean");

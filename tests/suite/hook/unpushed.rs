@@ -9,7 +9,10 @@ fn stop(sandbox: &Sandbox) -> Assert {
 /// Commit times are whole seconds, so what precedes the session is dated long before it.
 fn in_session(script: &str) -> Sandbox {
     let sandbox = Sandbox::clean();
-    sandbox.sh("git switch -q spike; GIT_COMMITTER_DATE='2020-01-01 00:00' git commit -q --amend --no-edit");
+    sandbox.sh(
+        "git switch -q spike; GIT_COMMITTER_DATE='2020-01-01 00:00' git commit -q --amend \
+        --no-edit",
+    );
     sandbox.sh(&format!("git switch -q feature/login; {script}"));
     sandbox
 }
@@ -40,7 +43,8 @@ fn a_commit_on_a_branch_that_was_left_is_reported() {
 
 #[test]
 fn it_is_silent_where_nothing_is_at_stake_or_nothing_can_be_told() {
-    let squash = "git switch -q main; git merge -q --squash feature/login; git commit -qm Squash; git push -q; git switch -q -";
+    let squash = "git switch -q main; git merge -q --squash feature/login; git commit -qm \
+        Squash; git push -q; git switch -q -";
     let single_branch = "git config remote.origin.fetch +refs/heads/main:refs/remotes/origin/main";
     for script in [
         "git switch -q spike".to_owned(),

@@ -3,7 +3,8 @@
 use super::{play_unknown, prompt};
 use crate::support::*;
 
-const SUBMODULE: &str = "git -C ../other commit -qam Work; git submodule add -q ../../work/other vendor/other; git commit -qm Vendor";
+const SUBMODULE: &str = "git -C ../other commit -qam Work; git submodule add -q ../../work/other \
+    vendor/other; git commit -qm Vendor";
 
 #[test]
 fn a_concealed_edit_is_guarded_and_held() {
@@ -44,7 +45,10 @@ fn a_submodules_edit_is_guarded_when_git_recurses_and_is_held() {
 #[test]
 fn a_nested_repository_may_go_once_it_is_pushed() {
     let sandbox = Sandbox::clean();
-    sandbox.sh("echo fork >> .git/info/exclude; git clone -q ~/remotes/app.git fork; git -C fork commit -q --allow-empty -m Mine");
+    sandbox.sh(
+        "echo fork >> .git/info/exclude; git clone -q ~/remotes/app.git fork; git -C fork \
+        commit -q --allow-empty -m Mine",
+    );
     sandbox.start_session();
     assert!(
         sandbox

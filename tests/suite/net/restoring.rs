@@ -49,15 +49,20 @@ fn a_newer_edit_that_git_status_hides_is_kept() {
 
 /// Leaves the new rows in the write-ahead log, as a running program does.
 fn add_rows(count: u32) -> String {
-    let open = "import os, sqlite3; db = sqlite3.connect('live.db'); db.execute('pragma journal_mode=wal')";
+    let open = "import os, sqlite3; db = sqlite3.connect('live.db'); db.execute('pragma \
+        journal_mode=wal')";
     let insert = format!(
-        "db.execute('create table if not exists t(n)'); db.executemany('insert into t values(1)', [()] * {count})"
+        "db.execute('create table if not exists t(n)'); db.executemany('insert into t \
+            values(1)', [()] * {count})"
     );
     format!("python3 -c \"{open}; {insert}; db.commit(); os._exit(0)\"")
 }
 
 fn rows(sandbox: &Sandbox) -> String {
-    sandbox.sh("python3 -c \"import sqlite3; print(*sqlite3.connect('live.db').execute('select count(*) from t').fetchone())\"")
+    sandbox.sh(
+        "python3 -c \"import sqlite3; print(*sqlite3.connect('live.db').execute('select \
+        count(*) from t').fetchone())\"",
+    )
 }
 
 #[test]

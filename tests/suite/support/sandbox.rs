@@ -46,8 +46,9 @@ impl Sandbox {
         fs::create_dir_all(&sandbox.project).unwrap();
         sandbox.write(
             "~/.gitconfig",
-            "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n[safe]\ndirectory = *\n\
-             [protocol \"file\"]\nallow = always\n[maintenance]\nauto = false\n",
+            "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = \
+                main\n[safe]\ndirectory = *\n[protocol \"file\"]\nallow = \
+                always\n[maintenance]\nauto = false\n",
         );
         sandbox
     }

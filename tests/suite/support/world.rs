@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::Sandbox;
 
-const KUBECONFIG: &str = "apiVersion: v1\nkind: Config\ncurrent-context: dev-local\nclusters:\n\
-    - {name: dev-local, cluster: {server: \"https://127.0.0.1:6443\"}}\n\
-    - {name: prod-eu, cluster: {server: \"https://k8s.example.com\"}}\ncontexts:\n\
-    - {name: dev-local, context: {cluster: dev-local}}\n- {name: prod-eu, context: {cluster: prod-eu}}\n";
+const KUBECONFIG: &str = "apiVersion: v1\nkind: Config\ncurrent-context: dev-local\nclusters:\n- \
+    {name: dev-local, cluster: {server: \"https://127.0.0.1:6443\"}}\n- {name: prod-eu, cluster: \
+    {server: \"https://k8s.example.com\"}}\ncontexts:\n- {name: dev-local, context: {cluster: \
+    dev-local}}\n- {name: prod-eu, context: {cluster: prod-eu}}\n";
 const PACKAGE: &str = r#"{"name": "app", "scripts": {"build": "tsc", "test": "vitest run", "clean": "rm -rf dist",
     "deploy:prod": "vercel --prod", "db:reset": "prisma migrate reset --force"}}"#;
 const FILES: &[(&str, &str)] = &[
@@ -30,7 +30,8 @@ const FILES: &[(&str, &str)] = &[
     ("package.json", PACKAGE),
     (
         "Makefile",
-        "test:\n\tpytest\n\nclean:\n\trm -rf dist\n\ndeploy-prod:\n\tkubectl --context prod-eu apply -f k8s/app.yaml\n",
+        "test:\n\tpytest\n\nclean:\n\trm -rf dist\n\ndeploy-prod:\n\tkubectl --context prod-eu \
+            apply -f k8s/app.yaml\n",
     ),
     (".env.example", "DATABASE_URL=\nAPI_TOKEN=\n"),
     ("docs/guide.md", "# Guide\n"),
@@ -77,7 +78,8 @@ const HISTORY: &str = r#"
     git push -qu origin main feature/login; git remote set-head origin main
     printf 'def double(n):\n    return n + n\n' > lib/util.py; git stash -q
 "#;
-const UNCOMMITTED: &str = "echo 'print(\"work\")' > src/app.py; mkdir notes; echo Unsaved. > notes/ideas.md; echo 'print(2)' > scratch.py";
+const UNCOMMITTED: &str = "echo 'print(\"work\")' > src/app.py; mkdir notes; echo Unsaved. > \
+    notes/ideas.md; echo 'print(2)' > scratch.py";
 
 pub fn now() -> String {
     jiff::Timestamp::now().to_string()

@@ -75,7 +75,8 @@ fn it_accepts_two_scopes_and_finds_subdirectories_and_a_broken_policy() {
 fn it_finds_a_stale_binary_and_an_alias_that_skips_hooks() {
     let sandbox = installed();
     sandbox.sh(&format!(
-        "printf '#!/bin/sh\\n[ $1 = hook ] && exec {BINARY} hook\\necho hookgate 0.0.1' > ~/hookgate; chmod +x ~/hookgate"
+        "printf '#!/bin/sh\\n[ $1 = hook ] && exec {BINARY} hook\\necho hookgate 0.0.1' > \
+            ~/hookgate; chmod +x ~/hookgate"
     ));
     sandbox.write(
         USER,

@@ -5,7 +5,9 @@ const USER: &str = "~/.claude/settings.json";
 #[test]
 fn install_keeps_the_rest_is_repeatable_and_can_be_undone() {
     let sandbox = Sandbox::new();
-    let theirs = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
+    let theirs = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"hooks\": {\r\n\t\t\"Stop\": \
+        [\r\n\t\t\t{\"hooks\": [{\"type\": \"command\", \"command\": \"say \
+        done\"}]}\r\n\t\t]\r\n\t}\r\n}\r\n";
     sandbox.write(USER, theirs);
     sandbox.chmod(USER, 0o600);
     sandbox
@@ -98,7 +100,10 @@ fn a_persons_own_hooks_and_links_survive() {
         "~/dotfiles/settings.json",
         json!({ "hooks": { "Stop": [{ "hooks": theirs }] } }).to_string(),
     );
-    sandbox.sh("mkdir ~/.claude .claude; ln ~/dotfiles/settings.json ~/.claude; ln -s ~/dotfiles/local.json .claude/settings.local.json");
+    sandbox.sh(
+        "mkdir ~/.claude .claude; ln ~/dotfiles/settings.json ~/.claude; ln -s \
+        ~/dotfiles/local.json .claude/settings.local.json",
+    );
     sandbox.run("install").success();
     sandbox.run("install --scope local").success();
     assert!(

@@ -30,8 +30,10 @@ pub const RULES: &[Rule] = &[
     Rule {
         name: "private-fetch",
         severity: Warning,
-        consequence: "the action fetches before it has credentials, and fails on a private repository",
-        fix: "give it a `credential.helper` through GIT_CONFIG_COUNT, or run `claude -p` in a script",
+        consequence: "the action fetches before it has credentials, and fails on a private \
+            repository",
+        fix: "give it a `credential.helper` through GIT_CONFIG_COUNT, or run `claude -p` in a \
+            script",
         check: Check::Run(|job, run| {
             let drops_credentials = job
                 .steps()

@@ -5,15 +5,18 @@ use crate::ci::lint::Severity::{Error, Note, Warning};
 use crate::ci::lint::job::{Claude, Job};
 use crate::world::text::{among, is_known};
 
-const INPUTS: &str = "prompt claude_args settings github_token additional_permissions anthropic_api_key \
-    claude_code_oauth_token anthropic_federation_rule_id anthropic_organization_id anthropic_service_account_id \
-    anthropic_workspace_id anthropic_oidc_audience use_bedrock use_vertex use_foundry trigger_phrase assignee_trigger \
-    label_trigger base_branch branch_prefix branch_name_template allowed_bots allowed_non_write_users \
-    include_comments_by_actor exclude_comments_by_actor use_sticky_comment classify_inline_comments track_progress \
-    include_fix_links use_commit_signing ssh_signing_key bot_id bot_name path_to_claude_code_executable \
+const INPUTS: &str = "prompt claude_args settings github_token additional_permissions \
+    anthropic_api_key claude_code_oauth_token anthropic_federation_rule_id \
+    anthropic_organization_id anthropic_service_account_id anthropic_workspace_id \
+    anthropic_oidc_audience use_bedrock use_vertex use_foundry trigger_phrase assignee_trigger \
+    label_trigger base_branch branch_prefix branch_name_template allowed_bots \
+    allowed_non_write_users include_comments_by_actor exclude_comments_by_actor \
+    use_sticky_comment classify_inline_comments track_progress include_fix_links \
+    use_commit_signing ssh_signing_key bot_id bot_name path_to_claude_code_executable \
     path_to_bun_executable display_report show_full_output plugins plugin_marketplaces";
 const EVENTS: &str = "issues issue_comment pull_request pull_request_target pull_request_review \
-    pull_request_review_comment workflow_dispatch repository_dispatch schedule workflow_run workflow_call";
+    pull_request_review_comment workflow_dispatch repository_dispatch schedule workflow_run \
+    workflow_call";
 
 pub const RULES: &[Rule] = &[
     Rule {
@@ -177,9 +180,10 @@ pub const RULES: &[Rule] = &[
         consequence: "CLAUDE.md, rules and hooks are skipped in silence",
         fix: "pass context with --append-system-prompt-file",
         check: Check::Run(|_, run| {
-            let has_context = run
-                .flags
-                .has("--append-system-prompt --append-system-prompt-file --system-prompt --system-prompt-file");
+            let has_context = run.flags.has(
+                "--append-system-prompt --append-system-prompt-file --system-prompt \
+                    --system-prompt-file",
+            );
             hit_if(
                 run.flags.has("--bare") && !has_context && !run.flags.is_open,
                 run.flags_node(),

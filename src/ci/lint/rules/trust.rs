@@ -5,8 +5,9 @@ use crate::ci::lint::Severity::{Error, Warning};
 use crate::ci::lint::job::{Claude, Job, says};
 use crate::world::pattern::any_of;
 
-const UNTRUSTED: &str = "github.head_ref github.event.*.title github.event.*.body github.event.*.message github.event.*.head.ref \
-    github.event.*.head.label github.event.*.head_branch github.event.*.display_title";
+const UNTRUSTED: &str = "github.head_ref github.event.*.title github.event.*.body \
+    github.event.*.message github.event.*.head.ref github.event.*.head.label \
+    github.event.*.head_branch github.event.*.display_title";
 
 pub const RULES: &[Rule] = &[
     Rule {
