@@ -172,7 +172,7 @@ pub const CMDLETS: &[Cmdlet] = &[
         "parent leaf leafbase extension resolve",
     ),
     cmdlet(
-        "get-content gc type",
+        "get-content gc type import-csv format-hex",
         "cat",
         "path",
         "literalpath|lp totalcount|first|head tail|last encoding readcount delimiter",
@@ -245,6 +245,20 @@ pub const CMDLETS: &[Cmdlet] = &[
     ),
     cmdlet("pop-location popd", "", "", "stackname", "passthru"),
     cmdlet("get-location gl pwd", "", "", "", ""),
+    cmdlet(
+        "set-alias sal new-alias nal",
+        "",
+        "name value",
+        "scope option",
+        "force",
+    ),
+    cmdlet(
+        "set-variable sv new-variable nv",
+        "",
+        "name value",
+        "scope option",
+        "force",
+    ),
     cmdlet(
         "foreach-object foreach %",
         "",

@@ -102,6 +102,12 @@ impl Session<'_, '_> {
 
     pub fn invoke(&mut self, name: Arg, arguments: Vec<Argument>, input: Vec<Value>) -> Vec<Value> {
         let lowercase = name.to_lowercase();
+        // A cmdlet may be spelled with its module.
+        let own = lowercase
+            .strip_prefix("microsoft.powershell.")
+            .and_then(|rest| rest.split_once('\\'));
+        let lowercase = own.map_or(lowercase.clone(), |(_, cmdlet)| cmdlet.to_owned());
+        let lowercase = self.aliases.get(&lowercase).cloned().unwrap_or(lowercase);
         if let Some(cmdlet) = binding::find(&lowercase) {
             let bound = binding::bind(
                 cmdlet.positional,
@@ -114,7 +120,9 @@ impl Session<'_, '_> {
             if !is_native {
                 self.announce(&name, &arguments);
                 let own_name = cmdlet.names.split(' ').next().unwrap_or_default();
-                if bound.is_on("whatif") {
+                let is_rehearsing = matches!(self.variable("whatifpreference"), Value::Bool(true))
+                    && bound.get("whatif").is_none();
+                if bound.is_on("whatif") || (is_rehearsing && own_name == "remove-item") {
                     return Vec::new();
                 }
                 let output = self

@@ -2,7 +2,7 @@
 
 use super::binding::Bound;
 use super::operators::is_like;
-use super::session::Session;
+use super::session::{Leaving, Session};
 use super::value::Value;
 use crate::effects::{Coverage, Effect, Gap, How, Recursion};
 use crate::process::Arg;
@@ -96,17 +96,11 @@ impl Session<'_, '_> {
             "new-item" => return Some(self.create(bound, content())),
             "copy-item" | "move-item" | "rename-item" => self.transfer(name, bound, input),
             "set-location" | "push-location" => {
-                self.locations.extend(
-                    (name == "push-location").then(|| self.process.spelled_directory().to_owned()),
-                );
-                // After a failure the script goes on where it was.
-                if let Some(dir) = self
-                    .paths(bound, input)
-                    .first()
-                    .filter(|dir| self.exists(dir) != Some(false))
-                {
-                    self.process.work_in(dir);
+                if name == "push-location" {
+                    self.locations
+                        .push(self.process.spelled_directory().to_owned());
                 }
+                self.enter(bound, input);
             }
             "pop-location" => {
                 let previous = self.locations.pop();
@@ -115,6 +109,22 @@ impl Session<'_, '_> {
             _ => return None,
         }
         Some(Vec::new())
+    }
+
+    /// After a failure the script goes on where it was, unless it is told to stop.
+    fn enter(&mut self, bound: &Bound, input: &[Value]) {
+        let Some(dir) = self.paths(bound, input).pop() else {
+            return;
+        };
+        let on_error = bound
+            .get("erroraction")
+            .cloned()
+            .unwrap_or_else(|| self.variable("erroractionpreference"));
+        if self.exists(&dir) != Some(false) {
+            self.process.work_in(&dir);
+        } else if on_error.text(self.world).eq_ignore_ascii_case("stop") {
+            self.leaving = Some(Leaving::Script);
+        }
     }
 
     fn environment(&self, wanted: &str) -> Vec<Value> {

@@ -58,6 +58,16 @@ impl Session<'_, '_> {
                 }
                 self.run(&code)
             }
+            "set-alias" => {
+                let [name, command] =
+                    ["name", "value"].map(|part| given(part).text(world).to_lowercase());
+                self.aliases.insert(name, command);
+                Vec::new()
+            }
+            "set-variable" => {
+                self.set_variable(&given("name").text(world), given("value"));
+                Vec::new()
+            }
             "invoke-command" => self.run_block(bound),
             "start-process" => {
                 let line = bound.text("argumentlist", world).unwrap_or_default();

@@ -30,6 +30,7 @@ pub struct Session<'p, 'w> {
     pub variables: HashMap<String, Value>,
     /// Each function's whole definition.
     pub functions: HashMap<String, Rc<str>>,
+    pub aliases: HashMap<String, String>,
     pub locations: Vec<String>,
     /// .NET resolves paths from here, whatever `Set-Location` has done.
     pub first_directory: String,
@@ -64,12 +65,13 @@ fn environment_name(key: &str) -> Option<&str> {
 impl<'p, 'w> Session<'p, 'w> {
     pub fn new(process: &'p mut Process<'w>) -> Self {
         let (world, first_directory) = (process.world, process.spelled_directory().to_owned());
-        let (variables, functions, trees) = Default::default();
+        let (variables, functions, aliases, trees) = Default::default();
         Self {
             process,
             world,
             variables,
             functions,
+            aliases,
             locations: Vec::new(),
             first_directory,
             leaving: None,

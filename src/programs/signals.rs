@@ -164,6 +164,15 @@ pub fn pidof(process: &mut Process, call: &Call) -> Coverage {
 
 /// Of the usual listings, only the id's column and the command line are filled in.
 pub fn ps(process: &mut Process, call: &Call) -> Coverage {
+    // Without a dash, `e` adds each process's environment.
+    let bsd_flags = call
+        .invocation
+        .args
+        .first()
+        .filter(|first| first.chars().all(char::is_alphabetic));
+    if bsd_flags.is_some_and(|flags| flags.contains('e')) {
+        process.print(process.content("/proc/1/environ"));
+    }
     let columns_before = match call.invocation.args {
         [style] if style.contains(['u', 'f']) && style.contains(['x', 'e', 'A']) => "user ",
         [style] if among(style, "ax -ax -e -A x") => "",

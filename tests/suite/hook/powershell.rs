@@ -38,7 +38,15 @@ fn harm_is_refused_however_it_is_written() {
                 "$HOME = 'dist'; ri $HOME -r",
                 "$place = 'dist'; ri $place -r",
             ),
-            ("cd nowhere; ri * -r", "cd dist; ri * -r"),
+            ("cd nowhere; ri * -r", "cd nowhere -ea Stop; ri * -r"),
+            (
+                "sal zap ri; sv p notes; zap $p -r",
+                "$WhatIfPreference = $true; ri notes -r",
+            ),
+            (
+                r"Microsoft.PowerShell.Management\Remove-Item notes -r",
+                "cd dist; ri * -r",
+            ),
             (
                 "cd dist; [IO.Directory]::Delete('notes', $true)",
                 "cd dist; ri notes -r",
