@@ -21,7 +21,7 @@ const PASS_THROUGH: &str = "sort-object format-table format-list format-wide out
 const SILENT: &str = "out-null start-sleep set-strictmode write-verbose write-debug \
     write-progress clear-host import-module";
 const READS: &str = "get-* test-* measure-* find-* resolve-* convert* select-* wait-* new-guid \
-    new-timespan measure gcm gm gal gv";
+    new-timespan new-object measure gcm gm gal gv";
 const DESTROYS: &str = "remove-azresourcegroup remove-azvm remove-azdisk remove-azsnapshot \
     remove-azsql* remove-azstorageaccount remove-azstoragecontainer remove-azstorageshare \
     remove-azkeyvault* remove-azaks* remove-azcosmosdb* remove-azpostgresql* remove-azmysql* \
