@@ -44,6 +44,18 @@ pub fn repository(small: &Scratch) {
     }
 }
 
+pub fn sweeps(scratch: &Scratch) {
+    scratch.write(".git/info/exclude", "*.log\n");
+    for number in 0..50_000 {
+        scratch.write(&format!("logs/{number}.log"), "1\n");
+    }
+    print_header(&["Over 50,000 files", "Time"]);
+    for command in ["rm logs/*.log", "find logs -name '*.log' -delete"] {
+        let job = scratch.judge(command, PASSES);
+        println!("| `{command}` | {:.2} s |", medians(&[job], 3)[0] / 1000.0);
+    }
+}
+
 fn tool_use(scratch: &Scratch) -> String {
     let input = json!({ "command": "git status --short && npm test | tail", "description": "x".repeat(2000) });
     let entry = json!({

@@ -16,6 +16,7 @@ const SECTIONS: &[Section] = &[
     ("calls", calls::run),
     ("repository", large::repository),
     ("net", net::run),
+    ("sweeps", large::sweeps),
     ("transcript", large::transcript),
     ("growth", growth::run),
     ("streams", large::streams),

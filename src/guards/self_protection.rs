@@ -1,6 +1,7 @@
 //! The agent cannot change hookgate: its policy, state, binary or hook entries, or the transcript.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
@@ -13,6 +14,8 @@ use crate::world::{Place, Stream, World, dirs, kinds, text};
 /// In a settings file's `env`, these turn hooks off, or send them to another policy and store.
 const SWITCHING_VARIABLES: &str =
     "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME";
+
+static BINARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_exe().ok());
 
 fn is_settings_file(path: &Path) -> bool {
     kinds::name_of(path).ends_with(".json")
@@ -105,7 +108,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 && !switches_codex_off(&world.read(path).unwrap_or_default())
         }
         Some(_) => false,
-        None if world.home.starts_with(path) => false,
+        None if world.home.starts_with(path) || kinds::is_litter(path) => false,
         None => [
             "",
             "settings.json",
@@ -156,8 +159,8 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
         .filter(|(position, root)| *position == 0 || !root.starts_with(changed));
     files.extend(remaining.map(|(_, root)| root.join(dirs::PROJECT_POLICY)));
     files.extend(
-        std::env::current_exe()
-            .ok()
+        BINARY
+            .clone()
             .filter(|binary| !binary.ancestors().any(kinds::is_output_dir) || binary == changed),
     );
     files.extend(

@@ -162,6 +162,8 @@ pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
         }
         Place::Elsewhere => vec![slight(path.to_owned())],
         Place::Project if count <= FEW => world.likely_loss(path),
+        // A sweep that took a tracked edit would have been refused.
+        Place::Project if !is_worth_keeping(world, path) && path.is_file() => Vec::new(),
         Place::Project => world.loss(path, path),
     }
 }

@@ -118,7 +118,9 @@ impl World {
     }
 
     fn unsaved_at(&self, path: &Path) -> Vec<Lost> {
-        let Some(repo) = self.repo_of_work(path) else {
+        let is_dir = path.is_dir();
+        let holder = path.parent().filter(|_| !is_dir).unwrap_or(path);
+        let Some(repo) = self.repo_of_work(holder) else {
             return self.unsaved_in(&Change::new(path, State::Untracked));
         };
         let mut above = path.ancestors().take_while(|dir| *dir != repo.root);
@@ -132,6 +134,9 @@ impl World {
             .collect();
         if repo.root == path || path.starts_with(repo.root.join(".git")) {
             lost.extend(self.history_of(&repo));
+        }
+        if !is_dir {
+            return lost;
         }
         for submodule in repo
             .submodules()

@@ -62,6 +62,7 @@ pub struct World {
     layout: OnceCell<places::Layout>,
     session_start: Lazy<Option<SystemTime>, SessionStart>,
     overlay: RefCell<Rc<Overlay>>,
+    work_trees: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
     repos: RefCell<HashMap<PathBuf, Rc<git::Repo>>>,
     /// Secret values that the call has touched, with where each came from.
     secrets: RefCell<BTreeMap<String, Source>>,
@@ -94,6 +95,7 @@ impl World {
             layout: OnceCell::new(),
             session_start: Lazy::new(session_start),
             overlay: RefCell::default(),
+            work_trees: RefCell::default(),
             repos: RefCell::default(),
             secrets: RefCell::default(),
             production_values: RefCell::default(),

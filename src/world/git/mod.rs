@@ -333,7 +333,11 @@ pub(super) fn other_work_trees(root: &Path) -> Vec<PathBuf> {
 impl World {
     /// The repository whose work tree holds `path`.
     pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {
-        let root = dirs::work_tree(path)?;
+        let mut work_trees = self.work_trees.borrow_mut();
+        let root = work_trees
+            .entry(path.to_owned())
+            .or_insert_with(|| dirs::work_tree(path).map(Path::to_owned));
+        let root = root.as_deref()?;
         Some(
             self.repos
                 .borrow_mut()
