@@ -136,6 +136,12 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
             let content = archives::carried(process, value, &[]);
             process.send(&host_among(&call.targets(process), call), &content);
         }
+        Role::Posts => {
+            if let Some(secret) = process.world.secret_in(value) {
+                let host = host_among(&call.targets(process), call);
+                process.emit(Effect::Send { secret, host });
+            }
+        }
         Role::Writes if value.text == "-" => {}
         Role::Writes => process.write(value, How::Replace, Stream::unknown()),
         Role::Appends => process.write(value, How::Append, Stream::unknown()),

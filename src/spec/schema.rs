@@ -178,6 +178,8 @@ keywords! {
         Transforms,
         /// Sends these files, or standard input, to the `host` among its targets.
         Sends,
+        /// Posts this text where other people read it.
+        Posts,
         Writes,
         Appends,
         /// Rewrites part of these files.

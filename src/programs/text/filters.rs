@@ -1,21 +1,60 @@
 //! Programs that print part of their input, or all of it in another order.
 
+use std::io::{BufRead, BufReader, Read};
+use std::path::PathBuf;
+
 use base64::Engine;
 
 use crate::effects::{Coverage, How};
 use crate::process::{Arg, Process};
 use crate::programs::call::Call;
+use crate::world::Stream;
+use crate::world::stream::MAX_TEXT;
 use crate::world::text::{unescape, unlines};
 
 /// So few characters identify a secret without giving it away.
 const HARMLESS_BYTES: usize = 12;
 
 pub fn head(process: &mut Process, call: &Call) -> Coverage {
+    let count = call.options.value("--lines -#").unwrap_or("10").parse();
+    let ordinary_file = |file: &Arg| {
+        process.path(file).filter(|path| {
+            process.world.entry(path).is_none()
+                && path.is_file()
+                && !process.content(file).sensitive
+        })
+    };
+    let files: Option<Vec<_>> = call.rest().iter().map(ordinary_file).collect();
+    if let (Ok(count), Some(files @ [_, ..]), false) =
+        (count, files.as_deref(), call.options.has("--bytes"))
+    {
+        for file in files {
+            process.print(first_lines(file.clone(), count));
+        }
+        return Coverage::Complete;
+    }
     print_part(process, call, |count, number, total| {
         match count.starts_with('-') {
             true => 0..total.saturating_sub(number),
             false => 0..number.min(total),
         }
+    })
+}
+
+/// A file may be huge, so no more of it is read than is shown.
+fn first_lines(file: PathBuf, count: usize) -> Stream {
+    Stream::later(move |_| {
+        let Ok(file) = std::fs::File::open(&file) else {
+            return Arg::unknown().text;
+        };
+        let lines = BufReader::new(file.take(MAX_TEXT as u64))
+            .split(b'\n')
+            .take(count);
+        unlines(lines.map_while(Result::ok).map(|line| {
+            String::from_utf8_lossy(&line)
+                .trim_end_matches('\r')
+                .to_owned()
+        }))
     })
 }
 

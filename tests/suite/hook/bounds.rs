@@ -82,3 +82,18 @@ fn a_file_name_cannot_steer_the_terminal() {
     let refusal = sandbox.blocks("rm -r notes");
     assert!(!(refusal + &stdout(&sandbox.run("log"))).contains(['\u{1b}', '\u{202e}']));
 }
+
+#[test]
+fn the_first_lines_of_huge_files_cost_little_memory() {
+    let sandbox = Sandbox::dirty();
+    for number in 0..12 {
+        let name = format!("data/{number}.csv");
+        sandbox.write(&name, "notes\n");
+        let file = std::fs::File::options()
+            .write(true)
+            .open(sandbox.path(&name));
+        file.unwrap().set_len(31 << 20).unwrap();
+    }
+    sandbox.allows("h=$(head -qn1 data/*.csv)");
+    sandbox.blocks("rm -r $(head -qn1 data/*.csv)");
+}
