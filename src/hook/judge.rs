@@ -188,7 +188,9 @@ fn scripts_among(running: &[Rc<[Arg]>]) -> Vec<String> {
     let Some((last, outer)) = running.split_last() else {
         return Vec::new();
     };
-    let spelled = joined(last.iter().take(2));
+    // A redirection stands inside its own command, of which only the name is repeated.
+    let is_redirection = last.get(1).is_some_and(|word| word.starts_with('>'));
+    let spelled = joined(last.iter().take(if is_redirection { 1 } else { 2 }));
     let lines = outer
         .iter()
         .map(|command| joined(command.iter().take(MAX_COMMAND_WORDS)));

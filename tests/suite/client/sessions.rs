@@ -236,9 +236,8 @@ fn the_powershell_tool_is_judged() {
             json!({ "command": format!("Remove-Item {dir} -Recurse") }),
         )
     }));
-    sandbox
-        .as_user(&format!("hookgate install; {UNATTENDED}"))
-        .success();
+    // As this user, since an unprivileged one may be unable to reach pwsh.
+    sandbox.sh("hookgate install; claude -p go --allowedTools PowerShell </dev/null");
     assert!(
         sandbox.exists("notes")
             && !sandbox.exists("dist")

@@ -153,3 +153,16 @@ fn explain_shows_runs_effects_and_the_verdict() {
         .stdout(contains("verdict: allow"));
     assert!(sandbox.exists("dist") && !sandbox.exists("~/.local/state"));
 }
+
+#[test]
+fn a_refusal_names_the_script_that_led_there_and_no_mere_wrapper() {
+    let sandbox = Sandbox::dirty();
+    assert!(
+        sandbox
+            .blocks("npm run db:reset")
+            .contains("run by `npm run db:reset`")
+    );
+    for direct in ["sudo rm -r notes", "echo A=1 > .env"] {
+        assert!(!sandbox.blocks(direct).contains("run by"), "{direct}");
+    }
+}
