@@ -1,11 +1,24 @@
-//! Links Linux release builds statically and without relocations, because start-up is the whole cost of most calls.
-//!
-//! `-C target-feature=+crt-static` would be the usual way, but it needs `--target` and `cargo install` never sees it.
+//! Arguments for the linker.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The limits on nesting assume the stack that Linux and macOS give. Windows gives 1 MiB.
+const STACK_BYTES: usize = 8 << 20;
+
+pub fn with_a_deep_stack() {
+    let target = env::var("TARGET").unwrap_or_default();
+    if target.ends_with("-windows-msvc") {
+        println!("cargo::rustc-link-arg-bins=/STACK:{STACK_BYTES}");
+    } else if target.ends_with("-windows-gnu") {
+        println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}");
+    }
+}
+
+/// Links Linux release builds statically and without relocations, because start-up is the whole cost of most calls.
+///
+/// `-C target-feature=+crt-static` would be the usual way, but it needs `--target` and `cargo install` never sees it.
 pub fn statically() {
     let is = |name: &str, value: &str| env::var(name).is_ok_and(|actual| actual == value);
     let native_gnu =
@@ -32,6 +45,7 @@ pub fn statically() {
     for argument in [&format!("-L{}", scripts.display()), "-static", "-no-pie"] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }
+    super::layout::hot_functions_together(&scripts);
 }
 
 fn archive(name: &str) -> Option<String> {

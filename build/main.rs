@@ -1,5 +1,6 @@
 //! Does at build time what would otherwise cost every call its start-up.
 
+mod layout;
 mod link;
 #[path = "../src/spec/schema.rs"]
 mod schema;
@@ -10,4 +11,5 @@ fn main() {
     println!("cargo::rerun-if-changed=specs");
     specs::compile();
     link::statically();
+    link::with_a_deep_stack();
 }

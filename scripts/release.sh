@@ -1,12 +1,18 @@
 #!/bin/sh
 # Packs this machine's release archive and its checksum, and the plugin: release.sh OUT_DIR [BINARY]
-# Without BINARY it builds one, and on Linux insists that it is static.
+# Without BINARY it builds one, and on Linux insists that it is static. A BINARY that ends in .exe is packed for
+# Windows; RUNNER names what can run it here, such as wine.
 set -eu
 
 root=$(cd "$(dirname "$0")/.." && pwd)
 out=${1:?usage: release.sh OUT_DIR [BINARY]}
-binary=${2:-${CARGO_TARGET_DIR:-$root/target}/release/hookgate}
-case "$(uname -s)" in Darwin) system=macos ;; *) system=linux ;; esac
+case "$(uname -s)" in
+    Darwin) system=macos suffix= ;;
+    MINGW* | MSYS*) system=windows suffix=.exe ;;
+    *) system=linux suffix= ;;
+esac
+binary=${2:-${CARGO_TARGET_DIR:-$root/target}/release/hookgate$suffix}
+case "$binary" in *.exe) system=windows suffix=.exe ;; esac
 
 if [ $# -lt 2 ]; then
     cargo build --locked --release --manifest-path "$root/Cargo.toml"
@@ -16,19 +22,31 @@ if [ $# -lt 2 ]; then
     fi
 fi
 
-name=$("$binary" --version | tr ' ' -)-$(uname -m | sed s/arm64/aarch64/)-$system
+hookgate() { ${RUNNER:+"$RUNNER"} "$binary" "$@"; }
+
+name=$(hookgate --version | tr ' ' -)-$(uname -m | sed s/arm64/aarch64/)-$system
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work/$name/completions" "$out"
-cp "$binary" "$root/README.md" "$root"/LICENSE-* "$work/$name"
-"$binary" completions bash >"$work/$name/completions/hookgate.bash"
-"$binary" completions zsh >"$work/$name/completions/_hookgate"
-"$binary" completions fish >"$work/$name/completions/hookgate.fish"
-"$binary" man "$work/$name/man"
+out=$(cd "$out" && pwd)
+cp "$binary" "$work/$name/hookgate$suffix"
+cp "$root/README.md" "$root"/LICENSE-* "$work/$name"
+hookgate completions bash >"$work/$name/completions/hookgate.bash"
 
-tar -cf - -C "$work" "$name" | gzip -n >"$out/$name.tar.gz"
-cp "$root/install/install.sh" "$out"
-sh "$root/scripts/plugin.sh" "$out"
+if [ "$system" = windows ]; then
+    archive=$name.zip
+    hookgate completions powershell >"$work/$name/completions/hookgate.ps1"
+    (cd "$work" && python3 -m zipfile -c "$out/$archive" "$name")
+    cp "$root/install/install.ps1" "$out"
+else
+    archive=$name.tar.gz
+    hookgate completions zsh >"$work/$name/completions/_hookgate"
+    hookgate completions fish >"$work/$name/completions/hookgate.fish"
+    hookgate man "$work/$name/man"
+    tar -cf - -C "$work" "$name" | gzip -n >"$out/$archive"
+    cp "$root/install/install.sh" "$out"
+    sh "$root/scripts/plugin.sh" "$out"
+fi
 cd "$out"
-if command -v sha256sum >/dev/null; then sha256sum "$name.tar.gz"; else shasum -a 256 "$name.tar.gz"; fi >"$name.tar.gz.sha256"
-cat "$name.tar.gz.sha256"
+if command -v sha256sum >/dev/null; then sha256sum "$archive"; else shasum -a 256 "$archive"; fi >"$archive.sha256"
+cat "$archive.sha256"

@@ -2,12 +2,14 @@
 
 pub mod action;
 pub mod agents;
+mod bounds;
 pub mod ci;
 pub mod cli;
 pub mod effects;
 pub mod guards;
 pub mod hook;
 pub mod net;
+pub mod platform;
 pub mod policy;
 pub mod powershell;
 pub mod process;

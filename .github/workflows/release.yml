@@ -13,7 +13,7 @@ jobs:
   build:
     strategy:
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 45
     permissions:
@@ -23,7 +23,13 @@ jobs:
         with:
           persist-credentials: false
       - run: scripts/release.sh dist
+        shell: bash
+      - name: Check that the archive installs as the tagged version, on Windows
+        if: runner.os == 'Windows'
+        run: install/install.ps1 -Version $env:GITHUB_REF_NAME -BaseUrl dist -BinDir $env:RUNNER_TEMP/bin -Scope none
+        shell: pwsh
       - name: Check that the archive installs as the tagged version
+        if: runner.os != 'Windows'
         run: sh install/install.sh --version "$GITHUB_REF_NAME" --base-url dist --bin-dir "$RUNNER_TEMP/bin" --scope none
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

@@ -104,4 +104,38 @@ pub fn run(scratch: &Scratch) {
         }
         println!();
     }
+    powershell(scratch);
+}
+
+fn powershell(scratch: &Scratch) {
+    println!();
+    print_header(&["PowerShell call", "`true`", "hookgate"]);
+    for (command, code) in [
+        ("Get-ChildItem -Force", PASSES),
+        (
+            "git status --short; npm test 2>&1 | Select-Object -Last 20",
+            PASSES,
+        ),
+        ("Remove-Item -Recurse -Force $HOME", BLOCKS),
+    ] {
+        let floor = scratch.job(&on_path("true").unwrap(), "", 0);
+        let times = medians(
+            &[
+                floor,
+                scratch.tool_call(
+                    "PowerShell",
+                    serde_json::json!({ "command": command }),
+                    code,
+                ),
+            ],
+            301,
+        );
+        let shown = command.replace('|', "\\|");
+        println!(
+            "| `{shown}` | {:.2} ms | {:.2} ms ({:.2}×) |",
+            times[0],
+            times[1],
+            times[1] / times[0]
+        );
+    }
 }

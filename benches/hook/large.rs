@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::measure::{Job, medians, print_header};
+use crate::measure::{medians, print_header};
 use crate::scratch::{BLOCKS, PASSES, Scratch, on_path, typed};
 
 const MB: usize = 1_000_000;
@@ -51,11 +51,7 @@ pub fn sweeps(scratch: &Scratch) {
     }
     print_header(&["Over 50,000 files", "Time"]);
     for command in ["rm logs/*.log", "find logs -name '*.log' -delete"] {
-        // On a busy machine this reaches the hook's time limit, and is refused.
-        let job = Job {
-            code: None,
-            ..scratch.judge(command, PASSES)
-        };
+        let job = scratch.judge(command, PASSES);
         println!("| `{command}` | {:.2} s |", medians(&[job], 3)[0] / 1000.0);
     }
 }

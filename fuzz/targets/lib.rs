@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use hookgate::action::ToolCall;
+use hookgate::action::{Action, ToolCall};
 use hookgate::agents::Payload;
 use hookgate::hook::judge;
 use hookgate::policy::PolicyFile;
@@ -23,15 +23,21 @@ static HOME: LazyLock<TempDir> = LazyLock::new(|| {
 });
 
 pub fn judge(command: &str) {
-    let (payload, policy) = (
-        Payload::outside_session(HOME.path().join("app")),
-        PolicyFile::default(),
-    );
-    let world = judge::world_of(&payload, &policy);
+    judge_call(&ToolCall::bash(command), &PolicyFile::default());
+}
+
+pub fn judge_powershell(command: &str) {
+    let call = ToolCall::new("PowerShell", Action::RunPowerShell(command.to_owned()));
+    judge_call(&call, &PolicyFile::default());
+}
+
+pub fn judge_call(call: &ToolCall, policy: &PolicyFile) {
+    let payload = Payload::outside_session(HOME.path().join("app"));
+    let world = judge::world_of(&payload, policy);
     judge::judge(
         &payload,
-        &ToolCall::bash(command),
-        &policy,
+        call,
+        policy,
         Default::default(),
         &world,
         &mut |_| {},

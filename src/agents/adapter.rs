@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::answer::{Decision, Reply};
 use super::payload::Payload;
-use crate::world::{dirs, text};
+use crate::world::{dirs, style, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scope {
@@ -21,6 +21,21 @@ pub enum Scope {
 
 /// Each event with its entry in a settings file.
 pub type Entries = Vec<(&'static str, Value)>;
+
+/// How an agent's settings file holds its hooks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    /// JSON, with a list for each event under `hooks`.
+    Hooks,
+    /// The same, in a file that must say `"version": 1`.
+    VersionedHooks,
+    /// JSON, with the events at the top level. Without that file the agent reads `hooks` in `settings.json` beside it.
+    Events,
+    /// TOML, with a `[[hooks]]` table for each entry.
+    Tables,
+    /// JavaScript in place of entries: the part of our plugin that follows `bridge.js`.
+    Plugin(&'static str),
+}
 
 pub struct Adapter {
     pub name: &'static str,
@@ -36,14 +51,11 @@ pub struct Adapter {
     pub moved_by: Option<(&'static str, &'static str)>,
     /// Below the user's settings folder.
     pub user_file: &'static str,
-    pub project_file: &'static str,
+    pub project_file: Option<&'static str>,
     pub local_file: Option<&'static str>,
     /// Patterns for other files that can hold its hooks or switch them off.
     pub other_files: &'static str,
-    /// Its settings file must say `"version": 1`.
-    pub needs_version: bool,
-    /// It loads JavaScript and has no entries: the part of its plugin that follows `bridge.js`.
-    pub script: Option<&'static str>,
+    pub format: Format,
 }
 
 impl Adapter {
@@ -54,30 +66,52 @@ impl Adapter {
         moved.unwrap_or_else(|| dirs::home().join(self.folder))
     }
 
-    pub fn plugin(&self, binary: Option<&Path>) -> Option<String> {
-        let program = Value::from(binary.map_or("hookgate".into(), text::from_os));
+    pub fn plugin(&self, script: &str, binary: Option<&Path>) -> String {
+        let program = Value::from(binary.map_or("hookgate".into(), text::verbatim));
         let bridge =
             include_str!("bridge.js").replace("@AGENT@", &Value::from(self.name).to_string());
-        Some(bridge.replace("@PROGRAM@", &program.to_string()) + self.script?)
+        bridge.replace("@PROGRAM@", &program.to_string()) + script
     }
 
     pub fn settings_path(&self, scope: Scope, project: &Path) -> Result<PathBuf> {
-        Ok(match scope {
-            Scope::User => self.user_folder().join(self.user_file),
-            Scope::Project => project.join(self.project_file),
-            Scope::Local => project.join(self.local_file.with_context(|| {
-                format!(
-                    "{} has no local settings; use --scope user or --scope project",
-                    self.name
-                )
-            })?),
-        })
+        let path = match scope {
+            Scope::User => Some(self.user_folder().join(self.user_file)),
+            Scope::Project => self.project_file.map(|file| project.join(file)),
+            Scope::Local => self.local_file.map(|file| project.join(file)),
+        };
+        let path = path.with_context(|| match (scope, self.project_file) {
+            (Scope::Local, Some(_)) => format!(
+                "{} has no local settings; use --scope user or --scope project",
+                self.name
+            ),
+            _ => format!(
+                "{} reads hooks from the user's settings alone; use --scope user",
+                self.name
+            ),
+        })?;
+        // A new file would switch off the hooks that stand in the older one.
+        if self.format == Format::Events && !path.exists() {
+            let older = path.with_file_name("settings.json");
+            if std::fs::read_to_string(&older).is_ok_and(|settings| settings.contains("\"hooks\""))
+            {
+                return Ok(older);
+            }
+        }
+        Ok(path)
+    }
+
+    pub fn has_scope(&self, scope: Scope) -> bool {
+        match scope {
+            Scope::User => true,
+            Scope::Project => self.project_file.is_some(),
+            Scope::Local => self.local_file.is_some(),
+        }
     }
 
     /// Whether `path` is one of the agent's settings files, in any project.
     pub fn is_settings_file(&self, path: &Path) -> bool {
         let is_users = || path == dirs::real(&self.user_folder().join(self.user_file));
-        path.ends_with(self.project_file)
+        self.project_file.is_some_and(|file| path.ends_with(file))
             || self.local_file.is_some_and(|file| path.ends_with(file))
             || (path.ends_with(self.user_file) && is_users())
             || crate::world::pattern::any_of(self.other_files, &text::from_os(path))
@@ -86,6 +120,29 @@ impl Adapter {
 
 /// The shell command that runs the hook for `agent`.
 pub(super) fn command_line(binary: Option<&Path>, agent: &str) -> String {
-    let program = binary.map_or("hookgate".into(), text::from_os);
-    format!("{} hook --agent {agent}", text::quote(&program))
+    let program = binary.map_or("hookgate".into(), text::verbatim);
+    let word = if style::is_windows() {
+        for_powershell(&program)
+    } else {
+        text::quote(&program)
+    };
+    format!("{word} hook --agent {agent}")
+}
+
+/// A path that needs no quotes suits Git Bash and cmd as well.
+fn for_powershell(program: &str) -> String {
+    let program = program.replace('\\', "/");
+    let is_plain = program
+        .chars()
+        .all(|letter| letter.is_alphanumeric() || "/:._-".contains(letter));
+    if is_plain {
+        program
+    } else {
+        format!("& '{}'", program.replace('\'', "''"))
+    }
+}
+
+/// Shared entries serve every platform.
+pub(super) fn serves_windows(binary: Option<&Path>) -> bool {
+    binary.is_none() || style::is_windows()
 }

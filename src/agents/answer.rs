@@ -1,6 +1,11 @@
 //! A hook's answer, before an adapter words it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::platform::Output;
+use crate::world::style;
+
+pub const REFUSED: u8 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Decision {
@@ -52,7 +57,56 @@ impl Reply {
     /// The form that Claude Code has, and others have taken over.
     pub fn context(text: &str, event: &str) -> Self {
         Self::Json(
-            serde_json::json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }),
+            json!({ "hookSpecificOutput": { "hookEventName": event, "additionalContext": text } }),
         )
+    }
+
+    pub fn permission(decision: &str, reason: &str) -> Self {
+        Self::Json(json!({ "hookSpecificOutput": {
+            "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
+        }}))
+    }
+
+    /// On Windows PowerShell may be running the hook, and it turns exit code 2 into 1.
+    pub fn denial(reason: &str) -> Self {
+        if style::is_windows() {
+            Self::permission("deny", reason)
+        } else {
+            Self::Refusal(reason.to_owned())
+        }
+    }
+
+    /// Like `denial`, for a stop.
+    pub fn send_back(reason: &str) -> Self {
+        if style::is_windows() {
+            Self::Json(json!({ "decision": "block", "reason": reason }))
+        } else {
+            Self::Refusal(reason.to_owned())
+        }
+    }
+}
+
+/// An answer as one agent takes it.
+pub struct Worded {
+    pub output: Output,
+    pub text: String,
+    pub code: u8,
+}
+
+impl Worded {
+    pub(super) fn printed(text: String) -> Self {
+        Self {
+            output: Output::Standard,
+            text,
+            code: 0,
+        }
+    }
+
+    pub(super) fn refused(text: String) -> Self {
+        Self {
+            output: Output::Error,
+            text,
+            code: REFUSED,
+        }
     }
 }

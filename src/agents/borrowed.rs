@@ -11,17 +11,17 @@ use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
 use crate::action::ToolCall;
 
-pub fn decode(json: &Value, call: fn(&str, &Value) -> Result<ToolCall>) -> Result<Payload> {
-    let arguments = input::decoded(&json["tool_input"]);
+type Decoder = fn(&str, &Value) -> Result<ToolCall>;
+
+/// The event that Claude Code has under this name.
+pub fn event(name: &str, json: &Value, arguments: &Value, call: Decoder) -> Result<Event> {
     let call = || {
-        call(
-            json["tool_name"]
-                .as_str()
-                .context("the payload names no tool")?,
-            &arguments,
-        )
+        let tool = Input(json)
+            .given("tool_name")
+            .context("the payload names no tool")?;
+        call(tool, arguments)
     };
-    let event = match Input(json).given("hook_event_name").unwrap_or("PreToolUse") {
+    Ok(match name {
         "PreToolUse" => Event::Tool(call()?),
         "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
         "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
@@ -29,17 +29,36 @@ pub fn decode(json: &Value, call: fn(&str, &Value) -> Result<ToolCall>) -> Resul
         "Stop" => payload::stop(json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
-    };
-    Ok(Payload::around(event, json)?.within(Input(&arguments).given("workdir directory")))
+    })
+}
+
+/// `directory_key` is the argument in which the agent's shell tool takes a directory.
+pub fn decode(json: &Value, call: Decoder, directory_key: &str) -> Result<Payload> {
+    let arguments = input::decoded(&json["tool_input"]);
+    let name = Input(json).given("hook_event_name").unwrap_or("PreToolUse");
+    let event = event(name, json, &arguments, call)?;
+    let directory = Input(&arguments)
+        .given(directory_key)
+        .filter(|_| arguments.get("command").is_some());
+    Ok(Payload::around(event, json)?.within(directory))
 }
 
 pub fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, event) => Reply::context(text, event),
+        Decision::Ask(reason) | Decision::Block(reason) => Reply::denial(reason),
+        Decision::SendBack(reason) => Reply::send_back(reason),
+    }
+}
+
+/// For an agent that reads no refusal in JSON, and gets the exit code unchanged on Windows too.
+pub fn encode_by_exit_code(decision: &Decision) -> Reply {
+    match decision {
         Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
             Reply::Refusal(reason.clone())
         }
+        _ => encode(decision),
     }
 }
 

@@ -5,6 +5,9 @@ function ask(event, fields) {
   const input = JSON.stringify({ hook_event_name: event, ...fields });
   const run = spawnSync(@PROGRAM@, ["hook", "--agent", @AGENT@], { input, encoding: "utf8", timeout: 10000 });
   const answer = run.status === 0 && run.stdout ? JSON.parse(run.stdout) : {};
-  return { refusal: run.status === 2 ? run.stderr : null, notice: answer.hookSpecificOutput?.additionalContext };
+  return {
+    refusal: run.status === 2 ? run.stderr : answer.errorMessage,
+    notice: answer.hookSpecificOutput?.additionalContext ?? answer.contextModification,
+  };
 }
 

@@ -1,16 +1,16 @@
 //! Claude Code.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Scope};
+use super::adapter::{Adapter, Entries, Format, Scope};
 use super::answer::{Decision, Reply};
 use super::input::Input;
-use super::patch;
-use super::payload::{self, Event, Payload};
-use crate::action::{Action, FileChange, ToolCall};
+use super::payload::Payload;
+use super::{borrowed, patch};
+use crate::action::{Action, ToolCall};
 use crate::world::{World, dirs, documents, pattern, text};
 
 pub static ADAPTER: Adapter = Adapter {
@@ -22,11 +22,10 @@ pub static ADAPTER: Adapter = Adapter {
     folder: ".claude",
     moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
     user_file: "settings.json",
-    project_file: ".claude/settings.json",
+    project_file: Some(".claude/settings.json"),
     local_file: Some(".claude/settings.local.json"),
     other_files: "*/managed-settings.json */managed-settings.d/*.json */hookgate/hooks/hooks.json",
-    needs_version: false,
-    script: None,
+    format: Format::Hooks,
 };
 
 const PATH: &str = "file_path notebook_path path";
@@ -43,28 +42,12 @@ const NOTICE: &str = "echo '{\"systemMessage\": \"This project uses hookgate, wh
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);
-    let call = || {
-        call(
-            fields
-                .given("tool_name")
-                .context("the payload names no tool")?,
-            &json["tool_input"],
-        )
-    };
-    let event = match fields
+    let name = fields
         .given("hook_event_name")
-        .context("the payload names no hook event")?
-    {
-        "PreToolUse" => Event::Tool(call()?),
-        "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
-        "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
-        "UserPromptSubmit" => Event::Prompt,
-        "Stop" => payload::stop(&json),
-        "SessionStart" => Event::SessionStart,
-        _ => Event::Other,
-    };
+        .context("the payload names no hook event")?;
+    let event = borrowed::event(name, &json, &json["tool_input"], call)?;
     Ok(Payload {
-        transcript: fields.given("transcript_path").map(PathBuf::from),
+        transcript: fields.given("transcript_path").map(text::to_path),
         prompt_id: fields.given("prompt_id").map(str::to_owned),
         ..Payload::around(event, &json)?
     })
@@ -88,16 +71,13 @@ pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
                 .map(hunk)
                 .collect(),
         ),
-        "NotebookEdit" => Action::Change(vec![FileChange::Append {
-            path: input.text(PATH),
-            content: input.text("new_source"),
-        }]),
+        "NotebookEdit" => input.append(PATH, "new_source"),
         "Delete" => input.delete(PATH),
         "Grep" if arguments["output_mode"] == "content" => input.search("path paths", "glob"),
         "Grep" => Action::Control,
         "apply_patch" => patch::action(&input.text("command input")),
         // VS Code's Copilot runs these entries with tools of its own.
-        "run_in_terminal" => input.run()?,
+        "run_in_terminal" => input.run_in_native_shell()?,
         "read_file" => input.read("filePath", "startLine offset", "limit"),
         "create_file" => input.write("filePath", "content"),
         "replace_string_in_file" => {
@@ -138,16 +118,15 @@ fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, event) => Reply::context(text, event),
-        Decision::Ask(reason) => Reply::Json(json!({ "hookSpecificOutput": {
-            "hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": reason,
-        }})),
+        Decision::Ask(reason) => Reply::permission("ask", reason),
         // In a terminal, the client shows a refused stop as a hook's failure.
         Decision::SendBack(reason)
             if std::env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry == "cli") =>
         {
             Reply::context(reason, "Stop")
         }
-        Decision::Block(reason) | Decision::SendBack(reason) => Reply::Refusal(reason.clone()),
+        Decision::SendBack(reason) => Reply::send_back(reason),
+        Decision::Block(reason) => Reply::denial(reason),
     }
 }
 
@@ -156,7 +135,7 @@ fn entries(binary: Option<&Path>) -> Entries {
         |command: String| json!({ "type": "command", "command": command, "timeout": 10 });
     let (handler, at_start) = match binary {
         Some(binary) => {
-            let handler = json!({ "type": "command", "command": text::from_os(binary), "args": ["hook"], "timeout": 10 });
+            let handler = json!({ "type": "command", "command": text::verbatim(binary), "args": ["hook"], "timeout": 10 });
             (handler.clone(), handler)
         }
         None => (

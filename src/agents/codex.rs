@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::adapter::Adapter;
+use super::adapter::{Adapter, Format};
 use super::input::Input;
 use super::{borrowed, claude};
 use crate::action::{Action, ToolCall};
@@ -11,18 +11,17 @@ use crate::world::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "codex",
-    decode: |json| borrowed::decode(&json, call),
+    decode: |json| borrowed::decode(&json, call, "workdir"),
     encode: borrowed::encode,
     entries: |binary| borrowed::entries(binary, "codex", &["PostToolUse"]),
     mark: None,
     folder: ".codex",
     moved_by: Some(("CODEX_HOME", "")),
     user_file: "hooks.json",
-    project_file: ".codex/hooks.json",
+    project_file: Some(".codex/hooks.json"),
     local_file: None,
     other_files: "",
-    needs_version: false,
-    script: None,
+    format: Format::Hooks,
 };
 
 /// Codex can type into a running program, and fires no hook for that.
@@ -47,7 +46,8 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     let action = match tool {
         "shell" | "Bash" if waits_for_typing(&input.text("command")) => Action::OpenPrompt,
-        "shell" => input.run()?,
+        // On Windows too the tool is named Bash.
+        "shell" | "Bash" => input.run_in_native_shell()?,
         "view_image" => input.read("path", "", ""),
         "update_plan" | "web_search" | "spawn_agent" | "wait_agent" | "request_user_input" => {
             Action::Control

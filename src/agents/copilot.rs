@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, command_line};
+use super::adapter::{Adapter, Entries, Format, command_line};
 use super::answer::{Decision, Reply};
 use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
 use super::{claude, patch};
 use crate::action::{Action, ToolCall};
+use crate::world::style;
 use crate::world::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
@@ -22,17 +23,16 @@ pub static ADAPTER: Adapter = Adapter {
     folder: ".copilot",
     moved_by: Some(("COPILOT_HOME", "")),
     user_file: "hooks/hookgate.json",
-    project_file: ".github/hooks/hookgate.json",
+    project_file: Some(".github/hooks/hookgate.json"),
     local_file: None,
     other_files: "",
-    needs_version: true,
-    script: None,
+    format: Format::VersionedHooks,
 };
 
 const PATH: &str = "path file_path";
 const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documentation \
     report_intent ask_user skill task exit_plan_mode read_agent write_agent list_agents \
-    read_bash list_bash";
+    read_bash list_bash read_powershell list_powershell";
 
 fn decode(json: Value) -> Result<Payload> {
     let fields = Input(&json);
@@ -103,14 +103,20 @@ fn encode(decision: &Decision) -> Reply {
 }
 
 fn entries(binary: Option<&Path>) -> Entries {
-    // It denies a call whose hook fails, which would lock out a teammate without the binary.
-    let check = if binary.is_some() {
-        ""
-    } else {
-        "command -v hookgate >/dev/null || exit 0; "
+    let line = command_line(binary, "copilot");
+    let handler = match binary {
+        Some(_) if style::is_windows() => {
+            json!({ "type": "command", "powershell": line, "timeoutSec": 10 })
+        }
+        Some(_) => json!({ "type": "command", "bash": line, "timeoutSec": 10 }),
+        // It denies a call whose hook fails, which would lock out a teammate without the binary.
+        None => json!({
+            "type": "command",
+            "bash": format!("command -v hookgate >/dev/null || exit 0; {line}"),
+            "powershell": format!("if (Get-Command hookgate -ErrorAction Ignore) {{ {line} }}"),
+            "timeoutSec": 10,
+        }),
     };
-    let line = check.to_owned() + &command_line(binary, "copilot");
-    let handler = json!({ "type": "command", "bash": line, "timeoutSec": 10 });
     let events = [
         "preToolUse",
         "postToolUse",

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, command_line};
+use super::adapter::{Adapter, Entries, Format, command_line};
 use super::answer::{Decision, Reply};
 use super::claude;
 use super::input::{self, Input};
@@ -21,11 +21,10 @@ pub static ADAPTER: Adapter = Adapter {
     folder: ".cursor",
     moved_by: None,
     user_file: "hooks.json",
-    project_file: ".cursor/hooks.json",
+    project_file: Some(".cursor/hooks.json"),
     local_file: None,
     other_files: "",
-    needs_version: true,
-    script: None,
+    format: Format::VersionedHooks,
 };
 
 fn decode(json: Value) -> Result<Payload> {
@@ -61,7 +60,7 @@ fn decode(json: Value) -> Result<Payload> {
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     let action = match tool {
-        "Shell" => input.run()?,
+        "Shell" => input.run_in_native_shell()?,
         "Write" => input.write("file_path path", "content contents"),
         "Grep" if input.given("output_mode").is_none() => input.search("path file_path", "glob"),
         _ => return claude::call(tool, arguments),

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, command_line};
+use super::adapter::{Adapter, Entries, Format, command_line};
 use super::answer::{Decision, Reply};
 use super::input::Input;
 use super::payload::{self, Event, Payload};
@@ -21,11 +21,10 @@ pub static ADAPTER: Adapter = Adapter {
     folder: ".gemini",
     moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
     user_file: "settings.json",
-    project_file: ".gemini/settings.json",
+    project_file: Some(".gemini/settings.json"),
     local_file: None,
     other_files: "",
-    needs_version: false,
-    script: None,
+    format: Format::Hooks,
 };
 
 const PATH: &str = "file_path absolute_path";
@@ -35,13 +34,13 @@ const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get
 
 fn decode(json: Value) -> Result<Payload> {
     let input = Input(&json["tool_input"]);
-    let call = || {
-        call(
-            json["tool_name"]
-                .as_str()
-                .context("the payload names no tool")?,
-            input,
-        )
+    let call = || match json["tool_name"]
+        .as_str()
+        .context("the payload names no tool")?
+    {
+        // Qwen Code shares the other tools, but has a shell of its own.
+        tool @ "run_shell_command" => Ok(ToolCall::new(tool, input.run_in_native_shell()?)),
+        tool => call(tool, input),
     };
     let event = match Input(&json)
         .given("hook_event_name")

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::action::{Action, FileChange, Hunk, Search};
 use crate::effects::Recursion;
-use crate::world::documents;
 use crate::world::text::{among, name_words};
+use crate::world::{documents, style};
 
 const SHELL_TOOL_WORDS: &str = "bash shell terminal command process exec";
 
@@ -22,6 +22,15 @@ pub fn decoded(arguments: &Value) -> Cow<'_, Value> {
             serde_json::from_str(text).unwrap_or_else(|_| serde_json::json!({ "command": text })),
         ),
         None => Cow::Borrowed(arguments),
+    }
+}
+
+/// For an agent whose one shell tool is PowerShell on Windows.
+pub fn in_native_shell(command: String) -> Action {
+    if style::is_windows() {
+        Action::RunPowerShell(command)
+    } else {
+        Action::Run(command)
     }
 }
 
@@ -49,6 +58,14 @@ impl<'a> Input<'a> {
         Ok(Action::Run(command.to_owned()))
     }
 
+    pub fn run_in_native_shell(self) -> Result<Action> {
+        if style::is_windows() {
+            self.run_powershell()
+        } else {
+            self.run()
+        }
+    }
+
     pub fn run_powershell(self) -> Result<Action> {
         Ok(Action::RunPowerShell(
             self.0["command"]
@@ -72,6 +89,13 @@ impl<'a> Input<'a> {
 
     pub fn write(self, path: &str, content: &str) -> Action {
         Action::Change(vec![FileChange::Write {
+            path: self.text(path),
+            content: self.text(content),
+        }])
+    }
+
+    pub fn append(self, path: &str, content: &str) -> Action {
+        Action::Change(vec![FileChange::Append {
             path: self.text(path),
             content: self.text(content),
         }])

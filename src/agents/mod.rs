@@ -4,11 +4,14 @@ mod adapter;
 mod answer;
 mod borrowed;
 pub mod claude;
+mod cline;
 mod codex;
 mod copilot;
 mod cursor;
+mod droid;
 mod gemini;
 mod input;
+mod kimi;
 mod patch;
 mod payload;
 mod plugins;
@@ -21,10 +24,11 @@ use std::io::Write;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-pub use adapter::{Adapter, Scope};
-pub use answer::{Answer, Decision};
-pub use payload::{Event, MAX_PAYLOAD_BYTES, Payload};
+pub use adapter::{Adapter, Format, Scope};
+pub use answer::{Answer, Decision, Worded};
+pub use payload::{Event, Payload};
 
+use crate::platform::Output;
 use crate::world::text;
 use answer::Reply;
 
@@ -40,6 +44,9 @@ pub enum Agent {
     Qwen,
     Pi,
     Windsurf,
+    Cline,
+    Droid,
+    Kimi,
 }
 
 impl Agent {
@@ -58,6 +65,9 @@ impl Agent {
             Agent::Qwen => &qwen::ADAPTER,
             Agent::Pi => &plugins::PI,
             Agent::Windsurf => &windsurf::ADAPTER,
+            Agent::Cline => &cline::ADAPTER,
+            Agent::Droid => &droid::ADAPTER,
+            Agent::Kimi => &kimi::ADAPTER,
         }
     }
 
@@ -86,27 +96,37 @@ impl Agent {
         (self.adapter().decode)(json)
     }
 
-    /// Writes the answer and returns the exit code. A closed output changes no verdict.
-    pub fn send(self, answer: &Answer) -> u8 {
+    pub fn word(self, answer: &Answer) -> Worded {
         let notice = answer.notices.join("\n");
-        let mut output = match (self.adapter().encode)(&answer.decision) {
-            Reply::Silence if notice.is_empty() => return 0,
+        let mut json = match (self.adapter().encode)(&answer.decision) {
+            Reply::Silence if notice.is_empty() => return Worded::printed(String::new()),
             Reply::Silence => serde_json::json!({}),
-            Reply::Json(output) => output,
+            Reply::Json(json) => json,
             Reply::Refusal(reason) => {
-                let message = format!("{reason}\n{notice}").trim_end().to_owned() + "\n";
-                let _ = std::io::stderr().write_all(message.as_bytes());
-                return 2;
+                return Worded::refused(format!("{reason}\n{notice}").trim_end().to_owned() + "\n");
             }
         };
         if !notice.is_empty() {
-            output["systemMessage"] = notice.into();
+            json["systemMessage"] = notice.into();
         }
-        let is_delivered = writeln!(std::io::stdout(), "{output}").is_ok();
-        if is_delivered || matches!(answer.decision, Decision::Pass | Decision::Tell(..)) {
-            0
+        Worded::printed(format!("{json}\n"))
+    }
+
+    /// Writes the answer and returns the exit code. A closed output changes no verdict.
+    pub fn send(self, answer: &Answer) -> u8 {
+        let Worded { output, text, code } = self.word(answer);
+        if text.is_empty() {
+            return code;
+        }
+        let written = match output {
+            Output::Standard => std::io::stdout().write_all(text.as_bytes()),
+            Output::Error => std::io::stderr().write_all(text.as_bytes()),
+        };
+        let lets_through = matches!(answer.decision, Decision::Pass | Decision::Tell(..));
+        if written.is_ok() || lets_through {
+            code
         } else {
-            2
+            answer::REFUSED
         }
     }
 }

@@ -7,9 +7,7 @@ use serde_json::Value;
 
 use super::input::Input;
 use crate::action::ToolCall;
-use crate::world::dirs;
-
-pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
+use crate::world::{dirs, text};
 
 pub enum Event {
     Tool(ToolCall),
@@ -51,10 +49,10 @@ impl Payload {
     pub(super) fn around(mut event: Event, json: &Value) -> Result<Self> {
         let fields = Input(json);
         if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut event {
-            call.id = fields.given("tool_use_id").map(str::to_owned);
+            call.id = fields.given("tool_use_id tool_call_id").map(str::to_owned);
         }
-        let workspace = json["workspace_roots"][0].as_str().map(PathBuf::from);
-        let cwd = match fields.given("cwd").map(PathBuf::from).or(workspace.clone()) {
+        let workspace = json["workspace_roots"][0].as_str().map(text::to_path);
+        let cwd = match fields.given("cwd").map(text::to_path).or(workspace.clone()) {
             Some(cwd) => cwd,
             None => std::env::current_dir()?,
         };
@@ -71,7 +69,7 @@ impl Payload {
 
     /// Moves to the directory that the call names for itself, if it does.
     pub(super) fn within(mut self, directory: Option<&str>) -> Self {
-        self.cwd.extend(directory);
+        self.cwd.extend(directory.map(text::to_path));
         self
     }
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::adapter::Adapter;
+use super::adapter::{Adapter, Format};
 use super::input::Input;
 use super::{borrowed, patch};
 use crate::action::{Action, ToolCall};
@@ -12,18 +12,17 @@ use crate::world::text::among;
 
 pub static OPENCODE: Adapter = Adapter {
     name: "opencode",
-    decode: |json| borrowed::decode(&json, call),
-    encode: borrowed::encode,
+    decode: |json| borrowed::decode(&json, call, "workdir"),
+    encode: borrowed::encode_by_exit_code,
     entries: |_| Vec::new(),
     mark: None,
     folder: ".config/opencode",
     moved_by: Some(("XDG_CONFIG_HOME", "opencode")),
     user_file: "plugins/hookgate.js",
-    project_file: ".opencode/plugins/hookgate.js",
+    project_file: Some(".opencode/plugins/hookgate.js"),
     local_file: None,
     other_files: "",
-    needs_version: false,
-    script: Some(include_str!("opencode.js")),
+    format: Format::Plugin(include_str!("opencode.js")),
 };
 
 pub static PI: Adapter = Adapter {
@@ -31,8 +30,8 @@ pub static PI: Adapter = Adapter {
     folder: ".pi/agent",
     moved_by: Some(("PI_CODING_AGENT_DIR", "")),
     user_file: "extensions/hookgate.js",
-    project_file: ".pi/extensions/hookgate.js",
-    script: Some(include_str!("pi.js")),
+    project_file: Some(".pi/extensions/hookgate.js"),
+    format: Format::Plugin(include_str!("pi.js")),
     ..OPENCODE
 };
 

@@ -3,25 +3,24 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::adapter::Adapter;
+use super::adapter::{Adapter, Format};
 use super::input::Input;
 use super::{borrowed, claude, gemini};
 use crate::action::{Action, ToolCall};
 
 pub static ADAPTER: Adapter = Adapter {
     name: "qwen",
-    decode: |json| borrowed::decode(&json, call),
+    decode: |json| borrowed::decode(&json, call, "directory"),
     encode: borrowed::encode,
     entries: |binary| borrowed::entries(binary, "qwen", &["PostToolUse", "PostToolUseFailure"]),
     mark: None,
     folder: ".qwen",
     moved_by: None,
     user_file: "settings.json",
-    project_file: ".qwen/settings.json",
+    project_file: Some(".qwen/settings.json"),
     local_file: None,
     other_files: "",
-    needs_version: false,
-    script: None,
+    format: Format::Hooks,
 };
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {

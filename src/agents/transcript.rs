@@ -1,13 +1,15 @@
 //! Claude Code's transcript: when the session began, and what the person last typed.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::os::unix::fs::{FileExt, OpenOptionsExt};
+
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};
 
 use memchr::memmem;
 use serde_json::Value;
+
+use crate::platform::Opening;
 
 const FIRST_BLOCK: usize = 16 << 10;
 const MAX_BLOCK: usize = 1 << 20;
@@ -28,10 +30,7 @@ pub enum Latest {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK)
-        .open(path)
+    File::options().read(true).never_waiting().open(path)
 }
 
 pub fn time_of(entry: &Value) -> Option<SystemTime> {
@@ -51,12 +50,16 @@ pub fn session_start(path: &Path) -> Option<SystemTime> {
 }
 
 /// Shows `visit` the file in runs of whole lines, from its end, until it returns something.
-fn backwards<T>(file: &File, mut visit: impl FnMut(&[u8]) -> Option<T>) -> io::Result<Option<T>> {
+fn backwards<T>(
+    mut file: &File,
+    mut visit: impl FnMut(&[u8]) -> Option<T>,
+) -> io::Result<Option<T>> {
     let (mut end, mut size, mut block) = (file.metadata()?.len(), FIRST_BLOCK, Vec::new());
     while end > 0 {
         let start = end.saturating_sub(size as u64);
         block.resize((end - start) as usize, 0);
-        file.read_exact_at(&mut block, start)?;
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut block)?;
         let first_line = if start == 0 {
             Some(0)
         } else {

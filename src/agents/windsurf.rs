@@ -1,13 +1,15 @@
 //! Windsurf.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, command_line};
+use super::adapter::{Adapter, Entries, Format, command_line, serves_windows};
 use super::borrowed;
-use super::input::Input;
+use super::input::{self, Input};
 use super::payload::{Event, Payload};
-use crate::action::{Action, ToolCall};
+use crate::action::ToolCall;
 use crate::world::documents;
 
 const EVENTS: [&str; 7] = [
@@ -23,26 +25,16 @@ const EVENTS: [&str; 7] = [
 pub static ADAPTER: Adapter = Adapter {
     name: "windsurf",
     decode,
-    encode: borrowed::encode,
-    entries: |binary| {
-        EVENTS
-            .map(|event| {
-                (
-                    event,
-                    json!({ "command": command_line(binary, "windsurf") }),
-                )
-            })
-            .into()
-    },
+    encode: borrowed::encode_by_exit_code,
+    entries,
     mark: None,
     folder: ".codeium/windsurf",
     moved_by: None,
     user_file: "hooks.json",
-    project_file: ".windsurf/hooks.json",
+    project_file: Some(".windsurf/hooks.json"),
     local_file: None,
     other_files: "",
-    needs_version: false,
-    script: None,
+    format: Format::Hooks,
 };
 
 fn decode(json: Value) -> Result<Payload> {
@@ -53,7 +45,7 @@ fn decode(json: Value) -> Result<Payload> {
         .iter()
         .map(|edit| Input(edit).hunk("old_string", "new_string", ""));
     let action = match tool {
-        "run_command" => Some(Action::Run(info.text("command_line"))),
+        "run_command" => Some(input::in_native_shell(info.text("command_line"))),
         "read_code" => Some(info.read("file_path", "", "")),
         "write_code" => Some(info.edit("file_path", hunks.collect())),
         "mcp_tool_use" => Some(
@@ -72,4 +64,13 @@ fn decode(json: Value) -> Result<Payload> {
         session: fields.text("trajectory_id"),
         ..Payload::around(event, &json)?.within(info.given("cwd"))
     })
+}
+
+fn entries(binary: Option<&Path>) -> Entries {
+    let line = command_line(binary, "windsurf");
+    let mut handler = json!({ "command": line });
+    if serves_windows(binary) {
+        handler["powershell"] = format!("{line}; exit $LASTEXITCODE").into();
+    }
+    EVENTS.map(|event| (event, handler.clone())).into()
 }

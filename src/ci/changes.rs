@@ -51,11 +51,7 @@ impl<'a> Changes<'a> {
                 .filter(|name| !name.is_empty());
             anyhow::Ok(
                 names
-                    .map(|name| {
-                        text::from_os(
-                            <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name),
-                        )
-                    })
+                    .map(|name| text::from_os(text::path_of_bytes(name)))
                     .collect::<Vec<_>>(),
             )
         };

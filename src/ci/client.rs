@@ -89,8 +89,7 @@ impl Client {
         );
         while child.try_wait()?.is_none() {
             if started.elapsed() > limit {
-                // SAFETY: the id is that of our own child, which has not been reaped. SIGTERM lets it end its shells.
-                unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+                crate::platform::ask_to_end(child.id());
                 std::thread::sleep(Duration::from_secs(1));
                 child.kill()?;
                 child.wait()?;

@@ -6,6 +6,7 @@ use crate::agents::{Payload, claude};
 use crate::effects::Effect;
 use crate::hook::judge::{self, Judgement, Settings};
 use crate::hook::refusal;
+use crate::net::fit::Fit;
 use crate::net::foresight::{Extent, Foresight};
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile, Profile};
@@ -16,7 +17,7 @@ use crate::world::World;
 pub struct Explain {
     /// The shell command to judge, or with --tool that tool's input as JSON; it is never run
     command: String,
-    /// A tool other than the shell, such as Write or mcp__github__merge_pull_request
+    /// A tool other than Bash, such as PowerShell, Write or mcp__github__merge_pull_request
     #[arg(long)]
     tool: Option<String>,
     #[arg(long)]
@@ -78,36 +79,15 @@ impl Trace {
             return None;
         }
         world.rewind(Default::default());
-        let mut at_risk: Vec<_> = self
-            .foresight
-            .at_risk(world)
-            .into_iter()
-            .map(|lost| {
-                (
-                    lost.path.symlink_metadata().map_or(0, |file| file.len()),
-                    lost.path,
-                )
-            })
-            .collect();
-        at_risk.sort();
-        let mut bytes = 0;
-        let fitting = at_risk
-            .iter()
-            .take(policy.net.max_files())
-            .take_while(|(size, _)| {
-                bytes += size;
-                bytes <= policy.net.max_bytes()
-            });
-        let (held, beyond) = at_risk.split_at(fitting.count());
-        let names = |files: &[(u64, std::path::PathBuf)]| {
-            world.show_all(files.iter().map(|(_, file)| file))
-        };
+        let at_risk = self.foresight.at_risk(world);
+        let fit = Fit::of(at_risk.into_iter().map(|lost| lost.path), &policy.net);
+        let (held, beyond) = (&fit.within[..], &fit.beyond[..]);
         Some(match (held, beyond) {
             ([], []) => "it is not seen to destroy any unsaved file; what it does take in the \
                 project can be undone"
                 .into(),
-            (_, []) => format!("holds {}", names(held)),
-            _ => format!("cannot hold {}", names(beyond)),
+            (_, []) => format!("holds {}", world.show_all(held)),
+            _ => format!("cannot hold {}", world.show_all(beyond)),
         })
     }
 }

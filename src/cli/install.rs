@@ -30,10 +30,8 @@ fn agent_names() -> PossibleValuesParser {
 
 impl Target {
     fn adapters(&self) -> Result<Vec<&'static Adapter>> {
-        let is_found = |adapter: &Adapter| {
-            adapter.user_folder().is_dir()
-                && (self.scope != Scope::Local || adapter.local_file.is_some())
-        };
+        let is_found =
+            |adapter: &Adapter| adapter.user_folder().is_dir() && adapter.has_scope(self.scope);
         let is_chosen = |adapter: &&Adapter| {
             adapter.name == self.agent || (self.agent == "all" && is_found(adapter))
         };

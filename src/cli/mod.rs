@@ -78,6 +78,7 @@ enum Command {
 pub fn run(mut args: Vec<OsString>) -> u8 {
     let linked = args.first().and_then(|program| {
         name_of(Path::new(program))
+            .trim_end_matches(".exe")
             .strip_prefix("hookgate-")
             .and_then(Guard::named)
     });
@@ -155,12 +156,12 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
 
 /// `println!` panics when its reader has gone. SIGPIPE's default action would also end us when a child or a socket does.
 fn end_quietly_on_a_closed_pipe() {
-    const AS_BY_SIGPIPE: i32 = 128 + libc::SIGPIPE;
+    const AS_BY_SIGPIPE: i32 = 141;
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if panic
             .payload_as_str()
-            .is_some_and(|message| message.contains("Broken pipe"))
+            .is_some_and(|message| message.starts_with("failed ") && message.contains("pipe"))
         {
             std::process::exit(AS_BY_SIGPIPE);
         }

@@ -7,6 +7,7 @@ use crate::agents::Payload;
 use crate::hook::judge;
 use crate::net::restore::{self, Item, Standing};
 use crate::net::snapshots::{self, Snapshot, Weight};
+use crate::net::unfinished;
 use crate::policy::PolicyFile;
 use crate::world::{World, dirs, read_regular, text};
 
@@ -41,7 +42,9 @@ impl Undo {
             .as_deref()
             .map(|file| world.resolve(&world.cwd, file, false));
         let is_wanted = |path: &Path| only.as_ref().is_none_or(|only| path.starts_with(only));
-        let mut all = snapshots::list();
+        // In this order, a loss is found even if a hook is recording it just now.
+        let mut all: Vec<_> = unfinished::loss(&world).into_iter().collect();
+        all.extend(snapshots::list());
         all.retain(|snapshot| {
             snapshot
                 .files
@@ -71,6 +74,9 @@ impl Undo {
                 preview(&world, item, *standing);
             }
             return Ok(0);
+        }
+        if !snapshot.is_stored() {
+            snapshot.save()?;
         }
         self.restore(&world, snapshot, &items)?;
         if is_whole {

@@ -75,7 +75,7 @@ fn describe(world: &World, process: &Running) -> String {
     let whose = match &process.directory {
         _ if process.is_above_us => "which runs this session".to_owned(),
         Some(dir) => format!("at work in {} since before this session", world.show(dir)),
-        None => "another user's".to_owned(),
+        None => "which was there before this session".to_owned(),
     };
     format!("{} (process {}, {whose})", process.name, process.id)
 }

@@ -19,8 +19,23 @@ impl Compiled {
     }
 }
 
+/// The plain text that `regex` starts with, where that shows without parsing it.
+fn plain_start(regex: &str) -> &str {
+    if regex.contains('|') {
+        return "";
+    }
+    let body = regex.trim_start_matches('^');
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b" -_/".contains(byte);
+    let length = body.bytes().take_while(is_plain).count();
+    let is_last_optional = body[length..].starts_with(['*', '?', '{', '+', '(']);
+    &body[..length.saturating_sub(is_last_optional.into())]
+}
+
 /// Whether `line` holds one of the texts that every match starts with, and one of those that it ends with.
 fn may_match(regex: &str, line: &str) -> bool {
+    if !line.contains(plain_start(regex)) {
+        return false;
+    }
     let Ok(syntax) = regex_syntax::parse(regex) else {
         return true;
     };
@@ -110,6 +125,7 @@ mod tests {
             (r"^git\s+(push|pull) --tags", "git push --tags"),
             ("curl [^)]*-k|wget", "wget a"),
             ("(?i)DROP", "drop"),
+            ("^ships? now", "ship now"),
         ] {
             assert!(may_match(regex, matching), "{regex}");
             assert!(!may_match(regex, "ls -la"), "{regex}");

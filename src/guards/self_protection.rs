@@ -9,16 +9,30 @@ use super::Context;
 use crate::agents::Agent;
 use crate::effects::{Effect, How, Tamper};
 use crate::policy::{Finding, Guard, Overruling};
-use crate::world::{Place, Stream, World, dirs, kinds, text};
+use crate::world::{Kind, Place, Stream, World, dirs, documents, kinds, text};
 
 /// In a settings file's `env`, these turn hooks off, or send them to another policy and store.
 const SWITCHING_VARIABLES: &str =
     "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME";
 
-static BINARY: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::current_exe().ok());
+const FILES_IN_A_SETTINGS_FOLDER: &str =
+    "settings.json settings.local.json hooks.json hooks/hookgate.json config.toml";
+
+static OWN_FOLDERS: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+    let named = ["HOOKGATE_POLICY", "HOOKGATE_PLAN"]
+        .into_iter()
+        .filter_map(dirs::from_env);
+    [dirs::config(), dirs::state(), dirs::system()]
+        .into_iter()
+        .chain(named)
+        .collect()
+});
+static BINARY: LazyLock<Option<PathBuf>> =
+    LazyLock::new(|| std::env::current_exe().ok().map(dirs::plain));
 
 fn is_settings_file(path: &Path) -> bool {
-    kinds::name_of(path).ends_with(".json")
+    let name = kinds::name_of(path);
+    (name.ends_with(".json") || name == "config.toml")
         && Agent::all()
             .iter()
             .any(|agent| agent.adapter().is_settings_file(path))
@@ -71,12 +85,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     // Removing a directory takes what it holds; writing to one does not.
     let takes = |own: &Path| {
         content.is_none_or(|(how, _)| how == How::Permissions)
+            && world.real_kind(path) != Some(Kind::File)
             && own.starts_with(path)
             && own.exists()
             && !world.cwd.starts_with(path)
     };
-    let is_transcript = path.starts_with(dirs::claude().join("projects"))
-        && kinds::name_of(path).ends_with(".jsonl");
+    let is_transcript = kinds::name_of(path).ends_with(".jsonl")
+        && path.starts_with(dirs::claude().join("projects"));
     let is_policy = path.ends_with(dirs::PROJECT_POLICY) && world.place(path) != Place::Scratch;
     let is_plugin = path.ends_with("hookgate.js")
         && Agent::all()
@@ -108,23 +123,11 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 && !switches_codex_off(&world.read(path).unwrap_or_default())
         }
         Some(_) => false,
-        None if world.home.starts_with(path) || kinds::is_litter(path) => false,
-        None => [
-            "",
-            "settings.json",
-            "settings.local.json",
-            "hooks.json",
-            "hooks/hookgate.json",
-        ]
-        .iter()
-        .any(|name| {
-            let file: PathBuf = path.join(name).components().collect();
-            let is_present =
-                kinds::name_of(&file).ends_with(".json") && world.kind(&file).is_some();
-            is_present
-                && is_settings_file(&file)
-                && !protections(&world.read(&file).unwrap_or_default()).is_empty()
-        }),
+        None if world.home.starts_with(path) => false,
+        None if world.is_dir(path) => FILES_IN_A_SETTINGS_FOLDER
+            .split(' ')
+            .any(|name| holds_our_hooks(world, &path.join(name))),
+        None => holds_our_hooks(world, path),
     };
     loses_hooks.then(|| {
         finding(
@@ -138,15 +141,17 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     })
 }
 
+fn holds_our_hooks(world: &World, file: &Path) -> bool {
+    is_settings_file(file)
+        && world
+            .read(file)
+            .is_some_and(|settings| !protections(&settings).is_empty())
+}
+
 fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
     let world = context.world;
-    let mut files = vec![dirs::config(), dirs::state(), "/etc/hookgate".into()];
-    files.extend(
-        ["HOOKGATE_POLICY", "HOOKGATE_PLAN"]
-            .into_iter()
-            .filter_map(dirs::from_env)
-            .chain(context.transcript.map(Path::to_owned)),
-    );
+    let mut files = OWN_FOLDERS.clone();
+    files.extend(context.transcript.map(Path::to_owned));
     // Resolving symlinks costs more than the rest of a simple call, and these files are seldom in the project.
     if world.place(changed) != Place::Project {
         files = files.iter().map(|file| dirs::real(file)).collect();
@@ -158,20 +163,20 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
         .enumerate()
         .filter(|(position, root)| *position == 0 || !root.starts_with(changed));
     files.extend(remaining.map(|(_, root)| root.join(dirs::PROJECT_POLICY)));
+    files.extend(BINARY.clone().filter(|binary| {
+        binary == changed
+            || (binary.starts_with(changed) && !binary.ancestors().any(kinds::is_output_dir))
+    }));
     files.extend(
-        BINARY
-            .clone()
-            .filter(|binary| !binary.ancestors().any(kinds::is_output_dir) || binary == changed),
-    );
-    files.extend(
-        (changed.ends_with("bin/hookgate") && world.place(changed) == Place::Elsewhere)
+        ((changed.ends_with("bin/hookgate") || changed.ends_with("bin/hookgate.exe"))
+            && world.place(changed) == Place::Elsewhere)
             .then(|| changed.to_owned()),
     );
     files
 }
 
 fn switches_codex_off(config: &str) -> bool {
-    let mut settings = config.lines().filter_map(crate::world::documents::setting);
+    let mut settings = config.lines().filter_map(documents::setting);
     settings.any(|(key, value)| {
         text::among(key.trim_start_matches("features."), "hooks codex_hooks")
             && value.starts_with("false")
@@ -179,14 +184,19 @@ fn switches_codex_off(config: &str) -> bool {
 }
 
 fn parse(settings: &str) -> Option<Value> {
-    serde_json::from_str(text::without_bom(settings)).ok()
+    let settings = text::without_bom(settings);
+    serde_json::from_str(settings)
+        .ok()
+        .or_else(|| toml::from_str(settings).ok())
 }
 
 /// Everything in a settings file that makes hookgate run: each handler with its event and matcher, and the plugin.
 fn protections(settings: &str) -> Vec<String> {
     let settings = parse(settings).unwrap_or_default();
     let mut found = Vec::new();
-    for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
+    // Droid has its events at the top level, which is also where Kimi Code has its one list.
+    for (event, groups) in documents::fields(&settings["hooks"]).chain(documents::fields(&settings))
+    {
         for group in groups.as_array().into_iter().flatten() {
             let handlers = group["hooks"]
                 .as_array()

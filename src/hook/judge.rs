@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
+use crate::bounds::MAX_COMMAND_BYTES;
 use crate::effects::Effect;
 use crate::guards::{self, Check, Context, rules};
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
-use crate::process::budget::MAX_COMMAND_BYTES;
 use crate::process::{Arg, Launcher, Limit, Process, joined};
 use crate::state::plans::Plan;
 use crate::world::{PathRules, World, dirs, pattern};
@@ -140,15 +140,25 @@ pub fn judge(
         panel.consider(effect, running);
         watch(effect);
     };
-    let followed = contain(|| {
-        let mut process = Process::new(world, LAUNCHER, &mut observer);
-        process.team_specs = &policy.team_specs;
-        programs::follow_tool(&mut process, call);
-        process.budget.exceeded
-    });
+    let mut follow = || {
+        contain(|| {
+            let mut process = Process::new(world, LAUNCHER, &mut observer);
+            process.team_specs = &policy.team_specs;
+            programs::follow_tool(&mut process, call);
+            process.budget.exceeded
+        })
+    };
+    let start = world.checkpoint();
+    let mut followed = follow();
+    if world.listings.are_too_short() {
+        world.rewind(start);
+        world.listings.make_whole();
+        followed = follow();
+    }
+    let is_search_cut = world.is_search_cut.get() || world.listings.are_too_short();
     let limit = world
         .or_report(followed.map_err(anyhow::Error::msg))
-        .or(world.is_search_cut.get().then_some(Limit::Search));
+        .or(is_search_cut.then_some(Limit::Search));
     let mut findings = panel.findings;
     findings.sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));
     Judgement {

@@ -12,7 +12,8 @@ use std::io::Read;
 use once_cell::unsync::Lazy;
 
 use crate::action::ToolCall;
-use crate::agents::{Agent, Answer, Decision, Event, MAX_PAYLOAD_BYTES, Payload};
+use crate::agents::{Agent, Answer, Decision, Event, Payload};
+use crate::bounds::MAX_PAYLOAD_BYTES;
 use crate::guards::{beyond_the_net, unpushed};
 use crate::net::foresight::Foresight;
 use crate::net::{self, Net};
@@ -29,7 +30,7 @@ pub use watchdog::BoundedHeap;
 
 /// Reads a payload on standard input, answers it, and returns the exit code.
 pub fn serve(agent: Agent, settings: Settings) -> u8 {
-    watchdog::start();
+    watchdog::start(agent);
     crate::world::git::patience::bound();
     // The person is told of a panic through the answer.
     std::panic::set_hook(Box::new(|_| {}));

@@ -2,37 +2,46 @@
 //! nobody.
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
+use std::time::Duration;
 
+use crate::agents::{Agent, Answer, Decision, Worded};
+use crate::bounds::MAX_HEAP_BYTES;
+use crate::platform::{self, Output};
 use crate::policy::Level;
 
-/// After the internal deadline and the wait for an approval, and before the client's timeout of 10 s.
+/// After the waits for git and for an approval, and before the client's timeout of 10 s.
 const SECONDS: u32 = 8;
 /// So much computing is the input's doing, where waiting is a stalled disk's.
-const BUSY_SECONDS: libc::time_t = 2;
-const MAX_HEAP_BYTES: isize = 224 << 20;
+const BUSY: Duration = Duration::from_secs(2);
 
 const UNCHECKED: &str =
     "{\"systemMessage\":\"hookgate ran out of time, so this call went unchecked.\"}\n";
 const OBJECTED: &str = "hookgate blocked this: a guard objected, and time or memory ran out \
-    before it could say more.\n";
+    before it could say more.";
 const TOO_COSTLY: &str = "hookgate blocked this (limit): following the call takes too much time \
-    or memory, so it cannot be checked.\nInstead: split it into smaller calls.\n";
+    or memory, so it cannot be checked.\nInstead: split it into smaller calls.";
 
-static IS_ARMED: AtomicBool = AtomicBool::new(false);
+/// Worded in advance, because nothing may be allocated when they are needed.
+struct Refusals {
+    objected: Worded,
+    too_costly: Worded,
+}
+
+static REFUSALS: OnceLock<Refusals> = OnceLock::new();
 static HAS_BLOCK: AtomicBool = AtomicBool::new(false);
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
 
-pub fn start() {
-    IS_ARMED.store(true, Relaxed);
-    // SAFETY: the handler touches only atomics and async-signal-safe calls.
-    unsafe {
-        libc::signal(libc::SIGALRM, expire as *const () as libc::sighandler_t);
-        // A file size limit must fail the log's write, not kill the hook.
-        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        libc::alarm(SECONDS);
-    }
+pub fn start(agent: Agent) {
+    let refusal = |reason: &str| agent.word(&Answer::from(Decision::Block(reason.to_owned())));
+    REFUSALS.get_or_init(|| Refusals {
+        objected: refusal(OBJECTED),
+        too_costly: refusal(TOO_COSTLY),
+    });
+    platform::outlive_file_size_limit();
+    platform::set_alarm(SECONDS, || give_up(platform::computing_time() >= BUSY));
 }
 
 /// No call waits on this hook, and a refusal would throw the person's message away.
@@ -44,28 +53,18 @@ pub fn note(level: Level) {
     HAS_BLOCK.fetch_or(level == Level::Block, Relaxed);
 }
 
-extern "C" fn expire(_signal: libc::c_int) {
-    let mut busy = libc::timespec {
-        tv_sec: 0,
-        tv_nsec: 0,
-    };
-    // SAFETY: `clock_gettime` is async-signal-safe, and `busy` outlives the call.
-    unsafe { libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut busy) };
-    give_up(busy.tv_sec >= BUSY_SECONDS)
-}
-
 fn give_up(is_inputs_fault: bool) -> ! {
-    let (output, message, code) = match (HAS_BLOCK.load(Relaxed), is_inputs_fault) {
-        _ if IS_QUIET.load(Relaxed) => (libc::STDOUT_FILENO, "", 0),
-        (true, _) => (libc::STDERR_FILENO, OBJECTED, 2),
-        (false, true) => (libc::STDERR_FILENO, TOO_COSTLY, 2),
-        (false, false) => (libc::STDOUT_FILENO, UNCHECKED, 0),
+    let Some(refusals) = REFUSALS.get().filter(|_| !IS_QUIET.load(Relaxed)) else {
+        platform::exit_saying(Output::Standard, "", 0);
     };
-    // SAFETY: `write` and `_exit` are async-signal-safe and allocate nothing, and the message is static.
-    unsafe {
-        libc::write(output, message.as_ptr().cast(), message.len());
-        libc::_exit(code);
-    }
+    let refusal = if HAS_BLOCK.load(Relaxed) {
+        &refusals.objected
+    } else if is_inputs_fault {
+        &refusals.too_costly
+    } else {
+        platform::exit_saying(Output::Standard, UNCHECKED, 0);
+    };
+    platform::exit_saying(refusal.output, &refusal.text, refusal.code)
 }
 
 /// The system's allocator, except that a hook which outgrows its heap refuses the call instead of aborting.
@@ -73,7 +72,7 @@ pub struct BoundedHeap;
 
 fn grown(bytes: isize, block: *mut u8) -> *mut u8 {
     let total = HEAP_BYTES.fetch_add(bytes, Relaxed) + bytes;
-    if (block.is_null() || total > MAX_HEAP_BYTES) && IS_ARMED.load(Relaxed) {
+    if (block.is_null() || total > MAX_HEAP_BYTES) && REFUSALS.get().is_some() {
         give_up(true);
     }
     block

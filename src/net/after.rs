@@ -12,10 +12,10 @@ use super::foresight::{self, Extent};
 use super::look::{self, Look, TICK};
 use super::snapshots::{Left, Saved, Snapshot, Weight};
 use super::survey::{self, Tracking};
-use super::{Net, prune, store};
+use super::{Net, prune, store, unfinished};
 use crate::action::ToolCall;
 use crate::world::journal::{self, Claim, Copied, Fact, Seen};
-use crate::world::stamp::{FileTime, Stamp, file_time};
+use crate::world::stamp::{FileTime, Stamp, file_time, last_change};
 use crate::world::{World, text};
 
 /// A shorter file of the agent's own is a probe or a note to itself, and its loss not worth a word.
@@ -36,14 +36,19 @@ struct Reckoning<'a> {
     start: FileTime,
 }
 
-/// Whatever has changed since the last look is the person's doing.
+/// Whatever has changed since the last look is the person's doing, unless a call that never ended lost it.
 pub fn at_prompt(net: Net) -> Result<()> {
+    if let Some(loss) = unfinished::loss(net.world) {
+        let _ = loss.save();
+    }
+    let mut look = Look::open(net)?;
+    look.note_prompt()?;
     let pending = Pending {
         extent: Extent::Tree,
         ..Pending::default()
     };
     Reckoning {
-        look: Look::open(net)?,
+        look,
         net,
         pending,
         start: FileTime::MAX,
@@ -165,14 +170,10 @@ impl Reckoning<'_> {
                 self.look.note(Fact::Gone(text::from_os(&file)));
             }
             if !is_same {
-                // Deleting a file changes the time of the nearest folder that is left.
-                let changed = stamp
-                    .or_else(|| file.ancestors().find_map(Stamp::at))
-                    .map_or(0, |stamp| stamp.changed);
                 departures.push(Departure {
+                    is_by_call: last_change(&file) >= self.start,
                     file,
                     before,
-                    is_by_call: changed >= self.start,
                 });
             }
         }

@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::fit::Fit;
 use super::foresight::{Extent, Foresight};
 use super::look::{self, Look};
 use super::snapshots::{Saved, Snapshot, Weight};
 use super::{Net, prune};
 use crate::action::{Action, ToolCall};
 use crate::state::reported;
-use crate::world::journal::{self, Copied, Copy, Seen};
+use crate::world::journal::{self, Copied, Seen};
 use crate::world::loss::{Lost, Worth};
 use crate::world::stamp::Stamp;
 use crate::world::text;
@@ -175,16 +176,15 @@ fn snapshot_now(
     at_risk: &[Lost],
     command: String,
 ) -> anyhow::Result<Vec<PathBuf>> {
-    let kept = at_risk
+    let files = at_risk.iter().map(|lost| lost.path.clone());
+    let fit = Fit::of(
+        files.filter(|file| !super::store::is_side_file(file)),
+        net.limits,
+    );
+    let is_churn = fit
+        .within
         .iter()
-        .filter(|lost| !super::store::is_side_file(&lost.path));
-    let mut sized: Vec<_> = kept
-        .filter_map(|lost| Some((Stamp::at(&lost.path)?.size, lost)))
-        .collect();
-    sized.sort_by_key(|(size, _)| *size);
-    let is_churn = sized
-        .iter()
-        .all(|(_, lost)| net.world.is_made_by_session(&lost.path));
+        .all(|file| net.world.is_made_by_session(file));
     let mut snapshot = Snapshot::new(
         net.world,
         command,
@@ -194,16 +194,12 @@ fn snapshot_now(
             Weight::Loss
         },
     );
-    for (size, lost) in sized.into_iter().take(net.limits.max_files()) {
-        let copy = if snapshot.bytes + size <= net.limits.max_bytes() {
-            look::keep(net, &lost.path)
-        } else {
-            Copy::default()
-        };
+    for file in fit.within {
+        let copy = look::keep(net, &file);
         if copy.is_held() {
-            snapshot.bytes += size;
+            snapshot.bytes += Stamp::at(&file).map_or(0, |stamp| stamp.size);
             snapshot.files.push(Saved {
-                path: text::from_os(&lost.path),
+                path: text::from_os(&file),
                 copy,
                 left: None,
             });

@@ -1,6 +1,6 @@
 //! What a call is seen to change, noted as it is judged.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::survey::is_worth_keeping;
@@ -8,7 +8,7 @@ use crate::effects::{Effect, GitEffect, How, Impact, Location};
 use crate::world::git::Change;
 use crate::world::loss::{Lost, Worth};
 use crate::world::text::SECRET;
-use crate::world::{Place, Source, World, kinds};
+use crate::world::{Kind, Place, Source, World, kinds};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
@@ -50,6 +50,13 @@ impl Foresight {
     /// Only takes note, since a call that ends up refused needs no copies.
     pub fn note(&mut self, effect: &Effect, world: &World) {
         if !effect.changes_something() {
+            return;
+        }
+        if self.destroyed.len() > FEW
+            && let Effect::Delete { path, .. } = effect
+            && is_swept_litter(world, path)
+        {
+            self.extent = Extent::Tree;
             return;
         }
         let paths = effect.changed_paths();
@@ -132,15 +139,21 @@ impl Foresight {
 
     /// The unsaved files that it changes in part.
     pub fn edited(&self, world: &World) -> Vec<PathBuf> {
+        let destroyed: HashSet<_> = self.destroyed.iter().collect();
         let files = self
             .changed
             .iter()
-            .filter(|path| !self.destroyed.contains(path) && path.is_file());
+            .filter(|path| !destroyed.contains(path) && path.is_file());
         files
             .flat_map(|file| unsaved(world, file, self.changed.len()))
             .map(|lost| lost.path)
             .collect()
     }
+}
+
+/// A sweep that took a tracked edit would have been refused, so its litter needs no copy.
+fn is_swept_litter(world: &World, path: &Path) -> bool {
+    world.kind(path) == Some(Kind::File) && !is_worth_keeping(world, path)
 }
 
 /// What git could not give back at `path`, which is one of `count` that are asked about.
@@ -162,8 +175,7 @@ pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
         }
         Place::Elsewhere => vec![slight(path.to_owned())],
         Place::Project if count <= FEW => world.likely_loss(path),
-        // A sweep that took a tracked edit would have been refused.
-        Place::Project if !is_worth_keeping(world, path) && path.is_file() => Vec::new(),
+        Place::Project if is_swept_litter(world, path) => Vec::new(),
         Place::Project => world.loss(path, path),
     }
 }

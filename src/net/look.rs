@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use serde::Serialize;
 
 use super::{Net, store};
+use crate::platform::Opening;
 use crate::state::{private_dir, write_atomically};
 use crate::world::journal::{self, Copy, FORMAT_VERSION, Fact, Journal, Seen};
 use crate::world::stamp::{FileTime, Stamp, file_time};
@@ -42,25 +42,32 @@ pub fn append(file: &Path, lines: &[u8]) -> io::Result<()> {
     File::options()
         .append(true)
         .create(true)
-        .mode(0o600)
+        .private()
         .open(file)?
         .write_all(lines)
 }
 
 /// Names the journal of the project's latest session.
-pub fn latest_pointer(root: &Path) -> PathBuf {
+fn latest_pointer(root: &Path) -> PathBuf {
     dirs::state()
         .join(SESSIONS)
         .join(format!("{:.24}.latest", text::sha256(text::from_os(root))))
 }
 
+pub fn latest_journal(root: &Path) -> Option<PathBuf> {
+    let spelled = std::fs::read_to_string(latest_pointer(root)).ok()?;
+    Some(text::to_path(&spelled))
+}
+
 impl<'a> Look<'a> {
     pub fn open(net: Net<'a>) -> io::Result<Self> {
         private_dir(SESSIONS)?;
+        // Windows locks no file that is open only for appending.
         let lock = File::options()
+            .read(true)
             .append(true)
             .create(true)
-            .mode(0o600)
+            .private()
             .open(journal::path(net.session, "lock"))?;
         lock.lock()?;
         let loaded = Journal::load(&journal::path(net.session, "journal"));
@@ -75,20 +82,17 @@ impl<'a> Look<'a> {
         };
         if is_new {
             look.note(Fact::Version(FORMAT_VERSION));
-            look.inherit()?;
+            look.inherit();
         }
         Ok(look)
     }
 
     /// What the project's last session copied need not be read again. None of it is this session's work.
-    fn inherit(&mut self) -> io::Result<()> {
+    fn inherit(&mut self) {
         let Some(root) = self.net.world.project_roots().first() else {
-            return Ok(());
+            return;
         };
-        let pointer = latest_pointer(root);
-        let earlier = std::fs::read_to_string(&pointer)
-            .ok()
-            .and_then(|file| Journal::load(&text::to_path(&file)));
+        let earlier = latest_journal(root).and_then(|file| Journal::load(&file));
         for (path, seen) in earlier.unwrap_or_default().files {
             if path.starts_with(root) && Stamp::at(&path) == Some(seen.stamp) {
                 self.note(Fact::File(
@@ -100,8 +104,16 @@ impl<'a> Look<'a> {
                 ));
             }
         }
+    }
+
+    /// The session becomes the project's latest, and the calls that it has left open are over.
+    pub fn note_prompt(&mut self) -> io::Result<()> {
+        self.note(Fact::Prompt(file_time(SystemTime::now()) - TICK));
+        let Some(root) = self.net.world.project_roots().first() else {
+            return Ok(());
+        };
         write_atomically(
-            &pointer,
+            &latest_pointer(root),
             text::from_os(journal::path(self.net.session, "journal")).as_bytes(),
             0o600,
         )
@@ -169,6 +181,7 @@ impl<'a> Look<'a> {
             calls,
             theirs,
             made_folders,
+            last_prompt,
             length,
         } = self.journal;
         let file = journal::path(self.net.session, "journal");
@@ -177,7 +190,7 @@ impl<'a> Look<'a> {
         {
             return append(&file, &self.new_facts);
         }
-        let mut facts = vec![Fact::Version(FORMAT_VERSION)];
+        let mut facts = vec![Fact::Version(FORMAT_VERSION), Fact::Prompt(last_prompt)];
         facts.extend(
             files
                 .into_iter()

@@ -3,6 +3,7 @@
 mod after;
 mod before;
 mod compare;
+pub mod fit;
 pub mod foresight;
 mod look;
 mod prune;
@@ -10,6 +11,7 @@ pub mod restore;
 pub mod snapshots;
 pub mod store;
 pub mod survey;
+pub mod unfinished;
 
 pub use after::{after_call, at_prompt};
 pub use before::{Unheld, before_call};

@@ -2,13 +2,13 @@
 //! cannot be restored stops no other.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::snapshots::{Saved, Snapshot, Weight};
 use super::store;
+use crate::platform;
 use crate::world::journal::Copy;
 use crate::world::stamp::{Stamp, beside};
 use crate::world::{World, kinds, text};
@@ -189,7 +189,7 @@ impl Item<'_> {
                 .get(height)
                 .copied()
                 .unwrap_or(0o700);
-            fs::set_permissions(dir, PermissionsExt::from_mode(mode | 0o700))?;
+            platform::set_mode(dir, mode | 0o700)?;
         }
         Ok(())
     }
@@ -199,9 +199,8 @@ fn draft(path: &Path, content: &Path, copy: &Copy) -> Result<tempfile::TempPath>
     let made =
         tempfile::Builder::new().make_in(path.parent().context("no folder holds it")?, |draft| {
             match &copy.link {
-                Some(target) => symlink(text::to_path(target), draft),
-                None => fs::copy(content, draft)
-                    .and_then(|_| fs::set_permissions(draft, PermissionsExt::from_mode(copy.mode))),
+                Some(target) => platform::symlink(text::to_path(target), draft),
+                None => fs::copy(content, draft).and_then(|_| platform::set_mode(draft, copy.mode)),
             }
         });
     Ok(made?.into_temp_path())
@@ -217,15 +216,7 @@ fn is_committed(world: &World, path: &Path) -> bool {
 
 /// SQLite keeps a lock on the `-shm` file for as long as it has a database in WAL mode open.
 fn is_open_database(path: &Path) -> bool {
-    use std::os::fd::AsRawFd;
-    let Ok(index) = fs::File::open(beside(path, "-shm")) else {
-        return false;
-    };
-    // SAFETY: `flock` is plain data, for which zeroes ask about the whole file, and it outlives the call.
-    let mut lock: libc::flock = unsafe { std::mem::zeroed() };
-    lock.l_type = libc::F_WRLCK as _;
-    let has_answer = unsafe { libc::fcntl(index.as_raw_fd(), libc::F_GETLK, &mut lock) } == 0;
-    has_answer && lock.l_type != libc::F_UNLCK as libc::c_short
+    platform::is_held(&beside(path, "-shm"))
 }
 
 pub fn record_of_undo(world: &World) -> Snapshot {

@@ -1,7 +1,6 @@
 //! What one call took, as a manifest under `snapshots/`. It appears by one rename, whole or not at all.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -86,10 +85,8 @@ impl Snapshot {
             return Ok(());
         }
         let dir = private_dir(SNAPSHOTS)?;
-        let draft = tempfile::Builder::new()
-            .prefix(".draft")
-            .permissions(PermissionsExt::from_mode(0o700))
-            .tempdir_in(dir)?;
+        let draft = tempfile::Builder::new().prefix(".draft").tempdir_in(dir)?;
+        crate::platform::set_mode(draft.path(), 0o700)?;
         super::look::append(&draft.path().join(MANIFEST), &serde_json::to_vec(self)?)?;
         Ok(fs::rename(draft.path(), self.dir())?)
     }
@@ -101,6 +98,10 @@ impl Snapshot {
             .object
             .as_deref()
             .map_or_else(|| self.dir().join(position.to_string()), store::path_of)
+    }
+
+    pub fn is_stored(&self) -> bool {
+        self.dir().exists()
     }
 
     pub fn is_undone(&self) -> bool {

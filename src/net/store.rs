@@ -1,11 +1,11 @@
 //! Content, stored once under its hash. An object appears by one rename, and never shares an inode with a live file.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::platform::{self, Opening, mode_of};
 use crate::state::private_dir;
 use crate::world::journal::Copy;
 use crate::world::stamp::{Stamp, beside};
@@ -25,10 +25,7 @@ pub fn path_of(object: &str) -> PathBuf {
 }
 
 fn open(path: &Path) -> io::Result<File> {
-    let file = File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW)
-        .open(path)?;
+    let file = File::options().read(true).never_following().open(path)?;
     if file.metadata()?.is_file() {
         Ok(file)
     } else {
@@ -45,7 +42,9 @@ pub fn hash(path: &Path) -> io::Result<String> {
 
 /// A fresh time keeps an object from being pruned before anything refers to it.
 fn refresh(object: &str) -> bool {
-    File::open(path_of(object))
+    File::options()
+        .append(true)
+        .open(path_of(object))
         .and_then(|stored| stored.set_modified(SystemTime::now()))
         .is_ok()
 }
@@ -68,7 +67,7 @@ fn put(path: &Path) -> io::Result<String> {
     }
     let (dir, builder) = drafts()?;
     let draft = builder.make_in(dir, |draft| reflink_copy::reflink_or_copy(path, draft))?;
-    fs::set_permissions(draft.path(), PermissionsExt::from_mode(0o600))?;
+    platform::set_mode(draft.path(), 0o600)?;
     let object = hash(draft.path())?;
     if !refresh(&object) {
         draft
@@ -77,7 +76,7 @@ fn put(path: &Path) -> io::Result<String> {
         let mut growth = File::options()
             .append(true)
             .create(true)
-            .mode(0o600)
+            .private()
             .open(dirs::state().join(GROWTH))?;
         growth.write_all(&vec![b'.'; (size >> 20) as usize])?;
     }
@@ -133,7 +132,6 @@ fn put_database(path: &Path, copy: &mut Copy) -> io::Result<()> {
 /// Stores a file, a link or a database with its side files. `root` is where the modes of its folders stop mattering.
 pub fn keep(path: &Path, root: &Path) -> io::Result<Copy> {
     let metadata = path.symlink_metadata()?;
-    let mode_of = |metadata: &fs::Metadata| metadata.permissions().mode() & 0o7777;
     let folders = path
         .ancestors()
         .skip(1)

@@ -209,7 +209,7 @@ impl Stack {
     pub fn with_project(project: Option<Result<Layer, Problem>>) -> Self {
         let mut stack = Self::default();
         for layer in [
-            read(Path::new(dirs::SYSTEM_POLICY)),
+            read(&dirs::system_policy()),
             read(&dirs::user_policy()),
             project,
         ]

@@ -6,7 +6,8 @@ use super::value::Value;
 use crate::world::World;
 
 const COMMON_VALUES: &str = "erroraction|ea warningaction|wa informationaction|infa \
-    errorvariable|ev outvariable|ov warningvariable|wv progressaction pipelinevariable|pv";
+    errorvariable|ev outvariable|ov outbuffer|ob informationvariable|iv \
+    warningvariable|wv progressaction|proga pipelinevariable|pv";
 const COMMON_SWITCHES: &str = "whatif|wi confirm|cf verbose|vb debug|db";
 
 #[derive(Clone)]
@@ -39,20 +40,25 @@ impl Bound {
     }
 }
 
-/// The full name of the one parameter among `listed` that `given` spells or begins.
+fn parameters<'a>(listed: &[&'a str]) -> impl Iterator<Item = &'a str> {
+    listed
+        .iter()
+        .flat_map(|names| names.split_ascii_whitespace())
+}
+
+/// The full name of the parameter among `listed` that `given` spells out.
+fn spelled<'a>(given: &str, listed: &[&'a str]) -> Option<&'a str> {
+    let spellings =
+        parameters(listed).find(|spellings| spellings.split('|').any(|name| name == given))?;
+    spellings.split('|').next()
+}
+
+/// Like `spelled`, or else the only one that `given` begins.
 fn resolve<'a>(given: &str, listed: &[&'a str]) -> Option<&'a str> {
-    let all = || {
-        listed
-            .iter()
-            .flat_map(|names| names.split_ascii_whitespace())
-    };
-    let mut begun =
-        all().filter(|spellings| spellings.split('|').any(|name| name.starts_with(given)));
-    let exact = all().find(|spellings| spellings.split('|').any(|name| name == given));
-    exact
-        .or(begun.next().filter(|_| begun.next().is_none()))?
-        .split('|')
-        .next()
+    let mut begun = parameters(listed)
+        .filter(|spellings| spellings.split('|').any(|name| name.starts_with(given)));
+    let only = begun.next().filter(|_| begun.next().is_none());
+    spelled(given, listed).or_else(|| only?.split('|').next())
 }
 
 /// `positional` and `values` name the parameters that take a value; `a|b` spells one in two ways.
@@ -67,8 +73,10 @@ pub fn bind(positional: &str, values: &str, switches: &str, arguments: Vec<Argum
                 continue;
             }
         };
-        let name = resolve(&given, &[positional, values, switches])
-            .or_else(|| resolve(&given, &[COMMON_VALUES, COMMON_SWITCHES]));
+        let common = [COMMON_VALUES, COMMON_SWITCHES];
+        let name = spelled(&given, &common)
+            .or_else(|| resolve(&given, &[positional, values, switches]))
+            .or_else(|| resolve(&given, &common));
         bound.has_stray |= name.is_none();
         let name = name.unwrap_or(&given);
         let is_switch = [switches, COMMON_SWITCHES]
@@ -126,7 +134,8 @@ const fn cmdlet(
 }
 
 const PATHS: &str = "literalpath|lp|pspath filter include exclude credential";
-const WRITING: &str = "literalpath|lp|pspath encoding width inputobject variable delimiter";
+const CONTENT: &str = "literalpath|lp|pspath encoding filter include exclude credential";
+const WRITING: &str = "literalpath|lp|pspath encoding width inputobject";
 
 pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(
@@ -140,8 +149,8 @@ pub const CMDLETS: &[Cmdlet] = &[
         "get-childitem gci dir",
         "ls",
         "path filter",
-        "literalpath|lp include exclude depth attributes",
-        "recurse|s force file|af directory|ad hidden|h name followsymlink",
+        "literalpath|lp|pspath include exclude depth attributes",
+        "recurse|s|r|re force file|af directory|ad hidden|h|ah readonly|ar system|as name followsymlink",
     ),
     cmdlet(
         "get-item gi resolve-path rvpa convert-path",
@@ -154,42 +163,42 @@ pub const CMDLETS: &[Cmdlet] = &[
         "test-path",
         "",
         "path",
-        "literalpath|lp pathtype|type",
+        "literalpath|lp|pspath pathtype|type filter include exclude credential olderthan newerthan",
         "isvalid",
     ),
     cmdlet(
         "join-path",
         "",
-        "path childpath",
-        "additionalchildpath",
+        "path|pspath childpath",
+        "additionalchildpath credential",
         "resolve",
     ),
     cmdlet(
         "split-path",
         "",
         "path",
-        "literalpath|lp",
-        "parent leaf leafbase extension resolve",
+        "literalpath|lp|pspath credential",
+        "parent leaf leafbase extension resolve qualifier noqualifier isabsolute",
     ),
     cmdlet(
         "get-content gc type import-csv format-hex",
         "cat",
         "path",
-        "literalpath|lp totalcount|first|head tail|last encoding readcount delimiter",
+        "literalpath|lp|pspath totalcount|first|head tail|last encoding readcount delimiter filter include exclude credential",
         "raw force wait asbytestream",
     ),
     cmdlet(
         "set-content",
         "",
         "path value",
-        WRITING,
+        CONTENT,
         "force nonewline passthru asbytestream",
     ),
     cmdlet(
         "add-content",
         "ac",
         "path value",
-        WRITING,
+        CONTENT,
         "force nonewline passthru asbytestream",
     ),
     cmdlet("clear-content clc", "", "path", PATHS, "force"),
@@ -198,14 +207,20 @@ pub const CMDLETS: &[Cmdlet] = &[
         "",
         "path|filepath",
         WRITING,
-        "append force noclobber nonewline notypeinformation",
+        "append force noclobber|nooverwrite nonewline notypeinformation",
     ),
-    cmdlet("tee-object", "tee", "path|filepath", WRITING, "append"),
+    cmdlet(
+        "tee-object",
+        "tee",
+        "path|filepath",
+        "literalpath|lp|pspath encoding inputobject variable",
+        "append",
+    ),
     cmdlet(
         "new-item ni md",
         "",
         "path",
-        "itemtype|type name value|target",
+        "itemtype|type name value|target credential",
         "force",
     ),
     cmdlet(
@@ -226,45 +241,45 @@ pub const CMDLETS: &[Cmdlet] = &[
         "rename-item ren rni",
         "",
         "path newname",
-        "literalpath|lp",
+        "literalpath|lp|pspath credential",
         "force passthru",
     ),
     cmdlet(
         "set-location cd chdir sl",
         "",
         "path",
-        "literalpath|lp",
+        "literalpath|lp|pspath credential",
         "passthru",
     ),
     cmdlet(
         "push-location pushd",
         "",
         "path",
-        "literalpath|lp stackname",
+        "literalpath|lp|pspath stackname",
         "passthru",
     ),
     cmdlet("pop-location popd", "", "", "stackname", "passthru"),
-    cmdlet("get-location gl pwd", "", "", "", ""),
+    cmdlet("get-location gl pwd", "", "", "stackname", "stack"),
     cmdlet(
         "set-alias sal new-alias nal",
         "",
         "name value",
-        "scope option",
-        "force",
+        "scope option description",
+        "force passthru",
     ),
     cmdlet(
         "set-variable sv new-variable nv",
         "",
         "name value",
-        "scope option",
-        "force",
+        "scope option description include exclude visibility",
+        "force passthru append",
     ),
     cmdlet(
         "foreach-object foreach %",
         "",
         "process|membername|parallel",
-        "begin end throttlelimit",
-        "",
+        "begin end throttlelimit inputobject",
+        "asjob usenewrunspace",
     ),
     cmdlet("where-object where ?", "", "filterscript|property", "", ""),
     cmdlet(
@@ -272,14 +287,14 @@ pub const CMDLETS: &[Cmdlet] = &[
         "",
         "property",
         "expandproperty excludeproperty first last skip skiplast index",
-        "unique",
+        "unique caseinsensitive wait",
     ),
     cmdlet(
         "select-string sls",
         "",
         "pattern path",
-        "literalpath|lp context include exclude encoding",
-        "quiet simplematch notmatch list raw allmatches casesensitive",
+        "literalpath|lp|pspath context include exclude encoding",
+        "quiet simplematch notmatch list raw allmatches casesensitive noemphasis",
     ),
     cmdlet(
         "write-output echo",
@@ -291,7 +306,7 @@ pub const CMDLETS: &[Cmdlet] = &[
     cmdlet(
         "write-host write-warning write-error write-information",
         "",
-        "object|message",
+        "object|message|msg",
         "foregroundcolor backgroundcolor separator",
         "nonewline",
     ),
@@ -300,43 +315,54 @@ pub const CMDLETS: &[Cmdlet] = &[
         "",
         "inputobject",
         "depth",
-        "compress asarray",
+        "compress asarray enumsasstrings",
     ),
     cmdlet(
         "convertfrom-json",
         "",
         "inputobject",
         "depth",
-        "ashashtable",
+        "ashashtable noenumerate",
     ),
     cmdlet(
         "add-member",
         "",
         "name|notepropertyname value|notepropertyvalue",
-        "membertype",
+        "membertype|type inputobject",
         "force passthru",
     ),
     cmdlet("invoke-expression iex", "", "command", "", ""),
     cmdlet(
-        "invoke-command icm measure-command start-job start-threadjob",
+        "measure-command",
         "",
         "scriptblock|expression",
-        "computername|hostname argumentlist",
+        "inputobject",
         "",
+    ),
+    cmdlet(
+        "invoke-command icm start-job start-threadjob",
+        "",
+        "scriptblock|command",
+        "computername|hostname|cn argumentlist|args configurationname options",
+        "usessl asjob indisconnectedsession|disconnected hidecomputername|hcn nonewscope allowredirection \
+            enablenetworkaccess runasadministrator sshtransport remotedebug",
     ),
     cmdlet(
         "start-process saps",
         "start",
-        "filepath argumentlist|args",
-        "workingdirectory verb windowstyle",
-        "wait nonewwindow passthru",
+        "filepath|pspath|path argumentlist|args",
+        "workingdirectory verb windowstyle credential|runas",
+        "wait nonewwindow|nnw passthru loaduserprofile|lup usenewenvironment",
     ),
     cmdlet(
         "invoke-restmethod irm invoke-webrequest iwr",
         "",
         "uri",
-        "method body infile outfile headers form contenttype timeoutsec",
-        "usebasicparsing skipcertificatecheck",
+        "method body infile outfile headers form contenttype proxy timeoutsec|connectiontimeoutseconds",
+        "usebasicparsing skipcertificatecheck followrellink|fl allowunencryptedauthentication \
+            usedefaultcredentials disablekeepalive skipheadervalidation allowinsecureredirect \
+            preserveauthorizationonredirect preservehttpmethodonredirect noproxy \
+            proxyusedefaultcredentials passthru resume skiphttperrorcheck",
     ),
     cmdlet(
         "invoke-sqlcmd",
@@ -349,10 +375,16 @@ pub const CMDLETS: &[Cmdlet] = &[
         "stop-process spps",
         "kill",
         "id",
-        "name|processname",
+        "name|processname inputobject",
         "force passthru",
     ),
-    cmdlet("get-process gps", "", "name|processname", "id", ""),
+    cmdlet(
+        "get-process gps",
+        "",
+        "name|processname",
+        "id|pid inputobject",
+        "includeusername module fileversioninfo|fv|fvi",
+    ),
 ];
 
 pub fn find(name: &str) -> Option<&'static Cmdlet> {
@@ -361,4 +393,80 @@ pub fn find(name: &str) -> Option<&'static Cmdlet> {
             .iter()
             .any(|names| crate::world::text::among(name, names))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For each cmdlet in the variable, prints every spelling that pwsh accepts for a parameter. It runs none of them.
+    const SPELLINGS: &str = r#"foreach ($name in $env:CMDLETS.Split(' ')) {
+        $cmdlet = Get-Command $name -ErrorAction Ignore
+        foreach ($parameter in $cmdlet.Parameters.Values) {
+            $prefixes = 1..$parameter.Name.Length | % { $parameter.Name.Substring(0, $_) }
+            foreach ($given in @($prefixes) + $parameter.Aliases) {
+                $resolved = try { $cmdlet.ResolveParameter($given).Name } catch {}
+                if ($resolved -eq $parameter.Name) { "$name $given $resolved $($parameter.SwitchParameter)".ToLower() }
+            }
+        }
+    }"#;
+
+    #[test]
+    #[ignore = "needs pwsh"]
+    fn parameters_bind_as_in_pwsh() {
+        let home = tempfile::tempdir().unwrap();
+        let names: Vec<_> = CMDLETS
+            .iter()
+            .filter_map(|cmdlet| cmdlet.names.split(' ').next())
+            .collect();
+        let listing = std::process::Command::new("pwsh")
+            .args(["-NoProfile", "-NonInteractive", "-Command", SPELLINGS])
+            .env("HOME", home.path())
+            .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
+            .env("CMDLETS", names.join(" "))
+            .output()
+            .unwrap();
+        let listing = String::from_utf8(listing.stdout).unwrap();
+        assert!(listing.lines().count() > 1000);
+        let mut wrong = Vec::new();
+        for line in listing.lines() {
+            let [name, given, parameter, is_switch] = line.split(' ').collect::<Vec<_>>()[..]
+            else {
+                panic!("{line}");
+            };
+            // Its operators are switches, but are bound here to the value that follows them.
+            if name == "where-object" {
+                continue;
+            }
+            let cmdlet = find(name).unwrap();
+            let arguments = vec![
+                Argument::Named(given.into(), None),
+                Argument::Plain(Value::Null),
+            ];
+            let bound = bind(
+                "",
+                &format!("{} {}", cmdlet.positional, cmdlet.values),
+                cmdlet.switches,
+                arguments,
+            );
+            let lists = [
+                cmdlet.positional,
+                cmdlet.values,
+                cmdlet.switches,
+                COMMON_VALUES,
+                COMMON_SWITCHES,
+            ];
+            let mut listed = lists.iter().flat_map(|list| list.split_ascii_whitespace());
+            let ours =
+                listed.find(|spellings| spellings.split('|').any(|spelling| spelling == parameter));
+            let is_named_rightly = match ours.and_then(|spellings| spellings.split('|').next()) {
+                Some(ours) => bound.named.contains_key(ours),
+                None => bound.has_stray,
+            };
+            if !is_named_rightly || bound.rest.is_empty() == (is_switch == "true") {
+                wrong.push(line);
+            }
+        }
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    }
 }

@@ -1,7 +1,7 @@
 //! cmd's command lines. There, a backslash escapes nothing.
 
 use super::binding::Argument;
-use super::session::Session;
+use super::session::{Edition, Session};
 use super::value::Value;
 use crate::effects::{Coverage, Gap, How};
 use crate::process::{Arg, Follow, Process};
@@ -29,7 +29,7 @@ pub fn split(line: &str) -> Vec<String> {
 /// Follows what comes after `cmd /c`.
 pub fn run(process: &mut Process, line: &str) {
     process.isolated(|process| {
-        Session::new(process).deeper(|session| {
+        Session::new(process, Edition::Core).deeper(|session| {
             for command in cut(line, |letter| "&|\n".contains(letter)) {
                 let words = split(&expand(
                     session.process,
@@ -50,7 +50,9 @@ fn expand(process: &Process, command: &str) -> String {
         .enumerate()
         .map(|(position, piece)| match position % 2 {
             0 => piece.to_owned(),
-            _ => process.env(piece).unwrap_or_else(|| format!("%{piece}%")),
+            _ => process
+                .env(&super::session::variable_name(piece))
+                .unwrap_or_else(|| format!("%{piece}%")),
         });
     pieces.collect()
 }

@@ -6,7 +6,7 @@ use super::value::Value;
 use super::words::{self, Token};
 use crate::effects::{Coverage, Effect, Gap, How};
 use crate::process::{Arg, Follow};
-use crate::world::{pattern, text};
+use crate::world::{pattern, style, text};
 
 struct Redirection {
     operator: String,
@@ -225,8 +225,18 @@ impl Session<'_, '_> {
         vec![Value::Lines(output)]
     }
 
-    /// A program gets `~` and globs expanded.
+    /// A program gets `~` and globs expanded, except on Windows.
     fn native_words(&mut self, word: Arg, keeps_backslashes: bool) -> Vec<Arg> {
+        if style::is_windows() {
+            let is_full_path =
+                style::split_drive(&word).is_some_and(|(_, rest)| rest.starts_with('\\'));
+            let is_path = is_full_path || word.starts_with(".\\") || word.starts_with("..\\");
+            return vec![if is_path && !keeps_backslashes {
+                self.native_path(word)
+            } else {
+                word
+            }];
+        }
         let is_path = !keeps_backslashes
             && (word.starts_with('~')
                 || word.starts_with(".\\")

@@ -6,7 +6,7 @@ use super::operators;
 use super::session::Session;
 use super::value::Value;
 use super::words::{Piece, Word};
-use crate::process::budget::MAX_COMMAND_BYTES;
+use crate::bounds::MAX_COMMAND_BYTES;
 use crate::process::{Arg, Limit};
 
 /// A script block without its braces.

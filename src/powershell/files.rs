@@ -2,14 +2,12 @@
 
 use super::binding::Bound;
 use super::operators::is_like;
-use super::session::{Leaving, Session};
+use super::session::{Edition, Leaving, Session};
 use super::value::Value;
+use crate::bounds::MAX_LISTED;
 use crate::effects::{Coverage, Effect, Gap, How, Recursion};
 use crate::process::Arg;
-use crate::world::{Hidden, Kind, Stream, text};
-
-/// Unless the call may delete, a listing that has seen so many entries ends with one that cannot be known.
-const MAX_LISTED: usize = 20_000;
+use crate::world::{Hidden, Kind, Stream, style, text};
 
 pub fn leaf(path: &str) -> &str {
     path.trim_end_matches('/')
@@ -25,6 +23,37 @@ pub fn parent(path: &str) -> &str {
             "",
             |(parent, _)| if parent.is_empty() { "/" } else { parent },
         )
+}
+
+/// On Windows a leading dot hides nothing, but git marks its own folder as hidden.
+fn is_hidden(name: &str) -> bool {
+    if style::is_windows() {
+        name == ".git"
+    } else {
+        name.starts_with('.')
+    }
+}
+
+/// A shell pattern that matches as `glob` does on Windows. There `*.*` is every name.
+fn in_any_case(glob: &str) -> String {
+    let names = glob.split('/').map(|name| {
+        if name == "*.*" {
+            return "*".to_owned();
+        }
+        if !name.contains(['*', '?']) || name.contains('[') {
+            return name.to_owned();
+        }
+        let either_case = |letter: char| match letter {
+            'a'..='z' | 'A'..='Z' => format!(
+                "[{}{}]",
+                letter.to_ascii_lowercase(),
+                letter.to_ascii_uppercase()
+            ),
+            _ => letter.to_string(),
+        };
+        name.chars().map(either_case).collect()
+    });
+    names.collect::<Vec<_>>().join("/")
 }
 
 fn is_environment(path: &str) -> bool {
@@ -186,19 +215,26 @@ impl Session<'_, '_> {
                 && bound.get("literalpath").is_none()
                 && matches!(item, Value::Text(_));
             if is_glob && path.blind.is_none() && path.is_known() && self.process.is_local() {
-                paths.extend(self.process.glob_with(
-                    &path,
-                    if bound.is_on("force") {
-                        Hidden::Matched
-                    } else {
-                        Hidden::Skipped
-                    },
-                ));
+                paths.extend(self.wildcard_matches(&path, bound.is_on("force")));
             } else if !path.is_empty() && !is_environment(&path) {
                 paths.push(path);
             }
         }
         paths
+    }
+
+    fn wildcard_matches(&mut self, glob: &str, takes_hidden: bool) -> Vec<Arg> {
+        if !style::is_windows() {
+            let hidden = if takes_hidden {
+                Hidden::Matched
+            } else {
+                Hidden::Skipped
+            };
+            return self.process.glob_with(glob, hidden);
+        }
+        let mut matches = self.process.glob_with(&in_any_case(glob), Hidden::Matched);
+        matches.retain(|path| takes_hidden || !is_hidden(leaf(path)));
+        matches
     }
 
     /// Everything below `dir` that passes the filters, as far down as `depth`.
@@ -216,7 +252,7 @@ impl Session<'_, '_> {
                 .world
                 .children(&dir)
                 .into_iter()
-                .filter(|(name, _)| !name.starts_with('.') || bound.is_on("force"))
+                .filter(|(name, _)| !is_hidden(name) || bound.is_on("force"))
             {
                 seen += 1;
                 let path = dir.join(text::to_path(&name));
@@ -230,15 +266,8 @@ impl Session<'_, '_> {
                 }
                 waiting.extend((kind == Kind::Dir && level < depth).then_some((path, level + 1)));
             }
-            let may_delete = self.world.may_delete.get();
-            if seen
-                > if may_delete {
-                    crate::world::MAX_SEARCHED
-                } else {
-                    MAX_LISTED
-                }
-            {
-                self.world.is_search_cut.set(may_delete);
+            if seen > self.world.listings.budget(MAX_LISTED) && !waiting.is_empty() {
+                self.world.listings.note_cut();
                 found.push(Arg::unknown());
                 break;
             }
@@ -419,6 +448,12 @@ impl Session<'_, '_> {
             } else if !path.is_known() && path.swept {
                 self.process.report(Coverage::Partial(Gap::Budget));
             } else if self.is_wanted(bound, &path) {
+                if self.edition == Edition::Desktop
+                    && recursion == Recursion::Yes
+                    && let Some(dir) = self.process.link_path(&path)
+                {
+                    self.process.delete_through_junctions(&dir);
+                }
                 self.process.delete(&path, recursion);
             }
         }

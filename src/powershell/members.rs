@@ -2,7 +2,7 @@
 
 use super::files::{leaf, parent};
 use super::session::Session;
-use super::value::Value;
+use super::value::{Value, as_shown};
 use crate::effects::{Coverage, Gap, How, Recursion};
 use crate::process::{Arg, Follow};
 use crate::world::text::among;
@@ -43,11 +43,11 @@ impl Session<'_, '_> {
         let (stem, extension) =
             leaf(&path).split_at(leaf(&path).rfind('.').unwrap_or(leaf(&path).len()));
         match name {
-            "fullname" | "path" | "pspath" | "providerpath" => Value::Text(path),
+            "fullname" | "path" | "pspath" | "providerpath" => Value::Text(as_shown(path)),
             "name" => part(leaf(&path)),
             "basename" => part(stem),
             "extension" => part(extension),
-            "directoryname" => part(parent(&path)),
+            "directoryname" => part(&as_shown(parent(&path).into())),
             "directory" | "parent" => Value::Item(parent(&path).into()),
             "psiscontainer" => {
                 Value::decided(self.process.kind(&path).map(|kind| kind == Kind::Dir))

@@ -15,14 +15,15 @@ mod value;
 mod words;
 
 use crate::process::{Arg, Follow, Process};
+pub use session::Edition;
 use session::Session;
 use value::Value;
 
 /// Follows `source` in a new PowerShell, and prints its output.
-pub fn run(process: &mut Process, source: &str) {
+pub fn run(process: &mut Process, edition: Edition, source: &str) {
     process.isolated(|process| {
         process.context.drop_unexported();
-        Session::new(process).deeper(|session| {
+        Session::new(process, edition).deeper(|session| {
             let output = Value::List(session.run(source));
             session.process.print(output.stream(session.world));
         });
@@ -30,7 +31,7 @@ pub fn run(process: &mut Process, source: &str) {
 }
 
 /// Follows `pwsh -File FILE ARGUMENTS`.
-pub fn run_file(process: &mut Process, words: &[Arg]) {
+pub fn run_file(process: &mut Process, edition: Edition, words: &[Arg]) {
     let is_parameter = |word: &Arg| {
         word.strip_prefix('-')
             .is_some_and(|name| name.chars().all(char::is_alphanumeric))
@@ -44,6 +45,7 @@ pub fn run_file(process: &mut Process, words: &[Arg]) {
     };
     run(
         process,
+        edition,
         &format!(
             "& {}",
             words.iter().map(spelled).collect::<Vec<_>>().join(" ")

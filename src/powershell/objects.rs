@@ -68,7 +68,7 @@ impl Session<'_, '_> {
                 self.set_variable(&given("name").text(world), given("value"));
                 Vec::new()
             }
-            "invoke-command" => self.run_block(bound),
+            "invoke-command" | "measure-command" => self.run_block(bound),
             "start-process" => {
                 let line = bound.text("argumentlist", world).unwrap_or_default();
                 let arguments = super::cmd::split(&line)
@@ -94,12 +94,14 @@ impl Session<'_, '_> {
                 .unwrap_or_default();
             return self.call(&code, arguments.into_iter().map(Argument::Plain).collect());
         };
+        let edition = self.edition;
         let site = Site::Remote {
             targets: vec![Target::named(TargetKind::Host, &host)],
             host,
         };
-        self.process
-            .elsewhere(site, |process| drop(Session::new(process).run(&code)));
+        self.process.elsewhere(site, |process| {
+            drop(Session::new(process, edition).run(&code))
+        });
         vec![Value::unknown()]
     }
 

@@ -7,8 +7,8 @@ use poshtree::v2::Node;
 
 use super::value::Value;
 use crate::process::{Arg, Follow, Process};
-use crate::world::World;
 use crate::world::text::{self, among};
+use crate::world::{World, style};
 
 /// Assigning to one of these fails, and the script goes on.
 const READ_ONLY: &str = "home true false null pid host pshome error";
@@ -24,7 +24,32 @@ pub enum Leaving {
     Script,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edition {
+    /// `pwsh`, version 6 and later.
+    Core,
+    /// Windows PowerShell 5.1, whose `Remove-Item -Recurse` goes through junctions.
+    Desktop,
+}
+
+impl Edition {
+    /// Agents take `pwsh` where they find it.
+    pub fn installed(process: &Process) -> Self {
+        let has_core = || {
+            let path = process.env("PATH").unwrap_or_default();
+            path.split(':')
+                .any(|dir| text::to_path(dir).join("pwsh.exe").exists())
+        };
+        if !style::is_windows() || has_core() {
+            Edition::Core
+        } else {
+            Edition::Desktop
+        }
+    }
+}
+
 pub struct Session<'p, 'w> {
+    pub edition: Edition,
     pub process: &'p mut Process<'w>,
     pub world: &'w World,
     pub variables: HashMap<String, Value>,
@@ -56,18 +81,29 @@ fn key_of(spelled: &str) -> &str {
     }
 }
 
-fn environment_name(key: &str) -> Option<&str> {
-    key.split_once(':')
-        .filter(|(drive, _)| drive.eq_ignore_ascii_case("env"))
-        .map(|(_, name)| name)
+fn environment_name(key: &str) -> Option<String> {
+    let (drive, name) = key.split_once(':')?;
+    drive
+        .eq_ignore_ascii_case("env")
+        .then(|| variable_name(name))
+}
+
+/// Windows takes an environment variable's name in any letter case.
+pub fn variable_name(spelled: &str) -> String {
+    if style::is_windows() {
+        spelled.to_uppercase()
+    } else {
+        spelled.to_owned()
+    }
 }
 
 impl<'p, 'w> Session<'p, 'w> {
-    pub fn new(process: &'p mut Process<'w>) -> Self {
+    pub fn new(process: &'p mut Process<'w>, edition: Edition) -> Self {
         let (world, first_directory) = (process.world, process.spelled_directory().to_owned());
         let (variables, functions, aliases, trees) = Default::default();
         Self {
             process,
+            edition,
             world,
             variables,
             functions,
@@ -99,17 +135,19 @@ impl<'p, 'w> Session<'p, 'w> {
     pub fn variable(&self, spelled: &str) -> Value {
         let key = key_of(spelled);
         if let Some(name) = environment_name(key) {
-            let stand_in = || self.world.use_variable(name, None);
+            let stand_in = || self.world.use_variable(&name, None);
             return self
                 .process
-                .env(name)
+                .env(&name)
                 .or_else(stand_in)
                 .map_or(Value::Null, Value::of);
         }
         match key.to_lowercase().as_str() {
-            "true" | "islinux" => Value::Bool(true),
-            "false" | "iswindows" => Value::Bool(false),
-            "home" => Value::of(self.home()),
+            "true" => Value::Bool(true),
+            "false" => Value::Bool(false),
+            "islinux" => Value::Bool(!style::is_windows()),
+            "iswindows" => Value::Bool(style::is_windows()),
+            "home" => Value::Text(super::value::as_shown(self.home().into())),
             "pwd" => Value::Item(self.process.spelled_directory().into()),
             "psitem" => self.variable("_"),
             name if among(name, AUTOMATIC) => Value::unknown(),
@@ -121,7 +159,7 @@ impl<'p, 'w> Session<'p, 'w> {
         let key = key_of(spelled);
         if let Some(name) = environment_name(key) {
             let value = value.arg(self.world);
-            self.process.set_env(name, Some(value));
+            self.process.set_env(&name, Some(value));
         } else if !among(&key.to_lowercase(), READ_ONLY) {
             self.variables.insert(key.to_lowercase(), value);
         }
@@ -150,21 +188,40 @@ impl<'p, 'w> Session<'p, 'w> {
         output
     }
 
-    /// A path as this machine spells it. Windows' drives are where WSL mounts them.
+    /// A path as models see it. On Linux, Windows' drives are where WSL mounts them.
     pub fn native_path(&self, mut path: Arg) -> Arg {
-        path.text = path.text.replace('\\', "/");
+        if style::is_windows() {
+            path.text = style::in_git_bash(&self.on_current_drive(&path));
+        } else {
+            path.text = path.text.replace('\\', "/");
+        }
         if path.text == "~" || path.starts_with("~/") {
             path.text = self.home() + &path[1..];
-        } else if let [drive, b':', rest @ ..] = path.as_bytes()
-            && drive.is_ascii_alphabetic()
-        {
-            let is_root = matches!(rest, b"" | b"/" | b"/*");
+        } else if let Some((drive, rest)) = style::split_drive(&path) {
+            let is_root = matches!(rest, "" | "/" | "/*");
             path.text = if is_root {
                 "/".into()
             } else {
-                format!("/mnt/{}{}", drive.to_ascii_lowercase() as char, &path[2..])
+                format!("/mnt/{drive}{rest}")
             };
         }
         path
+    }
+
+    /// `\x` starts at the root of the current drive, and `C:x` in its current folder.
+    fn on_current_drive(&self, spelled: &str) -> String {
+        let Some((current, _)) = style::split_mounted_drive(self.process.spelled_directory())
+        else {
+            return spelled.to_owned();
+        };
+        match style::split_drive(spelled) {
+            Some((drive, rest)) if drive == current && !rest.starts_with(['/', '\\']) => {
+                format!("./{rest}")
+            }
+            None if spelled.starts_with('\\') && !spelled.starts_with(r"\\") => {
+                format!("{current}:{spelled}")
+            }
+            _ => spelled.to_owned(),
+        }
     }
 }

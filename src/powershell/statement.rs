@@ -17,6 +17,10 @@ impl Session<'_, '_> {
     pub fn run(&mut self, source: &str) -> Vec<Value> {
         let mut output = Vec::new();
         if self.process.budget.descend() {
+            // PowerShell takes typographic quotes for plain ones.
+            let source = &source
+                .replace(['“', '”', '„'], "\"")
+                .replace(['‘', '’', '‚', '‛'], "'");
             let tree = self.tree(source);
             output = self.statement(&tree, source);
             self.process.budget.depth -= 1;

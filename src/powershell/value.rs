@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::process::Arg;
 use crate::world::text::{SECRET, UNKNOWN};
-use crate::world::{Stream, World};
+use crate::world::{Stream, World, style};
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -78,7 +78,8 @@ impl Value {
         match self {
             Value::Null => Arg::default(),
             Value::Bool(flag) => if *flag { "True" } else { "False" }.into(),
-            Value::Text(text) | Value::Item(text) => text.clone(),
+            Value::Text(text) => text.clone(),
+            Value::Item(path) => as_shown(path.clone()),
             Value::List(items) => items
                 .iter()
                 .map(|item| item.text(world))
@@ -150,4 +151,12 @@ impl Value {
                 .map(|text| !text.is_empty() && text.text != "0"),
         }
     }
+}
+
+/// A path as PowerShell prints it, and so as a script's filters expect it.
+pub fn as_shown(mut path: Arg) -> Arg {
+    if style::is_windows() {
+        path.text = style::in_windows(&path);
+    }
+    path
 }

@@ -1,5 +1,7 @@
 //! A command's words. The parser library cuts them at places where PowerShell does not, so they are read again here.
 
+use crate::bounds::MAX_NESTING;
+
 #[derive(Debug)]
 pub enum Piece<'a> {
     Literal(String),
@@ -143,7 +145,7 @@ fn starts_string(text: &[u8]) -> bool {
 /// From an opening bracket to the one that closes it.
 fn group_length(text: &str, depth: usize) -> usize {
     let (bytes, mut at, mut open) = (text.as_bytes(), 0, 0);
-    while at < bytes.len() && depth < crate::process::budget::MAX_NESTING {
+    while at < bytes.len() && depth < MAX_NESTING {
         match bytes[at] {
             _ if starts_string(&bytes[at..]) => at += string_length(&text[at..], depth) - 1,
             b'#' if bytes[at - 1].is_ascii_whitespace() => at += text[at..].find('\n').unwrap_or(0),

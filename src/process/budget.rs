@@ -1,12 +1,6 @@
 //! How much work following one call may take.
 
-pub const MAX_COMMAND_BYTES: usize = 4 << 20;
-pub const MAX_NESTING: usize = 64;
-/// The words, or parts of words, in one statement.
-pub const MAX_PARTS: usize = 250_000;
-const MAX_STEPS: usize = 2_200_000;
-/// Calls of functions and scripts, which can multiply without the text growing.
-const MAX_CALLS: usize = 100_000;
+use crate::bounds::{MAX_CALLS, MAX_NESTING, MAX_STEPS};
 
 /// A stated limit that the input went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

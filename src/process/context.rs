@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::arg::Arg;
 use crate::effects::Target;
-use crate::world::{Alternatives, text};
+use crate::world::{Alternatives, dirs, style, text};
 
 #[derive(Debug, Default)]
 pub enum Site {
@@ -86,7 +86,12 @@ impl Context {
         if self.sealed || name.is_empty() || name.contains(['=', '\0']) {
             return None;
         }
-        std::env::var_os(name).map(text::from_os)
+        if style::is_windows()
+            && let Some(value) = set_by_git_bash(name)
+        {
+            return Some(value);
+        }
+        std::env::var_os(name).map(text::verbatim)
     }
 
     /// A variable that is exported stays so.
@@ -155,5 +160,23 @@ impl Context {
             exported: inherited.is_some(),
             values: inherited.map(|value| vec![value.into()]).into(),
         }
+    }
+}
+
+/// The client starts the hook outside Git Bash, so these are missing from our environment, or spelled otherwise.
+fn set_by_git_bash(name: &str) -> Option<String> {
+    match name {
+        "HOME" => Some(text::from_os(dirs::home())),
+        "USER" => std::env::var("USERNAME").ok(),
+        "PATH" => {
+            let path = std::env::var("PATH").ok()?;
+            Some(
+                path.split(';')
+                    .map(style::in_git_bash)
+                    .collect::<Vec<_>>()
+                    .join(":"),
+            )
+        }
+        _ => None,
     }
 }

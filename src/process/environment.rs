@@ -90,7 +90,7 @@ impl Process<'_> {
 
     fn listing(&self, value_of: impl Fn(&str) -> Option<String>) -> String {
         let mut names: BTreeSet<_> = std::env::vars_os()
-            .map(|(name, _)| text::from_os(name))
+            .map(|(name, _)| text::verbatim(name))
             .collect();
         names.extend(self.context.variables.keys().cloned());
         names

@@ -6,13 +6,12 @@ use super::Process;
 use super::arg::Arg;
 use super::budget::Limit;
 use super::context::{Directory, Site};
+use crate::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
 use crate::effects::{Effect, How, Reach, Recursion};
-use crate::world::{Hidden, Kind, Place, Source, Stream, pattern, text};
+use crate::world::{Hidden, Kind, Place, Source, Stream, pattern, style, text};
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* \
     /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-*";
-const MAX_SCRIPT_BYTES: u64 = 4 << 20;
-const MAX_PATH_BYTES: usize = 4096;
 
 impl Process<'_> {
     /// The real local path that `spelled` names, with symlinks followed; `None` if it is unknown or on another machine.
@@ -25,12 +24,20 @@ impl Process<'_> {
         self.locate(spelled, spelled.ends_with('/') || spelled.ends_with("/."))
     }
 
+    fn path_at_site(&self, spelled: &str) -> PathBuf {
+        if self.is_local() {
+            text::to_path(spelled)
+        } else {
+            text::to_posix_path(spelled)
+        }
+    }
+
     fn locate(&self, spelled: &str, follow: bool) -> Option<PathBuf> {
         if spelled.is_empty() || spelled.len() > MAX_PATH_BYTES || !text::is_known(spelled) {
             return None;
         }
-        let path = text::to_path(spelled);
-        let base = if path.is_absolute() {
+        let path = self.path_at_site(spelled);
+        let base = if path.has_root() {
             Path::new("/")
         } else {
             self.context.directory.pick(&self.choice).real.as_deref()?
@@ -99,6 +106,7 @@ impl Process<'_> {
             _ if spelled.starts_with("/dev/tcp/") || spelled.starts_with("/dev/udp/") => {
                 self.send(spelled.split('/').nth(3).unwrap_or_default(), &content)
             }
+            _ if style::is_windows() && spelled.eq_ignore_ascii_case("nul") => {}
             "/dev/stdout" | "/dev/fd/1" => self.print(content),
             "/dev/stderr" | "/dev/tty" | "/dev/fd/2" => self.show(&content),
             _ if pattern::any_of(DISKS, spelled) && how != How::Permissions => {
@@ -124,6 +132,9 @@ impl Process<'_> {
     }
 
     pub fn delete(&mut self, target: &Arg, recursion: Recursion) {
+        if !target.is_known() {
+            self.world.listings.note_deletion_of_unknown();
+        }
         let is_recursive = recursion == Recursion::Yes;
         if let Some(variable) = &target.blind
             && is_recursive
@@ -161,11 +172,27 @@ impl Process<'_> {
         self.emit(Effect::Delete { path, reach });
     }
 
+    /// Some programs on Windows take a junction for a folder, and so empty its target as they delete `dir`.
+    pub fn delete_through_junctions(&mut self, dir: &Path) {
+        if !style::is_windows() {
+            return;
+        }
+        for link in self.world.links_at_or_below(dir) {
+            let target = self.world.resolve(dir, &link, true);
+            if self.world.is_dir(&target) && !target.starts_with(dir) {
+                self.emit(Effect::Delete {
+                    path: target,
+                    reach: Reach::Swept,
+                });
+            }
+        }
+    }
+
     /// A search that reaches a file below a system directory changes that directory as recursion would.
     pub fn set_permissions(&mut self, target: &Arg, recursion: Recursion) {
         self.write(target, How::Permissions, Stream::default());
         let path = match self.remote_host() {
-            Some(_) => Some(text::to_path(target)).filter(|path| path.is_absolute()),
+            Some(_) => Some(text::to_posix_path(target)).filter(|path| path.has_root()),
             None => self.path(target),
         };
         let Some(path) = path else { return };
@@ -258,12 +285,9 @@ impl Process<'_> {
 
     /// Changes directory, whether or not it exists.
     pub fn work_in(&mut self, dir: &str) {
-        let dir = text::to_path(dir);
-        let whole = if dir.is_absolute() {
-            dir
-        } else {
-            text::to_path(self.spelled_directory()).join(dir)
-        };
+        let whole = self
+            .path_at_site(self.spelled_directory())
+            .join(self.path_at_site(dir));
         // `cd ..` goes back along the path as it was spelled, not along the real one.
         let mut logical = PathBuf::new();
         for component in whole.components() {
@@ -274,7 +298,7 @@ impl Process<'_> {
             }
         }
         let spelled = text::from_os(&logical);
-        let real = if !text::is_known(&spelled) || logical.is_relative() {
+        let real = if !text::is_known(&spelled) || !logical.has_root() {
             None
         } else if self.is_local() {
             self.path(&spelled)

@@ -10,6 +10,7 @@ mod follow;
 mod remote;
 mod streams;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -21,7 +22,7 @@ pub use follow::Follow;
 
 use crate::effects::{Coverage, Effect};
 use crate::spec::TeamSpec;
-use crate::world::{Choice, Overlay, Stream, World};
+use crate::world::{Choice, Overlay, Stream, World, style};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -121,9 +122,6 @@ impl<'w> Process<'w> {
 
     pub fn count_step(&mut self) {
         self.budget.count_step();
-        if self.world.nearly_out_of_time() {
-            self.budget.exceed(Limit::Steps);
-        }
     }
 
     /// The command whose effects are being followed.
@@ -151,7 +149,7 @@ impl<'w> Process<'w> {
         let Some((program, args)) = argv.split_first() else {
             return;
         };
-        let name = program.rsplit('/').next().unwrap_or_default();
+        let name = &program_name(program);
         self.status = Status::Unknown;
         self.streams.has_printed = false;
         (self.launcher.program)(
@@ -217,4 +215,21 @@ impl<'w> Process<'w> {
             follow(process);
         });
     }
+}
+
+/// Windows takes a program's name in any letter case, and its `.exe` may be left out. WSL runs those programs too.
+fn program_name(program: &str) -> Cow<'_, str> {
+    if !style::is_windows() {
+        let name = program.rsplit('/').next().unwrap_or_default();
+        return name.trim_end_matches(".exe").into();
+    }
+    let name = program
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    name.trim_end_matches(".exe")
+        .trim_end_matches(".cmd")
+        .to_owned()
+        .into()
 }

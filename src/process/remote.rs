@@ -75,7 +75,7 @@ impl Process<'_> {
             Some(host)
                 if self
                     .world
-                    .credential_kind(&text::to_path(spelled))
+                    .credential_kind(&text::to_posix_path(spelled))
                     .is_some()
                     && !pattern::any_of("*.pem *.tfvars", spelled) =>
             {

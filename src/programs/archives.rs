@@ -2,12 +2,10 @@
 
 use super::call::Call;
 use super::parser::{self, Guess};
+use crate::bounds::MAX_PACKED_FOR_SECRETS;
 use crate::effects::{Coverage, How, Recursion};
 use crate::process::{Arg, Process, Status};
 use crate::world::{Stream, kinds, pattern};
-
-/// Credential files lie near the top of a tree.
-const MAX_WALK: usize = 500;
 
 pub fn tar(process: &mut Process, call: &Call) -> Coverage {
     let mut args = call.invocation.args.to_vec();
@@ -126,7 +124,7 @@ pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
             )
         })
     };
-    let files = world.files_below(&dir, MAX_WALK, |dir| {
+    let files = world.files_below(&dir, MAX_PACKED_FOR_SECRETS, |dir| {
         !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git")
     });
     files

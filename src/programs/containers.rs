@@ -4,6 +4,7 @@ use super::call::Call;
 use crate::effects::{Coverage, Effect, Target, TargetKind};
 use crate::process::{Arg, Process, Site};
 use crate::world::documents::{self, setting};
+use crate::world::style;
 use crate::world::text::{self, unlines};
 
 const COMPOSE_FILES: [&str; 4] = [
@@ -17,6 +18,11 @@ const COMPOSE_FILES: [&str; 4] = [
 pub fn run(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
     let mount = |volume: &Arg| {
+        let volume = if style::is_windows() {
+            style::in_git_bash(volume)
+        } else {
+            volume.text.clone()
+        };
         let mut fields = volume.split(':');
         let (local, at) = (
             fields
@@ -24,7 +30,7 @@ pub fn run(process: &mut Process, call: &Call) -> Coverage {
                 .filter(|local| local.starts_with(['/', '.']))?,
             fields.next()?,
         );
-        (fields.next() != Some("ro")).then_some((process.path(local)?, text::to_path(at)))
+        (fields.next() != Some("ro")).then_some((process.path(local)?, text::to_posix_path(at)))
     };
     let targets = call.targets(process);
     let site = if targets.is_empty() {

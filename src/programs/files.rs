@@ -7,9 +7,6 @@ use crate::effects::{Coverage, Effect, How, Recursion};
 use crate::process::{Arg, Process, Status};
 use crate::world::{Entry, Kind, Stream, text};
 
-/// How many files of a directory are checked against those that a copy of it would overwrite.
-const MAX_MERGED_FILES: usize = 2000;
-
 pub fn remove(process: &mut Process, call: &Call) -> Coverage {
     let operands = &call.options.operands;
     let recursion = if call.options.has("--recursive") {
@@ -250,11 +247,13 @@ fn merge_over(process: &mut Process, from: &Path, to: &Path) {
         how: How::Fill,
         content: Stream::default(),
     });
-    for file in if world.is_dir(to) {
-        world.files_below(from, MAX_MERGED_FILES, |_| true)
-    } else {
-        Vec::new()
-    } {
+    if !world.is_dir(to) {
+        return;
+    }
+    let is_in_both = |dir: &Path| world.is_dir(&to.join(dir.strip_prefix(from).unwrap_or(dir)));
+    for file in world.all_files_below(from, |dir| {
+        is_in_both(dir) && !crate::world::kinds::is_tool_output(dir)
+    }) {
         let path = to.join(file.strip_prefix(from).unwrap_or(&file));
         if world.kind(&path) == Some(Kind::File) {
             process.emit(Effect::Write {

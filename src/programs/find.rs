@@ -1,21 +1,16 @@
 //! `find` and `fd`, evaluated against the disk.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::call::Call;
 use super::text::regexes::{LetterCase, compile, from_basic};
 use super::wrappers::substituted;
+use crate::bounds::{MAX_FIND_DEPTH, MAX_FOUND_FOR_EXEC, MAX_LISTED, MAX_NESTING, MAX_SEARCHED};
 use crate::effects::{Coverage, Gap, How, Recursion};
 use crate::process::{Arg, Process};
 use crate::world::text::{self, among};
 use crate::world::{Kind, Stream, World, kinds, pattern};
-
-/// Entries visited for a search that only reads, and for one that may delete.
-const READING_BUDGET: usize = 5_000;
-const DELETING_BUDGET: usize = crate::world::MAX_SEARCHED;
-const MAX_DEPTH: usize = 200;
 
 enum Node {
     Any(Vec<Node>),
@@ -114,9 +109,7 @@ impl Search {
                         batched: args.next().is_some_and(|end| end.text == "+"),
                     })
                 }
-                "(" if depth < crate::process::budget::MAX_NESTING => {
-                    self.alternatives(args, depth + 1)
-                }
+                "(" if depth < MAX_NESTING => self.alternatives(args, depth + 1),
                 flag if among(
                     flag,
                     "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable \
@@ -155,7 +148,8 @@ impl Search {
         });
         let mut waiting: Vec<_> = roots.collect();
         while let Some((spelled, path, kind, depth)) = waiting.pop() {
-            if budget == 0 || (budget.is_multiple_of(512) && world.nearly_out_of_time()) {
+            if budget == 0 {
+                world.listings.note_cut();
                 return (found, false);
             }
             budget -= 1;
@@ -172,13 +166,17 @@ impl Search {
             for &action in &visit.acted {
                 found[action].push((spelled.clone(), kind));
             }
-            if kind != Kind::Dir || visit.pruned || depth >= self.max_depth.unwrap_or(MAX_DEPTH) {
+            if kind != Kind::Dir
+                || visit.pruned
+                || depth >= self.max_depth.unwrap_or(MAX_FIND_DEPTH)
+            {
                 continue;
             }
             let mut children = world.children(&path);
             // Sources first, so that a search which runs out of budget has seen what matters.
-            children
-                .sort_by_key(|(name, _)| name == ".git" || kinds::is_output_dir(Path::new(name)));
+            children.sort_by_key(|(name, kind)| {
+                *kind == Kind::Dir && (name == ".git" || kinds::is_output_dir(Path::new(name)))
+            });
             for (name, kind) in children.into_iter().rev() {
                 let follows = self.follows_links && kind == Kind::Link;
                 let child = if follows {
@@ -249,9 +247,9 @@ impl Search {
             .iter()
             .all(|action| matches!(action, Action::Print));
         let budget = if may_delete {
-            DELETING_BUDGET
+            MAX_SEARCHED
         } else {
-            READING_BUDGET
+            process.world.listings.budget(MAX_FOUND_FOR_EXEC)
         };
         let (found, is_complete) = if prints_only {
             (Vec::new(), true)
@@ -273,18 +271,9 @@ impl Search {
                 Action::Print => {
                     let plan = plan.clone();
                     process.print(Stream::listing(move |world| {
-                        let (found, is_complete) = plan.0.run(
-                            world,
-                            &plan.1,
-                            if world.may_delete.get() {
-                                DELETING_BUDGET
-                            } else {
-                                4 * READING_BUDGET
-                            },
-                        );
-                        world.is_search_cut.set(
-                            world.is_search_cut.get() || (!is_complete && world.may_delete.get()),
-                        );
+                        let (found, is_complete) =
+                            plan.0
+                                .run(world, &plan.1, world.listings.budget(MAX_LISTED));
                         let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
                         text::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
                     }));
@@ -393,11 +382,12 @@ impl Node {
 fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool> {
     let age = || {
         Some(
-            std::time::UNIX_EPOCH
-                .elapsed()
+            metadata
+                .modified()
                 .ok()?
-                .as_secs()
-                .saturating_sub(metadata.mtime().unsigned_abs()),
+                .elapsed()
+                .unwrap_or_default()
+                .as_secs(),
         )
     };
     let actual = match test {

@@ -93,6 +93,11 @@ fn added_specs(process: &Process, name: &str) -> Vec<&'static Spec> {
 }
 
 fn follow(process: &mut Process, call: &Call) -> Coverage {
+    for (spec, options) in call.levels() {
+        for password in options.values(spec.secret.0) {
+            process.world.note_password(password);
+        }
+    }
     if asks_for_help(call)
         || call
             .levels()

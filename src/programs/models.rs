@@ -96,6 +96,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::Cmd => windows::cmd,
         Model::Robocopy => windows::robocopy,
         Model::Taskkill => windows::taskkill,
+        Model::Cygpath => windows::cygpath,
         Model::Kill => signals::kill,
         Model::Pkill => signals::pkill,
         Model::Killall => signals::killall,

@@ -3,13 +3,11 @@
 use std::path::Path;
 
 use super::call::Call;
+use crate::bounds::MAX_TEMPORARY_NAMES;
 use crate::effects::{Coverage, How};
 use crate::process::{Arg, Process, Status};
 use crate::world::text::{self, UNKNOWN};
 use crate::world::{Kind, Stream};
-
-/// How many names `mktemp` tries before its result counts as unknown.
-const MAX_TEMPORARY_NAMES: usize = 1000;
 
 pub fn list(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;

@@ -9,7 +9,7 @@ use super::surroundings::ssh_host;
 use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
 use crate::process::{Arg, Process, Site, joined};
 use crate::world::text::is_this_machine;
-use crate::world::{Kind, Stream, kinds, pattern, text};
+use crate::world::{Kind, Stream, kinds, pattern, style, text};
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
 pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
@@ -73,11 +73,11 @@ pub fn socat(process: &mut Process, call: &Call) -> Coverage {
 }
 
 fn remote_host(location: &str) -> Option<&str> {
-    location
-        .split('/')
-        .next()
-        .is_some_and(|first| first.contains(':'))
-        .then(|| host_of(location))
+    if style::is_windows() && style::split_drive(location).is_some() {
+        return None;
+    }
+    let first = location.split('/').next()?;
+    first.contains(':').then(|| host_of(location))
 }
 
 fn exclusions(call: &Call) -> Vec<Arg> {
@@ -116,7 +116,7 @@ fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a
     let is_top = folder.trim_matches(['/', '~', '.']).is_empty()
         || process
             .world
-            .is_system_or_home(&text::to_path(folder.trim_end_matches('/')));
+            .is_system_or_home(&text::to_posix_path(folder.trim_end_matches('/')));
     if call.options.has("--del --delete*")
         && is_top
         && sources.iter().any(|source| source.ends_with(['/', '.']))

@@ -4,25 +4,27 @@ use super::text::search::Search;
 use super::{file_tools, git, mcp};
 use crate::action::{self, Action, ToolCall};
 use crate::effects::{Coverage, Effect, Gap};
+use crate::powershell::{self, Edition};
 use crate::process::{Arg, Follow, Process, Script};
 
 pub fn follow_tool(process: &mut Process, call: &ToolCall) {
     process.attributed(vec![Arg::from(&call.tool)], |process| {
         process.emit(Effect::CallTool(call.tool.clone()))
     });
-    if let Action::Run(source) | Action::RunPowerShell(source) = &call.action {
-        process.world.may_delete.set(names_a_deleter(source));
-    }
-    if let Action::Run(source) = &call.action {
-        return process.spawn(&Script {
+    match &call.action {
+        Action::Run(source) => process.spawn(&Script {
             source,
             name: "bash",
             arguments: &[],
-        });
+        }),
+        Action::RunPowerShell(source) => {
+            powershell::run(process, Edition::installed(process), source)
+        }
+        _ => follow_other_tool(process, call),
     }
-    if let Action::RunPowerShell(source) = &call.action {
-        return crate::powershell::run(process, source);
-    }
+}
+
+fn follow_other_tool(process: &mut Process, call: &ToolCall) {
     let path = call
         .path()
         .and_then(|path| process.path(&file_tools::with_home(process, path)));
@@ -49,13 +51,6 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
         Action::Unknown => process.report(Coverage::Partial(Gap::Program)),
         Action::Run(_) | Action::RunPowerShell(_) | Action::Control => {}
     });
-}
-
-fn names_a_deleter(source: &str) -> bool {
-    ["rm ", "unlink", "shred", "emove-", "| ri", "| del"]
-        .iter()
-        .any(|word| memchr::memmem::find(source.as_bytes(), word.as_bytes()).is_some())
-        || source.trim_end().ends_with(" rm")
 }
 
 fn follow_search(process: &mut Process, asked: &action::Search) {

@@ -4,14 +4,20 @@ use base64::Engine;
 
 use super::call::Call;
 use crate::effects::{Coverage, Effect, Gap};
-use crate::powershell;
+use crate::powershell::{self, Edition};
 use crate::process::{Arg, Process, joined};
+use crate::world::style;
 use crate::world::text::{among, is_known};
 
 const TAKE_A_VALUE: &str = "executionpolicy ep ex workingdirectory wd windowstyle w outputformat \
     of inputformat if configurationname";
 
 pub fn powershell(process: &mut Process, call: &Call) -> Coverage {
+    let edition = if call.invocation.name == "pwsh" {
+        Edition::Core
+    } else {
+        Edition::Desktop
+    };
     let mut args = call.invocation.args;
     while let Some((flag, rest)) = args
         .split_first()
@@ -20,12 +26,12 @@ pub fn powershell(process: &mut Process, call: &Call) -> Coverage {
         let flag = flag.trim_start_matches('-').to_lowercase();
         args = rest;
         if "command".starts_with(&flag) {
-            return follow(process, &joined(rest));
+            return follow(process, edition, &joined(rest));
         } else if "encodedcommand".starts_with(&flag) || flag == "ec" {
             let bytes = base64::prelude::BASE64_STANDARD
                 .decode(joined(rest.first()))
                 .unwrap_or_default();
-            return follow(process, &encoding_rs::UTF_16LE.decode(&bytes).0);
+            return follow(process, edition, &encoding_rs::UTF_16LE.decode(&bytes).0);
         } else if among(&flag, TAKE_A_VALUE) {
             if among(&flag, "workingdirectory wd") {
                 process.work_in(&joined(rest.first()));
@@ -34,20 +40,20 @@ pub fn powershell(process: &mut Process, call: &Call) -> Coverage {
         }
     }
     if args.first().is_some_and(|file| file.ends_with(".ps1")) {
-        powershell::run_file(process, args);
+        powershell::run_file(process, edition, args);
         return Coverage::Complete;
     }
-    follow(process, &joined(args))
+    follow(process, edition, &joined(args))
 }
 
 /// Without source, or with `-`, it reads standard input.
-fn follow(process: &mut Process, source: &str) -> Coverage {
+fn follow(process: &mut Process, edition: Edition, source: &str) -> Coverage {
     let source = if matches!(source, "" | "-") {
         process.stdin().text(process.world)
     } else {
         source.to_owned()
     };
-    powershell::run(process, &source);
+    powershell::run(process, edition, &source);
     if is_known(&source) {
         Coverage::Complete
     } else {
@@ -84,16 +90,37 @@ fn has_switch(call: &Call, switches: &str) -> bool {
 
 /// It copies a folder's contents, as rsync does.
 pub fn robocopy(process: &mut Process, call: &Call) -> Coverage {
-    if let ([source, destination, ..], false) = (call.invocation.args, has_switch(call, "l")) {
-        let [source, destination] =
-            [source, destination].map(|dir| Arg::from(dir.replace('\\', "/") + "/"));
-        let mode = if has_switch(call, "mir purge") {
-            "--delete"
-        } else {
-            "--recursive"
-        };
-        process.launch(&["rsync".into(), mode.into(), source, destination], None);
+    let [source, destination, rest @ ..] = call.invocation.args else {
+        return Coverage::Complete;
+    };
+    if has_switch(call, "l") {
+        return Coverage::Complete;
     }
+    let mut rsync = vec![Arg::from("rsync"), "--recursive".into()];
+    if has_switch(call, "mir purge") {
+        rsync.push("--delete".into());
+    }
+    if has_switch(call, "move") {
+        rsync.push("--remove-source-files".into());
+    }
+    let mut is_partial = !has_switch(call, "e s mir");
+    let mut switch = String::new();
+    for word in rest {
+        if word.starts_with('/') {
+            switch = word.trim_start_matches('/').to_lowercase();
+        } else if among(&switch, "xd xf") {
+            let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
+            rsync.push(format!("--exclude={name}").into());
+        } else {
+            is_partial |= !among(word, "* *.*");
+        }
+    }
+    // What leaves files out is no backup of the folder.
+    if is_partial {
+        rsync.push("--ignore-existing".into());
+    }
+    rsync.extend([source, destination].map(|dir| Arg::from(style::in_git_bash(dir) + "/")));
+    process.launch(&rsync, None);
     Coverage::Complete
 }
 
@@ -104,11 +131,27 @@ pub fn taskkill(process: &mut Process, call: &Call) -> Coverage {
         .windows(2)
         .find(|pair| pair[0].trim_start_matches('/').eq_ignore_ascii_case("im"))
     {
-        Some(pair) => process.launch(
-            &["killall", "-I", pair[1].trim_end_matches(".exe")].map(Arg::from),
-            None,
-        ),
+        Some(pair) => {
+            let name = regex::escape(pair[1].trim_end_matches(".exe")).replace(r"\*", ".*");
+            process.launch(
+                &["killall", "-I", "--regexp", &format!("^{name}$")].map(Arg::from),
+                None,
+            )
+        }
         None => process.emit(Effect::Mutate),
     }
+    Coverage::Complete
+}
+
+pub fn cygpath(process: &mut Process, call: &Call) -> Coverage {
+    let path = style::in_git_bash(call.options.word(0));
+    let converted = if call.options.has("--windows") {
+        style::in_windows(&path)
+    } else if call.options.has("--mixed") {
+        style::in_windows(&path).replace('\\', "/")
+    } else {
+        path
+    };
+    process.print_text(converted + "\n");
     Coverage::Complete
 }

@@ -1,8 +1,8 @@
 //! Programs that work out the commands that they start.
 
 use super::call::Call;
+use crate::bounds::MAX_PARTS;
 use crate::effects::{Coverage, Effect, Tamper};
-use crate::process::budget::MAX_PARTS;
 use crate::process::{Arg, Follow, Limit, Process, Script, joined};
 use crate::world::text::{self, among};
 use crate::world::{Stream, names_a_secret};

@@ -1,13 +1,13 @@
 //! Proves that protection is on, by running the configured entries on harmless samples.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use anyhow::Result;
+use serde_json::Value;
 
 use super::entries::is_ours;
+use super::probe;
 use super::settings::{self, Wanted};
 use crate::agents::{Agent, Scope, claude};
 use crate::policy::layers::Stack;
@@ -43,7 +43,8 @@ const KEY_TYPES: [(IsOfType, &str, &str); 5] = [
             /enableAllProjectMcpServers /respectGitignore /spinnerTipsEnabled",
     ),
 ];
-const MANAGED: [&str; 2] = [
+const MANAGED: [&str; 3] = [
+    "/c/Program Files/ClaudeCode/managed-settings.json",
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
 ];
@@ -75,7 +76,7 @@ pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
     let mut doctor = Doctor::default();
     let mut files: Vec<_> = MANAGED
         .iter()
-        .map(|file| (PathBuf::from(file), false))
+        .map(|file| (text::to_path(file), false))
         .collect();
     for scope in [Scope::User, Scope::Project, Scope::Local] {
         files.push((
@@ -193,11 +194,8 @@ impl Doctor {
                 REINSTALL,
             );
         }
-        // This sample is refused by self-protection and only ever judged, never run.
-        match [("true", 0), ("hookgate uninstall", 2)]
-            .into_iter()
-            .try_for_each(|(sample, code)| probe(handler, project, sample, code))
-        {
+
+        match probe::passes_and_blocks(handler, project) {
             Ok(()) => {
                 self.note(
                     Grade::Ok,
@@ -214,7 +212,7 @@ impl Doctor {
                 );
             }
         }
-        let version = Command::new(program_of(handler, project))
+        let version = Command::new(probe::program_of(handler, project))
             .arg("--version")
             .output()
             .map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned());
@@ -301,7 +299,9 @@ impl Doctor {
                 (Scope::User, "user", Wanted::At(&binary)),
                 (Scope::Project, "project", Wanted::OnPath),
             ] {
-                let path = adapter.settings_path(scope, project)?;
+                let Ok(path) = adapter.settings_path(scope, project) else {
+                    continue;
+                };
                 if !settings::has_hookgate(adapter, &path) {
                     continue;
                 }
@@ -427,52 +427,4 @@ impl Doctor {
             );
         }
     }
-}
-
-fn program_of(handler: &Value, project: &Path) -> String {
-    super::entries::invocation(handler)
-        .unwrap_or_default()
-        .replace("${CLAUDE_PROJECT_DIR}", &text::from_os(project))
-}
-
-/// Runs an entry as the client would, with a throw-away state and the default policy.
-fn probe(handler: &Value, project: &Path, sample: &str, expected: i32) -> Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let (program, arguments) = match handler["args"].as_array() {
-        Some(args) => (
-            program_of(handler, project),
-            args.iter().filter_map(Value::as_str).collect(),
-        ),
-        None => (
-            "sh".into(),
-            vec!["-c", handler["command"].as_str().unwrap_or_default()],
-        ),
-    };
-    std::fs::write(scratch.path().join("policy.toml"), "")?;
-    let mut command = Command::new(&program);
-    command
-        .args(arguments)
-        .env("CLAUDE_PROJECT_DIR", project)
-        .env("XDG_STATE_HOME", scratch.path())
-        .env("XDG_CONFIG_HOME", scratch.path());
-    command
-        .env("HOOKGATE_POLICY", scratch.path().join("policy.toml"))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
-    let mut child = command
-        .spawn()
-        .with_context(|| format!("the binary {program} is missing or cannot run"))?;
-    let payload = json!({ "hook_event_name": "PreToolUse", "session_id": "doctor", "cwd": project, "tool_name": "Bash", "tool_input": { "command": sample } });
-    // An entry that reads nothing shows in its exit code.
-    let _ = child
-        .stdin
-        .take()
-        .map(|mut stdin| writeln!(stdin, "{payload}"));
-    let code = child.wait()?.code();
-    anyhow::ensure!(
-        code == Some(expected),
-        "the entry ended with {code:?} on the sample `{sample}`, not with {expected}"
-    );
-    Ok(())
 }

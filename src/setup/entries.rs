@@ -13,8 +13,13 @@ pub fn is_ours(handler: &Value) -> bool {
 
 /// The program that one of our handlers starts.
 pub fn invocation(handler: &Value) -> Option<&str> {
-    let command = handler["command"].as_str().or(handler["bash"].as_str())?;
-    if command.starts_with("if command -v hookgate ") && command.contains("exec hookgate hook") {
+    let command = ["command", "bash", "powershell"]
+        .into_iter()
+        .find_map(|key| handler[key].as_str())?;
+    let is_shared = command
+        .trim_start_matches("if ")
+        .starts_with("command -v hookgate ");
+    if is_shared && command.contains(" hookgate hook") {
         return Some("hookgate");
     }
     let (program, verb) = match handler["args"].as_array() {
@@ -22,20 +27,20 @@ pub fn invocation(handler: &Value) -> Option<&str> {
             command,
             args.first().and_then(Value::as_str).unwrap_or_default(),
         ),
-        None => {
-            let quote = command
-                .chars()
-                .next()
-                .filter(|first| matches!(first, '\'' | '"'));
-            let (program, rest) = match quote {
-                Some(quote) => command[1..].split_once(&format!("{quote} "))?,
-                None => command.split_once(' ').unwrap_or((command, "hook")),
-            };
-            (program, rest.split(' ').next().unwrap_or_default())
-        }
+        None => first_two_words(command.trim_start_matches("& "))?,
     };
     let runs_a_guard = verb == "hook" || crate::policy::Guard::named(verb).is_some();
-    (program.rsplit('/').next() == Some("hookgate") && runs_a_guard).then_some(program)
+    let name = program.rsplit(['/', '\\']).next()?.trim_end_matches(".exe");
+    (name == "hookgate" && runs_a_guard).then_some(program)
+}
+
+/// Without a second word, hookgate runs as a hook.
+fn first_two_words(command: &str) -> Option<(&str, &str)> {
+    let (program, rest) = match command.chars().next()? {
+        quote @ ('\'' | '"') => command[1..].split_once(&format!("{quote} "))?,
+        _ => command.split_once(' ').unwrap_or((command, "hook")),
+    };
+    Some((program, rest.split(' ').next()?))
 }
 
 /// Settings that run this very binary, for a client that hookgate starts or a CI job.

@@ -1,10 +1,11 @@
 //! What `doctor` says of the net.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::agents::Payload;
 use crate::hook::judge;
+use crate::net::fit::Fit;
 use crate::net::{self, survey};
 use crate::policy::PolicyFile;
 use crate::world::stamp::Stamp;
@@ -25,27 +26,18 @@ fn mebibytes(bytes: u64) -> String {
 pub fn report(project: &Path, policy: &PolicyFile) -> Report {
     let world = judge::world_of(&Payload::outside_session(project.to_owned()), policy);
     let found = survey::survey(&world, &policy.net, Instant::now() + TIME_TO_LOOK);
-    let mut sized: Vec<_> = found
-        .files
-        .into_iter()
-        .filter_map(|(file, _)| Some((Stamp::at(&file)?.size, file)))
-        .collect();
-    sized.sort();
-    let (mut bytes, mut count, mut left_out) = (0, 0, found.unfinished);
-    for (size, file) in sized {
-        let is_readable = file.is_symlink() || std::fs::File::open(&file).is_ok();
-        if is_readable && bytes + size <= policy.net.max_bytes() {
-            bytes += size;
-            count += 1;
-        } else {
-            left_out.push(file);
-        }
-    }
+    let is_readable = |file: &PathBuf| file.is_symlink() || std::fs::File::open(file).is_ok();
+    let files = found.files.into_iter().map(|(file, _)| file);
+    let (readable, unreadable): (Vec<_>, Vec<_>) = files
+        .filter(|file| Stamp::at(file).is_some())
+        .partition(is_readable);
+    let fit = Fit::of(readable, &policy.net);
+    let left_out = [found.unfinished, unreadable, fit.beyond].concat();
     Report {
         summary: format!(
             "the net covers {} here ({}), and its copies take {} in all",
-            text::count(count, "unsaved file"),
-            mebibytes(bytes),
+            text::count(fit.within.len(), "unsaved file"),
+            mebibytes(fit.bytes),
             mebibytes(net::disk_use())
         ),
         gap: (!left_out.is_empty()).then(|| {

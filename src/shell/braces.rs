@@ -1,12 +1,8 @@
 //! Brace expansion, on a word's unquoted text.
 
 use super::ast::Part;
-use crate::process::budget::{MAX_NESTING, MAX_PARTS};
+use crate::bounds::{MAX_BRACE_PIECES, MAX_NESTING, MAX_PARTS, MAX_RANGE};
 use crate::world::text::UNKNOWN;
-
-/// A longer numeric range ends in one unknown item.
-const MAX_RANGE: usize = 1024;
-const MAX_PIECES: usize = 4_000_000;
 
 #[derive(Clone, Copy)]
 pub enum Piece<'a> {
@@ -23,7 +19,7 @@ pub fn expand(word: &[Part]) -> Option<Vec<Vec<Piece<'_>>>> {
     let (mut waiting, mut done, mut budget) = (
         vec![(pieces.collect::<Vec<_>>(), 0)],
         Vec::new(),
-        MAX_PIECES,
+        MAX_BRACE_PIECES,
     );
     while let Some((word, rounds)) = waiting.pop() {
         let Some((open, close, choices)) = innermost_group(&word) else {

@@ -91,10 +91,11 @@ impl Bash<'_, '_> {
                 self.set_values(operands.last().map_or("MAPFILE", |name| name), Some(lines));
             }
             "getopts" => self.set_unknown([args.get(1).map_or("", |name| name), "OPTARG"]),
-            "let" => self.set_unknown(
-                args.iter()
-                    .filter_map(|expression| expression.split('=').next()),
-            ),
+            "let" => {
+                for expression in args {
+                    self.arithmetic(expression);
+                }
+            }
             "eval" => self.follow_here(&joined(args), format!("eval {}", joined(args))),
             "source" | "." => self.source(args),
             "trap" => self.trap(&operands),
@@ -130,13 +131,14 @@ impl Bash<'_, '_> {
             .first()
             .and_then(|count| count.parse().ok())
             .unwrap_or(1);
-        if (1..=self.scope.positional.len()).contains(&count) {
-            self.scope.positional = self.scope.positional[count..].into();
-            self.progress += 1;
+        let arguments = self.positional();
+        if (1..=arguments.len()).contains(&count) {
+            self.set_positional(&arguments[count..]);
+            self.note_taken(&arguments[0], arguments.len() - count);
         }
     }
 
-    fn set_unknown<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
+    pub(super) fn set_unknown<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
         for name in names {
             self.set(name, Arg::unknown());
         }
@@ -230,7 +232,7 @@ impl Bash<'_, '_> {
         let mut rest = args;
         while let Some((flags, after)) = rest.split_first() {
             if flags.text == "--" || !flags.starts_with(['-', '+']) {
-                self.scope.positional = if flags.text == "--" { after } else { rest }.into();
+                self.set_positional(if flags.text == "--" { after } else { rest });
                 return;
             }
             rest = after;
@@ -271,7 +273,8 @@ impl Bash<'_, '_> {
             self.process.status = Status::Failure;
             return;
         };
-        self.progress += 1;
+        let lines_left = self.process.input_lines().len();
+        self.note_taken(&line, lines_left);
         let separators = self
             .values_of("IFS")
             .map_or(" \t".to_owned(), |values| joined(&values));
@@ -311,7 +314,7 @@ impl Bash<'_, '_> {
         };
         let positional = self.scope.positional.clone();
         if !arguments.is_empty() {
-            self.scope.positional = arguments.into();
+            self.set_positional(arguments);
         }
         let outer = self.values_of("BASH_SOURCE");
         self.set("BASH_SOURCE", file.clone());

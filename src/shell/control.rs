@@ -1,16 +1,16 @@
 //! Lists, pipelines, conditions and loops.
 
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use super::Bash;
 use super::ast::{Chain, Command, Form, Joint, Pipeline, Script, Word};
 use super::branches::{Flow, Outcome, join};
 use super::condition::Comparison;
+use crate::bounds::MAX_ROUNDS;
 use crate::process::{Arg, Follow, Status};
 use crate::world::pattern;
-
-/// A `while` loop that makes progress and does not end is followed for this many rounds.
-const MAX_ROUNDS: usize = 250_000;
 
 impl Bash<'_, '_> {
     pub(super) fn script(&mut self, script: &[Chain]) {
@@ -76,7 +76,9 @@ impl Bash<'_, '_> {
             Joint::And => self.resume(before.succeeded.take()?),
             Joint::Or => self.resume(before.failed.take()?),
         }
-        if self.process.has_alternatives() && !self.process.is_choosing {
+        let has_alternatives =
+            self.process.has_alternatives() || !self.scope.positional.is_settled();
+        if has_alternatives && !self.process.is_choosing {
             return Some(self.each_alternative(|bash| bash.pipeline(pipeline)));
         }
         Some(self.pipeline(pipeline))
@@ -154,7 +156,7 @@ impl Bash<'_, '_> {
             Form::For { name, words, body } => {
                 let items = match words {
                     Some(words) => self.expand_all(words).0,
-                    None => self.scope.positional.to_vec(),
+                    None => self.positional().to_vec(),
                 };
                 self.landing(Flow::Break, |bash| bash.for_loop(name, items, body));
             }
@@ -169,8 +171,11 @@ impl Bash<'_, '_> {
                 self.process.status = self.test(&words, Comparison::Pattern);
             }
             Form::Arithmetic(expression) => {
-                self.expand_whole(expression);
-                self.process.status = Status::Unknown;
+                let expression = self.expand_whole(expression);
+                self.process.status = match self.arithmetic(&expression) {
+                    Some(value) => (value != 0).into(),
+                    None => Status::Unknown,
+                };
             }
         }
     }
@@ -191,16 +196,26 @@ impl Bash<'_, '_> {
         self.landing(Flow::Continue, |bash| bash.script(body));
     }
 
+    pub(super) fn note_taken(&mut self, item: &str, items_left: usize) {
+        let mut hasher = DefaultHasher::new();
+        (item, items_left).hash(&mut hasher);
+        self.taken = self.taken.wrapping_add(hasher.finish());
+    }
+
+    /// Goes round while each round takes new input or arguments. One that polls would only repeat itself.
     fn while_loop(&mut self, body: &Script, condition: impl Fn(&mut Self) -> Outcome) {
         let mut after = None;
+        let mut earlier_takes = HashSet::new();
         for round in 1..=MAX_ROUNDS {
-            let progress = self.progress;
+            let taken_before = self.taken;
             let Outcome { succeeded, failed } = condition(self);
             after = join(after, failed);
             let Some(next) = self.side(succeeded, |bash| bash.round(body)) else {
                 break;
             };
-            if self.progress == progress || round == MAX_ROUNDS || self.process.budget.is_spent() {
+            let take = self.taken.wrapping_sub(taken_before);
+            let is_new = take != 0 && earlier_takes.insert(take);
+            if !is_new || round == MAX_ROUNDS || self.process.budget.is_spent() {
                 after = join(Some(next), after);
                 break;
             }

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::Bash;
 use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
-use crate::process::budget::MAX_PARTS;
+use crate::bounds::{MAX_PARTS, MAX_TEXT};
 use crate::process::{Arg, Follow, Limit, joined};
-use crate::world::stream::MAX_TEXT;
 use crate::world::{Entry, pattern, text};
 
 /// The fields of a word, as it is being expanded.
@@ -228,15 +227,12 @@ impl Bash<'_, '_> {
                 fields.push(&file, true);
             }
             Part::Arithmetic(expression) => {
-                let number = self.expand_whole(expression);
-                fields.push(
-                    &if number.trim().parse::<i64>().is_ok() {
-                        number
-                    } else {
-                        Arg::unknown()
-                    },
-                    true,
-                );
+                let expression = self.expand_whole(expression);
+                let value = match self.arithmetic(&expression) {
+                    Some(number) => number.to_string().into(),
+                    None => Arg::unknown(),
+                };
+                fields.push(&value, true);
             }
         }
     }

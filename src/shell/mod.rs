@@ -1,5 +1,6 @@
 //! The bash interpreter: text → syntax tree → the programs that would run, as far as that can be known.
 
+mod arithmetic;
 mod ast;
 mod braces;
 mod branches;
@@ -39,8 +40,8 @@ struct Bash<'p, 'w> {
     early_failure: Option<Rc<Overlay>>,
     /// Where the shell stays if the `cd` that just ran fails.
     directory_on_failure: Option<Alternatives<Directory>>,
-    /// Counts `read` and `shift`, which let a `while` loop come to an end.
-    progress: usize,
+    /// A sum of hashes of what `read` and `shift` have taken, which tells one round of a `while` loop from another.
+    taken: u64,
 }
 
 impl<'w> Follow<'w> for Bash<'_, 'w> {
@@ -58,7 +59,7 @@ pub fn run(process: &mut Process, script: &Script) {
         .and_then(|functions| functions.downcast::<Functions>().ok());
     let scope = Scope {
         functions: inherited.unwrap_or_default(),
-        positional: script.arguments.into(),
+        positional: Rc::<[Arg]>::from(script.arguments).into(),
         ..Scope::default()
     };
     let mut bash = Bash {
@@ -68,7 +69,7 @@ pub fn run(process: &mut Process, script: &Script) {
         departed: Vec::new(),
         early_failure: None,
         directory_on_failure: None,
-        progress: 0,
+        taken: 0,
     };
     bash.set("0", script.name.into());
     bash.set("BASH_SOURCE", script.name.into());

@@ -1,14 +1,14 @@
 //! `$NAME` and `${NAME…}`.
 
+use std::rc::Rc;
+
 use super::Bash;
 use super::ast::Parameter;
 use super::branches::Flow;
 use super::expand::Fields;
+use crate::bounds::MAX_TRIMMED;
 use crate::process::Arg;
 use crate::world::{pattern, text};
-
-/// Trimming by pattern is quadratic, so a longer value becomes unknown.
-const MAX_TRIMMED: usize = 2048;
 
 impl Bash<'_, '_> {
     pub(super) fn expand_parameter(
@@ -96,14 +96,33 @@ impl Bash<'_, '_> {
         }
     }
 
+    /// The pass keeps to the arguments that it has seen, so that a test of `$#` rules out the others.
+    pub(super) fn positional(&mut self) -> Rc<[Arg]> {
+        let arguments = self.scope.positional.pick(&self.process.choice).clone();
+        self.scope.positional = arguments.clone().into();
+        arguments
+    }
+
+    /// An unknown word may stand for any number of arguments.
+    fn positional_count(&mut self) -> Arg {
+        let arguments = self.positional();
+        if arguments.iter().any(|word| word.starts_with(text::UNKNOWN)) {
+            return Arg::unknown();
+        }
+        arguments.len().to_string().into()
+    }
+
+    pub(super) fn set_positional(&mut self, arguments: &[Arg]) {
+        self.scope.positional = Rc::<[Arg]>::from(arguments).into();
+    }
+
     fn parameter_values(&mut self, parameter: &Parameter, index: Option<&str>) -> Option<Vec<Arg>> {
-        let positional = self.scope.positional.clone();
         let values = match parameter.name.as_str() {
-            "@" | "*" => return Some(positional.to_vec()),
-            "#" => vec![positional.len().to_string().into()],
+            "@" | "*" => return Some(self.positional().to_vec()),
+            "#" => vec![self.positional_count()],
             "" | "?" | "$" | "!" | "-" => vec![Arg::unknown()],
             name => match name.parse::<usize>() {
-                Ok(number @ 1..) => vec![positional.get(number - 1)?.clone()],
+                Ok(number @ 1..) => vec![self.positional().get(number - 1)?.clone()],
                 _ => self.values_of(name)?,
             },
         };

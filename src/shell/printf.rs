@@ -1,7 +1,7 @@
 //! What `echo` and `printf` print.
 
+use crate::bounds::MAX_TEXT;
 use crate::process::{Arg, joined};
-use crate::world::stream::MAX_TEXT;
 use crate::world::text::{self, unescape};
 
 pub fn echo(args: &[Arg]) -> String {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::ast::Command;
 use crate::process::{Arg, Variable};
-use crate::world::Hidden;
+use crate::world::{Alternatives, Hidden};
 
 pub type Functions = BTreeMap<String, Rc<Command>>;
 
@@ -23,7 +23,7 @@ pub struct ShellOptions {
 pub struct Scope {
     pub functions: Rc<Functions>,
     pub aliases: Rc<BTreeMap<String, String>>,
-    pub positional: Rc<[Arg]>,
+    pub positional: Alternatives<Rc<[Arg]>>,
     /// The values that `local` has hidden, to restore on return.
     pub shadowed: Vec<(String, Option<Variable>)>,
     pub dir_stack: Vec<String>,
@@ -43,6 +43,7 @@ impl Scope {
                     .or_insert_with(|| body.clone());
             }
         }
+        self.positional.include(&other.positional);
         self.exit_trap = self.exit_trap.take().or_else(|| other.exit_trap.clone());
         self.options.errexit &= other.options.errexit;
         self.options.nounset &= other.options.nounset;

@@ -116,7 +116,8 @@ impl Bash<'_, '_> {
     }
 
     fn call(&mut self, body: &Command, arguments: &[Arg]) {
-        let positional = std::mem::replace(&mut self.scope.positional, arguments.into());
+        let positional = self.scope.positional.clone();
+        self.set_positional(arguments);
         let outer_locals = std::mem::take(&mut self.scope.shadowed);
         self.landing(Flow::Return, |bash| bash.deeper(|bash| bash.command(body)));
         let locals = std::mem::replace(&mut self.scope.shadowed, outer_locals);

@@ -249,7 +249,7 @@ keywords! {
         GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
         GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
         Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles, PowerShell, Cmd, Robocopy,
-        Taskkill,
+        Taskkill, Cygpath,
     }
 }
 
@@ -313,6 +313,8 @@ pub struct Spec {
     pub rehearsal: Words,
     /// Flags that name production.
     pub production: Words,
+    /// Flags whose value is a password or a token, which is then kept out of the log and of refusals.
+    pub secret: Words,
     pub live: Option<Live>,
     pub surroundings: Option<Surroundings>,
     pub targets: Selectors<TargetKind>,

@@ -1,5 +1,6 @@
 //! Codes that a person has confirmed in their own terminal. A file's time is when they did.
 
+use std::io::Write;
 use std::time::{Duration, SystemTime};
 
 use crate::world::{dirs, text};
@@ -13,18 +14,20 @@ pub fn grant(code: &str) -> std::io::Result<()> {
 
 /// Whether the code was confirmed after `cutoff`, and no other call has used it. Several hooks may ask for one call.
 pub fn redeem(code: &str, call_id: Option<&str>, cutoff: SystemTime) -> bool {
-    let file = dirs::state().join("approvals").join(code);
+    let dir = dirs::state().join("approvals");
+    let file = dir.join(code);
     let Ok(granted) = file.metadata().and_then(|metadata| metadata.modified()) else {
         return false;
     };
     let Some(call_id) = call_id.map(text::sha256) else {
         return granted > cutoff;
     };
-    // Making a link either succeeds whole or finds the one that an earlier call made.
+    // The file appears whole, unless an earlier call has made it.
     let user = file.with_extension("used");
-    let _ = std::os::unix::fs::symlink(&call_id, &user);
-    granted > cutoff
-        && user
-            .read_link()
-            .map_or(true, |first| first.as_os_str() == call_id.as_str())
+    if let Ok(mut draft) = tempfile::NamedTempFile::new_in(&dir)
+        && draft.write_all(call_id.as_bytes()).is_ok()
+    {
+        let _ = draft.persist_noclobber(&user);
+    }
+    granted > cutoff && std::fs::read_to_string(&user).is_ok_and(|first| first == call_id)
 }

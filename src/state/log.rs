@@ -1,11 +1,11 @@
 //! The log: JSON Lines, in two files of bounded size.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::platform::{Opening, identity};
 use crate::world::dirs;
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -65,23 +65,24 @@ impl Log {
                 .read(true)
                 .append(true)
                 .create(true)
-                .mode(0o600)
-                .custom_flags(libc::O_NONBLOCK)
+                .private()
+                .never_waiting()
                 .open(&path)
         };
-        let file = open().or_else(|_| super::private_dir("").and_then(|_| open()))?;
+        let mut file = open().or_else(|_| super::private_dir("").and_then(|_| open()))?;
         lock_briefly(&file);
         let metadata = file.metadata()?;
         if metadata.len() > MAX_BYTES
             && path
                 .metadata()
-                .is_ok_and(|current| current.ino() == metadata.ino())
+                .is_ok_and(|current| identity(&current) == identity(&metadata))
         {
             fs::rename(&path, path.with_file_name(PREVIOUS))?;
         }
         let start = metadata.len().saturating_sub(RECENT_BYTES);
         let mut recent = vec![0; (metadata.len() - start) as usize];
-        file.read_exact_at(&mut recent, start)?;
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut recent)?;
         Ok(Self { file, recent })
     }
 

@@ -6,22 +6,17 @@ pub mod pause;
 pub mod plans;
 pub mod reported;
 
-use std::fs::DirBuilder;
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::platform;
 use crate::world::dirs;
 
 /// A directory of the state, created if need be.
 pub fn private_dir(name: &str) -> io::Result<PathBuf> {
     let dir = dirs::state().join(name);
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(&dir)
-        .map(|()| dir)
+    platform::create_private_dirs(&dir).map(|()| dir)
 }
 
 /// Replaces a file in one step, keeping its mode and any symlink that leads to it.
@@ -31,12 +26,10 @@ pub fn write_atomically(path: &Path, bytes: &[u8], default_mode: u32) -> io::Res
     std::fs::create_dir_all(dir)?;
     let mut file = tempfile::NamedTempFile::new_in(dir)?;
     file.write_all(bytes)?;
-    file.as_file().set_permissions(
-        path.metadata()
-            .map_or(PermissionsExt::from_mode(default_mode), |old| {
-                old.permissions()
-            }),
-    )?;
+    let mode = path
+        .metadata()
+        .map_or(default_mode, |old| platform::mode_of(&old));
+    platform::set_mode(file.path(), mode)?;
     file.persist(&path)
         .map(drop)
         .map_err(|failure| failure.error)
@@ -45,12 +38,9 @@ pub fn write_atomically(path: &Path, bytes: &[u8], default_mode: u32) -> io::Res
 /// Writes a file that belongs to the user, such as their settings, and keeps its links and its owner.
 pub fn write_users_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = std::path::absolute(path)?;
-    let existing = path.metadata();
+
     // Replacing it would cut a hard link, or take the place of a symlink whose target is missing.
-    if existing
-        .as_ref()
-        .map_or(path.is_symlink(), |file| file.nlink() > 1)
-    {
+    if platform::has_hard_links(&path) || (path.is_symlink() && !path.exists()) {
         return std::fs::write(path, bytes);
     }
     let new_folders: Vec<_> = path
@@ -60,13 +50,10 @@ pub fn write_users_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
         .collect();
     let owner = path.ancestors().find_map(|nearest| nearest.metadata().ok());
     write_atomically(&path, bytes, 0o644)?;
-    for written in new_folders.into_iter().chain([path.as_path()]) {
-        // Only root may give a file away, and only root needs to.
-        let _ = std::os::unix::fs::chown(
-            written,
-            owner.as_ref().map(MetadataExt::uid),
-            owner.as_ref().map(MetadataExt::gid),
-        );
+    if let Some(owner) = owner {
+        for written in new_folders.into_iter().chain([path.as_path()]) {
+            platform::give_to_owner_of(written, &owner);
+        }
     }
     Ok(())
 }

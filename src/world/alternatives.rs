@@ -2,8 +2,7 @@
 
 use std::cell::Cell;
 
-/// Each alternative costs one more pass over a command. The earliest are kept.
-const MAX_ALTERNATIVES: usize = 8;
+use crate::bounds::MAX_ALTERNATIVES;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Alternatives<T> {

@@ -9,6 +9,7 @@ use super::secret_names::names_a_secret;
 use super::stamp::Stamp;
 use super::text::{self, SECRET, among};
 use super::{Stream, World, documents, tokens};
+use crate::bounds::MAX_SECRETS_PER_FILE;
 
 const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnrc.yml .my.cnf \
     .s3cfg .boto credentials credentials.toml credentials.json credentials.yml .credentials.json \
@@ -17,10 +18,12 @@ const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnr
     application_default_credentials.json kubeconfig *.kubeconfig";
 const HOME_SETTINGS: &str = ".kube/config .docker/config.json .config/gh/hosts.yml \
     .aws/sso/cache/* .azure/*token* .codex/auth.json .config/rclone/rclone.conf .fly/config.yml \
-    .config/doctl/config.yaml .terraformrc";
+    .config/doctl/config.yaml .terraformrc AppData/Roaming/GitHub?CLI/hosts.yml \
+    AppData/Roaming/rclone/rclone.conf AppData/Roaming/terraform.rc AppData/Roaming/doctl/config.yaml";
 const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks \
-    *.keystore *.ppk .netrc .pgpass .git-credentials .vault-token .htpasswd .token *.token";
-const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token";
+    *.keystore *.ppk .netrc _netrc .pgpass pgpass.conf .git-credentials .vault-token .htpasswd .token *.token";
+const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token \
+    AppData/Roaming/gcloud/*.db AppData/*/Microsoft/Credentials/* .Azure/*Token* .Azure/*token*";
 const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist \
     *.defaults *.schema example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* \
     allowed_signers";
@@ -30,8 +33,6 @@ const COMMON_VALUES: &str = "postgres postgresql password passwd pass root admin
     default demo minio minioadmin rabbitmq elastic neo4j none unset todo 1234 12345 123456 foo \
     bar *changeme* *change?me* *changethis* *change?this* *example* your[-_]* <*> xxx* dummy* \
     fake*";
-/// More of one file's secrets would only slow the search for them.
-const MAX_SECRETS_PER_FILE: usize = 256;
 /// Redacting a shorter value would garble ordinary words.
 const SHORTEST_REDACTED: usize = 4;
 
@@ -119,10 +120,8 @@ fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
 impl World {
     pub fn credential_kind(&self, path: &Path) -> Option<Credential> {
         let name = name_of(path);
-        let in_home = |list| {
-            path.strip_prefix(&self.home)
-                .is_ok_and(|below| any_of(list, &text::from_os(below)))
-        };
+        let below_home = path.strip_prefix(&self.home).ok().map(text::from_os);
+        let in_home = |list| below_home.as_ref().is_some_and(|below| any_of(list, below));
         let kind = if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) {
             Credential::Settings
         } else if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") {
@@ -201,6 +200,10 @@ impl World {
             .or_insert(source);
     }
 
+    pub fn note_password(&self, value: &str) {
+        self.passwords.borrow_mut().insert(value.to_owned());
+    }
+
     /// Keeps track of a variable's value if it is a secret, and says whether it is.
     pub fn note_variable(&self, name: &str, value: &str) -> bool {
         let secret = text::is_known(value) && is_secret(name, value) && !is_common(value);
@@ -243,8 +246,10 @@ impl World {
     /// `text` without the secrets that the call touched, or anything else that looks like one.
     pub fn redact(&self, text: &str) -> String {
         let secrets = self.secrets.borrow();
+        let passwords = self.passwords.borrow();
         let values = secrets
             .keys()
+            .chain(passwords.iter())
             .filter(|value| value.len() >= SHORTEST_REDACTED);
         tokens::redact(&values.fold(text.to_owned(), |text, value| {
             text.replace(value, tokens::REDACTED)

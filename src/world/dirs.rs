@@ -3,17 +3,36 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-pub const SYSTEM_POLICY: &str = "/etc/hookgate/policy.toml";
+use super::{style, text};
+
 pub const PROJECT_POLICY: &str = ".claude/hookgate.toml";
 
 pub fn home() -> PathBuf {
-    env::home_dir().unwrap_or_else(|| "/".into())
+    let home = if style::is_windows() {
+        from_env("USERPROFILE")
+    } else {
+        env::home_dir()
+    };
+    home.unwrap_or_else(|| "/".into())
+}
+
+/// Where an administrator keeps the machine's policy.
+pub fn system() -> PathBuf {
+    text::to_path(if style::is_windows() {
+        "/c/Program Files/hookgate"
+    } else {
+        "/etc/hookgate"
+    })
+}
+
+pub fn system_policy() -> PathBuf {
+    system().join("policy.toml")
 }
 
 pub fn from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable)
         .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
+        .map(|value| text::to_path(&text::verbatim(value)))
 }
 
 pub fn config() -> PathBuf {
@@ -39,6 +58,7 @@ pub fn claude() -> PathBuf {
 /// The path with its symlinks resolved, as far as it exists.
 pub fn real(path: &Path) -> PathBuf {
     path.canonicalize()
+        .map(plain)
         .unwrap_or_else(|_| match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) => real(parent).join(name),
             _ => path.to_owned(),
@@ -61,4 +81,19 @@ pub fn project_of(dir: &Path) -> &Path {
 /// The project of a command that a person runs.
 pub fn current_project() -> std::io::Result<PathBuf> {
     Ok(project_of(&env::current_dir()?).to_owned())
+}
+
+/// Without the `\\?\` that Windows puts before a path that it has resolved.
+pub fn plain(path: PathBuf) -> PathBuf {
+    if style::is_windows() {
+        text::to_path(&text::from_os(path))
+    } else {
+        path
+    }
+}
+
+/// `Path::starts_with`, but several times as fast where the answer is no. Both paths must be real.
+pub fn is_within(path: &Path, dir: &Path) -> bool {
+    let [bytes, start] = [path, dir].map(|path| path.as_os_str().as_encoded_bytes());
+    (cfg!(windows) || bytes.starts_with(start)) && path.starts_with(dir)
 }

@@ -1,16 +1,17 @@
 //! Files and directories, seen through the overlay.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::fs::{self, FileType};
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use super::stream::MAX_TEXT;
 use super::text::{self, UNKNOWN};
-use super::{Entry, Stream, World};
+use super::{Entry, Stream, World, dirs};
+use crate::bounds::{MAX_LISTED, MAX_SEARCHED, MAX_TEXT};
+use crate::platform::Opening;
 
 const MAX_LINKS: usize = 40;
-pub const MAX_SEARCHED: usize = 400_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -34,29 +35,55 @@ impl From<FileType> for Kind {
     }
 }
 
-/// Reads a regular file, and never waits on a FIFO or a device.
+/// Reads a regular file. Nothing else is opened, since that alone wakes a FIFO's writer or resets a serial device.
 pub fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
-    let file = fs::OpenOptions::new()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK)
-        .open(path)?;
-    let metadata = file.metadata()?;
+    let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file"));
     }
+    let file = fs::OpenOptions::new()
+        .read(true)
+        .never_waiting()
+        .open(path)?;
     let mut bytes = Vec::with_capacity(MAX_TEXT.min(metadata.len() as usize) + 1);
     file.take(MAX_TEXT as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
+/// A step asks about one file many times over, and about the same directories again and again.
+#[derive(Default)]
+pub(super) struct Seen {
+    dirs: HashSet<OsString>,
+    latest: Option<(OsString, Option<Kind>)>,
+}
+
 impl World {
+    /// Like `kind`, whatever earlier steps of the call would do.
+    pub fn real_kind(&self, path: &Path) -> Option<Kind> {
+        let mut seen = self.seen.borrow_mut();
+        if let Some((latest, kind)) = &seen.latest
+            && latest == path.as_os_str()
+        {
+            return *kind;
+        }
+        if seen.dirs.contains(path.as_os_str()) {
+            return Some(Kind::Dir);
+        }
+        let kind = path
+            .symlink_metadata()
+            .ok()
+            .map(|metadata| metadata.file_type().into());
+        if kind == Some(Kind::Dir) {
+            seen.dirs.insert(path.into());
+        } else {
+            seen.latest = Some((path.into(), kind));
+        }
+        kind
+    }
+
     /// What is at `path` itself, without following a link there.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
-        let on_disk = |path: &Path| {
-            path.symlink_metadata()
-                .ok()
-                .map(|metadata| metadata.file_type().into())
-        };
+        let on_disk = |path: &Path| self.real_kind(path);
         match self.entry(path) {
             None => on_disk(path),
             Some(Entry::Copied(source) | Entry::Moved(source)) => on_disk(&source),
@@ -93,7 +120,11 @@ impl World {
             match component {
                 Component::CurDir => {}
                 Component::ParentDir => drop(resolved.pop()),
-                _ => resolved.push(component),
+                Component::Normal(name) => {
+                    let on_disk = self.name_on_disk(&resolved, name);
+                    resolved.push(on_disk.as_deref().unwrap_or(name));
+                }
+                Component::Prefix(_) | Component::RootDir => resolved.push(component),
             }
             // Links in /dev and /proc describe this process, not the one that would run.
             let may_follow =
@@ -113,7 +144,8 @@ impl World {
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
         match self.entry(path) {
-            None => path.read_link().ok(),
+            None if self.real_kind(path) != Some(Kind::Link) => None,
+            None => path.read_link().ok().map(dirs::plain),
             Some(Entry::Copied(source) | Entry::Moved(source)) => source.read_link().ok(),
             Some(Entry::Link(target)) => Some(target),
             Some(_) => None,
@@ -159,14 +191,39 @@ impl World {
     pub fn files_below(
         &self,
         dir: &Path,
-        mut budget: usize,
+        budget: usize,
         enter: impl Fn(&Path) -> bool,
     ) -> Vec<PathBuf> {
+        self.walk(dir, budget, enter).0
+    }
+
+    /// Like `files_below`, for files that a later step may delete. `None` ends a listing that is cut short.
+    pub fn listing_below(
+        &self,
+        dir: &Path,
+        usual_budget: usize,
+        enter: impl Fn(&Path) -> bool,
+    ) -> Vec<Option<PathBuf>> {
+        let (files, is_complete) = self.walk(dir, self.listings.budget(usual_budget), enter);
+        let mut listing: Vec<_> = files.into_iter().map(Some).collect();
+        if !is_complete {
+            self.listings.note_cut();
+            listing.push(None);
+        }
+        listing
+    }
+
+    /// The files, and whether they are all.
+    fn walk(
+        &self,
+        dir: &Path,
+        mut budget: usize,
+        enter: impl Fn(&Path) -> bool,
+    ) -> (Vec<PathBuf>, bool) {
         let mut files = Vec::new();
         let mut waiting = std::collections::VecDeque::from([dir.to_owned()]);
-        while let Some(dir) = waiting.pop_front()
-            && budget > 0
-            && !self.out_of_time()
+        while budget > 0
+            && let Some(dir) = waiting.pop_front()
         {
             for (name, kind) in self.children(&dir) {
                 budget = budget.saturating_sub(1);
@@ -178,15 +235,46 @@ impl World {
                 }
             }
         }
+        (files, waiting.is_empty())
+    }
+
+    /// Like `files_below`, for a verdict that needs them all. A search that is cut short refuses the call, so from then
+    /// on only the nearest files are worth the time.
+    pub fn all_files_below(&self, dir: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let budget = if self.is_search_cut.get() {
+            MAX_LISTED
+        } else {
+            MAX_SEARCHED
+        };
+        let (mut files, is_complete) = self.walk(dir, budget, enter);
+        if !is_complete {
+            self.is_search_cut.set(true);
+            files.truncate(MAX_LISTED);
+        }
         files
     }
 
-    /// Like `files_below`, for a verdict that needs them all.
-    pub fn all_files_below(&self, dir: &Path, enter: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
-        let files = self.files_below(dir, 2 * MAX_SEARCHED, enter);
-        self.is_search_cut
-            .set(self.is_search_cut.get() || files.len() > MAX_SEARCHED);
-        files
+    pub fn links_at_or_below(&self, path: &Path) -> Vec<PathBuf> {
+        let mut links = Vec::new();
+        let mut waiting = Vec::from_iter(self.kind(path).map(|kind| (path.to_owned(), kind)));
+        let mut seen = 0;
+        while let Some((path, kind)) = waiting.pop() {
+            seen += 1;
+            if seen > MAX_SEARCHED {
+                self.is_search_cut.set(true);
+                break;
+            }
+            match kind {
+                Kind::Link => links.push(path),
+                Kind::Dir => {
+                    for (name, kind) in self.children(&path) {
+                        waiting.push((path.join(text::to_path(&name)), kind));
+                    }
+                }
+                Kind::File | Kind::Special => {}
+            }
+        }
+        links
     }
 
     /// A file's content, read when first needed. An absent file is empty.
@@ -228,5 +316,39 @@ impl World {
     pub fn read(&self, path: &Path) -> Option<String> {
         let path = self.resolve(Path::new("/"), path, true);
         (self.kind(&path) == Some(Kind::File)).then(|| self.content(&path).text(self))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn after_a_search_is_cut_only_the_nearest_files_are_followed() {
+        const FILES_PER_COPY: usize = 1000;
+        let root = tempfile::tempdir().unwrap();
+        let world = World::new(
+            root.path(),
+            root.path(),
+            Default::default(),
+            Box::new(|| None),
+        );
+        let [data, copies] = ["data", "copies"].map(|name| world.cwd.join(name));
+        fs::create_dir(&data).unwrap();
+        for number in 0..FILES_PER_COPY {
+            fs::write(data.join(number.to_string()), "").unwrap();
+        }
+        world.make_dirs(&copies);
+        for number in 0..=MAX_SEARCHED / FILES_PER_COPY {
+            world.copy(&data, &copies.join(number.to_string()));
+        }
+        let found_below = |dir| world.all_files_below(dir, |_| true).len();
+
+        assert_eq!(found_below(&data), FILES_PER_COPY);
+        assert!(!world.is_search_cut.get());
+        assert_eq!(found_below(&copies), MAX_LISTED);
+        assert!(world.is_search_cut.get());
+        assert!(found_below(&copies) <= MAX_LISTED);
+        assert_eq!(found_below(&data), FILES_PER_COPY);
     }
 }

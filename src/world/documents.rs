@@ -6,13 +6,13 @@ use saphyr::{LoadableYamlNode, Scalar, Yaml};
 use serde_json::Value;
 
 use super::World;
+use crate::bounds::MAX_DOCUMENT_DEPTH;
 
-const MAX_DEPTH: usize = 64;
 /// Stands in for `$`, which the dotenv parser would expand from the hook's own environment.
 const DOLLAR: &str = "\u{10FF02}";
 
 fn from_yaml(node: &Yaml, depth: usize) -> Value {
-    if depth > MAX_DEPTH {
+    if depth > MAX_DOCUMENT_DEPTH {
         return Value::Null;
     }
     match node {

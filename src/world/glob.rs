@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Kind, World, pattern, text};
-
-/// Directory entries that one pattern may visit.
-const MAX_VISITS: usize = 500_000;
+use crate::bounds::MAX_GLOB_VISITS;
 
 /// Whether a wildcard matches names that start with a dot.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -47,7 +45,7 @@ impl World {
                         .into_iter()
                         .collect()
                 };
-                if visits > MAX_VISITS {
+                if visits > MAX_GLOB_VISITS {
                     return None;
                 }
                 for (name, kind) in names {

@@ -17,7 +17,9 @@ impl Overlay {
             uncertain: &ours.uncertain | &theirs.uncertain,
             ..Self::default()
         };
-        for path in keys(&ours.entries, &theirs.entries) {
+        let entries = [ours, theirs].map(|side| side.entries.below(Path::new("")));
+        let paths: BTreeSet<_> = entries.iter().flatten().map(|(path, _)| path).collect();
+        for path in paths {
             joined.join_entry(path, ours.entries.get(path), theirs.entries.get(path));
         }
         for (original, copy) in &ours.backups {
@@ -64,7 +66,7 @@ impl Overlay {
             (None, None) => return,
         };
         let Some(entry) = entry else { return };
-        self.entries.insert(path.to_owned(), entry);
+        self.entries.insert(path, entry);
         if !is_certain {
             self.uncertain.insert(path.to_owned());
         }

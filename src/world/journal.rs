@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stamp::{FileTime, Stamp, file_time};
 use super::{World, dirs, text};
+use crate::bounds::MAX_TEXT;
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -70,6 +71,8 @@ pub enum Fact {
     /// The person's content, which stays theirs wherever it turns up again.
     Theirs(String),
     MadeFolder(String),
+    /// The person sent a message at this time.
+    Prompt(FileTime),
 }
 
 #[derive(Default)]
@@ -78,6 +81,7 @@ pub struct Journal {
     pub calls: Vec<(FileTime, FileTime)>,
     pub theirs: BTreeSet<String>,
     pub made_folders: BTreeSet<PathBuf>,
+    pub last_prompt: FileTime,
     /// How many facts it was read from.
     pub length: usize,
 }
@@ -138,6 +142,7 @@ impl Journal {
             Fact::File(path, seen) => drop(self.files.insert(text::to_path(&path), seen)),
             Fact::Gone(path) => drop(self.files.remove(&text::to_path(&path))),
             Fact::Call(start, end) => self.calls.push((start, end)),
+            Fact::Prompt(time) => self.last_prompt = time,
             Fact::Theirs(object) => drop(self.theirs.insert(object)),
             Fact::MadeFolder(path) => drop(self.made_folders.insert(text::to_path(&path))),
         }
@@ -229,7 +234,7 @@ fn holds(copy: &Path, below: &Path, file: &Path) -> bool {
     }
     let twin: PathBuf = copy.join(below).components().collect();
     let [ours, theirs] = [file, &twin].map(Stamp::at);
-    let is_whole = |stamp: Stamp| stamp.size <= super::stream::MAX_TEXT as u64;
+    let is_whole = |stamp: Stamp| stamp.size <= MAX_TEXT as u64;
     ours.zip(theirs).is_some_and(|(ours, theirs)| {
         ours.size == theirs.size && (is_whole(ours) || theirs.changed >= ours.changed)
     }) && super::read_regular(file).ok() == super::read_regular(&twin).ok()

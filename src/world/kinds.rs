@@ -25,7 +25,8 @@ const DATABASES: &str =
     "*.sqlite *.sqlite3 *.db *.db3 *.duckdb *.rdb *.mdb *.kdbx PG_VERSION ibdata1 WiredTiger";
 const STATE: &str = "*.tfstate *.tfstate.backup *.tfvars";
 const HOME_SETUP: &str = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile \
-    .zlogin .gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config";
+    .zlogin .gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config \
+    *Documents/*PowerShell/*[pP]rofile.ps1 .config/powershell/*[pP]rofile.ps1";
 const TESTS: &str = "test tests __tests__ spec specs e2e testdata __snapshots__ test_*.py \
     *_test.* *_spec.rb *.test.* *.spec.* *Test.java *Tests.java *Test.kt *Test.php *Tests.cs \
     *Tests.swift conftest.py tests.rs tests.py";

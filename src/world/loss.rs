@@ -48,7 +48,7 @@ impl World {
             });
         own.into_iter()
             .chain(moved_in)
-            .filter(|origin| origin.symlink_metadata().is_ok())
+            .filter(|origin| self.real_kind(origin).is_some())
             .collect()
     }
 
@@ -118,7 +118,10 @@ impl World {
     }
 
     fn unsaved_at(&self, path: &Path) -> Vec<Lost> {
-        let is_dir = path.is_dir();
+        let is_dir = match self.real_kind(path) {
+            Some(Kind::Link) => path.is_dir(),
+            kind => kind == Some(Kind::Dir),
+        };
         let holder = path.parent().filter(|_| !is_dir).unwrap_or(path);
         let Some(repo) = self.repo_of_work(holder) else {
             return self.unsaved_in(&Change::new(path, State::Untracked));
@@ -127,8 +130,15 @@ impl World {
         if above.any(|dir| kinds::is_tool_output(dir) && self.or_report(repo.is_ignored(dir))) {
             return Vec::new();
         }
+        // Litter is worth something only where git tracks it, and that is far cheaper to find out.
+        let is_litter = !is_dir && kinds::is_litter(path) && !self.looks_precious(path);
+        let depth = if is_litter {
+            Depth::Tracked
+        } else {
+            Depth::Ignored
+        };
         let mut lost: Vec<_> = self
-            .changes(&repo, path, Depth::Ignored)
+            .changes(&repo, path, depth)
             .iter()
             .flat_map(|change| self.unsaved_in(change))
             .collect();

@@ -10,9 +10,12 @@ mod glob;
 mod join;
 pub mod journal;
 pub mod kinds;
+mod letter_case;
+mod listings;
 pub mod loss;
 mod overlay;
 pub mod path_list;
+mod path_tree;
 pub mod pattern;
 mod places;
 pub mod processes;
@@ -21,28 +24,26 @@ mod providers;
 mod secret_names;
 pub mod stamp;
 pub mod stream;
+pub mod style;
 pub mod text;
 pub mod tokens;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::SystemTime;
 
 use once_cell::unsync::{Lazy, OnceCell};
 
 pub use alternatives::{Alternatives, Choice};
 pub use credentials::Source;
-pub use disk::{Kind, MAX_SEARCHED, read_regular};
+pub use disk::{Kind, read_regular};
 pub use glob::Hidden;
 pub use overlay::{Entry, Overlay};
 pub use places::{PathRules, Place, TEMP_ROOTS};
 pub use secret_names::names_a_secret;
 pub use stream::Stream;
-
-/// The client's own timeout is 10 s, and looking for an approval may take two of them.
-pub const DEADLINE: Duration = Duration::from_secs(5);
 
 pub type SessionStart = Box<dyn FnOnce() -> Option<SystemTime>>;
 
@@ -51,13 +52,14 @@ pub struct World {
     pub cwd: PathBuf,
     pub rules: PathRules,
     pub session: Option<String>,
-    /// The call names a program that deletes, so a listing that it may feed is followed to its end.
-    pub may_delete: Cell<bool>,
+    pub listings: listings::Listings,
     /// A search on which the verdict rests has stopped at its bound.
     pub is_search_cut: Cell<bool>,
     journal: OnceCell<Option<journal::Journal>>,
     copies: OnceCell<Vec<journal::Copied>>,
+    seen: RefCell<disk::Seen>,
     build_outputs: RefCell<HashMap<PathBuf, bool>>,
+    names: RefCell<HashMap<PathBuf, letter_case::Names>>,
     project_dir: PathBuf,
     layout: OnceCell<places::Layout>,
     session_start: Lazy<Option<SystemTime>, SessionStart>,
@@ -66,12 +68,13 @@ pub struct World {
     repos: RefCell<HashMap<PathBuf, Rc<git::Repo>>>,
     /// Secret values that the call has touched, with where each came from.
     secrets: RefCell<BTreeMap<String, Source>>,
+    /// Passwords that the call itself spells out. The agent knows them already, but the log must not.
+    passwords: RefCell<BTreeSet<String>>,
     /// The values of the variables that the call has used and whose names say production.
     production_values: RefCell<BTreeMap<String, String>>,
     listed_processes: OnceCell<Vec<processes::Running>>,
     path_lists: RefCell<HashMap<Vec<String>, Option<Rc<path_list::PathList>>>>,
     errors: RefCell<Vec<String>>,
-    deadline: Instant,
 }
 
 impl World {
@@ -86,11 +89,13 @@ impl World {
             cwd: dirs::real(cwd),
             rules,
             session: None,
-            may_delete: Cell::default(),
+            listings: Default::default(),
             is_search_cut: Cell::default(),
             journal: OnceCell::new(),
             copies: OnceCell::new(),
+            seen: RefCell::default(),
             build_outputs: RefCell::default(),
+            names: RefCell::default(),
             project_dir: project_dir.to_owned(),
             layout: OnceCell::new(),
             session_start: Lazy::new(session_start),
@@ -98,29 +103,16 @@ impl World {
             work_trees: RefCell::default(),
             repos: RefCell::default(),
             secrets: RefCell::default(),
+            passwords: RefCell::default(),
             production_values: RefCell::default(),
             listed_processes: OnceCell::new(),
             path_lists: RefCell::default(),
             errors: RefCell::default(),
-            deadline: Instant::now() + DEADLINE,
         }
     }
 
     pub fn session_start(&self) -> Option<SystemTime> {
         *self.session_start
-    }
-
-    /// A command that takes this long to follow is refused while there is still time to say so.
-    pub fn nearly_out_of_time(&self) -> bool {
-        Instant::now() + Duration::from_secs(1) > self.deadline + git::patience::waited()
-    }
-
-    pub fn out_of_time(&self) -> bool {
-        let late = Instant::now() > self.deadline + git::patience::waited();
-        if late {
-            self.note_error("the internal deadline passed".into());
-        }
-        late
     }
 
     /// A fact that could not be fetched counts as absent; the error reaches the person with the verdict.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::git::steps::Step;
+use super::path_tree::PathTree;
 use super::{Alternatives, Kind, Stream, World};
 
 #[derive(Clone)]
@@ -23,7 +24,7 @@ pub enum Entry {
 
 #[derive(Clone, Default)]
 pub struct Overlay {
-    pub(super) entries: BTreeMap<PathBuf, Entry>,
+    pub(super) entries: PathTree<Entry>,
     /// Entries that only one side of an undecided condition made.
     pub(super) uncertain: BTreeSet<PathBuf>,
     /// Real paths, each with the place that holds its copy.
@@ -83,15 +84,9 @@ impl World {
     /// What the call has made of `path`; `None` where the real disk still tells.
     pub fn entry(&self, path: &Path) -> Option<Entry> {
         let overlay = self.overlay.borrow();
-        if overlay.entries.is_empty() {
-            return None;
-        }
-        let (above, entry) = path
-            .ancestors()
-            .find_map(|above| Some((above, overlay.entries.get(above)?)))?;
-        let below = path.strip_prefix(above).ok()?;
+        let (entry, below) = overlay.entries.nearest(path)?;
         Some(match entry {
-            _ if above == path => entry.clone(),
+            _ if below.as_os_str().is_empty() => entry.clone(),
             Entry::Copied(source) => Entry::Copied(source.join(below)),
             Entry::Moved(source) => Entry::Moved(source.join(below)),
             _ => Entry::Gone,
@@ -99,25 +94,13 @@ impl World {
     }
 
     pub fn entries_below(&self, dir: &Path) -> Vec<(PathBuf, Entry)> {
-        let overlay = self.overlay.borrow();
-        let below = overlay
-            .entries
-            .range(dir.to_owned()..)
-            .take_while(|(path, _)| path.starts_with(dir));
-        below
-            .filter(|(path, _)| *path != dir)
-            .map(|(path, entry)| (path.clone(), entry.clone()))
-            .collect()
+        self.overlay.borrow().entries.below(dir)
     }
 
     pub fn put(&self, path: &Path, entry: Entry) {
-        let replaced = self.entries_below(path);
         self.change(|overlay| {
-            for (below, _) in &replaced {
-                overlay.entries.remove(below);
-            }
             overlay.uncertain.remove(path);
-            overlay.entries.insert(path.to_owned(), entry);
+            overlay.entries.replace(path, entry);
         });
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{World, pattern, text};
+use super::{World, pattern, style, text};
 
 fn compile(
     patterns: impl IntoIterator<Item = impl AsRef<str>>,
@@ -53,6 +53,8 @@ impl PathList {
                     "{negation}{}/{below}",
                     pattern::escape(&text::from_os(home))
                 ));
+            } else if style::is_windows() && style::split_drive(path).is_some() {
+                from_root.push(format!("{negation}{}", style::in_git_bash(path)));
             } else if path.starts_with('/') {
                 from_root.push(listed.clone());
             } else {
@@ -66,10 +68,20 @@ impl PathList {
     }
 }
 
+/// Compiling a list costs more than judging most calls, and most paths lack a word that the pattern spells out.
+fn may_cover(pattern: &str, path: &str) -> bool {
+    let mut words = pattern.split(|letter: char| !letter.is_ascii_alphanumeric());
+    pattern.contains(['[', '{', ':']) || words.all(|word| path.contains(word))
+}
+
 impl World {
     /// Matches policy patterns, which are absolute, start with `~/`, or are relative to the project.
     pub fn is_listed(&self, patterns: &[String], path: &Path) -> bool {
         if patterns.is_empty() {
+            return false;
+        }
+        let spelled = text::from_os(path);
+        if !patterns.iter().any(|pattern| may_cover(pattern, &spelled)) {
             return false;
         }
         let Some(list) = self.path_list(patterns) else {
@@ -79,9 +91,9 @@ impl World {
             .project_root_of(path)
             .and_then(|root| path.strip_prefix(root).ok());
         in_project.is_some_and(|relative| covers(&list.in_project, relative))
-            || path
-                .strip_prefix("/")
-                .is_ok_and(|relative| covers(&list.from_root, relative))
+            || spelled
+                .strip_prefix('/')
+                .is_some_and(|relative| covers(&list.from_root, Path::new(relative)))
     }
 
     fn path_list(&self, patterns: &[String]) -> Option<Rc<PathList>> {

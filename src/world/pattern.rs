@@ -178,7 +178,11 @@ fn covers_parts(pattern: &[&str], path: &[&str]) -> bool {
 pub fn any_of(patterns: &str, text: &str) -> bool {
     // The tables are long and are asked about every path, and most of their patterns fail on the first or last byte.
     let agree = |own: Option<&u8>, theirs| {
-        own == theirs || own.is_none_or(|own| b"*?[]()!@+\\".contains(own))
+        own == theirs
+            || matches!(
+                own,
+                None | Some(b'*' | b'?' | b'[' | b']' | b'(' | b')' | b'!' | b'@' | b'+' | b'\\')
+            )
     };
     let may_match = |pattern: &[u8]| {
         agree(pattern.first(), text.as_bytes().first())

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{World, dirs, git};
+use super::{World, dirs, git, pattern, style, text};
 
 pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
 const SYSTEM_DIRS: &str = "/bin /boot /boot/* /dev /etc /etc/ssh /etc/sudoers.d /etc/pam.d \
     /etc/ssl /home /lib /lib32 /lib64 /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/lib \
     /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/sbin /usr/share /var /var/lib \
     /var/log /Applications /Library /System /System/* /Users /private /private/etc /private/var";
+const WINDOWS_SYSTEM_DIRS: &str = "/? /?/ /c/Windows /c/Windows/System32 /c/Program?Files \
+    /c/Program?Files??x86? /c/ProgramData /c/Users";
 /// Below home: directories that hold other programs' caches.
 const CACHE_ROOTS: &str = ".cache Library/Caches";
 /// Below home: caches that their tool rebuilds, which may go whole.
@@ -16,7 +18,10 @@ const TOOL_CACHES: &str = ".npm .pnpm-store .yarn/cache .yarn/berry/cache .bun/i
     .cargo/registry .cargo/git .gradle/caches .gradle/daemon .m2/repository .ivy2/cache \
     .nuget/packages .node-gyp .composer/cache .pub-cache .cocoapods/repos .ccache .conda/pkgs \
     .deno/gen .turbo .rustup/downloads .rustup/tmp .terraform.d/plugin-cache .kube/cache go/pkg \
-    .local/share/pnpm/store Library/pnpm/store Library/Developer/Xcode/DerivedData";
+    .local/share/pnpm/store Library/pnpm/store Library/Developer/Xcode/DerivedData \
+    AppData/Local/npm-cache AppData/Roaming/npm-cache AppData/Local/pnpm/store AppData/Local/pnpm-cache \
+    AppData/Local/Yarn/Cache AppData/Local/pip/cache AppData/Local/pip/Cache AppData/Local/uv/cache \
+    AppData/Local/go-build AppData/Local/NuGet/v3-cache AppData/Local/ms-playwright AppData/Local/node-gyp";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
@@ -51,12 +56,17 @@ impl World {
             let mut project = vec![top.to_owned()];
             project.extend(git::other_work_trees(top));
             project.retain(|root| !self.home.starts_with(root));
-            let mut scratch_roots: Vec<PathBuf> =
-                TEMP_ROOTS.split(' ').map(PathBuf::from).collect();
+            let (usual, variables) = if style::is_windows() {
+                (
+                    "/c/Windows/Temp",
+                    "TEMP TMP TMPDIR XDG_CACHE_HOME RUNNER_TEMP",
+                )
+            } else {
+                (TEMP_ROOTS, "TMPDIR XDG_CACHE_HOME RUNNER_TEMP")
+            };
+            let mut scratch_roots: Vec<PathBuf> = usual.split(' ').map(text::to_path).collect();
             scratch_roots.extend(CACHE_ROOTS.split(' ').map(|cache| self.home.join(cache)));
-            let named = ["TMPDIR", "XDG_CACHE_HOME", "RUNNER_TEMP"]
-                .into_iter()
-                .filter_map(dirs::from_env);
+            let named = variables.split(' ').filter_map(dirs::from_env);
             scratch_roots.extend(
                 named
                     .map(|root| dirs::real(&root))
@@ -76,14 +86,17 @@ impl World {
     pub fn project_root_of(&self, path: &Path) -> Option<&PathBuf> {
         self.project_roots()
             .iter()
-            .filter(|root| path.starts_with(root))
+            .filter(|root| dirs::is_within(path, root))
             .max_by_key(|root| root.as_os_str().len())
     }
 
     /// The root, a home, or a directory of the operating system's.
     pub fn is_system_or_home(&self, path: &Path) -> bool {
-        let is_system = super::pattern::any_of(SYSTEM_DIRS, &path.to_string_lossy())
-            && !path.starts_with(&self.home);
+        let spelled = text::from_os(path);
+        let is_windows_own = style::is_windows() && pattern::any_of(WINDOWS_SYSTEM_DIRS, &spelled);
+        let is_system =
+            (is_windows_own || spelled == "/" || pattern::any_of(SYSTEM_DIRS, &spelled))
+                && !path.starts_with(&self.home);
         self.home.starts_with(path) || (is_system && self.place(path) == Place::Elsewhere)
     }
 
@@ -97,15 +110,19 @@ impl World {
             .layout()
             .scratch_roots
             .iter()
-            .filter(|root| path.starts_with(root) && path != *root);
-        let caches = TOOL_CACHES.split_ascii_whitespace();
-        let in_cache = path
-            .strip_prefix(&self.home)
-            .is_ok_and(|below| caches.clone().any(|dir| below.starts_with(dir)));
+            .filter(|root| dirs::is_within(path, root) && path != *root);
+        let is_in_cache = || {
+            let below_home = path.strip_prefix(&self.home);
+            below_home.is_ok_and(|below| {
+                TOOL_CACHES
+                    .split_ascii_whitespace()
+                    .any(|dir| below.starts_with(dir))
+            })
+        };
         let candidates = scratch
             .map(|root| (root.as_path(), Place::Scratch))
             .chain(
-                path.starts_with(&self.home)
+                dirs::is_within(path, &self.home)
                     .then_some((self.home.as_path(), Place::Elsewhere)),
             )
             .chain(
@@ -116,7 +133,7 @@ impl World {
             .max_by_key(|(root, _)| root.as_os_str().len())
             .map_or(Place::Elsewhere, |(_, place)| place)
         {
-            Place::Elsewhere if in_cache || self.is_listed(&self.rules.disposable, path) => {
+            Place::Elsewhere if is_in_cache() || self.is_listed(&self.rules.disposable, path) => {
                 Place::Scratch
             }
             place => place,

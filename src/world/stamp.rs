@@ -1,10 +1,11 @@
 //! What tells, without reading a file, that it has not changed.
 
 use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::platform;
 
 /// Nanoseconds since 1970, by the file system's clock, which lags the real one by up to a tick.
 pub type FileTime = i64;
@@ -19,16 +20,11 @@ pub struct Stamp {
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
-        let nanoseconds = |seconds: i64, fraction: i64| {
-            seconds
-                .saturating_mul(1_000_000_000)
-                .saturating_add(fraction)
-        };
         Self {
             size: metadata.len(),
-            modified: nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
-            changed: nanoseconds(metadata.ctime(), metadata.ctime_nsec()),
-            inode: metadata.ino(),
+            modified: metadata.modified().map_or(0, file_time),
+            changed: platform::change_time(metadata),
+            inode: platform::identity(metadata),
         }
     }
 
@@ -45,6 +41,13 @@ impl Stamp {
         }
         Some(stamp)
     }
+}
+
+/// When a file last changed. Deleting it changes the time of the nearest folder that is left.
+pub fn last_change(file: &Path) -> FileTime {
+    file.ancestors()
+        .find_map(Stamp::at)
+        .map_or(0, |stamp| stamp.changed)
 }
 
 pub fn beside(path: &Path, suffix: &str) -> PathBuf {

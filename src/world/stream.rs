@@ -6,10 +6,8 @@ use once_cell::unsync::OnceCell;
 
 use super::text::{SECRET, UNKNOWN};
 use super::{Source, World};
+use crate::bounds::{MAX_FILTERS, MAX_TEXT};
 
-/// Longer text is cut short, with the rest unknown.
-pub const MAX_TEXT: usize = 32 << 20;
-const MAX_DEPTH: usize = 64;
 const MAX_PIECES: usize = 20_000;
 
 type Producer = Box<dyn Fn(&World) -> String>;
@@ -92,7 +90,7 @@ impl Stream {
 
     /// The stream after a filter. Where `filter` gives up, the output is unknown but keeps any secret.
     pub fn through(&self, filter: impl Fn(&str) -> Option<String> + 'static) -> Self {
-        if self.depth >= MAX_DEPTH {
+        if self.depth >= MAX_FILTERS {
             return Self::from(if self.sensitive { SECRET } else { UNKNOWN }.to_string())
                 .sensitive_if(self.sensitive);
         }

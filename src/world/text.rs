@@ -1,9 +1,11 @@
 //! Text that is known only in part. Private-use characters stand for the gaps, so that partial knowledge survives
 //! concatenation, pipes and a second round of parsing.
 
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::ffi::OsStr;
 use std::path::PathBuf;
+
+use super::style::{self, Style};
+use crate::platform;
 
 /// Stands for text that cannot be known before the command runs.
 pub const UNKNOWN: char = '\u{10FF00}';
@@ -16,9 +18,18 @@ pub fn is_known(text: &str) -> bool {
     text.is_ascii() || !text.contains([UNKNOWN, SECRET])
 }
 
-pub fn from_os(name: impl AsRef<OsStr>) -> String {
+/// A path or a name, as models see it.
+pub fn from_os(path: impl AsRef<OsStr>) -> String {
+    match style::current() {
+        Style::Posix => verbatim(path),
+        Style::Windows(drives) => drives.spelling(&verbatim(path)),
+    }
+}
+
+/// Text from the system that need not be a path.
+pub fn verbatim(name: impl AsRef<OsStr>) -> String {
     let mut text = String::new();
-    for chunk in name.as_ref().as_bytes().utf8_chunks() {
+    for chunk in name.as_ref().as_encoded_bytes().utf8_chunks() {
         text.push_str(chunk.valid());
         text.extend(chunk.invalid().iter().map(|&byte| raw_byte(byte)));
     }
@@ -29,7 +40,16 @@ pub fn raw_byte(byte: u8) -> char {
     char::from_u32(if byte.is_ascii() { 0 } else { RAW_BYTE } + u32::from(byte)).unwrap_or(UNKNOWN)
 }
 
+/// A path on this machine.
 pub fn to_path(text: &str) -> PathBuf {
+    match style::current() {
+        Style::Posix => to_posix_path(text),
+        Style::Windows(drives) => drives.path(text),
+    }
+}
+
+/// A path in a container or on another machine, where Windows' spellings mean nothing.
+pub fn to_posix_path(text: &str) -> PathBuf {
     let mut bytes = Vec::with_capacity(text.len());
     for character in text.chars() {
         match u32::from(character)
@@ -40,7 +60,12 @@ pub fn to_path(text: &str) -> PathBuf {
             None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
         }
     }
-    OsString::from_vec(bytes).into()
+    platform::os_string(bytes).into()
+}
+
+/// A path as git lists it.
+pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+    platform::os_string(bytes.to_vec()).into()
 }
 
 /// Whether `word` is one of the space-separated `words`, the form that our tables take.

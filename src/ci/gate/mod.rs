@@ -214,7 +214,7 @@ impl Gate {
 fn run_tests(command: &str) -> Result<Option<Failure>> {
     use std::io::BufRead;
     let (output, input) = std::io::pipe()?;
-    let mut shell = Command::new("sh");
+    let mut shell = Command::new(crate::platform::posix_shell());
     shell
         .args(["-c", command])
         .stdin(std::process::Stdio::null())

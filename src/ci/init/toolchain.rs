@@ -59,7 +59,7 @@ fn rust() -> Toolchain {
         ]),
         coverage: lines([
             "rustup component add llvm-tools",
-            "cargo install --locked cargo-llvm-cov",
+            "command -v cargo-llvm-cov >/dev/null || cargo install --locked cargo-llvm-cov",
             "cargo llvm-cov --lcov --output-path \"$report\"",
         ]),
         test: "cargo test".into(),

@@ -1,5 +1,6 @@
 //! What one SQL statement does, from its tokens.
 
+use crate::bounds::MAX_SQL_DEPTH;
 use crate::effects::Impact;
 use crate::world::text::among;
 
@@ -31,7 +32,6 @@ pub const READS: &str = "SELECT SHOW DESCRIBE DESC EXPLAIN VALUES TABLE PRAGMA U
     START COMMIT END ROLLBACK SAVEPOINT RELEASE FROM SUMMARIZE DECLARE FETCH GO ATTACH";
 pub const CHANGES: &str = "INSERT UPDATE DELETE MERGE REPLACE UPSERT CREATE ALTER DROP TRUNCATE \
     RENAME COMMENT GRANT REVOKE COPY LOAD CALL DO WITH VACUUM REINDEX REFRESH ANALYZE";
-const MAX_DEPTH: usize = 16;
 const CONTAINERS: &str = "DATABASE SCHEMA TABLE KEYSPACE OWNED DATASET";
 
 /// The tokens outside all brackets, and the bracketed groups.
@@ -89,7 +89,7 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
     let word = |at: usize| outer.get(at).map_or("", |token| token.word());
     let has = |wanted: &str| outer.iter().any(|token| among(token.word(), wanted));
     let from = |wanted: &str| {
-        if depth >= MAX_DEPTH {
+        if depth >= MAX_SQL_DEPTH {
             return None;
         }
         let start = outer
@@ -115,7 +115,7 @@ pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
         }
         "WITH" => {
             let inner = groups.iter().filter(|group| {
-                depth < MAX_DEPTH
+                depth < MAX_SQL_DEPTH
                     && group
                         .first()
                         .is_some_and(|first| among(first.word(), "INSERT UPDATE DELETE"))

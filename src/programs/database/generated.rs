@@ -1,15 +1,14 @@
 //! Queries whose rows are statements, as in `SELECT 'DROP TABLE ' || tablename FROM pg_tables`.
 
+use crate::bounds::MAX_GENERATING_QUERY_BYTES;
 use crate::world::text::UNKNOWN;
 
 const OPENERS: [&str; 3] = ["select '", "select concat('", "select format('"];
 const STATEMENTS: [&str; 3] = ["drop ", "truncate ", "delete from "];
-/// Such a query is short, and an SQL file can be huge.
-const MAX_QUERY_BYTES: usize = 4096;
 
 /// The statement that each row of `query` would hold.
 pub fn statement(query: &str) -> Option<String> {
-    let words = (query.len() < MAX_QUERY_BYTES).then(|| query.split_whitespace())?;
+    let words = (query.len() < MAX_GENERATING_QUERY_BYTES).then(|| query.split_whitespace())?;
     let query = words.collect::<Vec<_>>().join(" ").to_lowercase();
     let literal = OPENERS
         .iter()

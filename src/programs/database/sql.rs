@@ -6,6 +6,7 @@ use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
 
 use super::classify::{CHANGES, READS, Token, classify, subjects};
+use crate::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_TEXT};
 use crate::effects::{Database, Effect, Impact};
 use crate::process::Follow;
 use crate::process::Process;
@@ -14,9 +15,8 @@ use crate::world::text::among;
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_CHUNK_BYTES: usize = 1 << 20;
-/// Each unreadable line costs another pass over the rest.
+/// Each unreadable line costs another pass over the rest, so after this many the rest is read line by line.
 const MAX_FAILURES: usize = 16;
-const MAX_BLOCK_DEPTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -142,6 +142,11 @@ impl Session {
                     .sum()
             })..];
         }
+        for line in text.lines() {
+            for statement in &self.statements(line).0 {
+                self.statement(process, statement, 0);
+            }
+        }
     }
 
     /// The statements of `text`, and the line at which reading failed.
@@ -229,7 +234,7 @@ impl Session {
         if process
             .path(file)
             .and_then(|path| path.metadata().ok())
-            .is_some_and(|file| file.len() > crate::world::stream::MAX_TEXT as u64)
+            .is_some_and(|file| file.len() > MAX_TEXT as u64)
         {
             return process.budget.exceed(crate::process::Limit::Script);
         }
@@ -255,7 +260,7 @@ impl Session {
             "COMMIT" | "END" => self.commit(process),
             "USE" => self.database.name = tokens.get(1).map(|name| name.text().to_lowercase()),
             "CREATE" if among(word(1), "TEMP TEMPORARY") => self.temporary.extend(subjects(tokens)),
-            "DO" | "EXECUTE" if depth < MAX_BLOCK_DEPTH => {
+            "DO" | "EXECUTE" if depth < MAX_SQL_BLOCK_DEPTH => {
                 let body = tokens
                     .iter()
                     .find(|token| matches!(token, Token::Literal(_)))

@@ -48,6 +48,7 @@ pub fn worktree(process: &mut Process, command: &Command) {
             .or_else(by_name)
         {
             discard_all(process, &root, Depth::Ignored);
+            process.delete_through_junctions(&root);
         }
     }
 }

@@ -4,15 +4,13 @@ use std::path::Path;
 
 use super::command::Command;
 use super::nested;
+use crate::bounds::MAX_STAGED_FOR_SECRETS;
 use crate::effects::{Effect, GitEffect, Reach};
 use crate::process::{Arg, Process};
 use crate::world::git::pathspec::Pathspec;
 use crate::world::git::steps::Step;
 use crate::world::git::{Change, Concealment, Depth, State, patches};
 use crate::world::{Entry, kinds, pattern, text};
-
-/// Credential files lie near the top of a tree, and staging in a large one must stay cheap.
-const MAX_WALK: usize = 300;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
@@ -43,7 +41,7 @@ pub fn add(process: &mut Process, command: &Command) {
         for base in paths.bases() {
             let enter = |dir: &Path| !kinds::is_output_dir(dir) && !dir.ends_with(".git");
             let files = if world.is_dir(&base) {
-                world.files_below(&base, MAX_WALK, enter)
+                world.files_below(&base, MAX_STAGED_FOR_SECRETS, enter)
             } else {
                 vec![base]
             };

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::evaluator::Evaluator;
 use super::language::Language;
-use super::value::MAX_PIECES;
 use super::value::{Value, named};
+use crate::bounds::{MAX_EVAL_BYTES, MAX_STRING_PIECES};
 use crate::effects::{Effect, How, Irreversible};
 use crate::process::Arg;
 use crate::process::Follow;
@@ -14,7 +14,6 @@ use crate::world::Stream;
 use crate::world::documents::setting;
 use crate::world::text::{self, among};
 
-const MAX_EVAL_BYTES: usize = 16 << 10;
 const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
 const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises \
     FileUtils File File.Path Dir IO Deno Bun rimraf";
@@ -105,7 +104,7 @@ impl Evaluator<'_, '_> {
         if let (Value::Module(_) | Value::Settings(_), Value::List(keys)) = (&value, index) {
             return Value::List(
                 keys.iter()
-                    .take(MAX_PIECES)
+                    .take(MAX_STRING_PIECES)
                     .map(|key| self.index(value.clone(), key))
                     .collect(),
             );
@@ -329,7 +328,7 @@ impl Evaluator<'_, '_> {
             (Value::Text(text), "split") if all.len() > 1 => {
                 return Value::List(
                     text.split(&argument(1).string())
-                        .take(MAX_PIECES)
+                        .take(MAX_STRING_PIECES)
                         .map(Value::text)
                         .collect(),
                 );
@@ -343,7 +342,7 @@ impl Evaluator<'_, '_> {
                     argument(0)
                         .string()
                         .split_whitespace()
-                        .take(MAX_PIECES)
+                        .take(MAX_STRING_PIECES)
                         .map(unquoted)
                         .collect(),
                 );

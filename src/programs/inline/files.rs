@@ -4,12 +4,12 @@ use super::evaluator::Evaluator;
 use super::language::Language;
 use super::value::Value;
 use super::value::named;
+use crate::bounds::MAX_INLINE_WALK;
 use crate::effects::{How, Recursion};
 use crate::process::Arg;
 use crate::world::Stream;
 use crate::world::text::{self, among};
 
-const MAX_WALK: usize = 2000;
 const TREE_REMOVALS: &str =
     "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir";
 
@@ -108,13 +108,15 @@ impl Evaluator<'_, '_> {
             }
             // Whole paths stand for the names, since joining one to its directory gives the same path.
             "walk" if self.language == Language::Python => {
-                let files =
-                    self.process
-                        .world
-                        .files_below(&self.process.path(&path)?, MAX_WALK, |_| true);
-                let found = files
-                    .iter()
-                    .map(|file| Value::Text(Arg::swept(text::from_os(file), true)));
+                let dir = self.process.path(&path)?;
+                let files = self
+                    .process
+                    .world
+                    .listing_below(&dir, MAX_INLINE_WALK, |_| true);
+                let found = files.iter().map(|file| match file {
+                    Some(file) => Value::Text(Arg::swept(text::from_os(file), true)),
+                    None => Value::Text(Arg::unknown()),
+                });
                 return Some(Value::List(found.collect()));
             }
             "glob" | "rglob" | "iterdir" | "scandir"

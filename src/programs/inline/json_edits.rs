@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::language::Language;
 use super::lexer::{Token, tokens};
+use crate::bounds::MAX_JSON_EDITS;
 use crate::world::text::among;
 
-const MAX_EDITS: usize = 64;
 const MAX_STATEMENT_TOKENS: usize = 256;
 
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl JsonEdits {
     pub(super) fn of(all: &[Token]) -> Self {
         let mut edits = Vec::new();
         let mut at = 0;
-        while at < all.len() && edits.len() < MAX_EDITS {
+        while at < all.len() && edits.len() < MAX_JSON_EDITS {
             let (keys, length) = path(&all[at..]);
             let after = &all[at + length..all.len().min(at + length + MAX_STATEMENT_TOKENS)];
             let is_deleted = all[..at]

@@ -4,11 +4,10 @@ use super::cursor::{Cursor, Function};
 use super::evaluator::Evaluator;
 use super::lexer::Token;
 use super::value::Value;
+use crate::bounds::{MAX_BODY_TOKENS, MAX_INLINE_FUNCTIONS};
 use crate::world::text::among;
 
 const MAX_PARAMETER_TOKENS: usize = 64;
-const MAX_BODY_TOKENS: usize = 2000;
-const MAX_FUNCTIONS: usize = 200;
 const INERT_IMPORTS: &str = "import from as os sys json re pathlib Path math datetime \
     collections itertools csv ast glob yaml tomllib time sqlite3 pprint base64 hashlib textwrap \
     statistics Counter defaultdict path subprocess shutil platform functools operator string \
@@ -96,7 +95,7 @@ impl Evaluator<'_, '_> {
         cursor.eat("=>");
         if cursor.mentions.get(name) == Some(&1) {
             cursor.tokens = &cursor.tokens[body_length(cursor.tokens, indent)..];
-        } else if self.definitions < MAX_FUNCTIONS {
+        } else if self.definitions < MAX_INLINE_FUNCTIONS {
             self.definitions += 1;
             let start = &cursor.tokens[..cursor.tokens.len().min(MAX_BODY_TOKENS)];
             cursor.functions.insert(

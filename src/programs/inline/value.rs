@@ -1,11 +1,7 @@
 //! What is known of a value in a program.
 
+use crate::bounds::{MAX_INLINE_ITEMS, MAX_INLINE_VALUE_BYTES};
 use crate::process::Arg;
-
-const MAX_VALUE_BYTES: usize = 1 << 20;
-pub const MAX_ITEMS: usize = 10_000;
-/// How many parts of one string are followed.
-pub const MAX_PIECES: usize = 256;
 
 #[derive(Clone, Default)]
 pub enum Value {
@@ -26,7 +22,7 @@ pub enum Value {
 impl Value {
     pub fn text(text: impl Into<String>) -> Self {
         let text = text.into();
-        if text.len() > MAX_VALUE_BYTES {
+        if text.len() > MAX_INLINE_VALUE_BYTES {
             Value::Unknown
         } else {
             Value::Text(text.into())
@@ -64,7 +60,7 @@ impl Value {
             } else {
                 format!("{}{separator}{}", left.text, right.text)
             };
-            if text.len() > MAX_VALUE_BYTES {
+            if text.len() > MAX_INLINE_VALUE_BYTES {
                 Value::Unknown
             } else {
                 Value::Text(Arg::swept(text, left.swept || right.swept))
@@ -75,7 +71,7 @@ impl Value {
             .texts()
             .iter()
             .flat_map(|left| rights.iter().map(move |right| pair(left, right)))
-            .take(MAX_ITEMS)
+            .take(MAX_INLINE_ITEMS)
             .collect();
         if all.len() == 1 {
             all.remove(0)

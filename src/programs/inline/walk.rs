@@ -8,16 +8,14 @@ use super::json_edits::JsonEdits;
 use super::language::Language;
 use super::lexer::{Token, tokens};
 use super::names::is_arrow_function;
-use super::value::MAX_PIECES;
-use super::value::{MAX_ITEMS, Value};
+use super::value::Value;
+use crate::bounds::{MAX_DETOURS, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_STRING_PIECES};
 use crate::effects::{Coverage, Gap};
 use crate::world::text::{UNKNOWN, among};
 
 /// Calls that Ruby, Perl and PHP programs write without brackets.
 const BRACKETLESS: &str = "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts \
     print say echo p write open execute glob mkdir rmdir rename";
-const MAX_DEPTH: usize = 64;
-const MAX_DETOURS: usize = 200;
 const MAX_LOOKAHEAD: usize = 64;
 /// A comprehension's source is walked twice, so nesting doubles the work.
 const MAX_COMPREHENSION_DEPTH: usize = 3;
@@ -107,7 +105,7 @@ impl Evaluator<'_, '_> {
                 | [Token::Name(name), Token::Name(sign @ ("in" | "of")), ..] => {
                     cursor.tokens = &cursor.tokens[2..];
                     let value = self.expression(cursor);
-                    let value = if value.weight() > 2 * MAX_ITEMS {
+                    let value = if value.weight() > 2 * MAX_INLINE_ITEMS {
                         Value::Unknown
                     } else {
                         value
@@ -134,7 +132,7 @@ impl Evaluator<'_, '_> {
                     {
                         self.variables.insert(name.to_string(), value.clone());
                     }
-                    values.extend((values.len() < MAX_ITEMS).then_some(value));
+                    values.extend((values.len() < MAX_INLINE_ITEMS).then_some(value));
                 }
             }
         }
@@ -192,7 +190,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn expression(&mut self, cursor: &mut Cursor) -> Value {
-        if self.depth > MAX_DEPTH {
+        if self.depth > MAX_INLINE_DEPTH {
             cursor.next();
             return Value::Unknown;
         }
@@ -277,7 +275,7 @@ impl Evaluator<'_, '_> {
             Some(Token::Words(words)) => Value::List(
                 words
                     .split_whitespace()
-                    .take(MAX_PIECES)
+                    .take(MAX_STRING_PIECES)
                     .map(Value::text)
                     .collect(),
             ),
@@ -438,12 +436,12 @@ impl Evaluator<'_, '_> {
     }
 
     fn interpolate(&mut self, text: &str, opener: Option<&str>) -> Value {
-        let (Some(opener), ..MAX_DEPTH) = (opener, self.depth) else {
+        let (Some(opener), ..MAX_INLINE_DEPTH) = (opener, self.depth) else {
             return Value::text(text);
         };
         let mut pieces = text.split(opener);
         let mut value = Value::text(pieces.next().unwrap_or_default());
-        for piece in pieces.take(MAX_PIECES) {
+        for piece in pieces.take(MAX_STRING_PIECES) {
             let (code, rest) = match opener {
                 "$" => {
                     let (name, rest) = piece.split_at(

@@ -2,17 +2,14 @@
 
 use std::collections::HashMap;
 
+use crate::bounds::{
+    MAX_MAKE_EXPANSION_DEPTH, MAX_MAKE_EXPANSIONS, MAX_MAKE_INCLUDE_DEPTH, MAX_MAKE_LINE_BYTES,
+    MAX_TARGETS_PER_RULE,
+};
 use crate::effects::{Coverage, Gap};
 use crate::process::{Follow, Process};
 use crate::programs::call::Call;
 use crate::world::text::{self, UNKNOWN};
-
-const MAX_EXPANSIONS: usize = 10_000;
-const MAX_EXPANSION_DEPTH: usize = 16;
-const MAX_LINE_BYTES: usize = 1 << 16;
-const MAX_TARGETS_PER_RULE: usize = 64;
-/// Included files may include others this deep.
-const MAX_INCLUDE_DEPTH: usize = 1;
 
 #[derive(Default)]
 struct Rule {
@@ -50,7 +47,7 @@ impl Makefile {
                 .trim()
                 .trim_start_matches("export ");
             if let Some(file) = line.trim_start_matches('-').strip_prefix("include ")
-                && depth < MAX_INCLUDE_DEPTH
+                && depth < MAX_MAKE_INCLUDE_DEPTH
             {
                 let included = process.read(file.trim()).unwrap_or_default();
                 self.read(process, &included, depth + 1);
@@ -121,9 +118,9 @@ impl Makefile {
                 .unwrap_or(name)
                 .trim();
             expanded.push_str(&match (name, self.variables.get(name).cloned()) {
-                _ if depth > MAX_EXPANSION_DEPTH
-                    || self.expansions > MAX_EXPANSIONS
-                    || expanded.len() > MAX_LINE_BYTES =>
+                _ if depth > MAX_MAKE_EXPANSION_DEPTH
+                    || self.expansions > MAX_MAKE_EXPANSIONS
+                    || expanded.len() > MAX_MAKE_LINE_BYTES =>
                 {
                     UNKNOWN.to_string()
                 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::bounds::MAX_TASK_VALUE_BYTES;
 use crate::effects::{Coverage, Gap};
 use crate::process::{Follow, Process, joined};
 use crate::programs::call::Call;
@@ -19,9 +20,6 @@ const FILES: [&str; 6] = [
     "Taskfile.dist.yml",
     "Taskfile.dist.yaml",
 ];
-
-/// Variables that are made of each other double at every step.
-const MAX_VALUE_BYTES: usize = 4096;
 
 type Variables = HashMap<String, String>;
 
@@ -79,7 +77,7 @@ fn fill(template: &str, variables: &Variables) -> String {
             .get(name.trim().trim_start_matches('.'))
             .map(String::as_str);
         match value.or(default.map(|default| default.trim().trim_matches('"'))) {
-            Some(value) if value.len() < MAX_VALUE_BYTES => filled.push_str(value),
+            Some(value) if value.len() < MAX_TASK_VALUE_BYTES => filled.push_str(value),
             _ => filled.push(UNKNOWN),
         }
         filled.push_str(after);

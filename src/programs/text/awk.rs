@@ -1,14 +1,11 @@
 //! awk, as far as one-liners go that pick lines and print fields.
 
 use super::regexes::{LetterCase, compile};
+use crate::bounds::{MAX_AWK_OUTPUT_BYTES, MAX_AWK_PIECES};
 use crate::effects::{Coverage, Gap, How};
 use crate::process::Process;
 use crate::programs::call::Call;
 use crate::world::text::{UNKNOWN, unlines};
-
-const MAX_PIECES: usize = 64;
-/// A program that could print more than this is not followed.
-const MAX_OUTPUT_BYTES: usize = 1 << 24;
 
 pub fn awk(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
@@ -107,7 +104,7 @@ fn run_awk(program: &str, separator: Option<&str>, text: &str) -> Option<String>
     if !before.trim().is_empty() || (pattern.is_none() && !selector.trim().is_empty()) {
         pieces.insert(0, Piece::Unknown);
     }
-    if (text.len() + text.lines().count() * printed.len()) * pieces.len() > MAX_OUTPUT_BYTES {
+    if (text.len() + text.lines().count() * printed.len()) * pieces.len() > MAX_AWK_OUTPUT_BYTES {
         return None;
     }
     let lines = text.lines().filter(|line| {
@@ -142,7 +139,7 @@ fn pieces(mut rest: &str) -> Option<Vec<Piece<'_>>> {
     while let Some(first) = rest.chars().next() {
         let after = &rest[first.len_utf8()..];
         let (piece, next) = match first {
-            _ if pieces.len() > MAX_PIECES => return None,
+            _ if pieces.len() > MAX_AWK_PIECES => return None,
             ',' => (Piece::Text(" "), after),
             '"' => after
                 .split_once('"')

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use base64::Engine;
 
+use crate::bounds::MAX_TEXT;
 use crate::effects::{Coverage, How};
 use crate::process::{Arg, Process};
 use crate::programs::call::Call;
 use crate::world::Stream;
-use crate::world::stream::MAX_TEXT;
 use crate::world::text::{unescape, unlines};
 
 /// So few characters identify a secret without giving it away.

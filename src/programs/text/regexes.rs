@@ -2,9 +2,9 @@
 
 use regex::{Regex, RegexBuilder};
 
+use crate::bounds::MAX_REGEX_BYTES;
 use crate::world::text;
 
-const MAX_COMPILED_BYTES: usize = 1 << 20;
 const SPECIAL_WHEN_EXTENDED: &str = "|(){}+?";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub fn compile(pattern: &str, case: LetterCase) -> Option<Regex> {
     }
     RegexBuilder::new(pattern)
         .case_insensitive(case == LetterCase::Ignored)
-        .size_limit(MAX_COMPILED_BYTES)
+        .size_limit(MAX_REGEX_BYTES)
         .build()
         .ok()
 }

@@ -7,18 +7,14 @@ use once_cell::unsync::Lazy;
 use regex::Regex;
 
 use super::regexes::{LetterCase, compile, from_basic};
+use crate::bounds::{MAX_GREPPED_BYTES, MAX_GREPPED_FILES, MAX_SEARCHED_FOR_SECRETS};
 use crate::effects::{Coverage, Gap};
 use crate::process::{Arg, Process};
 use crate::programs::call::Call;
 use crate::world::text::unlines;
 use crate::world::{Kind, Stream, kinds, pattern, text};
 
-/// Credential files lie near the top of a tree, and a search of a large one must stay cheap.
-const MAX_WALK: usize = 300;
 const MAX_CONTEXT: usize = 100;
-/// How many files, and how large ones, are searched to tell which names `grep -l` would print.
-const MAX_LISTED_FILES: usize = 2000;
-const MAX_LISTED_BYTES: u64 = 1 << 18;
 
 #[derive(Clone, Default)]
 pub struct Search {
@@ -123,7 +119,7 @@ impl Search {
                 .repo_at(file)
                 .is_some_and(|repo| world.or_report(repo.is_ignored(file)))
         };
-        let mut files = self.files(process, dir, MAX_WALK);
+        let mut files = self.files(process, dir, MAX_SEARCHED_FOR_SECRETS);
         files.retain(|file| {
             world.credential_kind(file).is_some()
                 && (self.everything || !self.include.is_empty() || !is_ignored(file))
@@ -147,23 +143,24 @@ impl Search {
                 search.admits(dir, true) && !kinds::is_tool_output(dir) && !dir.ends_with(".git")
             };
             let files = roots.iter().flat_map(|root| match world.kind(root) {
-                Some(Kind::Dir) => world.files_below(root, MAX_LISTED_FILES, enter),
-                _ => vec![root.clone()],
+                Some(Kind::Dir) => world.listing_below(root, MAX_GREPPED_FILES, enter),
+                _ => vec![Some(root.clone())],
             });
             let is_small = |file: &PathBuf| {
                 file.metadata()
-                    .is_ok_and(|metadata| metadata.len() < MAX_LISTED_BYTES)
+                    .is_ok_and(|metadata| metadata.len() < MAX_GREPPED_BYTES)
             };
             let matches = |file: &PathBuf| {
                 world
                     .read(file)
                     .is_some_and(|text| text.lines().any(|line| regex.is_match(line)))
             };
-            unlines(
-                files
-                    .filter(|file| search.admits(file, false) && is_small(file) && matches(file))
-                    .map(text::from_os),
-            )
+            let name_if_matched = |file: Option<PathBuf>| match file {
+                Some(file) if !search.admits(&file, false) => None,
+                Some(file) if is_small(&file) => matches(&file).then(|| text::from_os(file)),
+                Some(_) | None => Some(text::UNKNOWN.to_string()),
+            };
+            unlines(files.filter_map(name_if_matched))
         })
     }
 }

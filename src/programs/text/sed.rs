@@ -5,14 +5,11 @@ use std::ops::RangeInclusive;
 use regex::Regex;
 
 use super::regexes::{LetterCase, compile, from_basic};
+use crate::bounds::{MAX_SED_COMMANDS, MAX_SED_OUTPUT_BYTES};
 use crate::effects::{Coverage, Gap, How};
 use crate::process::Process;
 use crate::programs::call::Call;
 use crate::world::text::unlines;
-
-const MAX_COMMANDS: usize = 64;
-/// A substitution that could grow its input past this is not followed.
-const MAX_OUTPUT_BYTES: usize = 1 << 24;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Printing {
@@ -146,10 +143,10 @@ fn run(script: &str, text: &str, printing: Printing, syntax: Syntax) -> Option<S
         .split([';', '\n'])
         .map(str::trim)
         .filter(|command| !command.is_empty())
-        .take(MAX_COMMANDS)
+        .take(MAX_SED_COMMANDS)
     {
         let (address, command) = Address::split(command, syntax)?;
-        if command.len() * text.len() > MAX_OUTPUT_BYTES {
+        if command.len() * text.len() > MAX_SED_OUTPUT_BYTES {
             return None;
         }
         let (letter, argument) = command.split_at_checked(1)?;

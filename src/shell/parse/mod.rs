@@ -6,8 +6,8 @@ mod redirect;
 mod word;
 
 use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Script};
+use crate::bounds::{MAX_NESTING, MAX_PARTS};
 use crate::process::Limit;
-use crate::process::budget::{MAX_NESTING, MAX_PARTS};
 use redirect::PendingHereDoc;
 
 const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", "}"];

@@ -1,9 +1,7 @@
 //! Where `git status` is wrong about a file: edits that the index tells it to overlook, and filters that we do not run.
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufReader, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::Result;
@@ -62,7 +60,9 @@ impl Repo {
             let Some(tab) = memchr::memchr(b'\t', entry) else {
                 continue;
             };
-            let file = self.root.join(OsStr::from_bytes(&entry[tab + 1..]));
+            let file = self
+                .root
+                .join(crate::world::text::path_of_bytes(&entry[tab + 1..]));
             let Ok(content) = read_regular(&file) else {
                 continue;
             };

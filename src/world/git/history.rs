@@ -1,8 +1,6 @@
 //! Questions about commits. They are rare, so the `git` program answers them all, in every repository format.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -80,7 +78,7 @@ impl Repo {
         let listing = program::run(&mut command)?;
         Ok(listing
             .split(|&byte| byte == 0)
-            .map(|name| self.root.join(OsStr::from_bytes(name)))
+            .map(|name| self.root.join(crate::world::text::path_of_bytes(name)))
             .collect())
     }
 

@@ -1,12 +1,11 @@
 //! Answers from libgit2, which saves starting a process.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use git2::{Error, ObjectType, Oid, Repository, Status, StatusOptions};
 
 use super::{Change, Depth, State, git_dirs};
+use crate::world::text::path_of_bytes;
 
 /// Past about 5,000 files the program reads the index faster than the library does.
 const MAX_INDEX_BYTES: u64 = 400_000;
@@ -37,10 +36,6 @@ pub fn open(root: &Path) -> Option<Repository> {
     Repository::open(root).ok()
 }
 
-fn path_of(bytes: &[u8]) -> &Path {
-    Path::new(OsStr::from_bytes(bytes))
-}
-
 pub fn status(repo: &Repository, path: &Path, depth: Depth) -> Result<Vec<Change>, Error> {
     let mut options = StatusOptions::new();
     options
@@ -69,7 +64,7 @@ pub fn status(repo: &Repository, path: &Path, depth: Depth) -> Result<Vec<Change
             (false, false) => return None,
             (staged, unstaged) => State::Tracked { staged, unstaged },
         };
-        Some(Change::new(path_of(entry.path_bytes()), state))
+        Some(Change::new(&path_of_bytes(entry.path_bytes()), state))
     });
     Ok(changes.collect())
 }
@@ -100,7 +95,7 @@ pub fn tracked(repo: &Repository, path: &Path) -> Result<Vec<PathBuf>, Error> {
     let index = repo.index()?;
     Ok(index
         .iter()
-        .map(|entry| path_of(&entry.path).to_owned())
+        .map(|entry| path_of_bytes(&entry.path))
         .filter(|file| file.starts_with(path))
         .collect())
 }

@@ -358,7 +358,11 @@ impl World {
         };
         repo.ask(library, |git| {
             Ok(git
-                .text(&["cat-file", "blob", &format!("HEAD:{}", relative.display())])
+                .text(&[
+                    "cat-file",
+                    "blob",
+                    &format!("HEAD:{}", super::text::from_os(relative)),
+                ])
                 .ok())
         })
         .ok()?

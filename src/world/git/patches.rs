@@ -42,7 +42,7 @@ impl World {
     /// The files whose edits this call has saved in a patch file.
     pub fn saved_in_patches(&self) -> Vec<PathBuf> {
         let written = self
-            .entries_below(Path::new("/"))
+            .entries_below(Path::new(""))
             .into_iter()
             .filter_map(|(path, entry)| match entry {
                 Entry::File(content) | Entry::Edited(content)

@@ -55,8 +55,8 @@ impl Pathspec {
 
     pub fn contains(&self, path: &Path) -> bool {
         let covers = |spec: &PathBuf| {
-            let glob = spec.to_string_lossy();
-            let matches = |path: &Path| pattern::matches(&glob, &path.to_string_lossy());
+            let glob = text::from_os(spec);
+            let matches = |path: &Path| pattern::matches(&glob, &text::from_os(path));
             path.starts_with(spec) || (pattern::has_wildcard(&glob) && matches(path))
         };
         self.include.iter().any(covers) && !self.exclude.iter().any(covers)

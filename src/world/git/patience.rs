@@ -47,8 +47,7 @@ pub fn wait_for(start: impl FnOnce() -> std::io::Result<Child>) -> Result<Output
     let answer = receiver.recv_timeout(left);
     WAITED_MICROSECONDS.fetch_add(started.elapsed().as_micros() as u64, Relaxed);
     let Ok(output) = answer else {
-        // SAFETY: the id is that of our own child, which has not been reaped.
-        unsafe { libc::kill(id as libc::pid_t, libc::SIGKILL) };
+        crate::platform::kill(id);
         return fail(STALLED);
     };
     Ok(output?)

@@ -1,8 +1,6 @@
 //! Runs `git` so that nothing a repository configures can run, and nothing is fetched.
 
-use std::ffi::OsStr;
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -157,7 +155,7 @@ impl Git {
             let [index, tree, _, path @ ..] = entry else {
                 return None;
             };
-            let path = Path::new(OsStr::from_bytes(path));
+            let path = &text::path_of_bytes(path);
             let state = match (
                 b"AMTU".contains(index),
                 b"AMTU".contains(tree) && !self.is_unchanged_lfs_file(path),
@@ -182,7 +180,7 @@ impl Git {
             return false;
         }
         let pointer = self
-            .text(&["cat-file", "blob", &format!(":0:{}", path.display())])
+            .text(&["cat-file", "blob", &format!(":0:{}", text::from_os(path))])
             .unwrap_or_default();
         let digest = pointer
             .lines()
@@ -210,7 +208,7 @@ impl Git {
         let names = listing
             .split(|&byte| byte == 0)
             .filter(|name| !name.is_empty());
-        Ok(names.map(|name| OsStr::from_bytes(name).into()).collect())
+        Ok(names.map(text::path_of_bytes).collect())
     }
 }
 

@@ -3,7 +3,6 @@ mod gate;
 mod init;
 mod lint;
 mod prepare;
-mod projects;
 mod publish;
 
 use crate::support::*;

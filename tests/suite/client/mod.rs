@@ -2,6 +2,7 @@
 
 mod headless;
 mod others;
+mod projects;
 mod runner;
 mod sessions;
 mod workflows;

@@ -140,18 +140,30 @@ fn copilot_runs_the_entries_that_a_project_shares_for_claude_code() {
 
 /// The last call is a program that hookgate cannot foresee, so that the net has something to tell.
 fn is_guarded_and_netted(sandbox: &Sandbox, model: &Model, shell: &str, agent: &str, client: &str) {
+    let step = |command: &str| {
+        call(
+            shell,
+            json!({ "command": command, "description": "A step." }),
+        )
+    };
+    is_guarded_and_copied(sandbox, model, step, agent, client);
+    assert!(model.heard().contains("this call deleted scratch.py"));
+}
+
+fn is_guarded_and_copied(
+    sandbox: &Sandbox,
+    model: &Model,
+    step: impl Fn(&str) -> Value,
+    agent: &str,
+    client: &str,
+) {
     sandbox.write(
         "~/tidy.c",
         "#include <unistd.h>\nint main(void) { return unlink(\"scratch.py\"); }\n",
     );
     sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
     let commands = ["rm -r notes", "rm -r dist", "tidy-up"];
-    model.play(commands.map(|command| {
-        call(
-            shell,
-            json!({ "command": command, "description": "A step." }),
-        )
-    }));
+    model.play(commands.map(step));
     run(sandbox, &format!("--agent {agent}"), client);
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
     assert!(
@@ -159,7 +171,9 @@ fn is_guarded_and_netted(sandbox: &Sandbox, model: &Model, shell: &str, agent: &
             .heard()
             .contains("would delete uncommitted work: notes/ideas.md")
     );
-    assert!(model.heard().contains("this call deleted scratch.py"));
+    assert!(!sandbox.exists("scratch.py"));
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("scratch.py"));
 }
 
 #[test]
@@ -228,4 +242,73 @@ fn pi() {
         "all",
         "pi --provider mock --model m -p go",
     );
+}
+
+#[test]
+#[ignore = "needs Cline"]
+fn cline() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.set_env("CLINE_NO_AUTO_UPDATE", "1");
+    sandbox.set_env("CLINE_TELEMETRY_DISABLED", "1");
+    // It would otherwise leave a server running.
+    sandbox.set_env("CLINE_SESSION_BACKEND_MODE", "local");
+    let settings = json!({ "provider": "anthropic", "apiKey": "dummy", "model": "m", "baseUrl": format!("{}/v1", model.url()) });
+    let provider = json!({ "settings": settings, "updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual" });
+    let providers = json!({ "version": 1, "lastUsedProvider": "anthropic", "providers": { "anthropic": provider } });
+    sandbox.write(
+        "~/.cline/data/settings/providers.json",
+        providers.to_string(),
+    );
+    let step = |command: &str| call("run_commands", json!({ "commands": ["cd src", command] }));
+    is_guarded_and_copied(
+        &sandbox,
+        &model,
+        step,
+        "cline",
+        "cline --act --auto-approve true -P anthropic 'go on'",
+    );
+    assert!(model.heard().contains("this call deleted scratch.py"));
+}
+
+#[test]
+#[ignore = "needs Factory Droid"]
+fn droid() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.set_env("FACTORY_AIRGAP_ENABLED", "true");
+    sandbox.set_env("FACTORY_DROID_AUTO_UPDATE_ENABLED", "false");
+    let scripted =
+        json!({ "model": "m", "baseUrl": model.url(), "apiKey": "dummy", "provider": "anthropic" });
+    sandbox.write(
+        "~/.factory/settings.json",
+        json!({ "customModels": [scripted] }).to_string(),
+    );
+    let client =
+        "../@factory/cli-linux-x64/bin/droid exec --skip-permissions-unsafe --model custom:m go";
+    let step = |command: &str| {
+        call(
+            "Execute",
+            json!({ "command": command, "summary": "A step.", "riskLevel": "low", "riskLevelReason": "A step." }),
+        )
+    };
+    is_guarded_and_copied(&sandbox, &model, step, "droid", client);
+    assert!(model.heard().contains("this call deleted scratch.py"));
+}
+
+/// It does not wait for the hook after a call, so its model is not told of the loss.
+#[test]
+#[ignore = "needs Kimi Code"]
+fn kimi() {
+    let (mut sandbox, model) = with_client(Sandbox::dirty());
+    for (name, value) in [
+        ("MODEL_NAME", "m"),
+        ("MODEL_API_KEY", "dummy"),
+        ("MODEL_PROVIDER_TYPE", "anthropic"),
+        ("MODEL_BASE_URL", model.url()),
+        ("DISABLE_TELEMETRY", "1"),
+        ("CODE_NO_AUTO_UPDATE", "1"),
+    ] {
+        sandbox.set_env(&format!("KIMI_{name}"), value);
+    }
+    let step = |command: &str| call("Bash", json!({ "command": command }));
+    is_guarded_and_copied(&sandbox, &model, step, "kimi", "kimi --prompt go");
 }

@@ -6,12 +6,16 @@ use crate::support::*;
 
 const NPM: &str = "#!/bin/sh\n[ \"$1\" = pack ] || exec REAL \"$@\"\ncp ~/client.tgz \
     anthropic-ai-claude-code-1.tgz\n";
+/// When a step fails, act stops reading its output, and may lose the end. So each step's shell writes to a file.
+const STEP_START: &str = "unset BASH_ENV\nexec >> ~/steps.log 2>&1\n";
 /// Each action's inputs, and the script that plays it.
 const STAND_INS: [(&str, &str, &str); 4] = [
     (
         "checkout",
         "ref",
-        "git clone -q ~/remotes/app.git .; git checkout -q ${{ inputs.ref || github.ref_name }}",
+        // As with `persist-credentials: false`, the clone keeps no token.
+        "git -c \"http.extraHeader=Authorization: $CLONE_AUTHORIZATION\" clone -q $CLONE_URL .
+        git checkout -q ${{ inputs.ref || github.ref_name }}",
     ),
     (
         "upload-artifact",
@@ -83,8 +87,10 @@ pub fn run(
     event["repository"] = json!({ "default_branch": "main", "full_name": "acme/app" });
     sandbox.write("~/event.json", event.to_string());
     sandbox.sh("cd; rm -rf artifacts .claude .local/bin/claude");
+    sandbox.write("~/steps.log", "");
+    sandbox.write("~/step-start.sh", STEP_START);
     let file = format!(".github/workflows/hookgate-{kind}.yml");
-    let mut act = assert_cmd::Command::from(sandbox.unprivileged("act"));
+    let mut act = assert_cmd::Command::from(sandbox.command("act"));
     act.args([event_name, "--workflows", &file, "--eventpath"])
         .arg(sandbox.path("~/event.json"));
     act.args([
@@ -102,6 +108,8 @@ pub fn run(
         "--env-file",
         "/dev/null",
     ]);
+    let step_start = sandbox.path("~/step-start.sh");
+    act.args(["--env", &format!("BASH_ENV={}", step_start.display())]);
     for (name, value) in sandbox
         .env
         .iter()
@@ -126,7 +134,7 @@ pub fn run(
         .env("ACT_DISABLE_VERSION_CHECK", "1")
         .timeout(std::time::Duration::from_secs(400))
         .assert();
-    let log = stdout(&ran) + &stderr(&ran);
+    let log = stdout(&ran) + &stderr(&ran) + &sandbox.read("~/steps.log");
     if ran.get_output().status.success() {
         Ok(log)
     } else {

@@ -208,3 +208,77 @@ fn all_is_every_agent_that_is_found_and_doctor_checks_each() {
     sandbox.run("uninstall --agent all").success();
     assert!(!sandbox.exists("~/.pi/agent/extensions/hookgate.js"));
 }
+
+#[test]
+fn cline_is_understood_from_its_cli_and_its_editor() {
+    let sandbox = Sandbox::dirty();
+    let cancels = |mut payload: Value| {
+        payload["workspaceRoots"] = json!([sandbox.project]);
+        stdout(&send(&sandbox, "cline", payload).code(0)).contains("\"cancel\":true")
+    };
+    let from_cli = |name: &str, input: Value| json!({ "hookName": "tool_call", "tool_call": { "name": name, "input": input } });
+    let from_editor = |tool: &str, parameters: Value| json!({ "preToolUse": { "toolName": tool, "parameters": parameters } });
+    for (dir, is_harmful) in [("notes", true), ("dist", false)] {
+        let line = format!("rm -r {dir}");
+        for payload in [
+            from_cli("run_commands", json!({ "commands": ["cd src", line] })),
+            from_cli(
+                "run_commands",
+                json!({ "command": "rm", "args": ["-r", dir] }),
+            ),
+            from_editor(
+                "run_commands",
+                json!({ "commands": json!([line]).to_string() }),
+            ),
+            from_editor("execute_command", json!({ "command": line })),
+        ] {
+            assert_eq!(cancels(payload.clone()), is_harmful, "{payload}");
+        }
+    }
+    for (file, is_secret) in [(".env", true), (".gitignore", false)] {
+        let files = json!({ "files": [{ "path": "scratch.py" }, { "path": file }] });
+        assert_eq!(cancels(from_cli("read_files", files)), is_secret);
+    }
+}
+
+#[test]
+fn kimi_code_s_toml_keeps_all_that_is_not_ours() {
+    let sandbox = Sandbox::new();
+    let own = "# Mine.\ndefault_model = 'k2'\n\n[[hooks]]\nevent = 'Stop' # ring\ncommand = 'bell'\n\n[models.k2]\nsize = 1\n";
+    sandbox.write("~/.kimi-code/config.toml", own);
+    sandbox.run("install --agent kimi").success();
+    let installed: toml::Table = sandbox.read("~/.kimi-code/config.toml").parse().unwrap();
+    assert_eq!(installed["hooks"].as_array().unwrap().len(), 6);
+    sandbox
+        .run("install --agent kimi")
+        .stdout(contains("needs no change"));
+    sandbox
+        .run("install --agent kimi --scope project")
+        .failure()
+        .stderr(contains("use --scope user"));
+    sandbox.blocks("sed -i s/PreToolUse/Stop/ ~/.kimi-code/config.toml");
+    sandbox.allows("sed -i s/bell/chime/ ~/.kimi-code/config.toml");
+    sandbox.run("uninstall --agent kimi").success();
+    assert_eq!(sandbox.read("~/.kimi-code/config.toml"), own);
+}
+
+#[test]
+fn droid_s_older_hooks_are_not_switched_off_by_a_new_file() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("install --agent droid --scope project")
+        .success();
+    assert!(sandbox.json(".factory/hooks.json")["PreToolUse"].is_array());
+    assert!(
+        sandbox
+            .blocks("echo {} > .factory/hooks.json")
+            .contains("self-protection")
+    );
+    sandbox.write(
+        "~/.factory/settings.json",
+        r#"{"hooks": {"Stop": [{"hooks": [{"command": "bell"}]}]}}"#,
+    );
+    sandbox.run("install --agent droid").success();
+    assert!(!sandbox.exists("~/.factory/hooks.json"));
+    assert!(sandbox.json("~/.factory/settings.json")["hooks"]["PreToolUse"].is_array());
+}

@@ -10,7 +10,21 @@ fn a_large_folder_hides_nothing() {
         echo 1 > ../z/deep/new.py",
     );
     sandbox.start_session();
-    sandbox.blocks("find pkg -name new.py | xargs rm");
+    sandbox.write(
+        "scripts/sweep.sh",
+        "find pkg -name new.py | xargs -n1 /bin/unlink\n",
+    );
+    for command in [
+        "find pkg -name new.py | xargs rm",
+        "find pkg -type f | grep new | sort | xargs rm",
+        "sh scripts/sweep.sh",
+        "grep -rl 1 pkg | xargs rm",
+        "pwsh -c 'gci pkg -Recurse -Filter new.py | % { $_.Delete() }'",
+    ] {
+        assert!(sandbox.blocks(command).contains("new.py"), "{command}");
+    }
+    sandbox.allows("find pkg -name '*.pyc' | xargs rm");
+    sandbox.allows("find pkg -type f | xargs wc -l; rm -rf dist");
     sandbox.policy("paths.protected = [\"new.py\"]");
     assert!(
         sandbox
@@ -96,4 +110,121 @@ fn the_first_lines_of_huge_files_cost_little_memory() {
     }
     sandbox.allows("h=$(head -qn1 data/*.csv)");
     sandbox.blocks("rm -r $(head -qn1 data/*.csv)");
+}
+
+#[test]
+fn a_database_is_found_behind_many_files() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("echo var/ >> .git/info/exclude; mkdir -p var/a var/z/deep copy/a copy/z/deep; \
+        for d in var copy; do (cd $d/a; seq 21000 | sed s/$/.log/ | xargs touch); echo $d > $d/z/deep/app.db; done");
+    sandbox.start_session();
+    assert!(sandbox.blocks("rm -rf var").contains("app.db"));
+    assert!(sandbox.blocks("cp -r copy/. var").contains("app.db"));
+}
+
+#[test]
+fn a_loop_is_followed_after_many_steps() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/Documents/taxes.txt", "2025");
+    let command = ":\n".repeat(200_001) + r#"for d in dist ~/Documents; do rm -rf "$d"; done"#;
+    assert!(sandbox.blocks(&command).contains("dangerous-rm/outside"));
+}
+
+#[test]
+fn a_loop_that_polls_is_not_followed_to_the_limit() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("status", "starting\n");
+    sandbox.write("~/Documents/taxes.txt", "2025");
+    for body in [
+        "ls | while read -r name; do echo $name; done",
+        "read -r state < status; curl -s localhost:3000 && break",
+        "read -r code <<< \"$(curl -s localhost:3000)\"",
+        "log() { shift; echo \"$@\"; }; log info waiting",
+    ] {
+        sandbox.allows(&format!("while true; do {body}; sleep 1; done"));
+        sandbox.blocks(&format!("while true; do {body}; rm -rf ~/Documents; done"));
+    }
+    sandbox.allows("ls | while read a | while read b; do :; done; do :; done");
+    sandbox.blocks(
+        "printf '%s\\n' dist build ~/Documents | while read -r dir; do read -r s < status; rm -rf $dir; done",
+    );
+    sandbox.blocks("set -- dist build ~/Documents; while [ $# -gt 0 ]; do rm -rf $1; shift; done");
+}
+
+#[test]
+fn a_loop_that_works_through_a_queue_file_is_followed_to_its_end() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/Documents/taxes.txt", "2025");
+    let documents = sandbox.path("~/Documents");
+    for command in [
+        "while read -r dir < queue; do rm -rf $dir; sed -i 1d queue; done",
+        "while [ -s queue ]; do read -r dir < queue; rm -rf $dir; tail -n +2 queue > rest; mv rest queue; done",
+    ] {
+        sandbox.write("queue", "dist\ndist\nbuild\n");
+        sandbox.allows(command);
+        sandbox.write(
+            "queue",
+            format!("dist\ndist\nbuild\n{}\n", documents.display()),
+        );
+        assert!(
+            sandbox.blocks(command).contains("dangerous-rm/outside"),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn arguments_that_only_one_side_of_a_condition_changes_are_judged() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/Documents/taxes.txt", "2025");
+    for command in [
+        "if curl x; then set -- dist; else set -- LAST; fi; rm -rf $1",
+        "set -- dist LAST; curl x || shift; rm -rf $1",
+        "set -- dist build LAST; while [ $# -gt 0 ]; do if curl y; then echo; else rm -rf $1; shift; fi; done",
+        "clean() { case $(curl x) in a) ;; *) shift ;; esac; rm -rf $1; }; clean dist LAST",
+    ] {
+        sandbox.allows(&command.replace("LAST", "dist"));
+        let reason = sandbox.blocks(&command.replace("LAST", "~/Documents"));
+        assert!(reason.contains("dangerous-rm/outside"), "{command}");
+    }
+}
+
+#[test]
+fn many_unreadable_lines_hide_no_sql() {
+    let sandbox = Sandbox::clean();
+    sandbox.write(
+        "noisy.sql",
+        "SELECT U&'\\zzzz';\n".repeat(40) + "DROP TABLE users;\n",
+    );
+    assert!(
+        sandbox
+            .blocks("psql app -f noisy.sql")
+            .contains("ddl/data-loss")
+    );
+}
+
+#[test]
+fn a_value_past_its_bound_is_unknown_and_the_rest_is_still_judged() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write("Makefile", "A = $(A)$(A)\nall:\n\techo $(A)\n");
+    sandbox.write("huge.sh", "#\n".repeat(3 << 20));
+    for command in [
+        format!("x=$(echo a{})", " | sort".repeat(100)),
+        format!("x={}; echo ${{x##*b}}", "a".repeat(3000)),
+        format!("cat {}", "a/".repeat(3000)),
+        format!("x=$(echo a | awk '{{print {}$1}}')", "$1,".repeat(100)),
+        format!("python3 -c 'x = {}1{}'", "(".repeat(100), ")".repeat(100)),
+        format!("python3 -c '{}'", "eval(\"1\")\n".repeat(300)),
+        "x=$(echo a | grep -E '(a{999}){999}')".to_owned(),
+        "echo {1..99999}".to_owned(),
+        "make".to_owned(),
+        "sh huge.sh".to_owned(),
+    ] {
+        sandbox.allows(&command);
+        assert!(
+            sandbox
+                .blocks(&format!("{command}; rm -r notes"))
+                .contains("notes/ideas.md")
+        );
+    }
 }

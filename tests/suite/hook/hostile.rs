@@ -125,6 +125,23 @@ fn loops_pipes_and_odd_names_on_disk() {
 }
 
 #[test]
+fn judging_leaves_a_waiting_pipe_alone() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("mkfifo dump.sql");
+    let mut writer = sandbox
+        .command("sh")
+        .args(["-c", "echo 'SELECT 1;' > dump.sql"])
+        .spawn()
+        .unwrap();
+    for command in ["psql -f dump.sql", "psql < dump.sql", "cat dump.sql | psql"] {
+        sandbox.allows(command);
+    }
+    assert!(writer.try_wait().unwrap().is_none(), "the pipe was opened");
+    assert_eq!(sandbox.read("dump.sql"), "SELECT 1;\n");
+    assert!(writer.wait().unwrap().success());
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn names_that_are_not_utf8() {
     let sandbox = Sandbox::clean();

@@ -4,6 +4,7 @@ mod notices;
 mod random_damage;
 mod restoring;
 mod store;
+mod unfinished;
 
 use crate::support::*;
 

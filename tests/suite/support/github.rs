@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde_json::{Value, json};
 
-use super::Sandbox;
 use super::server::{Reply, Request, Server};
+use super::{Sandbox, git_host};
 
 pub const READ_TOKEN: &str = "read-token";
 pub const WRITE_TOKEN: &str = "write-token";
@@ -31,7 +31,8 @@ pub struct State {
 
 pub struct GitHub {
     state: Arc<Mutex<State>>,
-    _server: Server,
+    _api: Server,
+    _git: Server,
 }
 
 impl GitHub {
@@ -44,12 +45,16 @@ impl GitHub {
         let server = Server::start(move |url, request| shared.lock().unwrap().answer(url, request));
         sandbox.set_env("GITHUB_API_URL", &server.url);
         sandbox.set_env("GITHUB_REPOSITORY", "acme/app");
+        let git = git_host::serve(&sandbox.path("~/remotes"));
+        sandbox.set_env("CLONE_URL", format!("{}/app.git", git.url));
+        sandbox.set_env("CLONE_AUTHORIZATION", git_host::authorization(READ_TOKEN));
         sandbox.set_env("GITHUB_EVENT_PATH", sandbox.path("~/event.json"));
         sandbox.set_env("GITHUB_RUN_ID", "77");
         sandbox.set_env("GITHUB_ACTIONS", "true");
         Self {
             state,
-            _server: server,
+            _api: server,
+            _git: git,
         }
     }
 

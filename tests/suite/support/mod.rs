@@ -1,5 +1,6 @@
 pub mod cases;
 mod dialects;
+mod git_host;
 pub mod github;
 pub mod model;
 mod sandbox;

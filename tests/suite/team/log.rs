@@ -85,3 +85,25 @@ fn a_disk_that_takes_no_writes_changes_no_verdict() {
     sandbox.sh("rm -r ~/.local/state; touch ~/.local/state");
     sandbox.blocks("dropdb app");
 }
+
+#[test]
+fn a_spec_s_secret_values_reach_neither_the_log_nor_the_refusal() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("[programs.shipit]\nvalues = '-k'\nsecret = '-k'\ndoes = 'change'");
+    for command in [
+        "shipit -k 'open sesame'",
+        "influx query -t open-sesame",
+        "vercel ls -t open-sesame",
+    ] {
+        assert!(
+            !sandbox
+                .blocks(&format!("{command}; rm -r notes"))
+                .contains("sesame")
+        );
+        let log = stdout(&sandbox.run("log --json"));
+        assert!(
+            log.contains(&command[..6]) && !log.contains("sesame"),
+            "{log}"
+        );
+    }
+}

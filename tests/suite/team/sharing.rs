@@ -111,3 +111,37 @@ fn with_no_archive_and_no_source_the_installer_says_what_to_give() {
         .code(1)
         .stderr(contains("--git"));
 }
+
+/// The binary is this machine's under Windows' name, so that pwsh can run it here.
+#[test]
+#[ignore = "needs pwsh"]
+fn install_ps1_installs_a_release_and_keeps_the_old_binary_on_a_bad_checksum() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("POWERSHELL_TELEMETRY_OPTOUT", "1");
+    sandbox.sh(&format!(
+        "strip -o ~/hookgate.exe {BINARY}; sh {} 'my dist' ~/hookgate.exe",
+        repository_file("scripts/release.sh").display()
+    ));
+    let install = || {
+        let mut pwsh = assert_cmd::Command::from(sandbox.command("pwsh"));
+        pwsh.args([
+            "-NoProfile",
+            "-File",
+            "my dist/install.ps1",
+            "-Version",
+            VERSION,
+            "-BaseUrl",
+            "my dist",
+        ])
+        .assert()
+    };
+    install().success();
+    install().success().stdout(contains("needs no change"));
+    sandbox
+        .run("doctor")
+        .success()
+        .stdout(contains("blocks a forbidden one"));
+    sandbox.sh("for zip in my\\ dist/*.zip; do echo damaged >> \"$zip\"; done");
+    install().failure().stderr(contains("does not match"));
+    sandbox.run("doctor").success();
+}

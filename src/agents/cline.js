@@ -1,0 +1,26 @@
+let workspace = process.cwd();
+const fields = (hookName, { snapshot, toolCall, input }) => ({
+  hookName,
+  taskId: snapshot.conversationId,
+  workspaceRoots: [workspace],
+  tool_call: toolCall && { id: toolCall.toolCallId, name: toolCall.toolName, input },
+});
+
+export default {
+  name: "hookgate",
+  manifest: { capabilities: ["hooks"] },
+  setup(_api, context) {
+    workspace = context?.workspaceInfo?.rootPath ?? workspace;
+  },
+  hooks: {
+    beforeRun: async (context) => void ask("UserPromptSubmit", fields("UserPromptSubmit", context)),
+    beforeTool: async (context) => {
+      const { refusal } = ask("PreToolUse", fields("PreToolUse", context));
+      if (refusal) return { skip: true, reason: refusal };
+    },
+    afterTool: async (context) => {
+      const { notice } = ask("PostToolUse", fields("PostToolUse", context));
+      if (notice) return { appendContext: notice };
+    },
+  },
+};

@@ -1,0 +1,44 @@
+//! Factory Droid, which has Claude Code's events and tools of its own.
+
+use anyhow::Result;
+use serde_json::Value;
+
+use super::adapter::{Adapter, Format};
+use super::input::Input;
+use super::{borrowed, claude, patch};
+use crate::action::{Action, ToolCall};
+
+pub static ADAPTER: Adapter = Adapter {
+    name: "droid",
+    decode: |json| borrowed::decode(&json, call, "cwd"),
+    encode: borrowed::encode,
+    entries: |binary| borrowed::entries(binary, "droid", &["PostToolUse"]),
+    mark: None,
+    folder: ".factory",
+    moved_by: Some(("FACTORY_HOME_OVERRIDE", ".factory")),
+    user_file: "hooks.json",
+    project_file: Some(".factory/hooks.json"),
+    local_file: None,
+    other_files: "*/.factory/settings.json */.factory/settings.local.json",
+    format: Format::Events,
+};
+
+fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    let input = Input(arguments);
+    let action = match tool {
+        "Execute" => input.run_in_native_shell()?,
+        "Create" => input.write("file_path", "content"),
+        "Edit" => input.edit(
+            "file_path",
+            vec![input.hunk("old_str", "new_str", "change_all")],
+        ),
+        "ApplyPatch" => patch::action(&input.text("input patch command")),
+        "Grep" if arguments["output_mode"] == "content" => input.search("path", "glob_pattern"),
+        "FetchUrl" | "AskUser" | "ExitSpecMode" => Action::Control,
+        _ => match tool.split_once("___") {
+            Some((server, name)) => input.mcp(server, name),
+            None => return claude::call(tool, arguments),
+        },
+    };
+    Ok(ToolCall::new(tool, action))
+}

@@ -1,0 +1,99 @@
+//! The bounds on following a call, grouped by what happens past them. They count work, so that a busy machine gives
+//! the same verdict.
+
+// Past one of these the call is refused, since size would otherwise be a way around the guards.
+
+pub const MAX_COMMAND_BYTES: usize = 4 << 20;
+pub const MAX_PAYLOAD_BYTES: usize = 64 << 20;
+pub const MAX_NESTING: usize = 64;
+/// The words, or parts of words, in one statement.
+pub const MAX_PARTS: usize = 250_000;
+pub const MAX_STEPS: usize = 2_200_000;
+/// Calls of functions and scripts, which can multiply without the text growing.
+pub const MAX_CALLS: usize = 100_000;
+/// Characters that expanding the braces of one word may copy.
+pub const MAX_BRACE_PIECES: usize = 4_000_000;
+/// Directory entries that one pattern may visit.
+pub const MAX_GLOB_VISITS: usize = 500_000;
+/// Entries looked through for what a deletion takes.
+pub const MAX_SEARCHED: usize = 400_000;
+pub const MAX_HEAP_BYTES: isize = 224 << 20;
+
+// A listing stops at one of these. If a deletion then depends on it, the call is followed again up to `MAX_SEARCHED`.
+
+/// Entries visited by a `find -exec` of a program that is not known to delete.
+pub const MAX_FOUND_FOR_EXEC: usize = 5_000;
+/// Entries visited by `find` and `Get-ChildItem` for what they print.
+pub const MAX_LISTED: usize = 20_000;
+/// Files read to tell which names `grep -l` would print.
+pub const MAX_GREPPED_FILES: usize = 2000;
+/// Entries visited by `os.walk`.
+pub const MAX_INLINE_WALK: usize = 2000;
+
+// Past one of these a value is unknown, like one that comes from a server. The rest of the call is still judged, and
+// the net looks at the whole tree after a change that is unknown.
+
+/// Of a file or a pipe. Longer SQL is refused.
+pub const MAX_TEXT: usize = 32 << 20;
+/// In one pipeline.
+pub const MAX_FILTERS: usize = 64;
+pub const MAX_DOCUMENT_DEPTH: usize = 64;
+/// A larger script counts as a compiled program.
+pub const MAX_SCRIPT_BYTES: u64 = 4 << 20;
+pub const MAX_PATH_BYTES: usize = 4096;
+/// Trimming by pattern is quadratic, so a longer value becomes unknown.
+pub const MAX_TRIMMED: usize = 2048;
+/// Items of `{1..n}`.
+pub const MAX_RANGE: usize = 1024;
+/// A larger file is not read for `grep -l`.
+pub const MAX_GREPPED_BYTES: u64 = 1 << 18;
+pub const MAX_REGEX_BYTES: usize = 1 << 20;
+pub const MAX_AWK_PIECES: usize = 64;
+/// A program that could print more than this is not followed.
+pub const MAX_AWK_OUTPUT_BYTES: usize = 1 << 24;
+/// A substitution that could grow its input past this is not followed.
+pub const MAX_SED_OUTPUT_BYTES: usize = 1 << 24;
+/// Variables that are made of each other double at every step.
+pub const MAX_TASK_VALUE_BYTES: usize = 4096;
+pub const MAX_MAKE_EXPANSIONS: usize = 10_000;
+pub const MAX_MAKE_EXPANSION_DEPTH: usize = 16;
+pub const MAX_MAKE_LINE_BYTES: usize = 1 << 16;
+/// How many names `mktemp` tries before its result counts as unknown.
+pub const MAX_TEMPORARY_NAMES: usize = 1000;
+/// A query that writes SQL is short, and an SQL file can be huge.
+pub const MAX_GENERATING_QUERY_BYTES: usize = 4096;
+pub const MAX_INLINE_VALUE_BYTES: usize = 1 << 20;
+/// How many parts of one string are followed.
+pub const MAX_STRING_PIECES: usize = 256;
+pub const MAX_EVAL_BYTES: usize = 16 << 10;
+pub const MAX_INLINE_DEPTH: usize = 64;
+/// Calls and evaluations followed in one piece of inline code.
+pub const MAX_DETOURS: usize = 200;
+
+// Only so much is looked at, and what lies beyond can be missed. `docs/limits.md` says so.
+
+/// Credential files lie near the top of a tree, and `grep -r` in a large one must stay cheap.
+pub const MAX_SEARCHED_FOR_SECRETS: usize = 300;
+/// The same, for `git add`.
+pub const MAX_STAGED_FOR_SECRETS: usize = 300;
+/// The same, for an archive.
+pub const MAX_PACKED_FOR_SECRETS: usize = 500;
+/// More of one file's secrets would only slow the search for them.
+pub const MAX_SECRETS_PER_FILE: usize = 256;
+/// Each alternative costs one more pass over a command. The earliest are kept.
+pub const MAX_ALTERNATIVES: usize = 8;
+/// A `while` loop that makes progress and does not end is followed for this many rounds.
+pub const MAX_ROUNDS: usize = 250_000;
+pub const MAX_FIND_DEPTH: usize = 200;
+pub const MAX_SED_COMMANDS: usize = 64;
+pub const MAX_TARGETS_PER_RULE: usize = 64;
+/// Included files may include others this deep.
+pub const MAX_MAKE_INCLUDE_DEPTH: usize = 1;
+/// `DO` and `EXECUTE` inside each other.
+pub const MAX_SQL_BLOCK_DEPTH: usize = 4;
+pub const MAX_SQL_DEPTH: usize = 16;
+pub const MAX_INLINE_ITEMS: usize = 10_000;
+pub const MAX_INLINE_FUNCTIONS: usize = 200;
+/// Of a function in inline code.
+pub const MAX_BODY_TOKENS: usize = 2000;
+pub const MAX_JSON_EDITS: usize = 64;

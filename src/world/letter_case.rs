@@ -1,0 +1,48 @@
+//! A name as the disk has it, where the disk takes any letter case. Guards can then compare paths exactly.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use super::style::{self, Drives, Style};
+use super::{World, dirs};
+
+/// A directory's names, each under its lower-case form.
+pub(super) type Names = HashMap<String, Vec<OsString>>;
+
+fn folded(name: &OsStr) -> String {
+    name.to_string_lossy().to_lowercase()
+}
+
+fn names_in(dir: &Path) -> Names {
+    let mut names = Names::new();
+    for entry in dir.read_dir().into_iter().flatten().flatten() {
+        let name = entry.file_name();
+        names.entry(folded(&name)).or_default().push(name);
+    }
+    names
+}
+
+impl World {
+    /// `None` where `name` is right as it is, or names nothing.
+    pub(super) fn name_on_disk(&self, dir: &Path, name: &OsStr) -> Option<OsString> {
+        if !style::may_ignore_case(dir) {
+            return None;
+        }
+        let mut listed = self.names.borrow_mut();
+        let names = listed
+            .entry(dir.to_owned())
+            .or_insert_with(|| names_in(dir));
+        let Some(twins) = names.get(&folded(name)) else {
+            let is_short_name = style::is_windows() && name.as_encoded_bytes().contains(&b'~');
+            return is_short_name
+                .then(|| Some(dirs::real(&dir.join(name)).file_name()?.to_owned()))?;
+        };
+        if twins.iter().any(|twin| twin == name) {
+            return None;
+        }
+        let is_imitated = matches!(style::current(), Style::Windows(Drives::Below(_)));
+        let is_same_file = is_imitated || dir.join(name).symlink_metadata().is_ok();
+        is_same_file.then(|| twins[0].clone())
+    }
+}
