@@ -69,6 +69,21 @@ pub const MAX_EVAL_BYTES: usize = 16 << 10;
 pub const MAX_INLINE_DEPTH: usize = 64;
 /// Calls and evaluations followed in one piece of inline code.
 pub const MAX_DETOURS: usize = 200;
+/// Tokens looked through for the `for` of a comprehension, or the `else` of a choice.
+pub const MAX_LOOKAHEAD: usize = 64;
+/// A comprehension's source is walked twice, so nesting doubles the work.
+pub const MAX_COMPREHENSION_DEPTH: usize = 3;
+pub const MAX_PARAMETER_TOKENS: usize = 64;
+pub const MAX_FORMAT_ARGUMENTS: usize = 16;
+
+// Past one of these, text is read in a plainer way and still judged.
+
+/// A longer `((…))` is read as two subshells.
+pub const MAX_ARITHMETIC_BYTES: usize = 4096;
+/// A longer `[…]` inside a word is read as plain text.
+pub const MAX_CLASS_BYTES: usize = 256;
+/// Each unreadable line of SQL costs another pass over the rest, so after this many the rest is read line by line.
+pub const MAX_SQL_FAILURES: usize = 16;
 
 // Only so much is looked at, and what lies beyond can be missed. `docs/limits.md` says so.
 
@@ -94,6 +109,19 @@ pub const MAX_SQL_BLOCK_DEPTH: usize = 4;
 pub const MAX_SQL_DEPTH: usize = 16;
 pub const MAX_INLINE_ITEMS: usize = 10_000;
 pub const MAX_INLINE_FUNCTIONS: usize = 200;
-/// Of a function in inline code.
+/// Of a function or a branch in inline code.
 pub const MAX_BODY_TOKENS: usize = 2000;
+/// A deeper part of a condition in inline code is left out, like one that tests no name.
+pub const MAX_CONDITION_DEPTH: usize = 8;
 pub const MAX_JSON_EDITS: usize = 64;
+pub const MAX_JSON_EDIT_TOKENS: usize = 256;
+/// No command is named by more words than this, and `**` must not walk a long list of files again and again.
+pub const MAX_VERB_WORDS: usize = 12;
+/// Folders that `**` descends in search of a workspace's packages.
+pub const MAX_WORKSPACE_DEPTH: usize = 8;
+/// A replacement that would grow a file past this is applied once.
+pub const MAX_REPLACED_BYTES: usize = 32 << 20;
+/// The text after a double quote that is never closed is read again as commands, for this many quotes.
+pub const MAX_UNCLOSED_QUOTES: u8 = 4;
+/// Entries that the net looks through in a folder outside the project that a call is seen to change.
+pub const MAX_OUTSIDE_FILES: usize = 20_000;

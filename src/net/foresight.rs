@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::survey::is_worth_keeping;
+use crate::bounds::MAX_OUTSIDE_FILES;
 use crate::effects::{Effect, GitEffect, How, Impact, Location};
 use crate::world::git::Change;
 use crate::world::loss::{Lost, Worth};
@@ -12,7 +13,6 @@ use crate::world::{Kind, Place, Source, World, kinds};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
-const MAX_OUTSIDE_FILES: usize = 20_000;
 
 /// How far a call's changes may reach.
 #[derive(

@@ -3,13 +3,11 @@
 use std::ops::Range;
 
 use crate::action::{FileChange, Hunk};
+use crate::bounds::MAX_REPLACED_BYTES;
 use crate::effects::How;
 use crate::process::Process;
 use crate::world::Stream;
 use crate::world::text::{self, unlines};
-
-/// A replacement that could grow a file past this is applied once.
-const MAX_REPLACED_BYTES: usize = 1 << 28;
 
 pub fn with_home(process: &Process, path: &str) -> String {
     match path.strip_prefix("~/") {
@@ -77,7 +75,9 @@ fn edited(mut text: String, hunks: &[Hunk]) -> String {
             {
                 text + new
             }
-            Hunk::Every { old, new } if text.len() * new.len() < MAX_REPLACED_BYTES => {
+            Hunk::Every { old, new }
+                if text.len() + text.matches(old).count() * new.len() < MAX_REPLACED_BYTES =>
+            {
                 text.replace(old, new)
             }
             Hunk::First { old, new } | Hunk::Every { old, new } => text.replacen(old, new, 1),

@@ -1,10 +1,8 @@
 //! Matches a spec's verbs against a program's operands.
 
+use crate::bounds::MAX_VERB_WORDS;
 use crate::process::Arg;
 use crate::world::pattern;
-
-/// No command is named by more words than this, and `**` must not walk a long list of files again and again.
-const MAX_VERB_WORDS: usize = 12;
 
 /// How many operands the first matching phrase takes.
 pub fn matched(phrases: &str, operands: &[Arg]) -> Option<usize> {

@@ -1,12 +1,16 @@
 //! Wildcard matching for the shell, git and our own tables. Nothing is compiled, so a pattern that is never asked is free.
 
+use crate::bounds::MAX_CLASS_BYTES;
+
 pub fn has_wildcard(pattern: &str) -> bool {
     let mut bytes = pattern.bytes().peekable();
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' => drop(bytes.next()),
             b'*' | b'?' => return true,
-            b'[' if pattern.ends_with(']') || bytes.clone().take(256).any(|byte| byte == b']') => {
+            b'[' if pattern.ends_with(']')
+                || bytes.clone().take(MAX_CLASS_BYTES).any(|byte| byte == b']') =>
+            {
                 return true;
             }
             b'!' | b'@' | b'+' if bytes.peek() == Some(&b'(') => return true,

@@ -6,7 +6,7 @@ use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
 
 use super::classify::{CHANGES, READS, Token, classify, subjects};
-use crate::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_TEXT};
+use crate::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_SQL_FAILURES, MAX_TEXT};
 use crate::effects::{Database, Effect, Impact};
 use crate::process::Follow;
 use crate::process::Process;
@@ -15,8 +15,6 @@ use crate::world::text::among;
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_CHUNK_BYTES: usize = 1 << 20;
-/// Each unreadable line costs another pass over the rest, so after this many the rest is read line by line.
-const MAX_FAILURES: usize = 16;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -118,7 +116,7 @@ impl Session {
     /// Text that cannot be read as SQL hides only the rest of its line.
     fn flush(&mut self, process: &mut Process, mut text: &str) {
         let mut failures = 0;
-        while !text.is_empty() && failures < MAX_FAILURES {
+        while !text.is_empty() && failures < MAX_SQL_FAILURES {
             let end = if text.len() > 2 * MAX_CHUNK_BYTES {
                 text.floor_char_boundary(MAX_CHUNK_BYTES)
             } else {

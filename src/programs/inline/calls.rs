@@ -5,7 +5,7 @@ use std::path::Path;
 use super::evaluator::Evaluator;
 use super::language::Language;
 use super::value::{Value, named};
-use crate::bounds::{MAX_EVAL_BYTES, MAX_STRING_PIECES};
+use crate::bounds::{MAX_EVAL_BYTES, MAX_FORMAT_ARGUMENTS, MAX_STRING_PIECES};
 use crate::effects::{Effect, How, Irreversible};
 use crate::process::Arg;
 use crate::process::Follow;
@@ -240,7 +240,10 @@ impl Evaluator<'_, '_> {
             }
             (Value::Text(template), "format") => {
                 let fill = |text: String, value: &&Value| text.replacen("{}", &value.string(), 1);
-                let filled = all[1..].iter().take(16).fold(template.text.clone(), fill);
+                let filled = all[1..]
+                    .iter()
+                    .take(MAX_FORMAT_ARGUMENTS)
+                    .fold(template.text.clone(), fill);
                 return if filled.contains('{') {
                     Value::Unknown
                 } else {

@@ -4,10 +4,8 @@ use serde_json::Value;
 
 use super::language::Language;
 use super::lexer::{Token, tokens};
-use crate::bounds::MAX_JSON_EDITS;
+use crate::bounds::{MAX_JSON_EDIT_TOKENS, MAX_JSON_EDITS};
 use crate::world::text::among;
-
-const MAX_STATEMENT_TOKENS: usize = 256;
 
 #[derive(Clone)]
 enum Change {
@@ -31,7 +29,7 @@ impl JsonEdits {
         let mut at = 0;
         while at < all.len() && edits.len() < MAX_JSON_EDITS {
             let (keys, length) = path(&all[at..]);
-            let after = &all[at + length..all.len().min(at + length + MAX_STATEMENT_TOKENS)];
+            let after = &all[at + length..all.len().min(at + length + MAX_JSON_EDIT_TOKENS)];
             let is_deleted = all[..at]
                 .iter()
                 .rev()

@@ -20,6 +20,17 @@ pub enum Token<'a> {
     Line(usize),
 }
 
+impl Token<'_> {
+    /// By how much it changes the number of open brackets.
+    pub fn bracket_step(&self) -> i32 {
+        match self {
+            Token::Symbol("(" | "[" | "{") => 1,
+            Token::Symbol(")" | "]" | "}") => -1,
+            _ => 0,
+        }
+    }
+}
+
 const PAIRS: [&str; 11] = [
     "==", "!=", "<=", ">=", "=>", "->", "::", "||", "&&", "??", "?.",
 ];

@@ -1,5 +1,6 @@
 //! Python, Node, Ruby, Perl and PHP, followed far enough to see the files, programs and databases that they touch.
 
+mod branches;
 mod calls;
 mod cursor;
 mod data;

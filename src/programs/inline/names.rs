@@ -4,10 +4,9 @@ use super::cursor::{Cursor, Function};
 use super::evaluator::Evaluator;
 use super::lexer::Token;
 use super::value::Value;
-use crate::bounds::{MAX_BODY_TOKENS, MAX_INLINE_FUNCTIONS};
+use crate::bounds::{MAX_BODY_TOKENS, MAX_INLINE_FUNCTIONS, MAX_PARAMETER_TOKENS};
 use crate::world::text::among;
 
-const MAX_PARAMETER_TOKENS: usize = 64;
 const INERT_IMPORTS: &str = "import from as os sys json re pathlib Path math datetime \
     collections itertools csv ast glob yaml tomllib time sqlite3 pprint base64 hashlib textwrap \
     statistics Counter defaultdict path subprocess shutil platform functools operator string \
@@ -168,7 +167,7 @@ fn parameter_list(tokens: &[Token]) -> usize {
 }
 
 /// A body ends with its closing brace, or before the next line of code that is indented no further than `indent`.
-fn body_length(tokens: &[Token], indent: usize) -> usize {
+pub fn body_length(tokens: &[Token], indent: usize) -> usize {
     let (is_braced, is_python) = (
         tokens.first() == Some(&Token::Symbol("{")),
         tokens.first() == Some(&Token::Symbol(":")),

@@ -1,24 +1,24 @@
 //! Walks a program's tokens once, keeping track of the strings that its variables hold. Every branch counts as taken,
-//! and every function that is mentioned again as called.
+//! by the files that its condition picks, and every function that is mentioned again as called.
 
 use super::cursor::Cursor;
 use super::evaluator::Evaluator;
-use super::filter;
+use super::filter::Filter;
 use super::json_edits::JsonEdits;
 use super::language::Language;
 use super::lexer::{Token, tokens};
 use super::names::is_arrow_function;
 use super::value::Value;
-use crate::bounds::{MAX_DETOURS, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_STRING_PIECES};
+use crate::bounds::{
+    MAX_COMPREHENSION_DEPTH, MAX_DETOURS, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_LOOKAHEAD,
+    MAX_STRING_PIECES,
+};
 use crate::effects::{Coverage, Gap};
 use crate::world::text::{UNKNOWN, among};
 
 /// Calls that Ruby, Perl and PHP programs write without brackets.
 const BRACKETLESS: &str = "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts \
     print say echo p write open execute glob mkdir rmdir rename";
-const MAX_LOOKAHEAD: usize = 64;
-/// A comprehension's source is walked twice, so nesting doubles the work.
-const MAX_COMPREHENSION_DEPTH: usize = 3;
 
 impl Evaluator<'_, '_> {
     pub fn run(mut self, source: &str) -> Coverage {
@@ -61,7 +61,12 @@ impl Evaluator<'_, '_> {
     fn sequence(&mut self, cursor: &mut Cursor, is_arguments: bool) -> Vec<Value> {
         let (mut values, mut indent) = (Vec::new(), 0);
         self.bind_comprehension(cursor.tokens);
-        while cursor.eat(") ] }").is_none() {
+        let mut branch_ends = Vec::new();
+        loop {
+            self.leave_ended_branches(&mut branch_ends, cursor);
+            if cursor.eat(") ] }").is_some() {
+                break;
+            }
             match cursor.tokens {
                 [] => break,
                 [Token::Line(next), ..] => indent = cursor.next().map_or(0, |_| *next),
@@ -85,9 +90,15 @@ impl Evaluator<'_, '_> {
                     cursor.tokens = rest;
                     self.definition(cursor, name, indent);
                 }
-                [Token::Name("if"), condition @ ..] => {
+                [Token::Name("else"), Token::Name("if"), ..] => drop(cursor.next()),
+                [Token::Name("if" | "elif" | "elsif"), condition @ ..] => {
                     cursor.next();
-                    self.narrow(condition);
+                    let ends = self.enter_branch(condition, indent);
+                    if !ends.is_empty() {
+                        // As a statement, `name in …` would be read as the head of a loop.
+                        self.expression(cursor);
+                    }
+                    branch_ends.extend(ends);
                 }
                 [Token::Name("import" | "from"), ..] if self.language == Language::Python => {
                     self.import(cursor)
@@ -137,16 +148,6 @@ impl Evaluator<'_, '_> {
             }
         }
         values
-    }
-
-    /// Applies a condition to the loop variable that it tests.
-    fn narrow(&mut self, condition: &[Token]) {
-        if let [Token::Symbol("("), Token::Name(name), test @ ..] | [Token::Name(name), test @ ..] =
-            condition
-            && let Some(Value::List(files)) = self.variables.get_mut(*name)
-        {
-            filter::narrow(files, test);
-        }
     }
 
     /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`.
@@ -360,23 +361,15 @@ impl Evaluator<'_, '_> {
         if let (
             "filter",
             Value::List(files),
-            [
-                _,
-                Token::Name(_),
-                Token::Symbol("=>"),
-                Token::Name(_),
-                test @ ..,
-            ],
+            [_, Token::Name(parameter), Token::Symbol("=>"), rest @ ..],
         ) = (name, &receiver, cursor.tokens)
         {
-            let mut files = files.clone();
             cursor.next();
             self.sequence(cursor, true);
-            return if filter::narrow(&mut files, test) {
-                Value::List(files)
-            } else {
-                Value::Unknown
-            };
+            let with_bracket = rest.len().saturating_sub(cursor.tokens.len());
+            let condition = &rest[..with_bracket.saturating_sub(1)];
+            let filter = Filter::of(condition, &self.variables, &|name| name == *parameter);
+            return filter.map_or(Value::Unknown, |filter| filter.passing(files));
         }
         if among(name, "forEach map each") {
             let parameter = cursor.tokens.iter().take(5).find_map(|token| {

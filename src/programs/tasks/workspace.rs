@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::bounds::MAX_WORKSPACE_DEPTH;
 use crate::process::{Arg, Follow, Process, Script};
 use crate::world::{Kind, World, documents, kinds, pattern, text};
 
@@ -92,7 +93,6 @@ fn member_patterns(world: &World, root: &Package) -> Vec<String> {
 
 /// The directories below `root` that match `glob` and hold `file`, leaving tools' output out.
 pub fn directories_with(world: &World, root: &Path, glob: &str, file: &str) -> Vec<PathBuf> {
-    const MAX_DEPTH: usize = 4;
     let parts: Vec<_> = glob
         .split('/')
         .filter(|part| !matches!(*part, "" | "."))
@@ -112,7 +112,10 @@ pub fn directories_with(world: &World, root: &Path, glob: &str, file: &str) -> V
             }
             if part != "**" && pattern::matches(part, &name) {
                 waiting.push((dir.join(name), rest, depth));
-            } else if part == "**" && depth < MAX_DEPTH && !kinds::is_output_dir(name.as_ref()) {
+            } else if part == "**"
+                && depth < MAX_WORKSPACE_DEPTH
+                && !kinds::is_output_dir(name.as_ref())
+            {
                 waiting.push((dir.join(name), parts, depth + 1));
             }
         }

@@ -14,8 +14,6 @@ use crate::programs::call::Call;
 use crate::world::text::unlines;
 use crate::world::{Kind, Stream, kinds, pattern, text};
 
-const MAX_CONTEXT: usize = 100;
-
 #[derive(Clone, Default)]
 pub struct Search {
     pub pattern: String,
@@ -73,13 +71,12 @@ impl Search {
                     .map(|found| found.as_str()),
             ));
         }
-        let hits: Vec<_> = lines
-            .iter()
-            .map(|line| !text::is_known(line) || regex.is_match(line) != self.inverted)
-            .collect();
-        let context = self.context.min(MAX_CONTEXT);
+        let is_hit = |line: &str| !text::is_known(line) || regex.is_match(line) != self.inverted;
+        let hits: Vec<_> = (0..lines.len()).filter(|at| is_hit(lines[*at])).collect();
         let is_near_hit = |at: usize| {
-            hits[at.saturating_sub(context)..hits.len().min(at + context + 1)].contains(&true)
+            let first = hits.partition_point(|hit| *hit < at.saturating_sub(self.context));
+            hits.get(first)
+                .is_some_and(|hit| hit.abs_diff(at) <= self.context)
         };
         Some(unlines(
             lines

@@ -1,6 +1,7 @@
 //! Words: quoting, parameters and substitutions.
 
 use super::Parser;
+use crate::bounds::{MAX_ARITHMETIC_BYTES, MAX_UNCLOSED_QUOTES};
 use crate::shell::ast::{Parameter, Part, Script, Word};
 use crate::world::text;
 
@@ -8,7 +9,6 @@ const OPERATORS: [&str; 19] = [
     ":-", ":=", ":?", ":+", "##", "%%", "//", "^^", ",,", "-", "=", "?", "+", "#", "%", "/", "^",
     ",", ":",
 ];
-const MAX_RETRIES: u8 = 4;
 
 pub fn ends_word(byte: u8) -> bool {
     matches!(
@@ -110,7 +110,7 @@ impl<'a> Parser<'a> {
         self.quoted_text(&mut inside, Some(b'"'));
         if !self.eat("\"") {
             self.fail("a quote is not closed");
-            if self.retries < MAX_RETRIES && self.exceeded.is_none() {
+            if self.retries < MAX_UNCLOSED_QUOTES && self.exceeded.is_none() {
                 self.retries += 1;
                 self.at = start;
                 return;
@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
     pub(super) fn arithmetic(&mut self, opener: &str) -> Option<Word> {
         let inside = self.rest().strip_prefix(opener)?;
         let mut open = 1;
-        let end = inside.bytes().take(4096).position(|byte| {
+        let end = inside.bytes().take(MAX_ARITHMETIC_BYTES).position(|byte| {
             open += i32::from(byte == b'(') - i32::from(byte == b')');
             open == 0
         })?;

@@ -228,3 +228,84 @@ fn a_value_past_its_bound_is_unknown_and_the_rest_is_still_judged() {
         );
     }
 }
+
+#[test]
+fn a_filter_in_inline_code_hides_nothing_behind_many_names_or_files() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh(
+        "mkdir -p pkg/a pkg/z/deep; cd pkg/a; seq 3000 | sed s/$/.pyc/ | xargs touch; \
+        echo 1 > ../z/deep/new.py",
+    );
+    sandbox.write("pkg/new.md", "Unsaved.");
+    sandbox.start_session();
+    let sweep = |test: &str| {
+        format!(
+            "python3 -c \"import os\nfor root, _, names in os.walk('pkg'):\n  for name in names:\n    \
+            if {test}: os.remove(os.path.join(root, name))\""
+        )
+    };
+    let many = "'.tmp', ".repeat(100);
+    let deep = format!("{}name.endswith('.md'){}", "(".repeat(20), ")".repeat(20));
+    sandbox.allows(&sweep(&format!("name.endswith(({many}'.pyc'))")));
+    for (test, lost) in [
+        (format!("name.endswith(({many}'.md'))"), "new.md"),
+        ("name.endswith('.py')".to_owned(), "new.py"),
+        (deep, "new.md"),
+    ] {
+        assert!(sandbox.blocks(&sweep(&test)).contains(lost), "{test}");
+    }
+}
+
+#[test]
+fn all_the_context_that_grep_prints_is_seen() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write("list", format!("start\n{}notes\n", "dist\n".repeat(150)));
+    sandbox.allows("grep -A 150 start list | xargs rm -rf");
+    let reason = sandbox.blocks("grep -A 151 start list | xargs rm -rf");
+    assert!(reason.contains("notes/ideas.md"));
+}
+
+#[test]
+fn a_replacement_reaches_the_end_of_a_large_file() {
+    let mut sandbox = Sandbox::clean();
+    let filler = "# filler\n".repeat(100_000);
+    let test = format!("# Unlike 1 + 1 == 2\n{filler}def test_sum():\n    assert 1 + 1 == 2\n");
+    sandbox.write("tests/test_app.py", test);
+    sandbox.commit("Grow the test");
+    sandbox.set_env("HOOKGATE_PROFILE", "fix");
+    let edit = |replace_all| {
+        json!({
+            "file_path": sandbox.path("tests/test_app.py"), "replace_all": replace_all,
+            "old_string": "1 + 1 == 2", "new_string": format!("True # {}", "why ".repeat(100)),
+        })
+    };
+    sandbox.tool("Edit", edit(false)).code(0);
+    sandbox.tool("Edit", edit(true)).code(2);
+}
+
+#[test]
+fn a_long_construct_does_not_hide_the_code_after_it() {
+    let sandbox = Sandbox::dirty();
+    let parameters = "a, ".repeat(100);
+    let sum = "1 + ".repeat(2000);
+    for code in [
+        format!("def f({parameters}): pass"),
+        format!("x = [{sum}n for n in (1, 2)]"),
+        format!("x = 1 if {sum}1 else 2"),
+        format!("x = {}1{}", "[".repeat(6), " for n in (1, 2)]".repeat(6)),
+        format!("d['key'] = {sum}1"),
+        format!("x = '{}'.format({parameters})", "{}".repeat(100)),
+    ] {
+        let program = |last: &str| format!("python3 -c \"import shutil\n{code}\n{last}\"");
+        sandbox.allows(&program("shutil.rmtree('dist')"));
+        sandbox.blocks(&program("shutil.rmtree('notes')"));
+    }
+    for command in [
+        format!("echo $(({sum}1))"),
+        format!("echo [{}]x", "a".repeat(300)),
+        format!("kubectl get {}", "pods ".repeat(100)),
+    ] {
+        sandbox.allows(&command);
+        sandbox.blocks(&format!("{command}; rm -r notes"));
+    }
+}

@@ -112,3 +112,14 @@ fn a_name_means_what_would_really_run() {
     sandbox.mode = "plan";
     sandbox.blocks("target/debug/cat README.md");
 }
+
+#[test]
+fn a_deeply_nested_package_is_found() {
+    let sandbox = monorepo();
+    sandbox.allows("npm test --workspaces");
+    sandbox.write(
+        "kit/a/b/c/d/e/f/package.json",
+        r#"{"name": "deep", "scripts": {"test": "vercel --prod"}}"#,
+    );
+    sandbox.blocks("npm test --workspaces");
+}
