@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::answer::{Decision, Reply};
 use super::payload::Payload;
+use crate::powershell;
 use crate::world::{dirs, style, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -138,7 +139,7 @@ fn for_powershell(program: &str) -> String {
     if is_plain {
         program
     } else {
-        format!("& '{}'", program.replace('\'', "''"))
+        format!("& {}", powershell::quote(&program))
     }
 }
 

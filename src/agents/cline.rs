@@ -10,6 +10,7 @@ use super::input::{self, Input};
 use super::patch;
 use super::payload::{Event, Payload};
 use crate::action::{Action, Search, ToolCall};
+use crate::powershell;
 use crate::world::text::{self, among};
 use crate::world::{documents, style};
 
@@ -124,7 +125,7 @@ fn as_one_script(commands: &[Value]) -> String {
     let apart = |command: &Value| {
         let line = command_line(command);
         if style::is_windows() {
-            format!("powershell -Command '{}'", line.replace('\'', "''"))
+            format!("powershell -Command {}", powershell::quote(&line))
         } else {
             format!("bash -c {}", text::quote(&line))
         }

@@ -1,7 +1,6 @@
 //! Claude Code's transcript: when the session began, and what the person last typed.
 
 use std::fs::File;
-
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::{Duration, Instant, SystemTime};

@@ -8,6 +8,7 @@ mod files;
 mod members;
 mod objects;
 mod operators;
+mod quotes;
 mod services;
 mod session;
 mod statement;
@@ -15,6 +16,7 @@ mod value;
 mod words;
 
 use crate::process::{Arg, Follow, Process};
+pub use quotes::quote;
 pub use session::Edition;
 use session::Session;
 use value::Value;
@@ -40,7 +42,7 @@ pub fn run_file(process: &mut Process, edition: Edition, words: &[Arg]) {
         if is_parameter(word) {
             word.text.clone()
         } else {
-            format!("'{}'", word.replace('\'', "''"))
+            quote(word)
         }
     };
     run(

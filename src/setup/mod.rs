@@ -4,8 +4,7 @@ pub mod doctor;
 pub mod entries;
 mod json_hooks;
 mod net;
-pub mod settings;
-mod toml_hooks;
-
 mod probe;
 pub mod proposals;
+pub mod settings;
+mod toml_hooks;

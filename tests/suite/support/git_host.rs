@@ -8,7 +8,7 @@ use base64::Engine;
 use tiny_http::{Header, Request, Response};
 
 use super::github::{READ_TOKEN, WRITE_TOKEN};
-use super::server::Server;
+use super::server::{Server, header};
 
 /// The value of the `Authorization` header that carries `token`.
 pub fn authorization(token: &str) -> String {
@@ -36,16 +36,6 @@ pub fn serve(root: &Path) -> Server {
         }
         through_backend(&root, request)
     })
-}
-
-fn header(request: &Request, name: &'static str) -> String {
-    let found = request
-        .headers()
-        .iter()
-        .find(|header| header.field.equiv(name));
-    found
-        .map(|header| header.value.to_string())
-        .unwrap_or_default()
 }
 
 fn through_backend(root: &Path, request: &mut Request) -> Response<Cursor<Vec<u8>>> {

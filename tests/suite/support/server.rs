@@ -29,6 +29,16 @@ impl Reply {
     }
 }
 
+pub fn header(request: &tiny_http::Request, name: &'static str) -> String {
+    let found = request
+        .headers()
+        .iter()
+        .find(|header| header.field.equiv(name));
+    found
+        .map(|header| header.value.to_string())
+        .unwrap_or_default()
+}
+
 pub struct Server {
     pub url: String,
     listener: Arc<tiny_http::Server>,
@@ -38,16 +48,10 @@ impl Server {
     /// Serves JSON.
     pub fn start(mut answer: impl FnMut(&str, Request) -> Reply + Send + 'static) -> Self {
         Self::start_raw(move |url, incoming| {
-            let credential = incoming
-                .headers()
-                .iter()
-                .find(|header| header.field.equiv("Authorization"));
             let request = Request {
                 method: incoming.method().to_string(),
                 url: incoming.url().to_owned(),
-                authorization: credential
-                    .map(|header| header.value.to_string())
-                    .unwrap_or_default(),
+                authorization: header(incoming, "Authorization"),
                 body: serde_json::from_reader(incoming.as_reader()).unwrap_or_default(),
             };
             let reply = answer(url, request);
