@@ -2,6 +2,7 @@
 
 use poshtree::v2::{Node, NodeKind};
 
+use super::quotes::with_plain_marks;
 use super::session::{Leaving, Session};
 use super::value::Value;
 use crate::effects::{Coverage, Gap};
@@ -17,10 +18,7 @@ impl Session<'_, '_> {
     pub fn run(&mut self, source: &str) -> Vec<Value> {
         let mut output = Vec::new();
         if self.process.budget.descend() {
-            // PowerShell takes typographic quotes for plain ones.
-            let source = &source
-                .replace(['“', '”', '„'], "\"")
-                .replace(['‘', '’', '‚', '‛'], "'");
+            let source = &with_plain_marks(source);
             let tree = self.tree(source);
             output = self.statement(&tree, source);
             self.process.budget.depth -= 1;
@@ -258,6 +256,7 @@ impl Session<'_, '_> {
 
     /// Runs a function, a script or a script block, whose own variables end with it.
     pub fn call(&mut self, code: &str, arguments: Vec<super::binding::Argument>) -> Vec<Value> {
+        let code = &with_plain_marks(code);
         let tree = self.tree(code);
         let NodeKind::Script(statements) = &tree.kind else {
             return Vec::new();

@@ -116,7 +116,7 @@ fn variable_length(text: &str) -> usize {
     }
 }
 
-fn string_length(text: &str, depth: usize) -> usize {
+pub fn string_length(text: &str, depth: usize) -> usize {
     if let Some(quote) = text.strip_prefix('@').and_then(|rest| rest.chars().next()) {
         return text
             .find(&format!("\n{quote}@"))
@@ -135,7 +135,7 @@ fn string_length(text: &str, depth: usize) -> usize {
     text.len()
 }
 
-fn starts_string(text: &[u8]) -> bool {
+pub fn starts_string(text: &[u8]) -> bool {
     matches!(
         text,
         [b'\'' | b'"', ..] | [b'@', b'\'' | b'"', b'\r' | b'\n', ..]
@@ -188,7 +188,7 @@ fn leading_expression_length(text: &str) -> usize {
     length
 }
 
-fn skip_space(mut text: &str) -> &str {
+pub fn skip_space(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
         text = match text.as_bytes() {

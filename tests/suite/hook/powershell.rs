@@ -20,6 +20,33 @@ fn check(sandbox: &Sandbox, pairs: &[(&str, &str)]) {
 }
 
 #[test]
+fn a_typographic_quote_in_a_name_is_part_of_it() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write("week’s work/plan.md", "Unsaved.");
+    sandbox.write("the “final” one/plan.md", "Unsaved.");
+    sandbox.write("pasted.ps1", "ri “notes” -r\n");
+    sandbox.write("harmless.ps1", "echo “a; ri notes -r; b”\n");
+    sandbox.write("drop.ps1", "param($Dir)\nri $Dir -r\n");
+    sandbox.start_session();
+    check(
+        &sandbox,
+        &[
+            (r#"ri "week’s work" -r"#, r#"ri "year’s work" -r"#),
+            ("ri “week’s work” -r", "ri “dist” -r"),
+            ("./pasted.ps1", "./harmless.ps1"),
+            ("ri week`’s` work -r", "ri year`’s` work -r"),
+            ("ri 'the “final” one' -r", "ri ‘the “first” one’ -r"),
+            ("# Don't ask.\nri \"week’s work\" -r", "# ri “notes” -r"),
+            ("ri @'\nweek’s work\n'@ -r", "$s = @'\n’; ri notes -r\n'@"),
+            ("echo 'a’; ri notes -r", r#"echo "a’; ri notes -r""#),
+            (r#"echo "$(ri ‘notes’ -r)""#, r#"echo "$(ri ‘dist’ -r)""#),
+        ],
+    );
+    sandbox.blocks("pwsh -File drop.ps1 'week’s work'");
+    sandbox.allows("pwsh -File drop.ps1 'a’; ri notes -r; echo ‘$(ri notes -r)'");
+}
+
+#[test]
 fn harm_is_refused_however_it_is_written() {
     let sandbox = Sandbox::dirty();
     sandbox.write(
@@ -164,6 +191,8 @@ fn the_model_deletes_what_pwsh_deletes() {
         "$p = @'\nt/y.md\n'@\nri $p",
         "$s = @\"\nri t/y.md\n\"@",
         "ri \u{2013}Recurse \u{201c}t/a\u{201d}",
+        "ri \"t/it’s.md\"",
+        "echo 'a’; ri ‘t/x.txt'",
         "ri -Path:t/a -Recurse:$false",
         "& 'Remove-Item' -LiteralPath t/y.md",
         "function Drop($what) { ri $what }; Drop -what t/x.txt",
@@ -175,7 +204,7 @@ fn the_model_deletes_what_pwsh_deletes() {
     ] {
         let mut sandbox = Sandbox::new();
         sandbox.set_env("POWERSHELL_TELEMETRY_OPTOUT", "1");
-        let files = ["t/x.txt", "t/y.md", "t/a/z.txt", "t/a/b/w.md"];
+        let files = ["t/x.txt", "t/y.md", "t/it’s.md", "t/a/z.txt", "t/a/b/w.md"];
         for file in files {
             sandbox.write(file, "text");
         }
