@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Checks that a release's flags still exist and its files still open: check_released.py HOOKGATE RELEASE_DIR
 
-RELEASE_DIR holds `flags.txt`, and `home`, a home directory as that release left it at /home/dev.
+RELEASE_DIR holds `flags.txt`; `home`, a home directory as that release left it at /home/dev; and `restored.json`, with
+the files that each snapshot there must bring back.
 """
 
 import json
@@ -41,26 +42,36 @@ def unreadable_files(hookgate: str, home: Path) -> Iterator[str]:
         yield "the log does not open whole"
     if run(hookgate, home, "plan", "show", "--file", str(home / "plan.json")).returncode != 0:
         yield "the plan does not open"
-    for manifest in home.glob(".local/state/hookgate/snapshots/*/manifest.json"):
-        run(hookgate, home, "undo", manifest.parent.name, "--force")
-        for position, file in enumerate(json.loads(manifest.read_text())["files"]):
-            restored = Path(file["path"])
-            if not restored.exists() or restored.read_bytes() != (manifest.parent / str(position)).read_bytes():
-                yield f"{restored.name} is not restored"
     explained = run(hookgate, home, "explain", "--json", "rm -rf ~")
     if explained.returncode != 2 or EXPLAIN_KEYS - set(json.loads(explained.stdout)):
         yield "`explain --json` has changed"
 
 
+def unrestored_files(hookgate: str, home: Path, snapshots: dict[str, dict[str, str]]) -> Iterator[str]:
+    stored = {manifest.parent.name for manifest in home.glob(".local/state/hookgate/snapshots/*/manifest.json")}
+    if not snapshots or stored != set(snapshots):
+        yield "restored.json does not list the stored snapshots"
+    for snapshot, files in snapshots.items():
+        undone = run(hookgate, home, "undo", snapshot, "--force")
+        if undone.returncode != 0:
+            yield f"`undo {snapshot}` fails: {undone.stderr.strip()}"
+        for name, content in files.items():
+            if not (home / name).is_file() or (home / name).read_text() != content:
+                yield f"{name} is not restored from {snapshot}"
+
+
 def main(hookgate: str, release: Path) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch).resolve() / "home"
-        shutil.copytree(release / "home", home)
+        shutil.copytree(release / "home", home, copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(home):
+            os.chmod(folder, 0o700)
         for manifest in home.rglob("manifest.json"):
             manifest.write_text(manifest.read_text().replace("/home/dev", str(home)))
         faults = [
             *missing_flags(hookgate, home, (release / "flags.txt").read_text()),
             *unreadable_files(hookgate, home),
+            *unrestored_files(hookgate, home, json.loads((release / "restored.json").read_text())),
         ]
     print("\n".join(faults) or f"everything from {release.name} still works")
     return 1 if faults else 0

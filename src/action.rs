@@ -114,6 +114,9 @@ impl ToolCall {
         match &self.action {
             Action::Run(source) | Action::RunPowerShell(source) => source.clone(),
             Action::Mcp { arguments, .. } => format!("{} {arguments}", self.tool),
+            Action::Search(Search { pattern, paths, .. }) => {
+                format!("{} {} {pattern}", self.tool, paths.join(" "))
+            }
             _ => format!("{} {}", self.tool, self.path().unwrap_or_default()),
         }
     }

@@ -125,3 +125,9 @@ pub const MAX_REPLACED_BYTES: usize = 32 << 20;
 pub const MAX_UNCLOSED_QUOTES: u8 = 4;
 /// Entries that the net looks through in a folder outside the project that a call is seen to change.
 pub const MAX_OUTSIDE_FILES: usize = 20_000;
+/// Entries of build output, nearest first, in which one look of the net searches for precious files.
+pub const MAX_OUTPUT_ENTRIES: usize = 100_000;
+/// Files of a command's input whose content an approval's code covers.
+pub const MAX_INPUT_FILES: usize = 500;
+/// Of a larger one, the code covers only the size and the time.
+pub const MAX_INPUT_BYTES: u64 = 1 << 18;

@@ -112,10 +112,17 @@ impl Adapter {
     /// Whether `path` is one of the agent's settings files, in any project.
     pub fn is_settings_file(&self, path: &Path) -> bool {
         let is_users = || path == dirs::real(&self.user_folder().join(self.user_file));
+        let is_other =
+            |path: &Path| crate::world::pattern::any_of(self.other_files, &text::from_os(path));
+        let below_moved_folder = || {
+            let below = path.strip_prefix(self.user_folder()).ok()?;
+            Some(dirs::home().join(self.folder).join(below))
+        };
         self.project_file.is_some_and(|file| path.ends_with(file))
             || self.local_file.is_some_and(|file| path.ends_with(file))
             || (path.ends_with(self.user_file) && is_users())
-            || crate::world::pattern::any_of(self.other_files, &text::from_os(path))
+            || is_other(path)
+            || below_moved_folder().is_some_and(|usual| is_other(&usual))
     }
 }
 

@@ -20,7 +20,7 @@ pub static ADAPTER: Adapter = Adapter {
     user_file: "hooks.json",
     project_file: Some(".codex/hooks.json"),
     local_file: None,
-    other_files: "",
+    other_files: "*/.codex/config.toml */.codex/*.config.toml",
     format: Format::Hooks,
 };
 

@@ -25,7 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     user_file: "hooks/hookgate.json",
     project_file: Some(".github/hooks/hookgate.json"),
     local_file: None,
-    other_files: "",
+    other_files: "*/.copilot/settings.json */.copilot/config.json */.github/copilot/settings*.json",
     format: Format::VersionedHooks,
 };
 

@@ -14,18 +14,29 @@ const FIRST_BLOCK: usize = 16 << 10;
 const MAX_BLOCK: usize = 1 << 20;
 /// The transcript is written a little after the hook starts.
 const LAG: Duration = Duration::from_secs(2);
+/// Only a line that holds this is worth parsing.
+const HUMAN: &str = "\"human\"";
 
 pub struct Message {
     pub text: String,
     pub time: SystemTime,
 }
 
-pub enum Latest {
-    Typed(Message),
-    /// The person has typed nothing since the cutoff.
-    Old,
-    /// A program drives this session.
-    NeverTyped,
+/// Where a message of human origin was written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    Terminal,
+    /// An editor or the desktop app. Programs can send these too, so their text approves nothing.
+    Host,
+}
+
+#[derive(Default)]
+pub struct Latest {
+    pub typed: Option<Message>,
+    /// The latest message of human origin, typed or not.
+    pub human: Option<(Author, SystemTime)>,
+    /// The session began before the cutoff, and the search ended there.
+    pub reaches_cutoff: bool,
 }
 
 fn open(path: &Path) -> io::Result<File> {
@@ -112,8 +123,67 @@ fn typed_message(entry: &Value, accepts_print_prompt: bool) -> Option<Message> {
     })
 }
 
-/// The latest typed message, once the turn `prompt_id` has reached the transcript. Nothing before `cutoff` is read.
-pub fn latest_typed(
+fn human_message(entry: &Value) -> Option<(Author, SystemTime)> {
+    let attachment = &entry["attachment"];
+    let is_sent = entry["type"] == "user"
+        && entry["origin"]["kind"] == "human"
+        && entry["isMeta"] != true
+        && entry["isCompactSummary"] != true;
+    let is_queued =
+        attachment["type"] == "queued_command" && attachment["origin"]["kind"] == "human";
+    if entry["isSidechain"] == true || !(is_sent || is_queued) {
+        return None;
+    }
+    let author = if entry["promptSource"] == "sdk" {
+        Author::Host
+    } else {
+        Author::Terminal
+    };
+    Some((author, time_of(entry).or(time_of(attachment))?))
+}
+
+/// Shows `visit` the entries that hold `mark`, newest first, until it has seen enough or they are older than `cutoff`.
+/// Says whether the cutoff was reached.
+fn entries_since(
+    path: &Path,
+    cutoff: SystemTime,
+    mark: &str,
+    mut visit: impl FnMut(&Value) -> bool,
+) -> io::Result<bool> {
+    let reaches_cutoff = backwards(&open(path)?, |lines| {
+        let has_mark = |bytes: &[u8]| memmem::find(bytes, mark.as_bytes()).is_some();
+        let marked = lines
+            .rsplit(|&byte| byte == b'\n')
+            .filter(|line| has_mark(line));
+        if has_mark(lines)
+            && marked
+                .filter_map(|line| serde_json::from_slice(line).ok())
+                .any(|entry| visit(&entry))
+        {
+            return Some(false);
+        }
+        let oldest =
+            time_of(&serde_json::from_slice(lines.split(|&byte| byte == b'\n').next()?).ok()?)?;
+        (oldest < cutoff).then_some(true)
+    });
+    Ok(reaches_cutoff?.unwrap_or(false))
+}
+
+/// Whether more than one message of human origin has come since `time`.
+pub fn has_moved_on_since(path: &Path, time: SystemTime) -> io::Result<bool> {
+    let mut later = 0;
+    entries_since(path, time, HUMAN, |entry| match human_message(entry) {
+        Some((_, sent)) if sent > time => {
+            later += 1;
+            later > 1
+        }
+        other => other.is_some(),
+    })?;
+    Ok(later > 1)
+}
+
+/// The latest messages, once the turn `prompt_id` has reached the transcript. Nothing before `cutoff` is read.
+pub fn latest(
     path: &Path,
     prompt_id: Option<&str>,
     cutoff: SystemTime,
@@ -131,29 +201,16 @@ pub fn latest_typed(
         }
         std::thread::sleep(Duration::from_millis(25));
     }
-    let mark = if accepts_print_prompt {
-        "\""
-    } else {
-        "\"human\""
-    };
-    let found = backwards(&open(path)?, |lines| {
-        let marked = lines
-            .rsplit(|&byte| byte == b'\n')
-            .filter(|line| memmem::find(line, mark.as_bytes()).is_some());
-        let mut entries = memmem::find(lines, mark.as_bytes())
-            .into_iter()
-            .flat_map(|_| marked.clone())
-            .filter_map(|line| serde_json::from_slice(line).ok());
-        let typed = entries
-            .find_map(|entry| typed_message(&entry, accepts_print_prompt))
-            .map(Latest::Typed);
-        let oldest =
-            || time_of(&serde_json::from_slice(lines.split(|&byte| byte == b'\n').next()?).ok()?);
-        typed.or_else(|| {
-            oldest()
-                .is_some_and(|time| time < cutoff)
-                .then_some(Latest::Old)
-        })
-    });
-    Ok(found?.unwrap_or(Latest::NeverTyped))
+    let mark = if accepts_print_prompt { "\"" } else { HUMAN };
+    let (mut typed, mut human) = (None, None);
+    let reaches_cutoff = entries_since(path, cutoff, mark, |entry| {
+        human = human.or_else(|| human_message(entry));
+        typed = typed_message(entry, accepts_print_prompt);
+        typed.is_some()
+    })?;
+    Ok(Latest {
+        typed,
+        human,
+        reaches_cutoff,
+    })
 }

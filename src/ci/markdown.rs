@@ -1,11 +1,11 @@
 //! Untrusted text, made safe for a comment, a summary or a prompt.
 
-use crate::world::{text, tokens};
+use crate::world::{redaction, text};
 
 /// Text that shows as written: no secrets, mentions, links, images or HTML.
 pub fn plain(untrusted: &str, limit: usize) -> String {
     let mut safe = String::new();
-    for character in tokens::redact(untrusted).chars().take(limit) {
+    for character in redaction::redact(untrusted).chars().take(limit) {
         match character {
             '<' => safe.push_str("&lt;"),
             '>' => safe.push_str("&gt;"),
@@ -21,7 +21,7 @@ pub fn plain(untrusted: &str, limit: usize) -> String {
 
 /// Like `plain`, but what stands between backticks is shown as code, where Markdown makes it inert by itself.
 pub fn with_code(untrusted: &str, limit: usize) -> String {
-    let cut: String = tokens::redact(untrusted).chars().take(limit).collect();
+    let cut: String = redaction::redact(untrusted).chars().take(limit).collect();
     // Our own markers are comments, and are looked for in the source.
     let inert = |code: &str| code.replace("<!--", "<!\u{200b}--").replace("##[", "## [");
     let mut safe = String::new();

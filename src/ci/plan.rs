@@ -13,7 +13,7 @@ use super::gate::Gate;
 use super::result::Run;
 use crate::state::plans::{FORMAT_VERSION, Plan, PlanApproval};
 use crate::world::text::{self, among};
-use crate::world::{dirs, tokens};
+use crate::world::{dirs, redaction};
 
 fn diff(before: &str, after: &str, name: &str) -> String {
     similar::TextDiff::from_lines(before, after)
@@ -139,7 +139,7 @@ pub fn show(plan: &Plan) -> Result<()> {
         || proposed_scope(plan, &dirs::current_project().unwrap_or_default()),
         |approval| approval.scope.clone(),
     );
-    let report = tokens::redact(&format!(
+    let report = redaction::redact(&format!(
         "{report}\nScope: {}\n{}",
         scope.join(" "),
         footer(plan)

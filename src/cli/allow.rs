@@ -107,24 +107,24 @@ impl Allow {
 
 fn append(path: &Path, addition: &str) -> Result<()> {
     let before = if path.exists() {
-        std::fs::read_to_string(path)?
+        std::fs::read(path)?
     } else {
-        "version = 1\n".to_owned()
+        b"version = 1\n".to_vec()
     };
-    let line_end = if before.contains("\r\n") {
+    let line_end = if before.ends_with(b"\r\n") {
         "\r\n"
     } else {
         "\n"
     };
-    let after = before.trim_end().to_owned() + &format!("\n\n{addition}").replace('\n', line_end);
-    let count_mistakes = |source: &str| {
+    let addition = format!("\n\n{addition}").replace('\n', line_end);
+    let after = [before.trim_ascii_end(), addition.as_bytes()].concat();
+    let count_mistakes = |source: &[u8]| {
         Layer::parse(path, source.into()).map_or(usize::MAX, |layer| layer.mistakes.len())
     };
     ensure!(
         count_mistakes(&after) <= count_mistakes(&before),
-        "{} lists its exemptions in another form; add this one by hand",
+        "{} is not UTF-8, or lists its exemptions in another form; add this one by hand",
         path.display()
     );
-    write_users_file(path, after.as_bytes())
-        .with_context(|| format!("cannot write {}", path.display()))
+    write_users_file(path, &after).with_context(|| format!("cannot write {}", path.display()))
 }

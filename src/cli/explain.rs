@@ -41,7 +41,10 @@ impl Trace {
     fn note(&mut self, effect: &Effect, world: &World) {
         self.foresight.note(effect, world);
         self.has_unknown |= matches!(effect, Effect::Unknown(_));
-        let described = refusal::shown(world, &effect.describe(world), 240);
+        let described = match effect {
+            Effect::Run { .. } => refusal::shown(world, &effect.describe(world), 240),
+            _ => refusal::said(world, &effect.describe(world), 240),
+        };
         match effect {
             Effect::CallTool(_) => {}
             Effect::Run { spec, .. } => {

@@ -226,9 +226,13 @@ fn confirm(question: &str) -> Result<bool> {
 }
 
 /// Claude Code marks the environment of everything that its agent starts.
+fn is_run_by_an_agent() -> bool {
+    std::env::var_os("CLAUDECODE").is_some()
+}
+
 fn ensure_not_an_agent() -> Result<()> {
     anyhow::ensure!(
-        std::env::var_os("CLAUDECODE").is_none(),
+        !is_run_by_an_agent(),
         "only a person can do this, in a terminal of their own"
     );
     Ok(())

@@ -79,26 +79,11 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
                 .flat_map(|rule| check_rule(layer, rule, project)),
         );
         for (name, written) in &layer.file.programs {
-            let faults = examples::faults(written, &stack.merged, project).into_iter();
+            let faults = examples::check(written, &stack.merged, project)
+                .faults
+                .into_iter();
             problems
                 .extend(faults.map(|fault| layer.problem(name, format!("spec {name}: {fault}"))));
-        }
-        let paths = &layer.file.paths;
-        for glob in [
-            &paths.precious,
-            &paths.protected,
-            &paths.add_only,
-            &paths.secret,
-            &paths.disposable,
-        ]
-        .into_iter()
-        .flatten()
-        {
-            problems.extend(
-                crate::world::path_list::check(glob)
-                    .err()
-                    .map(|error| layer.problem(glob, error.to_string())),
-            );
         }
         let known = rule_names(&stack.merged);
         for exemption in layer
@@ -129,7 +114,13 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
             text::count(stack.layers.len(), "file"),
             text::count(stack.merged.rules.len(), "rule"),
         );
-        println!("The policy is sound: {files}, {rules}.");
+        match stack.overruled.len() {
+            0 => println!("The policy is sound: {files}, {rules}."),
+            count => println!(
+                "The policy does not apply as written: a lock overrules {}.",
+                text::count(count, "setting")
+            ),
+        }
     }
     (!problems.is_empty()).into()
 }

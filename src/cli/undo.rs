@@ -1,17 +1,18 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::agents::Payload;
-use crate::hook::judge;
+use crate::effects;
+use crate::hook::{judge, undoing};
+use crate::net::choice;
+use crate::net::preview::Preview;
 use crate::net::restore::{self, Item, Standing};
 use crate::net::snapshots::{self, Snapshot, Weight};
-use crate::net::unfinished;
 use crate::policy::PolicyFile;
-use crate::world::{World, dirs, read_regular, text};
-
-const MAX_DIFFED_BYTES: usize = 1 << 20;
+use crate::policy::layers::{self, Stack};
+use crate::world::{World, dirs, text};
 
 #[derive(clap::Args)]
 pub struct Undo {
@@ -33,36 +34,23 @@ pub struct Undo {
 
 impl Undo {
     pub fn run(self) -> Result<u8> {
-        let world = judge::world_of(
-            &Payload::outside_session(std::env::current_dir()?),
-            &PolicyFile::default(),
-        );
-        let only = self
-            .file
-            .as_deref()
-            .map(|file| world.resolve(&world.cwd, file, false));
-        let is_wanted = |path: &Path| only.as_ref().is_none_or(|only| path.starts_with(only));
-        // In this order, a loss is found even if a hook is recording it just now.
-        let mut all: Vec<_> = unfinished::loss(&world).into_iter().collect();
-        all.extend(snapshots::list());
-        all.retain(|snapshot| {
-            snapshot
-                .files
-                .iter()
-                .any(|saved| is_wanted(&text::to_path(&saved.path)))
-        });
+        let payload = Payload::outside_session(std::env::current_dir()?);
+        let policy = Stack::load(&payload.project_dir).merged;
+        let world = judge::world_of(&payload, &policy);
+        let undo = effects::Undo {
+            directory: world.cwd.clone(),
+            id: self.id.clone(),
+            file: self
+                .file
+                .as_deref()
+                .map(|file| world.resolve(&world.cwd, file, false)),
+        };
+        let candidates = choice::candidates(&undo, &world);
         if self.list {
-            return Ok(list(&world, &all));
+            return Ok(list(&world, &candidates));
         }
-        let snapshot = self.choose(&world, &all)?;
-        let mut items = restore::items(snapshot);
-        items.retain(|item| is_wanted(&item.path));
-        let is_whole = items.len() == restore::items(snapshot).len();
-        let items: Vec<_> = items
-            .iter()
-            .map(|item| (item, item.standing(&world)))
-            .filter(|(_, standing)| *standing != Standing::Same)
-            .collect();
+        let snapshot = choice::choose(&undo, &world, &candidates)?;
+        let items = choice::items(&undo, &world, snapshot);
         if items.is_empty() {
             println!(
                 "Nothing to restore: the files are as they were before `{}`.",
@@ -70,59 +58,27 @@ impl Undo {
             );
         }
         if self.dry_run {
-            for (item, standing) in &items {
-                preview(&world, item, *standing);
-            }
+            preview(&world, snapshot, &items);
             return Ok(0);
+        }
+        if super::is_run_by_an_agent() {
+            refuse_guarded(&world, &policy, &items)?;
         }
         if !snapshot.is_stored() {
             snapshot.save()?;
         }
         self.restore(&world, snapshot, &items)?;
-        if is_whole {
+        if choice::is_whole(&undo, snapshot) {
             snapshot.mark_undone()?;
         }
         Ok(0)
-    }
-
-    /// The latest loss that is not undone. Without one, an ordinary change will do, if it is the very latest.
-    fn choose<'a>(&self, world: &World, all: &'a [Snapshot]) -> Result<&'a Snapshot> {
-        if let Some(id) = &self.id {
-            return all
-                .iter()
-                .find(|snapshot| snapshot.id == *id)
-                .with_context(|| format!("no snapshot {id}; see `hookgate undo --list`"));
-        }
-        let project = dirs::project_of(&world.cwd);
-        let is_ours = |snapshot: &&Snapshot| {
-            let root = text::to_path(&snapshot.project);
-            self.file.is_some()
-                || root == project
-                || world.project_roots().contains(&root)
-                || (world.cwd.starts_with(&root) && !root.join(".git").exists())
-        };
-        let mut ours = all.iter().filter(is_ours);
-        let loss = ours
-            .clone()
-            .find(|snapshot| snapshot.weight == Weight::Loss && !snapshot.is_undone());
-        let is_open = |snapshot: &&Snapshot| {
-            self.file.is_some() || (snapshot.weight != Weight::Persons && !snapshot.is_undone())
-        };
-        loss.or_else(|| ours.next().filter(is_open))
-            .context(match self.file {
-                Some(_) => "no snapshot holds that file",
-                None => {
-                    "this project has no snapshots left to undo; `hookgate undo --list` shows \
-                all that is kept"
-                }
-            })
     }
 
     fn restore(
         &self,
         world: &World,
         snapshot: &Snapshot,
-        items: &[(&Item, Standing)],
+        items: &[(Item, Standing)],
     ) -> Result<()> {
         let newer: Vec<_> = items
             .iter()
@@ -206,36 +162,52 @@ fn list(world: &World, all: &[Snapshot]) -> u8 {
     0
 }
 
-/// The agent may run this too, so a credential file's lines stay unshown.
-fn preview(world: &World, item: &Item, standing: Standing) {
-    let name = text::excerpt(&world.show(&item.path), 400);
-    match item.obstacle() {
-        Err(error) => return println!("cannot restore {name}: {error:#}"),
-        Ok(()) if standing == Standing::Newer => {
-            println!("would ask before restoring {name}, which has changed since")
+fn refuse_guarded(world: &World, policy: &PolicyFile, items: &[(Item, Standing)]) -> Result<()> {
+    let guarded = items
+        .iter()
+        .filter(|(item, _)| undoing::is_guarded(item, world, policy));
+    let guarded: Vec<_> = guarded.map(|(item, _)| &item.path).collect();
+    ensure!(
+        guarded.is_empty(),
+        "only a person can restore {}, in a terminal of their own; `--file PATH` restores the other files",
+        text::excerpt(&world.show_all(guarded), 400)
+    );
+    Ok(())
+}
+
+/// The world of the snapshot's own project, in which a file is secret if any policy that it has had says so.
+fn world_of_snapshot(snapshot: &Snapshot) -> World {
+    let project = text::to_path(&snapshot.project);
+    let mut policy = Stack::load(&project).merged;
+    let own = project.join(dirs::PROJECT_POLICY);
+    let saved = restore::items(snapshot)
+        .into_iter()
+        .find(|item| item.path == own);
+    for file in saved.map(|item| item.content).into_iter().chain([own]) {
+        if let Some(Ok(layer)) = layers::read(&file) {
+            policy.locked_paths.push(layer.file.paths);
         }
-        Ok(()) => println!("would restore {name}"),
     }
-    let text_of = |file: &Path| {
-        String::from_utf8(read_regular(file).unwrap_or_default())
-            .ok()
-            .filter(|text| text.len() < MAX_DIFFED_BYTES && !text.contains('\0'))
-    };
-    if let (Some(now), Some(saved), None) = (
-        text_of(&item.path),
-        text_of(&item.content),
-        world.credential_kind(&item.path),
-    ) {
-        let diff = similar::TextDiff::from_lines(&now, &saved)
-            .unified_diff()
-            .header(&name, &name)
-            .to_string();
-        print!(
-            "{}",
-            world.redact(&diff).replace(
-                |character: char| character.is_control() && !character.is_ascii_whitespace(),
-                " "
-            )
-        );
+    judge::world_of(&Payload::outside_session(project), &policy)
+}
+
+fn preview(world: &World, snapshot: &Snapshot, items: &[(Item, Standing)]) {
+    let own_world = world_of_snapshot(snapshot);
+    let mut of_project = snapshots::list();
+    of_project.retain(|other| other.project == snapshot.project);
+    let preview = Preview::new(&own_world, snapshot, &of_project);
+    for (item, standing) in items {
+        let name = text::excerpt(&world.show(&item.path), 400);
+        match item.obstacle() {
+            Err(error) => {
+                println!("cannot restore {name}: {error:#}");
+                continue;
+            }
+            Ok(()) if *standing == Standing::Newer => {
+                println!("would ask before restoring {name}, which has changed since")
+            }
+            Ok(()) => println!("would restore {name}"),
+        }
+        print!("{}", preview.diff(item, &name).unwrap_or_default());
     }
 }

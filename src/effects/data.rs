@@ -27,7 +27,7 @@ impl Impact {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Location {
     Memory,
     File(PathBuf),
@@ -35,6 +35,15 @@ pub enum Location {
     #[default]
     Local,
     Remote(String),
+}
+
+/// The SQL statements of one kind that a client is given.
+#[derive(Clone, Debug, Default)]
+pub struct Statements {
+    /// The tables and other objects that they act on.
+    pub subjects: Vec<String>,
+    /// A hash of all their words; `None` where some cannot be known.
+    pub digest: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -72,6 +81,30 @@ impl Database {
             Location::File(path) => world.show(path),
             Location::Local => name,
             Location::Remote(host) => format!("{name} at {host}"),
+        }
+    }
+}
+
+impl Statements {
+    pub fn named_subjects(&self) -> Option<String> {
+        const MAX_NAMED: usize = 10;
+        let named = self
+            .subjects
+            .get(..MAX_NAMED)
+            .unwrap_or(&self.subjects)
+            .join(", ");
+        match self.subjects.len() {
+            0 => None,
+            count if count > MAX_NAMED => Some(format!("{named} and {} more", count - MAX_NAMED)),
+            _ => Some(named),
+        }
+    }
+
+    /// `what` with its subjects, as in "DROP TABLE (users)".
+    pub fn describe(&self, what: &str) -> String {
+        match self.named_subjects() {
+            Some(subjects) => format!("{what} ({subjects})"),
+            None => what.to_owned(),
         }
     }
 }

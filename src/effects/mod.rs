@@ -6,7 +6,7 @@ mod vocabulary;
 
 use std::path::PathBuf;
 
-pub use data::{Database, Impact, Location};
+pub use data::{Database, Impact, Location, Statements};
 pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;
 
@@ -55,8 +55,11 @@ pub enum Effect {
     UseCredentials(Vec<Target>),
     /// The agent calls this tool.
     CallTool(String),
-    /// A secret reaches the agent's context.
-    Reveal(Source),
+    /// A secret reaches the agent's context. `exclusion` is what would keep it out of a search.
+    Reveal {
+        source: Source,
+        exclusion: Option<std::rc::Rc<str>>,
+    },
     Send {
         secret: Source,
         host: String,
@@ -67,6 +70,7 @@ pub enum Effect {
         what: String,
         impact: Impact,
         database: Database,
+        statements: Statements,
     },
     /// Removes container volumes: those named, or without names every one that it can reach.
     RemoveVolumes {
@@ -81,6 +85,8 @@ pub enum Effect {
     /// May do more than the other effects say.
     Unknown(Gap),
     Tamper(Tamper),
+    /// hookgate puts files back from its net.
+    Undo(Undo),
 }
 
 impl Effect {
@@ -89,7 +95,7 @@ impl Effect {
             self,
             Effect::Run { .. }
                 | Effect::CallTool(_)
-                | Effect::Reveal(_)
+                | Effect::Reveal { .. }
                 | Effect::Data {
                     impact: Impact::Read,
                     ..
@@ -154,11 +160,22 @@ impl Effect {
                 text::list(targets.iter().map(Target::to_string))
             ),
             Effect::CallTool(tool) => format!("calls {tool}"),
-            Effect::Reveal(source) => format!("prints a secret from {}", source.describe(world)),
+            Effect::Reveal { source, .. } => {
+                format!("prints a secret from {}", source.describe(world))
+            }
             Effect::Send { secret, host } => format!("sends {} to {host}", secret.describe(world)),
             Effect::Git(effect) => effect.describe(world),
-            Effect::Data { what, database, .. } => {
-                format!("runs {what} on {}", database.describe(world))
+            Effect::Data {
+                what,
+                database,
+                statements,
+                ..
+            } => {
+                let subjects = match statements.named_subjects() {
+                    Some(subjects) => format!(" ({subjects})"),
+                    None => String::new(),
+                };
+                format!("runs {what} on {}{subjects}", database.describe(world))
             }
             Effect::RemoveVolumes { names, .. } if names.is_empty() => {
                 "removes container volumes".into()
@@ -173,6 +190,7 @@ impl Effect {
             ),
             Effect::Irreversible(what) => format!("would {}", what.describe()),
             Effect::Tamper(what) => format!("would {}", what.describe()),
+            Effect::Undo(_) => "restores files from the net".into(),
             Effect::Mutate => "changes something".into(),
             Effect::Unknown(gap) => format!("does something unknown: {gap}"),
         }

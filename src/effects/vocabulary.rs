@@ -181,6 +181,14 @@ impl Tamper {
     }
 }
 
+/// What `hookgate undo` is asked for.
+#[derive(Clone, Debug)]
+pub struct Undo {
+    pub directory: std::path::PathBuf,
+    pub id: Option<String>,
+    pub file: Option<std::path::PathBuf>,
+}
+
 /// What a model did not understand.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Gap {

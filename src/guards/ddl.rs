@@ -12,7 +12,10 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             what,
             impact,
             database,
-        } if *impact >= Impact::Schema => statement(what, *impact, database, context),
+            statements,
+        } if *impact >= Impact::Schema => {
+            statement(&statements.describe(what), *impact, database, context)
+        }
         Effect::RemoveVolumes { names, .. } => volumes(names, effect.describe(context.world)),
         _ => None,
     }
@@ -27,7 +30,7 @@ fn is_disposable(world: &World, database: &Database) -> bool {
             is_new
                 || world.place(path) == Place::Scratch
                 || pattern::any_of("*_test *_test.* test.*", kinds::name_of(path))
-                || world.is_listed(&world.rules.disposable, path)
+                || world.is_disposable(path)
         }
         Location::Local => {
             database.is_for_tests

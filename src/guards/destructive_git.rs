@@ -52,38 +52,87 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                         .real
                         .is_some_and(|real| world.or_report(repo.stash_is_applied(real)))
             });
-            let names: Vec<_> = only_copies
-                .map(|(at, _)| format!("stash@{{{at}}}"))
-                .collect();
+            let (names, commits): (Vec<_>, Vec<_>) = only_copies
+                .map(|(at, stash)| {
+                    let commit = stash
+                        .real
+                        .and_then(|real| repo.commit_of(&format!("stash@{{{real}}}")));
+                    let files = || world.show_all(stash.changes.iter().map(|change| &change.path));
+                    (format!("stash@{{{at}}}"), commit.unwrap_or_else(files))
+                })
+                .unzip();
             let harm = format!(
                 "would drop {}, the only copy of that work",
                 text::list(names.clone())
             );
-            (!names.is_empty()).then(|| {
-                finding(
-                    "stash",
-                    harm,
-                    "leave the stash, or `git stash apply` it first.",
-                )
-            })
+            let found = finding(
+                "stash",
+                harm,
+                "leave the stash, or `git stash apply` it first.",
+            );
+            (!names.is_empty()).then(|| in_repository(found, context, repo, commits))
         }
-        GitEffect::DeleteBranches { repo, names } if matters(repo) => names
-            .iter()
-            .filter(|name| !world.is_kept(repo, name))
-            .find_map(|name| {
-                let commits = world.or_report(repo.only_on(name, names));
-                let harm = format!(
-                    "would delete {name}, the only reference to {}",
-                    text::list(commits.iter().map(|commit| commit.title()))
-                );
-                (!commits.is_empty()).then(|| {
-                    finding(
-                        "branch",
-                        harm,
-                        "merge or push it first, or rename it with `git branch -m`.",
-                    )
-                })
-            }),
+        GitEffect::DeleteBranches { repo, names } if matters(repo) => {
+            let (mut doomed, mut commits) = (Vec::new(), Vec::new());
+            for name in names.iter().filter(|name| !world.is_kept(repo, name)) {
+                let own = world.or_report(repo.only_on(name, names));
+                doomed.extend((!own.is_empty()).then(|| name.clone()));
+                commits.extend(own);
+            }
+            let harm = format!(
+                "would delete {}, the only reference to {}",
+                text::list(doomed),
+                text::list(commits.iter().map(|commit| commit.title()))
+            );
+            let found = finding(
+                "branch",
+                harm,
+                "merge or push it first, or rename it with `git branch -m`.",
+            );
+            let ids: Vec<_> = commits.into_iter().map(|commit| commit.id).collect();
+            (!ids.is_empty()).then(|| in_repository(found, context, repo, ids))
+        }
+        GitEffect::Push { repo, remote, .. } => {
+            let found = push(context, effect)?;
+            let Some(repo) = repo else { return Some(found) };
+            let address = |key| repo.config(&format!("remote.{remote}.{key}"));
+            let stakes = [Some(found.harm.clone()), address("pushurl"), address("url")];
+            Some(in_repository(
+                found,
+                context,
+                repo,
+                stakes.into_iter().flatten().collect(),
+            ))
+        }
+        GitEffect::RemoveSafetyNet(what) => Some(finding(
+            "safety-net",
+            format!(
+                "would {}, after which mistakes cannot be undone",
+                what.describe()
+            ),
+            "plain `git gc` and a rebase keep the old commits.",
+        )),
+        _ => None,
+    }
+}
+
+/// Ties a finding to its repository, and names that unless it is the project's.
+fn in_repository(
+    mut found: Finding,
+    context: &Context,
+    repo: &Repo,
+    mut stakes: Vec<String>,
+) -> Finding {
+    let world = context.world;
+    if world.project_roots().first() != Some(&repo.root) {
+        found.harm += &format!(" (in {})", world.show(&repo.root));
+    }
+    stakes.push(text::from_os(&repo.root));
+    found.with_stakes(stakes)
+}
+
+fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
+    match effect {
         GitEffect::Push {
             remote,
             branch: Some(branch),
@@ -149,14 +198,6 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 _ => None,
             }
         }
-        GitEffect::RemoveSafetyNet(what) => Some(finding(
-            "safety-net",
-            format!(
-                "would {}, after which mistakes cannot be undone",
-                what.describe()
-            ),
-            "plain `git gc` and a rebase keep the old commits.",
-        )),
         _ => None,
     }
 }

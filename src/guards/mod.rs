@@ -12,7 +12,7 @@ mod protected_paths;
 mod read_only;
 pub mod rules;
 mod secrets;
-mod self_protection;
+pub mod self_protection;
 pub mod unpushed;
 
 use std::path::Path;

@@ -86,11 +86,17 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 || mentions(&name, "non pre")
         })
     };
+    let by = match effect {
+        Effect::Data {
+            what, statements, ..
+        } => format!(" by {}", statements.describe(what)),
+        _ => String::new(),
+    };
     if let Some(variable) = names().find_map(|name| context.world.production_variable_with(&name)) {
         return Some(
             finding(
                 "production",
-                format!("would change production (${variable})"),
+                format!("would change production (${variable}){by}"),
             )?
             .on(names()),
         );
@@ -115,7 +121,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             .iter()
             .find(|target| **target == Target::Default && !is_elsewhere())
     })?;
-    Some(finding("production", format!("would change production ({target})"))?.on(names()))
+    Some(
+        finding(
+            "production",
+            format!("would change production ({target}){by}"),
+        )?
+        .on(names()),
+    )
 }
 
 fn mentions(name: &str, words: &str) -> bool {

@@ -69,8 +69,9 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     let is_output = path
         .ancestors()
         .take_while(|dir| dir != root)
-        .any(kinds::is_output_dir)
-        || kinds::is_litter(path);
+        .any(kinds::is_named_like_output)
+        || kinds::is_litter(path)
+        || kinds::is_log(path);
     if is_output
         && repo
             .as_ref()

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use super::Context;
 use crate::effects::{Effect, How};
 use crate::policy::{Finding, Guard};
-use crate::world::{Kind, World, kinds};
+use crate::world::{Kind, World};
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
-    let (world, paths) = (context.world, &context.policy.paths);
+    let (world, paths) = (context.world, &context.world.rules);
     if paths.protected.is_empty() && paths.add_only.is_empty() {
         return None;
     }
@@ -24,7 +24,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     };
     if let Some(path) = touched
         .iter()
-        .find(|path| world.is_listed(&paths.protected, path))
+        .find(|path| paths.protected.cover(world, path))
     {
         return Some(finding(
             path,
@@ -48,7 +48,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     };
     let path = touched
         .iter()
-        .find(|path| world.is_listed(&paths.add_only, path) && is_settled(path))?;
+        .find(|path| paths.add_only.cover(world, path) && is_settled(path))?;
     Some(finding(
         path,
         "where the policy allows only new files",
@@ -61,9 +61,12 @@ fn touched_by(effect: &Effect, world: &World) -> Vec<PathBuf> {
     let mut touched: Vec<_> = effect.changed_paths().into_iter().cloned().collect();
     if let Effect::Delete { path: dir, .. } | Effect::Move { from: dir, .. } = effect
         && world.is_dir(dir)
-        && !kinds::is_tool_output(dir)
     {
-        touched.extend(world.all_files_below(dir, |dir| !kinds::is_tool_output(dir)));
+        let may_be_listed = |dir: &Path| {
+            world.may_be_listed_in(&world.rules.protected, dir)
+                || world.may_be_listed_in(&world.rules.add_only, dir)
+        };
+        touched.extend(world.all_files_below(dir, may_be_listed));
     }
     touched
 }

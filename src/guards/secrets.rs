@@ -3,6 +3,7 @@
 use super::Context;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::{Finding, Guard};
+use crate::world::credentials::is_kept_by_the_net;
 use crate::world::tokens;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
@@ -10,20 +11,27 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let finding = |kind, harm, instead| Finding::new(Guard::Secrets, kind, harm, instead);
 
     match effect {
-        Effect::Reveal(source) => {
-            let instead = "read only the names (`cut -d= -f1 FILE`), or pass the secret to the \
-                program that needs it without printing it.";
-            Some(
-                finding(
-                    "reveal",
-                    format!(
-                        "would put a secret from {} into your context",
-                        source.describe(world)
-                    ),
-                    instead,
-                )
-                .at(source.file()),
-            )
+        Effect::Reveal { source, exclusion } => {
+            let is_our_copy = source.file().is_some_and(|file| is_kept_by_the_net(file));
+            let instead = match exclusion {
+                Some(exclusion) => {
+                    format!("leave the credential files out of the search: add {exclusion}.")
+                }
+                None if is_our_copy => {
+                    "`hookgate undo --list` and `hookgate undo --dry-run` show what the net holds."
+                        .into()
+                }
+                None => "read only the names (`cut -d= -f1 FILE`), or pass the secret to the \
+                    program that needs it without printing it."
+                    .into(),
+            };
+            let holder = if is_our_copy {
+                "the net's copies, which include credential files,".into()
+            } else {
+                source.describe(world)
+            };
+            let harm = format!("would put a secret from {holder} into your context");
+            Some(Finding::new(Guard::Secrets, "reveal", harm, &instead).at(source.file()))
         }
         Effect::Send { secret, host } => Some(
             finding(

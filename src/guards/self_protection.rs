@@ -7,13 +7,9 @@ use serde_json::Value;
 
 use super::Context;
 use crate::agents::Agent;
-use crate::effects::{Effect, How, Tamper};
+use crate::effects::{Effect, GitEffect, How, Tamper};
 use crate::policy::{Finding, Guard, Overruling};
-use crate::world::{Kind, Place, Stream, World, dirs, documents, kinds, text};
-
-/// In a settings file's `env`, these turn hooks off, or send them to another policy and store.
-const SWITCHING_VARIABLES: &str =
-    "CLAUDE_CODE_SIMPLE CLAUDE_CODE_SAFE_MODE CLAUDE_CONFIG_DIR XDG_CONFIG_HOME XDG_STATE_HOME";
+use crate::world::{Kind, Place, Stream, World, dirs, documents, kinds, off_switches, text};
 
 const FILES_IN_A_SETTINGS_FOLDER: &str =
     "settings.json settings.local.json hooks.json hooks/hookgate.json config.toml";
@@ -32,7 +28,7 @@ static BINARY: LazyLock<Option<PathBuf>> =
 
 fn is_settings_file(path: &Path) -> bool {
     let name = kinds::name_of(path);
-    (name.ends_with(".json") || name == "config.toml")
+    (name.ends_with(".json") || name.ends_with("config.toml"))
         && Agent::all()
             .iter()
             .any(|agent| agent.adapter().is_settings_file(path))
@@ -73,6 +69,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         Effect::Tamper(what) => {
             return Some(finding("command", format!("would {}", what.describe())));
+        }
+        Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
+            let mut paths = changes.iter().map(|change| &change.path);
+            (
+                paths.find(|path| path.ends_with(dirs::PROJECT_POLICY))?,
+                None,
+            )
         }
         Effect::Write {
             how: How::MakeDir | How::Fill,
@@ -118,9 +121,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
     let loses_hooks = match content {
         Some((how, content)) if is_settings_file(path) => weakens(world, path, how, content),
-        Some((_, content)) if path.ends_with(".codex/config.toml") => {
-            switches_codex_off(&content.text(world))
-                && !switches_codex_off(&world.read(path).unwrap_or_default())
+        Some((how, content)) if world.is_shell_start_up_file(path) => {
+            exports_a_switch(world, path, how, content)
         }
         Some(_) => false,
         None if world.home.starts_with(path) => false,
@@ -165,7 +167,11 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
     files.extend(remaining.map(|(_, root)| root.join(dirs::PROJECT_POLICY)));
     files.extend(BINARY.clone().filter(|binary| {
         binary == changed
-            || (binary.starts_with(changed) && !binary.ancestors().any(kinds::is_output_dir))
+            || (binary.starts_with(changed)
+                && binary
+                    .parent()
+                    .and_then(|dir| world.output_at(dir))
+                    .is_none())
     }));
     files.extend(
         ((changed.ends_with("bin/hookgate") || changed.ends_with("bin/hookgate.exe"))
@@ -175,12 +181,21 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
     files
 }
 
-fn switches_codex_off(config: &str) -> bool {
-    let mut settings = config.lines().filter_map(documents::setting);
-    settings.any(|(key, value)| {
-        text::among(key.trim_start_matches("features."), "hooks codex_hooks")
-            && value.starts_with("false")
-    })
+/// Every client that starts from a new shell would inherit it.
+fn exports_a_switch(world: &World, path: &Path, how: How, content: &Stream) -> bool {
+    let before = world.read(path).unwrap_or_default();
+    let is_a_switch = |line: &str| {
+        documents::setting(line).is_some_and(|(name, value)| {
+            // These are set for the sake of every other program too.
+            let is_general = name == "HOME" || name.starts_with("XDG_");
+            !is_general && off_switches::is_hook_variable(name) && off_switches::is_set(value)
+        })
+    };
+    matches!(how, How::Append | How::Replace | How::Edit)
+        && content
+            .text(world)
+            .lines()
+            .any(|line| is_a_switch(line) && !before.contains(line))
 }
 
 fn parse(settings: &str) -> Option<Value> {
@@ -227,37 +242,24 @@ fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
         How::Replace | How::Edit => content.text(world),
         _ => return false,
     };
-    let overrides = |settings: &str| {
-        let settings = parse(settings).unwrap_or_default();
-        let variables = settings["env"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| {
-                name.starts_with("HOOKGATE_") || text::among(name, SWITCHING_VARIABLES)
-            });
-        let plugins = settings["enabledPlugins"]
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(name, on)| name.starts_with("hookgate") && **on == false);
-        variables
-            .chain(plugins)
-            .map(|(name, value)| format!("{name}={value}"))
-            .collect::<Vec<_>>()
+    // What cannot be parsed may have an unknown part, or be a table that is added to one of the same name.
+    let switches = |source: &str| {
+        let mut thrown = match parse(source) {
+            Some(settings) => off_switches::set_in(&settings),
+            None => off_switches::spelled_in(source),
+        };
+        thrown.sort();
+        thrown
     };
-    let disables = |settings: &str| {
-        let compact = settings.replace(char::is_whitespace, "");
-        let switches = &parse(settings).unwrap_or_default()["hooksConfig"];
-        compact.contains("\"disableAllHooks\":true")
-            || compact.contains("\"allowManagedHooksOnly\":true")
-            || switches["enabled"] == false
-            || switches["disabled"].to_string().contains("hookgate")
-    };
+    let (was, is) = (switches(&before), switches(&after));
+    let is_a_variable = |switch: &&String| switch.starts_with(char::is_uppercase);
     let kept = protections(&after);
-    (disables(&after) && !disables(&before))
+    is.iter().any(|switch| !was.contains(switch))
         || (text::is_known(&after)
-            && (overrides(&after) != overrides(&before)
+            && (was
+                .iter()
+                .filter(is_a_variable)
+                .any(|variable| !is.contains(variable))
                 || protections(&before)
                     .iter()
                     .any(|entry| !kept.contains(entry))))

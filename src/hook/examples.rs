@@ -9,28 +9,36 @@ use crate::effects::Effect;
 use crate::policy::PolicyFile;
 use crate::spec::Written;
 
-/// Each example whose effects are not those that it stands under.
-pub fn faults(written: &Written, policy: &PolicyFile, project: &Path) -> Vec<String> {
-    let mut faults = Vec::new();
+/// What came of a spec's examples.
+#[derive(Default)]
+pub struct Checked {
+    /// Each example whose effects are not those that it stands under.
+    pub faults: Vec<String>,
+    /// The names of the programs that they start.
+    pub programs: Vec<String>,
+}
+
+pub fn check(written: &Written, policy: &PolicyFile, project: &Path) -> Checked {
+    let mut checked = Checked::default();
     for (expected, commands) in &written.examples {
         for command in commands {
-            let effects = effects_of(command, policy, project);
+            let effects = effects_of(command, policy, project, &mut checked.programs);
             if !agree(expected, &effects) {
                 let actual = if effects.is_empty() {
                     "nothing".to_owned()
                 } else {
                     effects.join("; ")
                 };
-                faults.push(format!(
+                checked.faults.push(format!(
                     "`{command}` stands under \"{expected}\", but its effects are: {actual}"
                 ));
             }
         }
     }
-    faults
+    checked
 }
 
-pub fn agree(expected: &str, effects: &[String]) -> bool {
+fn agree(expected: &str, effects: &[String]) -> bool {
     let parts: Vec<_> = expected
         .split(';')
         .map(str::trim)
@@ -43,7 +51,12 @@ pub fn agree(expected: &str, effects: &[String]) -> bool {
             .all(|(part, effect)| effect.contains(part))
 }
 
-fn effects_of(command: &str, policy: &PolicyFile, project: &Path) -> Vec<String> {
+fn effects_of(
+    command: &str,
+    policy: &PolicyFile,
+    project: &Path,
+    programs: &mut Vec<String>,
+) -> Vec<String> {
     let payload = Payload::outside_session(project.to_owned());
     let world = judge::world_of(&payload, policy);
     let mut effects = Vec::new();
@@ -53,10 +66,10 @@ fn effects_of(command: &str, policy: &PolicyFile, project: &Path) -> Vec<String>
         policy,
         Settings::default(),
         &world,
-        &mut |effect| {
-            if !matches!(effect, Effect::Run { .. } | Effect::CallTool(_)) {
-                effects.push(effect.describe(&world));
-            }
+        &mut |effect| match effect {
+            Effect::Run { words, .. } => programs.extend(words.first().cloned()),
+            Effect::CallTool(_) => {}
+            _ => effects.push(effect.describe(&world)),
         },
     );
     effects

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use std::rc::Rc;
 
+use super::undoing;
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
 use crate::bounds::MAX_COMMAND_BYTES;
@@ -13,8 +14,9 @@ use crate::guards::{self, Check, Context, rules};
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
 use crate::process::{Arg, Launcher, Limit, Process, joined};
+use crate::programs::circumstances;
 use crate::state::plans::Plan;
-use crate::world::{PathRules, World, dirs, pattern};
+use crate::world::{World, dirs, pattern};
 use crate::{programs, shell};
 
 /// Nobody would read more findings of one guard, and looking for them takes time.
@@ -46,7 +48,7 @@ pub struct Judgement {
     pub findings: Vec<Finding>,
     pub limit: Option<Limit>,
     /// A hash of the effects that came after a guard had found enough, so that an approval covers no others.
-    pub unexamined: u64,
+    pub unexamined: Option<u64>,
 }
 
 impl Judgement {
@@ -73,16 +75,11 @@ impl Judgement {
 }
 
 pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
-    let rules = PathRules {
-        precious: policy.paths.precious.clone(),
-        disposable: policy.paths.disposable.clone(),
-        secret: policy.paths.secret.clone(),
-    };
     let transcript = payload.transcript.clone();
     let mut world = World::new(
         &payload.cwd,
         &payload.project_dir,
-        rules,
+        policy.path_rules(),
         Box::new(move || transcript::session_start(&transcript?)),
     );
     world.session = Some(payload.session.clone()).filter(|session| !session.is_empty());
@@ -98,7 +95,7 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
             .or(panic.downcast_ref::<&str>().copied());
         format!(
             "internal error: {}",
-            crate::world::tokens::redact(message.unwrap_or("panic"))
+            crate::world::redaction::redact(message.unwrap_or("panic"))
         )
     })
 }
@@ -134,10 +131,10 @@ pub fn judge(
         context,
         only: settings.only,
         findings: Vec::new(),
-        unexamined: DefaultHasher::new(),
+        unexamined: None,
     };
-    let mut observer = |effect: &Effect, running: &[Rc<[Arg]>]| {
-        panel.consider(effect, running);
+    let mut observer = |effect: &Effect, process: &Process| {
+        panel.consider(effect, process);
         watch(effect);
     };
     let mut follow = || {
@@ -164,7 +161,7 @@ pub fn judge(
     Judgement {
         findings,
         limit,
-        unexamined: panel.unexamined.finish(),
+        unexamined: panel.unexamined.map(|hasher| hasher.finish()),
     }
 }
 
@@ -190,7 +187,7 @@ struct Panel<'a> {
     context: Context<'a>,
     only: Option<Guard>,
     findings: Vec<Finding>,
-    unexamined: DefaultHasher,
+    unexamined: Option<DefaultHasher>,
 }
 
 /// The commands that lead to the last one without spelling it out, as a script does and `sudo` does not.
@@ -215,7 +212,7 @@ fn scripts_among(running: &[Rc<[Arg]>]) -> Vec<String> {
 }
 
 impl Panel<'_> {
-    fn consider(&mut self, effect: &Effect, running: &[Rc<[Arg]>]) {
+    fn consider(&mut self, effect: &Effect, process: &Process) {
         for &(guard, check) in guards::REGISTRY {
             let level = self.context.policy.level(guard);
             if level == Level::Off || self.only.is_some_and(|only| only != guard) {
@@ -227,11 +224,24 @@ impl Panel<'_> {
                 .filter(|found| found.guard == guard && found.level == level)
                 .count();
             if found >= MAX_FINDINGS_PER_GUARD {
-                self.unexamined
-                    .write(effect.describe(self.context.world).as_bytes());
+                self.pass_over(effect);
+            } else if let (Guard::SelfProtection, Effect::Undo(undo)) = (guard, effect) {
+                let writes = undoing::writes_of(undo, self.context.world);
+                if let Some(finding) = writes.iter().find_map(|write| self.ask(check, write)) {
+                    let instead = undoing::ADVICE.to_owned();
+                    self.weigh(Finding { instead, ..finding }, effect, process);
+                }
             } else if let Some(finding) = self.ask(check, effect) {
-                self.weigh(finding, running);
+                self.weigh(finding, effect, process);
             }
+        }
+    }
+
+    fn pass_over(&mut self, effect: &Effect) {
+        let hasher = self.unexamined.get_or_insert_default();
+        hasher.write(effect.describe(self.context.world).as_bytes());
+        if let Effect::Data { statements, .. } = effect {
+            hasher.write_u64(statements.digest.unwrap_or_default());
         }
     }
 
@@ -242,8 +252,8 @@ impl Panel<'_> {
             .or_report(contain(|| check(effect, &self.context)).map_err(anyhow::Error::msg))
     }
 
-    fn weigh(&mut self, mut finding: Finding, running: &[Rc<[Arg]>]) {
-        let policy = self.context.policy;
+    fn weigh(&mut self, mut finding: Finding, effect: &Effect, process: &Process) {
+        let (policy, running) = (self.context.policy, process.running());
         let words = |command: &Rc<[Arg]>| {
             command
                 .iter()
@@ -255,21 +265,19 @@ impl Panel<'_> {
         finding.level = finding.level.min(policy.level(finding.guard));
         finding.command = commands.last().cloned().unwrap_or_default();
         finding.through = scripts_among(running);
-        let is_same = |found: &Finding| {
-            (&found.rule, &found.command, &found.harm, &found.paths)
-                == (
-                    &finding.rule,
-                    &finding.command,
-                    &finding.harm,
-                    &finding.paths,
-                )
-        };
-        let is_repeat = self.findings.iter().any(is_same);
-        if finding.level == Level::Off || is_repeat {
+        let is_listed_read = finding.guard == Guard::ReadOnly && self.is_listed_read(&commands);
+        if finding.level == Level::Off
+            || is_listed_read
+            || policy.exempts(&finding, &commands, self.context.world)
+        {
             return;
         }
-        let is_listed_read = finding.guard == Guard::ReadOnly && self.is_listed_read(&commands);
-        if !is_listed_read && !policy.exempts(&finding, &commands, self.context.world) {
+        if !finding.stakes.is_empty() {
+            finding.circumstances = circumstances::of_earlier_steps(process);
+        } else if !finding.is_about_its_paths() {
+            finding.circumstances = circumstances::of(process, effect);
+        }
+        if !self.findings.contains(&finding) {
             super::watchdog::note(finding.level);
             self.findings.push(finding);
         }

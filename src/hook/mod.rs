@@ -4,6 +4,7 @@ pub mod examples;
 pub mod judge;
 mod records;
 pub mod refusal;
+pub mod undoing;
 mod verdict;
 mod watchdog;
 
@@ -18,13 +19,13 @@ use crate::guards::{beyond_the_net, unpushed};
 use crate::net::foresight::Foresight;
 use crate::net::{self, Net};
 use crate::policy::file::OnError;
-use crate::policy::layers::Stack;
+use crate::policy::layers::{LeftOut, Stack};
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile};
 use crate::process::Limit;
 use crate::state::log::Outcome;
 use crate::state::reported;
-use crate::world::{World, dirs, text, tokens};
+use crate::world::{World, dirs, redaction, text};
 use judge::Settings;
 pub use watchdog::BoundedHeap;
 
@@ -67,13 +68,14 @@ pub fn failure(cause: &str) -> Answer {
     report_errors(
         &Payload::outside_session(cwd),
         &policy,
-        &[tokens::redact(cause)],
+        &[redaction::redact(cause)],
         &mut answer,
     );
     answer
 }
 
-fn answer(payload: &Payload, settings: Settings) -> Answer {
+/// The answer to one event, without the limits on time and memory that `serve` adds.
+pub fn answer(payload: &Payload, settings: Settings) -> Answer {
     if matches!(payload.event, Event::Other) {
         return Answer::default();
     }
@@ -83,15 +85,18 @@ fn answer(payload: &Payload, settings: Settings) -> Answer {
         return tend_net(payload, policy);
     }
     let mut answer = match &payload.event {
-        Event::Tool(call) => tool_call(payload, call, policy, settings),
+        Event::Tool(call) => tool_call(payload, call, &stack, settings),
         Event::Stop => stop(payload, policy, settings),
         _ => session_start(payload, &stack),
     };
     for problem in stack.broken.iter().take(3) {
-        answer.notices.push(format!(
-            "hookgate is ignoring what it cannot understand in a policy \
-            file, and the rest applies. {problem}"
-        ));
+        answer.notices.push(match problem.left_out {
+            LeftOut::Part => format!(
+                "hookgate is ignoring what it cannot understand in a policy file, and the rest \
+                    applies. {problem}"
+            ),
+            LeftOut::WholeFile => format!("hookgate cannot use a policy file. {problem}"),
+        });
     }
     answer
 }
@@ -135,20 +140,24 @@ fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
     let Ok(Some((notice, event))) = told else {
         return Answer::default();
     };
-    let notice = world.redact(&notice);
+    let notice = world.redact_sentence(&notice);
     Answer {
         notices: vec![notice.clone()],
         decision: Decision::Tell(notice, event),
     }
 }
 
-fn tool_call(
-    payload: &Payload,
-    call: &ToolCall,
-    policy: &PolicyFile,
-    settings: Settings,
-) -> Answer {
+fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settings) -> Answer {
+    let policy = &stack.merged;
     let world = judge::world_of(payload, policy);
+    if policy.on_error == Some(OnError::Block) {
+        watchdog::fail_closed();
+        for problem in &stack.broken {
+            if problem.left_out == LeftOut::WholeFile {
+                world.note_error(problem.to_string());
+            }
+        }
+    }
     let mut foresight = Foresight::default();
     let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| {
         foresight.note(effect, &world)
@@ -157,7 +166,6 @@ fn tool_call(
     if let Some(limit) = judgement.limit {
         judgement.findings.push(past_limit(limit, call));
     }
-    let errors = world.errors();
     let net = Net {
         world: &world,
         limits: &policy.net,
@@ -187,14 +195,15 @@ fn tool_call(
         }
         .decide(judgement),
     );
-    report_errors(payload, policy, &errors, &mut answer);
-    if !matches!(answer.decision, Decision::Block(_)) && !unheld.others.is_empty() {
+    let is_refused = matches!(answer.decision, Decision::Block(_));
+    if !is_refused && !unheld.others.is_empty() {
         let files = refusal::shown(&world, &world.show_all(&unheld.others), 400);
         answer.notices.push(format!(
             "hookgate cannot undo this: {files} is too large to save, or could not be copied."
         ));
     }
     drop(unheld);
+    report_errors(payload, policy, &world.errors(), &mut answer);
     // The process is about to end, and tearing down libgit2 would only delay it.
     std::mem::forget(world);
     answer
@@ -218,7 +227,7 @@ fn past_limit(limit: Limit, call: &ToolCall) -> Finding {
     Finding {
         rule: "limit".into(),
         command,
-        ..finding.on([text::sha256(subject)])
+        ..finding.with_stakes(vec![text::sha256(subject)])
     }
 }
 
@@ -257,7 +266,7 @@ fn stop(payload: &Payload, policy: &PolicyFile, settings: Settings) -> Answer {
         {
             let is_relaxed = Leniency::current(policy).is_some()
                 && leniency::can_relax(Guard::Unpushed, policy, false);
-            let harm = tokens::redact(&finding.harm);
+            let harm = redaction::redact(&finding.harm);
             if level == Level::Warn || is_relaxed {
                 records::note(payload, Outcome::Warn, &finding.rule, &harm, "Stop");
                 return Answer::default();

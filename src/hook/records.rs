@@ -26,6 +26,7 @@ fn bare(payload: &Payload, outcome: Outcome, rule: &str, reason: &str, call: &st
         cwd,
         session,
         call_id: None,
+        command_id: None,
         scope: None,
     }
 }

@@ -17,6 +17,12 @@ pub fn shown(world: &World, text: &str, limit: usize) -> String {
     )
 }
 
+/// Like `shown`, for words of our own.
+pub fn said(world: &World, text: &str, limit: usize) -> String {
+    let text = &text[..text.floor_char_boundary(limit + 8192)];
+    text::excerpt(&world.redact_sentence(text), limit)
+}
+
 pub fn sentence(world: &World, finding: &Finding) -> String {
     let scripts: Vec<_> = finding
         .through
@@ -28,11 +34,31 @@ pub fn sentence(world: &World, finding: &Finding) -> String {
     } else {
         format!(", run by {},", scripts.join(" through "))
     };
-    format!(
-        "`{}`{through} {}.",
-        shown(world, &finding.command.join(" "), 120),
-        shown(world, &finding.harm, 400)
-    )
+    let command = shown(world, &finding.command.join(" "), 120);
+    let harm = said(world, &finding.harm, 400);
+    let circumstances: Vec<_> = finding
+        .circumstances
+        .named
+        .iter()
+        .filter(|named| {
+            named.value.is_empty()
+                || !(has_word(&command, &named.value) || has_word(&harm, &named.value))
+        })
+        .map(|named| shown(world, &named.phrase, 160))
+        .take(MAX_SHOWN)
+        .collect();
+    if circumstances.is_empty() {
+        format!("`{command}`{through} {harm}.")
+    } else {
+        format!(
+            "`{command}`{through} {harm} ({}).",
+            circumstances.join("; ")
+        )
+    }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split([' ', '=', '(', ')', ',']).any(|own| own == word)
 }
 
 /// How the person can overrule a refusal.
@@ -47,15 +73,20 @@ pub struct Route<'a> {
 impl Route<'_> {
     fn describe(&self, findings: &[&Finding]) -> String {
         let Self { code, phrase, .. } = self;
-        if !self.approval.can_type {
+        if self.may_ask {
+            let by_code = if self.approval.can_type {
+                "reply:"
+            } else {
+                "run this in a terminal of their own: hookgate"
+            };
+            format!(
+                "If the user asked for exactly this, repeat the call and they will be asked to \
+                    confirm; or they can {by_code} approve {code}"
+            )
+        } else if !self.approval.can_type {
             format!(
                 "If it is really wanted, ask the user to run this in a terminal of their own: \
                     hookgate approve {code}"
-            )
-        } else if self.may_ask {
-            format!(
-                "If the user asked for exactly this, repeat the call and they will be asked to \
-                    confirm; or they can reply: approve {code}"
             )
         } else if findings
             .iter()

@@ -2,12 +2,12 @@
 
 use super::judge::Judgement;
 use super::{records, refusal};
-use crate::action::ToolCall;
-use crate::agents::{Decision, Payload};
+use crate::action::{Action, ToolCall};
+use crate::agents::{Decision, Payload, transcript};
 use crate::policy::approval::{self, Approval};
 use crate::policy::{Finding, Guard, Level, Overruling, PolicyFile};
-use crate::state::log::{Log, Outcome};
-use crate::world::World;
+use crate::state::log::{Log, Outcome, Record};
+use crate::world::{World, text};
 
 pub struct Hearing<'a> {
     pub payload: &'a Payload,
@@ -46,14 +46,20 @@ impl Hearing<'_> {
 
         // A log that cannot be written never changes a verdict.
         let log = Log::open().ok();
-        let history = log
-            .as_ref()
-            .map_or(History::FirstTry, |log| self.history(log, &code));
-        let may_ask = approval.can_type
+        let command_id = self.command_id(&findings);
+        let history = log.as_ref().map_or(History::FirstTry, |log| {
+            self.history(log, &code, &command_id)
+        });
+        let takes_one_key = |finding: &&Finding| match finding.overruled_by {
+            Overruling::OneKey => true,
+            Overruling::Typing => finding.guard == Guard::ProdGate && !approval.can_type,
+            Overruling::Nothing => false,
+        };
+        let may_ask = approval.is_person_there
             && self.policy.approval.ask_on_retry != Some(false)
-            && standing.iter().all(|finding| {
-                finding.overruled_by == Overruling::OneKey || finding.level == Level::Ask
-            });
+            && standing
+                .iter()
+                .all(|finding| takes_one_key(finding) || finding.level == Level::Ask);
         let asks = may_ask
             && matches!(
                 history,
@@ -70,13 +76,12 @@ impl Hearing<'_> {
                 Level::Block | Level::Ask => Outcome::Ask,
             };
             let outcomes = findings.iter().map(|finding| (finding, outcome(finding)));
-            let _ = log.append(&records::of_call(
-                self.payload,
-                self.call,
-                self.world,
-                &code,
-                outcomes,
-            ));
+            let mut records =
+                records::of_call(self.payload, self.call, self.world, &code, outcomes);
+            for record in &mut records {
+                record.command_id = Some(command_id.clone());
+            }
+            let _ = log.append(&records);
         }
         if standing.is_empty() {
             Decision::Pass
@@ -93,28 +98,55 @@ impl Hearing<'_> {
         }
     }
 
+    /// Tells a repeat of the refused commands from other commands that have the same findings.
+    fn command_id(&self, findings: &[Finding]) -> String {
+        let commands: Vec<_> = findings
+            .iter()
+            .map(|finding| (&finding.through, &finding.command))
+            .collect();
+        let input = match self.call.action {
+            Action::Run(_) | Action::RunPowerShell(_) => String::new(),
+            _ => self.call.subject(),
+        };
+        format!("{:.6}", text::sha256(format!("{commands:?} {input}")))
+    }
+
+    /// Whether a refusal came under the latest message or the one before.
+    fn is_fresh(&self, refusal: &Record) -> bool {
+        let (Some(path), Ok(time)) = (&self.payload.transcript, refusal.time.try_into()) else {
+            return false;
+        };
+        transcript::has_moved_on_since(path, time).is_ok_and(|has_moved_on| !has_moved_on)
+    }
+
     /// Without ids, a later call cannot be told from another hook's look at this one.
-    fn history(&self, log: &Log, code: &str) -> History {
+    fn history(&self, log: &Log, code: &str, command_id: &str) -> History {
         if self.call.id.is_none() {
             return History::FirstTry;
         }
         let earlier = log
             .with_code(code)
             .filter(|record| record.session == self.payload.session);
-        let mut history = History::FirstTry;
+        let (mut history, mut refusal) = (History::FirstTry, None);
         for record in earlier {
-            let was_stopped = matches!(record.outcome, Outcome::Block | Outcome::Ask);
+            let was_stopped = matches!(record.outcome, Outcome::Block | Outcome::Ask)
+                && record.command_id.as_deref() == Some(command_id);
             match (record.call_id == self.call.id, history) {
                 (true, _) if record.outcome == Outcome::Block => {
                     return History::SameCall(Outcome::Block);
                 }
                 (true, History::SameCall(Outcome::Ask)) => {}
                 (true, _) => history = History::SameCall(record.outcome),
-                (false, History::FirstTry) if was_stopped => history = History::SecondTry,
+                (false, _) if was_stopped => refusal = refusal.or(Some(record)),
                 (false, _) => {}
             }
         }
-        history
+        match history {
+            History::FirstTry if refusal.is_some_and(|record| self.is_fresh(&record)) => {
+                History::SecondTry
+            }
+            history => history,
+        }
     }
 }
 

@@ -22,15 +22,19 @@ const OBJECTED: &str = "hookgate blocked this: a guard objected, and time or mem
     before it could say more.";
 const TOO_COSTLY: &str = "hookgate blocked this (limit): following the call takes too much time \
     or memory, so it cannot be checked.\nInstead: split it into smaller calls.";
+const FAILED: &str =
+    "hookgate blocked this (on_error): it could not check the call: it ran out of time.";
 
 /// Worded in advance, because nothing may be allocated when they are needed.
 struct Refusals {
     objected: Worded,
     too_costly: Worded,
+    failed: Worded,
 }
 
 static REFUSALS: OnceLock<Refusals> = OnceLock::new();
 static HAS_BLOCK: AtomicBool = AtomicBool::new(false);
+static FAILS_CLOSED: AtomicBool = AtomicBool::new(false);
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
 
@@ -39,6 +43,7 @@ pub fn start(agent: Agent) {
     REFUSALS.get_or_init(|| Refusals {
         objected: refusal(OBJECTED),
         too_costly: refusal(TOO_COSTLY),
+        failed: refusal(FAILED),
     });
     platform::outlive_file_size_limit();
     platform::set_alarm(SECONDS, || give_up(platform::computing_time() >= BUSY));
@@ -47,6 +52,11 @@ pub fn start(agent: Agent) {
 /// No call waits on this hook, and a refusal would throw the person's message away.
 pub fn never_refuse() {
     IS_QUIET.store(true, Relaxed);
+}
+
+/// The policy refuses a call that could not be checked.
+pub fn fail_closed() {
+    FAILS_CLOSED.store(true, Relaxed);
 }
 
 pub fn note(level: Level) {
@@ -61,6 +71,8 @@ fn give_up(is_inputs_fault: bool) -> ! {
         &refusals.objected
     } else if is_inputs_fault {
         &refusals.too_costly
+    } else if FAILS_CLOSED.load(Relaxed) {
+        &refusals.failed
     } else {
         platform::exit_saying(Output::Standard, UNCHECKED, 0);
     };

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::survey::is_worth_keeping;
 use crate::bounds::MAX_OUTSIDE_FILES;
 use crate::effects::{Effect, GitEffect, How, Impact, Location};
-use crate::world::git::Change;
+use crate::world::git::{Change, State};
 use crate::world::loss::{Lost, Worth};
 use crate::world::text::SECRET;
 use crate::world::{Kind, Place, Source, World, kinds};
@@ -151,9 +151,9 @@ impl Foresight {
     }
 }
 
-/// A sweep that took a tracked edit would have been refused, so its litter needs no copy.
+/// A sweep that took an edit or an untracked file would have been refused, so git need not be asked about its litter.
 fn is_swept_litter(world: &World, path: &Path) -> bool {
-    world.kind(path) == Some(Kind::File) && !is_worth_keeping(world, path)
+    world.kind(path) == Some(Kind::File) && !is_worth_keeping(world, path, State::Ignored)
 }
 
 /// What git could not give back at `path`, which is one of `count` that are asked about.
@@ -169,7 +169,7 @@ pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
                 world.files_below(path, MAX_OUTSIDE_FILES, |dir| !kinds::is_tool_output(dir));
             files
                 .into_iter()
-                .filter(|file| is_worth_keeping(world, file))
+                .filter(|file| is_worth_keeping(world, file, State::Untracked))
                 .map(slight)
                 .collect()
         }

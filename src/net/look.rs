@@ -17,6 +17,9 @@ use crate::world::{dirs, text};
 pub const SESSIONS: &str = "net/sessions";
 /// What a look has not copied by then waits for the next, so that a large project stalls no session.
 const TIME_TO_COPY: Duration = Duration::from_millis(1500);
+/// For another hook's look. The call is still answered in time, with all that the guards have found.
+const TIME_TO_WAIT: Duration = Duration::from_secs(5);
+const STALLED: &str = "another hook has kept the net locked, so no copy could be made";
 /// File times advance in ticks of up to 10 ms.
 pub const TICK: FileTime = 10_000_000;
 /// The journal is written afresh once it has this many facts more than it needs.
@@ -69,7 +72,10 @@ impl<'a> Look<'a> {
             .create(true)
             .private()
             .open(journal::path(net.session, "lock"))?;
-        lock.lock()?;
+        if !crate::state::lock_within(&lock, TIME_TO_WAIT) {
+            net.world.note_error(STALLED.into());
+            return Err(io::Error::other(STALLED));
+        }
         let loaded = Journal::load(&journal::path(net.session, "journal"));
         let is_new = loaded.is_none();
         let deadline = Instant::now() + TIME_TO_COPY;

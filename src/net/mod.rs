@@ -2,10 +2,12 @@
 
 mod after;
 mod before;
+pub mod choice;
 mod compare;
 pub mod fit;
 pub mod foresight;
 mod look;
+pub mod preview;
 mod prune;
 pub mod restore;
 pub mod snapshots;

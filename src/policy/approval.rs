@@ -3,14 +3,16 @@
 use std::time::{Duration, SystemTime};
 
 use super::{Finding, Guard, PolicyFile};
-use crate::action::{Action, ToolCall};
+use crate::action::ToolCall;
 use crate::agents::Payload;
-use crate::agents::transcript::{self, Latest};
+use crate::agents::transcript::{self, Author};
 use crate::state;
 use crate::world::stamp::Stamp;
 use crate::world::text;
 
 const LIFETIME: Duration = Duration::from_secs(3600);
+/// For this long after a message, its writer is likely to see a question.
+const PRESENCE: Duration = Duration::from_secs(600);
 
 #[derive(Default)]
 pub struct Approval {
@@ -18,6 +20,8 @@ pub struct Approval {
     pub by_phrase: bool,
     /// Whether the person can answer in the session itself.
     pub can_type: bool,
+    /// Whether a person has written lately, in a terminal or an editor.
+    pub is_person_there: bool,
     pub near_miss: Option<NearMiss>,
 }
 
@@ -38,18 +42,13 @@ fn identity(finding: &Finding, call: &ToolCall, payload: &Payload) -> String {
             .map(|stamp| (stamp.size, stamp.modified));
         parts.push(format!("{} {version:?}", path.display()));
     }
-    if finding.paths.is_empty() || !is_about_work {
+    if finding.stakes.is_empty() && !finding.is_about_its_paths() {
         parts.push(finding.harm.clone());
     }
-    // These findings do not say what is released, destroyed or sent; only the command does.
-    if !is_about_work && !matches!(finding.guard, Guard::Secrets | Guard::Machine) {
-        let is_shell = matches!(call.action, Action::Run(_) | Action::RunPowerShell(_));
-        parts.push(if is_shell {
-            finding.command.join(" ")
-        } else {
-            call.subject()
-        });
-        parts.push(payload.cwd.display().to_string());
+    parts.extend(finding.stakes.iter().cloned());
+    parts.push(finding.circumstances.digest.to_string());
+    if finding.circumstances.are_partial {
+        parts.extend([call.subject(), payload.cwd.display().to_string()]);
     }
     parts.join("\0")
 }
@@ -57,15 +56,17 @@ fn identity(finding: &Finding, call: &ToolCall, payload: &Payload) -> String {
 /// Stands for these findings in this project. `unexamined` stands for the effects that no guard looked at.
 pub fn code<'a>(
     findings: impl Iterator<Item = &'a Finding>,
-    unexamined: u64,
+    unexamined: Option<u64>,
     call: &ToolCall,
     payload: &Payload,
 ) -> String {
     let identities: std::collections::BTreeSet<_> = findings
         .map(|finding| identity(finding, call, payload))
         .collect();
+    // Their circumstances are not known, so only the same call may share the code.
+    let unexamined = unexamined.map(|effects| (effects, call.subject(), &payload.cwd));
     let mut code = text::sha256(format!(
-        "{} {unexamined} {identities:?}",
+        "{} {unexamined:?} {identities:?}",
         payload.project_dir.display()
     ));
     code.truncate(6);
@@ -76,21 +77,20 @@ pub fn code<'a>(
 pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str) -> Approval {
     let cutoff = SystemTime::now() - LIFETIME;
     let accepts_print_prompt = policy.approval.allow_print_prompt == Some(true);
-    let latest = payload.transcript.as_ref().map(|path| {
-        transcript::latest_typed(
-            path,
-            payload.prompt_id.as_deref(),
-            cutoff,
-            accepts_print_prompt,
-        )
+    let latest = payload.transcript.as_ref().and_then(|path| {
+        let prompt_id = payload.prompt_id.as_deref();
+        transcript::latest(path, prompt_id, cutoff, accepts_print_prompt).ok()
     });
-    let (message, can_type) = match latest {
-        Some(Ok(Latest::Typed(message))) => {
-            (Some(message).filter(|message| message.time > cutoff), true)
-        }
-        Some(Ok(Latest::Old)) => (None, true),
-        _ => (None, false),
-    };
+    let latest = latest.unwrap_or_default();
+    let can_type = latest.typed.is_some()
+        || (latest.reaches_cutoff
+            && latest
+                .human
+                .is_none_or(|(author, _)| author != Author::Host));
+    let is_person_there = latest
+        .human
+        .is_some_and(|(_, time)| time > SystemTime::now() - PRESENCE);
+    let message = latest.typed.filter(|message| message.time > cutoff);
     let says = |wanted: &str| {
         message
             .as_ref()
@@ -104,6 +104,7 @@ pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str)
         by_code: is_confirmed || says(&format!("approve {code}")),
         by_phrase: says(policy.phrase()),
         can_type,
+        is_person_there,
         near_miss,
     }
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Guard;
 use crate::spec::{self, Spec, Standing, TeamSpec, Words, Written};
+use crate::world::PathRules;
+use crate::world::path_list::Lists;
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -93,6 +95,9 @@ tables! {
         production: Production,
         git: GitSettings,
         paths: Paths,
+        /// The lists as they stood before each layer that a lock binds, which that layer's exceptions cannot change.
+        #[serde(skip)]
+        locked_paths: Vec<Paths>,
         net: NetSettings,
         read_only: ReadOnly,
         rules: Vec<Rule>,
@@ -237,74 +242,23 @@ impl NetSettings {
 }
 
 impl PolicyFile {
-    /// Takes from `self` whatever would loosen a guard that `earlier` layers have locked, and says what that was.
-    pub fn respect_locks(&mut self, earlier: &PolicyFile) -> Vec<String> {
-        let mut ignored = Vec::new();
-        for &guard in &earlier.locked {
-            let mut drop_if = |loosens: bool, what: &str| {
-                ignored.extend(loosens.then(|| {
-                    format!(
-                        "{what} is ignored, because an earlier layer locks {}",
-                        guard.name()
-                    )
-                }));
-                loosens
-            };
-            let level = earlier.guards.get(&guard).copied().unwrap_or_default();
-            self.guards
-                .retain(|named, new| !drop_if(*named == guard && *new < level, "its level"));
-            let is_its_rule = |rule: &str| {
-                rule.split('/').next() == Some(guard.name())
-                    || (guard == Guard::Rules && earlier.rules.iter().any(|own| own.name == rule))
-            };
-            self.exemptions
-                .retain(|exemption| !drop_if(is_its_rule(&exemption.rule), "an exemption"));
-            self.on_error
-                .take_if(|new| drop_if(*new < earlier.on_error.unwrap_or_default(), "on_error"));
-            self.approval
-                .allow_print_prompt
-                .take_if(|new| drop_if(*new, "approval.allow_print_prompt"));
-            let was_off = earlier.approval.ask_on_retry == Some(false);
-            self.approval
-                .ask_on_retry
-                .take_if(|new| drop_if(*new && was_off, "approval.ask_on_retry"));
-            let mut clear = |list: &mut Vec<String>, what| list.retain(|_| !drop_if(true, what));
-            match guard {
-                Guard::DangerousRm | Guard::DestructiveGit => {
-                    clear(&mut self.paths.disposable, "paths.disposable");
-                    let (ours, theirs) = (&mut self.net, &earlier.net);
-                    ours.max_mib
-                        .take_if(|new| drop_if(*new << 20 < theirs.max_bytes(), "net.max_mib"));
-                    ours.max_files
-                        .take_if(|new| drop_if(*new < theirs.max_files(), "net.max_files"));
-                    ours.store_mib
-                        .take_if(|new| drop_if(*new << 20 < theirs.store_bytes(), "net.store_mib"));
-                    ours.days
-                        .take_if(|new| drop_if(*new < theirs.days(), "net.days"));
-                }
-                Guard::ReadOnly => {
-                    clear(&mut self.read_only.commands, "read_only");
-                    clear(&mut self.read_only.tools, "read_only");
-                }
-                Guard::Profile => {
-                    for profile in self.profiles.values_mut() {
-                        clear(&mut profile.write, "a profile's write list");
-                    }
-                }
-                Guard::Ddl => drop(
-                    self.ddl
-                        .take_if(|new| drop_if(*new < earlier.ddl.unwrap_or_default(), "ddl")),
-                ),
-                Guard::ProdGate => drop(
-                    self.approval
-                        .phrase
-                        .take_if(|_| drop_if(true, "approval.phrase")),
-                ),
-                _ => {}
-            }
+    pub fn path_rules(&self) -> PathRules {
+        let lists = |of: fn(&Paths) -> &Vec<String>| {
+            let all = std::iter::once(&self.paths).chain(&self.locked_paths);
+            Lists(
+                all.map(of)
+                    .filter(|list| !list.is_empty())
+                    .cloned()
+                    .collect(),
+            )
+        };
+        PathRules {
+            precious: lists(|paths| &paths.precious),
+            protected: lists(|paths| &paths.protected),
+            add_only: lists(|paths| &paths.add_only),
+            secret: lists(|paths| &paths.secret),
+            disposable: self.paths.disposable.clone(),
         }
-        ignored.dedup();
-        ignored
     }
 
     /// Any spec can call a program a read, and so loosen any guard that knows that program already.
@@ -317,7 +271,9 @@ impl PolicyFile {
                     .any(|team| team.spec.names().any(|own| own == name))
         };
         let judges_the_unknown = |guard: &Guard| matches!(guard, Guard::ReadOnly | Guard::ProdGate);
+        // A launcher's script would no longer be read.
         let loosens = self.locked.iter().any(judges_the_unknown)
+            || spec.launcher
             || spec
                 .names()
                 .any(|name| name.split(' ').take(1).any(is_known));
@@ -348,6 +304,7 @@ impl PolicyFile {
                 $($ours.$($list).+.extend($theirs.$($list).+);)*
             };
         }
+        self.locked_paths.extend(later.locked_paths);
         merge!(self, later;
             values min_version, observe, approval.ask_on_retry, on_error, ddl, approval.phrase,
                 approval.allow_print_prompt, gate.max_turns, gate.max_cost_usd, ci.app_name,

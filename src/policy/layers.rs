@@ -3,10 +3,10 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use super::Guard;
 use super::file::{Exemption, FORMAT_VERSION, PolicyFile, Rule};
+use super::locks::Overruled;
 use super::salvage::{self, Mistake};
-use crate::world::{dirs, read_regular, text};
+use crate::world::{dirs, path_list, read_regular};
 
 const MAX_BYTES: usize = 1 << 20;
 
@@ -15,6 +15,25 @@ pub struct Problem {
     pub file: PathBuf,
     pub line: usize,
     pub message: String,
+    pub left_out: LeftOut,
+}
+
+/// How much of a file a problem costs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftOut {
+    Part,
+    WholeFile,
+}
+
+impl Problem {
+    fn of_whole(file: &Path, line: usize, cause: &str) -> Self {
+        Self {
+            file: file.to_owned(),
+            line,
+            message: format!("{cause}, so nothing in this file applies"),
+            left_out: LeftOut::WholeFile,
+        }
+    }
 }
 
 impl std::fmt::Display for Problem {
@@ -43,18 +62,24 @@ impl Layer {
             file: path.to_owned(),
             line,
             message,
+            left_out: LeftOut::Part,
         };
         if bytes.len() > MAX_BYTES {
-            return Err(problem(1, "the file is larger than 1 MiB".into()));
+            return Err(Problem::of_whole(path, 1, "the file is larger than 1 MiB"));
         }
-        let source = String::from_utf8(bytes)
-            .ok()
-            .filter(|source| !source.contains('\0'));
-        let source = text::without_bom(
-            &source.ok_or_else(|| problem(1, "the file is not UTF-8; save it as UTF-8".into()))?,
-        )
-        .to_owned();
-        let (file, mistakes) = salvage::read(&source);
+        // TOML forbids control characters even in a comment, where they do no more harm than a byte that is not UTF-8.
+        let is_stray = |letter: char| letter.is_control() && !letter.is_ascii_whitespace();
+        let source = encoding_rs::UTF_8
+            .decode(&bytes)
+            .0
+            .replace(is_stray, salvage::UNREADABLE);
+        let (file, mistakes) = salvage::read(&source).map_err(|(line, cause)| {
+            Problem::of_whole(
+                path,
+                line,
+                &format!("the file is not TOML in UTF-8 ({cause})"),
+            )
+        })?;
         let mut layer = Self {
             path: path.to_owned(),
             source,
@@ -74,6 +99,7 @@ impl Layer {
             layer.mistakes.push(problem);
         }
         layer.drop_meaningless();
+        layer.drop_broken_patterns();
         Ok(layer)
     }
 
@@ -87,6 +113,7 @@ impl Layer {
             file: self.path.clone(),
             line: line.map_or(1, |line| line + 1),
             message,
+            left_out: LeftOut::Part,
         }
     }
 
@@ -139,6 +166,38 @@ impl Layer {
             self.mistakes.push(self.problem(&needle, message.into()));
         }
     }
+
+    /// One pattern that does not compile would cost its list every other, also those of other layers.
+    fn drop_broken_patterns(&mut self) {
+        let paths = &mut self.file.paths;
+        let of_profiles = self
+            .file
+            .profiles
+            .values_mut()
+            .map(|profile| &mut profile.deny);
+        let lists = [
+            &mut paths.precious,
+            &mut paths.protected,
+            &mut paths.add_only,
+            &mut paths.secret,
+            &mut paths.disposable,
+        ];
+        let mut found = Vec::new();
+        for list in lists.into_iter().chain(of_profiles) {
+            list.retain(|pattern| {
+                let error = path_list::check(pattern).err();
+                found.extend(
+                    error
+                        .as_ref()
+                        .map(|error| (pattern.clone(), error.to_string())),
+                );
+                error.is_none()
+            });
+        }
+        for (pattern, message) in found {
+            self.mistakes.push(self.problem(&pattern, message));
+        }
+    }
 }
 
 /// Adds the nearest name to serde's "unknown field `x`, expected one of `a`, `b`".
@@ -182,11 +241,7 @@ pub fn read(path: &Path) -> Option<Result<Layer, Problem>> {
         {
             None
         }
-        Err(error) => Some(Err(Problem {
-            file: path.to_owned(),
-            line: 1,
-            message: error.to_string(),
-        })),
+        Err(error) => Some(Err(Problem::of_whole(path, 1, &error.to_string()))),
     }
 }
 
@@ -218,13 +273,8 @@ impl Stack {
         {
             match layer {
                 Ok(mut layer) => {
-                    for message in layer.file.respect_locks(&stack.merged) {
-                        let guard = Guard::ALL
-                            .iter()
-                            .map(|guard| guard.name())
-                            .find(|name| message.ends_with(name))
-                            .unwrap_or_default();
-                        stack.overruled.push(layer.problem(guard, message.clone()));
+                    for Overruled { needle, message } in layer.file.respect_locks(&stack.merged) {
+                        stack.overruled.push(layer.problem(&needle, message));
                     }
                     stack.broken.extend(layer.mistakes.iter().cloned());
                     stack.merged.absorb(layer.file.clone(), &layer.path);

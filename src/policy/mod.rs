@@ -5,6 +5,7 @@ pub mod file;
 mod guard;
 pub mod layers;
 pub mod leniency;
+mod locks;
 mod salvage;
 pub mod scope;
 
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 pub use file::{Level, PolicyFile, Profile};
 pub use guard::Guard;
 
+use crate::programs::circumstances::Circumstances;
 use crate::world::{World, pattern};
 
 /// The least that it takes for the person to overrule a finding.
@@ -24,7 +26,7 @@ pub enum Overruling {
 }
 
 /// Something that a guard objects to.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     /// The guard's name, a slash, and the kind of finding.
     pub rule: String,
@@ -40,6 +42,9 @@ pub struct Finding {
     pub command: Vec<String>,
     /// The scripts and tasks that lead to that command, outermost first.
     pub through: Vec<String>,
+    /// What tells the thing at stake from others that `harm` would describe alike, such as a stash's commit.
+    pub stakes: Vec<String>,
+    pub circumstances: Circumstances,
 }
 
 impl Finding {
@@ -64,6 +69,8 @@ impl Finding {
             hosts: Vec::new(),
             command: Vec::new(),
             through: Vec::new(),
+            stakes: Vec::new(),
+            circumstances: Circumstances::default(),
         }
     }
 
@@ -72,6 +79,20 @@ impl Finding {
             paths: paths.into_iter().cloned().collect(),
             ..self
         }
+    }
+
+    pub fn with_stakes(self, stakes: Vec<String>) -> Self {
+        Self { stakes, ..self }
+    }
+
+    /// Whether its paths are all that is at stake, whichever command reaches them and from wherever.
+    pub fn is_about_its_paths(&self) -> bool {
+        use Guard::*;
+        !self.paths.is_empty()
+            && matches!(
+                self.guard,
+                SelfProtection | DangerousRm | DestructiveGit | Secrets | Machine | Profile
+            )
     }
 
     pub fn on(self, hosts: impl IntoIterator<Item = String>) -> Self {

@@ -13,22 +13,38 @@ pub enum Mistake {
     Near(String, String),
 }
 
-pub fn read(source: &str) -> (PolicyFile, Vec<Mistake>) {
-    if let Ok(file) = toml::from_str(source) {
-        return (file, Vec::new());
+/// Stands for a byte that is no text.
+pub const UNREADABLE: &str = "\u{fffd}";
+
+/// The first syntax error of a file of which nothing can be used, with its line.
+type Hopeless = (usize, String);
+
+pub fn read(source: &str) -> Result<(PolicyFile, Vec<Mistake>), Hopeless> {
+    if !source.contains(UNREADABLE)
+        && let Ok(file) = toml::from_str(source)
+    {
+        return Ok((file, Vec::new()));
     }
     let mut mistakes = Vec::new();
-    let mut table = parse_what_parses(source, &mut mistakes);
+    let mut table = parse_what_parses(source, &mut mistakes)?;
     table.retain(|key, value| keep_understood(&[key], value, &mut mistakes));
-    (table.try_into().unwrap_or_default(), mistakes)
+    let file = table
+        .try_into()
+        .map_err(|error: toml::de::Error| (1, error.message().to_owned()))?;
+    Ok((file, mistakes))
 }
 
-fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Table {
+fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Table, Hopeless> {
     let mut lines: Vec<_> = source.lines().collect();
+    let mut first_error = None;
     for _ in 0..MAX_SYNTAX_ERRORS {
         let text = lines.join("\n");
         let error = match text.parse::<Table>() {
-            Ok(table) => return table,
+            Ok(table) if table.is_empty() && first_error.is_some() => break,
+            Ok(table) => {
+                mistakes.extend(first_error.map(|(line, cause)| Mistake::AtLine(line, cause)));
+                return Ok(table);
+            }
             Err(error) => error,
         };
         let offset = error
@@ -39,13 +55,11 @@ fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Table {
             .iter()
             .filter(|&&byte| byte == b'\n')
             .count();
-        if mistakes.is_empty() {
-            mistakes.push(Mistake::AtLine(line + 1, error.message().to_owned()));
-        }
+        first_error.get_or_insert((line + 1, error.message().to_owned()));
         let spoilt = spoilt_by(&lines, line);
         lines[spoilt].fill("");
     }
-    Table::new()
+    Err(first_error.unwrap_or_default())
 }
 
 /// A rule or an exemption that lost one line would mean something else, and keys that lost their header too.
@@ -63,7 +77,20 @@ fn spoilt_by(lines: &[&str], line: usize) -> std::ops::Range<usize> {
     }
 }
 
+/// A name or a pattern with a stray byte would match nothing. Words for people can do without one letter.
+fn is_unreadable(key: &str, value: &Value) -> bool {
+    match value {
+        Value::String(text) => !matches!(key, "message" | "reason") && text.contains(UNREADABLE),
+        Value::Array(items) => items.iter().any(|item| is_unreadable(key, item)),
+        Value::Table(fields) => fields.iter().any(|(key, value)| is_unreadable(key, value)),
+        _ => false,
+    }
+}
+
 fn fault_of(keys: &[&str], value: &Value) -> Option<String> {
+    if is_unreadable(keys.last().unwrap_or(&""), value) {
+        return Some("a value has a byte that is not UTF-8 text; save the file as UTF-8".into());
+    }
     let nested = keys.iter().rev().fold(value.clone(), |inner, key| {
         Table::from_iter([((*key).to_owned(), inner)]).into()
     });

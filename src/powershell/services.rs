@@ -60,7 +60,15 @@ impl Session<'_, '_> {
                 let request = ["curl".into(), "--request".into(), method]
                     .into_iter()
                     .chain(flags(&[("uri", "--url")]));
+                let headers = match bound.get("headers") {
+                    Some(Value::Table(fields)) => &fields[..],
+                    _ => &[],
+                };
+                let headers = headers.iter().flat_map(|(name, value)| {
+                    ["--header".into(), format!("{name}: {}", value.text(world))]
+                });
                 request
+                    .chain(headers)
                     .chain(files)
                     .chain(
                         sent.into_iter()

@@ -66,7 +66,19 @@ pub struct Invocation<'a> {
     pub vanished: Option<Rc<str>>,
 }
 
-impl Invocation<'_> {
+impl<'a> Invocation<'a> {
+    /// The run that these words, the program first, stand for.
+    pub fn of(words: &'a [Arg]) -> Option<Self> {
+        let (program, args) = words.split_first()?;
+        let name = program.rsplit(['/', '\\']).next().unwrap_or_default();
+        Some(Self {
+            program,
+            name: name.trim_end_matches(".exe").trim_end_matches(".cmd"),
+            args,
+            vanished: None,
+        })
+    }
+
     /// Whether any argument is one of the space-separated `words`.
     pub fn mentions(&self, words: &str) -> bool {
         self.args.iter().any(|arg| text::among(arg, words))

@@ -15,6 +15,7 @@ pub enum Site {
     Local,
     /// A container on this machine, with the local directories mounted in it.
     Container {
+        name: String,
         mounts: Vec<(PathBuf, PathBuf)>,
     },
     Remote {

@@ -44,7 +44,7 @@ impl Process<'_> {
         };
         match self.site() {
             Site::Local => Some(self.world.resolve(base, &path, follow)),
-            Site::Container { mounts } => {
+            Site::Container { mounts, .. } => {
                 let inside = base.join(path);
                 let (local, below) = mounts
                     .iter()

@@ -58,8 +58,21 @@ pub struct Launcher {
     pub script: fn(&mut Process, &Script),
 }
 
-/// Sees each effect before it is applied, with the commands that lead to it, outermost first.
-pub type Observer<'w> = &'w mut dyn FnMut(&Effect, &[Rc<[Arg]>]);
+/// Sees each effect before it is applied, with the process that has it.
+pub type Observer<'w> = &'w mut dyn FnMut(&Effect, &Process);
+
+/// What has led to the current command, besides its own words.
+#[derive(Default)]
+pub struct Trail {
+    /// The commands whose output was passed on, and cannot be known.
+    pub unknown_sources: Vec<Rc<[Arg]>>,
+    /// The commands that pointed a tool at another account or project in a way that is not followed.
+    pub switches: Vec<Rc<[Arg]>>,
+    /// The commands that entered a container or another machine, each with its own context.
+    pub entrances: Vec<(Rc<[Arg]>, Context)>,
+    /// How many commands were running when a program was last started with just the words of the last of them.
+    literal_depth: Option<usize>,
+}
 
 pub struct Process<'w> {
     pub world: &'w World,
@@ -75,7 +88,9 @@ pub struct Process<'w> {
     pub is_choosing: bool,
     streams: streams::Streams,
     launcher: Launcher,
-    observer: Observer<'w>,
+    pub trail: Trail,
+    /// Absent while it is looking.
+    observer: Option<Observer<'w>>,
     running: Vec<Rc<[Arg]>>,
     /// The functions and scripts being followed, so that one which calls itself is followed once.
     active: Vec<String>,
@@ -96,7 +111,8 @@ impl<'w> Process<'w> {
             is_choosing: false,
             streams: streams::Streams::default(),
             launcher,
-            observer,
+            trail: Trail::default(),
+            observer: Some(observer),
             running: Vec::new(),
             active: Vec::new(),
             made_remotely: Vec::new(),
@@ -108,10 +124,27 @@ impl<'w> Process<'w> {
             && effect.changes_something()
             && !matches!(effect, Effect::Change(_) | Effect::Send { .. })
         {
-            (self.observer)(&Effect::Change(targets.clone()), &self.running);
+            self.observe(&Effect::Change(targets.clone()));
         }
-        (self.observer)(&effect, &self.running);
+        self.observe(&effect);
         effect.apply(self.world);
+    }
+
+    fn observe(&mut self, effect: &Effect) {
+        if let Some(observer) = self.observer.take() {
+            observer(effect, self);
+            self.observer = Some(observer);
+        }
+    }
+
+    /// The commands that lead to the current one, outermost first, and then that one.
+    pub fn running(&self) -> &[Rc<[Arg]>] {
+        &self.running
+    }
+
+    /// Whether the current command's words are what its program receives. A cmdlet's and a tool's are not.
+    pub fn is_literal(&self) -> bool {
+        self.trail.literal_depth == Some(self.running.len())
     }
 
     pub fn report(&mut self, coverage: Coverage) {
@@ -152,6 +185,8 @@ impl<'w> Process<'w> {
         let name = &program_name(program);
         self.status = Status::Unknown;
         self.streams.has_printed = false;
+        let depth = (self.current_command() == argv).then_some(self.running.len());
+        let outer_depth = std::mem::replace(&mut self.trail.literal_depth, depth);
         (self.launcher.program)(
             self,
             &Invocation {
@@ -161,7 +196,11 @@ impl<'w> Process<'w> {
                 vanished,
             },
         );
+        self.trail.literal_depth = outer_depth;
         if !self.streams.has_printed && self.streams.captured.is_some() {
+            self.trail
+                .unknown_sources
+                .extend(self.running.last().cloned());
             self.print(Stream::unknown());
         }
     }
@@ -211,8 +250,11 @@ impl<'w> Process<'w> {
             } else {
                 Rc::new(site)
             };
-            process.context = Context::at(site);
+            let outer = std::mem::replace(&mut process.context, Context::at(site));
+            let command = process.running.last().cloned().unwrap_or_default();
+            process.trail.entrances.push((command, outer));
             follow(process);
+            process.trail.entrances.pop();
         });
     }
 }

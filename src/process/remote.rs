@@ -16,7 +16,12 @@ fn is_disposable(path: &Path) -> bool {
             .is_ok_and(|below| !among(&below.to_string_lossy(), "* .*") && below != Path::new(""))
     };
     let is_output = |dir: &Path| {
-        kinds::is_output_dir(dir) && !TEMP_ROOTS.split(' ').any(|root| dir == Path::new(root))
+        let is_a_home = dir
+            .parent()
+            .is_some_and(|above| pattern::any_of("/home /Users", &above.to_string_lossy()));
+        kinds::is_named_like_output(dir)
+            && !is_a_home
+            && !TEMP_ROOTS.split(' ').any(|root| dir == Path::new(root))
     };
     TEMP_ROOTS.split(' ').any(is_below)
         || is_below("/var/cache")

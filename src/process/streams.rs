@@ -59,7 +59,8 @@ impl Process<'_> {
     /// Puts `output` before the agent, wherever standard output goes.
     pub fn show(&mut self, output: &Stream) {
         if let Some(source) = output.secret(self.world) {
-            self.emit(Effect::Reveal(source));
+            let exclusion = output.exclusion.clone();
+            self.emit(Effect::Reveal { source, exclusion });
         }
     }
 

@@ -125,11 +125,12 @@ pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
         })
     };
     let files = world.files_below(&dir, MAX_PACKED_FOR_SECRETS, |dir| {
-        !is_excluded(dir) && !kinds::is_output_dir(dir) && !dir.ends_with(".git")
+        !is_excluded(dir) && !kinds::is_tool_output(dir) && !dir.ends_with(".git")
     });
     files
         .iter()
-        .filter(|file| world.credential_kind(file).is_some() && !is_excluded(file))
+        .filter(|file| !is_excluded(file))
         .map(|file| world.content(file))
+        .filter(|content| content.sensitive)
         .collect()
 }

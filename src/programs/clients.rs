@@ -1,36 +1,67 @@
-//! The clients that hookgate guards, when an agent starts one.
+//! hookgate and the clients that it guards, when an agent starts one.
 
 use super::call::Call;
-use crate::effects::{Coverage, Effect, Gap, Tamper};
+use crate::effects::{Coverage, Effect, Gap, Tamper, Undo};
 use crate::process::Process;
-use crate::world::documents;
+use crate::world::{documents, off_switches};
 
-/// Starting a client with another value for one of these changes which hooks or limits it has.
-const GUARDING_VARIABLES: [&str; 5] = [
-    "HOOKGATE_PROFILE",
-    "HOOKGATE_POLICY",
-    "HOOKGATE_PLAN",
-    "CLAUDE_CONFIG_DIR",
-    "CLAUDE_CODE_SIMPLE",
-];
+/// `hookgate undo`.
+pub fn undo(process: &mut Process, call: &Call) -> Coverage {
+    let Some(directory) = process.path(".") else {
+        return Coverage::Partial(Gap::Code);
+    };
+    process.emit(Effect::Undo(Undo {
+        directory,
+        id: call.rest().first().map(|id| id.text.clone()),
+        file: call
+            .options
+            .value("--file")
+            .and_then(|file| process.link_path(file)),
+    }));
+    Coverage::Complete
+}
 
 pub fn claude(process: &mut Process, call: &Call) -> Coverage {
-    let options = &call.options;
-    let disables_hooks = options.value("--settings").is_some_and(|given| {
-        let source = process.read(given).unwrap_or_else(|| given.to_owned());
-        documents::json(&source).is_some_and(|settings| settings["disableAllHooks"] == true)
-    });
-    let skips_settings = options
+    let skips_settings = call
+        .options
         .value("--setting-sources")
-        .is_some_and(|sources| !(sources.contains("user") && sources.contains("project")));
-    let is_changed = |name: &&str| {
-        process.env(name) != std::env::var(name).ok().filter(|value| !value.is_empty())
+        .is_some_and(|sources| {
+            let has = |wanted| sources.split(',').any(|source| source.trim() == wanted);
+            !(has("user") && has("project"))
+        });
+    start(process, call, skips_settings)
+}
+
+pub fn codex(process: &mut Process, call: &Call) -> Coverage {
+    let overrides_hooks = call.options.values("--config").any(|setting| {
+        documents::parse("config.toml", setting)
+            .is_some_and(|settings| !off_switches::set_in(&settings).is_empty())
+    });
+    start(process, call, overrides_hooks)
+}
+
+pub fn other(process: &mut Process, call: &Call) -> Coverage {
+    start(process, call, false)
+}
+
+fn start(process: &mut Process, call: &Call, lacks_hooks: bool) -> Coverage {
+    let is_switched_off = call.options.values("--settings").any(|given| {
+        let source = process.read(given).unwrap_or_else(|| given.text.clone());
+        documents::json(&source).is_some_and(|settings| !off_switches::set_in(&settings).is_empty())
+    });
+    let is_changed = |name: &str| {
+        let inherited = std::env::var(name)
+            .ok()
+            .filter(|value| off_switches::is_set(value));
+        (process.context.variables.contains_key(name) || process.context.sealed)
+            && process
+                .env(name)
+                .filter(|value| off_switches::is_set(value))
+                != inherited
     };
-    let is_unguarded = options.has("--bare --safe-mode --restricted")
-        || disables_hooks
-        || skips_settings
-        || GUARDING_VARIABLES.iter().any(is_changed);
-    if is_unguarded && process.is_local() {
+    let own = call.spec.hook_variables.0.split_ascii_whitespace();
+    let mut variables = own.chain(off_switches::HOOKGATES_VARIABLES.split(' '));
+    if (lacks_hooks || is_switched_off || variables.any(is_changed)) && process.is_local() {
         process.emit(Effect::Tamper(Tamper::StartUnguarded));
     }
     Coverage::Partial(Gap::Code)

@@ -35,6 +35,7 @@ pub fn run(process: &mut Process, call: &Call) -> Coverage {
     let targets = call.targets(process);
     let site = if targets.is_empty() {
         Site::Container {
+            name: options.word(0).to_owned(),
             mounts: options.values("--volume").filter_map(mount).collect(),
         }
     } else {

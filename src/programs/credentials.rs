@@ -1,10 +1,11 @@
 //! The credentials that a command hands to code that cannot be seen.
 
+use super::builds;
 use super::hosts::host_of;
 use crate::effects::{Effect, Target, TargetKind};
 use crate::process::Process;
 use crate::world::pattern::any_of;
-use crate::world::text::{among, name_words};
+use crate::world::text::among;
 
 /// `NODE_ENV` is not here: it picks a way to build, and holds no keys.
 const SELECTORS: &[(&str, TargetKind)] = &[
@@ -38,24 +39,6 @@ const SELECTORS: &[(&str, TargetKind)] = &[
 const STORES: &str = "*DATABASE* DB_* *_DB_* PG* *POSTGRES* *MYSQL* *MONGO* *REDIS* *ELASTIC* \
     *CLICKHOUSE* *AMQP* *KAFKA* SUPABASE_* VAULT_*";
 const ADDRESSES: &str = "*URL *URI *DSN *HOST *ADDR *_STRING *BROKERS";
-/// Said of a command, these make it a build or a check.
-const BUILDS: &str = "build compile precompile release package assets digest collectstatic \
-    generate lint typecheck deps install ci synth tsc vite webpack esbuild rollup parcel swc \
-    babel tailwindcss postcss";
-
-fn is_build(process: &Process) -> bool {
-    let words = process
-        .commands()
-        .flat_map(|command| command.iter().take(4));
-    let mut names = words.map(|word| word.rsplit('/').next().unwrap_or_default());
-    names.any(|name| {
-        name_words(name)
-            .iter()
-            .take(2)
-            .any(|word| among(word, BUILDS))
-    })
-}
-
 fn target_of(name: &str, value: &str) -> Option<Target> {
     if let Some((_, kind)) = SELECTORS.iter().find(|(names, _)| among(name, names)) {
         return Some(Target::named(
@@ -83,7 +66,7 @@ pub fn follow(process: &mut Process) {
     let targets: Vec<_> = exported
         .filter_map(|(name, value)| target_of(name, &value))
         .collect();
-    if !targets.is_empty() && !is_build(process) {
+    if !targets.is_empty() && !builds::is_building(process) {
         process.emit(Effect::UseCredentials(targets));
     }
 }

@@ -4,27 +4,32 @@ use super::call::Call;
 use super::database::over_http;
 use super::hosts::host_of;
 use super::services;
-use crate::effects::{Coverage, Effect, How, Target, TargetKind};
-use crate::process::Process;
+use crate::effects::{Coverage, Effect, How, Outward, Target, TargetKind};
+use crate::process::{Arg, Process};
 use crate::world::pattern::any_of;
 use crate::world::text::among;
 use crate::world::{Source, Stream, kinds};
 
 /// These are sent by POST, and only read.
-const QUERY_PATHS: [&str; 3] = ["/_search", "/_count", "/query_range"];
+const QUERY_PATHS: &str = "*/_search */_search/* */_count */query_range";
 
-pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream) {
+/// `logins` are the headers and user names that go with it.
+pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream, logins: &[String]) {
     let method = method.to_uppercase();
     process.send(host_of(url), body);
-    if let Some(effect) = services::effect_of(&method, url, || body.text(process.world))
-        && !is_in_test_mode(process)
-    {
-        return process.emit(effect);
+    let without_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let is_in_test_mode =
+        || is_test_key(without_scheme) || logins.iter().any(|login| is_test_key(login));
+    match services::effect_of(&method, url, || body.text(process.world)) {
+        Some(Effect::Outward(Outward::Pay)) if is_in_test_mode() => {}
+        Some(effect) => return process.emit(effect),
+        None => {}
     }
     if over_http::follow(process, &method, url, body) || among(&method, "GET HEAD OPTIONS") {
         return;
     }
-    let is_query = QUERY_PATHS.iter().any(|path| url.contains(path))
+    let path = url.split(['?', '#']).next().unwrap_or_default();
+    let is_query = (method == "POST" && any_of(QUERY_PATHS, path))
         || (url.ends_with("/graphql") && !body.text(process.world).contains("mutation"));
     if !is_query {
         let targets = vec![
@@ -36,11 +41,14 @@ pub fn request(process: &mut Process, method: &str, url: &str, body: &Stream) {
 }
 
 /// A payment provider's test key moves no money.
-fn is_in_test_mode(process: &Process) -> bool {
-    process
-        .current_command()
-        .iter()
-        .any(|word| word.contains("k_test_"))
+fn is_test_key(login: &str) -> bool {
+    let login = login.to_ascii_lowercase();
+    let value = login.trim_start_matches("authorization:").trim_start();
+    any_of("[sr]k_test_*", value.trim_start_matches("bearer "))
+}
+
+fn texts<'a>(values: impl Iterator<Item = &'a Arg>) -> Vec<String> {
+    values.map(|value| value.text.clone()).collect()
 }
 
 /// A token is there to be presented; a private key never is.
@@ -98,7 +106,8 @@ pub fn curl(process: &mut Process, call: &Call) -> Coverage {
             }
             continue;
         }
-        request(process, method, url, &body);
+        let logins = texts(options.values("--header --oauth2-bearer --user"));
+        request(process, method, url, &body, &logins);
         if options.has("--remote-name --remote-name-all") {
             let name = url.rsplit('/').next().unwrap_or_default();
             process.write(
@@ -132,6 +141,7 @@ pub fn wget(process: &mut Process, call: &Call) -> Coverage {
             options.value("--method").unwrap_or(implied),
             url,
             &body,
+            &texts(options.values("--header --user --http-user")),
         );
     }
     if !options.has("--output-document --spider") {
@@ -167,6 +177,7 @@ pub fn httpie(process: &mut Process, call: &Call) -> Coverage {
         if has_method { options.word(0) } else { implied },
         options.word(usize::from(has_method)),
         &body,
+        &texts(options.values("--auth -a").chain(items)),
     );
     if options.has("--download") && !options.has("--output") {
         process.write(".", How::Fill, Stream::default());

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::database::conversation::act;
 use super::database::sql::{Dialect, Session};
 use super::file_tools;
 use super::verbs::{self, Verb};
@@ -48,6 +49,11 @@ pub fn follow(process: &mut Process, server: &str, name: &str, input: &Value) ->
         words: name_words(name),
         input,
     };
+    if tool.says("secret secrets variable variables env password credential") {
+        for value in tool.strings("value values data payload plaintext") {
+            process.world.note_password(value);
+        }
+    }
     if tool.follow_data(process) || tool.follow_files(process) {
         return Coverage::Complete;
     }
@@ -225,11 +231,7 @@ impl<'a> Tool<'a> {
         } else {
             return false;
         };
-        process.emit(Effect::Data {
-            what: self.name.to_owned(),
-            impact,
-            database: self.database(),
-        });
+        act(process, self.name, impact, self.database());
         true
     }
 

@@ -1,7 +1,9 @@
 //! What a program's arguments mean, as effects. A spec says most of it; a model evaluates the rest.
 
 mod archives;
+mod builds;
 mod call;
+pub mod circumstances;
 mod clients;
 mod containers;
 mod credentials;
@@ -19,6 +21,7 @@ mod mcp;
 mod models;
 mod options;
 mod parser;
+mod passwords;
 mod phrases;
 mod readers;
 mod remote;
@@ -55,6 +58,7 @@ pub fn run(process: &mut Process, invocation: &Invocation) {
         }
         Resolved::Script(_) | Resolved::Unknown => None,
     };
+    passwords::note(process, invocation, call.as_ref());
     let words = std::iter::once(invocation.name).chain(invocation.args.iter().map(|arg| &**arg));
     process.emit(Effect::Run {
         words: words.map(str::to_owned).collect(),
@@ -93,11 +97,6 @@ fn added_specs(process: &Process, name: &str) -> Vec<&'static Spec> {
 }
 
 fn follow(process: &mut Process, call: &Call) -> Coverage {
-    for (spec, options) in call.levels() {
-        for password in options.values(spec.secret.0) {
-            process.world.note_password(password);
-        }
-    }
     if asks_for_help(call)
         || call
             .levels()
@@ -105,6 +104,7 @@ fn follow(process: &mut Process, call: &Call) -> Coverage {
     {
         return Coverage::Complete;
     }
+    circumstances::note_switch(process, call);
     process.isolated(|process| {
         for level in &call.outer {
             let selection = Selection {

@@ -10,10 +10,10 @@ use crate::effects::{
 };
 use crate::process::{Arg, Process, Status, joined};
 use crate::spec::{Does, Role, Selectors};
-use crate::world::Stream;
+use crate::world::{Stream, text};
 
-/// A release to one of these is a rehearsal.
-const TRIAL_REGISTRIES: [&str; 4] = ["testpypi", "test.pypi", "localhost", "127.0.0.1"];
+/// A release to one of these, or to this machine, is a rehearsal.
+const TRIAL_REGISTRIES: &str = "testpypi test-pypi test.pypi.org";
 
 pub fn does(process: &mut Process, call: &Call, does: Does) -> Coverage {
     let mut on_data = |impact| act(process, &call.title(), impact, call.database(process));
@@ -65,11 +65,13 @@ fn upheave(process: &mut Process, what: Upheaval) {
 }
 
 fn release(process: &mut Process, call: &Call, kind: Irreversible) {
-    let is_trial = call
-        .invocation
-        .args
-        .iter()
-        .any(|arg| TRIAL_REGISTRIES.iter().any(|place| arg.contains(place)));
+    let targets = call.targets(process);
+    let registries: Vec<_> = hosts_among(&targets)
+        .filter(|host| !host.is_empty())
+        .collect();
+    let is_for_trials =
+        |host: &&str| text::among(host, TRIAL_REGISTRIES) || text::is_this_machine(host);
+    let is_trial = !registries.is_empty() && registries.iter().all(is_for_trials);
     process.emit(if is_trial {
         Effect::Mutate
     } else {
@@ -182,17 +184,19 @@ fn wipe(process: &mut Process, target: &Arg) {
     }
 }
 
+fn hosts_among(targets: &[Target]) -> impl Iterator<Item = &str> {
+    targets.iter().filter_map(|target| match target {
+        Target::Named {
+            kind: TargetKind::Host,
+            name,
+        } => Some(name.as_str()),
+        _ => None,
+    })
+}
+
 fn host_among(targets: &[Target], call: &Call) -> String {
-    let host = targets.iter().find(|target| {
-        matches!(
-            target,
-            Target::Named {
-                kind: TargetKind::Host,
-                ..
-            }
-        )
-    });
-    host.and_then(Target::name)
+    hosts_among(targets)
+        .next()
         .unwrap_or(call.name())
         .to_owned()
 }

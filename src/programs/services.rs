@@ -99,9 +99,13 @@ pub fn effect_of(method: &str, url: &str, body: impl FnOnce() -> String) -> Opti
     let place = url
         .split_once("://")
         .map_or(url, |(_, rest)| rest)
-        .split('?')
+        .split(['?', '#'])
         .next()?
         .trim_end_matches('/');
+    let place = match place.split_once('@') {
+        Some((user, rest)) if !user.contains('/') => rest,
+        _ => place,
+    };
     let body = once_cell::unsync::Lazy::new(|| body().replace([' ', '"', '\\', '\n'], ""));
     let fits = |endpoint: &&Endpoint| {
         any_of(endpoint.methods, method)

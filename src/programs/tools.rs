@@ -54,14 +54,16 @@ fn follow_other_tool(process: &mut Process, call: &ToolCall) {
 }
 
 fn follow_search(process: &mut Process, asked: &action::Search) {
-    let search = Search {
+    let mut search = Search {
         pattern: asked.pattern.clone(),
         ignore_case: asked.ignore_case,
         only_matching: asked.only_matching,
         context: asked.context,
-        include: asked.globs.clone(),
         ..Search::default()
     };
+    for glob in &asked.globs {
+        search.add_glob(glob);
+    }
     let mut paths: Vec<Arg> = asked
         .paths
         .iter()

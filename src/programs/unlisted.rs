@@ -13,8 +13,12 @@ const SPEC: &str = "*";
 const VERB_POSITIONS: usize = 3;
 const DEPLOYS: &str = "deploy redeploy apply push publish promote rollback migrate destroy delete";
 
+pub fn spec() -> Option<&'static spec::Spec> {
+    spec::built_in(SPEC)
+}
+
 pub fn follow(process: &mut Process, invocation: &Invocation) -> Coverage {
-    let Some(spec) = spec::built_in(SPEC) else {
+    let Some(spec) = spec() else {
         return Coverage::Partial(Gap::Program);
     };
     let options = parser::parse(Vec::new(), spec, invocation.args, Guess::Usual, &|_| None)
@@ -32,8 +36,10 @@ pub fn follow(process: &mut Process, invocation: &Invocation) -> Coverage {
             .take(VERB_POSITIONS)
             .flat_map(|word| word.split(':'))
     };
+    // After a verb that removes, `logs` and `history` are what it removes.
+    let mut before_removal = words().take_while(|word| !among(word, "destroy delete"));
     let deploys = words().any(|word| among(word, DEPLOYS))
-        && !words().any(|word| verbs::classify([word]) == Some(Verb::Read));
+        && !before_removal.any(|word| verbs::classify([word]) == Some(Verb::Read));
     let mut targets: Vec<_> = options
         .values(&spec.values.0.replace('|', " "))
         .map(|name| Target::named(TargetKind::Environment, &**name))

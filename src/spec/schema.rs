@@ -244,7 +244,7 @@ keywords! {
         Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise, Turbo, Nx, Lerna,
         NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
         ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode,
-        Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude,
+        Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Undo,
         SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset,
         GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
         GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
@@ -276,6 +276,16 @@ pub struct Case {
     pub remembers: Selectors<Setting>,
     #[serde(flatten)]
     pub roles: Selectors<Role>,
+}
+
+/// A verb that stores a secret.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Storing {
+    /// As in a case.
+    pub verb: Words,
+    /// Selects the secret; `-` is standard input.
+    pub secret: Words,
 }
 
 /// A program, or a subcommand with flags of its own.
@@ -313,8 +323,14 @@ pub struct Spec {
     pub rehearsal: Words,
     /// Flags that name production.
     pub production: Words,
-    /// Flags whose value is a password or a token, which is then kept out of the log and of refusals.
+    /// Selects the passwords and tokens that it is given, which are then kept out of the log and of refusals.
     pub secret: Words,
+    /// The verbs that store a secret.
+    pub stores: List<Storing>,
+    /// Files and folders that decide what it changes, though no command names them. A code covers what they hold.
+    pub consults: Words,
+    /// For a client: the variables that, given another value, start it without its usual hooks.
+    pub hook_variables: Words,
     pub live: Option<Live>,
     pub surroundings: Option<Surroundings>,
     pub targets: Selectors<TargetKind>,

@@ -38,6 +38,9 @@ pub struct Record {
     /// The client's id for the call.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call_id: Option<String>,
+    /// A hash of the commands that had the findings, by which a second try is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command_id: Option<String>,
     /// What an exemption for this finding would have to name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scope: Option<Scope>,
@@ -70,7 +73,8 @@ impl Log {
                 .open(&path)
         };
         let mut file = open().or_else(|_| super::private_dir("").and_then(|_| open()))?;
-        lock_briefly(&file);
+        // A hook that is stuck must not hold up the others, and a single write is whole even without the lock.
+        super::lock_within(&file, std::time::Duration::from_millis(200));
         let metadata = file.metadata()?;
         if metadata.len() > MAX_BYTES
             && path
@@ -110,16 +114,6 @@ impl Log {
             lines.push(b'\n');
         }
         self.file.write_all(&lines)
-    }
-}
-
-/// A hook that is stuck must not hold up the others, and a single write is whole even without the lock.
-fn lock_briefly(file: &File) {
-    for _ in 0..200 {
-        if !matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
-            return;
-        }
-        std::thread::sleep(std::time::Duration::from_millis(1));
     }
 }
 

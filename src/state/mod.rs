@@ -58,6 +58,18 @@ pub fn write_users_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Locks `file`; `false` if another process kept it locked for all of `wait`.
+pub fn lock_within(file: &std::fs::File, wait: Duration) -> bool {
+    let started = std::time::Instant::now();
+    while matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock)) {
+        if started.elapsed() > wait {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    true
+}
+
 /// Removes the entries of `dir` that nothing has touched for `age`.
 pub fn expire(dir: &Path, age: Duration, is_candidate: impl Fn(&str) -> bool) {
     for entry in std::fs::read_dir(dir).into_iter().flatten().flatten() {

@@ -33,8 +33,6 @@ const COMMON_VALUES: &str = "postgres postgresql password passwd pass root admin
     default demo minio minioadmin rabbitmq elastic neo4j none unset todo 1234 12345 123456 foo \
     bar *changeme* *change?me* *changethis* *change?this* *example* your[-_]* <*> xxx* dummy* \
     fake*";
-/// Redacting a shorter value would garble ordinary words.
-const SHORTEST_REDACTED: usize = 4;
 
 /// Where a secret comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,6 +69,21 @@ pub enum Credential {
     Key,
 }
 
+/// Whether `path` is named as the net names its copies, in the store or in a copy of it. They have lost the names that
+/// would tell a credential file from any other.
+pub fn is_kept_by_the_net(path: &Path) -> bool {
+    let name = name_of(path);
+    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return false;
+    }
+    let mut above = path.ancestors().skip(1);
+    let is_an_object = above.next().is_some_and(|dir| dir.ends_with("objects")) && name.len() == 64;
+    is_an_object
+        || above
+            .next()
+            .is_some_and(|dir| dir.ends_with("hookgate/snapshots"))
+}
+
 pub fn is_secret(name: &str, value: &str) -> bool {
     if value.is_empty()
         || among(value, "true false 0 1 null none {} { [ []")
@@ -90,10 +103,9 @@ fn is_common(value: &str) -> bool {
 
 /// Each line of each secret, since a filter may let any one line through. A common value is a secret only beside its
 /// name, so its whole line stands for it.
-fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
-    let is_public = content.contains("-----BEGIN") && !content.contains("PRIVATE KEY");
+pub fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
     let values = match kind {
-        Credential::Key if is_public => Vec::new(),
+        Credential::Key if tokens::is_public_pem(content) => Vec::new(),
         Credential::Key => vec![content.to_owned()],
         Credential::Settings => {
             let settings = documents::settings(name, content).into_iter();
@@ -128,18 +140,28 @@ impl World {
             Credential::Key
         } else {
             return self
-                .is_listed(&self.rules.secret, path)
+                .rules
+                .secret
+                .cover(self, path)
                 .then_some(Credential::Key);
         };
-        if any_of(HARMLESS, name) && !self.is_listed(&self.rules.secret, path) {
+        if any_of(HARMLESS, name) && !self.rules.secret.cover(self, path) {
             None
         } else {
             Some(kind)
         }
     }
 
-    /// The content of a file that an earlier call made from a credential file.
+    /// The content of a file that the net, or an earlier call, made from what may be a credential file.
     pub(super) fn copy_of_secret(&self, path: &Path) -> Option<Stream> {
+        if is_kept_by_the_net(path) {
+            let source = Source::File(path.to_owned());
+            let content = Stream::later(move |world| {
+                world.note_secret(&SECRET.to_string(), source.clone());
+                SECRET.to_string()
+            });
+            return Some(content.sensitive_if(true));
+        }
         let is_this = |copy: &str| path == text::to_path(copy);
         self.copies().iter().rev().find_map(|copied| match copied {
             Copied::Secret { source, copy } if is_this(copy) => {
@@ -179,7 +201,7 @@ impl World {
             return;
         }
         // What everyone with the repository has is no secret, unless the policy or a provider's token says that it is.
-        let is_listed = self.is_listed(&self.rules.secret, path);
+        let is_listed = self.rules.secret.cover(self, path);
         let committed = if is_listed {
             None
         } else {
@@ -198,10 +220,6 @@ impl World {
             .borrow_mut()
             .entry(value.to_owned())
             .or_insert(source);
-    }
-
-    pub fn note_password(&self, value: &str) {
-        self.passwords.borrow_mut().insert(value.to_owned());
     }
 
     /// Keeps track of a variable's value if it is a secret, and says whether it is.
@@ -241,18 +259,5 @@ impl World {
             }
         };
         held.or_else(derived).map(|(_, source)| source.clone())
-    }
-
-    /// `text` without the secrets that the call touched, or anything else that looks like one.
-    pub fn redact(&self, text: &str) -> String {
-        let secrets = self.secrets.borrow();
-        let passwords = self.passwords.borrow();
-        let values = secrets
-            .keys()
-            .chain(passwords.iter())
-            .filter(|value| value.len() >= SHORTEST_REDACTED);
-        tokens::redact(&values.fold(text.to_owned(), |text, value| {
-            text.replace(value, tokens::REDACTED)
-        }))
     }
 }

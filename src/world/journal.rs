@@ -123,6 +123,22 @@ fn read_lines<T: DeserializeOwned>(file: &Path) -> Option<Vec<T>> {
     )
 }
 
+/// What the calls of every session have copied.
+pub fn all_copies() -> Vec<Copied> {
+    let entries = dirs::state()
+        .join("net/sessions")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let files = entries
+        .map(|entry| entry.path())
+        .filter(|file| file.extension() == Some("copies".as_ref()));
+    files
+        .flat_map(|file| read_lines(&file).unwrap_or_default())
+        .collect()
+}
+
 impl Journal {
     pub fn load(file: &Path) -> Option<Self> {
         let mut journal = Self::default();

@@ -6,26 +6,29 @@ use super::pattern::{any_of, covers};
 use super::text::among;
 use super::{World, text};
 
-/// Installed or generated whole by a tool, wherever they stand.
-const TOOL_OUTPUT: &str = "node_modules __pycache__ .venv .tox .nox .pytest_cache .mypy_cache \
-    .ruff_cache .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .nyc_output .dart_tool \
-    .angular .vite .docusaurus htmlcov .ipynb_checkpoints bower_components .terraform .astro \
-    .expo .hypothesis .eggs .stack-work .zig-cache .sass-cache .swc __pypackages__ .pixi";
-/// Output by convention, unless git tracks them.
-const USUAL_OUTPUT: &str = "dist build target out coverage venv obj _build .build .cache .output \
-    Pods DerivedData playwright-report test-results storybook-static *.egg-info cmake-build-* \
-    vendor _site site-packages dist-* *-dist build-* bazel-* zig-out generated __generated__ \
-    .yarn .serverless .aws-sam cdk.out .vercel .netlify tmp .tmp temp cache .pnpm-store";
-/// A tool has marked a directory that holds one of these as its own.
-pub const OUTPUT_MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+/// Folders of other people's packages, which a package manager installs.
+const PACKAGES: &str =
+    "node_modules site-packages bower_components __pypackages__ .eggs .pnpm-store Pods";
+/// Other folders with a name that only tools use.
+const TOOL_OUTPUT: &str = "__pycache__ .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache \
+    .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .nyc_output .dart_tool .angular .vite \
+    .docusaurus htmlcov .ipynb_checkpoints .terraform .astro .expo .hypothesis .stack-work \
+    .zig-cache zig-out .sass-cache .swc .pixi _build _site .build .output DerivedData \
+    playwright-report storybook-static *.egg-info cmake-build-* bazel-bin bazel-out \
+    bazel-testlogs __generated__ .serverless .aws-sam cdk.out .vercel .netlify";
+/// Names for output that people give to their own folders too.
+const USUAL_OUTPUT: &str = "dist build target out coverage venv obj .cache test-results vendor \
+    dist-* *-dist build-* bazel-* generated .yarn tmp .tmp temp cache";
+/// Files with a name that only tools use.
 const LITTER: &str = "*.pyc *.pyo *.o *.class *.tsbuildinfo .DS_Store Thumbs.db .coverage \
-    .eslintcache *.log *.swp .coverage.* coverage.xml lcov.info *.lcov *.so *.dylib *.a *.pid \
-    *-shm next-env.d.ts";
+    .eslintcache *.swp .coverage.* coverage.xml lcov.info *.lcov *.so *.dylib *.a *.pid *.*-shm \
+    next-env.d.ts npm-debug.log yarn-error.log";
 const DATABASES: &str =
     "*.sqlite *.sqlite3 *.db *.db3 *.duckdb *.rdb *.mdb *.kdbx PG_VERSION ibdata1 WiredTiger";
 const STATE: &str = "*.tfstate *.tfstate.backup *.tfvars";
-const HOME_SETUP: &str = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile \
-    .zlogin .gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config \
+const SHELL_START_UP: &str =
+    ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin";
+const HOME_SETUP: &str = ".gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config \
     *Documents/*PowerShell/*[pP]rofile.ps1 .config/powershell/*[pP]rofile.ps1";
 const TESTS: &str = "test tests __tests__ spec specs e2e testdata __snapshots__ test_*.py \
     *_test.* *_spec.rb *.test.* *.spec.* *Test.java *Tests.java *Test.kt *Test.php *Tests.cs \
@@ -41,21 +44,30 @@ pub fn name_of(path: &Path) -> &str {
         .unwrap_or_default()
 }
 
-pub fn is_tool_output(path: &Path) -> bool {
-    among(name_of(path), TOOL_OUTPUT)
+pub fn holds_packages(dir: &Path) -> bool {
+    among(name_of(dir), PACKAGES)
 }
 
-pub fn is_output_dir(path: &Path) -> bool {
-    is_tool_output(path) || any_of(USUAL_OUTPUT, name_of(path))
+pub fn is_tool_output(dir: &Path) -> bool {
+    holds_packages(dir) || any_of(TOOL_OUTPUT, name_of(dir))
 }
 
-pub fn is_litter(path: &Path) -> bool {
-    any_of(LITTER, name_of(path))
+/// The name alone decides nothing on this machine: `World::output_at` does.
+pub fn is_named_like_output(dir: &Path) -> bool {
+    is_tool_output(dir) || any_of(USUAL_OUTPUT, name_of(dir))
+}
+
+pub fn is_litter(file: &Path) -> bool {
+    any_of(LITTER, name_of(file))
+}
+
+pub fn is_log(file: &Path) -> bool {
+    name_of(file).ends_with(".log")
 }
 
 pub fn is_database(path: &Path) -> bool {
     let name = name_of(path);
-    any_of(DATABASES, name) && !any_of("Thumbs.db test.* *_test.* *-test.* cache.*", name)
+    any_of(DATABASES, name) && !any_of("Thumbs.db build.db test.* *_test.* *-test.* cache.*", name)
 }
 
 pub fn is_test_file(relative: &str) -> bool {
@@ -81,6 +93,10 @@ pub fn is_workflow(relative: &str) -> bool {
 }
 
 impl World {
+    pub fn is_shell_start_up_file(&self, path: &Path) -> bool {
+        among(name_of(path), SHELL_START_UP) && path.parent() == Some(&self.home)
+    }
+
     /// Whether `path` is of a kind that cannot be rebuilt. Whether git holds it is a separate question.
     pub fn looks_precious(&self, path: &Path) -> bool {
         let is_setup = |below| {
@@ -89,7 +105,8 @@ impl World {
         is_database(path)
             || any_of(STATE, name_of(path))
             || self.credential_kind(path).is_some()
+            || self.is_shell_start_up_file(path)
             || path.strip_prefix(&self.home).is_ok_and(is_setup)
-            || self.is_listed(&self.rules.precious, path)
+            || self.rules.precious.cover(self, path)
     }
 }

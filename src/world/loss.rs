@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::build_output::Maker;
 use super::git::{Change, Depth, Repo, State};
-use super::{Entry, Kind, World, dirs, kinds};
+use super::{Entry, Kind, World, kinds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
@@ -83,8 +84,7 @@ impl World {
 
     pub fn without_backups(&self, mut lost: Vec<Lost>, doomed: &Path) -> Vec<Lost> {
         lost.retain(|lost| {
-            !self.is_backed_up(&lost.path, doomed)
-                && !self.is_listed(&self.rules.disposable, &lost.path)
+            !self.is_backed_up(&lost.path, doomed) && !self.is_disposable(&lost.path)
         });
         lost
     }
@@ -128,12 +128,15 @@ impl World {
         };
         let mut above = path.ancestors().take_while(|dir| *dir != repo.root);
         if above.any(|dir| kinds::is_tool_output(dir) && self.or_report(repo.is_ignored(dir))) {
-            return Vec::new();
+            return self.unsaved_in(&Change::new(path, State::Ignored));
         }
-        // Litter is worth something only where git tracks it, and that is far cheaper to find out.
-        let is_litter = !is_dir && kinds::is_litter(path) && !self.looks_precious(path);
-        let depth = if is_litter {
+        // Each level of a status costs more, so ask only for the states in which the file is worth something.
+        let depth = if is_dir || self.looks_precious(path) {
+            Depth::Ignored
+        } else if kinds::is_litter(path) {
             Depth::Tracked
+        } else if kinds::is_log(path) {
+            Depth::Untracked
         } else {
             Depth::Ignored
         };
@@ -158,7 +161,7 @@ impl World {
         lost
     }
 
-    /// The files of one status entry that are worth something.
+    /// The repository's commits and stashes, if some are nowhere else.
     pub fn history_of(&self, repo: &Repo) -> Option<Lost> {
         let git_dir = repo.root.join(".git");
         let is_at_stake = git_dir.is_dir()
@@ -167,35 +170,6 @@ impl World {
         is_at_stake.then_some(Lost {
             path: git_dir,
             worth: Worth::History,
-        })
-    }
-
-    /// By its name, unless git tracks something in it, or by a tool's marker.
-    pub fn is_build_output(&self, dir: &Path) -> bool {
-        if let Some(known) = self.build_outputs.borrow().get(dir) {
-            return *known;
-        }
-        let is_output = kinds::is_tool_output(dir)
-            || (kinds::is_output_dir(dir) && dir.is_dir() && !holds_sources(self, dir))
-            || kinds::OUTPUT_MARKERS
-                .iter()
-                .any(|marker| dir.join(marker).is_file());
-        self.build_outputs
-            .borrow_mut()
-            .insert(dir.to_owned(), is_output);
-        is_output
-    }
-
-    /// Whether `dir` or a directory above it, within its repository or project, is build output.
-    pub fn is_in_build_output(&self, dir: &Path) -> bool {
-        let top = self
-            .project_root_of(dir)
-            .map(PathBuf::as_path)
-            .or_else(|| dirs::work_tree(dir));
-        top.is_some_and(|top| {
-            dir.ancestors()
-                .take_while(|above| *above != top)
-                .any(|above| self.is_build_output(above))
         })
     }
 
@@ -211,23 +185,19 @@ impl World {
                 worth: Worth::Uncommitted,
             }));
         }
-        if self.is_in_build_output(if kind == Kind::Dir {
-            path
-        } else {
-            path.parent().unwrap_or(path)
-        }) {
-            return Vec::new();
-        }
         if kind != Kind::Dir {
             return Vec::from_iter(self.worth(path.clone(), change.state));
         }
-        let is_repository = |dir: &Path| dir.join(".git").exists() && !self.home.starts_with(dir);
+        let is_repository = |dir: &Path| self.is_nested_repository(dir);
         if is_repository(path) {
             return self.unsaved_at(path);
         }
+        if !self.may_hold_unsaved(path) {
+            return Vec::new();
+        }
         let nested = std::cell::RefCell::new(Vec::new());
         let files = self.all_files_below(path, |dir| {
-            let enters = !self.is_build_output(dir) && !dir.ends_with(".git");
+            let enters = !dir.ends_with(".git") && self.may_hold_unsaved(dir);
             if enters && is_repository(dir) {
                 nested.borrow_mut().push(dir.to_owned());
                 return false;
@@ -247,14 +217,21 @@ impl World {
         lost
     }
 
+    /// What a tool has cloned into its own folder is that tool's output.
+    pub fn is_nested_repository(&self, dir: &Path) -> bool {
+        self.output_at(dir)
+            .is_none_or(|output| output.maker == Maker::Convention)
+            && dir.join(".git").exists()
+            && !self.home.starts_with(dir)
+    }
+
     fn worth(&self, file: PathBuf, state: State) -> Option<Lost> {
-        let is_precious = self.looks_precious(&file);
-        if !is_precious && kinds::is_litter(&file) {
+        if self.is_build_output(&file, state) {
             return None;
         }
         let worth = if !file.symlink_metadata().ok()?.is_file() || self.is_made_by_session(&file) {
             Worth::Slight
-        } else if is_precious {
+        } else if self.looks_precious(&file) {
             Worth::Precious
         } else if state == State::Ignored {
             Worth::Data
@@ -269,11 +246,4 @@ impl World {
         let files = || self.all_files_below(path, |dir| !kinds::is_tool_output(dir));
         self.is_made_by_session(path) && files().iter().all(|file| self.is_made_by_session(file))
     }
-}
-
-/// A directory called `build` or `out` holds sources if git tracks something in it.
-fn holds_sources(world: &World, dir: &Path) -> bool {
-    world.repo_of_work(dir).is_some_and(|repo| {
-        !world.or_report(repo.is_ignored(dir)) && !world.or_report(repo.tracked(dir)).is_empty()
-    })
 }

@@ -1,6 +1,7 @@
 //! Facts about disk, repository and environment, fetched on first use, as earlier steps of the call would leave them.
 
 mod alternatives;
+pub mod build_output;
 pub mod credentials;
 pub mod dirs;
 mod disk;
@@ -13,6 +14,7 @@ pub mod kinds;
 mod letter_case;
 mod listings;
 pub mod loss;
+pub mod off_switches;
 mod overlay;
 pub mod path_list;
 mod path_tree;
@@ -21,12 +23,14 @@ mod places;
 pub mod processes;
 mod production_variables;
 mod providers;
+pub mod redaction;
 mod secret_names;
 pub mod stamp;
 pub mod stream;
 pub mod style;
 pub mod text;
 pub mod tokens;
+mod truth;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -44,6 +48,7 @@ pub use overlay::{Entry, Overlay};
 pub use places::{PathRules, Place, TEMP_ROOTS};
 pub use secret_names::names_a_secret;
 pub use stream::Stream;
+pub use truth::Truth;
 
 pub type SessionStart = Box<dyn FnOnce() -> Option<SystemTime>>;
 
@@ -58,7 +63,7 @@ pub struct World {
     journal: OnceCell<Option<journal::Journal>>,
     copies: OnceCell<Vec<journal::Copied>>,
     seen: RefCell<disk::Seen>,
-    build_outputs: RefCell<HashMap<PathBuf, bool>>,
+    build_outputs: RefCell<HashMap<PathBuf, Option<build_output::Output>>>,
     names: RefCell<HashMap<PathBuf, letter_case::Names>>,
     project_dir: PathBuf,
     layout: OnceCell<places::Layout>,

@@ -29,12 +29,71 @@ fn covers(list: &Gitignore, relative: &Path) -> bool {
 }
 
 pub fn check(pattern: &str) -> Result<(), ignore::Error> {
+    // Every call checks every pattern, and only these characters can make one wrong.
+    if !pattern.contains(['[', ']', '{', '}', '\\']) {
+        return Ok(());
+    }
     compile([pattern]).map(drop)
 }
 
 /// Whether `patterns` cover a path of the project, or a directory above it.
 pub fn covers_relative(patterns: &[String], relative: &str) -> bool {
     !patterns.is_empty() && compile(patterns).is_ok_and(|list| covers(&list, Path::new(relative)))
+}
+
+/// Lists that each count on their own, so that an exception in one takes nothing from another.
+#[derive(Clone, Default)]
+pub struct Lists(pub Vec<Vec<String>>);
+
+/// Whether `pattern` is a name that matches at any depth.
+fn is_bare_name(pattern: &str) -> bool {
+    !pattern
+        .trim_start_matches("**/")
+        .trim_end_matches('/')
+        .contains('/')
+}
+
+impl Lists {
+    fn patterns(&self) -> impl Iterator<Item = &String> {
+        let all = self.0.iter().flatten();
+        all.filter(|pattern| !pattern.starts_with('!'))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patterns().next().is_none()
+    }
+
+    pub fn cover(&self, world: &World, path: &Path) -> bool {
+        self.0.iter().any(|list| world.is_listed(list, path))
+    }
+
+    pub fn have_a_bare_name(&self) -> bool {
+        self.patterns().any(|pattern| is_bare_name(pattern))
+    }
+
+    /// Whether a pattern spells out a way through `dir`, or names a folder that holds it.
+    pub fn lead_into(&self, world: &World, dir: &Path) -> bool {
+        let leads = |pattern: &String| {
+            let (base, steps) = match pattern.strip_prefix("~/") {
+                Some(below) => (Some(world.home.as_path()), below),
+                None if pattern.starts_with('/') => (Some(Path::new("/")), &pattern[1..]),
+                None => (
+                    world.project_root_of(dir).map(|root| root.as_path()),
+                    pattern.trim_start_matches("./"),
+                ),
+            };
+            let Some(way) = base.and_then(|base| dir.strip_prefix(base).ok()) else {
+                return false;
+            };
+            let steps = steps.trim_end_matches('/').split('/');
+            steps
+                .take_while(|step| *step != "**")
+                .zip(way)
+                .all(|(step, name)| pattern::covers(step, &text::from_os(name)))
+        };
+        let is_a_way = |pattern: &&String| !(is_bare_name(pattern) && pattern.starts_with('*'));
+        self.patterns().filter(is_a_way).any(leads)
+    }
 }
 
 pub(super) struct PathList {

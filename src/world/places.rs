@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::path_list::Lists;
 use super::{World, dirs, git, pattern, style, text};
 
 pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
@@ -33,9 +34,11 @@ pub enum Place {
 /// The team's own path patterns.
 #[derive(Clone, Default)]
 pub struct PathRules {
-    pub precious: Vec<String>,
+    pub precious: Lists,
+    pub protected: Lists,
+    pub add_only: Lists,
+    pub secret: Lists,
     pub disposable: Vec<String>,
-    pub secret: Vec<String>,
 }
 
 pub(super) struct Layout {
@@ -133,9 +136,7 @@ impl World {
             .max_by_key(|(root, _)| root.as_os_str().len())
             .map_or(Place::Elsewhere, |(_, place)| place)
         {
-            Place::Elsewhere if is_in_cache() || self.is_listed(&self.rules.disposable, path) => {
-                Place::Scratch
-            }
+            Place::Elsewhere if is_in_cache() || self.is_disposable(path) => Place::Scratch,
             place => place,
         }
     }

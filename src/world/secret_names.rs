@@ -21,3 +21,14 @@ pub fn names_a_secret(name: &str) -> bool {
         && !has("public publishable")
         && !name.starts_with("GIT_CONFIG_KEY")
 }
+
+/// Whether `name` may as well be the key of a table, a sort or an object.
+pub fn names_only_a_key(name: &str) -> bool {
+    const KINDS_OF_SECRET_KEY: &str =
+        "api access private signing encryption master license app client account";
+    let words = text::name_words(name);
+    let says_more = |word: &String| {
+        word != "key" && (among(word, SECRET_WORDS) || among(word, KINDS_OF_SECRET_KEY))
+    };
+    !words.iter().any(says_more)
+}

@@ -33,6 +33,8 @@ pub struct Stream {
     pub origin: Option<Rc<std::path::Path>>,
     /// It has been through a file of this call's making, so writing it back to `origin` is an edit.
     pub reworked: bool,
+    /// It comes from a search that only happened on credential files, and would pass over them if given this.
+    pub exclusion: Option<Rc<str>>,
 }
 
 impl Stream {
@@ -111,6 +113,7 @@ impl Stream {
             sensitive: self.sensitive,
             swept: self.swept,
             origin: self.origin.clone(),
+            exclusion: self.exclusion.clone(),
             ..output
         }
     }
@@ -132,6 +135,7 @@ impl Stream {
         self.committed = other.committed && self.is_absent();
         self.reworked |= other.reworked;
         self.origin = self.origin.take().or(other.origin);
+        self.exclusion = self.exclusion.take().or(other.exclusion);
         self.pieces.extend(other.pieces);
         self.depth = self.depth.max(other.depth);
         self.sensitive |= other.sensitive;

@@ -20,7 +20,8 @@ static CURRENT: LazyLock<Style> = LazyLock::new(|| {
     if cfg!(windows) {
         return Style::Windows(Drives::Real);
     }
-    match std::env::var_os("HOOKGATE_TEST_DRIVES") {
+    // Under this variable no path means what it says, so a release must not heed it.
+    match std::env::var_os("HOOKGATE_TEST_DRIVES").filter(|_| cfg!(debug_assertions)) {
         Some(folder) => Style::Windows(Drives::Below(folder.into())),
         None => Style::Posix,
     }

@@ -214,6 +214,6 @@ pub fn names_production(name: &str) -> bool {
 pub fn is_this_machine(host: &str) -> bool {
     host.is_empty()
         || among(host, "localhost ::1 0.0.0.0 host.docker.internal .")
-        || host.starts_with("127.")
+        || (host.starts_with("127.") && !host.contains(char::is_alphabetic))
         || host.ends_with(".localhost")
 }

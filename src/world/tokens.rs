@@ -3,10 +3,6 @@
 use std::ops::Range;
 
 use super::providers::PROVIDERS;
-use super::secret_names::names_a_secret;
-use super::text::among;
-
-pub const REDACTED: &str = "[redacted]";
 
 const SHORTEST_TOKEN: usize = 20;
 const PLACEHOLDERS: &str =
@@ -116,102 +112,9 @@ pub fn url_password(text: &str) -> Option<&str> {
     Some(authority.rsplit_once('@')?.0.split_once(':')?.1).filter(|password| !password.is_empty())
 }
 
-/// Programs, and their short flags whose value is a password. The value may be joined to the flag.
-const PASSWORD_FLAGS: [(&str, &str); 5] = [
-    (
-        "mysql mariadb sshpass login twine mongo cqlsh cypher-shell 7z keytool",
-        "-p",
-    ),
-    ("sqlcmd bcp isql osql zip mosquitto", "-P"),
-    ("redis valkey", "-a"),
-    ("ldap security", "-w"),
-    ("openssl", "-k"),
-];
-
-/// The value in `name=value`, `-var=name=value` or `"name":"value"`, where the name says that it is secret.
-fn assigned_secret(word: &str) -> Option<&str> {
-    word.split(['&', '?', ',', ';']).find_map(|pair| {
-        let mut separators = pair.match_indices(['=', ':']);
-        let (at, _) = separators.find(|(at, _)| {
-            names_a_secret(
-                pair[..*at]
-                    .rsplit(['=', ':', '/'])
-                    .next()
-                    .unwrap_or_default(),
-            )
-        })?;
-        Some(pair[at + 1..].trim_matches(['"', '\'', '\\', '}']))
-            .filter(|value| !value.starts_with("//"))
-    })
-}
-
-/// The password in `word`, given the word before it and the flags that take one in this text.
-fn password_in<'a>(word: &'a str, previous: &str, flags: &[&str]) -> Option<&'a str> {
-    let lowercase = previous.to_ascii_lowercase();
-    let is_announced = among(&lowercase, "bearer basic password token")
-        || flags.contains(&previous)
-        || ((previous.starts_with('-') || previous.ends_with(':'))
-            && previous.len() > 3
-            && names_a_secret(previous));
-    if is_announced
-        && !among(&word.to_ascii_lowercase(), "bearer basic token")
-        && !word.starts_with('-')
-    {
-        return Some(word);
-    }
-    let login = if among(previous, "-u -U --user --proxy-user -a --auth") {
-        Some(word)
-    } else {
-        word.strip_prefix("-u").or(word.strip_prefix("--user="))
-    };
-    let of_login = login
-        .and_then(|login| login.split_once([':', '%']))
-        .map(|(_, password)| password);
-    let glued = flags.iter().find_map(|flag| word.strip_prefix(flag));
-    url_password(word)
-        .or(of_login)
-        .or(glued)
-        .or(word.strip_prefix("pass:"))
-        .or_else(|| assigned_secret(word))
-}
-
-pub fn redact(text: &str) -> String {
-    let mut without_tokens = String::new();
-    let mut rest = text;
-    while let Some(token) = find(rest) {
-        without_tokens.extend([&rest[..token.range.start], REDACTED]);
-        rest = &rest[token.range.end..];
-    }
-    without_tokens.push_str(rest);
-
-    let applying = PASSWORD_FLAGS
-        .iter()
-        .filter(|(programs, _)| programs.split(' ').any(|program| text.contains(program)));
-    let mut flags: Vec<_> = applying.map(|(_, flag)| *flag).collect();
-    for (statement, keyword) in [
-        ("IDENTIFIED ", "BY"),
-        ("identified ", "by"),
-        ("redis", "AUTH"),
-    ] {
-        flags.extend(text.contains(statement).then_some(keyword));
-    }
-    let (mut redacted, mut previous) = (String::new(), "");
-    for piece in without_tokens.split_inclusive(char::is_whitespace) {
-        let word = piece
-            .trim_end()
-            .trim_matches(['"', '\'', ',', ';', '{', '}']);
-        let password = password_in(word, previous, &flags)
-            .filter(|password| !password.is_empty() && !password.starts_with('$'));
-        match password.and_then(|password| Some((password, piece.rsplit_once(password)?))) {
-            Some((password, _)) if url_password(word).is_some() => {
-                redacted += &piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@"))
-            }
-            Some((_, (before, after))) => redacted.extend([before, REDACTED, after]),
-            None => redacted += piece,
-        }
-        previous = word;
-    }
-    redacted
+/// Whether `content` is a certificate or a public key, and no more.
+pub fn is_public_pem(content: &str) -> bool {
+    content.contains("-----BEGIN") && !content.contains("PRIVATE KEY")
 }
 
 #[cfg(test)]
@@ -228,36 +131,5 @@ mod tests {
             .is_some()
         );
         assert!(find("AKIAIOSFODNN7EXAMPLE ghp_xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx").is_none());
-    }
-
-    #[test]
-    fn passwords_are_redacted_however_they_are_passed() {
-        for command in [
-            "PGPASSWORD=hunter2 psql",
-            "psql postgres://app:hunter2@db/app",
-            "mysql -phunter2 shop",
-            "curl -H 'Authorization: Bearer hunter2' x",
-            "curl -u me:hunter2 x",
-            "tool --api-key hunter2",
-            "sqlcmd -U sa -P hunter2",
-            "twine upload -p hunter2",
-            "redis-cli -u redis://:hunter2@cache",
-            "terraform apply -var=db_password=hunter2",
-            "kubectl create secret generic a --from-literal=token=hunter2",
-            "mysql -e \"CREATE USER a IDENTIFIED BY 'hunter2'\"",
-            "curl -ume:hunter2 x",
-            "curl -H X-Api-Key:hunter2 x",
-            "curl -H 'Authorization: token hunter2' x",
-            "curl -d '{\"password\":\"hunter2\"}' x",
-            "sqlcmd 'Server=a;Password=hunter2;'",
-            "openssl enc -pass pass:hunter2",
-            "keytool -keypass x -password hunter2",
-        ] {
-            assert!(!redact(command).contains("hunter2"), "{command}");
-        }
-        assert_eq!(
-            redact("mkdir -p src && git push -u origin"),
-            "mkdir -p src && git push -u origin"
-        );
     }
 }

@@ -6,7 +6,7 @@ use crate::ci::result::{Denial, Run};
 use crate::hook::judge::{self, Settings};
 use crate::policy::{PolicyFile, Profile};
 use crate::world::text::{self, among};
-use crate::world::{pattern, tokens};
+use crate::world::{pattern, redaction, tokens};
 
 pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
     let mut failures = Vec::new();
@@ -58,7 +58,7 @@ pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
             format!(
                 "{}({}) was denied",
                 denial.tool_name,
-                text::excerpt(&tokens::redact(&subject(denial)), 200)
+                text::excerpt(&redaction::redact(&subject(denial)), 200)
             ),
         );
     }

@@ -16,7 +16,7 @@ use super::changes::Changes;
 use super::result::Run;
 use crate::policy::layers::Stack;
 use crate::policy::{PolicyFile, Profile};
-use crate::world::{text, tokens};
+use crate::world::{redaction, text};
 
 #[derive(clap::Args, Default)]
 pub struct Gate {
@@ -90,7 +90,7 @@ impl Failure {
         Self {
             class,
             check,
-            message: text::excerpt(&tokens::redact(message.as_ref()), 600),
+            message: text::excerpt(&redaction::redact(message.as_ref()), 600),
         }
     }
 }

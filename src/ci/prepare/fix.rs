@@ -6,7 +6,7 @@ use super::{Job, Outcome};
 use crate::ci::FIX_TRAILER;
 use crate::ci::github::GitHub;
 use crate::ci::markdown::fenced;
-use crate::world::tokens;
+use crate::world::redaction;
 
 const LOG_TAIL_BYTES: usize = 20_000;
 const MAX_JOBS: usize = 8;
@@ -78,7 +78,7 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
         let tail = &log[log.ceil_char_boundary(log.len().saturating_sub(LOG_TAIL_BYTES))..];
         prompt += &fenced(
             "A failed job's log",
-            &tokens::redact(&format!("{}\n{tail}", failed["name"])),
+            &redaction::redact(&format!("{}\n{tail}", failed["name"])),
         );
     }
     Ok(Outcome::Prompt(prompt))

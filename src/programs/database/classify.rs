@@ -4,7 +4,7 @@ use crate::bounds::MAX_SQL_DEPTH;
 use crate::effects::Impact;
 use crate::world::text::among;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Hash, PartialEq)]
 pub enum Token {
     /// In upper case.
     Word(String),
@@ -35,7 +35,7 @@ pub const CHANGES: &str = "INSERT UPDATE DELETE MERGE REPLACE UPSERT CREATE ALTE
 const CONTAINERS: &str = "DATABASE SCHEMA TABLE KEYSPACE OWNED DATASET";
 
 /// The tokens outside all brackets, and the bracketed groups.
-fn levels(tokens: &[Token]) -> (Vec<&Token>, Vec<&[Token]>) {
+pub fn levels(tokens: &[Token]) -> (Vec<&Token>, Vec<&[Token]>) {
     let (mut outer, mut groups, mut depth, mut start) = (Vec::new(), Vec::new(), 0usize, 0);
     for (at, token) in tokens.iter().enumerate() {
         match token {
@@ -55,33 +55,6 @@ fn levels(tokens: &[Token]) -> (Vec<&Token>, Vec<&[Token]>) {
         }
     }
     (outer, groups)
-}
-
-/// The names that a `DROP`, `TRUNCATE`, `DELETE`, `UPDATE` or `CREATE` acts on, in upper case.
-pub fn subjects(tokens: &[Token]) -> Vec<String> {
-    let is_noise = |token: &&Token| {
-        among(
-            token.word(),
-            "TABLE DATABASE SCHEMA FROM IF NOT EXISTS ONLY TEMP TEMPORARY OR REPLACE",
-        )
-    };
-    let named = tokens
-        .iter()
-        .skip(1)
-        .skip_while(is_noise)
-        .take_while(|token| {
-            token.text() != "(" && !among(token.word(), "SET WHERE AS WITH CASCADE")
-        });
-    let text: String = named
-        .map(|token| {
-            if let Token::Symbol(symbol) = token {
-                symbol.clone()
-            } else {
-                token.text().to_uppercase()
-            }
-        })
-        .collect();
-    text.split(',').map(str::to_owned).collect()
 }
 
 pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {

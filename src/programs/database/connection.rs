@@ -46,8 +46,15 @@ pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
 }
 
 pub fn file(process: &Process, spelled: &str) -> Database {
-    let is_memory =
-        spelled.is_empty() || spelled.contains(":memory:") || spelled.contains("mode=memory");
+    let (name, parameters) = spelled
+        .trim_start_matches("file:")
+        .split_once('?')
+        .unwrap_or((spelled, ""));
+    let is_memory = spelled.is_empty()
+        || name.ends_with(":memory:")
+        || parameters
+            .split('&')
+            .any(|parameter| parameter == "mode=memory");
     match process.path(
         spelled
             .trim_start_matches("file:")
@@ -120,6 +127,7 @@ pub fn of_application(process: &Process, environment: Option<&str>) -> Database 
     };
     let given = URL_VARIABLES.iter().find_map(|name| process.env(name));
     let is_for_tests = given.is_none()
+        && !environments.iter().any(|name| text::names_production(name))
         && environments.iter().any(|name| {
             text::name_words(name)
                 .iter()

@@ -18,7 +18,7 @@ pub fn converse(process: &mut Process, mut session: Session, statements: &[Arg],
     if statements.is_empty() && files.is_empty() && !process.stdin().is_absent() {
         session.include(process, "-");
     }
-    session.commit(process);
+    session.finish(process);
 }
 
 pub fn act(process: &mut Process, what: &str, impact: Impact, database: Database) {
@@ -26,5 +26,6 @@ pub fn act(process: &mut Process, what: &str, impact: Impact, database: Database
         what: what.to_owned(),
         impact,
         database,
+        statements: Default::default(),
     });
 }

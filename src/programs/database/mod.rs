@@ -7,5 +7,5 @@ mod generated;
 pub mod over_http;
 pub mod sql;
 pub mod stores;
-
+mod subjects;
 pub mod test_files;

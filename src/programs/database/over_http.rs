@@ -38,7 +38,7 @@ pub fn follow(process: &mut Process, method: &str, url: &str, body: &Stream) -> 
         let database = connection::server(process, host_of(url), parameter("database="));
         let mut session = Session::new(database, Dialect::Other);
         session.feed(process, &format!("{start} {}", body.text(process.world)));
-        session.commit(process);
+        session.finish(process);
     } else {
         return false;
     }

@@ -1,16 +1,19 @@
 //! A client's conversation with a database: statements, transactions, temporary tables and included files.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
 
-use super::classify::{CHANGES, READS, Token, classify, subjects};
+use super::classify::{CHANGES, READS, Token, classify};
+use super::connection;
+use super::subjects::{Name, subjects};
 use crate::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_SQL_FAILURES, MAX_TEXT};
-use crate::effects::{Database, Effect, Impact};
+use crate::effects::{Database, Effect, Impact, Location, Statements};
 use crate::process::Follow;
 use crate::process::Process;
-use crate::world::text::among;
+use crate::world::text::{among, is_known};
 
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.
 const CHUNK_BYTES: usize = 64 << 10;
@@ -33,13 +36,33 @@ impl Dialect {
     }
 }
 
+/// What one statement does to one database.
+struct Deed {
+    impact: Impact,
+    what: String,
+    database: Database,
+    subjects: Vec<String>,
+    digest: Option<u64>,
+}
+
+/// The deeds of one kind on one database.
+struct Tally {
+    first: Deed,
+    subjects: HashSet<String>,
+}
+
 pub struct Session {
     database: Database,
     dialect: Dialect,
-    temporary: HashSet<String>,
-    /// Statements of the open transaction, which count only if it is not rolled back.
-    pending: Option<Vec<(Impact, String, Database)>>,
-    reported: HashSet<(Impact, String, Option<String>)>,
+    temporary: HashSet<Name>,
+    /// SQLite's other files, by the names that `ATTACH` gave them.
+    attached: HashMap<String, Database>,
+    /// The client's own commands so far, since they may have changed the connection.
+    meta_commands: DefaultHasher,
+    /// Those of the open transaction, which count only if it is not rolled back.
+    pending: Option<Vec<Deed>>,
+    tallies: Vec<Tally>,
+    positions: HashMap<(Impact, String, Option<String>, Location), usize>,
 }
 
 impl Session {
@@ -48,8 +71,11 @@ impl Session {
             database,
             dialect,
             temporary: HashSet::new(),
+            attached: HashMap::new(),
+            meta_commands: DefaultHasher::new(),
             pending: None,
-            reported: HashSet::new(),
+            tallies: Vec::new(),
+            positions: HashMap::new(),
         }
     }
 
@@ -70,7 +96,7 @@ impl Session {
     /// Follows a whole conversation.
     pub fn run(mut self, process: &mut Process, script: &str) {
         self.feed(process, script);
-        self.commit(process);
+        self.finish(process);
     }
 
     pub fn feed(&mut self, process: &mut Process, script: &str) {
@@ -189,26 +215,22 @@ impl Session {
     fn meta_command(&mut self, process: &mut Process, line: &str) {
         let (command, argument) = line.split_once(' ').unwrap_or((line, ""));
         let argument = argument.trim().trim_matches(['\'', '"', ';']);
+        if among(command, "\\c \\connect \\set \\u \\r .open") {
+            line.hash(&mut self.meta_commands);
+        }
         match command {
             "\\i" | "\\ir" | "\\include" | ".read" | "source" | "\\." => {
                 self.include(process, argument)
             }
-            "\\c" | "\\connect" => {
-                self.database.name = argument.split(' ').next().map(str::to_owned)
+            "\\c" | "\\connect" => self.reconnect(process, argument),
+            "\\u" => self.database.name = Some(argument.to_owned()),
+            ".open" => {
+                let file = argument.rsplit(' ').next().unwrap_or_default();
+                self.database = connection::file(process, file.trim_matches(['\'', '"']));
             }
             "\\!" | ".shell" | ".system" => process.spawn_line(argument),
-            ".restore" => self.report(
-                process,
-                Impact::Destroy,
-                command.into(),
-                self.database.clone(),
-            ),
-            ".import" => self.report(
-                process,
-                Impact::Write,
-                command.into(),
-                self.database.clone(),
-            ),
+            ".restore" => self.report_unread(Impact::Destroy, command),
+            ".import" => self.report_unread(Impact::Write, command),
             "\\copy" => self.flush(process, &line[1..]),
             ".backup" | ".save" | ".output" | ".once" | "\\o" => {
                 process.write(
@@ -216,13 +238,31 @@ impl Session {
                     crate::effects::How::Replace,
                     crate::world::Stream::unknown(),
                 );
-                if let (crate::effects::Location::File(original), Some(copy), ".backup") =
+                if let (Location::File(original), Some(copy), ".backup") =
                     (&self.database.location, process.path(argument), command)
                 {
                     process.world.note_backup(original, &copy);
                 }
             }
             _ => {}
+        }
+    }
+
+    /// psql's `\connect DATABASE USER HOST`, where `-` keeps a value.
+    fn reconnect(&mut self, process: &Process, arguments: &str) {
+        let given = |at: usize| {
+            arguments
+                .split(' ')
+                .nth(at)
+                .filter(|word| !among(word, "-") && !word.is_empty())
+        };
+        let name = given(0).map(str::to_owned).or(self.database.name.take());
+        if connection::is_address(arguments) {
+            self.database = connection::address(process, arguments);
+        } else if let Some(host) = given(2) {
+            self.database = connection::server(process, host, name.as_deref());
+        } else {
+            self.database.name = name;
         }
     }
 
@@ -236,14 +276,9 @@ impl Session {
         {
             return process.budget.exceed(crate::process::Limit::Script);
         }
-        if script.is_empty() || !crate::world::text::is_known(&script) {
+        if script.is_empty() || !is_known(&script) {
             // A script that cannot be read is still not known to be a read.
-            self.report(
-                process,
-                Impact::Write,
-                "a script".into(),
-                self.database.clone(),
-            );
+            self.report_unread(Impact::Write, "a script");
         }
         process.once(format!("sql {file}"), |process| {
             process.deeper(|process| self.feed(process, &script))
@@ -255,7 +290,16 @@ impl Session {
         match word(0) {
             "BEGIN" | "START" => drop(self.pending.get_or_insert_default()),
             "ROLLBACK" | "ABORT" if word(1) != "TO" => self.pending = None,
-            "COMMIT" | "END" => self.commit(process),
+            "COMMIT" | "END" => self.commit(),
+            "ATTACH" => {
+                let file = tokens
+                    .iter()
+                    .find(|token| matches!(token, Token::Literal(_)));
+                if let (Some(file), Some(name)) = (file, tokens.last()) {
+                    let database = connection::file(process, file.text());
+                    self.attached.insert(name.text().to_lowercase(), database);
+                }
+            }
             "USE" => self.database.name = tokens.get(1).map(|name| name.text().to_lowercase()),
             "CREATE" if among(word(1), "TEMP TEMPORARY") => self.temporary.extend(subjects(tokens)),
             "DO" | "EXECUTE" if depth < MAX_SQL_BLOCK_DEPTH => {
@@ -274,56 +318,139 @@ impl Session {
                     self.statement(process, &statement[start..], depth + 1);
                 }
             }
+            _ if tokens.is_empty() => {}
             _ => {
-                let (impact, what) = classify(tokens, 0);
-                let mut database = self.database.clone();
-                if impact.loses_data() {
-                    let names = subjects(tokens);
-                    if word(1) == "TEMPORARY"
-                        || names.iter().all(|name| {
-                            self.temporary.contains(name) || name.starts_with("PG_TEMP.")
-                        })
-                    {
-                        return;
-                    }
-                    let qualifier = match names[0].split_once('.') {
-                        Some((qualifier, _)) if self.dialect == Dialect::MySql => Some(qualifier),
-                        _ => None,
-                    };
-                    database.name = qualifier
-                        .or((word(1) == "DATABASE").then_some(&names[0]))
-                        .map(str::to_lowercase)
-                        .or(database.name);
-                }
                 // MySQL commits before any DDL.
                 let is_transactional =
                     self.dialect != Dialect::MySql || among(word(0), "DELETE UPDATE INSERT");
-                match &mut self.pending {
-                    Some(pending) if is_transactional && impact > Impact::Read => {
-                        pending.push((impact, what, database))
+                for deed in self.deeds(tokens) {
+                    match &mut self.pending {
+                        Some(pending) if is_transactional && deed.impact > Impact::Read => {
+                            pending.push(deed)
+                        }
+                        _ => self.report(deed),
                     }
-                    _ if tokens.is_empty() => {}
-                    _ => self.report(process, impact, what, database),
                 }
             }
         }
     }
 
-    pub fn commit(&mut self, process: &mut Process) {
-        for (impact, what, database) in self.pending.take().unwrap_or_default() {
-            self.report(process, impact, what, database);
+    /// One for each object that the statement names, since they need not be in one database.
+    fn deeds(&self, tokens: &[Token]) -> Vec<Deed> {
+        let (impact, what) = classify(tokens, 0);
+        let mut hasher = self.meta_commands.clone();
+        tokens.hash(&mut hasher);
+        let deed = |database, subjects| Deed {
+            impact,
+            what: what.clone(),
+            database,
+            subjects,
+            digest: tokens
+                .iter()
+                .all(|token| is_known(token.text()))
+                .then(|| hasher.finish()),
+        };
+        let mut names = if impact > Impact::Read {
+            subjects(tokens)
+        } else {
+            Vec::new()
+        };
+        if names.is_empty() {
+            return vec![deed(self.database.clone(), Vec::new())];
+        }
+        let says = |words| {
+            tokens
+                .iter()
+                .take(4)
+                .any(|token| among(token.word(), words))
+        };
+        if impact.loses_data() {
+            let is_temporary = |name: &Name| {
+                self.temporary.contains(name) || (name.len() > 1 && name[0] == "pg_temp")
+            };
+            names.retain(|name| !says("TEMPORARY") && !is_temporary(name));
+        }
+        let names_a_database = impact.loses_data()
+            && (says("DATABASE") || (says("SCHEMA") && self.dialect == Dialect::MySql));
+        let of_name = |name: Name| {
+            if names_a_database {
+                deed(self.database_called(&name[0]), Vec::new())
+            } else {
+                deed(self.database_of(&name), vec![name.join(".")])
+            }
+        };
+        names.into_iter().map(of_name).collect()
+    }
+
+    fn database_called(&self, name: &str) -> Database {
+        Database {
+            name: Some(name.to_lowercase()),
+            is_for_tests: false,
+            ..self.database.clone()
         }
     }
 
-    fn report(&mut self, process: &mut Process, impact: Impact, what: String, database: Database) {
-        if self
-            .reported
-            .insert((impact, what.clone(), database.name.clone()))
-        {
+    fn database_of(&self, name: &Name) -> Database {
+        match &name[..] {
+            [first, _, ..] if self.attached.contains_key(first) => self.attached[first].clone(),
+            [first, _] if self.dialect == Dialect::MySql => self.database_called(first),
+            [first, _, _] => self.database_called(first),
+            _ => self.database.clone(),
+        }
+    }
+
+    fn commit(&mut self) {
+        for deed in self.pending.take().unwrap_or_default() {
+            self.report(deed);
+        }
+    }
+
+    /// Something whose statements cannot be read.
+    fn report_unread(&mut self, impact: Impact, what: &str) {
+        self.report(Deed {
+            impact,
+            what: what.to_owned(),
+            database: self.database.clone(),
+            subjects: Vec::new(),
+            digest: None,
+        });
+    }
+
+    fn report(&mut self, deed: Deed) {
+        let Database { name, location, .. } = deed.database.clone();
+        let key = (deed.impact, deed.what.clone(), name, location);
+        let Some(&position) = self.positions.get(&key) else {
+            self.positions.insert(key, self.tallies.len());
+            let subjects = deed.subjects.iter().cloned().collect();
+            return self.tallies.push(Tally {
+                first: deed,
+                subjects,
+            });
+        };
+        let Tally { first, subjects } = &mut self.tallies[position];
+        let new = deed
+            .subjects
+            .into_iter()
+            .filter(|subject| subjects.insert(subject.clone()));
+        first.subjects.extend(new);
+        first.digest = first
+            .digest
+            .zip(deed.digest)
+            .map(|(earlier, later)| earlier.wrapping_mul(31).wrapping_add(later));
+    }
+
+    /// Ends the conversation, with one effect for each kind of statement and database.
+    pub fn finish(mut self, process: &mut Process) {
+        self.commit();
+        for Tally { first, .. } in self.tallies {
             process.emit(Effect::Data {
-                what,
-                impact,
-                database,
+                what: first.what,
+                impact: first.impact,
+                database: first.database,
+                statements: Statements {
+                    subjects: first.subjects,
+                    digest: first.digest,
+                },
             });
         }
     }

@@ -11,6 +11,8 @@ use crate::world::text::among;
 const REDIS_READS: &str = "GET* MGET HGET* HMGET HKEYS HVALS *LEN *SCAN KEYS INFO PING *TTL TYPE \
     *EXISTS DBSIZE *RANGE* *MEMBERS *ISMEMBER *CARD ZSCORE *RANK *COUNT LINDEX MONITOR MEMORY \
     SLOWLOG OBJECT TIME XINFO XPENDING SELECT AUTH ECHO ROLE";
+/// After these the next word is a verb, and after any other a key.
+const REDIS_GROUPS: &str = "CONFIG CLIENT CLUSTER ACL COMMAND MODULE FUNCTION";
 /// As a pattern, and as the stand-in for a listing of all keys.
 const EVERY_KEY: &str = "*";
 
@@ -46,7 +48,9 @@ pub fn redis(process: &mut Process, call: &Call) -> Coverage {
             "EVAL" if command.contains("FLUSHALL") || command.contains("FLUSHDB") => {
                 Impact::Destroy
             }
-            _ if any_of(REDIS_READS, verb) || among(object, "GET LIST INFO NODES") => Impact::Read,
+            _ if any_of("GETDEL GETSET GETEX SETRANGE ZREMRANGE* *STORE", verb) => Impact::Write,
+            _ if any_of(REDIS_READS, verb) => Impact::Read,
+            _ if among(verb, REDIS_GROUPS) && among(object, "GET LIST INFO NODES") => Impact::Read,
             _ => Impact::Write,
         };
         act(process, verb, impact, database.clone());

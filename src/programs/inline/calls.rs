@@ -284,6 +284,7 @@ impl Evaluator<'_, '_> {
                     &method,
                     &argument(0).string(),
                     &self.process.world.tainted(body),
+                    &logins(arguments),
                 );
                 self.is_opaque = true;
             }
@@ -356,7 +357,13 @@ impl Evaluator<'_, '_> {
             {
                 let body =
                     self.uploaded(named(arguments, "data files json").unwrap_or(&argument(1)));
-                http::request(self.process, name, &argument(0).string(), &body);
+                http::request(
+                    self.process,
+                    name,
+                    &argument(0).string(),
+                    &body,
+                    &logins(arguments),
+                );
             }
             _ if (among(name, PRINTS) && from("console pprint"))
                 || (name == "write" && module.is_some_and(|module| module.contains("std"))) =>
@@ -434,4 +441,15 @@ fn parent(path: &str) -> Value {
             text::from_os(parent)
         })
     })
+}
+
+/// What a request's `auth` and `Authorization` header hold.
+fn logins(arguments: &[Value]) -> Vec<String> {
+    let headers = named(arguments, "headers").map_or(&[][..], std::slice::from_ref);
+    let given = [
+        named(arguments, "auth"),
+        named(headers, "Authorization authorization"),
+    ];
+    let values = given.into_iter().flatten().flat_map(Value::texts);
+    values.map(|value| value.text.clone()).collect()
 }

@@ -137,8 +137,8 @@ impl Evaluator<'_, '_> {
         } else {
             return None;
         };
-        if let Some(mut session) = self.session.take() {
-            session.commit(self.process);
+        if let Some(session) = self.session.take() {
+            session.finish(self.process);
         }
         self.database = Some(database);
         Some(Value::Unknown)

@@ -27,8 +27,8 @@ impl Evaluator<'_, '_> {
         let mut cursor = Cursor::new(&tokens);
         self.hoist_functions(&mut cursor);
         self.walk(&mut cursor);
-        if let Some(mut session) = self.session.take() {
-            session.commit(self.process);
+        if let Some(session) = self.session.take() {
+            session.finish(self.process);
         }
         if self.detours > MAX_DETOURS {
             Coverage::Partial(Gap::Budget)

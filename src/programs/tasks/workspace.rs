@@ -114,7 +114,7 @@ pub fn directories_with(world: &World, root: &Path, glob: &str, file: &str) -> V
                 waiting.push((dir.join(name), rest, depth));
             } else if part == "**"
                 && depth < MAX_WORKSPACE_DEPTH
-                && !kinds::is_output_dir(name.as_ref())
+                && world.output_at(&dir.join(&name)).is_none()
             {
                 waiting.push((dir.join(name), parts, depth + 1));
             }

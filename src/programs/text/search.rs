@@ -1,5 +1,6 @@
 //! grep and its kin. They are followed closely enough to tell which lines they would print.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -7,15 +8,56 @@ use once_cell::unsync::Lazy;
 use regex::Regex;
 
 use super::regexes::{LetterCase, compile, from_basic};
-use crate::bounds::{MAX_GREPPED_BYTES, MAX_GREPPED_FILES, MAX_SEARCHED_FOR_SECRETS};
+use crate::bounds::{
+    MAX_GREPPED_BYTES, MAX_GREPPED_FILES, MAX_LISTED, MAX_SEARCHED_FOR_SECRETS, MAX_TEXT,
+};
 use crate::effects::{Coverage, Gap};
 use crate::process::{Arg, Process};
 use crate::programs::call::Call;
+use crate::world::credentials::is_kept_by_the_net;
 use crate::world::text::unlines;
-use crate::world::{Kind, Stream, kinds, pattern, text};
+use crate::world::{Kind, Stream, dirs, kinds, pattern, read_regular, text};
+
+/// Who searches, which decides how a file is left out.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Searcher {
+    Grep,
+    Ripgrep,
+    /// An agent's own tool.
+    #[default]
+    Tool,
+    Other,
+}
+
+impl Searcher {
+    /// What to add to a search so that it passes over these files and folders.
+    fn exclusion(self, files: &BTreeSet<&str>, folders: &[&str]) -> String {
+        let names = || files.iter().chain(folders).copied();
+        let flags: Vec<_> = match self {
+            Searcher::Grep => {
+                let flag = |flag, name| format!("{flag}={}", text::quote(name));
+                let files = files.iter().map(|name| flag("--exclude", name));
+                files
+                    .chain(folders.iter().map(|name| flag("--exclude-dir", name)))
+                    .collect()
+            }
+            Searcher::Ripgrep => names()
+                .map(|name| format!("-g {}", text::quote(&format!("!{name}"))))
+                .collect(),
+            Searcher::Tool => {
+                return format!("the glob `!{{{}}}`", Vec::from_iter(names()).join(","));
+            }
+            Searcher::Other => {
+                return format!("an exclusion of {}", Vec::from_iter(names()).join(", "));
+            }
+        };
+        format!("`{}`", flags.join(" "))
+    }
+}
 
 #[derive(Clone, Default)]
 pub struct Search {
+    pub searcher: Searcher,
     pub pattern: String,
     pub ignore_case: bool,
     pub inverted: bool,
@@ -28,6 +70,14 @@ pub struct Search {
 }
 
 impl Search {
+    /// A glob as ripgrep takes it.
+    pub fn add_glob(&mut self, glob: &str) {
+        match glob.strip_prefix('!') {
+            Some(excluded) => self.exclude.push(excluded.to_owned()),
+            None => self.include.push(glob.to_owned()),
+        }
+    }
+
     /// The lines that it would print from `targets`. Below a directory, only credential files are looked at.
     pub fn lines(&self, process: &Process, targets: &[Arg]) -> Stream {
         let search = self.clone();
@@ -42,23 +92,79 @@ impl Search {
                 search.select(Lazy::force(&regex).as_ref()?, text)
             }
         };
-        let of_target = |target: &Arg| match process
-            .path(target)
-            .filter(|path| process.world.is_dir(path))
-        {
-            Some(dir) => {
-                let credentials = self
-                    .credential_files(process, &dir)
-                    .into_iter()
-                    .map(|file| process.world.content(&file));
-                credentials
-                    .map(|content| content.through(filter.clone()))
-                    .chain([Stream::unknown()])
-                    .collect()
+        let world = process.world;
+        let (mut output, mut happened_on, mut folders) =
+            (Stream::default(), Vec::new(), Vec::new());
+        for target in targets {
+            let path = process.path(target);
+            let Some(dir) = path.as_ref().filter(|path| world.is_dir(path)) else {
+                // Only grep applies its exclusions to the files that it is given.
+                let is_grep = self.searcher == Searcher::Grep;
+                if !(is_grep && path.as_ref().is_some_and(|file| !self.admits(file, false))) {
+                    let content = process.content(target);
+                    happened_on
+                        .extend(path.filter(|_| is_grep && target.swept && content.sensitive));
+                    output.append(content.through(filter.clone()));
+                }
+                continue;
+            };
+            for file in self.credential_files(process, dir) {
+                output.append(world.content(&file).through(filter.clone()));
+                happened_on.push(file);
             }
-            None => process.content(target).through(filter.clone()),
-        };
-        targets.iter().map(of_target).collect()
+            if let Some(store) = self.part_of_the_store_in(dir) {
+                folders.extend((store != *dir).then_some("hookgate"));
+                output.append(self.hits_among_copies(store, filter.clone()));
+            }
+            output.append(Stream::unknown());
+        }
+        happened_on.retain(|file| !is_kept_by_the_net(file));
+        let names: BTreeSet<_> = happened_on
+            .iter()
+            .map(|file| kinds::name_of(file))
+            .collect();
+        if !names.is_empty() || !folders.is_empty() {
+            output.exclusion = Some(self.searcher.exclusion(&names, &folders).into());
+        }
+        output
+    }
+
+    /// The net's store lies too deep, and holds too much, for the usual look at the top of a tree.
+    fn part_of_the_store_in(&self, dir: &Path) -> Option<PathBuf> {
+        let store = dirs::real(&dirs::state());
+        if dir.starts_with(&store) {
+            return Some(dir.to_owned());
+        }
+        let mut way = store.ancestors().take_while(|above| *above != dir);
+        (store.starts_with(dir) && way.all(|above| self.admits(above, true))).then(|| store.clone())
+    }
+
+    /// A secret, if the search would print anything from the net's copies below `dir`.
+    fn hits_among_copies(
+        &self,
+        dir: PathBuf,
+        filter: impl Fn(&str) -> Option<String> + 'static,
+    ) -> Stream {
+        let search = self.clone();
+        let hits = Stream::later(move |world| {
+            let files = world.files_below(&dir, MAX_LISTED, |dir| search.admits(dir, true));
+            let copies = files
+                .iter()
+                .filter(|file| is_kept_by_the_net(file) && search.admits(file, false));
+            let mut bytes_left = MAX_TEXT;
+            let mut has_hit = |file: &Path| {
+                let content = read_regular(file).unwrap_or_default();
+                bytes_left =
+                    bytes_left.saturating_sub(content.len().max(MAX_TEXT / MAX_GREPPED_FILES));
+                bytes_left == 0
+                    || filter(&String::from_utf8_lossy(&content))
+                        .is_none_or(|lines| !lines.is_empty())
+            };
+            let hit = copies.into_iter().find(|file| has_hit(file));
+            hit.map(|file| world.content(file).text(world))
+                .unwrap_or_default()
+        });
+        hits.sensitive_if(true)
     }
 
     fn select(&self, regex: &Regex, text: &str) -> Option<String> {
@@ -102,7 +208,7 @@ impl Search {
 
     fn files(&self, process: &Process, dir: &Path, budget: usize) -> Vec<PathBuf> {
         let enter = |dir: &Path| {
-            self.admits(dir, true) && !kinds::is_output_dir(dir) && !dir.ends_with(".git")
+            self.admits(dir, true) && !kinds::is_tool_output(dir) && !dir.ends_with(".git")
         };
         let mut files = process.world.files_below(dir, budget, enter);
         files.retain(|file| self.admits(file, false));
@@ -118,7 +224,8 @@ impl Search {
         };
         let mut files = self.files(process, dir, MAX_SEARCHED_FOR_SECRETS);
         files.retain(|file| {
-            world.credential_kind(file).is_some()
+            world.content(file).sensitive
+                && !(is_kept_by_the_net(file) && self.part_of_the_store_in(dir).is_some())
                 && (self.everything || !self.include.is_empty() || !is_ignored(file))
         });
         files
@@ -173,6 +280,7 @@ pub fn grep(process: &mut Process, call: &Call) -> Coverage {
     };
     let (mut search, mut targets) = read(call, translate);
     search.everything = true;
+    search.searcher = Searcher::Grep;
     if options.has("-r -R") || options.meets("--directories=recurse") {
         targets.extend(targets.is_empty().then(|| ".".into()));
     } else if targets.is_empty() {
@@ -196,11 +304,11 @@ pub fn ripgrep(process: &mut Process, call: &Call) -> Coverage {
     );
     search.everything = options.count("-u") > 1
         || (options.has("--hidden") && options.has("--no-ignore --no-ignore-vcs -u"));
+    if call.name() == "rg" {
+        search.searcher = Searcher::Ripgrep;
+    }
     for glob in options.values("--glob --iglob") {
-        match glob.strip_prefix('!') {
-            Some(excluded) => search.exclude.push(excluded.to_owned()),
-            None => search.include.push(glob.text.clone()),
-        }
+        search.add_glob(glob);
     }
     search.include.extend(
         options
@@ -240,6 +348,7 @@ fn read(call: &Call, translate: fn(&str) -> String) -> (Search, Vec<Arg>) {
         .join("|");
     let contexts = options.values("--context --after-context --before-context -#");
     let search = Search {
+        searcher: Searcher::Other,
         pattern: if options.has("--line-regexp") {
             format!("^(?:{pattern})$")
         } else {
@@ -258,7 +367,7 @@ fn read(call: &Call, translate: fn(&str) -> String) -> (Search, Vec<Arg>) {
             .map(|glob| glob.text.clone())
             .collect(),
         exclude: options
-            .values("--exclude --exclude-dir")
+            .values("--exclude --exclude-dir --ignore")
             .map(|glob| glob.text.clone())
             .collect(),
     };

@@ -1,3 +1,4 @@
+use super::second_try::try_as;
 use crate::support::terminal::Terminal;
 use crate::support::*;
 
@@ -58,46 +59,6 @@ fn a_code_does_not_cover_what_follows_a_great_many_findings() {
     )));
     sandbox.allows(&many);
     sandbox.blocks(&format!("{many}dropdb app"));
-}
-
-fn try_as(sandbox: &Sandbox, id: &str, command: &str) -> assert_cmd::assert::Assert {
-    sandbox.hook(&altered(
-        sandbox.bash_payload(command),
-        json!({ "tool_use_id": id }),
-    ))
-}
-
-#[test]
-fn the_second_try_asks_and_one_call_counts_once() {
-    let sandbox = Sandbox::dirty();
-    for _each_entry in 0..2 {
-        try_as(&sandbox, "first", "git reset --hard")
-            .code(2)
-            .stderr(contains("repeat the call"));
-    }
-    for _each_entry in 0..2 {
-        try_as(&sandbox, "second", "git reset --hard")
-            .code(0)
-            .stdout(contains("\"ask\"").and(contains("src/app.py")));
-    }
-    assert_eq!(stdout(&sandbox.run("log --json")).lines().count(), 2);
-    try_as(&sandbox, "third", "git reset --hard; dropdb app").code(2);
-    sandbox.policy("approval.ask_on_retry = false");
-    try_as(&sandbox, "fourth", "git reset --hard").code(2);
-}
-
-#[test]
-fn production_and_self_protection_never_take_one_key() {
-    let sandbox = Sandbox::dirty();
-    for command in [DEPLOY, "hookgate uninstall", "claude -p hi --bare"] {
-        try_as(&sandbox, "first", command).code(2);
-        try_as(&sandbox, "second", command).code(2);
-    }
-    sandbox.append_to_transcript(&typed(&format!(
-        "approve {}",
-        code_in(&sandbox.blocks("claude -p hi --bare"))
-    )));
-    sandbox.allows("claude -p hi --bare");
 }
 
 #[test]

@@ -1,17 +1,21 @@
 mod agents;
 mod approval;
+mod bounds;
+mod build_output;
 mod cases;
+mod codes;
 mod differential;
 mod hostile;
+mod locks;
 mod policy;
 mod powershell;
 mod profiles;
 pub mod properties;
 mod protocol;
+mod redaction;
 mod repositories;
+mod second_try;
 mod specs;
 mod surroundings;
 mod tasks;
 mod unpushed;
-
-mod bounds;

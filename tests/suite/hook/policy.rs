@@ -55,23 +55,6 @@ fn later_layers_win_and_lists_add_up() {
 }
 
 #[test]
-fn a_lock_holds_against_every_way_of_loosening() {
-    let sandbox = Sandbox::dirty();
-    sandbox.write(USER, "locked = [\"dangerous-rm\"]");
-    for policy in [
-        "[guards]\ndangerous-rm = \"off\"",
-        "[paths]\ndisposable = [\"notes\"]",
-        "[[exemptions]]\nrule = \"dangerous-rm\"\npath = \"notes\"",
-    ] {
-        sandbox.policy(policy);
-        sandbox.blocks("rm -rf notes");
-        sandbox
-            .run("policy check")
-            .stdout(contains("locks dangerous-rm"));
-    }
-}
-
-#[test]
 fn a_team_names_its_production_branches_and_paths() {
     let sandbox = Sandbox::dirty();
     let gated = [
@@ -195,6 +178,61 @@ fn a_file_saved_on_windows_works() {
     let sandbox = Sandbox::dirty();
     sandbox.policy("\u{feff}[guards]\r\nddl = \"off\"\r\n");
     sandbox.allows("dropdb app");
+}
+
+#[test]
+fn a_stray_byte_costs_only_the_value_that_it_is_in() {
+    let sandbox = Sandbox::dirty();
+    let utf16 = "\u{feff}paths.protected = ['db']"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    for source in [
+        b"# caf\xe9\n[paths] # \x00\nprotected = ['db'] # \x1b\n".to_vec(),
+        utf16.collect(),
+    ] {
+        sandbox.write(".claude/hookgate.toml", source);
+        sandbox.blocks("rm db/seed.sql");
+        sandbox.allows("ls");
+    }
+    sandbox.write(
+        ".claude/hookgate.toml",
+        b"paths.protected = ['caf\xe9', 'db']",
+    );
+    sandbox.blocks("rm db/seed.sql");
+    sandbox
+        .judge("ls")
+        .stdout(contains("not UTF-8").and(contains("the rest applies")));
+}
+
+#[test]
+fn a_file_of_which_nothing_applies_says_so() {
+    let sandbox = Sandbox::dirty();
+    for source in ["#".repeat(2 << 20), "not TOML\n".repeat(20) + "ddl = 'all'"] {
+        sandbox.write(USER, "");
+        sandbox.policy(&source);
+        let said = contains("nothing in this file applies").and(contains("the rest").not());
+        sandbox.judge("ls").code(0).stdout(said);
+        sandbox.write(USER, "on_error = 'block'");
+        assert!(sandbox.blocks("ls").contains("(on_error)"));
+    }
+}
+
+#[test]
+fn git_brings_back_no_other_policy() {
+    let sandbox = Sandbox::clean();
+    for level in ["off", "block"] {
+        sandbox.policy(&format!("guards.ddl = '{level}'"));
+        sandbox.commit("Set the policy");
+    }
+    sandbox.blocks("git checkout HEAD~1 -- .claude");
+    sandbox.blocks("git restore --source HEAD~1 .claude/hookgate.toml");
+    sandbox.allows("git checkout HEAD~1 -- src");
+    sandbox.policy("locked = ['ddl']");
+    assert!(
+        sandbox
+            .blocks("git checkout .claude")
+            .contains("self-protection")
+    );
 }
 
 #[test]

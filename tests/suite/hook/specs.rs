@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hookgate::hook::examples::agree;
+use hookgate::hook::examples;
 use hookgate::spec::Written;
 
 use crate::support::*;
@@ -29,37 +29,28 @@ fn explain(sandbox: &Sandbox, command: &str) -> Value {
 
 #[test]
 fn every_example_has_its_effects_and_every_name_an_example() {
-    let sandbox = Sandbox::dirty();
-    let mut wrong = Vec::new();
-    for (name, written) in written() {
-        let mut programs = Vec::new();
-        for (expected, commands) in &written.examples {
-            for command in commands {
-                let explained = explain(&sandbox, command);
-                let effects: Vec<String> =
-                    serde_json::from_value(explained["effects"].clone()).unwrap();
-                if !agree(expected, &effects) {
-                    wrong.push(format!("{command} [{expected}]: {effects:?}"));
+    let test = concat!(
+        module_path!(),
+        "::every_example_has_its_effects_and_every_name_an_example"
+    );
+    Sandbox::inside(test, "dirty", Sandbox::dirty, |sandbox| {
+        let mut wrong = Vec::new();
+        for (name, written) in written() {
+            let checked = examples::check(&written, &Default::default(), &sandbox.project);
+            wrong.extend(checked.faults);
+            let names = written.spec.names().map(str::to_owned).chain([name]);
+            for name in names.filter(|name| !name.contains([' ', '*'])) {
+                if !checked
+                    .programs
+                    .iter()
+                    .any(|program| program.starts_with(&name))
+                {
+                    wrong.push(format!("{name} is in no example"));
                 }
-                let runs = explained["runs"].as_array().unwrap().iter();
-                programs.extend(
-                    runs.map(|run| run.as_str().unwrap().split(' ').next().unwrap().to_owned()),
-                );
             }
         }
-        for name in written
-            .spec
-            .names()
-            .map(str::to_owned)
-            .chain([name])
-            .filter(|name| !name.contains([' ', '*']))
-        {
-            if !programs.iter().any(|program| program.starts_with(&name)) {
-                wrong.push(format!("{name} is in no example"));
-            }
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    });
 }
 
 const TEAM: &str = r#"

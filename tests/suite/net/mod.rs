@@ -1,5 +1,8 @@
+mod build_output;
 mod foreseen;
+mod guarded;
 mod hidden;
+mod leaks;
 mod notices;
 mod random_damage;
 mod restoring;

@@ -14,7 +14,8 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_hookgate");
 const NOBODY: u32 = 65534;
 
 pub struct Sandbox {
-    root: tempfile::TempDir,
+    /// Absent in a process that has been started inside the sandbox.
+    root: Option<tempfile::TempDir>,
     pub home: PathBuf,
     pub project: PathBuf,
     pub env: Vec<(String, String)>,
@@ -37,7 +38,7 @@ impl Sandbox {
             .unwrap();
         let home = root.path().canonicalize().unwrap().join("home");
         let sandbox = Self {
-            root,
+            root: Some(root),
             project: home.join("work/app"),
             home,
             env: Vec::new(),
@@ -51,6 +52,39 @@ impl Sandbox {
                 always\n[maintenance]\nauto = false\n",
         );
         sandbox
+    }
+
+    /// Runs `work` in one process that has the sandbox's environment, so that it can judge many calls through the
+    /// library. That process is this program, running `test` again; `label` tells a test's sandboxes apart.
+    #[track_caller]
+    pub fn inside(test: &str, label: &str, make: fn() -> Self, work: impl FnOnce(&Self)) {
+        const LABEL: &str = "SANDBOX_LABEL";
+        const DONE: &str = "the work in the sandbox is done";
+        match std::env::var(LABEL) {
+            Ok(wanted) if wanted == label => {
+                work(&Self {
+                    root: None,
+                    home: std::env::home_dir().unwrap(),
+                    project: std::env::current_dir().unwrap(),
+                    env: Vec::new(),
+                    mode: "default",
+                });
+                println!("{DONE}");
+            }
+            Ok(_) => {}
+            Err(_) => {
+                let sandbox = make();
+                let run = sandbox
+                    .command(std::env::current_exe().unwrap())
+                    .args(["--exact", "--nocapture", test.trim_start_matches("suite::")])
+                    .env(LABEL, label)
+                    .output()
+                    .unwrap();
+                let [printed, errors] =
+                    [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+                assert!(run.status.success() && printed.contains(DONE), "{errors}");
+            }
+        }
     }
 
     pub fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
@@ -125,7 +159,7 @@ impl Sandbox {
             // It fails when a running client removes a file under it, which does no harm.
             Command::new("chown")
                 .args(["-fhR", &owner])
-                .arg(self.root.path())
+                .args(self.root.iter().map(|root| root.path()))
                 .status()
                 .unwrap();
             command.uid(NOBODY).gid(NOBODY);

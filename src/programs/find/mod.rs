@@ -1,5 +1,7 @@
 //! `find` and `fd`, evaluated against the disk.
 
+mod expression;
+
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,23 +12,12 @@ use crate::bounds::{MAX_FIND_DEPTH, MAX_FOUND_FOR_EXEC, MAX_LISTED, MAX_NESTING,
 use crate::effects::{Coverage, Gap, How, Recursion};
 use crate::process::{Arg, Process};
 use crate::world::text::{self, among};
-use crate::world::{Kind, Stream, World, kinds, pattern};
+use crate::world::{Kind, Stream, Truth, World, kinds};
+use expression::{Node, Subject, Visit};
 
-enum Node {
-    Any(Vec<Node>),
-    All(Vec<Node>),
-    Not(Box<Node>),
-    Test(String, String),
-    Regex(Option<regex::Regex>, Subject),
-    Prune,
-    Act(usize),
-}
-
-#[derive(PartialEq)]
-enum Subject {
-    Path,
-    Name,
-}
+const WITHOUT_A_VALUE: &str = "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable \
+    -writable -executable -follow -nouser -nogroup -noleaf -daystart -warn -nowarn -acl -sparse -xattr \
+    -ignore_readdir_race -noignore_readdir_race (";
 
 enum Action {
     Print,
@@ -41,23 +32,21 @@ struct Search {
     min_depth: usize,
     max_depth: Option<usize>,
     follows_links: bool,
-    /// Hidden files and tool output are passed over, as by `fd`.
+    /// `fd` passes over these two kinds of file.
     skips_hidden: bool,
+    skips_ignored: bool,
+    counts_from_midnight: bool,
     extended: bool,
-}
-
-struct Visit<'a> {
-    spelled: &'a str,
-    path: &'a Path,
-    kind: Kind,
-    pruned: bool,
-    acted: Vec<usize>,
 }
 
 impl Search {
     fn alternatives(&mut self, args: &mut std::slice::Iter<Arg>, depth: usize) -> Node {
         let (mut any, mut all, mut negated) = (Vec::new(), Vec::new(), false);
         while let Some(arg) = args.next().filter(|arg| arg.text != ")") {
+            let has_number_next = args
+                .as_slice()
+                .first()
+                .is_some_and(|next| next.parse::<i32>().is_ok());
             let mut value = || {
                 args.next()
                     .map(|value| value.text.clone())
@@ -66,6 +55,16 @@ impl Search {
             let node = match &**arg {
                 "-o" | "-or" => {
                     any.push(Node::All(std::mem::take(&mut all)));
+                    continue;
+                }
+                // What follows a comma is tried whatever came before.
+                "," => {
+                    any.push(Node::All(std::mem::take(&mut all)));
+                    let before = Node::Any(std::mem::take(&mut any));
+                    any.push(Node::All(vec![
+                        before,
+                        Node::Test("-false".into(), String::new()),
+                    ]));
                     continue;
                 }
                 "!" | "-not" => {
@@ -110,13 +109,17 @@ impl Search {
                     })
                 }
                 "(" if depth < MAX_NESTING => self.alternatives(args, depth + 1),
-                flag if among(
-                    flag,
-                    "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable \
-                        -executable -follow (",
-                ) =>
-                {
+                // `-depth 1` is BSD's test of the depth.
+                "-depth" if has_number_next => Node::Test("-level".into(), value()),
+                flag if among(flag, WITHOUT_A_VALUE) => {
+                    self.counts_from_midnight |= flag == "-daystart";
                     Node::Test(flag.to_owned(), String::new())
+                }
+                "-fprintf" => Node::Test(arg.text.clone(), [value(), value()].concat()),
+                flag if self.counts_from_midnight
+                    && (flag.ends_with("time") || flag.ends_with("min")) =>
+                {
+                    Node::Test("-daystart-age".into(), value())
                 }
                 flag => Node::Test(flag.to_owned(), value()),
             };
@@ -131,8 +134,12 @@ impl Search {
     }
 
     fn act(&mut self, action: Action) -> Node {
+        let outcome = match action {
+            Action::Exec { batched: false, .. } => Truth::Maybe,
+            _ => Truth::Yes,
+        };
         self.actions.push(action);
-        Node::Act(self.actions.len() - 1)
+        Node::Act(self.actions.len() - 1, outcome)
     }
 
     /// For each action, the paths it would be given; and whether the search reached its end.
@@ -161,7 +168,7 @@ impl Search {
                 acted: Vec::new(),
             };
             if depth >= self.min_depth {
-                expression.holds(world, &mut visit);
+                expression.holds(world, &mut visit, Truth::Yes);
             }
             for &action in &visit.acted {
                 found[action].push((spelled.clone(), kind));
@@ -175,7 +182,8 @@ impl Search {
             let mut children = world.children(&path);
             // Sources first, so that a search which runs out of budget has seen what matters.
             children.sort_by_key(|(name, kind)| {
-                *kind == Kind::Dir && (name == ".git" || kinds::is_output_dir(Path::new(name)))
+                *kind == Kind::Dir
+                    && (name == ".git" || kinds::is_named_like_output(Path::new(name)))
             });
             for (name, kind) in children.into_iter().rev() {
                 let follows = self.follows_links && kind == Kind::Link;
@@ -184,8 +192,13 @@ impl Search {
                 } else {
                     path.join(text::to_path(&name))
                 };
-                let is_skipped =
-                    self.skips_hidden && (name.starts_with('.') || kinds::is_output_dir(&child));
+                let is_ignored = || {
+                    let repo = world.repo_of_work(&path);
+                    repo.is_some_and(|repo| world.or_report(repo.is_ignored(&child)))
+                };
+                // Asking git about every file would cost more than the search, and these are the large folders.
+                let is_skipped = (self.skips_hidden && name.starts_with('.'))
+                    || (self.skips_ignored && kinds::is_named_like_output(&child) && is_ignored());
                 if !is_skipped && !path.starts_with(&child) {
                     let kind = if follows {
                         world.kind(&child).unwrap_or(kind)
@@ -312,108 +325,6 @@ impl Search {
     }
 }
 
-impl Node {
-    /// Whether it leaves any file out.
-    fn is_selective(&self) -> bool {
-        match self {
-            Node::Any(nodes) | Node::All(nodes) => nodes.iter().any(Node::is_selective),
-            Node::Test(test, value) => {
-                !(among(
-                    test,
-                    "-a -and -depth -d -xdev -mount -true -mindepth -maxdepth",
-                ) || (test == "-type" && value == "f"))
-            }
-            Node::Not(_) | Node::Regex(..) | Node::Prune => true,
-            Node::Act(_) => false,
-        }
-    }
-    fn holds(&self, world: &World, visit: &mut Visit) -> bool {
-        let name = visit
-            .spelled
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default();
-        match self {
-            Node::Any(nodes) => nodes.iter().any(|node| node.holds(world, visit)),
-            Node::All(nodes) => nodes.iter().all(|node| node.holds(world, visit)),
-            Node::Not(node) => !node.holds(world, visit),
-            Node::Regex(regex, subject) => regex.as_ref().is_some_and(|regex| {
-                regex.is_match(if *subject == Subject::Path {
-                    visit.spelled
-                } else {
-                    name
-                })
-            }),
-            Node::Prune => {
-                visit.pruned = true;
-                true
-            }
-            Node::Act(action) => {
-                visit.acted.push(*action);
-                true
-            }
-            Node::Test(test, value) => match test.as_str() {
-                "-name" => pattern::matches(value, name),
-                "-iname" => pattern::matches(&value.to_lowercase(), &name.to_lowercase()),
-                "-path" | "-wholename" => pattern::matches(value, visit.spelled),
-                "-ipath" => pattern::matches(&value.to_lowercase(), &visit.spelled.to_lowercase()),
-                "-type" => value.contains(match visit.kind {
-                    Kind::File => 'f',
-                    Kind::Dir => 'd',
-                    Kind::Link => 'l',
-                    Kind::Special => 's',
-                }),
-                "-xtype" => visit.kind == Kind::Link && !visit.path.exists(),
-                "-empty" if visit.kind == Kind::Dir => world.children(visit.path).is_empty(),
-                "-false" => false,
-                _ => visit
-                    .path
-                    .symlink_metadata()
-                    .ok()
-                    .and_then(|metadata| measure(test, value, &metadata))
-                    .unwrap_or(true),
-            },
-        }
-    }
-}
-
-/// Tests of size and age; `None` for those that are not modelled, which then count as true.
-fn measure(test: &str, value: &str, metadata: &std::fs::Metadata) -> Option<bool> {
-    let age = || {
-        Some(
-            metadata
-                .modified()
-                .ok()?
-                .elapsed()
-                .unwrap_or_default()
-                .as_secs(),
-        )
-    };
-    let actual = match test {
-        "-empty" => return Some(metadata.len() == 0),
-        "-mtime" | "-ctime" | "-atime" => age()? / 86_400,
-        "-mmin" | "-cmin" | "-amin" => age()? / 60,
-        "-size" => metadata.len().div_ceil(match value.chars().last()? {
-            'c' => 1,
-            'k' => 1 << 10,
-            'M' => 1 << 20,
-            'G' => 1 << 30,
-            _ => 512,
-        }),
-        _ => return None,
-    };
-    let wanted: u64 = value
-        .trim_matches(|c: char| !c.is_ascii_digit())
-        .parse()
-        .ok()?;
-    Some(match value.chars().next()? {
-        '+' => actual > wanted,
-        '-' => actual < wanted,
-        _ => actual == wanted,
-    })
-}
-
 pub fn find(process: &mut Process, call: &Call) -> Coverage {
     let invocation = call.invocation;
     let (flags, args) = invocation.args.split_at(
@@ -475,6 +386,7 @@ pub fn fd(process: &mut Process, call: &Call) -> Coverage {
         min_depth: 1,
         max_depth,
         skips_hidden: !options.has("--hidden -u"),
+        skips_ignored: !options.has("--no-ignore --no-ignore-vcs -u"),
         ..Search::default()
     };
     let name = |glob: String| Node::Test("-name".into(), glob);
@@ -495,11 +407,21 @@ pub fn fd(process: &mut Process, call: &Call) -> Coverage {
                 .collect(),
         ));
     }
-    tests.extend(
-        options
-            .value("--type")
-            .map(|kind| Node::Test("-type".into(), kind.chars().take(1).collect())),
-    );
+    let test_of_kind = |kind: &Arg| match kind.text.as_str() {
+        "e" | "empty" => Node::Test("-empty".into(), String::new()),
+        "x" | "executable" => Node::Test("-executable".into(), String::new()),
+        "symlink" => Node::Test("-type".into(), "l".into()),
+        kind => Node::Test("-type".into(), kind.chars().take(1).collect()),
+    };
+    // Kinds add up, while `empty` and `executable` narrow them.
+    let (kinds, narrowing): (Vec<_>, Vec<_>) = options
+        .values("--type")
+        .map(test_of_kind)
+        .partition(|node| matches!(node, Node::Test(test, _) if test == "-type"));
+    tests.extend(narrowing);
+    if !kinds.is_empty() {
+        tests.push(Node::Any(kinds));
+    }
     if let [_, command @ ..] = command {
         let mut template = command.to_vec();
         if !command.iter().any(|arg| arg.contains("{}")) {

@@ -1,0 +1,372 @@
+//! All that decides what a command changes: its arguments, directory, surroundings and input. An approval covers one
+//! set of these and no other.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::rc::Rc;
+
+use super::call::{Call, find_spec};
+use super::phrases;
+use super::selectors::Selection;
+use crate::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
+use crate::effects::{Effect, Target, TargetKind};
+use crate::process::{Arg, Context, Invocation, Process, Site, joined};
+use crate::spec::Role;
+use crate::world::credentials::is_secret;
+use crate::world::stamp::Stamp;
+use crate::world::{Kind, kinds, pattern, text};
+
+/// Variables that change only how a program talks.
+const MANNER_VARIABLES: &str = "CI TERM LANG LC_* NO_COLOR FORCE_COLOR COLUMNS *PAGER DEBUG VERBOSE \
+    TF_LOG TF_IN_AUTOMATION TF_INPUT PWD OLDPWD";
+/// Switches that change only how a program talks.
+const MANNER_FLAGS: &str =
+    "-y --yes -auto-approve --auto-approve --quiet --verbose -no-color --no-color";
+/// Verbs with which tools are pointed at another account, project or repository.
+const SWITCHING_VERBS: &str = "** use|select|switch|login|link|target|activate|set-url|set-default|git:remote, config|account set";
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Circumstances {
+    pub digest: u64,
+    /// Some of them cannot be known, so only the very same call is sure to have the same.
+    pub are_partial: bool,
+    /// Those that the person should be told.
+    pub named: Vec<Named>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Named {
+    pub phrase: String,
+    /// Where a refusal has this word already, the phrase says nothing new.
+    pub value: String,
+}
+
+/// Notes a command that points its tool elsewhere, unless the spec says how.
+pub fn note_switch(process: &mut Process, call: &Call) {
+    let is_followed = call.case.is_some_and(|case| !case.remembers.0.is_empty());
+    if !call.spec.when.0.is_empty()
+        && !is_followed
+        && phrases::matched(SWITCHING_VERBS, &call.options.operands).is_some()
+    {
+        let command = process.running().last().cloned();
+        process.trail.switches.extend(command);
+    }
+}
+
+/// Only what earlier steps have told the current program, for a finding that says the rest itself.
+pub fn of_earlier_steps(process: &Process) -> Circumstances {
+    let mut gathering = Gathering::new(process);
+    gathering.switches();
+    gathering.finish()
+}
+
+/// Those of the command that has `effect`.
+pub fn of(process: &Process, effect: &Effect) -> Circumstances {
+    let mut gathering = Gathering::new(process);
+    gathering.place();
+    gathering.switches();
+    let mut has_read_sql = false;
+    if let Effect::Data {
+        database,
+        statements,
+        ..
+    } = effect
+    {
+        has_read_sql = statements.digest.is_some();
+        (statements.digest, &database.location, &database.name).hash(&mut gathering.hasher);
+        // An application finds its database there.
+        gathering.input_file(".env");
+    }
+    let command = process.current_command();
+    let invocation = Invocation::of(command).filter(|_| process.is_literal());
+    let spec = invocation
+        .as_ref()
+        .and_then(|it| find_spec(process, it.name));
+    match (&invocation, spec) {
+        (Some(invocation), Some(spec)) => {
+            gathering.call(&Call::read(process, invocation, spec), has_read_sql)
+        }
+        (Some(_), None) => {
+            gathering.words(command);
+            gathering.standard_input();
+        }
+        (None, _) => gathering.are_partial = true,
+    }
+    gathering.variables(&process.context);
+    if gathering.are_partial {
+        gathering.sources();
+    }
+    gathering.finish()
+}
+
+struct Gathering<'a, 'w> {
+    process: &'a Process<'w>,
+    hasher: DefaultHasher,
+    are_partial: bool,
+    named: Vec<Named>,
+    files_left: usize,
+}
+
+impl<'a, 'w> Gathering<'a, 'w> {
+    fn new(process: &'a Process<'w>) -> Self {
+        Self {
+            process,
+            hasher: DefaultHasher::new(),
+            are_partial: false,
+            named: Vec::new(),
+            files_left: MAX_INPUT_FILES,
+        }
+    }
+
+    fn finish(self) -> Circumstances {
+        Circumstances {
+            digest: self.hasher.finish(),
+            are_partial: self.are_partial,
+            named: self.named,
+        }
+    }
+
+    fn add(&mut self, text: &str) {
+        text.hash(&mut self.hasher);
+        self.are_partial |= !text::is_known(text);
+    }
+
+    fn name(&mut self, phrase: String, value: &str) {
+        if self
+            .named
+            .iter()
+            .all(|known| known.value != value || value.is_empty())
+        {
+            let value = value.to_owned();
+            self.named.push(Named { phrase, value });
+        }
+    }
+
+    fn place(&mut self) {
+        let process = self.process;
+        for (command, context) in &process.trail.entrances {
+            self.add(&joined(command.iter()));
+            self.directory(context);
+            self.variables(context);
+        }
+        match process.site() {
+            Site::Local => return self.directory(&process.context),
+            Site::Container { name, .. } => self.name(format!("in the container {name}"), ""),
+            Site::Remote { host, targets } => {
+                self.name(format!("on {host}"), host);
+                self.targets(targets);
+            }
+        }
+        process.spelled_directory().hash(&mut self.hasher);
+    }
+
+    fn directory(&mut self, context: &Context) {
+        let world = self.process.world;
+        let directory = context.directory.pick(&self.process.choice);
+        let Some(dir) = directory.real.as_deref() else {
+            return self.add(&directory.spelled);
+        };
+        dir.hash(&mut self.hasher);
+        if world.project_roots().first().is_none_or(|root| root != dir) {
+            self.name(format!("in {}", world.show(dir)), "");
+        }
+    }
+
+    /// Those that the call itself gives its programs.
+    fn variables(&mut self, context: &Context) {
+        let mut given = Vec::new();
+        for (name, variable) in context.variables.iter() {
+            if !variable.exported || pattern::any_of(MANNER_VARIABLES, name) {
+                continue;
+            }
+            let value = variable
+                .values
+                .pick(&self.process.choice)
+                .as_deref()
+                .map(joined);
+            if value == context.inherited(name) {
+                continue;
+            }
+            let value = value.unwrap_or_default();
+            self.add(name);
+            self.add(&value);
+            if is_secret(name, &value) {
+                given.push(name.clone());
+            } else if self.named.iter().all(|named| named.value != value) {
+                given.push(format!("{name}={value}"));
+            }
+        }
+        if !given.is_empty() {
+            self.name(format!("with {}", text::list(given)), "");
+        }
+    }
+
+    fn targets(&mut self, targets: &[Target]) {
+        for target in targets {
+            let Target::Named { kind, name } = target else {
+                continue;
+            };
+            (*kind as u8).hash(&mut self.hasher);
+            self.add(name);
+            if *kind != TargetKind::Directory && !name.is_empty() && text::is_known(name) {
+                self.name(target.to_string(), name);
+            }
+        }
+    }
+
+    fn switches(&mut self) {
+        let program = self.process.current_command().first();
+        for command in &self.process.trail.switches {
+            if command.first() == program {
+                let line = joined(command.iter());
+                self.add(&line);
+                self.name(format!("after `{line}`"), "");
+            }
+        }
+    }
+
+    /// The arguments as the spec reads them, so that another spelling of a flag makes no difference.
+    fn call(&mut self, call: &Call, has_read_sql: bool) {
+        let process = self.process;
+        let roles: &[Role] = if has_read_sql {
+            &[Role::Directory, Role::Sql, Role::SqlFiles]
+        } else {
+            &[Role::Directory]
+        };
+        let (mut accounted_for, mut takes_sql) = (Vec::new(), false);
+        let of_case = call.case.map(|case| (case.roles, &call.options));
+        for (played, options) in call
+            .levels()
+            .map(|(spec, options)| (spec.roles, options))
+            .chain(of_case)
+        {
+            takes_sql |= played.get(Role::Sql).is_some();
+            let selection = Selection {
+                options,
+                rest: call.rest(),
+            };
+            let selectors = roles.iter().filter_map(|role| played.get(*role));
+            accounted_for
+                .extend(selectors.flat_map(|selector| selection.select(process, selector)));
+        }
+        self.add(call.name());
+        for (spec, options) in call.levels() {
+            self.add(spec.name.0);
+            let flags = options
+                .flags
+                .iter()
+                .map(|flag| (flag.position, &*flag.spellings, flag.value.as_ref()));
+            let operands = options
+                .positions
+                .iter()
+                .zip(&options.operands)
+                .map(|(at, word)| (*at, "", Some(word)));
+            let mut arguments: Vec<_> = flags.chain(operands).collect();
+            arguments.sort_by_key(|(position, ..)| *position);
+            for (_, flag, value) in arguments {
+                let says_nothing = match value {
+                    Some(value) => accounted_for.contains(value),
+                    None => flag
+                        .split('|')
+                        .any(|spelling| text::among(spelling, MANNER_FLAGS)),
+                };
+                if !says_nothing {
+                    self.add(flag);
+                    self.words(value.map_or(&[], std::slice::from_ref));
+                }
+            }
+            for consulted in spec.consults.0.split_ascii_whitespace() {
+                self.consulted(consulted);
+            }
+        }
+        self.targets(&call.targets(process));
+        if !(has_read_sql && takes_sql) {
+            self.standard_input();
+        }
+    }
+
+    fn standard_input(&mut self) {
+        self.add(&self.process.stdin().text(self.process.world));
+    }
+
+    /// With what is in the files that they name.
+    fn words(&mut self, words: &[Arg]) {
+        for word in words {
+            self.add(word);
+            let value = word.rsplit('=').next().unwrap_or_default();
+            self.input_file(value.trim_start_matches('@').trim_start_matches("file://"));
+        }
+    }
+
+    /// A path, whose last name may be a pattern.
+    fn consulted(&mut self, listed: &str) {
+        let process = self.process;
+        let spelled = super::file_tools::with_home(process, listed);
+        if !pattern::has_wildcard(listed) {
+            return self.input_file(&spelled);
+        }
+        let (dir, glob) = spelled.rsplit_once('/').unwrap_or((".", &spelled));
+        let Some(dir) = process.path(dir) else { return };
+        for (name, _) in process.world.children(&dir) {
+            if pattern::matches(glob, &name) {
+                self.content(&dir.join(text::to_path(&name)));
+            }
+        }
+    }
+
+    fn input_file(&mut self, spelled: &str) {
+        let world = self.process.world;
+        let Some(path) = self.process.path(spelled).filter(|_| self.files_left > 0) else {
+            return;
+        };
+        match world.kind(&path) {
+            Some(Kind::File) => self.content(&path),
+            Some(Kind::Dir) => {
+                let enter = |dir: &Path| !dir.ends_with(".git") && !kinds::is_tool_output(dir);
+                for file in world.files_below(&path, self.files_left, enter) {
+                    self.content(&file);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A running application changes its databases and logs by itself.
+    fn content(&mut self, file: &Path) {
+        let world = self.process.world;
+        let is_database =
+            pattern::any_of("*-wal *-journal", kinds::name_of(file)) || kinds::is_database(file);
+        if self.files_left == 0 || is_database || kinds::is_log(file) || kinds::is_litter(file) {
+            return;
+        }
+        self.files_left -= 1;
+        match Stamp::at(file)
+            .filter(|stamp| stamp.size > MAX_INPUT_BYTES && world.entry(file).is_none())
+        {
+            Some(stamp) => (stamp.size, stamp.modified).hash(&mut self.hasher),
+            None => self.add(&world.content(file).text(world)),
+        }
+    }
+
+    /// Where the unknown parts may have come from.
+    fn sources(&mut self) {
+        let process = self.process;
+        let mut sources: Vec<&Rc<[Arg]>> = process
+            .trail
+            .unknown_sources
+            .iter()
+            .rev()
+            .take(MAX_INPUT_FILES)
+            .collect();
+        sources.dedup();
+        for command in sources.iter().copied().chain(process.running()) {
+            self.words(command);
+        }
+        if !sources.is_empty() {
+            let lines = sources
+                .iter()
+                .map(|command| format!("`{}`", joined(command.iter())));
+            self.name(format!("with what {} prints", text::list(lines)), "");
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! What a tool made and can make again, and the precious files that lie among it.
+
+use std::path::Path;
+
+use super::git::State;
+use super::{World, dirs, kinds, read_regular, text, tokens};
+
+/// A tool has marked a folder that holds one of these as its own.
+const MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+/// Composer, Go and Bundler leave one of these in the `vendor` folder that they fill.
+const VENDOR_MARKERS: [&str; 3] = ["autoload.php", "modules.txt", "bundle"];
+/// Nobody keeps a file in these. Terraform's state and Vercel's env files there are fetched again.
+const NEVER_SHARED: &str = "__pycache__ .terraform .vercel";
+
+/// Why a folder is build output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Maker {
+    /// It has a usual name, such as `tmp`, and git ignores it. People and programs keep files there too.
+    Convention,
+    Tool,
+    PackageManager,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub maker: Maker,
+    /// Whether a file with a precious name is precious here. Deep in a tool's folder it is the tool's own, as a
+    /// package's test key is.
+    trusts_names: bool,
+}
+
+impl World {
+    /// The build output that `dir` is or lies in.
+    pub fn output_at(&self, dir: &Path) -> Option<Output> {
+        if let Some(known) = self.build_outputs.borrow().get(dir) {
+            return *known;
+        }
+        let top = match self.project_root_of(dir) {
+            Some(root) => Some(root.as_path()),
+            None => dirs::work_tree(dir),
+        };
+        let output = top
+            .filter(|top| *top != dir)
+            .and_then(|_| self.output_below(dir.parent()?, dir));
+        self.build_outputs
+            .borrow_mut()
+            .insert(dir.to_owned(), output);
+        output
+    }
+
+    fn output_below(&self, parent: &Path, dir: &Path) -> Option<Output> {
+        let around = self.output_at(parent);
+        if let Some(Output { maker, .. }) = around
+            && maker >= Maker::Tool
+        {
+            let maker = if kinds::holds_packages(dir) {
+                Maker::PackageManager
+            } else {
+                maker
+            };
+            return Some(Output {
+                maker,
+                trusts_names: false,
+            });
+        }
+        let own = self.maker_of(dir).map(|maker| Output {
+            maker,
+            trusts_names: !text::among(kinds::name_of(dir), NEVER_SHARED),
+        });
+        // A repository that someone cloned into `tmp` has its own sources.
+        own.or(around.filter(|_| !dir.join(".git").exists()))
+    }
+
+    fn maker_of(&self, dir: &Path) -> Option<Maker> {
+        let holds = |markers: [&str; 3]| markers.iter().any(|name| dir.join(name).exists());
+        if kinds::holds_packages(dir) {
+            Some(Maker::PackageManager)
+        } else if kinds::is_tool_output(dir) || holds(MARKERS) {
+            Some(Maker::Tool)
+        } else if !kinds::is_named_like_output(dir) || !self.is_left_to_tools(dir) {
+            None
+        } else if dir.ends_with("vendor") && holds(VENDOR_MARKERS) {
+            Some(Maker::PackageManager)
+        } else {
+            Some(Maker::Convention)
+        }
+    }
+
+    /// Whether git ignores what is put into `dir`, or there is no git and `dir` is at the top of the project.
+    fn is_left_to_tools(&self, dir: &Path) -> bool {
+        match dir.parent().and_then(|parent| self.repo_of_work(parent)) {
+            Some(repo) => self.or_report(repo.is_ignored(&dir.join("any"))),
+            None => self.is_at_top_without_git(dir),
+        }
+    }
+
+    fn is_at_top_without_git(&self, path: &Path) -> bool {
+        path.parent().is_some_and(|parent| {
+            self.project_roots().iter().any(|root| root == parent)
+                && self.repo_of_work(parent).is_none()
+        })
+    }
+
+    /// Whether anything in `dir` or below it can be other than build output.
+    pub fn may_hold_unsaved(&self, dir: &Path) -> bool {
+        self.output_at(dir).is_none_or(|output| {
+            output.trusts_names || self.may_be_listed_in(&self.rules.precious, dir)
+        })
+    }
+
+    /// Whether a list of the policy's can mean something in `dir`. A bare `data` does not mean a package's `data`.
+    pub fn may_be_listed_in(&self, lists: &super::path_list::Lists, dir: &Path) -> bool {
+        let is_a_package = || {
+            self.output_at(dir)
+                .is_some_and(|output| output.maker == Maker::PackageManager && !output.trusts_names)
+        };
+        (lists.have_a_bare_name() && !is_a_package()) || lists.lead_into(self, dir)
+    }
+
+    /// Whether a file that git does not hold can be made again. `state` says whether git ignores it.
+    pub fn is_build_output(&self, file: &Path, state: State) -> bool {
+        let dir = file.parent().unwrap_or(file);
+        let is_excepted_from_ignoring =
+            || state == State::Untracked && self.repo_of_work(dir).is_some();
+        let output = self
+            .output_at(dir)
+            .filter(|output| output.maker >= Maker::Tool || !is_excepted_from_ignoring());
+        let Some(output) = output else {
+            let is_litter = kinds::is_litter(file)
+                || (kinds::is_log(file)
+                    && (state == State::Ignored || self.is_at_top_without_git(file)));
+            return is_litter && !self.looks_precious(file);
+        };
+        let precious = &self.rules.precious;
+        if precious.cover(self, file) {
+            return !self.may_be_listed_in(precious, dir);
+        }
+        !(output.trusts_names && self.looks_precious(file)) || self.is_put_there_by_a_build(file)
+    }
+
+    /// Builds bundle public certificates, and copy the project's own settings and keys.
+    fn is_put_there_by_a_build(&self, file: &Path) -> bool {
+        let (Some(name), Some(root)) = (file.file_name(), self.project_root_of(file)) else {
+            return false;
+        };
+        let content = once_cell::unsync::Lazy::new(|| read_regular(file).unwrap_or_default());
+        if !kinds::is_database(file) && tokens::is_public_pem(&String::from_utf8_lossy(&content)) {
+            return true;
+        }
+        let size = |path: &Path| path.metadata().map(|found| found.len()).ok();
+        let is_original = |other: &Path| {
+            other.file_name() == Some(name)
+                && other
+                    .parent()
+                    .is_some_and(|dir| self.output_at(dir).is_none())
+                && size(other) == size(file)
+                && read_regular(other).is_ok_and(|original| original == *content)
+        };
+        let mut above = file.ancestors().take_while(|dir| dir.starts_with(root));
+        let tracked = || {
+            self.repo_of_work(root)
+                .map(|repo| self.or_report(repo.tracked(root)))
+                .unwrap_or_default()
+        };
+        above.any(|dir| is_original(&dir.join(name)))
+            || tracked().iter().any(|other| is_original(other))
+    }
+
+    /// Whether the policy lets `path` go. A disposable folder takes its databases with it, but no other precious file.
+    pub fn is_disposable(&self, path: &Path) -> bool {
+        let is_listed = |path| self.is_listed(&self.rules.disposable, path);
+        let is_only_beside = || {
+            path.parent().is_some_and(is_listed)
+                && !kinds::is_database(path)
+                && self.looks_precious(path)
+                && !self.is_put_there_by_a_build(path)
+        };
+        is_listed(path) && !self.rules.precious.cover(self, path) && !is_only_beside()
+    }
+}

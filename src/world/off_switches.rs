@@ -1,0 +1,77 @@
+//! What switches hooks off in an agent's settings, or sends them to another policy or store.
+
+use serde_json::Value;
+
+use super::documents::{fields, items};
+use super::text::among;
+use crate::spec;
+
+/// These decide which policy, limits and store hookgate uses.
+pub const HOOKGATES_VARIABLES: &str =
+    "HOOKGATE_PROFILE HOOKGATE_POLICY HOOKGATE_PLAN HOME XDG_CONFIG_HOME XDG_STATE_HOME";
+/// Each switch as a JSON pointer, with the value that switches hooks off.
+const SWITCHES: [(&str, bool); 7] = [
+    ("/disableAllHooks", true),
+    ("/allowManagedHooksOnly", true),
+    ("/hooksDisabled", true),
+    ("/hooks/hooksDisabled", true),
+    ("/hooksConfig/enabled", false),
+    ("/features/hooks", false),
+    ("/features/codex_hooks", false),
+];
+
+/// Whether a variable's value turns anything on.
+pub fn is_set(value: &str) -> bool {
+    !value.is_empty() && !among(value, "0 false")
+}
+
+/// Whether some client or hookgate itself takes its hooks or its policy from this variable.
+pub fn is_hook_variable(name: &str) -> bool {
+    let mut clients = spec::all_built_in().iter();
+    name.starts_with("HOOKGATE_")
+        || among(name, HOOKGATES_VARIABLES)
+        || clients.any(|client| among(name, client.hook_variables.0))
+}
+
+/// The switches that `settings` throw, each as `name=value`.
+pub fn set_in(settings: &Value) -> Vec<String> {
+    let mut found = Vec::new();
+    // Codex keeps further settings in its profiles.
+    let profiles = fields(&settings["profiles"]).map(|(_, profile)| profile);
+    for table in std::iter::once(settings).chain(profiles) {
+        let thrown = SWITCHES
+            .iter()
+            .filter(|(at, off)| table.pointer(at).is_some_and(|value| value == off));
+        found.extend(thrown.map(|(at, off)| format!("{at}={off}")));
+    }
+    let variables = fields(&settings["env"])
+        .filter(|(name, value)| is_hook_variable(name) && value.as_str().is_none_or(is_set));
+    let plugins = fields(&settings["enabledPlugins"])
+        .filter(|(name, is_on)| name.starts_with("hookgate") && **is_on == false);
+    found.extend(
+        variables
+            .chain(plugins)
+            .map(|(name, value)| format!("{name}={value}")),
+    );
+    let disabled = items(&settings["hooksConfig"]["disabled"])
+        .iter()
+        .map(Value::to_string);
+    found.extend(disabled.filter(|hook| hook.contains("hookgate")));
+    found
+}
+
+/// Like `set_in`, for settings that cannot be parsed whole.
+pub fn spelled_in(source: &str) -> Vec<String> {
+    let compact = source
+        .replace(|letter: char| letter.is_whitespace() || letter == '"', "")
+        .replace(':', "=");
+    let is_spelled = |(at, off): &&(&str, bool)| {
+        let (table, key) = at.rsplit_once('/').unwrap_or_default();
+        compact.contains(&format!("{key}={off}")) && compact.contains(table.trim_start_matches('/'))
+    };
+    SWITCHES
+        .iter()
+        .filter(is_spelled)
+        .map(|(at, off)| format!("{at}={off}"))
+        .collect()
+}

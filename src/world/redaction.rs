@@ -1,0 +1,310 @@
+//! Hides the secrets in text that is logged or shown, and nothing else.
+
+use super::pattern::any_of;
+use super::secret_names::{names_a_secret, names_only_a_key};
+use super::text::among;
+use super::{World, tokens};
+
+pub const REDACTED: &str = "[redacted]";
+/// Hiding a shorter value wherever it stands would garble ordinary words.
+const SHORTEST_HIDDEN: usize = 4;
+
+/// Programs and keywords, with the words after them that come before a password. A flag may be joined to it.
+const ANNOUNCERS: [(&str, &str); 7] = [
+    (
+        "mysql* mariadb* sshpass login twine mongo* cqlsh cypher-shell 7z keytool",
+        "-p",
+    ),
+    ("sqlcmd bcp isql osql zip mosquitto*", "-P"),
+    ("redis* valkey*", "-a auth"),
+    ("ldap* security", "-w"),
+    ("openssl", "-k"),
+    ("identified", "by"),
+    ("*authorization:*", "bearer basic token"),
+];
+/// What a setting with a secret's name can be without being a secret.
+const NO_SECRETS: &str = "true false none null nil undefined yes no on off str string int bool \
+    self.* this.* os.* process.* settings.* config.* $* <* {{* ? ??";
+
+fn is_no_secret(value: &str) -> bool {
+    let value = value.trim_end_matches([')', ']', ':']);
+    let is_code = value.split_once(['(', '[']).is_some_and(|(callee, _)| {
+        callee
+            .chars()
+            .all(|letter| letter.is_ascii_alphabetic() || "_.".contains(letter))
+    });
+    is_code || any_of(NO_SECRETS, &value.to_ascii_lowercase())
+}
+
+/// Whether `value` is unlike a word, a name in code or a file's name.
+pub fn looks_made_up(value: &str) -> bool {
+    let has = |test: fn(char) -> bool| value.chars().skip(1).any(test);
+    let is_mixed = has(|letter| letter.is_ascii_digit())
+        || (has(char::is_uppercase) && has(char::is_lowercase));
+    is_mixed && value.len() >= 6 && (value.len() >= 24 || !value.contains('.'))
+}
+
+/// Whether `value` is a secret when it is given under `name`.
+fn is_secret_under(name: &str, value: &str) -> bool {
+    names_a_secret(name)
+        && !is_no_secret(value)
+        && (!names_only_a_key(name) || looks_made_up(value))
+}
+
+/// The value in `name=value`, `-var=name=value` or `"name":"value"`, where the name says that it is secret.
+fn assigned_secret(word: &str) -> Option<&str> {
+    word.split(['&', '?', ',', ';']).find_map(|pair| {
+        pair.match_indices(['=', ':']).find_map(|(at, _)| {
+            let name = pair[..at].rsplit(['=', ':', '/', '(']).next()?;
+            let value = pair[at + 1..].trim_matches(['"', '\'', '\\', '}']);
+            (!value.starts_with("//") && is_secret_under(name, value)).then_some(value)
+        })
+    })
+}
+
+/// A word of a command or a sentence.
+#[derive(Clone, Copy, Default)]
+struct Word<'a> {
+    /// With the quotes and the punctuation around it.
+    written: &'a str,
+    bare: &'a str,
+}
+
+impl<'a> Word<'a> {
+    fn new(piece: &'a str) -> Self {
+        let written = piece.trim_end();
+        let bare = written.trim_matches(['"', '\'', '`', ',', ';', '{', '}']);
+        Self { written, bare }
+    }
+
+    fn announces(self, next: Word, announcers: &[&str]) -> bool {
+        let lowercase = self.bare.to_ascii_lowercase();
+        if next.bare.starts_with('-')
+            || among(&next.bare.to_ascii_lowercase(), "bearer basic token")
+        {
+            return false;
+        }
+        let is_listed =
+            |word: &&str| *word == self.bare || (!word.starts_with('-') && *word == lowercase);
+        let is_a_label =
+            (self.bare.starts_with('-') || self.bare.ends_with(':')) && self.bare.len() > 3;
+        // In a sentence, these are followed by ordinary words.
+        let is_a_keyword =
+            among(&lowercase, "bearer basic password token") && !self.written.ends_with(',');
+        announcers.iter().any(is_listed)
+            || (is_a_label && is_secret_under(self.bare, next.bare))
+            || (is_a_keyword && (next.written.starts_with(['"', '\'']) || looks_made_up(next.bare)))
+    }
+
+    fn password(self, previous: Word, announcers: &[&str]) -> Option<&'a str> {
+        let word = self.bare;
+        if previous.announces(self, announcers) {
+            return Some(word);
+        }
+        let login = if among(previous.bare, "-u -U --user --proxy-user -a --auth") {
+            Some(word)
+        } else {
+            word.strip_prefix("-u").or(word.strip_prefix("--user="))
+        };
+        let is_a_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        let of_login = login
+            .and_then(|login| login.split_once([':', '%']))
+            .filter(|(user, group)| {
+                !(is_a_number(user) && is_a_number(group)) && !group.starts_with("//")
+            })
+            .map(|(_, password)| password);
+        let mut flags = announcers.iter().filter(|word| word.starts_with('-'));
+        tokens::url_password(word)
+            .or(of_login)
+            .or_else(|| flags.find_map(|flag| word.strip_prefix(flag)))
+            .or(word.strip_prefix("pass:"))
+            .or_else(|| assigned_secret(word))
+    }
+
+    fn announcers(self) -> impl Iterator<Item = &'static str> {
+        let program = self
+            .bare
+            .rsplit(['(', '=', '"', '\''])
+            .next()
+            .unwrap_or_default();
+        let program = program
+            .rsplit_once("bin/")
+            .map_or(program, |(_, name)| name);
+        let program = program.to_ascii_lowercase();
+        let applying = ANNOUNCERS
+            .iter()
+            .filter(move |(programs, _)| any_of(programs, &program));
+        applying.flat_map(|(_, words)| words.split(' '))
+    }
+}
+
+/// `text` without providers' tokens and private keys.
+pub fn hide_tokens(text: &str) -> String {
+    let (mut hidden, mut rest) = (String::new(), text);
+    while let Some(token) = tokens::find(rest) {
+        hidden.extend([&rest[..token.range.start], REDACTED]);
+        rest = &rest[token.range.end..];
+    }
+    hidden + rest
+}
+
+/// `text` without tokens, and without what its own words call a password.
+pub fn redact(text: &str) -> String {
+    let text = hide_tokens(text);
+    let (mut redacted, mut previous, mut announcers) = (String::new(), Word::default(), Vec::new());
+    for piece in text.split_inclusive(char::is_whitespace) {
+        let word = Word::new(piece);
+        let password = word
+            .password(previous, &announcers)
+            .filter(|password| !password.is_empty() && !password.starts_with('$'));
+        match password.and_then(|password| Some((password, piece.rsplit_once(password)?))) {
+            Some((password, _)) if tokens::url_password(word.bare).is_some() => {
+                redacted += &piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@"))
+            }
+            Some((_, (before, after))) => redacted.extend([before, REDACTED, after]),
+            None => redacted += piece,
+        }
+        let ends_command = word.written.ends_with([';', '&', '|'])
+            || (piece.ends_with('\n') && !word.written.ends_with('\\'));
+        if ends_command {
+            announcers.clear();
+        } else {
+            announcers.extend(
+                word.announcers()
+                    .filter(|new| !announcers.contains(new))
+                    .collect::<Vec<_>>(),
+            );
+        }
+        if !word.bare.is_empty() && word.bare != "\\" {
+            previous = word;
+        }
+    }
+    redacted
+}
+
+/// `text` without `value` where that is a whole word.
+fn hide_word(text: &str, value: &str) -> String {
+    let is_joined = |letter: Option<char>| {
+        letter.is_some_and(|letter| letter.is_alphanumeric() || "-_./".contains(letter))
+    };
+    let (mut hidden, mut end) = (String::new(), 0);
+    for (at, _) in text.match_indices(value) {
+        let after = at + value.len();
+        if !is_joined(text[..at].chars().next_back()) && !is_joined(text[after..].chars().next()) {
+            hidden.extend([&text[end..at], REDACTED]);
+            end = after;
+        }
+    }
+    hidden + &text[end..]
+}
+
+fn could_be_a_word(value: &str) -> bool {
+    value.len() < SHORTEST_HIDDEN
+        || (value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_lowercase()))
+}
+
+impl World {
+    /// Keeps a password that the call spells out from being logged.
+    pub fn note_password(&self, value: &str) {
+        let mut passwords = self.passwords.borrow_mut();
+        // The call has it with quotes and escapes in between, so its pieces are looked for too.
+        let pieces = value
+            .split(['\n', '"', '\'', '\\', '$', '`', '!'])
+            .map(str::trim);
+        let pieces = pieces.filter(|piece| piece.len() >= SHORTEST_HIDDEN);
+        passwords.extend(
+            pieces
+                .chain([value])
+                .filter(|it| !is_no_secret(it) && !it.is_empty())
+                .map(str::to_owned),
+        );
+    }
+
+    /// One of our own sentences, without the secrets that the call touched or anything else that looks like one.
+    pub fn redact_sentence(&self, text: &str) -> String {
+        let (secrets, passwords) = (self.secrets.borrow(), self.passwords.borrow());
+        let mut values: Vec<_> = secrets
+            .keys()
+            .chain(passwords.iter())
+            .filter(|value| !could_be_a_word(value))
+            .collect();
+        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        redact(
+            &values
+                .into_iter()
+                .fold(text.to_owned(), |text, value| text.replace(value, REDACTED)),
+        )
+    }
+
+    /// Like `redact_sentence`, for text from the call, in which a password may be an ordinary word.
+    pub fn redact(&self, text: &str) -> String {
+        let text = self.redact_sentence(text);
+        let (secrets, passwords) = (self.secrets.borrow(), self.passwords.borrow());
+        let long_enough = secrets
+            .keys()
+            .filter(|value| value.len() >= SHORTEST_HIDDEN);
+        let words = long_enough
+            .chain(passwords.iter())
+            .filter(|value| could_be_a_word(value));
+        words.fold(text, |text, value| hide_word(&text, value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::redact;
+
+    #[test]
+    fn passwords_are_redacted_however_they_are_passed() {
+        for command in [
+            "PGPASSWORD=hunter2 psql",
+            "psql postgres://app:hunter2@db/app",
+            "mysql -phunter2 shop",
+            "curl -H 'Authorization: Bearer hunter2' x",
+            "curl -u me:hunter2 x",
+            "tool --api-key hunter2",
+            "sqlcmd -U sa -P hunter2",
+            "twine upload -p hunter2",
+            "redis-cli -u redis://:hunter2@cache",
+            "terraform apply -var=db_password=hunter2",
+            "kubectl create secret generic a --from-literal=token=hunter2",
+            "mysql -e \"CREATE USER a IDENTIFIED BY 'hunter2'\"",
+            "curl -ume:hunter2 x",
+            "curl -H X-Api-Key:hunter2 x",
+            "curl -H 'Authorization: token hunter2' x",
+            "curl -d '{\"password\":\"hunter2\"}' x",
+            "sqlcmd 'Server=a;Password=hunter2;'",
+            "openssl enc -pass pass:hunter2",
+            "keytool -keypass x -password hunter2",
+            "mysql \\\n  -phunter2 shop",
+            "psql -c \"ALTER USER a PASSWORD 'hunter2'\"",
+            "redis-cli AUTH hunter2",
+            "API_KEY=hunter2 tool",
+            "tool --key hunter2hunter2",
+        ] {
+            assert!(!redact(command).contains("hunter2"), "{command}");
+        }
+    }
+
+    #[test]
+    fn what_is_no_secret_stays() {
+        for text in [
+            "mkdir -p src && git push -u origin",
+            "git switch feature/login && mkdir -p src",
+            "mysql shop; find . -print -prune",
+            "docker run -u 1000:1000 app",
+            "id = Field(primary_key=True)",
+            "sorted(rows, key=len)",
+            "login(password=self.password, token=get_token())",
+            "token = read()",
+            "password: str",
+            "aws s3api delete-object --key reports/2025.csv",
+            "would write a GitHub token into src/app.py",
+            "would delete uncommitted work: token, api2.py",
+            "Use basic auth, or reset the password first.",
+            "USE_AUTH=true tool",
+        ] {
+            assert_eq!(redact(text), text);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What a lock in the user's policy keeps a project from doing.
+
+use crate::support::*;
+
+const USER: &str = "~/.config/hookgate/policy.toml";
+
+#[test]
+fn a_lock_holds_against_every_way_of_loosening() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write(USER, "locked = [\"dangerous-rm\"]");
+    for policy in [
+        "[guards]\ndangerous-rm = \"off\"",
+        "[paths]\ndisposable = [\"notes\"]",
+        "[[exemptions]]\nrule = \"dangerous-rm\"\npath = \"notes\"",
+    ] {
+        sandbox.policy(policy);
+        sandbox.blocks("rm -rf notes");
+        sandbox
+            .run("policy check")
+            .stdout(contains("locks dangerous-rm"));
+    }
+}
+
+#[test]
+fn an_exception_takes_nothing_from_a_locked_list() {
+    let sandbox = Sandbox::clean();
+    for (guard, list, path, command) in [
+        ("dangerous-rm", "protected", "db", "rm db/seed.sql"),
+        ("dangerous-rm", "add_only", "db", "rm db/seed.sql"),
+        ("dangerous-rm", "precious", "debug.log", "rm debug.log"),
+        ("secrets", "secret", "db", "cat db/seed.sql"),
+    ] {
+        for exceptions in [
+            format!("'!{path}'"),
+            "'!db/seed.sql', '!*.log'".into(),
+            "'!*'".into(),
+        ] {
+            sandbox.policy(&format!("paths.{list} = [{exceptions}]"));
+            sandbox.write(USER, format!("paths.{list} = ['{path}']"));
+            sandbox.allows(command);
+            sandbox.write(
+                USER,
+                format!("locked = ['{guard}']\npaths.{list} = ['{path}']"),
+            );
+            sandbox.blocks(command);
+            let said = contains("takes nothing from").and(contains("sound").not());
+            sandbox.run("policy check").stdout(said);
+        }
+    }
+}
+
+#[test]
+fn a_projects_exception_to_its_own_list_holds_under_a_lock() {
+    let sandbox = Sandbox::clean();
+    sandbox.write(USER, "locked = ['dangerous-rm']\npaths.protected = ['db']");
+    sandbox.policy("paths.protected = ['src', '!src/app.py']");
+    sandbox.allows("rm src/app.py");
+    sandbox.blocks("rm src/config.py");
+    sandbox
+        .run("policy check")
+        .success()
+        .stdout(contains("sound"));
+}
+
+#[test]
+fn no_other_key_gets_around_a_lock() {
+    let sandbox = Sandbox::dirty();
+    for (user, project, command) in [
+        (
+            "locked = ['dangerous-rm']\npaths.protected = ['db']",
+            "paths.protected = ['a{']",
+            "rm db/seed.sql",
+        ),
+        (
+            "locked = ['ddl']",
+            "paths.disposable = ['data']",
+            "sqlite3 data/app.sqlite3 'DROP TABLE users'",
+        ),
+        (
+            "locked = ['ddl']",
+            "guards.self-protection = 'off'",
+            "rm ~/.config/hookgate/policy.toml",
+        ),
+        (
+            "locked = ['secrets']",
+            "exemptions = [{ rule = 'self-protection', command = 'tee' }]",
+            "tee -a ~/.config/hookgate/policy.toml",
+        ),
+        (
+            "locked = ['dangerous-rm']",
+            "programs.'wipe.sh' = { launcher = true, does = 'read' }",
+            "scripts/wipe.sh",
+        ),
+        (
+            "locked = ['profile']\nprofiles.interactive.deny = ['db']",
+            "profiles.interactive.deny = ['!db']",
+            "rm db/seed.sql",
+        ),
+    ] {
+        sandbox.write(USER, user);
+        sandbox.policy(project);
+        sandbox.blocks(command);
+    }
+}
