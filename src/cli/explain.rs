@@ -11,6 +11,7 @@ use crate::net::foresight::{Extent, Foresight};
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile, Profile};
 use crate::shell;
+use crate::spec::Spec;
 use crate::world::World;
 
 #[derive(clap::Args)]
@@ -29,46 +30,67 @@ pub struct Explain {
 /// What a call was seen to do.
 #[derive(Default)]
 struct Trace {
+    steps: Vec<Step>,
+    has_unknown: bool,
+    foresight: Foresight,
+}
+
+/// Its text still holds secrets, since only a later step may show what is one.
+enum Step {
+    Run(String, Option<&'static Spec>),
+    Effect(String),
+}
+
+/// A trace as it is shown.
+#[derive(Default)]
+struct Listing {
     runs: Vec<String>,
     specs: Vec<Value>,
     effects: Vec<String>,
     lines: Vec<String>,
-    has_unknown: bool,
-    foresight: Foresight,
 }
 
 impl Trace {
     fn note(&mut self, effect: &Effect, world: &World) {
         self.foresight.note(effect, world);
         self.has_unknown |= matches!(effect, Effect::Unknown(_));
-        let described = match effect {
-            Effect::Run { .. } => refusal::shown(world, &effect.describe(world), 240),
-            _ => refusal::said(world, &effect.describe(world), 240),
-        };
         match effect {
             Effect::CallTool(_) => {}
-            Effect::Run { spec, .. } => {
-                let source =
-                    spec.map(|spec| format!("  [spec {}, from {}]", spec.name.0, spec.origin.0));
-                self.lines
-                    .push(format!("{described}{}", source.unwrap_or_default()));
-                self.runs
-                    .push(described.trim_start_matches("runs ").to_owned());
-                self.specs.push(json!(
-                    spec.map(|spec| json!({ "name": spec.name, "from": spec.origin }))
-                ));
-            }
-            _ => {
-                self.lines.push(format!("  {described}"));
-                self.effects.push(described);
+            Effect::Run { words, spec } => self.steps.push(Step::Run(words.join(" "), *spec)),
+            _ => self.steps.push(Step::Effect(effect.describe(world))),
+        }
+    }
+
+    fn listing(&self, world: &World) -> Listing {
+        let mut listing = Listing::default();
+        for step in &self.steps {
+            match step {
+                Step::Run(command, spec) => {
+                    let command = refusal::shown(world, command, 200);
+                    let source = spec
+                        .map(|spec| format!("  [spec {}, from {}]", spec.name.0, spec.origin.0));
+                    listing
+                        .lines
+                        .push(format!("runs {command}{}", source.unwrap_or_default()));
+                    listing.runs.push(command);
+                    listing.specs.push(json!(
+                        spec.map(|spec| json!({ "name": spec.name, "from": spec.origin }))
+                    ));
+                }
+                Step::Effect(described) => {
+                    let described = refusal::said(world, described, 240);
+                    listing.lines.push(format!("  {described}"));
+                    listing.effects.push(described);
+                }
             }
         }
+        listing
     }
 
     fn why_it_passes(&self, is_exempt: bool) -> &'static str {
         if is_exempt {
             "the policy exempts it, or switches its guard off"
-        } else if self.effects.is_empty() {
+        } else if self.steps.iter().all(|step| matches!(step, Step::Run(..))) {
             "it only reads"
         } else if self.has_unknown {
             "no guard objects to what is known of it, and the rest cannot be known"
@@ -165,13 +187,12 @@ impl Explain {
             .findings
             .iter()
             .map(|finding| (finding, refusal::sentence(&world, finding)));
-        let Trace {
+        let Listing {
             runs,
             specs,
             effects,
             mut lines,
-            ..
-        } = trace;
+        } = trace.listing(&world);
         if self.json {
             let findings: Vec<_> = findings
                 .map(|(finding, reason)| json!({ "guard": finding.guard, "rule": finding.rule, "level": finding.level, "reason": reason, "instead": finding.instead }))

@@ -147,6 +147,11 @@ impl<'w> Process<'w> {
         self.trail.literal_depth == Some(self.running.len())
     }
 
+    /// The program goes on to run code, whose effects its own words do not tell apart.
+    pub fn leave_literal_words(&mut self) {
+        self.trail.literal_depth = None;
+    }
+
     pub fn report(&mut self, coverage: Coverage) {
         if let Coverage::Partial(gap) = coverage {
             self.emit(Effect::Unknown(gap));

@@ -14,7 +14,7 @@ use crate::process::{Arg, Context, Invocation, Process, Site, joined};
 use crate::spec::Role;
 use crate::world::credentials::is_secret;
 use crate::world::stamp::Stamp;
-use crate::world::{Kind, kinds, pattern, text};
+use crate::world::{Kind, Place, kinds, pattern, text};
 
 /// Variables that change only how a program talks.
 const MANNER_VARIABLES: &str = "CI TERM LANG LC_* NO_COLOR FORCE_COLOR COLUMNS *PAGER DEBUG VERBOSE \
@@ -319,7 +319,10 @@ impl<'a, 'w> Gathering<'a, 'w> {
         let Some(path) = self.process.path(spelled).filter(|_| self.files_left > 0) else {
             return;
         };
-        match world.kind(&path) {
+        // A word such as `/` or `/dev/sda` is no input.
+        let is_ours = world.place(&path) != Place::Elsewhere
+            || (path.starts_with(&world.home) && path != world.home);
+        match world.kind(&path).filter(|_| is_ours) {
             Some(Kind::File) => self.content(&path),
             Some(Kind::Dir) => {
                 let enter = |dir: &Path| !dir.ends_with(".git") && !kinds::is_tool_output(dir);

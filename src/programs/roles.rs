@@ -3,6 +3,7 @@
 use super::call::Call;
 use super::database::conversation::{act, converse};
 use super::database::sql::{Dialect, Session};
+use super::hosts::host_of;
 use super::{archives, remote};
 use crate::effects::{
     Coverage, Effect, Gap, How, Impact, Irreversible, Outward, Recursion, Tamper, Target,
@@ -66,9 +67,8 @@ fn upheave(process: &mut Process, what: Upheaval) {
 
 fn release(process: &mut Process, call: &Call, kind: Irreversible) {
     let targets = call.targets(process);
-    let registries: Vec<_> = hosts_among(&targets)
-        .filter(|host| !host.is_empty())
-        .collect();
+    let hosts = names_among(&targets, TargetKind::Url).map(host_of);
+    let registries: Vec<_> = hosts.filter(|host| !host.is_empty()).collect();
     let is_for_trials =
         |host: &&str| text::among(host, TRIAL_REGISTRIES) || text::is_this_machine(host);
     let is_trial = !registries.is_empty() && registries.iter().all(is_for_trials);
@@ -184,21 +184,16 @@ fn wipe(process: &mut Process, target: &Arg) {
     }
 }
 
-fn hosts_among(targets: &[Target]) -> impl Iterator<Item = &str> {
-    targets.iter().filter_map(|target| match target {
-        Target::Named {
-            kind: TargetKind::Host,
-            name,
-        } => Some(name.as_str()),
+fn names_among(targets: &[Target], wanted: TargetKind) -> impl Iterator<Item = &str> {
+    targets.iter().filter_map(move |target| match target {
+        Target::Named { kind, name } if *kind == wanted => Some(name.as_str()),
         _ => None,
     })
 }
 
 fn host_among(targets: &[Target], call: &Call) -> String {
-    hosts_among(targets)
-        .next()
-        .unwrap_or(call.name())
-        .to_owned()
+    let host = names_among(targets, TargetKind::Host).next();
+    host.unwrap_or(call.name()).to_owned()
 }
 
 /// Runs `NAME=value… program…`.

@@ -299,7 +299,7 @@ pub struct Spec {
     pub origin: Words,
     /// Its other names, comma-separated.
     pub also: Words,
-    /// The command that lists its flags, against which the spec is checked.
+    /// The command that lists its flags, as a note for the reader.
     pub help: Words,
     pub style: Option<Style>,
     /// Its flags end at the first operand.

@@ -110,7 +110,8 @@ impl<'a> Word<'a> {
         let of_login = login
             .and_then(|login| login.split_once([':', '%']))
             .filter(|(user, group)| {
-                !(is_a_number(user) && is_a_number(group)) && !group.starts_with("//")
+                let are_ids = is_a_number(user) && is_a_number(group);
+                !are_ids && !group.starts_with("//")
             })
             .map(|(_, password)| password);
         let mut flags = announcers.iter().filter(|word| word.starts_with('-'));

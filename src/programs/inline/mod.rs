@@ -46,6 +46,7 @@ pub fn follow(
     arguments: &[Arg],
     database: Option<Database>,
 ) -> Coverage {
+    process.leave_literal_words();
     process
         .isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code))
 }

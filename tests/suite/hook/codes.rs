@@ -3,6 +3,7 @@
 use crate::support::*;
 
 fn approve(sandbox: &Sandbox, command: &str) {
+    sandbox.append_to_transcript(&typed("Go on."));
     let refusal = sandbox.blocks(command);
     sandbox.append_to_transcript(&typed(&format!("approve {}", code_in(&refusal))));
     sandbox.allows(command);
