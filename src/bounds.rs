@@ -125,8 +125,23 @@ pub const MAX_REPLACED_BYTES: usize = 32 << 20;
 pub const MAX_UNCLOSED_QUOTES: u8 = 4;
 /// Entries that the net looks through in a folder outside the project that a call is seen to change.
 pub const MAX_OUTSIDE_FILES: usize = 20_000;
-/// Entries of build output, nearest first, in which one look of the net searches for precious files.
-pub const MAX_OUTPUT_ENTRIES: usize = 100_000;
+
+/// How much build output, nearest first, one look of the net searches for precious files.
+#[derive(Clone, Copy)]
+pub struct OutputSearch {
+    pub folders: usize,
+    pub entries_per_folder: usize,
+}
+pub const OUTPUT_SEARCH_AT_PROMPT: OutputSearch = OutputSearch {
+    folders: 10_000,
+    entries_per_folder: 20_000,
+};
+/// The agent waits for this look. Files that an earlier one has found stay in view.
+pub const OUTPUT_SEARCH_AFTER_CALL: OutputSearch = OutputSearch {
+    folders: 50,
+    entries_per_folder: 500,
+};
+
 /// Files of a command's input whose content an approval's code covers.
 pub const MAX_INPUT_FILES: usize = 500;
 /// Of a larger one, the code covers only the size and the time.

@@ -185,7 +185,7 @@ fn world_of_snapshot(snapshot: &Snapshot) -> World {
         .find(|item| item.path == own);
     for file in saved.map(|item| item.content).into_iter().chain([own]) {
         if let Some(Ok(layer)) = layers::read(&file) {
-            policy.locked_paths.push(layer.file.paths);
+            policy.standalone_paths.push(layer.file.paths);
         }
     }
     judge::world_of(&Payload::outside_session(project), &policy)

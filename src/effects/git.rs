@@ -25,6 +25,8 @@ pub enum GitEffect {
     Push {
         repo: Option<Rc<Repo>>,
         remote: String,
+        /// The revision that is pushed, as the command spells it.
+        source: Option<String>,
         branch: Option<String>,
         kind: PushKind,
     },

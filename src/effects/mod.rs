@@ -1,11 +1,13 @@
 //! What a call would do, in the terms that guards judge. Guards see these and never the command's text.
 
+mod circumstances;
 mod data;
 mod git;
 mod vocabulary;
 
 use std::path::PathBuf;
 
+pub use circumstances::{Circumstances, NamedCircumstance};
 pub use data::{Database, Impact, Location, Statements};
 pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;

@@ -92,11 +92,32 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             let ids: Vec<_> = commits.into_iter().map(|commit| commit.id).collect();
             (!ids.is_empty()).then(|| in_repository(found, context, repo, ids))
         }
-        GitEffect::Push { repo, remote, .. } => {
+        GitEffect::Push {
+            repo,
+            remote,
+            source,
+            branch,
+            kind,
+        } => {
             let found = push(context, effect)?;
             let Some(repo) = repo else { return Some(found) };
             let address = |key| repo.config(&format!("remote.{remote}.{key}"));
-            let stakes = [Some(found.harm.clone()), address("pushurl"), address("url")];
+            // What the remote would lose runs from its tip back to the last commit that both sides have.
+            let tip = branch
+                .as_ref()
+                .and_then(|branch| repo.commit_of(&format!("refs/remotes/{remote}/{branch}")));
+            let pushed = source.as_ref().and_then(|source| repo.commit_of(source));
+            let shared = tip
+                .as_ref()
+                .zip(pushed)
+                .and_then(|(tip, pushed)| repo.merge_base(tip, &pushed));
+            let stakes = [
+                Some(format!("{remote} {branch:?} {kind:?}")),
+                address("pushurl"),
+                address("url"),
+                tip,
+                shared,
+            ];
             Some(in_repository(
                 found,
                 context,
@@ -161,6 +182,7 @@ fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
             remote,
             branch,
             kind,
+            ..
         } => {
             let is_protected = branch.as_ref().is_some_and(|branch| {
                 let default = repo.as_ref().and_then(|repo| {
@@ -226,6 +248,10 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
         State::Concealed(_) => (
             "discard changes that `git status` does not show, in",
             "copy the file first; a stash would miss it.",
+        ),
+        _ if changes.iter().any(|change| change.state == State::Ignored) => (
+            "delete files that git does not hold:",
+            "spare each of them with `-e NAME`, or name only the paths that may go.",
         ),
         _ => (
             "delete files that git does not hold:",

@@ -4,7 +4,7 @@ use super::Context;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::{Finding, Guard};
 use crate::world::credentials::is_kept_by_the_net;
-use crate::world::tokens;
+use crate::world::{kinds, tokens};
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
@@ -19,6 +19,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 }
                 None if is_our_copy => {
                     "`hookgate undo --list` and `hookgate undo --dry-run` show what the net holds."
+                        .into()
+                }
+                None if source
+                    .file()
+                    .is_some_and(|file| !kinds::name_of(file).contains("env")) =>
+                {
+                    "give the file's path to the program that needs it, without printing the file."
                         .into()
                 }
                 None => "read only the names (`cut -d= -f1 FILE`), or pass the secret to the \

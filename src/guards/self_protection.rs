@@ -9,7 +9,9 @@ use super::Context;
 use crate::agents::Agent;
 use crate::effects::{Effect, GitEffect, How, Tamper};
 use crate::policy::{Finding, Guard, Overruling};
-use crate::world::{Kind, Place, Stream, World, dirs, documents, kinds, off_switches, text};
+use crate::world::{
+    Kind, Place, Stream, World, dirs, documents, kinds, off_switches, pattern, text,
+};
 
 const FILES_IN_A_SETTINGS_FOLDER: &str =
     "settings.json settings.local.json hooks.json hooks/hookgate.json config.toml";
@@ -121,7 +123,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
     let loses_hooks = match content {
         Some((how, content)) if is_settings_file(path) => weakens(world, path, how, content),
-        Some((how, content)) if world.is_shell_start_up_file(path) => {
+        Some((how, content)) if sets_up_shells(world, path) => {
             exports_a_switch(world, path, how, content)
         }
         Some(_) => false,
@@ -181,21 +183,22 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
     files
 }
 
+fn sets_up_shells(world: &World, path: &Path) -> bool {
+    world.is_shell_start_up_file(path)
+        || pattern::any_of(
+            ".envrc .bash_aliases config.fish *[pP]rofile.ps1",
+            kinds::name_of(path),
+        )
+}
+
 /// Every client that starts from a new shell would inherit it.
 fn exports_a_switch(world: &World, path: &Path, how: How, content: &Stream) -> bool {
     let before = world.read(path).unwrap_or_default();
-    let is_a_switch = |line: &str| {
-        documents::setting(line).is_some_and(|(name, value)| {
-            // These are set for the sake of every other program too.
-            let is_general = name == "HOME" || name.starts_with("XDG_");
-            !is_general && off_switches::is_hook_variable(name) && off_switches::is_set(value)
-        })
-    };
     matches!(how, How::Append | How::Replace | How::Edit)
         && content
             .text(world)
             .lines()
-            .any(|line| is_a_switch(line) && !before.contains(line))
+            .any(|line| off_switches::is_thrown_by_shell_line(line) && !before.contains(line))
 }
 
 fn parse(settings: &str) -> Option<Value> {

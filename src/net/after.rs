@@ -14,6 +14,7 @@ use super::snapshots::{Left, Saved, Snapshot, Weight};
 use super::survey::{self, Tracking};
 use super::{Net, prune, store, unfinished};
 use crate::action::ToolCall;
+use crate::bounds::{OUTPUT_SEARCH_AFTER_CALL, OUTPUT_SEARCH_AT_PROMPT};
 use crate::world::journal::{self, Claim, Copied, Fact, Seen};
 use crate::world::stamp::{FileTime, Stamp, file_time, last_change};
 use crate::world::{World, text};
@@ -116,20 +117,26 @@ impl Reckoning<'_> {
         let mut roots = Vec::new();
         if self.pending.extent == Extent::Tree {
             roots = survey::roots(world);
-            let found = survey::survey(world, self.net.limits, self.look.deadline);
-            let was_skipped = |file: &Path| {
-                found.unfinished.iter().any(|dir| file.starts_with(dir))
-                    && Stamp::at(file) == Some(known[file].stamp)
+            let search = match self.start {
+                FileTime::MAX => OUTPUT_SEARCH_AT_PROMPT,
+                _ => OUTPUT_SEARCH_AFTER_CALL,
             };
-            earlier.extend(
-                known
-                    .keys()
-                    .filter(|file| {
-                        roots.iter().any(|root| file.starts_with(root)) && !was_skipped(file)
-                    })
-                    .cloned(),
-            );
-            listed = found.files;
+            let found = survey::survey(world, self.net.limits, search, self.look.deadline);
+            let unfinished: HashSet<_> = found.unfinished.iter().map(PathBuf::as_path).collect();
+            let surveyed: HashSet<_> = found.files.iter().map(|(file, _)| file).collect();
+            let in_project = |file: &&PathBuf| roots.iter().any(|root| file.starts_with(root));
+            for file in known.keys().filter(in_project) {
+                let was_skipped = !surveyed.contains(file)
+                    && file.ancestors().any(|dir| unfinished.contains(dir));
+                if was_skipped && Stamp::at(file) == Some(known[file].stamp) {
+                    continue;
+                }
+                earlier.push(file.clone());
+                if was_skipped && file.is_file() {
+                    listed.push((file.clone(), Tracking::Untracked));
+                }
+            }
+            listed.extend(found.files);
         }
         let absent = paths(&self.pending.absent);
         for file in changed

@@ -12,17 +12,20 @@ use crate::bounds::MAX_LISTED;
 use crate::world::credentials::{self, Credential};
 use crate::world::journal::{self, Copied};
 use crate::world::redaction::{self, REDACTED};
-use crate::world::{World, kinds, read_regular, text};
+use crate::world::{World, kinds, read_regular, text, tokens};
 
 const MAX_DIFFED_BYTES: usize = 1 << 20;
 /// The encoding of a shorter value would turn up by chance.
 const SHORTEST_SECRET: usize = 6;
+/// Where the home's credential files lie, besides its top.
+const ACCOUNT_FOLDERS: &str =
+    ".aws .azure .kube .docker .config .config/gh .config/gcloud .cargo .ssh";
 
 pub struct Preview<'a> {
     world: &'a World,
     /// Files that a call was seen to make from a credential file.
     copies: HashSet<PathBuf>,
-    /// From the project's credential files, as they are and as the net has them, and from the environment.
+    /// From the project's and the home's credential files, as they are and as the net has them, and from the environment.
     secrets: BTreeSet<String>,
 }
 
@@ -52,6 +55,13 @@ impl<'a> Preview<'a> {
                 preview.learn(&file, &file);
             }
         }
+        let holds_accounts = |dir: &Path| {
+            let below = dir.strip_prefix(&world.home).map(text::from_os);
+            below.is_ok_and(|below| text::among(&below, ACCOUNT_FOLDERS))
+        };
+        for file in world.files_below(&world.home, MAX_LISTED, holds_accounts) {
+            preview.learn(&file, &file);
+        }
         for item in others.iter().chain([shown]).flat_map(restore::items) {
             preview.learn(&item.path, &item.content);
         }
@@ -63,13 +73,20 @@ impl<'a> Preview<'a> {
 
     /// Takes in the secrets of the file at `path`, whose content is in `holder`.
     fn learn(&mut self, path: &Path, holder: &Path) {
-        let Some(kind) = self.world.credential_kind(path) else {
+        let exports = self
+            .world
+            .is_shell_start_up_file(path)
+            .then_some(Credential::Settings);
+        let Some(kind) = self.world.credential_kind(path).or(exports) else {
             return;
         };
         let content =
             String::from_utf8_lossy(&read_regular(holder).unwrap_or_default()).into_owned();
         let secrets = credentials::secrets_in(kind, kinds::name_of(path), &content);
         if kind == Credential::Settings {
+            let passwords = secrets.iter().filter_map(|it| tokens::url_password(it));
+            let passwords = passwords.filter(|it| redaction::looks_made_up(it));
+            self.secrets.extend(passwords.map(str::to_owned));
             return self.secrets.extend(secrets);
         }
         // Such a file may be code, whose ordinary lines stand in other files too.

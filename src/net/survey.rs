@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::store;
-use crate::bounds::MAX_OUTPUT_ENTRIES;
+use crate::bounds::OutputSearch;
 use crate::policy::file::NetSettings;
 use crate::world::git::{Depth, Repo, State};
 use crate::world::{World, dirs};
@@ -32,7 +32,6 @@ struct Surveyor<'a> {
     folders: VecDeque<(PathBuf, State)>,
     /// Build output, in which only precious files are looked for.
     outputs: VecDeque<(PathBuf, State)>,
-    output_entries_left: usize,
     max_files: usize,
 }
 
@@ -50,7 +49,12 @@ pub fn roots(world: &World) -> Vec<PathBuf> {
 }
 
 /// Repositories come before plain folders, and near folders before deep ones, so that data is what a limit cuts off.
-pub fn survey(world: &World, limits: &NetSettings, deadline: Instant) -> Survey {
+pub fn survey(
+    world: &World,
+    limits: &NetSettings,
+    search: OutputSearch,
+    deadline: Instant,
+) -> Survey {
     let (repositories, folders): (_, VecDeque<_>) = roots(world)
         .into_iter()
         .partition(|root| root.join(".git").exists());
@@ -63,19 +67,19 @@ pub fn survey(world: &World, limits: &NetSettings, deadline: Instant) -> Survey 
             .map(|dir| (dir, State::Untracked))
             .collect(),
         outputs: VecDeque::new(),
-        output_entries_left: MAX_OUTPUT_ENTRIES,
         max_files: limits.max_files(),
     };
+    let mut output_folders_left = search.folders;
     while surveyor.survey.files.len() < surveyor.max_files && Instant::now() < deadline {
         if let Some(root) = surveyor.repositories.pop_front() {
             surveyor.repository(&root);
         } else if let Some((dir, state)) = surveyor.folders.pop_front() {
-            surveyor.folder(&dir, state);
-        } else if surveyor.output_entries_left > 0
+            surveyor.folder(&dir, state, usize::MAX, Surveyor::enter);
+        } else if output_folders_left > 0
             && let Some((dir, state)) = surveyor.outputs.pop_front()
         {
-            let entries = surveyor.folder(&dir, state);
-            surveyor.output_entries_left = surveyor.output_entries_left.saturating_sub(entries);
+            output_folders_left -= 1;
+            surveyor.output(dir, state, search.entries_per_folder);
         } else {
             break;
         }
@@ -115,40 +119,59 @@ impl Surveyor<'_> {
         );
     }
 
-    /// Returns how many entries it looked at.
-    fn folder(&mut self, dir: &Path, state: State) -> usize {
-        let mut entries = 0;
-        for entry in dir.read_dir().into_iter().flatten().flatten() {
-            if self.survey.files.len() >= self.max_files {
-                self.survey.unfinished.push(dir.to_owned());
-                break;
+    fn folder(
+        &mut self,
+        dir: &Path,
+        state: State,
+        max_entries: usize,
+        on_folder: fn(&mut Self, PathBuf, State),
+    ) {
+        let entries = dir.read_dir().into_iter().flatten().flatten();
+        for (count, entry) in entries.enumerate() {
+            if count >= max_entries || self.survey.files.len() >= self.max_files {
+                return self.survey.unfinished.push(dir.to_owned());
             }
-            entries += 1;
             match entry.file_type() {
-                Ok(kind) if kind.is_dir() => self.enter(entry.path(), state),
+                Ok(kind) if kind.is_dir() => on_folder(self, entry.path(), state),
                 Ok(kind) if kind.is_file() || kind.is_symlink() => {
                     self.add_untracked(entry.path(), state)
                 }
                 _ => {}
             }
         }
-        entries
+    }
+
+    /// Asking what a folder is costs system calls, so those within output are asked about only in their turn.
+    fn output(&mut self, dir: PathBuf, state: State, max_entries: usize) {
+        if self.is_output_to_search(&dir) {
+            let postpone = |it: &mut Self, dir, state| it.outputs.push_back((dir, state));
+            self.folder(&dir, state, max_entries, postpone);
+        } else {
+            self.enter(dir, state);
+        }
+    }
+
+    fn is_worth_entering(&self, dir: &Path) -> bool {
+        !dir.ends_with(".git") && self.world.may_hold_unsaved(dir) && dir != dirs::state()
+    }
+
+    fn is_output_to_search(&self, dir: &Path) -> bool {
+        let world = self.world;
+        self.is_worth_entering(dir)
+            && (world.is_disposable(dir)
+                || (world.output_at(dir).is_some() && !world.is_nested_repository(dir)))
     }
 
     fn enter(&mut self, dir: PathBuf, state: State) {
-        let world = self.world;
-        if dir.ends_with(".git") || !world.may_hold_unsaved(&dir) || dir == dirs::state() {
+        if !self.is_worth_entering(&dir) {
             return;
         }
-        let is_disposable = world.is_disposable(&dir);
-        if !is_disposable && world.is_nested_repository(&dir) {
-            if !roots(world).contains(&dir) {
-                self.repositories.push_back(dir);
-            }
-        } else if is_disposable || world.output_at(&dir).is_some() {
+        if self.is_output_to_search(&dir) {
             self.outputs.push_back((dir, state));
-        } else {
+        } else if !self.world.is_nested_repository(&dir) {
             self.folders.push_back((dir, state));
+        } else if !roots(self.world).contains(&dir) {
+            self.repositories.push_back(dir);
         }
     }
 

@@ -87,9 +87,9 @@ pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str)
             && latest
                 .human
                 .is_none_or(|(author, _)| author != Author::Host));
-    let is_person_there = latest
-        .human
-        .is_some_and(|(_, time)| time > SystemTime::now() - PRESENCE);
+    let is_person_there = latest.human.is_some_and(|(_, time)| {
+        (SystemTime::now() - PRESENCE..SystemTime::now() + PRESENCE).contains(&time)
+    });
     let message = latest.typed.filter(|message| message.time > cutoff);
     let says = |wanted: &str| {
         message

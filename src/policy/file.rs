@@ -95,9 +95,9 @@ tables! {
         production: Production,
         git: GitSettings,
         paths: Paths,
-        /// The lists as they stood before each layer that a lock binds, which that layer's exceptions cannot change.
+        /// Further lists that no exception in `paths` can change, such as those that a lock has fixed.
         #[serde(skip)]
-        locked_paths: Vec<Paths>,
+        standalone_paths: Vec<Paths>,
         net: NetSettings,
         read_only: ReadOnly,
         rules: Vec<Rule>,
@@ -244,7 +244,7 @@ impl NetSettings {
 impl PolicyFile {
     pub fn path_rules(&self) -> PathRules {
         let lists = |of: fn(&Paths) -> &Vec<String>| {
-            let all = std::iter::once(&self.paths).chain(&self.locked_paths);
+            let all = std::iter::once(&self.paths).chain(&self.standalone_paths);
             Lists(
                 all.map(of)
                     .filter(|list| !list.is_empty())
@@ -304,7 +304,7 @@ impl PolicyFile {
                 $($ours.$($list).+.extend($theirs.$($list).+);)*
             };
         }
-        self.locked_paths.extend(later.locked_paths);
+        self.standalone_paths.extend(later.standalone_paths);
         merge!(self, later;
             values min_version, observe, approval.ask_on_retry, on_error, ddl, approval.phrase,
                 approval.allow_print_prompt, gate.max_turns, gate.max_cost_usd, ci.app_name,

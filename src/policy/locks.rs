@@ -153,7 +153,7 @@ impl PolicyFile {
         if matches!(guard, DangerousRm | DestructiveGit | Secrets) {
             kept.secret = lock.keep_list("paths.secret", &theirs.secret, &ours.secret);
         }
-        self.locked_paths.push(kept);
+        self.standalone_paths.push(kept);
     }
 
     fn keep_own_keys(&mut self, lock: &mut Lock, earlier: &PolicyFile) {

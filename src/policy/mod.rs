@@ -14,7 +14,7 @@ use std::path::PathBuf;
 pub use file::{Level, PolicyFile, Profile};
 pub use guard::Guard;
 
-use crate::programs::circumstances::Circumstances;
+use crate::effects::Circumstances;
 use crate::world::{World, pattern};
 
 /// The least that it takes for the person to overrule a finding.
@@ -89,9 +89,10 @@ impl Finding {
     pub fn is_about_its_paths(&self) -> bool {
         use Guard::*;
         !self.paths.is_empty()
+            && self.hosts.is_empty()
             && matches!(
                 self.guard,
-                SelfProtection | DangerousRm | DestructiveGit | Secrets | Machine | Profile
+                SelfProtection | DangerousRm | DestructiveGit | Secrets | Profile
             )
     }
 

@@ -17,9 +17,9 @@ pub enum Mistake {
 pub const UNREADABLE: &str = "\u{fffd}";
 
 /// The first syntax error of a file of which nothing can be used, with its line.
-type Hopeless = (usize, String);
+type SyntaxError = (usize, String);
 
-pub fn read(source: &str) -> Result<(PolicyFile, Vec<Mistake>), Hopeless> {
+pub fn read(source: &str) -> Result<(PolicyFile, Vec<Mistake>), SyntaxError> {
     if !source.contains(UNREADABLE)
         && let Ok(file) = toml::from_str(source)
     {
@@ -34,7 +34,7 @@ pub fn read(source: &str) -> Result<(PolicyFile, Vec<Mistake>), Hopeless> {
     Ok((file, mistakes))
 }
 
-fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Table, Hopeless> {
+fn parse_what_parses(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Table, SyntaxError> {
     let mut lines: Vec<_> = source.lines().collect();
     let mut first_error = None;
     for _ in 0..MAX_SYNTAX_ERRORS {

@@ -120,11 +120,14 @@ impl Process<'_> {
                             how,
                             How::Permissions | How::Touch | How::Fill | How::Amend
                         ) => {}
-                Some(path) => self.emit(Effect::Write {
-                    how: how.given(&content, &path),
-                    path,
-                    content,
-                }),
+                Some(path) => {
+                    self.world.note_passwords_written(&path, &content);
+                    self.emit(Effect::Write {
+                        how: how.given(&content, &path),
+                        path,
+                        content,
+                    })
+                }
                 None if spelled.starts_with("/tmp/") && !spelled.contains("..") => {}
                 None => self.emit(Effect::Mutate),
             },

@@ -63,9 +63,11 @@ pub type Observer<'w> = &'w mut dyn FnMut(&Effect, &Process);
 
 /// What has led to the current command, besides its own words.
 #[derive(Default)]
-pub struct Trail {
-    /// The commands whose output was passed on, and cannot be known.
-    pub unknown_sources: Vec<Rc<[Arg]>>,
+pub struct Provenance {
+    /// Whether `eval` or `source` has run text that cannot be known, which may have set any variable.
+    pub has_run_unknown_code: bool,
+    /// The commands whose output was passed on to another.
+    pub sources: Vec<Rc<[Arg]>>,
     /// The commands that pointed a tool at another account or project in a way that is not followed.
     pub switches: Vec<Rc<[Arg]>>,
     /// The commands that entered a container or another machine, each with its own context.
@@ -88,7 +90,7 @@ pub struct Process<'w> {
     pub is_choosing: bool,
     streams: streams::Streams,
     launcher: Launcher,
-    pub trail: Trail,
+    pub provenance: Provenance,
     /// Absent while it is looking.
     observer: Option<Observer<'w>>,
     running: Vec<Rc<[Arg]>>,
@@ -111,7 +113,7 @@ impl<'w> Process<'w> {
             is_choosing: false,
             streams: streams::Streams::default(),
             launcher,
-            trail: Trail::default(),
+            provenance: Provenance::default(),
             observer: Some(observer),
             running: Vec::new(),
             active: Vec::new(),
@@ -144,12 +146,12 @@ impl<'w> Process<'w> {
 
     /// Whether the current command's words are what its program receives. A cmdlet's and a tool's are not.
     pub fn is_literal(&self) -> bool {
-        self.trail.literal_depth == Some(self.running.len())
+        self.provenance.literal_depth == Some(self.running.len())
     }
 
     /// The program goes on to run code, whose effects its own words do not tell apart.
     pub fn leave_literal_words(&mut self) {
-        self.trail.literal_depth = None;
+        self.provenance.literal_depth = None;
     }
 
     pub fn report(&mut self, coverage: Coverage) {
@@ -191,7 +193,7 @@ impl<'w> Process<'w> {
         self.status = Status::Unknown;
         self.streams.has_printed = false;
         let depth = (self.current_command() == argv).then_some(self.running.len());
-        let outer_depth = std::mem::replace(&mut self.trail.literal_depth, depth);
+        let outer_depth = std::mem::replace(&mut self.provenance.literal_depth, depth);
         (self.launcher.program)(
             self,
             &Invocation {
@@ -201,12 +203,12 @@ impl<'w> Process<'w> {
                 vanished,
             },
         );
-        self.trail.literal_depth = outer_depth;
-        if !self.streams.has_printed && self.streams.captured.is_some() {
-            self.trail
-                .unknown_sources
-                .extend(self.running.last().cloned());
-            self.print(Stream::unknown());
+        self.provenance.literal_depth = outer_depth;
+        if self.streams.captured.is_some() {
+            self.provenance.sources.extend(self.running.last().cloned());
+            if !self.streams.has_printed {
+                self.print(Stream::unknown());
+            }
         }
     }
 
@@ -257,9 +259,9 @@ impl<'w> Process<'w> {
             };
             let outer = std::mem::replace(&mut process.context, Context::at(site));
             let command = process.running.last().cloned().unwrap_or_default();
-            process.trail.entrances.push((command, outer));
+            process.provenance.entrances.push((command, outer));
             follow(process);
-            process.trail.entrances.pop();
+            process.provenance.entrances.pop();
         });
     }
 }

@@ -9,6 +9,8 @@ use crate::world::{Source, Stream, TEMP_ROOTS, kinds, pattern};
 
 /// A name that ends in one of these is a directory all the same.
 const FOLDER_ENDINGS: &str = "d git bak old backup com org net io dev app co de uk";
+/// A folder in one of these bears the name of an application or a customer, and says nothing of what it holds.
+const SITE_ROOTS: &str = "/ /srv /opt /mnt /data /var/www /var/lib";
 
 fn is_disposable(path: &Path) -> bool {
     let is_below = |root: &str| {
@@ -16,11 +18,17 @@ fn is_disposable(path: &Path) -> bool {
             .is_ok_and(|below| !among(&below.to_string_lossy(), "* .*") && below != Path::new(""))
     };
     let is_output = |dir: &Path| {
-        let is_a_home = dir
-            .parent()
-            .is_some_and(|above| pattern::any_of("/home /Users", &above.to_string_lossy()));
+        let is_in = |folders| {
+            dir.parent()
+                .is_some_and(|above| among(&above.to_string_lossy(), folders))
+        };
+        let is_a_site = dir != path
+            && is_in(SITE_ROOTS)
+            && !kinds::is_tool_output(dir)
+            && !pattern::has_wildcard(kinds::name_of(path));
         kinds::is_named_like_output(dir)
-            && !is_a_home
+            && !is_in("/home /Users")
+            && !is_a_site
             && !TEMP_ROOTS.split(' ').any(|root| dir == Path::new(root))
     };
     TEMP_ROOTS.split(' ').any(is_below)

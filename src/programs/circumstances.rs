@@ -9,7 +9,7 @@ use super::call::{Call, find_spec};
 use super::phrases;
 use super::selectors::Selection;
 use crate::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
-use crate::effects::{Effect, Target, TargetKind};
+use crate::effects::{Circumstances, Database, Effect, NamedCircumstance, Target, TargetKind};
 use crate::process::{Arg, Context, Invocation, Process, Site, joined};
 use crate::spec::Role;
 use crate::world::credentials::is_secret;
@@ -22,60 +22,58 @@ const MANNER_VARIABLES: &str = "CI TERM LANG LC_* NO_COLOR FORCE_COLOR COLUMNS *
 /// Switches that change only how a program talks.
 const MANNER_FLAGS: &str =
     "-y --yes -auto-approve --auto-approve --quiet --verbose -no-color --no-color";
-/// Verbs with which tools are pointed at another account, project or repository.
-const SWITCHING_VERBS: &str = "** use|select|switch|login|link|target|activate|set-url|set-default|git:remote, config|account set";
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Circumstances {
-    pub digest: u64,
-    /// Some of them cannot be known, so only the very same call is sure to have the same.
-    pub are_partial: bool,
-    /// Those that the person should be told.
-    pub named: Vec<Named>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Named {
-    pub phrase: String,
-    /// Where a refusal has this word already, the phrase says nothing new.
-    pub value: String,
-}
+/// Flags whose value differs from one try to the next.
+const ONE_TIME_FLAGS: &str = "--otp";
+/// Programs that run another without giving it an account or settings of their own.
+const PLAIN_WRAPPERS: &str = "env timeout time nice nohup stdbuf caffeinate command exec builtin eval \
+    xargs find parallel watch sh bash zsh npx bunx npm pnpm yarn uv uvx poetry pipenv bundle python*";
+/// Verbs with which tools are pointed at another account, project, repository or version.
+const SWITCHING_VERBS: &str = "** use|select|switch|login|link|target|activate|set-url|set-default|git:remote, \
+    config|account set, version|bump *";
 
 /// Notes a command that points its tool elsewhere, unless the spec says how.
 pub fn note_switch(process: &mut Process, call: &Call) {
     let is_followed = call.case.is_some_and(|case| !case.remembers.0.is_empty());
     if !call.spec.when.0.is_empty()
         && !is_followed
-        && phrases::matched(SWITCHING_VERBS, &call.options.operands).is_some()
+        && (phrases::matched(SWITCHING_VERBS, &call.options.operands).is_some()
+            || process
+                .current_command()
+                .iter()
+                .any(|word| word.contains("-backend-config")))
     {
         let command = process.running().last().cloned();
-        process.trail.switches.extend(command);
+        process.provenance.switches.extend(command);
     }
 }
 
 /// Only what earlier steps have told the current program, for a finding that says the rest itself.
 pub fn of_earlier_steps(process: &Process) -> Circumstances {
-    let mut gathering = Gathering::new(process);
-    gathering.switches();
-    gathering.finish()
+    let mut collector = Collector::new(process);
+    collector.switches();
+    collector.finish()
 }
 
 /// Those of the command that has `effect`.
 pub fn of(process: &Process, effect: &Effect) -> Circumstances {
-    let mut gathering = Gathering::new(process);
-    gathering.place();
-    gathering.switches();
-    let mut has_read_sql = false;
+    let mut collector = Collector::new(process);
+    collector.place();
+    collector.wrappers();
+    collector.switches();
+    collector.are_partial |= process.provenance.has_run_unknown_code;
+    let mut sql = None;
     if let Effect::Data {
         database,
         statements,
         ..
     } = effect
     {
-        has_read_sql = statements.digest.is_some();
-        (statements.digest, &database.location, &database.name).hash(&mut gathering.hasher);
+        sql = statements.digest.map(|_| database);
+        (statements.digest, &database.location, &database.name).hash(&mut collector.hasher);
         // An application finds its database there.
-        gathering.input_file(".env");
+        collector.input_file(".env");
+    } else {
+        collector.branch();
     }
     let command = process.current_command();
     let invocation = Invocation::of(command).filter(|_| process.is_literal());
@@ -84,30 +82,30 @@ pub fn of(process: &Process, effect: &Effect) -> Circumstances {
         .and_then(|it| find_spec(process, it.name));
     match (&invocation, spec) {
         (Some(invocation), Some(spec)) => {
-            gathering.call(&Call::read(process, invocation, spec), has_read_sql)
+            collector.call(&Call::read(process, invocation, spec), sql)
         }
         (Some(_), None) => {
-            gathering.words(command);
-            gathering.standard_input();
+            collector.words(command);
+            collector.standard_input();
         }
-        (None, _) => gathering.are_partial = true,
+        (None, _) => collector.are_partial = true,
     }
-    gathering.variables(&process.context);
-    if gathering.are_partial {
-        gathering.sources();
+    collector.variables(&process.context);
+    if collector.are_partial {
+        collector.sources();
     }
-    gathering.finish()
+    collector.finish()
 }
 
-struct Gathering<'a, 'w> {
+struct Collector<'a, 'w> {
     process: &'a Process<'w>,
     hasher: DefaultHasher,
     are_partial: bool,
-    named: Vec<Named>,
+    named: Vec<NamedCircumstance>,
     files_left: usize,
 }
 
-impl<'a, 'w> Gathering<'a, 'w> {
+impl<'a, 'w> Collector<'a, 'w> {
     fn new(process: &'a Process<'w>) -> Self {
         Self {
             process,
@@ -138,14 +136,19 @@ impl<'a, 'w> Gathering<'a, 'w> {
             .all(|known| known.value != value || value.is_empty())
         {
             let value = value.to_owned();
-            self.named.push(Named { phrase, value });
+            self.named.push(NamedCircumstance { phrase, value });
         }
     }
 
     fn place(&mut self) {
         let process = self.process;
-        for (command, context) in &process.trail.entrances {
+        for (command, context) in &process.provenance.entrances {
             self.add(&joined(command.iter()));
+            let own = self.own_words_of(command).unwrap_or_default();
+            // `ssh HOST` and `docker exec NAME` say no more than the site does.
+            if own.len() > 3 || own.iter().any(|word| word.contains('@')) {
+                self.name(format!("through `{}`", joined(own)), "");
+            }
             self.directory(context);
             self.variables(context);
         }
@@ -157,7 +160,58 @@ impl<'a, 'w> Gathering<'a, 'w> {
                 self.targets(targets);
             }
         }
-        process.spelled_directory().hash(&mut self.hasher);
+        let directory = process.spelled_directory();
+        directory.hash(&mut self.hasher);
+        if !text::among(directory, "~ . /") && !directory.is_empty() && text::is_known(directory) {
+            self.name(format!("in {directory}"), directory);
+        }
+    }
+
+    /// The words before the current command, if `outer` spells that out as `sudo` does and a script does not.
+    fn own_words_of<'c>(&self, outer: &'c [Arg]) -> Option<&'c [Arg]> {
+        let program = &self.process.current_command().first()?.text;
+        let has_it = |word: &Arg| {
+            word.split([' ', ';', '&', '|', '\n'])
+                .any(|own| own == program)
+        };
+        Some(&outer[..outer.iter().position(has_it)?])
+    }
+
+    /// Such as `sudo -u alice` and `op run --env-file a`, which give the command another account.
+    fn wrappers(&mut self) {
+        let process = self.process;
+        let is_an_entrance = |outer: &&[Arg]| {
+            let mut entrances = process.provenance.entrances.iter();
+            entrances.any(|(command, _)| **command == **outer)
+        };
+        for outer in process.commands().filter(|outer| !is_an_entrance(outer)) {
+            let own = self.own_words_of(outer).unwrap_or_default();
+            let is_plain = Invocation::of(own)
+                .is_none_or(|it| pattern::any_of(PLAIN_WRAPPERS, it.name) || it.args.is_empty());
+            if !is_plain {
+                self.words(own);
+                self.name(format!("through `{}`", joined(own)), "");
+            }
+        }
+    }
+
+    /// What is published, deployed or merged is what is checked out.
+    fn branch(&mut self) {
+        let world = self.process.world;
+        let Some(repo) = self
+            .process
+            .path(".")
+            .and_then(|dir| world.repo_of_work(&dir))
+        else {
+            return;
+        };
+        let now = repo.symbolic("HEAD").unwrap_or_default();
+        for branch in world.current_branches(&repo) {
+            self.add(&branch);
+            if now.strip_prefix("refs/heads/") != Some(&branch) {
+                self.name(format!("on the branch {branch}"), "");
+            }
+        }
     }
 
     fn directory(&mut self, context: &Context) {
@@ -216,8 +270,10 @@ impl<'a, 'w> Gathering<'a, 'w> {
 
     fn switches(&mut self) {
         let program = self.process.current_command().first();
-        for command in &self.process.trail.switches {
-            if command.first() == program {
+        for command in &self.process.provenance.switches {
+            // Forges' and hosts' tools take their target from git's remotes.
+            let moves_a_remote = matches!(&command[..], [git, remote, ..] if git.text == "git" && remote.text == "remote");
+            if command.first() == program || moves_a_remote {
                 let line = joined(command.iter());
                 self.add(&line);
                 self.name(format!("after `{line}`"), "");
@@ -226,8 +282,9 @@ impl<'a, 'w> Gathering<'a, 'w> {
     }
 
     /// The arguments as the spec reads them, so that another spelling of a flag makes no difference.
-    fn call(&mut self, call: &Call, has_read_sql: bool) {
-        let process = self.process;
+    /// `sql` is the database, where every statement for it has been read.
+    fn call(&mut self, call: &Call, sql: Option<&Database>) {
+        let (process, has_read_sql) = (self.process, sql.is_some());
         let roles: &[Role] = if has_read_sql {
             &[Role::Directory, Role::Sql, Role::SqlFiles]
         } else {
@@ -249,6 +306,8 @@ impl<'a, 'w> Gathering<'a, 'w> {
             accounted_for
                 .extend(selectors.flat_map(|selector| selection.select(process, selector)));
         }
+        let database = sql.and_then(|database| database.name.as_deref());
+        accounted_for.extend(database.map(Arg::from));
         self.add(call.name());
         for (spec, options) in call.levels() {
             self.add(spec.name.0);
@@ -262,10 +321,15 @@ impl<'a, 'w> Gathering<'a, 'w> {
                 .zip(&options.operands)
                 .map(|(at, word)| (*at, "", Some(word)));
             let mut arguments: Vec<_> = flags.chain(operands).collect();
-            arguments.sort_by_key(|(position, ..)| *position);
+            // A flag that is not listed may own the operand after it, so only the others may stand anywhere.
+            arguments
+                .sort_by_key(|(position, flag, value)| (value.map_or("", |_| *flag), *position));
             for (_, flag, value) in arguments {
                 let says_nothing = match value {
-                    Some(value) => accounted_for.contains(value),
+                    Some(value) => {
+                        text::among(flag, ONE_TIME_FLAGS)
+                            || accounted_for.iter().any(|known| known.text == value.text)
+                    }
                     None => flag
                         .split('|')
                         .any(|spelling| text::among(spelling, MANNER_FLAGS)),
@@ -355,8 +419,8 @@ impl<'a, 'w> Gathering<'a, 'w> {
     fn sources(&mut self) {
         let process = self.process;
         let mut sources: Vec<&Rc<[Arg]>> = process
-            .trail
-            .unknown_sources
+            .provenance
+            .sources
             .iter()
             .rev()
             .take(MAX_INPUT_FILES)

@@ -80,6 +80,7 @@ fn push_to_github(process: &mut Process, branch: Option<String>, kind: PushKind)
     process.emit(Effect::Git(GitEffect::Push {
         repo: None,
         remote: "GitHub".into(),
+        source: None,
         branch,
         kind,
     }));

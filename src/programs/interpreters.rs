@@ -78,7 +78,24 @@ fn file_or_framework(
         process.exec(&[&[name.into()], arguments].concat());
         return Coverage::Complete;
     }
+    if let Some(package) = package_started_by(file) {
+        process.exec(&[&[package.into()], arguments].concat());
+        return Coverage::Complete;
+    }
     inline::follow_file(process, language, file, arguments)
+}
+
+/// The installed Node package of which `file` is the command line.
+fn package_started_by(file: &str) -> Option<&str> {
+    let (_, inside) = file.rsplit_once("node_modules/")?;
+    let mut steps = inside
+        .split('/')
+        .skip_while(|step| step.starts_with(['@', '.']));
+    let package = steps.next()?;
+    let stem = steps
+        .last()
+        .map_or(package, |name| name.split('.').next().unwrap_or(name));
+    (stem == package || among(stem, "cli index bin")).then_some(package)
 }
 
 /// `perl -pe` and its kin, which work as sed does.

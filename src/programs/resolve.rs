@@ -7,7 +7,7 @@ use crate::spec::Spec;
 use crate::world::{Kind, pattern, text};
 
 /// Where tools are installed. What stands there is what its name says, even if it is a script.
-const INSTALLED: &str = "/bin/* /sbin/* /usr/* /opt/* /snap/* /nix/* /Applications/* \
+pub const INSTALLED: &str = "/bin/* /sbin/* /usr/* /opt/* /snap/* /nix/* /Applications/* \
     */node_modules/* node_modules/* *venv*/bin/* *vendor/bin/* */.local/bin/* */.cargo/bin/* \
     */go/bin/* */shims/* */.bun/bin/* */.nvm/* */linuxbrew/* *.exe /c/Program?Files* */AppData/*";
 /// `python3.12` is `python3`, and `mkfs.ext4` is `mkfs`.

@@ -14,7 +14,7 @@ use crate::spec::{Does, Role, Selectors};
 use crate::world::{Stream, text};
 
 /// A release to one of these, or to this machine, is a rehearsal.
-const TRIAL_REGISTRIES: &str = "testpypi test-pypi test.pypi.org";
+const TRIAL_REGISTRIES: &str = "test testpypi test-pypi test.pypi.org";
 
 pub fn does(process: &mut Process, call: &Call, does: Does) -> Coverage {
     let mut on_data = |impact| act(process, &call.title(), impact, call.database(process));
@@ -67,7 +67,12 @@ fn upheave(process: &mut Process, what: Upheaval) {
 
 fn release(process: &mut Process, call: &Call, kind: Irreversible) {
     let targets = call.targets(process);
-    let hosts = names_among(&targets, TargetKind::Url).map(host_of);
+    // Maven writes `id::url`, and a `file:` address is a folder.
+    let hosts =
+        names_among(&targets, TargetKind::Url).map(|named| match named.rsplit("::").next() {
+            Some(url) if url.starts_with("file:") => "localhost",
+            _ => host_of(named),
+        });
     let registries: Vec<_> = hosts.filter(|host| !host.is_empty()).collect();
     let is_for_trials =
         |host: &&str| text::among(host, TRIAL_REGISTRIES) || text::is_this_machine(host);

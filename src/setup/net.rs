@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::agents::Payload;
+use crate::bounds::OUTPUT_SEARCH_AT_PROMPT;
 use crate::hook::judge;
 use crate::net::fit::Fit;
 use crate::net::{self, survey};
@@ -25,7 +26,12 @@ fn mebibytes(bytes: u64) -> String {
 
 pub fn report(project: &Path, policy: &PolicyFile) -> Report {
     let world = judge::world_of(&Payload::outside_session(project.to_owned()), policy);
-    let found = survey::survey(&world, &policy.net, Instant::now() + TIME_TO_LOOK);
+    let found = survey::survey(
+        &world,
+        &policy.net,
+        OUTPUT_SEARCH_AT_PROMPT,
+        Instant::now() + TIME_TO_LOOK,
+    );
     let is_readable = |file: &PathBuf| file.is_symlink() || std::fs::File::open(file).is_ok();
     let files = found.files.into_iter().map(|(file, _)| file);
     let (readable, unreadable): (Vec<_>, Vec<_>) = files

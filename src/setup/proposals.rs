@@ -8,6 +8,7 @@ use toml::Value;
 
 use crate::action::ToolCall;
 use crate::agents::Payload;
+use crate::bounds::OUTPUT_SEARCH_AT_PROMPT;
 use crate::hook::judge::{self, Settings};
 use crate::net::survey;
 use crate::policy::PolicyFile;
@@ -105,7 +106,13 @@ fn data_folders(world: &World, policy: &PolicyFile) -> BTreeSet<String> {
     let Some(repo) = world.repo_at(&world.cwd) else {
         return BTreeSet::new();
     };
-    let files = survey::survey(world, &policy.net, Instant::now() + TIME_TO_LOOK).files;
+    let files = survey::survey(
+        world,
+        &policy.net,
+        OUTPUT_SEARCH_AT_PROMPT,
+        Instant::now() + TIME_TO_LOOK,
+    )
+    .files;
     let folders: BTreeSet<_> = files.iter().filter_map(|(file, _)| file.parent()).collect();
     let outermost_ignored = |folder: &Path| {
         let below_root = folder

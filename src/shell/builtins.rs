@@ -309,6 +309,7 @@ impl Bash<'_, '_> {
             file => self.process.read(file),
         };
         let Some(source) = source else {
+            self.process.provenance.has_run_unknown_code = true;
             self.process.status = Status::Unknown;
             return self.process.emit(Effect::Unknown(Gap::Code));
         };
@@ -326,6 +327,7 @@ impl Bash<'_, '_> {
     }
 
     fn follow_here(&mut self, source: &str, key: String) {
+        self.process.provenance.has_run_unknown_code |= !crate::world::text::is_known(source);
         self.once(key, |bash| bash.deeper(|bash| bash.eval(source)));
     }
 }

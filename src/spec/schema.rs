@@ -215,7 +215,7 @@ keywords! {
     /// What a tool remembers between runs.
     Setting {
         KubeContext, KubeNamespace, DockerContext, TerraformWorkspace, TerraformDestroyPlan, PulumiStack,
-        GcloudProject, AzureSubscription, FirebaseProject, RailwayEnvironment,
+        GcloudProject, AzureSubscription, FirebaseProject, RailwayEnvironment, NpmRegistry,
     }
 
     /// How a program finds its database.
@@ -239,13 +239,13 @@ keywords! {
     /// Rust code that evaluates a call.
     Model {
         Builtin, List, Locate, Dirname, Basename, Realpath, Mktemp, Head, Tail, Sort, Uniq, Cut,
-        Translate, Tee, Base64, Grep, Ripgrep, Sed, Jq, Awk, Find, Fd, Remove, RemoveGlobs, Move,
+        Translate, Tee, Base64, Diff, Grep, Ripgrep, Sed, Jq, Awk, Find, Fd, Remove, RemoveGlobs, Move,
         Copy, Link, Truncate, Shred, Dd, Tar, Zip, Compress, Shell, Python, JavaScript, Ruby,
         Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise, Turbo, Nx, Lerna,
         NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
         ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode,
         Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Undo,
-        SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset,
+        SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset, GitRevert,
         GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
         GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
         Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles, PowerShell, Cmd, Robocopy,
@@ -278,12 +278,16 @@ pub struct Case {
     pub roles: Selectors<Role>,
 }
 
-/// A verb that stores a secret.
+/// A verb or a flag with which a program takes a secret.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Storing {
     /// As in a case.
+    #[serde(default)]
     pub verb: Words,
+    /// As in a case.
+    #[serde(default)]
+    pub flags: Words,
     /// Selects the secret; `-` is standard input.
     pub secret: Words,
 }

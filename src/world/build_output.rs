@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::git::State;
-use super::{World, dirs, kinds, read_regular, text, tokens};
+use super::{World, dirs, kinds, pattern, read_regular, text, tokens};
 
 /// A tool has marked a folder that holds one of these as its own.
-const MARKERS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
 /// Composer, Go and Bundler leave one of these in the `vendor` folder that they fill.
 const VENDOR_MARKERS: [&str; 3] = ["autoload.php", "modules.txt", "bundle"];
 /// Nobody keeps a file in these. Terraform's state and Vercel's env files there are fetched again.
@@ -72,18 +72,29 @@ impl World {
     }
 
     fn maker_of(&self, dir: &Path) -> Option<Maker> {
-        let holds = |markers: [&str; 3]| markers.iter().any(|name| dir.join(name).exists());
-        if kinds::holds_packages(dir) {
+        let holds = |name: &&str| dir.join(name).exists();
+        // CMake leaves its cache among the sources too.
+        let is_marked =
+            || MARKERS.iter().any(holds) || (holds(&"CMakeCache.txt") && !holds(&"CMakeLists.txt"));
+        if kinds::holds_packages(dir) || (dir.ends_with("Pods") && holds(&"Manifest.lock")) {
             Some(Maker::PackageManager)
-        } else if kinds::is_tool_output(dir) || holds(MARKERS) {
-            Some(Maker::Tool)
+        } else if kinds::is_tool_output(dir) || is_marked() {
+            (!self.holds_sources(dir)).then_some(Maker::Tool)
         } else if !kinds::is_named_like_output(dir) || !self.is_left_to_tools(dir) {
             None
-        } else if dir.ends_with("vendor") && holds(VENDOR_MARKERS) {
+        } else if kinds::is_likely_tool_output(dir) {
+            Some(Maker::Tool)
+        } else if dir.ends_with("vendor") && VENDOR_MARKERS.iter().any(holds) {
             Some(Maker::PackageManager)
         } else {
             Some(Maker::Convention)
         }
+    }
+
+    /// Whether people commit what they put into `dir`, whatever its name or marker says.
+    fn holds_sources(&self, dir: &Path) -> bool {
+        self.repo_of_work(dir)
+            .is_some_and(|repo| !self.is_left_to_tools(dir) && repo.tracks_anything_in(dir))
     }
 
     /// Whether git ignores what is put into `dir`, or there is no git and `dir` is at the top of the project.
@@ -138,15 +149,37 @@ impl World {
         !(output.trusts_names && self.looks_precious(file)) || self.is_put_there_by_a_build(file)
     }
 
-    /// Builds bundle public certificates, and copy the project's own settings and keys.
+    /// Whether a file with a precious name is part of a package or of a tool's cache.
+    pub fn is_brought_by_a_tool(&self, file: &Path) -> bool {
+        let Some(root) = self.project_root_of(file) else {
+            return false;
+        };
+        let folders = || file.ancestors().skip(1).take_while(|dir| dir != root);
+        // LMDB gives every cache's files these names.
+        let is_a_cache = text::among(kinds::name_of(file), "data.mdb lock.mdb")
+            && folders().any(|dir| kinds::name_of(dir).ends_with("cache"));
+        // `pip install --target` makes any folder one of packages.
+        let holds_python_packages = |dir: &Path| {
+            let children = self.children(dir);
+            children
+                .iter()
+                .any(|(name, _)| name.ends_with(".dist-info"))
+        };
+        let is_a_public_certificate = || {
+            let content = read_regular(file).unwrap_or_default();
+            tokens::is_public_pem(&String::from_utf8_lossy(&content))
+        };
+        is_a_cache
+            || folders().skip(1).any(holds_python_packages)
+            || (!kinds::is_database(file) && is_a_public_certificate())
+    }
+
+    /// Builds also copy the project's own settings and keys.
     fn is_put_there_by_a_build(&self, file: &Path) -> bool {
         let (Some(name), Some(root)) = (file.file_name(), self.project_root_of(file)) else {
             return false;
         };
         let content = once_cell::unsync::Lazy::new(|| read_regular(file).unwrap_or_default());
-        if !kinds::is_database(file) && tokens::is_public_pem(&String::from_utf8_lossy(&content)) {
-            return true;
-        }
         let size = |path: &Path| path.metadata().map(|found| found.len()).ok();
         let is_original = |other: &Path| {
             other != file
@@ -158,20 +191,25 @@ impl World {
                 && read_regular(other).is_ok_and(|original| original == *content)
         };
         let mut above = file.ancestors().take_while(|dir| dir.starts_with(root));
-        let tracked = || {
+        let is_copy_of_tracked = || {
             self.repo_of_work(root)
-                .map(|repo| self.or_report(repo.tracked(root)))
-                .unwrap_or_default()
+                .is_some_and(|repo| repo.tracked_named(name).iter().any(|it| is_original(it)))
         };
-        above.any(|dir| is_original(&dir.join(name)))
-            || tracked().iter().any(|other| is_original(other))
+        self.is_brought_by_a_tool(file)
+            || above.any(|dir| is_original(&dir.join(name)))
+            || is_copy_of_tracked()
     }
 
     /// Whether the policy lets `path` go. A disposable folder takes its databases with it, but no other precious file.
     pub fn is_disposable(&self, path: &Path) -> bool {
         let is_listed = |path| self.is_listed(&self.rules.disposable, path);
+        let names_it = |listed: &String| {
+            let last = listed.rsplit('/').next().unwrap_or_default();
+            !text::among(last, "* **") && pattern::matches(last, kinds::name_of(path))
+        };
         let is_only_beside = || {
             path.parent().is_some_and(is_listed)
+                && !self.rules.disposable.iter().any(names_it)
                 && !kinds::is_database(path)
                 && self.looks_precious(path)
                 && !self.is_put_there_by_a_build(path)

@@ -222,20 +222,26 @@ impl World {
     ) -> (Vec<PathBuf>, bool) {
         let mut files = Vec::new();
         let mut waiting = std::collections::VecDeque::from([dir.to_owned()]);
+        // Output is large and seldom what is sought, so it gets the budget that the rest leaves.
+        let mut outputs = std::collections::VecDeque::new();
         while budget > 0
-            && let Some(dir) = waiting.pop_front()
+            && let Some(dir) = waiting.pop_front().or_else(|| outputs.pop_front())
         {
             for (name, kind) in self.children(&dir) {
                 budget = budget.saturating_sub(1);
                 let path = dir.join(text::to_path(&name));
                 match kind {
-                    Kind::Dir if enter(&path) => waiting.push_back(path),
+                    Kind::Dir if !enter(&path) => {}
+                    Kind::Dir if super::kinds::is_named_like_output(&path) => {
+                        outputs.push_back(path)
+                    }
+                    Kind::Dir => waiting.push_back(path),
                     Kind::File | Kind::Link => files.push(path),
-                    Kind::Dir | Kind::Special => {}
+                    Kind::Special => {}
                 }
             }
         }
-        (files, waiting.is_empty())
+        (files, waiting.is_empty() && outputs.is_empty())
     }
 
     /// Like `files_below`, for a verdict that needs them all. A search that is cut short refuses the call, so from then

@@ -8,14 +8,16 @@ use super::{World, text};
 
 /// Folders of other people's packages, which a package manager installs.
 const PACKAGES: &str =
-    "node_modules site-packages bower_components __pypackages__ .eggs .pnpm-store Pods";
+    "node_modules site-packages bower_components __pypackages__ .eggs .pnpm-store _deps";
 /// Other folders with a name that only tools use.
 const TOOL_OUTPUT: &str = "__pycache__ .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache \
     .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .nyc_output .dart_tool .angular .vite \
     .docusaurus htmlcov .ipynb_checkpoints .terraform .astro .expo .hypothesis .stack-work \
-    .zig-cache zig-out .sass-cache .swc .pixi _build _site .build .output DerivedData \
-    playwright-report storybook-static *.egg-info cmake-build-* bazel-bin bazel-out \
-    bazel-testlogs __generated__ .serverless .aws-sam cdk.out .vercel .netlify";
+    .zig-cache zig-out .sass-cache .swc .pixi .nx DerivedData playwright-report storybook-static \
+    *.egg-info bazel-bin bazel-out bazel-testlogs __generated__ .serverless .aws-sam cdk.out \
+    .vercel .netlify";
+/// Tools' names that a person may use too. Where git ignores such a folder, it is the tool's.
+const LIKELY_TOOL_OUTPUT: &str = "_build _site .build .output cmake-build-* Pods";
 /// Names for output that people give to their own folders too.
 const USUAL_OUTPUT: &str = "dist build target out coverage venv obj .cache test-results vendor \
     dist-* *-dist build-* bazel-* generated .yarn tmp .tmp temp cache";
@@ -52,9 +54,13 @@ pub fn is_tool_output(dir: &Path) -> bool {
     holds_packages(dir) || any_of(TOOL_OUTPUT, name_of(dir))
 }
 
+pub fn is_likely_tool_output(dir: &Path) -> bool {
+    any_of(LIKELY_TOOL_OUTPUT, name_of(dir))
+}
+
 /// The name alone decides nothing on this machine: `World::output_at` does.
 pub fn is_named_like_output(dir: &Path) -> bool {
-    is_tool_output(dir) || any_of(USUAL_OUTPUT, name_of(dir))
+    is_tool_output(dir) || is_likely_tool_output(dir) || any_of(USUAL_OUTPUT, name_of(dir))
 }
 
 pub fn is_litter(file: &Path) -> bool {

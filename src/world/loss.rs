@@ -231,7 +231,9 @@ impl World {
         }
         let worth = if !file.symlink_metadata().ok()?.is_file() || self.is_made_by_session(&file) {
             Worth::Slight
-        } else if self.looks_precious(&file) {
+        } else if self.looks_precious(&file)
+            && (self.rules.precious.cover(self, &file) || !self.is_brought_by_a_tool(&file))
+        {
             Worth::Precious
         } else if state == State::Ignored {
             Worth::Data

@@ -33,6 +33,29 @@ pub fn is_hook_variable(name: &str) -> bool {
         || clients.any(|client| among(name, client.hook_variables.0))
 }
 
+/// Whether a line of a start-up file, for any shell, sets such a variable or has a client start without hooks.
+pub fn is_thrown_by_shell_line(line: &str) -> bool {
+    let code = line.split('#').next().unwrap_or_default();
+    let words: Vec<_> = code
+        .split(|letter: char| letter.is_whitespace() || "=\"';".contains(letter))
+        .map(|word| word.trim_start_matches("$env:"))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let sets_a_variable = words.windows(2).any(|pair| {
+        // These are set for the sake of every other program too.
+        let is_general = pair[0] == "HOME" || pair[0].starts_with("XDG_");
+        !is_general && is_hook_variable(pair[0]) && is_set(pair[1])
+    });
+    let mut named = spec::all_built_in().iter().filter(|client| {
+        !client.hook_variables.0.is_empty() && client.names().any(|name| words.contains(&name))
+    });
+    let drops_hooks = |case: &spec::Case| {
+        case.does == Some(spec::Does::StartUnguarded)
+            && words.iter().any(|word| among(word, case.flags.0))
+    };
+    sets_a_variable || named.any(|client| client.when.0.iter().any(drops_hooks))
+}
+
 /// The switches that `settings` throw, each as `name=value`.
 pub fn set_in(settings: &Value) -> Vec<String> {
     let mut found = Vec::new();

@@ -1,9 +1,12 @@
 //! Hides the secrets in text that is logged or shown, and nothing else.
 
+use std::path::Path;
+
 use super::pattern::any_of;
-use super::secret_names::{names_a_secret, names_only_a_key};
+use super::secret_names::{Secrecy, secrecy_of};
 use super::text::among;
-use super::{World, tokens};
+use super::{Stream, World, documents, tokens};
+use crate::bounds::MAX_SECRETS_PER_FILE;
 
 pub const REDACTED: &str = "[redacted]";
 /// Hiding a shorter value wherever it stands would garble ordinary words.
@@ -20,20 +23,29 @@ const ANNOUNCERS: [(&str, &str); 7] = [
     ("ldap* security", "-w"),
     ("openssl", "-k"),
     ("identified", "by"),
-    ("*authorization:*", "bearer basic token"),
+    ("*auth*:*", "bearer basic token"),
 ];
 /// What a setting with a secret's name can be without being a secret.
 const NO_SECRETS: &str = "true false none null nil undefined yes no on off str string int bool \
-    self.* this.* os.* process.* settings.* config.* $* <* {{* ? ??";
+    self.* this.* os.* process.* settings.* config.* $* <*> {{* ? ??";
+/// A word of this length is a token, even in lower case throughout.
+const SHORTEST_PLAIN_TOKEN: usize = 16;
 
 fn is_no_secret(value: &str) -> bool {
-    let value = value.trim_end_matches([')', ']', ':']);
-    let is_code = value.split_once(['(', '[']).is_some_and(|(callee, _)| {
-        callee
-            .chars()
-            .all(|letter| letter.is_ascii_alphabetic() || "_.".contains(letter))
-    });
-    is_code || any_of(NO_SECRETS, &value.to_ascii_lowercase())
+    any_of(
+        NO_SECRETS,
+        &value.trim_end_matches([')', ']', ':']).to_ascii_lowercase(),
+    )
+}
+
+/// Whether `written`, with any quotes, is a call or a lookup, as in `token=read()`. A variable's value is neither.
+fn is_code(name: &str, written: &str) -> bool {
+    let is_a_name = |letter: char| letter.is_ascii_alphabetic() || "_.".contains(letter);
+    name.contains(char::is_lowercase)
+        && !name.starts_with('-')
+        && written
+            .split_once(['(', '['])
+            .is_some_and(|(callee, _)| callee.chars().all(is_a_name))
 }
 
 /// Whether `value` is unlike a word, a name in code or a file's name.
@@ -41,25 +53,51 @@ pub fn looks_made_up(value: &str) -> bool {
     let has = |test: fn(char) -> bool| value.chars().skip(1).any(test);
     let is_mixed = has(|letter| letter.is_ascii_digit())
         || (has(char::is_uppercase) && has(char::is_lowercase));
-    is_mixed && value.len() >= 6 && (value.len() >= 24 || !value.contains('.'))
+    is_mixed
+        && value.len() >= 6
+        && (value.len() >= 24 || !value.contains('.'))
+        && !value.contains("\":")
 }
 
-/// Whether `value` is a secret when it is given under `name`.
-fn is_secret_under(name: &str, value: &str) -> bool {
-    names_a_secret(name)
-        && !is_no_secret(value)
-        && (!names_only_a_key(name) || looks_made_up(value))
+/// The value in `written`, if that is a secret when it is given under `name`.
+fn secret_under<'a>(name: &str, written: &'a str) -> Option<&'a str> {
+    let value = written.trim_matches(['"', '\'', '`', '\\', '{', '}', ',', ';']);
+    let is_secret = match secrecy_of(name) {
+        Secrecy::None => false,
+        Secrecy::IfMadeUp => looks_made_up(value),
+        Secrecy::UnlessAWord => !could_be_a_word(value),
+        Secrecy::Always => true,
+    };
+    let is_a_template = written.trim_start_matches(['"', '\'']).starts_with("{{");
+    (is_secret && !is_a_template && !is_no_secret(value) && !is_code(name, written))
+        .then_some(value)
 }
 
-/// The value in `name=value`, `-var=name=value` or `"name":"value"`, where the name says that it is secret.
-fn assigned_secret(word: &str) -> Option<&str> {
-    word.split(['&', '?', ',', ';']).find_map(|pair| {
+/// The values in `name=value`, `-var=name=value` or `"name":"value"`, where the name says that they are secret.
+fn assigned_secrets(word: &str) -> impl Iterator<Item = &str> {
+    word.split(['&', '?', ',', ';']).filter_map(|pair| {
         pair.match_indices(['=', ':']).find_map(|(at, _)| {
             let name = pair[..at].rsplit(['=', ':', '/', '(']).next()?;
-            let value = pair[at + 1..].trim_matches(['"', '\'', '\\', '}']);
-            (!value.starts_with("//") && is_secret_under(name, value)).then_some(value)
+            secret_under(name, &pair[at + 1..]).filter(|value| !value.starts_with("//"))
         })
     })
+}
+
+/// The values of each Kubernetes Secret that `text` spells out in YAML.
+fn manifest_secrets(text: &str) -> Vec<&str> {
+    let mut values = Vec::new();
+    for document in text.split("\n---").filter(|it| it.contains("kind: Secret")) {
+        let mut is_in_data = false;
+        for line in document.lines() {
+            if !line.starts_with(' ') {
+                is_in_data = among(line.trim_end(), "data: stringData:");
+            } else if is_in_data {
+                values.push(documents::setting(line).map_or(line.trim(), |(_, value)| value));
+            }
+        }
+    }
+    values.retain(|value| value.len() >= SHORTEST_HIDDEN && !is_no_secret(value));
+    values
 }
 
 /// A word of a command or a sentence.
@@ -90,10 +128,11 @@ impl<'a> Word<'a> {
             (self.bare.starts_with('-') || self.bare.ends_with(':')) && self.bare.len() > 3;
         // In a sentence, these are followed by ordinary words.
         let is_a_keyword =
-            among(&lowercase, "bearer basic password token") && !self.written.ends_with(',');
+            among(&lowercase, "bearer basic password token auth") && !self.written.ends_with(',');
         announcers.iter().any(is_listed)
-            || (is_a_label && is_secret_under(self.bare, next.bare))
+            || (is_a_label && secret_under(self.bare, next.written).is_some())
             || (is_a_keyword && (next.written.starts_with(['"', '\'']) || looks_made_up(next.bare)))
+            || (lowercase == "bearer" && next.bare.len() >= SHORTEST_PLAIN_TOKEN)
     }
 
     fn password(self, previous: Word, announcers: &[&str]) -> Option<&'a str> {
@@ -119,7 +158,6 @@ impl<'a> Word<'a> {
             .or(of_login)
             .or_else(|| flags.find_map(|flag| word.strip_prefix(flag)))
             .or(word.strip_prefix("pass:"))
-            .or_else(|| assigned_secret(word))
     }
 
     fn announcers(self) -> impl Iterator<Item = &'static str> {
@@ -151,20 +189,26 @@ pub fn hide_tokens(text: &str) -> String {
 
 /// `text` without tokens, and without what its own words call a password.
 pub fn redact(text: &str) -> String {
-    let text = hide_tokens(text);
+    let text = manifest_secrets(text)
+        .into_iter()
+        .fold(hide_tokens(text), |text, value| hide_word(&text, value));
     let (mut redacted, mut previous, mut announcers) = (String::new(), Word::default(), Vec::new());
     for piece in text.split_inclusive(char::is_whitespace) {
         let word = Word::new(piece);
-        let password = word
+        let passwords = word
             .password(previous, &announcers)
+            .into_iter()
+            .chain(assigned_secrets(word.bare))
             .filter(|password| !password.is_empty() && !password.starts_with('$'));
-        match password.and_then(|password| Some((password, piece.rsplit_once(password)?))) {
-            Some((password, _)) if tokens::url_password(word.bare).is_some() => {
-                redacted += &piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@"))
+        redacted += &passwords.fold(piece.to_owned(), |piece, password| {
+            match piece.rsplit_once(password) {
+                _ if tokens::url_password(word.bare) == Some(password) => {
+                    piece.replace(&format!(":{password}@"), &format!(":{REDACTED}@"))
+                }
+                Some((before, after)) => [before, REDACTED, after].concat(),
+                None => piece,
             }
-            Some((_, (before, after))) => redacted.extend([before, REDACTED, after]),
-            None => redacted += piece,
-        }
+        });
         let ends_command = word.written.ends_with([';', '&', '|'])
             || (piece.ends_with('\n') && !word.written.ends_with('\\'));
         if ends_command {
@@ -219,6 +263,19 @@ impl World {
                 .filter(|it| !is_no_secret(it) && !it.is_empty())
                 .map(str::to_owned),
         );
+    }
+
+    /// What goes into a credential file may be a secret under any name.
+    pub fn note_passwords_written(&self, path: &Path, content: &Stream) {
+        if content.sensitive || self.credential_kind(path).is_none() {
+            return;
+        }
+        for line in content.text(self).lines().take(MAX_SECRETS_PER_FILE) {
+            let value = documents::setting(line).map_or(line.trim(), |(_, value)| value);
+            if looks_made_up(value) {
+                self.note_password(value);
+            }
+        }
     }
 
     /// One of our own sentences, without the secrets that the call touched or anything else that looks like one.
@@ -282,8 +339,26 @@ mod tests {
             "redis-cli AUTH hunter2",
             "API_KEY=hunter2 tool",
             "tool --key hunter2hunter2",
+            "DB_PASSWORD='hunter2(x)' A_PASS=Tr[hunter2 tool",
+            "DB_PASSWORD='Summer(hunter2)x' tool",
+            "tool --password '<hunter2!'",
+            "login(password='a(hunter2)')",
+            "SENDGRID_KEY=SG.hunter2 tool",
+            "curl 'https://a.example.com/?sig=hunter2a&key=hunter2b&token=hunter2c'",
+            "redis-cli <<EOF\nAUTH hunter2\nEOF",
+            "kubectl apply -f - <<EOF\nkind: Secret\nstringData:\n  a: hunter2\nEOF",
         ] {
             assert!(!redact(command).contains("hunter2"), "{command}");
+        }
+    }
+
+    #[test]
+    fn a_long_word_in_lower_case_may_be_a_token() {
+        for start in ["STRIPE_KEY=", "X-Auth: Bearer ", "Bearer "] {
+            assert_eq!(
+                redact(&format!("{start}abcdefghijklmnop")),
+                format!("{start}[redacted]")
+            );
         }
     }
 
@@ -304,6 +379,10 @@ mod tests {
             "would delete uncommitted work: token, api2.py",
             "Use basic auth, or reset the password first.",
             "USE_AUTH=true tool",
+            "SORT_KEY=created_at tool",
+            "aws secretsmanager delete-secret --secret-id shop/db",
+            "helm upgrade a b --set existingSecret=db-creds",
+            r#"aws dynamodb delete-item --key '{"id":{"S":"order17"}}'"#,
         ] {
             assert_eq!(redact(text), text);
         }

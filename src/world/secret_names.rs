@@ -22,13 +22,39 @@ pub fn names_a_secret(name: &str) -> bool {
         && !name.starts_with("GIT_CONFIG_KEY")
 }
 
-/// Whether `name` may as well be the key of a table, a sort or an object.
-pub fn names_only_a_key(name: &str) -> bool {
+/// When a value that is given under some name is a secret.
+pub enum Secrecy {
+    None,
+    /// The name may as well be that of a table's key, or of a reference to a secret.
+    IfMadeUp,
+    /// The name is some service's key, as in `STRIPE_KEY`.
+    UnlessAWord,
+    Always,
+}
+
+pub fn secrecy_of(name: &str) -> Secrecy {
     const KINDS_OF_SECRET_KEY: &str =
         "api access private signing encryption master license app client account";
+    const KINDS_OF_PLAIN_KEY: &str = "primary foreign unique sort order group partition hash range \
+        row cache object s3 routing lookup idempotency state backend config";
     let words = text::name_words(name);
-    let says_more = |word: &String| {
-        word != "key" && (among(word, SECRET_WORDS) || among(word, KINDS_OF_SECRET_KEY))
-    };
-    !words.iter().any(says_more)
+    let has = |list: &str| words.iter().any(|word| among(word, list));
+    let is_last = |list: &str| words.last().is_some_and(|last| among(last, list));
+    let is_more_than_a_key = has(KINDS_OF_SECRET_KEY)
+        || words
+            .iter()
+            .any(|word| word != "key" && among(word, SECRET_WORDS));
+    if is_last("sig signature") {
+        Secrecy::IfMadeUp
+    } else if !names_a_secret(name) {
+        Secrecy::None
+    } else if is_last("id ref") || has("existing") {
+        Secrecy::IfMadeUp
+    } else if is_more_than_a_key {
+        Secrecy::Always
+    } else if words.len() == 1 || has(KINDS_OF_PLAIN_KEY) {
+        Secrecy::IfMadeUp
+    } else {
+        Secrecy::UnlessAWord
+    }
 }

@@ -160,7 +160,9 @@ fn is_bounded(outer: &[&Token], groups: &[&[Token]]) -> bool {
     let has_limit = outer
         .windows(2)
         .any(|pair| pair[0].word() == "LIMIT" && is_count(pair[1]));
-    if has_top || has_limit || outer.iter().any(|token| token.word() == "JOIN") {
+    // A join with no condition pairs every row with every other.
+    let has = |words| outer.iter().any(|token| among(token.word(), words));
+    if has_top || has_limit || (has("JOIN") && has("ON USING NATURAL")) {
         return true;
     }
     let Some(start) = outer.iter().position(|token| token.word() == "WHERE") else {

@@ -1,6 +1,6 @@
 //! A client's conversation with a database: statements, transactions, temporary tables and included files.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
@@ -37,7 +37,7 @@ impl Dialect {
 }
 
 /// What one statement does to one database.
-struct Deed {
+struct Operation {
     impact: Impact,
     what: String,
     database: Database,
@@ -45,9 +45,9 @@ struct Deed {
     digest: Option<u64>,
 }
 
-/// The deeds of one kind on one database.
-struct Tally {
-    first: Deed,
+/// The operations of one kind on one database.
+struct Group {
+    merged: Operation,
     subjects: HashSet<String>,
 }
 
@@ -55,13 +55,14 @@ pub struct Session {
     database: Database,
     dialect: Dialect,
     temporary: HashSet<Name>,
+    created: HashSet<Name>,
     /// SQLite's other files, by the names that `ATTACH` gave them.
-    attached: HashMap<String, Database>,
-    /// The client's own commands so far, since they may have changed the connection.
+    attached: BTreeMap<String, Database>,
+    /// The client's own commands and `SET` statements so far, since they may have changed what a name means.
     meta_commands: DefaultHasher,
     /// Those of the open transaction, which count only if it is not rolled back.
-    pending: Option<Vec<Deed>>,
-    tallies: Vec<Tally>,
+    pending: Option<Vec<Operation>>,
+    groups: Vec<Group>,
     positions: HashMap<(Impact, String, Option<String>, Location), usize>,
 }
 
@@ -71,10 +72,11 @@ impl Session {
             database,
             dialect,
             temporary: HashSet::new(),
-            attached: HashMap::new(),
+            created: HashSet::new(),
+            attached: BTreeMap::new(),
             meta_commands: DefaultHasher::new(),
             pending: None,
-            tallies: Vec::new(),
+            groups: Vec::new(),
             positions: HashMap::new(),
         }
     }
@@ -218,6 +220,12 @@ impl Session {
         if among(command, "\\c \\connect \\set \\u \\r .open") {
             line.hash(&mut self.meta_commands);
         }
+        if among(
+            command,
+            "\\! .shell .system .backup .save .output .once \\o",
+        ) {
+            self.emit_committed(process);
+        }
         match command {
             "\\i" | "\\ir" | "\\include" | ".read" | "source" | "\\." => {
                 self.include(process, argument)
@@ -323,24 +331,35 @@ impl Session {
                 // MySQL commits before any DDL.
                 let is_transactional =
                     self.dialect != Dialect::MySql || among(word(0), "DELETE UPDATE INSERT");
-                for deed in self.deeds(tokens) {
+                if word(0) == "CREATE" && self.database.location == Location::Memory {
+                    self.created.extend(subjects(tokens));
+                }
+                for operation in self.operations(tokens) {
                     match &mut self.pending {
-                        Some(pending) if is_transactional && deed.impact > Impact::Read => {
-                            pending.push(deed)
+                        Some(pending) if is_transactional && operation.impact > Impact::Read => {
+                            pending.push(operation)
                         }
-                        _ => self.report(deed),
+                        _ => self.report(operation),
                     }
+                }
+                if word(0) == "DROP" {
+                    for name in subjects(tokens) {
+                        self.temporary.remove(&name);
+                    }
+                }
+                if word(0) == "SET" {
+                    tokens.hash(&mut self.meta_commands);
                 }
             }
         }
     }
 
     /// One for each object that the statement names, since they need not be in one database.
-    fn deeds(&self, tokens: &[Token]) -> Vec<Deed> {
+    fn operations(&self, tokens: &[Token]) -> Vec<Operation> {
         let (impact, what) = classify(tokens, 0);
         let mut hasher = self.meta_commands.clone();
         tokens.hash(&mut hasher);
-        let deed = |database, subjects| Deed {
+        let operation = |database, subjects| Operation {
             impact,
             what: what.clone(),
             database,
@@ -356,30 +375,29 @@ impl Session {
             Vec::new()
         };
         if names.is_empty() {
-            return vec![deed(self.database.clone(), Vec::new())];
+            return vec![operation(self.database.clone(), Vec::new())];
         }
-        let says = |words| {
-            tokens
-                .iter()
-                .take(4)
-                .any(|token| among(token.word(), words))
-        };
+        let object = tokens.get(1).map_or("", Token::word);
         if impact.loses_data() {
             let is_temporary = |name: &Name| {
                 self.temporary.contains(name) || (name.len() > 1 && name[0] == "pg_temp")
             };
-            names.retain(|name| !says("TEMPORARY") && !is_temporary(name));
+            names.retain(|name| {
+                !(tokens[0].word() == "DROP" && object == "TEMPORARY") && !is_temporary(name)
+            });
         }
-        let names_a_database = impact.loses_data()
-            && (says("DATABASE") || (says("SCHEMA") && self.dialect == Dialect::MySql));
-        let of_name = |name: Name| {
+        let names_a_database = tokens[0].word() == "DROP"
+            && (object == "DATABASE" || (object == "SCHEMA" && self.dialect == Dialect::MySql));
+        let of_name = |name: Name| -> Vec<_> {
             if names_a_database {
-                deed(self.database_called(&name[0]), Vec::new())
-            } else {
-                deed(self.database_of(&name), vec![name.join(".")])
+                return vec![operation(self.database_called(&name[0]), Vec::new())];
             }
+            let databases = self.databases_of(&name).into_iter();
+            databases
+                .map(|database| operation(database, vec![name.join(".")]))
+                .collect()
         };
-        names.into_iter().map(of_name).collect()
+        names.into_iter().flat_map(of_name).collect()
     }
 
     fn database_called(&self, name: &str) -> Database {
@@ -390,24 +408,29 @@ impl Session {
         }
     }
 
-    fn database_of(&self, name: &Name) -> Database {
-        match &name[..] {
+    /// SQLite looks for a bare name in the attached files too, and a database in memory has only what was just created.
+    fn databases_of(&self, name: &Name) -> Vec<Database> {
+        let is_elsewhere = self.database.location == Location::Memory
+            && !self.attached.is_empty()
+            && !self.created.contains(name);
+        vec![match &name[..] {
+            [_] if is_elsewhere => return self.attached.values().cloned().collect(),
             [first, _, ..] if self.attached.contains_key(first) => self.attached[first].clone(),
             [first, _] if self.dialect == Dialect::MySql => self.database_called(first),
             [first, _, _] => self.database_called(first),
             _ => self.database.clone(),
-        }
+        }]
     }
 
     fn commit(&mut self) {
-        for deed in self.pending.take().unwrap_or_default() {
-            self.report(deed);
+        for operation in self.pending.take().unwrap_or_default() {
+            self.report(operation);
         }
     }
 
     /// Something whose statements cannot be read.
     fn report_unread(&mut self, impact: Impact, what: &str) {
-        self.report(Deed {
+        self.report(Operation {
             impact,
             what: what.to_owned(),
             database: self.database.clone(),
@@ -416,40 +439,46 @@ impl Session {
         });
     }
 
-    fn report(&mut self, deed: Deed) {
-        let Database { name, location, .. } = deed.database.clone();
-        let key = (deed.impact, deed.what.clone(), name, location);
+    fn report(&mut self, operation: Operation) {
+        let Database { name, location, .. } = operation.database.clone();
+        let key = (operation.impact, operation.what.clone(), name, location);
         let Some(&position) = self.positions.get(&key) else {
-            self.positions.insert(key, self.tallies.len());
-            let subjects = deed.subjects.iter().cloned().collect();
-            return self.tallies.push(Tally {
-                first: deed,
+            self.positions.insert(key, self.groups.len());
+            let subjects = operation.subjects.iter().cloned().collect();
+            return self.groups.push(Group {
+                merged: operation,
                 subjects,
             });
         };
-        let Tally { first, subjects } = &mut self.tallies[position];
-        let new = deed
+        let Group { merged, subjects } = &mut self.groups[position];
+        let new = operation
             .subjects
             .into_iter()
             .filter(|subject| subjects.insert(subject.clone()));
-        first.subjects.extend(new);
-        first.digest = first
+        merged.subjects.extend(new);
+        merged.digest = merged
             .digest
-            .zip(deed.digest)
+            .zip(operation.digest)
             .map(|(earlier, later)| earlier.wrapping_mul(31).wrapping_add(later));
     }
 
-    /// Ends the conversation, with one effect for each kind of statement and database.
+    /// Ends the conversation.
     pub fn finish(mut self, process: &mut Process) {
         self.commit();
-        for Tally { first, .. } in self.tallies {
+        self.emit_committed(process);
+    }
+
+    /// One effect for each kind of statement and database so far. Whatever touches a file must come after this.
+    pub fn emit_committed(&mut self, process: &mut Process) {
+        self.positions.clear();
+        for Group { merged, .. } in self.groups.drain(..) {
             process.emit(Effect::Data {
-                what: first.what,
-                impact: first.impact,
-                database: first.database,
+                what: merged.what,
+                impact: merged.impact,
+                database: merged.database,
                 statements: Statements {
-                    subjects: first.subjects,
-                    digest: first.digest,
+                    subjects: merged.subjects,
+                    digest: merged.digest,
                 },
             });
         }

@@ -44,11 +44,13 @@ fn within(tokens: &[Token], depth: usize) -> Vec<Name> {
         return names;
     };
     let mut rest = &outer[verb + 1..];
+    let mut changes_joined_tables = outer[verb].word() == "UPDATE";
     // In `DELETE u FROM users u`, the first name is an alias.
     if outer[verb].word() == "DELETE"
         && let Some(from) = rest.iter().position(|token| token.word() == "FROM")
     {
         rest = &rest[from..];
+        changes_joined_tables = from > 0;
     }
     let listed: Vec<_> = rest
         .iter()
@@ -63,6 +65,13 @@ fn within(tokens: &[Token], depth: usize) -> Vec<Name> {
             .split(|token| is_symbol(token, ","))
             .filter_map(leading_name),
     );
+    if changes_joined_tables {
+        let end = rest
+            .iter()
+            .position(|token| among(token.word(), "SET WHERE"));
+        let joined = rest[..end.unwrap_or(rest.len())].split(|token| token.word() == "JOIN");
+        names.extend(joined.skip(1).filter_map(leading_name));
+    }
     names
 }
 

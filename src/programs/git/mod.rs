@@ -3,6 +3,7 @@
 mod command;
 mod listings;
 pub mod nested;
+pub mod policy_file;
 pub mod refs;
 pub mod worktree;
 

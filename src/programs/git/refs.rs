@@ -206,6 +206,7 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
             process.emit(Effect::Git(GitEffect::Push {
                 repo: repo.clone(),
                 remote: remote.to_owned(),
+                source: Some(source.to_owned()),
                 branch,
                 kind,
             }));

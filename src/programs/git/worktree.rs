@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::command::Command;
-use super::nested;
+use super::{nested, policy_file};
 use crate::bounds::MAX_STAGED_FOR_SECRETS;
-use crate::effects::{Effect, GitEffect, How, Reach};
+use crate::effects::{Effect, GitEffect, Reach};
 use crate::process::{Arg, Process};
 use crate::world::git::pathspec::Pathspec;
 use crate::world::git::steps::Step;
 use crate::world::git::{Change, Concealment, Depth, State, patches};
-use crate::world::{Entry, dirs, kinds, pattern, text};
+use crate::world::{Entry, kinds, pattern, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
@@ -174,6 +174,7 @@ pub fn reset(process: &mut Process, command: &Command) {
     let options = &command.options;
     if options.has("--hard") {
         force_tree(process, command, options.word(0));
+        policy_file::note_reset_to(process, command, options.word(0));
     } else if !options.has("--soft --keep --merge") {
         let paths = options.after_separator().map_or_else(
             || command.everything(),
@@ -237,7 +238,7 @@ fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], orig
 /// `checkout REVISION -- PATHS` writes the files that the revision has, tracked or not, and removes none.
 fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revision: &str) {
     let (repo, paths) = (&command.repo, command.paths(process.world, specs));
-    note_other_policy(process, command, &paths, revision);
+    policy_file::note_taken_from(process, command, &paths, revision);
     let mut changes = process.world.changes_in(repo, &paths, Depth::Untracked);
     if changes.is_empty() || repo.is_merging() {
         return;
@@ -273,32 +274,9 @@ pub fn restore(process: &mut Process, command: &Command) {
     };
     if let Some(revision) = options.value("--source") {
         let paths = command.paths(process.world, &options.operands);
-        note_other_policy(process, command, &paths, revision);
+        policy_file::note_taken_from(process, command, &paths, revision);
     }
     overwrite_named(process, command, &options.operands, origin);
-}
-
-/// Taking hookgate's policy from another commit is an edit of it.
-fn note_other_policy(process: &mut Process, command: &Command, paths: &Pathspec, revision: &str) {
-    let path = command.repo.root.join(dirs::PROJECT_POLICY);
-    let blob = |revision: &str| {
-        let name = format!("{revision}:{}", dirs::PROJECT_POLICY);
-        command
-            .repo
-            .git
-            .text(&["rev-parse", "-q", "--verify", "--end-of-options", &name])
-            .ok()
-    };
-    if paths.contains(&path)
-        && path.exists()
-        && blob(revision).is_some_and(|other| Some(other) != blob("HEAD"))
-    {
-        process.emit(Effect::Write {
-            path,
-            how: How::Amend,
-            content: Default::default(),
-        });
-    }
 }
 
 /// A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.

@@ -50,9 +50,11 @@ impl Evaluator<'_, '_> {
                 && !among(module, "subprocess os child_process") =>
             {
                 let database = self.current_database();
-                self.session
-                    .get_or_insert_with(|| Session::new(database, Dialect::Other))
-                    .feed(self.process, &first);
+                let session = self
+                    .session
+                    .get_or_insert_with(|| Session::new(database, Dialect::Other));
+                session.feed(self.process, &first);
+                session.emit_committed(self.process);
                 return Some(Value::Unknown);
             }
             "getSiblingDB" => {

@@ -281,7 +281,8 @@ pub fn grep(process: &mut Process, call: &Call) -> Coverage {
     let (mut search, mut targets) = read(call, translate);
     search.everything = true;
     search.searcher = Searcher::Grep;
-    if options.has("-r -R") || options.meets("--directories=recurse") {
+    let is_gits = call.spec.name.0 == "git grep";
+    if is_gits || options.has("-r -R") || options.meets("--directories=recurse") {
         targets.extend(targets.is_empty().then(|| ".".into()));
     } else if targets.is_empty() {
         targets.push("-".into());

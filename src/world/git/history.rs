@@ -40,6 +40,13 @@ impl Repo {
             .ok()
     }
 
+    /// The last commit that both commits have.
+    pub fn merge_base(&self, one: &str, other: &str) -> Option<String> {
+        self.git
+            .text(&["merge-base", "--end-of-options", one, other])
+            .ok()
+    }
+
     pub fn commits(&self, selection: &[&str]) -> Result<Vec<Commit>> {
         let lines = self.git.lines(
             &[

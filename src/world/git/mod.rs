@@ -10,6 +10,8 @@ pub mod program;
 pub mod steps;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -95,6 +97,7 @@ pub struct Repo {
     listing: RefCell<Option<Listing>>,
     queries: Cell<u8>,
     concealed: OnceCell<Vec<Change>>,
+    tracked_by_name: OnceCell<HashMap<OsString, Vec<PathBuf>>>,
 }
 
 impl std::fmt::Debug for Repo {
@@ -114,6 +117,7 @@ impl Repo {
             listing: RefCell::default(),
             queries: Cell::default(),
             concealed: OnceCell::new(),
+            tracked_by_name: OnceCell::new(),
         }
     }
 
@@ -241,6 +245,30 @@ impl Repo {
             |git| git.tracked(relative),
         )?;
         Ok(files.into_iter().map(|file| self.root.join(file)).collect())
+    }
+
+    /// The files in the index that are called `name`, in any folder.
+    pub fn tracked_named(&self, name: &OsStr) -> &[PathBuf] {
+        let by_name = self.tracked_by_name.get_or_init(|| {
+            let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+            for file in self.tracked(&self.root).unwrap_or_default() {
+                let name = file.file_name().unwrap_or_default().to_owned();
+                by_name.entry(name).or_default().push(file);
+            }
+            by_name
+        });
+        by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Where the index cannot be read, it may.
+    pub fn tracks_anything_in(&self, dir: &Path) -> bool {
+        let relative = self.relative(dir);
+        let prefix = format!("{}/", relative.to_string_lossy().replace('\\', "/"));
+        self.ask_index(
+            |repo| Ok(repo.index()?.find_prefix(prefix).is_ok()),
+            |git| Ok(!git.tracked(relative)?.is_empty()),
+        )
+        .unwrap_or(true)
     }
 
     pub fn config(&self, key: &str) -> Option<String> {

@@ -22,6 +22,9 @@ fn a_name_that_people_use_counts_only_where_git_ignores_it() {
         "tmp",
         "lib/generated",
         "out",
+        "k8s/Pods",
+        "content/_site",
+        ".build",
     ] {
         let file = format!("{folder}/new.py");
         let sandbox = project("", &[&file]);
@@ -29,7 +32,7 @@ fn a_name_that_people_use_counts_only_where_git_ignores_it() {
             "git clean -fd",
             &format!("rm -rf {folder}"),
             "find . -name new.py -delete",
-            "fd new.py -x rm",
+            "fd -H new.py -x rm",
         ] {
             assert!(sandbox.blocks(command).contains(&file), "{command}");
         }
@@ -66,6 +69,43 @@ fn what_only_tools_make_may_go_ignored_or_not() {
         ],
     );
     sandbox.allows("git clean -fd");
+}
+
+#[test]
+fn a_folder_with_committed_files_is_no_output_whatever_marks_it() {
+    for (folder, marker) in [
+        ("cpp", "CMakeCache.txt"),
+        ("tool", "pyvenv.cfg"),
+        (".gradle", "a"),
+    ] {
+        let sandbox = project(marker, &[&format!("{folder}/old.c")]);
+        sandbox.sh(&format!(
+            "git add .; git commit -qm Add; cd {folder}; echo a | tee new.c {marker}"
+        ));
+        sandbox.start_session();
+        assert!(
+            sandbox.blocks("git clean -fd").contains("new.c"),
+            "{folder}"
+        );
+    }
+}
+
+#[test]
+fn tools_own_databases_and_keys_do_not_stop_a_clean_up() {
+    let sandbox = project(
+        ".nx/ build/ package/ .cache/ .parcel-cache/",
+        &[
+            ".nx/workspace-data/a1.db",
+            "build/lambda/pyproj-3.dist-info/RECORD",
+            "build/lambda/pyproj/share/proj.db",
+            "build/_deps/a-src/test/server.key",
+            "package/certifi-1.dist-info/RECORD",
+            "package/certifi/cacert.pem",
+            ".cache/data/data.mdb",
+            ".parcel-cache/data.mdb",
+        ],
+    );
+    sandbox.allows("rm -rf .nx build package .cache .parcel-cache");
 }
 
 #[test]
@@ -168,7 +208,7 @@ fn a_disposable_folder_takes_its_databases_but_no_key() {
     sandbox.policy("paths.disposable = ['work', 'keys']");
     sandbox.allows("rm -rf work");
     sandbox.blocks("rm -rf keys");
-    sandbox.policy("paths.disposable = ['keys/.env']");
+    sandbox.policy("paths.disposable = ['keys', 'keys/.env']");
     sandbox.allows("rm -rf keys");
 }
 
@@ -201,4 +241,25 @@ fn a_credential_file_is_found_under_any_name() {
             "{command}"
         );
     }
+}
+
+#[test]
+fn much_output_does_not_hide_a_credential_file() {
+    let sandbox = project("", &[]);
+    sandbox.write("services/api/.env", "STRIPE_SECRET=Zq8r4LmW2xTn7VbK\n");
+    for number in 0..600 {
+        sandbox.write(&format!("dist/{number}.js"), "");
+    }
+    assert!(
+        sandbox
+            .blocks("grep -rn STRIPE_SECRET .")
+            .contains("services/api/.env")
+    );
+}
+
+#[test]
+fn the_advice_for_a_clean_that_takes_ignored_files_works() {
+    let sandbox = project("", &[]);
+    assert!(sandbox.blocks("git clean -fdx").contains("-e NAME"));
+    sandbox.allows("git clean -fdx -e .env -e app.sqlite3");
 }

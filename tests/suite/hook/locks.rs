@@ -102,3 +102,24 @@ fn no_other_key_gets_around_a_lock() {
         sandbox.blocks(command);
     }
 }
+
+#[test]
+fn git_does_not_bring_back_an_earlier_policy() {
+    let sandbox = Sandbox::clean();
+    for level in ["off", "block"] {
+        sandbox.policy(&format!("guards.ddl = '{level}'"));
+        sandbox.sh("git add -f .claude; git commit -qm Policy");
+    }
+    sandbox.sh("echo a > a; git add a; git commit -qm A");
+    for command in [
+        "git revert --no-edit HEAD~1",
+        "git revert HEAD~2..",
+        "git reset --hard HEAD~2",
+    ] {
+        assert!(
+            sandbox.blocks(command).contains("self-protection"),
+            "{command}"
+        );
+    }
+    sandbox.allows("git revert HEAD; git reset --hard HEAD~1");
+}

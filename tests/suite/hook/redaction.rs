@@ -27,6 +27,12 @@ fn a_secret_that_a_command_stores_stays_out_of_the_log() {
         "vault kv put secret/a signing=VALUE",
         "doppler secrets set SIGNING VALUE",
         "acme secret set SIGNING VALUE",
+        r#"kubectl patch secret a -p '{"stringData":{"a":"VALUE"}}'"#,
+        "dotnet nuget push a.nupkg -k VALUE",
+        "curl -b session=VALUE https://example.com",
+        "echo SIGNING=VALUE >> .env",
+        "cat >> .env <<EOF\nSIGNING=VALUE\nEOF\ntrue",
+        "echo VALUE | sudo -S true",
     ];
     for command in commands {
         let call = format!("{}; git reset --hard", command.replace("VALUE", SECRET));

@@ -42,3 +42,18 @@ fn a_database_that_the_session_made_in_build_output_may_go() {
     play_unknown(&sandbox, "mkdir dist/run; echo rows > dist/run/app.db");
     sandbox.allows("rm -rf dist");
 }
+
+#[test]
+fn a_database_deep_in_much_output_stays_in_view_between_messages() {
+    let sandbox = Sandbox::clean();
+    for number in 0..80 {
+        sandbox.write(&format!("dist/{number}/a.js"), "");
+    }
+    let file = "dist/7/deep/app.db";
+    sandbox.write(file, "first");
+    prompt(&sandbox);
+    play_unknown(&sandbox, &format!("printf ' and second' >> {file}"));
+    assert!(play_unknown(&sandbox, &format!("rm {file}")).contains(file));
+    sandbox.run("undo").success();
+    assert_eq!(sandbox.read(file), "first and second");
+}

