@@ -382,9 +382,8 @@ impl Session {
             let is_temporary = |name: &Name| {
                 self.temporary.contains(name) || (name.len() > 1 && name[0] == "pg_temp")
             };
-            names.retain(|name| {
-                !(tokens[0].word() == "DROP" && object == "TEMPORARY") && !is_temporary(name)
-            });
+            let drops_temporary = tokens[0].word() == "DROP" && object == "TEMPORARY";
+            names.retain(|name| !drops_temporary && !is_temporary(name));
         }
         let names_a_database = tokens[0].word() == "DROP"
             && (object == "DATABASE" || (object == "SCHEMA" && self.dialect == Dialect::MySql));
