@@ -143,11 +143,34 @@ impl Surveyor<'_> {
 
     /// Asking what a folder is costs system calls, so those within output are asked about only in their turn.
     fn output(&mut self, dir: PathBuf, state: State, max_entries: usize) {
-        if self.is_output_to_search(&dir) {
+        if !self.is_worth_entering(&dir) {
+            return;
+        }
+        if self.is_output(&dir) {
             let postpone = |it: &mut Self, dir, state| it.outputs.push_back((dir, state));
             self.folder(&dir, state, max_entries, postpone);
         } else {
-            self.enter(dir, state);
+            self.queue_work(dir, state);
+        }
+    }
+
+    fn enter(&mut self, dir: PathBuf, state: State) {
+        if !self.is_worth_entering(&dir) {
+            return;
+        }
+        if self.is_output(&dir) {
+            self.outputs.push_back((dir, state));
+        } else {
+            self.queue_work(dir, state);
+        }
+    }
+
+    /// For a folder that is not output.
+    fn queue_work(&mut self, dir: PathBuf, state: State) {
+        if !self.world.is_nested_repository(&dir) {
+            self.folders.push_back((dir, state));
+        } else if !roots(self.world).contains(&dir) {
+            self.repositories.push_back(dir);
         }
     }
 
@@ -155,24 +178,10 @@ impl Surveyor<'_> {
         !dir.ends_with(".git") && self.world.may_hold_unsaved(dir) && dir != dirs::state()
     }
 
-    fn is_output_to_search(&self, dir: &Path) -> bool {
+    fn is_output(&self, dir: &Path) -> bool {
         let world = self.world;
-        self.is_worth_entering(dir)
-            && (world.is_disposable(dir)
-                || (world.output_at(dir).is_some() && !world.is_nested_repository(dir)))
-    }
-
-    fn enter(&mut self, dir: PathBuf, state: State) {
-        if !self.is_worth_entering(&dir) {
-            return;
-        }
-        if self.is_output_to_search(&dir) {
-            self.outputs.push_back((dir, state));
-        } else if !self.world.is_nested_repository(&dir) {
-            self.folders.push_back((dir, state));
-        } else if !roots(self.world).contains(&dir) {
-            self.repositories.push_back(dir);
-        }
+        world.is_disposable(dir)
+            || (world.output_at(dir).is_some() && !world.is_nested_repository(dir))
     }
 
     fn add_untracked(&mut self, file: PathBuf, state: State) {

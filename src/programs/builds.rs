@@ -67,10 +67,7 @@ fn is_build(process: &Process, command: &[Arg]) -> bool {
     .map(|word| word.trim_end_matches(','))
     .filter(|word| !among(word, "run run-script do clean +") && !word.contains('='))
     .collect();
-    let runs_a_build = if words
-        .get(..2)
-        .is_some_and(|it| it[0].text == "mix" && it[1].text == "do")
-    {
+    let runs_a_build = if phrases::matched("mix do", &words).is_some() {
         verbs.iter().all(|verb| is_task(verb) || *verb == "release")
     } else if among(name, TASK_RUNNERS) {
         !verbs.is_empty() && verbs.iter().all(|verb| is_task(verb))

@@ -28,11 +28,7 @@ fn note_by_spec(process: &Process, call: &Call) -> bool {
         let rest = call.rest();
         note_selected(process, Selection { options, rest }, spec.secret.0);
         for storing in spec.stores.0 {
-            let length = match storing.verb.0 {
-                "" => Some(0),
-                verb => phrases::matched(verb, &options.operands),
-            };
-            if let Some(length) = length
+            if let Some(length) = phrases::matched(storing.verb.0, &options.operands)
                 && (storing.flags.0.is_empty() || options.meets(storing.flags.0))
             {
                 let rest = options.from(length);

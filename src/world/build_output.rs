@@ -183,7 +183,6 @@ impl World {
         let size = |path: &Path| path.metadata().map(|found| found.len()).ok();
         let is_original = |other: &Path| {
             other != file
-                && other.file_name() == Some(name)
                 && other
                     .parent()
                     .is_some_and(|dir| self.output_at(dir).is_none())

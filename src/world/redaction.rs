@@ -83,6 +83,11 @@ fn assigned_secrets(word: &str) -> impl Iterator<Item = &str> {
     })
 }
 
+/// The value that `line` sets, or else all of it.
+fn value_on(line: &str) -> &str {
+    documents::setting(line).map_or(line.trim(), |(_, value)| value)
+}
+
 /// The values of each Kubernetes Secret that `text` spells out in YAML.
 fn manifest_secrets(text: &str) -> Vec<&str> {
     let mut values = Vec::new();
@@ -92,7 +97,7 @@ fn manifest_secrets(text: &str) -> Vec<&str> {
             if !line.starts_with(' ') {
                 is_in_data = among(line.trim_end(), "data: stringData:");
             } else if is_in_data {
-                values.push(documents::setting(line).map_or(line.trim(), |(_, value)| value));
+                values.push(value_on(line));
             }
         }
     }
@@ -271,7 +276,7 @@ impl World {
             return;
         }
         for line in content.text(self).lines().take(MAX_SECRETS_PER_FILE) {
-            let value = documents::setting(line).map_or(line.trim(), |(_, value)| value);
+            let value = value_on(line);
             if looks_made_up(value) {
                 self.note_password(value);
             }

@@ -12,8 +12,7 @@ fn has_policy(command: &Command) -> bool {
 
 fn policy_blob(command: &Command, revision: &str) -> Option<String> {
     let name = format!("{revision}:{}", dirs::PROJECT_POLICY);
-    let arguments = ["rev-parse", "-q", "--verify", "--end-of-options", &name];
-    command.repo.git.text(&arguments).ok()
+    command.repo.object_id(&name)
 }
 
 fn edit(process: &mut Process, command: &Command) {

@@ -28,16 +28,15 @@ impl Commit {
 }
 
 impl Repo {
-    pub fn commit_of(&self, revision: &str) -> Option<String> {
+    /// The id of whatever `name` means to git, such as `HEAD:README.md`.
+    pub fn object_id(&self, name: &str) -> Option<String> {
         self.git
-            .text(&[
-                "rev-parse",
-                "-q",
-                "--verify",
-                "--end-of-options",
-                &format!("{revision}^{{commit}}"),
-            ])
+            .text(&["rev-parse", "-q", "--verify", "--end-of-options", name])
             .ok()
+    }
+
+    pub fn commit_of(&self, revision: &str) -> Option<String> {
+        self.object_id(&format!("{revision}^{{commit}}"))
     }
 
     /// The last commit that both commits have.
@@ -163,7 +162,7 @@ impl Repo {
         tips.sort();
         tips.dedup();
         for trunk in &tips {
-            let Ok(base) = self.git.text(&["merge-base", trunk, tip]) else {
+            let Some(base) = self.merge_base(trunk, tip) else {
                 continue;
             };
             let log = |end: &str| {
