@@ -158,20 +158,35 @@ impl World {
         // LMDB gives every cache's files these names.
         let is_a_cache = text::among(kinds::name_of(file), "data.mdb lock.mdb")
             && folders().any(|dir| kinds::name_of(dir).ends_with("cache"));
-        // `pip install --target` makes any folder one of packages.
-        let holds_python_packages = |dir: &Path| {
-            let children = self.children(dir);
-            children
-                .iter()
-                .any(|(name, _)| name.ends_with(".dist-info"))
-        };
         let is_a_public_certificate = || {
             let content = read_regular(file).unwrap_or_default();
             tokens::is_public_pem(&String::from_utf8_lossy(&content))
         };
         is_a_cache
-            || folders().skip(1).any(holds_python_packages)
+            || folders()
+                .skip(1)
+                .any(|dir| self.is_installed_by_pip(file, dir))
             || (!kinds::is_database(file) && is_a_public_certificate())
+    }
+
+    /// `pip install --target` puts packages into any folder, each with a `RECORD` of its files.
+    fn is_installed_by_pip(&self, file: &Path, target: &Path) -> bool {
+        let relative = text::from_os(file.strip_prefix(target).unwrap_or(file));
+        let package = relative.split('/').next().unwrap_or_default();
+        let children = self.children(target);
+        let mut installed: Vec<_> = children
+            .iter()
+            .map(|(name, _)| name)
+            .filter(|name| name.ends_with(".dist-info"))
+            .collect();
+        // Records are long, and the right one usually bears the package's name.
+        installed.sort_by_key(|name| !name.starts_with(package));
+        let entry = format!("{relative},");
+        installed.into_iter().any(|name| {
+            let record = target.join(text::to_path(name)).join("RECORD");
+            let record = self.read(&record).unwrap_or_default();
+            record.lines().any(|line| line.starts_with(&entry))
+        })
     }
 
     /// Builds also copy the project's own settings and keys.

@@ -96,16 +96,33 @@ fn tools_own_databases_and_keys_do_not_stop_a_clean_up() {
         ".nx/ build/ package/ .cache/ .parcel-cache/",
         &[
             ".nx/workspace-data/a1.db",
-            "build/lambda/pyproj-3.dist-info/RECORD",
             "build/lambda/pyproj/share/proj.db",
             "build/_deps/a-src/test/server.key",
-            "package/certifi-1.dist-info/RECORD",
             "package/certifi/cacert.pem",
             ".cache/data/data.mdb",
             ".parcel-cache/data.mdb",
         ],
     );
+    sandbox.write(
+        "build/lambda/pyproj-3.dist-info/RECORD",
+        "pyproj/share/proj.db,,\n",
+    );
+    sandbox.write(
+        "package/certifi-1.dist-info/RECORD",
+        "certifi/cacert.pem,,\n",
+    );
     sandbox.allows("rm -rf .nx build package .cache .parcel-cache");
+}
+
+#[test]
+fn installed_packages_do_not_make_a_database_beside_them_a_tools() {
+    let sandbox = project("tmp/", &["tmp/storage/dev.sqlite3"]);
+    sandbox.write("tmp/storage-1.dist-info/RECORD", "storage/__init__.py,,\n");
+    assert!(
+        sandbox
+            .blocks("rm -rf tmp")
+            .contains("tmp/storage/dev.sqlite3")
+    );
 }
 
 #[test]
