@@ -219,7 +219,9 @@ impl World {
         let is_listed = |path| self.is_listed(&self.rules.disposable, path);
         let names_it = |listed: &String| {
             let last = listed.rsplit('/').next().unwrap_or_default();
-            !text::among(last, "* **") && pattern::matches(last, kinds::name_of(path))
+            !text::among(last, "* **")
+                && pattern::matches(last, kinds::name_of(path))
+                && self.is_listed(std::slice::from_ref(listed), path)
         };
         let is_only_beside = || {
             path.parent().is_some_and(is_listed)

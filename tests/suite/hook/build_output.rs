@@ -225,8 +225,12 @@ fn a_disposable_folder_takes_its_databases_but_no_key() {
     sandbox.policy("paths.disposable = ['work', 'keys']");
     sandbox.allows("rm -rf work");
     sandbox.blocks("rm -rf keys");
-    sandbox.policy("paths.disposable = ['keys', 'keys/.env']");
-    sandbox.allows("rm -rf keys");
+    sandbox.policy("paths.disposable = ['keys', 'fixtures/.env']");
+    sandbox.blocks("rm -rf keys");
+    for list in ["'keys/.env'", "'keys', 'keys/.env'", "'keys', '.env'"] {
+        sandbox.policy(&format!("paths.disposable = [{list}]"));
+        sandbox.allows("rm -rf keys");
+    }
 }
 
 #[test]
