@@ -36,15 +36,21 @@ pub fn is_hook_variable(name: &str) -> bool {
 /// Whether a line of a start-up file, for any shell, sets such a variable or has a client start without hooks.
 pub fn is_thrown_by_shell_line(line: &str) -> bool {
     let code = line.split('#').next().unwrap_or_default();
-    let words: Vec<_> = code
-        .split(|letter: char| letter.is_whitespace() || "=\"';".contains(letter))
+    code.split([';', '&', '|']).any(is_thrown_by_statement)
+}
+
+fn is_thrown_by_statement(statement: &str) -> bool {
+    let words: Vec<_> = statement
+        .split(|letter: char| letter.is_whitespace() || "=\"'".contains(letter))
         .map(|word| word.trim_start_matches("$env:"))
         .filter(|word| !word.is_empty())
+        .take_while(|word| *word != "unset")
         .collect();
-    let sets_a_variable = words.windows(2).any(|pair| {
+    let sets_a_variable = words.windows(2).enumerate().any(|(at, pair)| {
+        let is_removed_by_env = at > 0 && among(words[at - 1], "-u --unset");
         // These are set for the sake of every other program too.
         let is_general = pair[0] == "HOME" || pair[0].starts_with("XDG_");
-        !is_general && is_hook_variable(pair[0]) && is_set(pair[1])
+        !is_general && !is_removed_by_env && is_hook_variable(pair[0]) && is_set(pair[1])
     });
     let mut named = spec::all_built_in().iter().filter(|client| {
         !client.hook_variables.0.is_empty() && client.names().any(|name| words.contains(&name))
