@@ -5,8 +5,9 @@ use std::path::Path;
 use super::git::State;
 use super::{World, dirs, kinds, pattern, read_regular, text, tokens};
 
-/// A tool has marked a folder that holds one of these as its own.
-const MARKERS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
+/// All that Python's tools put at the top of a virtual environment.
+const VENV_ENTRIES: &str = "pyvenv.cfg .gitignore .lock CACHEDIR.TAG bin lib lib64 include share etc man \
+    Scripts Lib Include";
 /// Composer, Go and Bundler leave one of these in the `vendor` folder that they fill.
 const VENDOR_MARKERS: [&str; 3] = ["autoload.php", "modules.txt", "bundle"];
 /// Nobody keeps a file in these. Terraform's state and Vercel's env files there are fetched again.
@@ -74,12 +75,16 @@ impl World {
     fn maker_of(&self, dir: &Path) -> Option<Maker> {
         let holds = |name: &&str| dir.join(name).exists();
         // CMake leaves its cache among the sources too.
-        let is_marked =
-            || MARKERS.iter().any(holds) || (holds(&"CMakeCache.txt") && !holds(&"CMakeLists.txt"));
+        let is_cmakes = || holds(&"CMakeCache.txt") && !holds(&"CMakeLists.txt");
         if kinds::holds_packages(dir) || (dir.ends_with("Pods") && holds(&"Manifest.lock")) {
             Some(Maker::PackageManager)
-        } else if kinds::is_tool_output(dir) || is_marked() {
+        } else if kinds::is_tool_output(dir) || self.is_marked(dir) {
             (!self.holds_sources(dir)).then_some(Maker::Tool)
+        } else if is_cmakes() && self.is_left_to_tools(dir) {
+            // What was built there is run there too, and keeps its data beside itself.
+            Some(Maker::Convention)
+        } else if is_cmakes() {
+            (holds(&"CMakeFiles") && !self.holds_sources(dir)).then_some(Maker::Tool)
         } else if !kinds::is_named_like_output(dir) || !self.is_left_to_tools(dir) {
             None
         } else if kinds::is_likely_tool_output(dir) {
@@ -89,6 +94,17 @@ impl World {
         } else {
             Some(Maker::Convention)
         }
+    }
+
+    /// `python -m venv .` marks a folder of sources too, and then only the environment's own parts are output.
+    fn is_marked(&self, dir: &Path) -> bool {
+        let is_a_venv = |dir: &Path| dir.join("pyvenv.cfg").exists();
+        let is_a_part = |name: &str| text::among(name, VENV_ENTRIES);
+        if is_a_venv(dir) {
+            return self.children(dir).iter().all(|(name, _)| is_a_part(name));
+        }
+        dir.join("CACHEDIR.TAG").exists()
+            || (is_a_part(kinds::name_of(dir)) && dir.parent().is_some_and(is_a_venv))
     }
 
     /// Whether people commit what they put into `dir`, whatever its name or marker says.

@@ -284,3 +284,38 @@ fn the_advice_for_a_clean_that_takes_ignored_files_works() {
     assert!(sandbox.blocks("git clean -fdx").contains("-e NAME"));
     sandbox.allows("git clean -fdx -e .env -e app.sqlite3");
 }
+
+#[test]
+fn a_marker_does_not_take_the_work_beside_it() {
+    let sandbox = project(
+        "build/",
+        &[
+            "env/pyvenv.cfg",
+            "env/bin/python",
+            "scraper/pyvenv.cfg",
+            "scraper/bin/python",
+            "scraper/src/main.py",
+            "scraper/config/.env",
+            "trial/CMakeCache.txt",
+            "trial/mine.c",
+            "debug/CMakeCache.txt",
+            "debug/CMakeFiles/a.o",
+            "build/CMakeCache.txt",
+            "build/a.o",
+            "build/data/app.sqlite3",
+        ],
+    );
+    sandbox.allows("rm -rf env scraper/bin debug build/a.o");
+    for (folder, lost) in [
+        ("scraper", ".env"),
+        ("scraper/src", "main.py"),
+        ("scraper/config", ".env"),
+        ("trial", "mine.c"),
+        ("build", "app.sqlite3"),
+    ] {
+        assert!(
+            sandbox.blocks(&format!("rm -rf {folder}")).contains(lost),
+            "{folder}"
+        );
+    }
+}
