@@ -8,11 +8,11 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 use super::restore::{self, Item};
 use super::snapshots::Snapshot;
-use crate::bounds::MAX_LISTED;
+use crate::bounds::{MAX_LISTED, MAX_SECRETS_PER_FILE};
 use crate::world::credentials::{self, Credential};
 use crate::world::journal::{self, Copied};
 use crate::world::redaction::{self, REDACTED};
-use crate::world::{World, kinds, read_regular, text, tokens};
+use crate::world::{World, documents, kinds, read_regular, text, tokens};
 
 const MAX_DIFFED_BYTES: usize = 1 << 20;
 /// The encoding of a shorter value would turn up by chance.
@@ -87,6 +87,12 @@ impl<'a> Preview<'a> {
             let passwords = secrets.iter().filter_map(|it| tokens::url_password(it));
             let passwords = passwords.filter(|it| redaction::looks_made_up(it));
             self.secrets.extend(passwords.map(str::to_owned));
+            // No list has every name for a secret.
+            let settings = documents::settings(kinds::name_of(path), &content).into_iter();
+            let values = settings.map(|(_, value)| value).take(MAX_SECRETS_PER_FILE);
+            self.secrets.extend(values.filter(|value| {
+                redaction::looks_made_up(value) && value.contains(char::is_numeric)
+            }));
             return self.secrets.extend(secrets);
         }
         // Such a file may be code, whose ordinary lines stand in other files too.
@@ -142,7 +148,7 @@ impl<'a> Preview<'a> {
     }
 }
 
-/// What stands for `secret` in hexadecimal or base64 text, wherever in the original it began.
+/// What stands for `secret` in a URL, or in hexadecimal or base64 text, wherever in the original it began.
 fn encodings(secret: &str) -> Vec<String> {
     let hexadecimal: String = secret.bytes().map(|byte| format!("{byte:02x}")).collect();
     let mut all = vec![hexadecimal.to_uppercase(), hexadecimal];
@@ -150,6 +156,13 @@ fn encodings(secret: &str) -> Vec<String> {
         let aligned = &secret.as_bytes()[skipped..];
         all.push(BASE64_STANDARD_NO_PAD.encode(&aligned[..aligned.len() / 3 * 3]));
     }
-    all.retain(|encoded| encoded.len() >= 8);
+    let escape = |byte: u8| match byte {
+        _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    all.push(secret.bytes().map(escape).collect());
+    all.retain(|encoded| encoded.len() >= 8 && encoded != secret);
     all
 }

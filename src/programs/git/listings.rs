@@ -5,7 +5,7 @@ use crate::process::{Arg, Process};
 use crate::programs::options::Options;
 use crate::world::git::{Depth, State, patches};
 use crate::world::text::unlines;
-use crate::world::{Stream, pattern, text};
+use crate::world::{Kind, Stream, pattern, text};
 
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
@@ -87,6 +87,20 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
             files(process, options, command, &[], true)
         }
         "diff" if options.has("--no-index") && !options.has("--stat --quiet") => {
+            // Of two folders it prints every file that only one has, as `diff -rN` does.
+            if options
+                .operands
+                .iter()
+                .all(|operand| process.kind(operand) == Some(Kind::Dir))
+            {
+                let flags = if options.has(SUMMARIES) {
+                    "-rNq"
+                } else {
+                    "-rN"
+                };
+                return process
+                    .exec(&[&["diff".into(), flags.into()], &options.operands[..]].concat());
+            }
             process.input(&options.operands).scrambled()
         }
         "diff"

@@ -6,7 +6,7 @@ use crate::bounds::MAX_SEARCHED_FOR_SECRETS;
 use crate::effects::Coverage;
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::{Stream, kinds, pattern, read_regular};
+use crate::world::{Stream, kinds, pattern};
 
 pub fn diff(process: &mut Process, call: &Call) -> Coverage {
     let world = process.world;
@@ -41,11 +41,13 @@ fn differing_secrets(process: &Process, call: &Call, own: &Path, other: &Path) -
     };
     let enter =
         |dir: &Path| options.has("--recursive") && is_compared(dir) && !kinds::is_tool_output(dir);
+    let prints_equal_lines =
+        options.has("--side-by-side") && !options.has("--suppress-common-lines");
     let differs = |file: &Path| {
         let counterpart = other.join(file.strip_prefix(own).unwrap_or(file));
-        match read_regular(&counterpart) {
-            Ok(theirs) => read_regular(file).is_ok_and(|ours| ours != theirs),
-            Err(_) => options.has("--new-file --unidirectional-new-file"),
+        match world.read(&counterpart) {
+            Some(theirs) => prints_equal_lines || world.read(file) != Some(theirs),
+            None => options.has("--new-file --unidirectional-new-file"),
         }
     };
     let mut files = world.files_below(own, MAX_SEARCHED_FOR_SECRETS, enter);

@@ -115,6 +115,28 @@ fn a_dry_run_hides_a_urls_password_and_the_homes_secrets() {
 }
 
 #[test]
+fn a_dry_run_hides_a_secret_under_any_name_or_escaped_for_a_url() {
+    for (setting, text) in [
+        ("DB_PW=Pw8r4LmW2xTn7VbK", "DB_PW=Pw8r4LmW2xTn7VbK"),
+        (
+            "DB_PASSWORD='a@8r4LmW#9'",
+            "url = postgres://app:a%408r4LmW%239@localhost/app",
+        ),
+    ] {
+        let sandbox = Sandbox::clean();
+        sandbox.write(".env", setting);
+        sandbox.write("n.md", text);
+        prompt(&sandbox);
+        play_unknown(&sandbox, "rm n.md");
+        let shown = dry_run(&sandbox);
+        assert!(
+            shown.contains("n.md") && !shown.contains("8r4LmW"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
 fn a_dry_run_shows_ordinary_code_as_it_is() {
     let sandbox = Sandbox::clean();
     let code = "id = Field(primary_key=True, token=token, password=form['password'])";
