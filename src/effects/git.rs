@@ -29,6 +29,8 @@ pub enum GitEffect {
         source: Option<String>,
         branch: Option<String>,
         kind: PushKind,
+        /// Flags with which it also overwrites or deletes other refs.
+        widened_by: Vec<&'static str>,
     },
     /// Removes what git keeps so that mistakes can be undone.
     RemoveSafetyNet(SafetyNet),

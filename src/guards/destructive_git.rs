@@ -98,8 +98,12 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             source,
             branch,
             kind,
+            widened_by,
         } => {
-            let found = push(context, effect)?;
+            let mut found = push(context, effect)?;
+            if !widened_by.is_empty() {
+                found.harm += &format!(", with {}", widened_by.join(" "));
+            }
             let Some(repo) = repo else { return Some(found) };
             let address = |key| repo.config(&format!("remote.{remote}.{key}"));
             // What the remote would lose runs from its tip back to the last commit that both sides have.
@@ -112,7 +116,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .zip(pushed)
                 .and_then(|(tip, pushed)| repo.merge_base(tip, &pushed));
             let stakes = [
-                Some(format!("{remote} {branch:?} {kind:?}")),
+                Some(format!("{remote} {branch:?} {kind:?} {widened_by:?}")),
                 address("pushurl"),
                 address("url"),
                 tip,

@@ -34,14 +34,14 @@ const SWITCHING_VERBS: &str = "** use|select|switch|login|link|target|activate|s
 /// Notes a command that points its tool elsewhere, unless the spec says how.
 pub fn note_switch(process: &mut Process, call: &Call) {
     let is_followed = call.case.is_some_and(|case| !case.remembers.0.is_empty());
-    if !call.spec.when.0.is_empty()
-        && !is_followed
-        && (phrases::matched(SWITCHING_VERBS, &call.options.operands).is_some()
-            || process
-                .current_command()
-                .iter()
-                .any(|word| word.contains("-backend-config")))
-    {
+    let is_a_switch = || {
+        let mut words = process.current_command().iter();
+        phrases::matched(SWITCHING_VERBS, &call.options.operands).is_some()
+            || words.any(|word| word.contains("-backend-config"))
+    };
+    // A later push loses other commits.
+    let moves_head = phrases::matched("git reset|rebase", process.current_command()).is_some();
+    if moves_head || (!call.spec.when.0.is_empty() && !is_followed && is_a_switch()) {
         let command = process.running().last().cloned();
         process.provenance.switches.extend(command);
     }
@@ -186,8 +186,8 @@ impl<'a, 'w> Collector<'a, 'w> {
         };
         for outer in process.commands().filter(|outer| !is_an_entrance(outer)) {
             let own = self.own_words_of(outer).unwrap_or_default();
-            let is_plain = Invocation::of(own)
-                .is_none_or(|it| pattern::any_of(PLAIN_WRAPPERS, it.name) || it.args.is_empty());
+            let is_plain =
+                Invocation::of(own).is_none_or(|it| pattern::any_of(PLAIN_WRAPPERS, it.name));
             if !is_plain {
                 self.words(own);
                 self.name(format!("through `{}`", joined(own)), "");
@@ -208,7 +208,9 @@ impl<'a, 'w> Collector<'a, 'w> {
         let now = repo.symbolic("HEAD").unwrap_or_default();
         for branch in world.current_branches(&repo) {
             self.add(&branch);
-            if now.strip_prefix("refs/heads/") != Some(&branch) {
+            if now.strip_prefix("refs/heads/") != Some(&branch)
+                || !text::among(&branch, "main master")
+            {
                 self.name(format!("on the branch {branch}"), "");
             }
         }

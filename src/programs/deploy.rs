@@ -81,6 +81,7 @@ fn push_to_github(process: &mut Process, branch: Option<String>, kind: PushKind)
         repo: None,
         remote: "GitHub".into(),
         source: None,
+        widened_by: Vec::new(),
         branch,
         kind,
     }));

@@ -63,6 +63,8 @@ pub struct Session {
     /// Those of the open transaction, which count only if it is not rolled back.
     pending: Option<Vec<Operation>>,
     groups: Vec<Group>,
+    /// Every committed statement that changes something. A `DROP` after a copy is another act than one without.
+    changes: DefaultHasher,
     positions: HashMap<(Impact, String, Option<String>, Location), usize>,
 }
 
@@ -77,6 +79,7 @@ impl Session {
             meta_commands: DefaultHasher::new(),
             pending: None,
             groups: Vec::new(),
+            changes: DefaultHasher::new(),
             positions: HashMap::new(),
         }
     }
@@ -439,6 +442,9 @@ impl Session {
     }
 
     fn report(&mut self, operation: Operation) {
+        if operation.impact > Impact::Read {
+            operation.digest.hash(&mut self.changes);
+        }
         let Database { name, location, .. } = operation.database.clone();
         let key = (operation.impact, operation.what.clone(), name, location);
         let Some(&position) = self.positions.get(&key) else {
@@ -477,7 +483,9 @@ impl Session {
                 database: merged.database,
                 statements: Statements {
                     subjects: merged.subjects,
-                    digest: merged.digest,
+                    digest: merged
+                        .digest
+                        .map(|own| own.rotate_left(1) ^ self.changes.finish()),
                 },
             });
         }

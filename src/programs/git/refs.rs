@@ -207,6 +207,10 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
                 repo: repo.clone(),
                 remote: remote.to_owned(),
                 source: Some(source.to_owned()),
+                widened_by: ["--mirror", "--tags", "--prune"]
+                    .into_iter()
+                    .filter(|flag| options.has(flag))
+                    .collect(),
                 branch,
                 kind,
             }));

@@ -73,6 +73,14 @@ const OTHER_ACTS: &[(&str, &str, &str)] = &[
     ),
     ("PGPORT=5001 psql app -c 'DROP TABLE a'", "5001", "5002"),
     ("sudo -u blue dropdb app", "blue", "green"),
+    ("time terraform destroy", "time", "sudo"),
+    ("git push -f --all origin", "--all", "--mirror"),
+    ("git push -f -q origin main", "-q", "--tags"),
+    (
+        "git status && git push -f origin main",
+        "status",
+        "reset --soft HEAD~1",
+    ),
     (
         "op run --env-file blue -- terraform destroy",
         "blue",
@@ -146,6 +154,7 @@ fn input_that_is_not_named_still_counts() {
     for command in [
         "echo 'DELETE FROM a WHERE id = 1' | psql -h prod.example.com",
         "echo 'SET search_path = s1; DROP TABLE a' | psql app",
+        "psql app -c 'CREATE TABLE copy AS SELECT * FROM a1; DROP TABLE a'",
         "echo 'db.a1.drop()' | mongosh shop",
         "echo '{kind: Pod, metadata: {name: a1}}' | kubectl -n prod delete -f -",
         "python3 - <<EOF\nimport redis\nredis.Redis(host='localhost', port=6001).flushall()\nEOF",
