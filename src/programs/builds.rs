@@ -20,7 +20,7 @@ const APPLICATION_RUNNERS: &str = "rake rails manage.py django-admin artisan con
 const ASSET_TASKS: &str = "assets:precompile assets:clean assets:clobber css:build javascript:build \
     tailwindcss:build dartsass:build vite:build *packer:compile collectstatic compilemessages";
 /// Verbs that mean a build to these programs alone.
-const OWN_VERBS: &str = "mix release, prisma|nuxt|nuxi|go|graphql-codegen generate, dotnet publish, \
+const OWN_VERBS: &str = "mix release, prisma|nuxt|nuxi|go|graphql-codegen generate, dotnet publish, hugo $, \
     python* setup.py build|sdist|bdist_wheel";
 /// Each of these programs' operands is a task of its own.
 const TASK_RUNNERS: &str = "make gmake rake rails just task turbo gradle gradlew mvn mvnw";
@@ -37,7 +37,10 @@ fn is_build(process: &Process, command: &[Arg]) -> bool {
     let name = invocation.name;
     let mut words = vec![Arg::from(name)];
     let spec = find_spec(process, name);
-    if is_projects_own(invocation.program) && !spec.is_some_and(|spec| spec.launcher) {
+    let is_a_module = spec.is_none() && name.contains('.');
+    if is_a_module
+        || (is_projects_own(invocation.program) && !spec.is_some_and(|spec| spec.launcher))
+    {
         return false;
     }
     match spec {

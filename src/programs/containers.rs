@@ -61,8 +61,13 @@ pub fn run(process: &mut Process, call: &Call) -> Coverage {
         .chain(options.from(1))
         .cloned()
         .collect();
+    let loaded: Vec<Arg> = options
+        .values("--env-file")
+        .flat_map(|file| documents::dotenv(&process.read(file).unwrap_or_default()))
+        .map(|(name, value)| format!("{name}={value}").into())
+        .collect();
     process.elsewhere(site, |process| {
-        process.export_assignments(options.values("--env"));
+        process.export_assignments(loaded.iter().chain(options.values("--env")));
         for dir in options.values("--workdir") {
             process.work_in(dir);
         }

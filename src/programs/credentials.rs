@@ -1,9 +1,11 @@
 //! The credentials that a command hands to code that cannot be seen.
 
 use super::builds;
+use super::call::Call;
 use super::hosts::host_of;
 use crate::effects::{Effect, Target, TargetKind};
 use crate::process::Process;
+use crate::spec::Role;
 use crate::world::pattern::any_of;
 use crate::world::text::among;
 
@@ -56,8 +58,28 @@ fn target_of(name: &str, value: &str) -> Option<Target> {
         .then(|| Target::named(TargetKind::Host, host_of(value)))
 }
 
+/// `call` may load an env file for the code that it runs, as `node --env-file` does.
+pub fn follow(process: &mut Process, call: Option<&Call>) {
+    process.isolated(|process| {
+        if let Some(call) = call {
+            let loading = call
+                .spec
+                .roles
+                .0
+                .iter()
+                .filter(|(role, _)| *role == Role::Loads);
+            for (_, selector) in loading {
+                for file in call.select(process, selector.0) {
+                    process.load_env_file(&file);
+                }
+            }
+        }
+        follow_exported(process)
+    })
+}
+
 /// Only what the command itself exports counts: a shell that always has such a variable could run nothing else.
-pub fn follow(process: &mut Process) {
+fn follow_exported(process: &mut Process) {
     let exported = process
         .context
         .variables

@@ -80,7 +80,7 @@ pub fn run(process: &mut Process, invocation: &Invocation) {
         coverage,
         Coverage::Partial(Gap::Program | Gap::Verb | Gap::Code)
     ) {
-        credentials::follow(process);
+        credentials::follow(process, call.as_ref());
     }
     process.report(coverage);
 }
