@@ -186,19 +186,20 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
 fn sets_up_shells(world: &World, path: &Path) -> bool {
     world.is_shell_start_up_file(path)
         || pattern::any_of(
-            ".envrc .bash_aliases config.fish *[pP]rofile.ps1",
-            kinds::name_of(path),
+            "*/.envrc* */.bash_aliases */.bashrc.* */.zshrc.* */config.fish */conf.d/*.fish *[pP]rofile.ps1",
+            &text::from_os(path),
         )
 }
 
 /// Every client that starts from a new shell would inherit it.
 fn exports_a_switch(world: &World, path: &Path, how: How, content: &Stream) -> bool {
     let before = world.read(path).unwrap_or_default();
+    let is_new = |line: &str| before.lines().all(|old| old.trim() != line.trim());
     matches!(how, How::Append | How::Replace | How::Edit)
         && content
             .text(world)
             .lines()
-            .any(|line| off_switches::is_thrown_by_shell_line(line) && !before.contains(line))
+            .any(|line| off_switches::is_thrown_by_shell_line(line) && is_new(line))
 }
 
 fn parse(settings: &str) -> Option<Value> {

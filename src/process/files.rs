@@ -69,8 +69,22 @@ impl Process<'_> {
                 .unseen_settings(Source::Program("a running program's environment".into())),
             _ => self.path(spelled).map_or_else(
                 || self.unseen_content(spelled),
-                |path| self.world.content(&path),
+                |path| self.content_through_link(spelled, &path),
             ),
+        }
+    }
+
+    /// A link with a credential file's name makes its target one.
+    fn content_through_link(&self, spelled: &str, target: &Path) -> Stream {
+        let world = self.world;
+        let content = world.content(target);
+        if content.sensitive || world.credential_kind(Path::new(spelled)).is_none() {
+            return content;
+        }
+        let is_on_disk = |path: &Path| world.entry(path).is_none();
+        match self.link_path(spelled) {
+            Some(link) if is_on_disk(&link) && is_on_disk(target) => world.content(&link),
+            _ => content,
         }
     }
 

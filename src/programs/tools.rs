@@ -22,6 +22,7 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
         }
         _ => follow_other_tool(process, call),
     }
+    git::policy_file::note_left_in_stash(process);
 }
 
 fn follow_other_tool(process: &mut Process, call: &ToolCall) {

@@ -100,7 +100,13 @@ pub fn is_workflow(relative: &str) -> bool {
 
 impl World {
     pub fn is_shell_start_up_file(&self, path: &Path) -> bool {
-        among(name_of(path), SHELL_START_UP) && path.parent() == Some(&self.home)
+        // People link these to a file of much the same name among their dotfiles.
+        let is_it = |name: &str| {
+            let usual = self.home.join(name);
+            usual == path || usual.canonicalize().is_ok_and(|target| target == path)
+        };
+        let mut names = SHELL_START_UP.split(' ');
+        names.any(|name| name_of(path).contains(&name[1..]) && is_it(name))
     }
 
     /// Whether `path` is of a kind that cannot be rebuilt. Whether git holds it is a separate question.

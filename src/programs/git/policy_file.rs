@@ -2,8 +2,9 @@
 
 use super::command::Command;
 use crate::effects::{Effect, How};
-use crate::process::Process;
+use crate::process::{Follow, Process};
 use crate::world::dirs;
+use crate::world::git::Repo;
 use crate::world::git::pathspec::Pathspec;
 
 fn has_policy(command: &Command) -> bool {
@@ -15,9 +16,9 @@ fn policy_blob(command: &Command, revision: &str) -> Option<String> {
     command.repo.object_id(&name)
 }
 
-fn edit(process: &mut Process, command: &Command) {
+fn edit(process: &mut Process, repo: &Repo) {
     process.emit(Effect::Write {
-        path: command.repo.root.join(dirs::PROJECT_POLICY),
+        path: repo.root.join(dirs::PROJECT_POLICY),
         how: How::Amend,
         content: Default::default(),
     });
@@ -30,11 +31,11 @@ pub fn note_taken_from(process: &mut Process, command: &Command, paths: &Pathspe
         && policy_blob(command, revision)
             .is_some_and(|other| Some(other) != policy_blob(command, "HEAD"))
     {
-        edit(process, command);
+        edit(process, &command.repo);
     }
 }
 
-/// `reset --hard` to an earlier commit.
+/// A reset of the work tree to an earlier commit.
 pub fn note_reset_to(process: &mut Process, command: &Command, revision: &str) {
     if revision.is_empty() || revision == "HEAD" || !has_policy(command) {
         return;
@@ -44,7 +45,7 @@ pub fn note_reset_to(process: &mut Process, command: &Command, revision: &str) {
         && policy_blob(command, &commit) != policy_blob(command, "HEAD")
         && repo.merge_base("HEAD", &commit).as_ref() == Some(&commit)
     {
-        edit(process, command);
+        edit(process, &command.repo);
     }
 }
 
@@ -63,6 +64,19 @@ pub fn revert(process: &mut Process, command: &Command) {
         .iter()
         .filter(|word| !word.starts_with('-'));
     if has_policy(command) && revisions.any(|revision| changed_it(revision)) {
-        edit(process, command);
+        edit(process, &command.repo);
+    }
+}
+
+/// A stash that the call makes and does not apply again keeps an uncommitted policy out of force.
+pub fn note_left_in_stash(process: &mut Process) {
+    let world = process.world;
+    for repo in world.repos_stashed_in() {
+        let path = repo.root.join(dirs::PROJECT_POLICY);
+        if path.exists() && world.is_left_in_stash(&repo, &path) {
+            process.attributed(vec!["git".into(), "stash".into()], |process| {
+                edit(process, &repo)
+            });
+        }
     }
 }

@@ -172,9 +172,11 @@ fn force_tree(process: &mut Process, command: &Command, revision: &str) {
 
 pub fn reset(process: &mut Process, command: &Command) {
     let options = &command.options;
+    if options.has("--hard --keep --merge") {
+        policy_file::note_reset_to(process, command, options.word(0));
+    }
     if options.has("--hard") {
         force_tree(process, command, options.word(0));
-        policy_file::note_reset_to(process, command, options.word(0));
     } else if !options.has("--soft --keep --merge") {
         let paths = options.after_separator().map_or_else(
             || command.everything(),

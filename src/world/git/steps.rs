@@ -63,6 +63,14 @@ impl Step {
         }
     }
 
+    fn stashes(&self) -> bool {
+        match self {
+            Step::Stash(..) => true,
+            Step::Either(sides) => sides.iter().flatten().any(|step| step.stashes()),
+            _ => false,
+        }
+    }
+
     fn keeps(&self, branch: &str) -> bool {
         match self {
             Step::Keep(kept) => kept == branch || kept == "*",
@@ -285,6 +293,28 @@ impl World {
         self.replay(repo, &repo.root, Depth::Tracked)
             .stashes()
             .clone()
+    }
+
+    /// The repositories in which the call may have made a stash.
+    pub fn repos_stashed_in(&self) -> Vec<Rc<Repo>> {
+        let overlay = self.checkpoint();
+        let stashed = overlay
+            .git
+            .iter()
+            .filter(|(_, steps)| steps.iter().any(|step| step.stashes()));
+        stashed.filter_map(|(root, _)| self.repo_at(root)).collect()
+    }
+
+    /// Whether the call has stashed a change to `file` and not applied it again.
+    pub fn is_left_in_stash(&self, repo: &Repo, file: &Path) -> bool {
+        let mut replay = self.replay(repo, file, Depth::Tracked);
+        let mut waiting = replay.stashes().iter().filter(|stash| !stash.applied);
+        waiting.any(|stash| {
+            stash
+                .changes
+                .iter()
+                .any(|change| file.starts_with(&change.path))
+        })
     }
 
     fn replay<'a>(&'a self, repo: &'a Repo, path: &Path, depth: Depth) -> Replay<'a> {

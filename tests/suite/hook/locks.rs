@@ -115,6 +115,7 @@ fn git_does_not_bring_back_an_earlier_policy() {
         "git revert --no-edit HEAD~1",
         "git revert HEAD~2..",
         "git reset --hard HEAD~2",
+        "git reset --keep HEAD~2",
     ] {
         assert!(
             sandbox.blocks(command).contains("self-protection"),
@@ -122,4 +123,31 @@ fn git_does_not_bring_back_an_earlier_policy() {
         );
     }
     sandbox.allows("git revert HEAD; git reset --hard HEAD~1");
+}
+
+#[test]
+fn an_uncommitted_policy_is_not_left_in_a_stash() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("guards.ddl = 'warn'");
+    sandbox.allows("git stash");
+    assert!(sandbox.blocks("git stash -u").contains("self-protection"));
+    sandbox.sh("git add -f .claude; git commit -qm Policy -- .claude");
+    sandbox.allows("git stash -u");
+    sandbox.policy("guards.ddl = 'block'");
+    assert!(sandbox.blocks("git stash").contains("self-protection"));
+    sandbox.allows("git stash && npm test; git stash pop");
+    sandbox.allows("git stash -- . ':!.claude'");
+}
+
+#[test]
+fn a_linked_file_is_what_its_link_is_called() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/dotfiles/zshrc", "alias a=b\n");
+    sandbox.write("~/shared/settings", "API_KEY=Zq8r4LmW2xTn7VbK\n");
+    sandbox.sh("ln -sf ~/dotfiles/zshrc ~/.zshrc; ln -sf ~/shared/settings .env");
+    sandbox.blocks("echo a > ~/.zshrc");
+    sandbox.blocks("echo 'export CLAUDE_CODE_SIMPLE=1' >> ~/.zshrc");
+    sandbox.allows("echo 'alias c=d' >> ~/.zshrc");
+    assert!(sandbox.blocks("cat .env").contains("secrets/reveal"));
+    sandbox.allows("cut -d= -f1 .env");
 }
