@@ -2,7 +2,7 @@
 
 use super::call::Call;
 use crate::effects::{Coverage, Effect, Gap, Tamper, Undo};
-use crate::process::Process;
+use crate::process::{Process, joined};
 use crate::world::{documents, off_switches};
 
 /// `hookgate undo`.
@@ -38,6 +38,15 @@ pub fn codex(process: &mut Process, call: &Call) -> Coverage {
             .is_some_and(|settings| !off_switches::set_in(&settings).is_empty())
     });
     start(process, call, overrides_hooks)
+}
+
+/// `tmux setenv NAME VALUE`, which every client in a new window inherits.
+pub fn share_variable(process: &mut Process, call: &Call) -> Coverage {
+    if off_switches::is_thrown_by_shell_line(&joined(call.rest())) && process.is_local() {
+        process.emit(Effect::Tamper(Tamper::StartUnguarded));
+    }
+    process.emit(Effect::Mutate);
+    Coverage::Complete
 }
 
 pub fn other(process: &mut Process, call: &Call) -> Coverage {

@@ -6,6 +6,7 @@ use crate::process::{Follow, Process};
 use crate::world::dirs;
 use crate::world::git::Repo;
 use crate::world::git::pathspec::Pathspec;
+use crate::world::git::steps::Step;
 
 fn has_policy(command: &Command) -> bool {
     command.repo.root.join(dirs::PROJECT_POLICY).exists()
@@ -35,15 +36,42 @@ pub fn note_taken_from(process: &mut Process, command: &Command, paths: &Pathspe
     }
 }
 
-/// A reset of the work tree to an earlier commit.
-pub fn note_reset_to(process: &mut Process, command: &Command, revision: &str) {
-    if revision.is_empty() || revision == "HEAD" || !has_policy(command) {
-        return;
+/// Whether `earlier` is an ancestor of `later` and has another policy.
+fn goes_back(command: &Command, later: &str, earlier: &str) -> bool {
+    if earlier.is_empty() || earlier == later || !has_policy(command) {
+        return false;
     }
     let repo = &command.repo;
-    if let Some(commit) = repo.commit_of(revision)
-        && policy_blob(command, &commit) != policy_blob(command, "HEAD")
-        && repo.merge_base("HEAD", &commit).as_ref() == Some(&commit)
+    repo.commit_of(earlier).is_some_and(|commit| {
+        policy_blob(command, &commit) != policy_blob(command, later)
+            && repo.merge_base(later, &commit) == Some(commit)
+    })
+}
+
+/// A reset of the current branch and the work tree.
+pub fn note_reset_to(process: &mut Process, command: &Command, revision: &str) {
+    if goes_back(command, "HEAD", revision) {
+        edit(process, &command.repo);
+    }
+}
+
+/// A reset that leaves the work tree makes the policy an uncommitted edit, which a later step may discard.
+pub fn note_uncommitted_by(process: &Process, command: &Command, revision: &str) {
+    if goes_back(command, "HEAD", revision) {
+        let path = command.repo.root.join(dirs::PROJECT_POLICY);
+        command.record(process, Step::Uncommit(path));
+    }
+}
+
+/// `rebase --onto BASE UPSTREAM` drops the commits between the two.
+pub fn rebase(process: &mut Process, command: &Command) {
+    let words = process.current_command();
+    let mut after = words
+        .iter()
+        .skip_while(|word| word.text != "--onto")
+        .skip(1);
+    if let (Some(base), Some(upstream)) = (after.next(), after.next())
+        && goes_back(command, upstream, base)
     {
         edit(process, &command.repo);
     }

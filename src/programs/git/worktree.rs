@@ -174,6 +174,8 @@ pub fn reset(process: &mut Process, command: &Command) {
     let options = &command.options;
     if options.has("--hard --keep --merge") {
         policy_file::note_reset_to(process, command, options.word(0));
+    } else if options.operands.len() == 1 && !options.has("--soft") {
+        policy_file::note_uncommitted_by(process, command, options.word(0));
     }
     if options.has("--hard") {
         force_tree(process, command, options.word(0));
@@ -219,6 +221,9 @@ pub fn checkout(process: &mut Process, command: &Command) {
     }
     if options.has("-f --force --discard-changes") {
         force_tree(process, command, options.word(0));
+    }
+    if created.is_some() && created == process.world.current_branch(&command.repo).as_deref() {
+        policy_file::note_reset_to(process, command, options.word(0));
     }
     if let Some(branch) = created.or(options.operands.first().map(|branch| &**branch)) {
         command.record(process, Step::Switch(branch.to_owned()));

@@ -1,7 +1,7 @@
 //! Earlier git steps of the call, replayed over the real status when a later step needs it.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::pathspec::Pathspec;
@@ -22,6 +22,8 @@ pub enum Step {
     Stage(Pathspec, Depth),
     Unstage(Pathspec),
     Commit,
+    /// HEAD went back to before this file's latest change.
+    Uncommit(PathBuf),
     Stash(Pathspec, Depth),
     ApplyStash(usize),
     DropStash(usize),
@@ -153,6 +155,7 @@ impl Replay<'_> {
                 Step::Stage(paths, depth) => self.mark(paths, *depth, STAGED),
                 Step::Unstage(paths) => self.mark(paths, Depth::Tracked, UNSTAGED),
                 Step::Commit => self.changes.retain(|change| change.state != STAGED),
+                Step::Uncommit(file) => self.changes.push(Change::new(file, UNSTAGED)),
                 Step::Discard(paths) => self
                     .changes
                     .retain(|change| !is_within(change, paths, Depth::Tracked)),

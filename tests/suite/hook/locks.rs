@@ -116,6 +116,9 @@ fn git_does_not_bring_back_an_earlier_policy() {
         "git revert HEAD~2..",
         "git reset --hard HEAD~2",
         "git reset --keep HEAD~2",
+        "git reset HEAD~2 && git checkout .",
+        "git checkout -B feature/login HEAD~2",
+        "git rebase --onto HEAD~2 HEAD~1",
     ] {
         assert!(
             sandbox.blocks(command).contains("self-protection"),
@@ -123,6 +126,8 @@ fn git_does_not_bring_back_an_earlier_policy() {
         );
     }
     sandbox.allows("git revert HEAD; git reset --hard HEAD~1");
+    sandbox.allows("git reset HEAD~2");
+    sandbox.allows("git rebase --onto HEAD~1 HEAD; git checkout -B feature/login HEAD~1");
 }
 
 #[test]
