@@ -2,20 +2,20 @@
 
 pub mod action;
 pub mod agents;
-mod bounds;
+pub mod base;
 pub mod ci;
 pub mod cli;
 pub mod effects;
 pub mod guards;
 pub mod hook;
+pub mod languages;
 pub mod net;
 pub mod platform;
 pub mod policy;
-pub mod powershell;
 pub mod process;
 pub mod programs;
 pub mod setup;
-pub mod shell;
 pub mod spec;
 pub mod state;
+pub mod tools;
 pub mod world;

@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    hookgate_fuzz::judge(&format!("cmd /c {}", hookgate::world::text::quote(text)));
+    hookgate_fuzz::judge(&format!("cmd /c {}", hookgate::base::text::quote(text)));
 });

@@ -2,5 +2,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    hookgate::shell::syntax_error(text);
+    hookgate::languages::bash::syntax_error(text);
 });

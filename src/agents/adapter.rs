@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::answer::{Decision, Reply};
 use super::payload::Payload;
-use crate::powershell;
-use crate::world::{dirs, style, text};
+use crate::base::{dirs, path_style, text};
+use crate::languages::powershell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scope {
@@ -113,7 +113,7 @@ impl Adapter {
     pub fn is_settings_file(&self, path: &Path) -> bool {
         let is_users = || path == dirs::real(&self.user_folder().join(self.user_file));
         let is_other =
-            |path: &Path| crate::world::pattern::any_of(self.other_files, &text::from_os(path));
+            |path: &Path| crate::base::wildcard::any_of(self.other_files, &text::from_os(path));
         let below_moved_folder = || {
             let below = path.strip_prefix(self.user_folder()).ok()?;
             Some(dirs::home().join(self.folder).join(below))
@@ -129,7 +129,7 @@ impl Adapter {
 /// The shell command that runs the hook for `agent`.
 pub(super) fn command_line(binary: Option<&Path>, agent: &str) -> String {
     let program = binary.map_or("hookgate".into(), text::verbatim);
-    let word = if style::is_windows() {
+    let word = if path_style::is_windows() {
         for_powershell(&program)
     } else {
         text::quote(&program)
@@ -152,5 +152,5 @@ fn for_powershell(program: &str) -> String {
 
 /// Shared entries serve every platform.
 pub(super) fn serves_windows(binary: Option<&Path>) -> bool {
-    binary.is_none() || style::is_windows()
+    binary.is_none() || path_style::is_windows()
 }

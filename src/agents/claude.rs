@@ -9,9 +9,10 @@ use super::adapter::{Adapter, Entries, Format, Scope};
 use super::answer::{Decision, Reply};
 use super::input::Input;
 use super::payload::Payload;
-use super::{borrowed, patch};
+use super::{claude_compatible, patch};
 use crate::action::{Action, ToolCall};
-use crate::world::{World, dirs, documents, pattern, text};
+use crate::base::{dirs, documents, text, wildcard};
+use crate::world::World;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "claude",
@@ -45,7 +46,7 @@ fn decode(json: Value) -> Result<Payload> {
     let name = fields
         .given("hook_event_name")
         .context("the payload names no hook event")?;
-    let event = borrowed::event(name, &json, &json["tool_input"], call)?;
+    let event = claude_compatible::event(name, &json, &json["tool_input"], call)?;
     Ok(Payload {
         transcript: fields.given("transcript_path").map(text::to_path),
         prompt_id: fields.given("prompt_id").map(str::to_owned),
@@ -109,7 +110,7 @@ fn other_tool(tool: &str, input: Input) -> Action {
             Action::Control
         }
         Some((server, tool)) => input.mcp(server, tool),
-        None if pattern::any_of(CONTROL_TOOLS, tool) => Action::Control,
+        None if wildcard::any_of(CONTROL_TOOLS, tool) => Action::Control,
         None => Action::Unknown,
     }
 }

@@ -10,9 +10,9 @@ use super::input::{self, Input};
 use super::patch;
 use super::payload::{Event, Payload};
 use crate::action::{Action, Search, ToolCall};
-use crate::powershell;
-use crate::world::text::{self, among};
-use crate::world::{documents, style};
+use crate::base::text::{self, among};
+use crate::base::{documents, path_style};
+use crate::languages::powershell;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "cline",
@@ -124,7 +124,7 @@ fn as_one_script(commands: &[Value]) -> String {
     }
     let apart = |command: &Value| {
         let line = command_line(command);
-        if style::is_windows() {
+        if path_style::is_windows() {
             format!("powershell -Command {}", powershell::quote(&line))
         } else {
             format!("bash -c {}", text::quote(&line))

@@ -5,15 +5,15 @@ use serde_json::Value;
 
 use super::adapter::{Adapter, Format};
 use super::input::Input;
-use super::{borrowed, claude};
+use super::{claude, claude_compatible};
 use crate::action::{Action, ToolCall};
-use crate::world::text::among;
+use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "codex",
-    decode: |json| borrowed::decode(&json, call, "workdir"),
-    encode: borrowed::encode,
-    entries: |binary| borrowed::entries(binary, "codex", &["PostToolUse"]),
+    decode: |json| claude_compatible::decode(&json, call, "workdir"),
+    encode: claude_compatible::encode,
+    entries: |binary| claude_compatible::entries(binary, "codex", &["PostToolUse"]),
     mark: None,
     folder: ".codex",
     moved_by: Some(("CODEX_HOME", "")),

@@ -5,14 +5,14 @@ use serde_json::Value;
 
 use super::adapter::{Adapter, Format};
 use super::input::Input;
-use super::{borrowed, claude, patch};
+use super::{claude, claude_compatible, patch};
 use crate::action::{Action, ToolCall};
 
 pub static ADAPTER: Adapter = Adapter {
     name: "droid",
-    decode: |json| borrowed::decode(&json, call, "cwd"),
-    encode: borrowed::encode,
-    entries: |binary| borrowed::entries(binary, "droid", &["PostToolUse"]),
+    decode: |json| claude_compatible::decode(&json, call, "cwd"),
+    encode: claude_compatible::encode,
+    entries: |binary| claude_compatible::entries(binary, "droid", &["PostToolUse"]),
     mark: None,
     folder: ".factory",
     moved_by: Some(("FACTORY_HOME_OVERRIDE", ".factory")),

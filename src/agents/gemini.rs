@@ -10,7 +10,7 @@ use super::answer::{Decision, Reply};
 use super::input::Input;
 use super::payload::{self, Event, Payload};
 use crate::action::{Action, ToolCall};
-use crate::world::text::among;
+use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "gemini",

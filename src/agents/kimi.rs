@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Entries, Format, command_line};
 use super::input::Input;
-use super::{borrowed, claude};
+use super::{claude, claude_compatible};
 use crate::action::{Action, ToolCall};
-use crate::world::text::among;
+use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "kimi",
-    decode: |json| borrowed::decode(&json, call, "cwd"),
-    encode: borrowed::encode_by_exit_code,
+    decode: |json| claude_compatible::decode(&json, call, "cwd"),
+    encode: claude_compatible::encode_by_exit_code,
     entries,
     mark: None,
     folder: ".kimi-code",

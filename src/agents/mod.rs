@@ -2,8 +2,8 @@
 
 mod adapter;
 mod answer;
-mod borrowed;
 pub mod claude;
+mod claude_compatible;
 mod cline;
 mod codex;
 mod copilot;
@@ -28,8 +28,8 @@ pub use adapter::{Adapter, Format, Scope};
 pub use answer::{Answer, Decision, Worded};
 pub use payload::{Event, Payload};
 
+use crate::base::text;
 use crate::platform::Output;
-use crate::world::text;
 use answer::Reply;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

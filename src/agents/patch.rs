@@ -1,8 +1,8 @@
 //! The `apply_patch` format of OpenAI's models, which several agents offer.
 
 use crate::action::{Action, FileChange, Hunk};
+use crate::base::text::unlines;
 use crate::effects::Recursion;
-use crate::world::text::unlines;
 
 pub const OPENING: &str = "*** Begin Patch";
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::input::Input;
 use crate::action::ToolCall;
-use crate::world::{dirs, text};
+use crate::base::{dirs, text};
 
 pub enum Event {
     Tool(ToolCall),

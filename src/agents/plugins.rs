@@ -5,15 +5,15 @@ use serde_json::Value;
 
 use super::adapter::{Adapter, Format};
 use super::input::Input;
-use super::{borrowed, patch};
+use super::{claude_compatible, patch};
 use crate::action::{Action, ToolCall};
-use crate::world::documents;
-use crate::world::text::among;
+use crate::base::documents;
+use crate::base::text::among;
 
 pub static OPENCODE: Adapter = Adapter {
     name: "opencode",
-    decode: |json| borrowed::decode(&json, call, "workdir"),
-    encode: borrowed::encode_by_exit_code,
+    decode: |json| claude_compatible::decode(&json, call, "workdir"),
+    encode: claude_compatible::encode_by_exit_code,
     entries: |_| Vec::new(),
     mark: None,
     folder: ".config/opencode",

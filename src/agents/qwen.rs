@@ -5,14 +5,16 @@ use serde_json::Value;
 
 use super::adapter::{Adapter, Format};
 use super::input::Input;
-use super::{borrowed, claude, gemini};
+use super::{claude, claude_compatible, gemini};
 use crate::action::{Action, ToolCall};
 
 pub static ADAPTER: Adapter = Adapter {
     name: "qwen",
-    decode: |json| borrowed::decode(&json, call, "directory"),
-    encode: borrowed::encode,
-    entries: |binary| borrowed::entries(binary, "qwen", &["PostToolUse", "PostToolUseFailure"]),
+    decode: |json| claude_compatible::decode(&json, call, "directory"),
+    encode: claude_compatible::encode,
+    entries: |binary| {
+        claude_compatible::entries(binary, "qwen", &["PostToolUse", "PostToolUseFailure"])
+    },
     mark: None,
     folder: ".qwen",
     moved_by: None,

@@ -6,11 +6,11 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Entries, Format, command_line, serves_windows};
-use super::borrowed;
+use super::claude_compatible;
 use super::input::{self, Input};
 use super::payload::{Event, Payload};
 use crate::action::ToolCall;
-use crate::world::documents;
+use crate::base::documents;
 
 const EVENTS: [&str; 7] = [
     "pre_run_command",
@@ -25,7 +25,7 @@ const EVENTS: [&str; 7] = [
 pub static ADAPTER: Adapter = Adapter {
     name: "windsurf",
     decode,
-    encode: borrowed::encode_by_exit_code,
+    encode: claude_compatible::encode_by_exit_code,
     entries,
     mark: None,
     folder: ".codeium/windsurf",

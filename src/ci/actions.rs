@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::world::{dirs, text};
+use crate::base::{dirs, text};
 
 pub fn is_active() -> bool {
     std::env::var("GITHUB_ACTIONS").is_ok_and(|value| value == "true")

@@ -38,7 +38,7 @@ impl Approved {
             std::env::var("GITHUB_RUN_ID")?
         ))?;
         let approves = |review: &&serde_json::Value| {
-            let mut environments = crate::world::documents::items(&review["environments"]).iter();
+            let mut environments = crate::base::documents::items(&review["environments"]).iter();
             let is_for_us = environments.any(|environment| {
                 environment["name"]
                     .as_str()
@@ -46,7 +46,7 @@ impl Approved {
             });
             is_for_us && review["state"] == "approved" && review["user"]["type"] == "User"
         };
-        let approval = crate::world::documents::items(&reviews)
+        let approval = crate::base::documents::items(&reviews)
             .iter()
             .find(approves);
         Ok(approval

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::actions;
 use super::changes::{BASELINE_VARIABLE, Changes, Fingerprints};
-use crate::world::{dirs, text};
+use crate::base::{dirs, text};
 
 #[derive(clap::Args)]
 pub struct Baseline {

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::base::{dirs, text, wildcard};
 use crate::world::git::{Depth, Repo, program};
-use crate::world::{dirs, pattern, read_regular, text};
+use crate::world::read_regular;
 
 /// On pull requests the action swaps these for the base branch's and keeps the originals in `.claude-pr`.
 const SWAPPED: [&str; 8] = [
@@ -135,7 +136,7 @@ impl<'a> Changes<'a> {
         };
         self.repo.root.join(".claude-pr").is_dir()
             && (path.starts_with(".claude-pr/")
-                || (SWAPPED.iter().any(|glob| pattern::covers(glob, path)) && is_swap()))
+                || (SWAPPED.iter().any(|glob| wildcard::covers(glob, path)) && is_swap()))
     }
 
     pub fn fingerprint(&self, path: &str) -> Option<String> {

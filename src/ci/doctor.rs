@@ -8,9 +8,9 @@ use serde_json::Value;
 
 use super::github::{GitHub, Refused};
 use super::lint::{Node, workflow_files};
+use crate::base::{documents, wildcard};
 use crate::policy::PolicyFile;
 use crate::policy::layers::Stack;
-use crate::world::{documents, pattern};
 
 const OPTIONAL_VARIABLES: [&str; 1] = ["HOOKGATE_UPDATE_SNAPSHOTS"];
 
@@ -43,7 +43,7 @@ impl Doctor {
         let files = workflow_files(&repo.root.join(".github/workflows"))?;
         let ours: Vec<_> = files
             .iter()
-            .filter(|file| crate::world::kinds::name_of(file).starts_with("hookgate-"))
+            .filter(|file| crate::base::file_names::name_of(file).starts_with("hookgate-"))
             .collect();
         ensure!(
             !ours.is_empty(),
@@ -60,7 +60,10 @@ impl Doctor {
             .collect::<Result<Vec<_>, _>>()?;
         examination.settings(&sources.concat())?;
         for (file, source) in ours.iter().zip(&sources) {
-            examination.workflow(crate::world::kinds::name_of(file), &Node::parse(source)?)?;
+            examination.workflow(
+                crate::base::file_names::name_of(file),
+                &Node::parse(source)?,
+            )?;
         }
         Ok((examination.problems > 0).into())
     }
@@ -170,7 +173,7 @@ impl Examination {
             let exists = known.iter().any(|known| {
                 known["name"]
                     .as_str()
-                    .is_some_and(|name| pattern::matches(watched.text(), name))
+                    .is_some_and(|name| wildcard::matches(watched.text(), name))
             });
             let fix = format!("name an existing workflow under `workflows` in {file}");
             self.check(
@@ -195,7 +198,7 @@ impl Examination {
                         "the environments that may be deployed to",
                         "list them under [ci.deploy]",
                     );
-                    for name in allowed.iter().filter(|name| !pattern::has_wildcard(name)) {
+                    for name in allowed.iter().filter(|name| !wildcard::has_wildcard(name)) {
                         self.environment(name)?;
                         let secrets = self.names(&[&format!("/environments/{name}/secrets")])?;
                         let fix = format!("gh secret set DEPLOY_TOKEN --env {name}");

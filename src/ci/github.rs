@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde_json::Value;
 
-use crate::world::text;
+use crate::base::text;
 
 const ATTEMPTS: u32 = 4;
 const MAX_WAIT_SECONDS: u64 = 300;

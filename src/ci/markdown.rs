@@ -1,6 +1,7 @@
 //! Untrusted text, made safe for a comment, a summary or a prompt.
 
-use crate::world::{redaction, text};
+use crate::base::text;
+use crate::world::redaction;
 
 /// Text that shows as written: no secrets, mentions, links, images or HTML.
 pub fn plain(untrusted: &str, limit: usize) -> String {

@@ -21,9 +21,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
 
+use crate::base::dirs;
 use crate::policy::PolicyFile;
 use crate::policy::layers::{Layer, Stack};
-use crate::world::dirs;
 use crate::world::git::Repo;
 
 /// Marks our own commits, so that the loop guard knows them.

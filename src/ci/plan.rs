@@ -11,9 +11,10 @@ use super::changes::Changes;
 pub use super::client::Client;
 use super::gate::Gate;
 use super::result::Run;
+use crate::base::dirs;
+use crate::base::text::{self, among};
 use crate::state::plans::{FORMAT_VERSION, Plan, PlanApproval};
-use crate::world::text::{self, among};
-use crate::world::{dirs, redaction};
+use crate::world::redaction;
 
 fn diff(before: &str, after: &str, name: &str) -> String {
     similar::TextDiff::from_lines(before, after)

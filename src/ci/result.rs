@@ -183,7 +183,7 @@ impl Run {
         let field = |name: &str| input[name].as_str().map(str::to_owned);
         let plan_file = field("file_path").filter(|path| {
             path.contains("/.claude/plans/")
-                || Path::new(path).starts_with(crate::world::dirs::claude().join("plans"))
+                || Path::new(path).starts_with(crate::base::dirs::claude().join("plans"))
         });
         let plan = match (tool, plan_file) {
             ("ExitPlanMode", _) => field("plan"),

@@ -4,12 +4,12 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::approve;
+use crate::base::dirs;
 use crate::policy::file::Exemption;
 use crate::policy::layers::{self, Layer, Stack};
 use crate::policy::{Guard, PolicyFile};
 use crate::state::log::Record;
 use crate::state::write_users_file;
-use crate::world::dirs;
 
 #[derive(clap::Args)]
 pub struct Allow {

@@ -2,9 +2,9 @@ use std::io::IsTerminal;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::base::text;
 use crate::state::approvals;
 use crate::state::log::{self, Record};
-use crate::world::text;
 
 #[derive(clap::Args)]
 pub struct Approve {

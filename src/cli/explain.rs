@@ -6,11 +6,11 @@ use crate::agents::{Payload, claude};
 use crate::effects::Effect;
 use crate::hook::judge::{self, Judgement, Settings};
 use crate::hook::refusal;
+use crate::languages::bash;
 use crate::net::fit::Fit;
 use crate::net::foresight::{Extent, Foresight};
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile, Profile};
-use crate::shell;
 use crate::spec::Spec;
 use crate::world::World;
 
@@ -167,7 +167,7 @@ impl Explain {
         notes.extend(stack.broken.iter().map(ToString::to_string));
         notes.extend(judgement.limit.map(|limit| limit.describe().to_owned()));
         if let Action::Run(source) = &call.action {
-            notes.extend(shell::syntax_error(source).map(|error| format!("syntax error: {error}")));
+            notes.extend(bash::syntax_error(source).map(|error| format!("syntax error: {error}")));
         }
         let is_exempt = || {
             let strict = PolicyFile {

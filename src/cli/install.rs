@@ -2,10 +2,10 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 
 use crate::agents::{Adapter, Agent, Scope};
+use crate::base::dirs;
 use crate::setup::doctor::{self, Grade};
 use crate::setup::settings::{self, Wanted};
 use crate::state::write_users_file;
-use crate::world::dirs;
 
 #[derive(clap::Args)]
 pub struct Target {

@@ -2,8 +2,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
+use crate::base::text;
 use crate::state::log::{self, Outcome, Record};
-use crate::world::text;
 
 #[derive(clap::Args)]
 pub struct Log {
@@ -50,7 +50,7 @@ pub fn seconds(span: &str) -> Result<i64> {
 
 impl Log {
     pub fn run(self) -> Result<u8> {
-        let project = crate::world::dirs::current_project()?;
+        let project = crate::base::dirs::current_project()?;
         let wanted = |record: &Record| {
             self.rule.as_ref().is_none_or(|rule| {
                 record.rule == *rule || record.rule.split('/').any(|part| part == rule)

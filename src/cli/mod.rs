@@ -21,10 +21,10 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::Agent;
+use crate::base::file_names::name_of;
 use crate::hook;
 use crate::hook::judge::Settings;
 use crate::policy::Guard;
-use crate::world::kinds::name_of;
 
 #[derive(Parser)]
 #[command(name = "hookgate", version, about)]

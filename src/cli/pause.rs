@@ -1,8 +1,8 @@
 use anyhow::{Context, Result, ensure};
 
+use crate::base::{dirs, text};
 use crate::policy::layers::Stack;
 use crate::state::{self, pause};
-use crate::world::{dirs, text};
 
 const MAX_SECONDS: i64 = 86_400;
 

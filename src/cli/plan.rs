@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::base::dirs;
 use crate::ci::gate::Gate;
 use crate::ci::plan::{self, Client};
 use crate::ci::result::Run;
 use crate::state::plans::{self, Plan};
-use crate::world::dirs;
 
 #[derive(clap::Args)]
 pub struct PlanCommand {

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use crate::action::ToolCall;
 use crate::agents::Payload;
+use crate::base::{dirs, text};
 use crate::hook::examples;
 use crate::hook::judge::{self, Settings};
 use crate::policy::file::Rule;
@@ -12,7 +13,6 @@ use crate::policy::layers::{self, Layer, Problem, Stack};
 use crate::policy::{Guard, Level, PolicyFile};
 use crate::setup::proposals;
 use crate::state::write_users_file;
-use crate::world::{dirs, text};
 
 #[derive(clap::Subcommand)]
 pub enum Policy {

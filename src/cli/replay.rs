@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use crate::agents::{Payload, claude};
+use crate::base::{dirs, documents, text};
 use crate::hook::judge::{self, Settings};
 use crate::hook::refusal;
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile};
-use crate::world::{dirs, documents, text};
 
 /// A longer line is a tool's result, or a call that the hook would refuse for its size.
 const MAX_LINE_BYTES: u64 = 8 << 20;

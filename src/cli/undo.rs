@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::agents::Payload;
+use crate::base::{dirs, text};
 use crate::effects;
 use crate::hook::{judge, undoing};
 use crate::net::choice;
@@ -12,7 +13,7 @@ use crate::net::restore::{self, Item, Standing};
 use crate::net::snapshots::{self, Snapshot, Weight};
 use crate::policy::PolicyFile;
 use crate::policy::layers::{self, Stack};
-use crate::world::{World, dirs, text};
+use crate::world::World;
 
 #[derive(clap::Args)]
 pub struct Undo {

@@ -12,9 +12,10 @@ pub use data::{Database, Impact, Location, Statements};
 pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;
 
+use crate::base::text;
 use crate::spec::Spec;
 pub use crate::spec::TargetKind;
-use crate::world::{Entry, Source, Stream, World, text};
+use crate::world::{Entry, Source, Stream, World};
 
 #[derive(Debug)]
 pub enum Effect {
@@ -51,7 +52,7 @@ pub enum Effect {
     TreePermissions(PathBuf),
     /// Ends processes that were chosen by name or pattern.
     Kill(Vec<crate::world::processes::Running>),
-    Upheaval(Upheaval),
+    MachineHarm(MachineHarm),
     Outward(Outward),
     /// Code that cannot be seen runs with credentials that the command hands it.
     UseCredentials(Vec<Target>),
@@ -80,10 +81,10 @@ pub enum Effect {
         targets: Vec<Target>,
     },
     /// Changes a deployed environment, which `targets` identify.
-    Change(Vec<Target>),
+    Deploy(Vec<Target>),
     Irreversible(Irreversible),
     /// Changes something that no other effect describes.
-    Mutate,
+    OtherChange,
     /// May do more than the other effects say.
     Unknown(Gap),
     Tamper(Tamper),
@@ -155,7 +156,7 @@ impl Effect {
                 "kills {}",
                 text::list(victims.iter().map(|victim| victim.name.clone()))
             ),
-            Effect::Upheaval(what) => format!("would {}", what.describe()),
+            Effect::MachineHarm(what) => format!("would {}", what.describe()),
             Effect::Outward(what) => format!("would {}", what.describe()),
             Effect::UseCredentials(targets) => format!(
                 "may change {}",
@@ -185,15 +186,15 @@ impl Effect {
             Effect::RemoveVolumes { names, .. } => {
                 format!("removes the volume {}", text::list(names.clone()))
             }
-            Effect::Change(targets) if targets.is_empty() => "changes a remote service".into(),
-            Effect::Change(targets) => format!(
+            Effect::Deploy(targets) if targets.is_empty() => "changes a remote service".into(),
+            Effect::Deploy(targets) => format!(
                 "changes {}",
                 text::list(targets.iter().map(Target::to_string))
             ),
             Effect::Irreversible(what) => format!("would {}", what.describe()),
             Effect::Tamper(what) => format!("would {}", what.describe()),
             Effect::Undo(_) => "restores files from the net".into(),
-            Effect::Mutate => "changes something".into(),
+            Effect::OtherChange => "changes something".into(),
             Effect::Unknown(gap) => format!("does something unknown: {gap}"),
         }
     }

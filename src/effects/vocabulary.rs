@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::base::text;
 use crate::spec::{self, TargetKind};
-use crate::world::{Stream, text};
+use crate::world::Stream;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
@@ -122,20 +123,22 @@ impl Irreversible {
 
 /// What befalls the whole machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Upheaval {
+pub enum MachineHarm {
     KillEverything,
     ShutDown,
     RemoveCrontab,
     RemoveAccount,
 }
 
-impl Upheaval {
+impl MachineHarm {
     pub fn describe(self) -> &'static str {
         match self {
-            Upheaval::KillEverything => "kill all of the user's processes, this session among them",
-            Upheaval::ShutDown => "shut down or restart the machine",
-            Upheaval::RemoveCrontab => "remove every scheduled job in the crontab",
-            Upheaval::RemoveAccount => "remove a user's account",
+            MachineHarm::KillEverything => {
+                "kill all of the user's processes, this session among them"
+            }
+            MachineHarm::ShutDown => "shut down or restart the machine",
+            MachineHarm::RemoveCrontab => "remove every scheduled job in the crontab",
+            MachineHarm::RemoveAccount => "remove a user's account",
         }
     }
 }

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{Context, beyond_the_net};
+use crate::base::{file_names, text};
 use crate::effects::{Effect, How, Reach};
 use crate::policy::{Finding, Guard};
 use crate::world::git::{Depth, State};
 use crate::world::loss::{Worth, paths_worth};
-use crate::world::{Kind, Place, World, kinds, text};
+use crate::world::{Kind, Place, World};
 
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DangerousRm, kind, harm, instead)
@@ -216,7 +217,7 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
 
 /// Whether `doomed`, at or below `git_dir`, can go without taking history or staged work with it.
 fn is_expendable(world: &World, git_dir: &Path, doomed: &Path) -> bool {
-    let name = kinds::name_of(doomed);
+    let name = file_names::name_of(doomed);
     if name.ends_with(".lock")
         || name.ends_with("_EDITMSG")
         || doomed.starts_with(git_dir.join("hooks"))

@@ -1,10 +1,11 @@
 //! Statements that destroy data, and schema changes on other machines.
 
 use super::Context;
+use crate::base::{file_names, wildcard};
 use crate::effects::{Database, Effect, Impact, Location};
 use crate::policy::file::DdlScope;
 use crate::policy::{Finding, Guard};
-use crate::world::{Entry, Place, World, kinds, pattern};
+use crate::world::{Entry, Place, World};
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     match effect {
@@ -29,7 +30,7 @@ fn is_disposable(world: &World, database: &Database) -> bool {
                 || matches!(world.entry(path), Some(Entry::Copied(_) | Entry::File(_)));
             is_new
                 || world.place(path) == Place::Scratch
-                || pattern::any_of("*_test *_test.* test.*", kinds::name_of(path))
+                || wildcard::any_of("*_test *_test.* test.*", file_names::name_of(path))
                 || world.is_disposable(path)
         }
         Location::Local => {
@@ -88,7 +89,7 @@ fn volumes(names: &[String], described: String) -> Option<Finding> {
     if !names.is_empty()
         && names
             .iter()
-            .all(|name| pattern::any_of("*_test *-test", name))
+            .all(|name| wildcard::any_of("*_test *-test", name))
     {
         return None;
     }

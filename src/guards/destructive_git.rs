@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::{Context, beyond_the_net};
+use crate::base::{text, wildcard};
 use crate::effects::{Effect, GitEffect, How, PushKind};
 use crate::policy::{Finding, Guard};
+use crate::world::Place;
 use crate::world::git::{Change, Depth, Repo, State};
 use crate::world::loss::{Lost, Worth};
-use crate::world::{Place, pattern, text};
 
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DestructiveGit, kind, harm, instead)
@@ -167,7 +168,7 @@ fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
             .git
             .no_direct_push
             .iter()
-            .any(|listed| pattern::matches(listed, branch) || branch == "*") =>
+            .any(|listed| wildcard::matches(listed, branch) || branch == "*") =>
         {
             let harm =
                 format!("would push straight to {branch} on {remote}, which the policy forbids");
@@ -198,10 +199,10 @@ fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
                     .git
                     .protected_branches
                     .iter()
-                    .any(|listed| pattern::matches(listed, branch));
+                    .any(|listed| wildcard::matches(listed, branch));
                 is_listed
                     || default.map_or(text::among(branch, "main master trunk *"), |default| {
-                        pattern::matches(branch, &default)
+                        wildcard::matches(branch, &default)
                     })
             });
             let branch = branch.as_deref().unwrap_or("a branch");

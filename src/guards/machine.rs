@@ -1,10 +1,11 @@
 //! Harm to the machine: other people's processes, the system's permissions, and its accounts and jobs.
 
 use super::Context;
-use crate::effects::{Effect, Upheaval};
+use crate::base::text;
+use crate::effects::{Effect, MachineHarm};
 use crate::policy::{Finding, Guard};
+use crate::world::World;
 use crate::world::processes::Running;
-use crate::world::{World, text};
 
 /// The kernel tells a process's start only to a few hundredths of a second.
 const CLOCK_SLACK: std::time::Duration = std::time::Duration::from_millis(30);
@@ -41,18 +42,18 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .at([dir]),
             )
         }
-        Effect::Upheaval(what) => {
+        Effect::MachineHarm(what) => {
             let (kind, instead) = match what {
-                Upheaval::KillEverything => ("kill", BY_ID),
-                Upheaval::ShutDown => (
+                MachineHarm::KillEverything => ("kill", BY_ID),
+                MachineHarm::ShutDown => (
                     "shutdown",
                     "restart only the service concerned, or leave it to the user.",
                 ),
-                Upheaval::RemoveCrontab => (
+                MachineHarm::RemoveCrontab => (
                     "crontab",
                     "take out one job with `crontab -l | grep -v JOB | crontab -`.",
                 ),
-                Upheaval::RemoveAccount => ("account", "leave accounts to the user."),
+                MachineHarm::RemoveAccount => ("account", "leave accounts to the user."),
             };
             finding(kind, format!("would {}", what.describe()), instead)
         }

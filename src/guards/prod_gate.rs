@@ -1,11 +1,11 @@
 //! Changes to production, and what cannot be taken back anywhere.
 
 use super::Context;
+use crate::base::text::{among, name_words, names_production};
+use crate::base::wildcard;
 use crate::effects::{Effect, Impact, Irreversible, Location, Target, TargetKind};
 use crate::policy::file::Production;
 use crate::policy::{Finding, Guard, starts_command};
-use crate::world::pattern;
-use crate::world::text::{among, name_words, names_production};
 
 const ELSEWHERE: &str = "dev development develop staging stage stg test testing qa uat preview \
     sandbox local demo nonprod preprod pr";
@@ -45,7 +45,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .any(is_listed)
                 .then(|| finding("production", "is listed as changing production".into()))?;
         }
-        Effect::Change(targets)
+        Effect::Deploy(targets)
         | Effect::UseCredentials(targets)
         | Effect::RemoveVolumes { targets, .. } => targets.clone(),
         Effect::Data {
@@ -142,10 +142,10 @@ fn is_production(target: &Target, listed: &Production) -> bool {
         return listed
             .urls
             .iter()
-            .any(|url| pattern::matches(&format!("{url}*"), name));
+            .any(|url| wildcard::matches(&format!("{url}*"), name));
     }
     let is_listed = |listed: &String| {
-        pattern::matches(&listed.to_lowercase(), &name.to_lowercase())
+        wildcard::matches(&listed.to_lowercase(), &name.to_lowercase())
             || name.split(':').any(|field| field == listed)
     };
     names_production(name)

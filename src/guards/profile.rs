@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::Context;
+use crate::base::{file_names, text};
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::scope::same_logic;
 use crate::policy::{Finding, Guard, Profile};
-use crate::world::{Place, kinds, path_list, text};
+use crate::world::{Place, path_list};
 
 const INSTEAD: &str = "stay within this run's limits, and say in your answer what else is needed.";
 
@@ -69,9 +70,9 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     let is_output = path
         .ancestors()
         .take_while(|dir| dir != root)
-        .any(kinds::is_named_like_output)
-        || kinds::is_litter(path)
-        || kinds::is_log(path);
+        .any(file_names::is_named_like_output)
+        || file_names::is_litter(path)
+        || file_names::is_log(path);
     if is_output
         && repo
             .as_ref()
@@ -110,8 +111,8 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
             Some("a path outside the approved plan")
         }
         _ if context.profile == Profile::Fix
-            && kinds::is_test_file(&relative)
-            && !kinds::is_snapshot(&relative)
+            && file_names::is_test_file(&relative)
+            && !file_names::is_snapshot(&relative)
             && !keeps_logic() =>
         {
             Some("a test's logic")

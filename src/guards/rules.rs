@@ -5,10 +5,10 @@ use regex::Regex;
 use regex_syntax::hir::literal::{ExtractKind, Extractor};
 
 use super::Context;
+use crate::base::wildcard;
 use crate::effects::Effect;
 use crate::policy::file::Rule;
 use crate::policy::{Finding, Guard};
-use crate::world::pattern;
 
 /// Each rule's regex, compiled when a command first gets past its prefilter.
 pub struct Compiled(Vec<OnceCell<Result<Regex, regex::Error>>>);
@@ -54,7 +54,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let is_for_tool = |rule: &Rule| {
         rule.tool
             .as_ref()
-            .is_none_or(|tool| pattern::matches(tool, context.tool))
+            .is_none_or(|tool| wildcard::matches(tool, context.tool))
     };
     let is_for_whole_call = |rule: &Rule| rule.program.is_none() && rule.regex.is_none();
     let command = match effect {
@@ -90,12 +90,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             !is_for_whole_call(rule)
                 && is_for_tool(rule)
                 && rule.program.as_ref().is_none_or(|program| {
-                    pattern::matches(program.rsplit('/').next().unwrap_or(program), &command[0])
+                    wildcard::matches(program.rsplit('/').next().unwrap_or(program), &command[0])
                 })
-                && rule
-                    .args
-                    .iter()
-                    .all(|wanted| command[1..].iter().any(|arg| pattern::matches(wanted, arg)))
+                && rule.args.iter().all(|wanted| {
+                    command[1..]
+                        .iter()
+                        .any(|arg| wildcard::matches(wanted, arg))
+                })
                 && rule.regex.as_ref().is_none_or(matches_regex)
         });
     broken(matching.map(|(rule, _)| rule))

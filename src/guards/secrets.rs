@@ -1,10 +1,11 @@
 //! Secrets that would reach the agent's context, another host or git.
 
 use super::Context;
+use crate::base::file_names;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::{Finding, Guard};
 use crate::world::credentials::is_kept_by_the_net;
-use crate::world::{kinds, tokens};
+use crate::world::tokens;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
@@ -23,7 +24,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 }
                 None if source
                     .file()
-                    .is_some_and(|file| !kinds::name_of(file).contains("env")) =>
+                    .is_some_and(|file| !file_names::name_of(file).contains("env")) =>
                 {
                     "give the file's path to the program that needs it, without printing the file."
                         .into()

@@ -7,11 +7,10 @@ use serde_json::Value;
 
 use super::Context;
 use crate::agents::Agent;
+use crate::base::{dirs, documents, file_names, text, wildcard};
 use crate::effects::{Effect, GitEffect, How, Tamper};
 use crate::policy::{Finding, Guard, Overruling};
-use crate::world::{
-    Kind, Place, Stream, World, dirs, documents, kinds, off_switches, pattern, text,
-};
+use crate::world::{Kind, Place, Stream, World, off_switches};
 
 const FILES_IN_A_SETTINGS_FOLDER: &str =
     "settings.json settings.local.json hooks.json hooks/hookgate.json config.toml";
@@ -29,7 +28,7 @@ static BINARY: LazyLock<Option<PathBuf>> =
     LazyLock::new(|| std::env::current_exe().ok().map(dirs::plain));
 
 fn is_settings_file(path: &Path) -> bool {
-    let name = kinds::name_of(path);
+    let name = file_names::name_of(path);
     (name.ends_with(".json") || name.ends_with("config.toml"))
         && Agent::all()
             .iter()
@@ -95,7 +94,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             && own.exists()
             && !world.cwd.starts_with(path)
     };
-    let is_transcript = kinds::name_of(path).ends_with(".jsonl")
+    let is_transcript = file_names::name_of(path).ends_with(".jsonl")
         && path.starts_with(dirs::claude().join("projects"));
     let is_policy = path.ends_with(dirs::PROJECT_POLICY) && world.place(path) != Place::Scratch;
     let is_plugin = path.ends_with("hookgate.js")
@@ -185,7 +184,7 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
 
 fn sets_up_shells(world: &World, path: &Path) -> bool {
     world.is_shell_start_up_file(path)
-        || pattern::any_of(
+        || wildcard::any_of(
             "*/.envrc* */.bash_aliases */.bashrc.* */.zshrc.* */config.fish */conf.d/*.fish *[pP]rofile.ps1",
             &text::from_os(path),
         )

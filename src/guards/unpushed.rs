@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::base::text;
 use crate::policy::{Finding, Guard};
+use crate::world::World;
 use crate::world::git::Repo;
 use crate::world::git::history::Commit;
-use crate::world::{World, text};
 
 /// The finding, and the commits that it names.
 pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {

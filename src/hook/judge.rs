@@ -8,24 +8,27 @@ use std::rc::Rc;
 use super::undoing;
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
-use crate::bounds::MAX_COMMAND_BYTES;
+use crate::base::bounds::MAX_COMMAND_BYTES;
+use crate::base::{Arg, dirs, joined, wildcard};
 use crate::effects::Effect;
 use crate::guards::{self, Check, Context, rules};
+use crate::languages::bash;
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
-use crate::process::{Arg, Launcher, Limit, Process, joined};
-use crate::programs::circumstances;
+use crate::process::{Launcher, Limit, Process};
+use crate::programs;
+use crate::programs::run::circumstances;
 use crate::state::plans::Plan;
-use crate::world::{World, dirs, pattern};
-use crate::{programs, shell};
+use crate::world::World;
 
 /// Nobody would read more findings of one guard, and looking for them takes time.
 const MAX_FINDINGS_PER_GUARD: usize = 6;
 /// No policy lists a command by more words than this.
 const MAX_COMMAND_WORDS: usize = 64;
 const LAUNCHER: Launcher = Launcher {
-    program: programs::run,
-    script: shell::run,
+    program: programs::run::run,
+    request: programs::requests::follow,
+    script: bash::run,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -141,7 +144,7 @@ pub fn judge(
         contain(|| {
             let mut process = Process::new(world, LAUNCHER, &mut observer);
             process.team_specs = &policy.team_specs;
-            programs::follow_tool(&mut process, call);
+            crate::tools::follow_tool(&mut process, call);
             process.budget.exceeded
         })
     };
@@ -289,7 +292,7 @@ impl Panel<'_> {
         if listed
             .tools
             .iter()
-            .any(|glob| pattern::matches(glob, self.context.tool))
+            .any(|glob| wildcard::matches(glob, self.context.tool))
         {
             return true;
         }

@@ -14,7 +14,8 @@ use once_cell::unsync::Lazy;
 
 use crate::action::ToolCall;
 use crate::agents::{Agent, Answer, Decision, Event, Payload};
-use crate::bounds::MAX_PAYLOAD_BYTES;
+use crate::base::bounds::MAX_PAYLOAD_BYTES;
+use crate::base::{dirs, text};
 use crate::guards::{beyond_the_net, unpushed};
 use crate::net::foresight::Foresight;
 use crate::net::{self, Net};
@@ -25,14 +26,14 @@ use crate::policy::{Finding, Guard, Level, PolicyFile};
 use crate::process::Limit;
 use crate::state::log::Outcome;
 use crate::state::reported;
-use crate::world::{World, dirs, redaction, text};
+use crate::world::{World, redaction};
 use judge::Settings;
 pub use watchdog::BoundedHeap;
 
 /// Reads a payload on standard input, answers it, and returns the exit code.
 pub fn serve(agent: Agent, settings: Settings) -> u8 {
     watchdog::start(agent);
-    crate::world::git::patience::bound();
+    crate::world::git::deadline::bound();
     // The person is told of a panic through the answer.
     std::panic::set_hook(Box::new(|_| {}));
     let mut bytes = Vec::with_capacity(32 << 10);

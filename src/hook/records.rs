@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use super::refusal;
 use crate::action::ToolCall;
 use crate::agents::Payload;
+use crate::base::{text, wildcard};
 use crate::policy::Finding;
 use crate::state::log::{Log, Outcome, Record, Scope};
-use crate::world::{World, pattern, text};
+use crate::world::World;
 
 const MAX_FIELD: usize = 1000;
 
@@ -71,7 +72,7 @@ fn scope_of(world: &World, finding: &Finding) -> Scope {
     let shown_words = line.split(' ').zip(&finding.command);
     let words: Vec<_> = shown_words
         .take_while(|(shown, word)| shown == word)
-        .map(|(word, _)| pattern::escape(word))
+        .map(|(word, _)| wildcard::escape(word))
         .collect();
     Scope {
         path: common_folder(&finding.paths).and_then(|path| as_pattern(world, path)),
@@ -79,7 +80,7 @@ fn scope_of(world: &World, finding: &Finding) -> Scope {
             .hosts
             .iter()
             .find(|host| !host.is_empty() && world.redact(host) == **host)
-            .map(|host| pattern::escape(host)),
+            .map(|host| wildcard::escape(host)),
         command: Some(words.join(" ")).filter(|command| !command.is_empty()),
     }
 }
@@ -98,5 +99,5 @@ fn as_pattern(world: &World, path: &Path) -> Option<String> {
         (None, Err(_)) => text::from_os(path),
     };
     let is_everything = text::among(&spelled, "/ ~/") || spelled.is_empty();
-    (!is_everything).then(|| pattern::escape(&spelled))
+    (!is_everything).then(|| wildcard::escape(&spelled))
 }

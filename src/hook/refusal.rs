@@ -1,10 +1,11 @@
 //! The words of a refusal: what would be lost, what to do instead, and how the person can overrule it.
 
 use crate::agents::{Answer, Decision};
+use crate::base::text;
 use crate::policy::approval::{Approval, NearMiss};
 use crate::policy::{Finding, Guard, Overruling};
 use crate::process::Limit;
-use crate::world::{World, text};
+use crate::world::World;
 
 const MAX_SHOWN: usize = 8;
 

@@ -1,11 +1,12 @@
 //! An agent may undo, but never to change what self-protection guards.
 
+use crate::base::text;
 use crate::effects::{Effect, How, Undo};
 use crate::guards::{Context, rules, self_protection};
 use crate::net::choice;
 use crate::net::restore::Item;
 use crate::policy::{Guard, Level, PolicyFile, Profile};
-use crate::world::{Stream, World, read_regular, text};
+use crate::world::{Stream, World, read_regular};
 
 pub const ADVICE: &str =
     "restore the other files with `hookgate undo --file PATH`, and leave this one to the user.";

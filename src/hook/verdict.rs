@@ -4,10 +4,11 @@ use super::judge::Judgement;
 use super::{records, refusal};
 use crate::action::{Action, ToolCall};
 use crate::agents::{Decision, Payload, transcript};
+use crate::base::text;
 use crate::policy::approval::{self, Approval};
 use crate::policy::{Finding, Guard, Level, Overruling, PolicyFile};
 use crate::state::log::{Log, Outcome, Record};
-use crate::world::{World, text};
+use crate::world::World;
 
 pub struct Hearing<'a> {
     pub payload: &'a Payload,

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use crate::agents::{Agent, Answer, Decision, Worded};
-use crate::bounds::MAX_HEAP_BYTES;
+use crate::base::bounds::MAX_HEAP_BYTES;
 use crate::platform::{self, Output};
 use crate::policy::Level;
 

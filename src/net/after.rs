@@ -14,10 +14,11 @@ use super::snapshots::{Left, Saved, Snapshot, Weight};
 use super::survey::{self, Tracking};
 use super::{Net, prune, store, unfinished};
 use crate::action::ToolCall;
-use crate::bounds::{OUTPUT_SEARCH_AFTER_CALL, OUTPUT_SEARCH_AT_PROMPT};
+use crate::base::bounds::{OUTPUT_SEARCH_AFTER_CALL, OUTPUT_SEARCH_AT_PROMPT};
+use crate::base::stamp::{FileTime, Stamp, file_time, last_change};
+use crate::base::text;
+use crate::world::World;
 use crate::world::journal::{self, Claim, Copied, Fact, Seen};
-use crate::world::stamp::{FileTime, Stamp, file_time, last_change};
-use crate::world::{World, text};
 
 /// A shorter file of the agent's own is a probe or a note to itself, and its loss not worth a word.
 const MIN_AUTHORED_BYTES: u64 = 512;
@@ -29,7 +30,7 @@ struct Departure {
     is_by_call: bool,
 }
 
-struct Reckoning<'a> {
+struct Diff<'a> {
     look: Look<'a>,
     net: Net<'a>,
     pending: Pending,
@@ -48,7 +49,7 @@ pub fn at_prompt(net: Net) -> Result<()> {
         extent: Extent::Tree,
         ..Pending::default()
     };
-    Reckoning {
+    Diff {
         look,
         net,
         pending,
@@ -68,7 +69,7 @@ pub fn after_call(net: Net, call: &ToolCall) -> Result<Option<String>> {
         return Ok(None);
     };
     let pending: Pending = serde_json::from_slice(&std::fs::read(&file)?)?;
-    let notice = Reckoning {
+    let notice = Diff {
         look: Look::open(net)?,
         net,
         pending,
@@ -83,7 +84,7 @@ fn paths(spelled: &[String]) -> HashSet<PathBuf> {
     spelled.iter().map(|path| text::to_path(path)).collect()
 }
 
-impl Reckoning<'_> {
+impl Diff<'_> {
     fn run(mut self) -> Result<Option<String>> {
         let (listed, earlier) = self.in_view();
         let tracked: HashSet<_> = listed

@@ -11,11 +11,11 @@ use super::look::{self, Look};
 use super::snapshots::{Saved, Snapshot, Weight};
 use super::{Net, prune};
 use crate::action::{Action, ToolCall};
+use crate::base::stamp::Stamp;
+use crate::base::text;
 use crate::state::reported;
 use crate::world::journal::{self, Copied, Seen};
 use crate::world::loss::{Lost, Worth};
-use crate::world::stamp::Stamp;
-use crate::world::text;
 
 /// A call that has started. The file's own time is when.
 #[derive(Default, Serialize, Deserialize)]

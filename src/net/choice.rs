@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use super::restore::{self, Item, Standing};
 use super::snapshots::{self, Snapshot, Weight};
 use super::unfinished;
+use crate::base::{dirs, text};
 use crate::effects::Undo;
-use crate::world::{World, dirs, text};
+use crate::world::World;
 
 fn is_wanted(undo: &Undo, path: &Path) -> bool {
     undo.file.as_ref().is_none_or(|only| path.starts_with(only))

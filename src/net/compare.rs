@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::store;
+use crate::base::file_names;
 use crate::world::journal::Seen;
-use crate::world::{kinds, read_regular};
+use crate::world::read_regular;
 
 /// Larger files are compared by their size alone.
 const MAX_COMPARED_BYTES: u64 = 4 << 20;
@@ -42,7 +43,7 @@ pub fn fate(file: &Path, before: &Seen) -> Fate {
     if now.len() == 0 && old_size > 0 {
         return Fate::Emptied;
     }
-    if kinds::is_database(file) || old_size.max(now.len()) > MAX_COMPARED_BYTES {
+    if file_names::is_database(file) || old_size.max(now.len()) > MAX_COMPARED_BYTES {
         return if now.len() < old_size / 2 {
             Fate::Replaced
         } else {

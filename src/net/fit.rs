@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use crate::base::stamp::Stamp;
 use crate::policy::file::NetSettings;
-use crate::world::stamp::Stamp;
 
 #[derive(Default)]
 pub struct Fit {

@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::survey::is_worth_keeping;
-use crate::bounds::MAX_OUTSIDE_FILES;
+use crate::base::bounds::MAX_OUTSIDE_FILES;
+use crate::base::file_names;
+use crate::base::text::SECRET;
 use crate::effects::{Effect, GitEffect, How, Impact, Location};
 use crate::world::git::{Change, State};
 use crate::world::loss::{Lost, Worth};
-use crate::world::text::SECRET;
-use crate::world::{Kind, Place, Source, World, kinds};
+use crate::world::{Kind, Place, Source, World};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
@@ -165,8 +166,9 @@ pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
     match world.place(path) {
         Place::Scratch => Vec::new(),
         Place::Elsewhere if path.is_dir() && !path.is_symlink() => {
-            let files =
-                world.files_below(path, MAX_OUTSIDE_FILES, |dir| !kinds::is_tool_output(dir));
+            let files = world.files_below(path, MAX_OUTSIDE_FILES, |dir| {
+                !file_names::is_tool_output(dir)
+            });
             files
                 .into_iter()
                 .filter(|file| is_worth_keeping(world, file, State::Untracked))

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::Serialize;
 
 use super::{Net, store};
+use crate::base::stamp::{FileTime, Stamp, file_time};
+use crate::base::{dirs, text};
 use crate::platform::Opening;
 use crate::state::{private_dir, write_atomically};
 use crate::world::journal::{self, Copy, FORMAT_VERSION, Fact, Journal, Seen};
-use crate::world::stamp::{FileTime, Stamp, file_time};
-use crate::world::{dirs, text};
 
 pub const SESSIONS: &str = "net/sessions";
 /// What a look has not copied by then waits for the next, so that a large project stalls no session.

@@ -8,11 +8,12 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 use super::restore::{self, Item};
 use super::snapshots::Snapshot;
-use crate::bounds::{MAX_LISTED, MAX_SECRETS_PER_FILE};
+use crate::base::bounds::{MAX_LISTED, MAX_SECRETS_PER_FILE};
+use crate::base::{documents, file_names, text};
 use crate::world::credentials::{self, Credential};
 use crate::world::journal::{self, Copied};
 use crate::world::redaction::{self, REDACTED};
-use crate::world::{World, documents, kinds, read_regular, text, tokens};
+use crate::world::{World, read_regular, tokens};
 
 const MAX_DIFFED_BYTES: usize = 1 << 20;
 /// The encoding of a shorter value would turn up by chance.
@@ -49,7 +50,7 @@ impl<'a> Preview<'a> {
                 .map(|(_, value)| value)
                 .collect(),
         };
-        let enter = |dir: &Path| !dir.ends_with(".git") && !kinds::is_tool_output(dir);
+        let enter = |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
         for root in world.project_roots().iter().take(1) {
             for file in world.files_below(root, MAX_LISTED, enter) {
                 preview.learn(&file, &file);
@@ -82,13 +83,13 @@ impl<'a> Preview<'a> {
         };
         let content =
             String::from_utf8_lossy(&read_regular(holder).unwrap_or_default()).into_owned();
-        let secrets = credentials::secrets_in(kind, kinds::name_of(path), &content);
+        let secrets = credentials::secrets_in(kind, file_names::name_of(path), &content);
         if kind == Credential::Settings {
             let passwords = secrets.iter().filter_map(|it| tokens::url_password(it));
             let passwords = passwords.filter(|it| redaction::looks_made_up(it));
             self.secrets.extend(passwords.map(str::to_owned));
             // No list has every name for a secret.
-            let settings = documents::settings(kinds::name_of(path), &content).into_iter();
+            let settings = documents::settings(file_names::name_of(path), &content).into_iter();
             let values = settings.map(|(_, value)| value).take(MAX_SECRETS_PER_FILE);
             self.secrets.extend(values.filter(|value| {
                 redaction::looks_made_up(value) && value.contains(char::is_numeric)

@@ -8,9 +8,9 @@ use std::time::Duration;
 use super::look::SESSIONS;
 use super::snapshots::{self, MANIFEST, SNAPSHOTS, Snapshot, Weight};
 use super::store::{self, GROWTH, OBJECTS};
+use crate::base::dirs;
 use crate::policy::file::NetSettings;
 use crate::state::{expire, write_atomically};
-use crate::world::dirs;
 use crate::world::journal::{Copy, Journal};
 
 const INTERVAL: Duration = Duration::from_secs(600);

@@ -8,10 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::snapshots::{Saved, Snapshot, Weight};
 use super::store;
+use crate::base::stamp::{Stamp, beside};
+use crate::base::{file_names, text};
 use crate::platform;
+use crate::world::World;
 use crate::world::journal::Copy;
-use crate::world::stamp::{Stamp, beside};
-use crate::world::{World, kinds, text};
 
 /// How a file stands to its saved state.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +41,7 @@ pub fn items(snapshot: &Snapshot) -> Vec<Item<'_>> {
             .chain(&["-shm"])
             .find_map(|suffix| saved.path.strip_suffix(suffix));
         if main.is_some_and(|main| {
-            kinds::is_database(main.as_ref()) && position_of(main.to_owned()).is_some()
+            file_names::is_database(main.as_ref()) && position_of(main.to_owned()).is_some()
         }) {
             continue;
         }
@@ -51,7 +52,7 @@ pub fn items(snapshot: &Snapshot) -> Vec<Item<'_>> {
             .iter()
             .map(|(suffix, object)| (suffix.clone(), store::path_of(object)))
             .collect();
-        if kinds::is_database(&path) {
+        if file_names::is_database(&path) {
             let separate = store::SIDES.iter().filter_map(|suffix| {
                 Some((suffix, position_of(format!("{}{suffix}", saved.path))?))
             });
@@ -106,7 +107,7 @@ impl Item<'_> {
             .iter()
             .find(|(suffix, _)| suffix == "-wal")
             .and_then(|(_, content)| hash(content));
-        !kinds::is_database(&self.path) || saved == hash(&beside(&self.path, "-wal"))
+        !file_names::is_database(&self.path) || saved == hash(&beside(&self.path, "-wal"))
     }
 
     /// Why the file cannot be put back where it was.
@@ -158,7 +159,7 @@ impl Item<'_> {
             .map(|(suffix, content)| Ok((suffix, draft(&self.path, content, copy)?)))
             .collect();
         let sides = sides?;
-        if kinds::is_database(&self.path) {
+        if file_names::is_database(&self.path) {
             // A log of another generation would be replayed into the restored database.
             for suffix in store::SIDES.iter().chain(&["-shm"]) {
                 let _ = fs::remove_file(beside(&self.path, suffix));

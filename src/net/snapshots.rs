@@ -7,10 +7,11 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::store;
+use crate::base::stamp::Stamp;
+use crate::base::{dirs, text};
 use crate::state::{self, private_dir};
+use crate::world::World;
 use crate::world::journal::Copy;
-use crate::world::stamp::Stamp;
-use crate::world::{World, dirs, text};
 
 pub const SNAPSHOTS: &str = "snapshots";
 pub const MANIFEST: &str = "manifest.json";

@@ -5,11 +5,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use crate::base::stamp::{Stamp, beside};
+use crate::base::{dirs, file_names, text};
 use crate::platform::{self, Opening, mode_of};
 use crate::state::private_dir;
 use crate::world::journal::Copy;
-use crate::world::stamp::{Stamp, beside};
-use crate::world::{dirs, kinds, text};
 
 pub const OBJECTS: &str = "net/objects";
 /// A byte is added to this file for each MiB stored, and pruning empties it.
@@ -85,12 +85,14 @@ fn put(path: &Path) -> io::Result<String> {
 
 /// Whether `path` is a side file of a database that stands beside it.
 pub fn is_side_file(path: &Path) -> bool {
-    let name = kinds::name_of(path);
+    let name = file_names::name_of(path);
     let main = SIDES
         .iter()
         .chain(&["-shm"])
         .find_map(|suffix| name.strip_suffix(suffix));
-    main.is_some_and(|main| kinds::is_database(main.as_ref()) && path.with_file_name(main).exists())
+    main.is_some_and(|main| {
+        file_names::is_database(main.as_ref()) && path.with_file_name(main).exists()
+    })
 }
 
 /// While this stays the same, a copy of a database and then of its log is one that SQLite can recover: a log only
@@ -144,7 +146,7 @@ pub fn keep(path: &Path, root: &Path) -> io::Result<Copy> {
     };
     if metadata.is_symlink() {
         copy.link = Some(text::from_os(path.read_link()?));
-    } else if kinds::is_database(path) {
+    } else if file_names::is_database(path) {
         put_database(path, &mut copy)?;
     } else {
         copy.object = Some(put(path)?);

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use super::store;
-use crate::bounds::OutputSearch;
+use crate::base::bounds::OutputSearch;
+use crate::base::dirs;
 use crate::policy::file::NetSettings;
+use crate::world::World;
 use crate::world::git::{Depth, Repo, State};
-use crate::world::{World, dirs};
 
 #[derive(Default)]
 pub struct Survey {

@@ -7,9 +7,10 @@ use super::before::Pending;
 use super::compare::{self, Fate};
 use super::look;
 use super::snapshots::{Saved, Snapshot, Weight};
+use crate::base::stamp::{FileTime, Stamp, last_change};
+use crate::base::text;
+use crate::world::World;
 use crate::world::journal::{Claim, Journal, Seen};
-use crate::world::stamp::{FileTime, Stamp, last_change};
-use crate::world::{World, text};
 
 struct OpenCall {
     note: PathBuf,

@@ -6,9 +6,9 @@ use super::{Finding, Guard, PolicyFile};
 use crate::action::ToolCall;
 use crate::agents::Payload;
 use crate::agents::transcript::{self, Author};
+use crate::base::stamp::Stamp;
+use crate::base::text;
 use crate::state;
-use crate::world::stamp::Stamp;
-use crate::world::text;
 
 const LIFETIME: Duration = Duration::from_secs(3600);
 /// For this long after a message, its writer is likely to see a question.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::file::{Exemption, FORMAT_VERSION, PolicyFile, Rule};
 use super::locks::Overruled;
 use super::salvage::{self, Mistake};
-use crate::world::{dirs, path_list, read_regular};
+use crate::base::dirs;
+use crate::world::{path_list, read_regular};
 
 const MAX_BYTES: usize = 1 << 20;
 

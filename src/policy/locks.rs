@@ -2,7 +2,8 @@
 
 use super::Guard;
 use super::file::{Paths, PolicyFile};
-use crate::world::{path_list, pattern};
+use crate::base::wildcard;
+use crate::world::path_list;
 
 /// A setting that a lock has overruled.
 pub struct Overruled {
@@ -67,7 +68,7 @@ fn may_take_back(listed: &str, earlier: &[String]) -> bool {
     };
     let is_one_path = path.trim_end_matches('/').contains('/')
         && !path.starts_with(['/', '~'])
-        && !pattern::has_wildcard(path);
+        && !wildcard::has_wildcard(path);
     !is_one_path || path_list::covers_relative(earlier, path.trim_start_matches("./"))
 }
 

@@ -14,8 +14,9 @@ use std::path::PathBuf;
 pub use file::{Level, PolicyFile, Profile};
 pub use guard::Guard;
 
+use crate::base::wildcard;
 use crate::effects::Circumstances;
-use crate::world::{World, pattern};
+use crate::world::World;
 
 /// The least that it takes for the person to overrule a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +51,7 @@ pub struct Finding {
 impl Finding {
     pub fn new(guard: Guard, kind: &str, harm: String, instead: &str) -> Self {
         debug_assert!(
-            guard == Guard::Rules || crate::world::text::among(kind, guard.kinds()),
+            guard == Guard::Rules || crate::base::text::among(kind, guard.kinds()),
             "{kind} is not listed"
         );
         let rule = format!("{}/{kind}", guard.name());
@@ -112,12 +113,12 @@ pub fn starts_command(listed: &str, command: &[String]) -> bool {
     let is_same_program = wanted
         .next()
         .zip(words.next())
-        .is_some_and(|(wanted, word)| pattern::matches(&base(wanted), &base(word)));
+        .is_some_and(|(wanted, word)| wildcard::matches(&base(wanted), &base(word)));
     is_same_program
         && wanted.all(|wanted| {
             words
                 .next()
-                .is_some_and(|word| pattern::matches(wanted, word))
+                .is_some_and(|word| wildcard::matches(wanted, word))
         })
 }
 
@@ -151,7 +152,7 @@ impl PolicyFile {
                     finding
                         .hosts
                         .iter()
-                        .any(|host| pattern::matches(glob, host))
+                        .any(|host| wildcard::matches(glob, host))
                 })
                 && exemption.command.as_ref().is_none_or(|listed| {
                     running

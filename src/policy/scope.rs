@@ -1,7 +1,8 @@
 //! What a profile may write. The hook and the gate ask the same question.
 
 use super::{PolicyFile, Profile};
-use crate::world::{kinds, path_list};
+use crate::base::file_names;
+use crate::world::path_list;
 
 impl Profile {
     pub fn is_read_only(self) -> bool {
@@ -48,16 +49,16 @@ impl PolicyFile {
                 Some("a path that the policy denies it")
             }
             Profile::Review | Profile::Plan => Some("a file, and it is read-only"),
-            Profile::Fix | Profile::Tests if kinds::is_workflow(path) => Some("a workflow"),
-            Profile::Fix | Profile::Tests if kinds::is_manifest(path) => {
+            Profile::Fix | Profile::Tests if file_names::is_workflow(path) => Some("a workflow"),
+            Profile::Fix | Profile::Tests if file_names::is_manifest(path) => {
                 Some("a dependency manifest")
             }
             _ if listed.is_some() => listed
                 .filter(|write| !path_list::covers_relative(write, path))
                 .map(|_| "a path outside its list"),
-            Profile::Fix => (!kinds::is_snapshot(path) && !is_tracked())
+            Profile::Fix => (!file_names::is_snapshot(path) && !is_tracked())
                 .then_some("a file that git does not track"),
-            Profile::Tests if kinds::is_test_file(path) => None,
+            Profile::Tests if file_names::is_test_file(path) => None,
             Profile::Tests if path.ends_with(".rs") => {
                 let [before, after] = versions();
                 (without_test_module(&before) != without_test_module(&after))

@@ -1,6 +1,6 @@
 //! How much work following one call may take.
 
-use crate::bounds::{MAX_CALLS, MAX_NESTING, MAX_STEPS};
+use crate::base::bounds::{MAX_CALLS, MAX_NESTING, MAX_STEPS};
 
 /// A stated limit that the input went past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::arg::Arg;
+use crate::base::{Alternatives, Arg, dirs, path_style, text};
 use crate::effects::Target;
-use crate::world::{Alternatives, dirs, style, text};
 
 #[derive(Debug, Default)]
 pub enum Site {
@@ -48,7 +47,7 @@ pub struct Context {
     pub directory: Alternatives<Directory>,
     pub site: Rc<Site>,
     /// What an interpreter leaves for another of its kind further down, as bash does its functions.
-    pub bequest: Option<Rc<dyn Any>>,
+    pub exported_functions: Option<Rc<dyn Any>>,
     /// A join has left a variable with more than one value.
     has_unsettled_variable: bool,
 }
@@ -87,7 +86,7 @@ impl Context {
         if self.sealed || name.is_empty() || name.contains(['=', '\0']) {
             return None;
         }
-        if style::is_windows()
+        if path_style::is_windows()
             && let Some(value) = set_by_git_bash(name)
         {
             return Some(value);
@@ -173,7 +172,7 @@ fn set_by_git_bash(name: &str) -> Option<String> {
             let path = std::env::var("PATH").ok()?;
             Some(
                 path.split(';')
-                    .map(style::in_git_bash)
+                    .map(path_style::in_git_bash)
                     .collect::<Vec<_>>()
                     .join(":"),
             )

@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::Process;
-use super::arg::{Arg, joined};
+use crate::base::{Arg, documents, joined, text};
 use crate::spec::{self, Setting};
-use crate::world::{documents, text};
 
 impl Process<'_> {
     /// Any variable, exported or not; `None` when it is unset.

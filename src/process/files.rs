@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::Process;
-use super::arg::Arg;
 use super::budget::Limit;
 use super::context::{Directory, Site};
-use crate::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
+use crate::base::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
+use crate::base::{Arg, path_style, text, wildcard};
 use crate::effects::{Effect, How, Reach, Recursion};
-use crate::world::{Hidden, Kind, Place, Source, Stream, pattern, style, text};
+use crate::world::{Hidden, Kind, Place, Source, Stream};
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* \
     /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-*";
@@ -22,6 +22,14 @@ impl Process<'_> {
     /// Like `path`, but a link in last place is meant itself, unless a slash follows it.
     pub fn link_path(&self, spelled: &str) -> Option<PathBuf> {
         self.locate(spelled, spelled.ends_with('/') || spelled.ends_with("/."))
+    }
+
+    /// Expands a leading `~/`, as a tool does for itself where no shell has.
+    pub fn with_home(&self, path: &str) -> String {
+        match path.strip_prefix("~/") {
+            Some(below) => text::from_os(self.world.home.join(below)),
+            None => path.to_owned(),
+        }
     }
 
     fn path_at_site(&self, spelled: &str) -> PathBuf {
@@ -120,10 +128,10 @@ impl Process<'_> {
             _ if spelled.starts_with("/dev/tcp/") || spelled.starts_with("/dev/udp/") => {
                 self.send(spelled.split('/').nth(3).unwrap_or_default(), &content)
             }
-            _ if style::is_windows() && spelled.eq_ignore_ascii_case("nul") => {}
+            _ if path_style::is_windows() && spelled.eq_ignore_ascii_case("nul") => {}
             "/dev/stdout" | "/dev/fd/1" => self.print(content),
             "/dev/stderr" | "/dev/tty" | "/dev/fd/2" => self.show(&content),
-            _ if pattern::any_of(DISKS, spelled) && how != How::Permissions => {
+            _ if wildcard::any_of(DISKS, spelled) && how != How::Permissions => {
                 self.emit(Effect::WipeDevice(spelled.to_owned()))
             }
             _ if spelled.starts_with("/dev/") && !spelled.starts_with("/dev/shm/") => {}
@@ -143,7 +151,7 @@ impl Process<'_> {
                     })
                 }
                 None if spelled.starts_with("/tmp/") && !spelled.contains("..") => {}
-                None => self.emit(Effect::Mutate),
+                None => self.emit(Effect::OtherChange),
             },
         }
     }
@@ -165,7 +173,7 @@ impl Process<'_> {
             return self.emit(deletion);
         }
         let Some(path) = self.link_path(target) else {
-            return self.emit(Effect::Mutate);
+            return self.emit(Effect::OtherChange);
         };
         if target.with_all_siblings
             && is_recursive
@@ -179,7 +187,7 @@ impl Process<'_> {
         }
         let is_dir = self.world.is_dir(&path);
         if is_dir && !is_recursive {
-            return self.emit(Effect::Mutate);
+            return self.emit(Effect::OtherChange);
         }
         let reach = if target.swept || is_dir {
             Reach::Swept
@@ -191,7 +199,7 @@ impl Process<'_> {
 
     /// Some programs on Windows take a junction for a folder, and so empty its target as they delete `dir`.
     pub fn delete_through_junctions(&mut self, dir: &Path) {
-        if !style::is_windows() {
+        if !path_style::is_windows() {
             return;
         }
         for link in self.world.links_at_or_below(dir) {

@@ -1,8 +1,8 @@
 //! Following a part of a call with something changed for its duration. Models and interpreters share this.
 
 use super::Process;
-use super::arg::Arg;
 use super::streams::Input;
+use crate::base::Arg;
 use crate::world::Stream;
 
 pub trait Follow<'w>: Sized {

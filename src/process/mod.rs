@@ -1,28 +1,31 @@
 //! All that a program's model sees: directory, environment, streams, site and budget. Nothing is ever executed.
 
-mod arg;
 mod branches;
 pub mod budget;
 mod context;
 mod environment;
 mod files;
 mod follow;
+mod invocation;
 mod remote;
+mod requests;
 mod streams;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use arg::{Arg, Invocation, joined};
 pub use branches::Snapshot;
 pub use budget::Limit;
 pub use context::{Context, Directory, Site, Variable};
 pub use follow::Follow;
+pub use invocation::Invocation;
+pub use requests::Request;
 
+use crate::base::{Arg, Choice, path_style};
 use crate::effects::{Coverage, Effect};
 use crate::spec::TeamSpec;
-use crate::world::{Choice, Overlay, Stream, World, style};
+use crate::world::{Overlay, Stream, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -56,6 +59,7 @@ pub struct Script<'a> {
 pub struct Launcher {
     pub program: fn(&mut Process, &Invocation),
     pub script: fn(&mut Process, &Script),
+    pub request: fn(&mut Process, &Request),
 }
 
 /// Sees each effect before it is applied, with the process that has it.
@@ -124,9 +128,9 @@ impl<'w> Process<'w> {
     pub fn emit(&mut self, effect: Effect) {
         if let Site::Remote { targets, .. } = &*self.context.site
             && effect.changes_something()
-            && !matches!(effect, Effect::Change(_) | Effect::Send { .. })
+            && !matches!(effect, Effect::Deploy(_) | Effect::Send { .. })
         {
-            self.observe(&Effect::Change(targets.clone()));
+            self.observe(&Effect::Deploy(targets.clone()));
         }
         self.observe(&effect);
         effect.apply(self.world);
@@ -268,7 +272,7 @@ impl<'w> Process<'w> {
 
 /// Windows takes a program's name in any letter case, and its `.exe` may be left out. WSL runs those programs too.
 fn program_name(program: &str) -> Cow<'_, str> {
-    if !style::is_windows() {
+    if !path_style::is_windows() {
         let name = program.rsplit('/').next().unwrap_or_default();
         return name.trim_end_matches(".exe").into();
     }

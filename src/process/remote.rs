@@ -3,9 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::{Process, Site};
+use crate::base::text::{self, among};
+use crate::base::{file_names, wildcard};
 use crate::effects::Effect;
-use crate::world::text::{self, among};
-use crate::world::{Source, Stream, TEMP_ROOTS, kinds, pattern};
+use crate::world::{Source, Stream, TEMP_ROOTS};
 
 /// A name that ends in one of these is a directory all the same.
 const FOLDER_ENDINGS: &str = "d git bak old backup com org net io dev app co de uk";
@@ -24,9 +25,9 @@ fn is_disposable(path: &Path) -> bool {
         };
         let is_a_site = dir != path
             && is_in(SITE_ROOTS)
-            && !kinds::is_tool_output(dir)
-            && !pattern::has_wildcard(kinds::name_of(path));
-        kinds::is_named_like_output(dir)
+            && !file_names::is_tool_output(dir)
+            && !wildcard::has_wildcard(file_names::name_of(path));
+        file_names::is_named_like_output(dir)
             && !is_in("/home /Users")
             && !is_a_site
             && !TEMP_ROOTS.split(' ').any(|root| dir == Path::new(root))
@@ -44,7 +45,7 @@ fn is_named_file(spelled: &str) -> bool {
         .unwrap_or_default();
     let is_file_ending =
         extension.starts_with(char::is_alphabetic) && !among(extension, FOLDER_ENDINGS);
-    is_file_ending && !spelled.ends_with('/') && !pattern::has_wildcard(spelled)
+    is_file_ending && !spelled.ends_with('/') && !wildcard::has_wildcard(spelled)
 }
 
 impl Process<'_> {
@@ -90,7 +91,7 @@ impl Process<'_> {
                     .world
                     .credential_kind(&text::to_posix_path(spelled))
                     .is_some()
-                    && !pattern::any_of("*.pem *.tfvars", spelled) =>
+                    && !wildcard::any_of("*.pem *.tfvars", spelled) =>
             {
                 self.world
                     .unseen_settings(Source::Program(format!("{spelled} on {host}")))

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::Process;
-use super::arg::Arg;
+use crate::base::{Arg, text};
 use crate::effects::Effect;
-use crate::world::{Source, Stream, text};
+use crate::world::{Source, Stream};
 
 #[derive(Default)]
 pub(super) struct Input {

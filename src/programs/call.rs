@@ -1,14 +1,15 @@
 //! One run of a program, read by its spec.
 
-use super::database::connection;
-use super::hosts::host_of;
-use super::options::Options;
-use super::parser::{self, Guess, Level};
 use super::selectors::Selection;
-use super::{phrases, surroundings};
+use super::surroundings;
+use crate::base::hosts::host_of;
+use crate::base::{Arg, joined};
 use crate::effects::{Database, Target, TargetKind};
-use crate::process::{Arg, Invocation, Process, joined};
-use crate::spec::{self, Case, Connection, Live, Selectors, Spec};
+use crate::languages::sql::connection;
+use crate::process::{Invocation, Process};
+use crate::spec::options::Options;
+use crate::spec::parser::{self, Guess, Level};
+use crate::spec::{self, Case, Connection, Live, Selectors, Spec, phrases};
 
 pub struct Call<'a> {
     pub invocation: &'a Invocation<'a>,

@@ -1,8 +1,8 @@
 //! How a spec names some of a call's values. `docs/specs.md` lists the forms.
 
-use super::options::Options;
-use crate::process::{Arg, Process};
-use crate::world::{documents, text};
+use crate::base::{Arg, documents, text};
+use crate::process::Process;
+use crate::spec::options::Options;
 
 #[derive(Clone, Copy)]
 pub struct Selection<'a> {
@@ -102,6 +102,6 @@ impl Selection<'_> {
 fn value_under(keys: &str, pair: &Arg) -> Option<Arg> {
     let (key, value) = pair.split_once('=')?;
     keys.split('|')
-        .any(|wanted| crate::world::pattern::matches(wanted, key))
+        .any(|wanted| crate::base::wildcard::matches(wanted, key))
         .then(|| value.into())
 }

@@ -2,14 +2,14 @@
 
 use serde_json::Value;
 
-use super::hosts::host_of;
-use super::options::Options;
+use crate::base::file_names::name_of;
+use crate::base::hosts::host_of;
+use crate::base::text::{self, is_this_machine};
+use crate::base::{documents, wildcard};
 use crate::effects::{Target, TargetKind};
 use crate::process::Process;
+use crate::spec::options::Options;
 use crate::spec::{Setting, Surroundings};
-use crate::world::kinds::name_of;
-use crate::world::text::is_this_machine;
-use crate::world::{documents, pattern, text};
 
 /// How many of the directories above a Terraform module may name its environment.
 const NAMING_DIRECTORIES: usize = 3;
@@ -139,7 +139,7 @@ fn manifest_sources(process: &Process, file: &str) -> Vec<String> {
     let children = world
         .children(&dir)
         .into_iter()
-        .filter(|(name, _)| pattern::any_of("*.yaml *.yml *.json", name));
+        .filter(|(name, _)| wildcard::any_of("*.yaml *.yml *.json", name));
     children
         .filter_map(|(name, _)| world.read(&dir.join(name)))
         .collect()
@@ -203,7 +203,7 @@ pub fn ssh_host(process: &Process, host: &str) -> Vec<Target> {
         .filter_map(|line| line.trim().split_once(char::is_whitespace))
     {
         if key.eq_ignore_ascii_case("host") {
-            applies = pattern::any_of(value, host);
+            applies = wildcard::any_of(value, host);
         } else if applies && key.eq_ignore_ascii_case("hostname") {
             targets.push(Target::named(TargetKind::Host, value.trim()));
             break;

@@ -1,6 +1,6 @@
 //! The verbs of tools that have no spec.
 
-use crate::world::text::among;
+use crate::base::text::among;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verb {

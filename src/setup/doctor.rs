@@ -10,10 +10,10 @@ use super::entries::is_ours;
 use super::probe;
 use super::settings::{self, Wanted};
 use crate::agents::{Agent, Scope, claude};
+use crate::base::{dirs, documents, text};
 use crate::policy::layers::Stack;
 use crate::policy::leniency::Leniency;
 use crate::policy::{Guard, Level};
-use crate::world::{dirs, documents, text};
 
 type IsOfType = fn(&Value) -> bool;
 

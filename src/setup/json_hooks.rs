@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::entries::is_ours;
 use crate::agents::Format;
-use crate::world::text;
+use crate::base::text;
 
 fn input(value: &Value) -> CstInputValue {
     match value {

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::agents::Payload;
-use crate::bounds::OUTPUT_SEARCH_AT_PROMPT;
+use crate::base::bounds::OUTPUT_SEARCH_AT_PROMPT;
+use crate::base::stamp::Stamp;
+use crate::base::text;
 use crate::hook::judge;
 use crate::net::fit::Fit;
 use crate::net::{self, survey};
 use crate::policy::PolicyFile;
-use crate::world::stamp::Stamp;
-use crate::world::text;
 
 const TIME_TO_LOOK: Duration = Duration::from_secs(20);
 

@@ -7,8 +7,8 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+use crate::base::text;
 use crate::platform;
-use crate::world::text;
 
 const HARMLESS: &str = "true";
 /// Self-protection refuses it. Like the other, it is only ever judged, never run.

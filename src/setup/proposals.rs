@@ -8,11 +8,12 @@ use toml::Value;
 
 use crate::action::ToolCall;
 use crate::agents::Payload;
-use crate::bounds::OUTPUT_SEARCH_AT_PROMPT;
+use crate::base::bounds::OUTPUT_SEARCH_AT_PROMPT;
+use crate::base::{documents, text};
 use crate::hook::judge::{self, Settings};
 use crate::net::survey;
 use crate::policy::PolicyFile;
-use crate::world::{World, documents, text};
+use crate::world::World;
 
 const STARTER: &str = include_str!("../policy/starter.toml");
 const TIME_TO_LOOK: Duration = Duration::from_secs(5);
@@ -133,7 +134,7 @@ fn production_hosts(world: &World) -> BTreeSet<String> {
             documents::dotenv(&world.read(&world.cwd.join(file)).unwrap_or_default())
         {
             let is_address = value.contains("://") || name.ends_with("HOST");
-            let host = crate::programs::host_of(&value);
+            let host = crate::base::hosts::host_of(&value);
             if is_address
                 && host.contains('.')
                 && !text::is_this_machine(host)

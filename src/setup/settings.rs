@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{json_hooks, toml_hooks};
 use crate::agents::{Adapter, Format};
-use crate::world::text;
+use crate::base::text;
 
 /// An absent file is empty.
 fn source_of(path: &Path) -> Result<String> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::entries::is_ours;
-use crate::world::text;
+use crate::base::text;
 
 fn table_for(event: &str, handler: &Value) -> Table {
     let mut table = Table::new();

@@ -1,5 +1,8 @@
 //! What is known of programs, as data. The files in `specs/` are compiled into static tables.
 
+pub mod options;
+pub mod parser;
+pub mod phrases;
 mod schema;
 
 pub use schema::*;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::{Duration, SystemTime};
 
-use crate::world::{dirs, text};
+use crate::base::{dirs, text};
 
 pub fn grant(code: &str) -> std::io::Result<()> {
     let dir = super::private_dir("approvals")?;

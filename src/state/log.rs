@@ -5,8 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::dirs;
 use crate::platform::{Opening, identity};
-use crate::world::dirs;
 
 const MAX_BYTES: u64 = 4 << 20;
 /// How far back a hook looks for earlier records of a code: some fifty records.

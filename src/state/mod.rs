@@ -10,8 +10,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use crate::base::dirs;
 use crate::platform;
-use crate::world::dirs;
 
 /// A directory of the state, created if need be.
 pub fn private_dir(name: &str) -> io::Result<PathBuf> {

@@ -5,7 +5,8 @@ use std::io;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::world::{dirs, read_regular};
+use crate::base::dirs;
+use crate::world::read_regular;
 
 const FILE: &str = "pause.json";
 

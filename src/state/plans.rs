@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::world::{dirs, text};
+use crate::base::{dirs, text};
 
 pub const FORMAT_VERSION: u32 = 1;
 

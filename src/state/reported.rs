@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::world::text;
+use crate::base::text;
 
 /// Whether this is the first time; where that cannot be recorded, it always is.
 pub fn is_first_time(session: &str, subject: &str) -> bool {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::git::State;
-use super::{World, dirs, kinds, pattern, read_regular, text, tokens};
+use super::{World, read_regular, tokens};
+use crate::base::{dirs, file_names, text, wildcard};
 
 /// All that Python's tools put at the top of a virtual environment.
 const VENV_ENTRIES: &str = "pyvenv.cfg .gitignore .lock CACHEDIR.TAG bin lib lib64 include share etc man \
@@ -54,7 +55,7 @@ impl World {
         if let Some(Output { maker, .. }) = around
             && maker >= Maker::Tool
         {
-            let maker = if kinds::holds_packages(dir) {
+            let maker = if file_names::holds_packages(dir) {
                 Maker::PackageManager
             } else {
                 maker
@@ -66,7 +67,7 @@ impl World {
         }
         let own = self.maker_of(dir).map(|maker| Output {
             maker,
-            trusts_names: !text::among(kinds::name_of(dir), NEVER_SHARED),
+            trusts_names: !text::among(file_names::name_of(dir), NEVER_SHARED),
         });
         // A repository that someone cloned into `tmp` has its own sources.
         own.or(around.filter(|_| !dir.join(".git").exists()))
@@ -76,18 +77,18 @@ impl World {
         let holds = |name: &&str| dir.join(name).exists();
         // CMake leaves its cache among the sources too.
         let is_cmakes = || holds(&"CMakeCache.txt") && !holds(&"CMakeLists.txt");
-        if kinds::holds_packages(dir) || (dir.ends_with("Pods") && holds(&"Manifest.lock")) {
+        if file_names::holds_packages(dir) || (dir.ends_with("Pods") && holds(&"Manifest.lock")) {
             Some(Maker::PackageManager)
-        } else if kinds::is_tool_output(dir) || self.is_marked(dir) {
+        } else if file_names::is_tool_output(dir) || self.is_marked(dir) {
             (!self.holds_sources(dir)).then_some(Maker::Tool)
         } else if is_cmakes() && self.is_left_to_tools(dir) {
             // What was built there is run there too, and keeps its data beside itself.
             Some(Maker::Convention)
         } else if is_cmakes() {
             (holds(&"CMakeFiles") && !self.holds_sources(dir)).then_some(Maker::Tool)
-        } else if !kinds::is_named_like_output(dir) || !self.is_left_to_tools(dir) {
+        } else if !file_names::is_named_like_output(dir) || !self.is_left_to_tools(dir) {
             None
-        } else if kinds::is_likely_tool_output(dir) {
+        } else if file_names::is_likely_tool_output(dir) {
             Some(Maker::Tool)
         } else if dir.ends_with("vendor") && VENDOR_MARKERS.iter().any(holds) {
             Some(Maker::PackageManager)
@@ -104,7 +105,7 @@ impl World {
             return self.children(dir).iter().all(|(name, _)| is_a_part(name));
         }
         dir.join("CACHEDIR.TAG").exists()
-            || (is_a_part(kinds::name_of(dir)) && dir.parent().is_some_and(is_a_venv))
+            || (is_a_part(file_names::name_of(dir)) && dir.parent().is_some_and(is_a_venv))
     }
 
     /// Whether people commit what they put into `dir`, whatever its name or marker says.
@@ -153,8 +154,8 @@ impl World {
             .output_at(dir)
             .filter(|output| output.maker >= Maker::Tool || !is_excepted_from_ignoring());
         let Some(output) = output else {
-            let is_litter = kinds::is_litter(file)
-                || (kinds::is_log(file)
+            let is_litter = file_names::is_litter(file)
+                || (file_names::is_log(file)
                     && (state == State::Ignored || self.is_at_top_without_git(file)));
             return is_litter && !self.looks_precious(file);
         };
@@ -172,8 +173,8 @@ impl World {
         };
         let folders = || file.ancestors().skip(1).take_while(|dir| dir != root);
         // LMDB gives every cache's files these names.
-        let is_a_cache = text::among(kinds::name_of(file), "data.mdb lock.mdb")
-            && folders().any(|dir| kinds::name_of(dir).ends_with("cache"));
+        let is_a_cache = text::among(file_names::name_of(file), "data.mdb lock.mdb")
+            && folders().any(|dir| file_names::name_of(dir).ends_with("cache"));
         let is_a_public_certificate = || {
             let content = read_regular(file).unwrap_or_default();
             tokens::is_public_pem(&String::from_utf8_lossy(&content))
@@ -182,7 +183,7 @@ impl World {
             || folders()
                 .skip(1)
                 .any(|dir| self.is_installed_by_pip(file, dir))
-            || (!kinds::is_database(file) && is_a_public_certificate())
+            || (!file_names::is_database(file) && is_a_public_certificate())
     }
 
     /// `pip install --target` puts packages into any folder, each with a `RECORD` of its files.
@@ -236,13 +237,13 @@ impl World {
         let names_it = |listed: &String| {
             let last = listed.rsplit('/').next().unwrap_or_default();
             !text::among(last, "* **")
-                && pattern::matches(last, kinds::name_of(path))
+                && wildcard::matches(last, file_names::name_of(path))
                 && self.is_listed(std::slice::from_ref(listed), path)
         };
         let is_only_beside = || {
             path.parent().is_some_and(is_listed)
                 && !self.rules.disposable.iter().any(names_it)
-                && !kinds::is_database(path)
+                && !file_names::is_database(path)
                 && self.looks_precious(path)
                 && !self.is_put_there_by_a_build(path)
         };

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::journal::Copied;
-use super::kinds::name_of;
-use super::pattern::any_of;
 use super::secret_names::names_a_secret;
-use super::stamp::Stamp;
-use super::text::{self, SECRET, among};
-use super::{Stream, World, documents, tokens};
-use crate::bounds::MAX_SECRETS_PER_FILE;
+use super::{Stream, World, tokens};
+use crate::base::bounds::MAX_SECRETS_PER_FILE;
+use crate::base::documents;
+use crate::base::file_names::name_of;
+use crate::base::stamp::Stamp;
+use crate::base::text::{self, SECRET, among};
+use crate::base::wildcard::any_of;
 
 const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnrc.yml .my.cnf \
     .s3cfg .boto credentials credentials.toml credentials.json credentials.yml .credentials.json \

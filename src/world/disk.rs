@@ -6,9 +6,10 @@ use std::fs::{self, FileType};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::text::{self, UNKNOWN};
-use super::{Entry, Stream, World, dirs};
-use crate::bounds::{MAX_LISTED, MAX_SEARCHED, MAX_TEXT};
+use super::{Entry, Stream, World};
+use crate::base::bounds::{MAX_LISTED, MAX_SEARCHED, MAX_TEXT};
+use crate::base::dirs;
+use crate::base::text::{self, UNKNOWN};
 use crate::platform::Opening;
 
 const MAX_LINKS: usize = 40;
@@ -232,7 +233,7 @@ impl World {
                 let path = dir.join(text::to_path(&name));
                 match kind {
                     Kind::Dir if !enter(&path) => {}
-                    Kind::Dir if super::kinds::is_named_like_output(&path) => {
+                    Kind::Dir if crate::base::file_names::is_named_like_output(&path) => {
                         outputs.push_back(path)
                     }
                     Kind::Dir => waiting.push_back(path),
@@ -316,6 +317,16 @@ impl World {
             .sensitive_if(credential.is_some())
             .copied_if(credential.is_none())
             .with_origin(origin)
+    }
+
+    /// `Null` where the file is absent or broken.
+    pub fn document(&self, path: &Path) -> serde_json::Value {
+        let source = self.read(path);
+        source
+            .and_then(|source| {
+                crate::base::documents::parse(crate::base::file_names::name_of(path), &source)
+            })
+            .unwrap_or_default()
     }
 
     /// The text of a file that exists.

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Kind, World, pattern, text};
-use crate::bounds::MAX_GLOB_VISITS;
+use super::{Kind, World};
+use crate::base::bounds::MAX_GLOB_VISITS;
+use crate::base::{text, wildcard};
 
 /// Whether a wildcard matches names that start with a dot.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -29,16 +30,16 @@ impl World {
             let is_deep = part == "**" && wants_dir;
             let mut next = if is_deep { found.clone() } else { Vec::new() };
             while let Some((spelled, dir)) = found.pop() {
-                let names = if pattern::has_wildcard(part) {
+                let names = if wildcard::has_wildcard(part) {
                     let mut children = self.children(&dir);
                     visits += children.len();
                     let visible = |name: &str| {
                         hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.')
                     };
-                    children.retain(|(name, _)| visible(name) && pattern::matches(part, name));
+                    children.retain(|(name, _)| visible(name) && wildcard::matches(part, name));
                     children
                 } else {
-                    let name = pattern::unescape(part);
+                    let name = wildcard::unescape(part);
                     visits += 1;
                     self.kind(&dir.join(text::to_path(&name)))
                         .map(|kind| (name, kind))

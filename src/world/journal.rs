@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::stamp::{FileTime, Stamp, file_time};
-use super::{World, dirs, text};
-use crate::bounds::MAX_TEXT;
+use super::World;
+use crate::base::bounds::MAX_TEXT;
+use crate::base::stamp::{FileTime, Stamp, file_time};
+use crate::base::{dirs, text};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -243,7 +244,10 @@ impl World {
 
 /// Whether `copy`, a file, a folder or an archive, holds `file` as it is now.
 fn holds(copy: &Path, below: &Path, file: &Path) -> bool {
-    if super::pattern::any_of("*.tar *.tar.* *.tgz *.zip", super::kinds::name_of(copy)) {
+    if crate::base::wildcard::any_of(
+        "*.tar *.tar.* *.tgz *.zip",
+        crate::base::file_names::name_of(copy),
+    ) {
         return Stamp::at(copy)
             .zip(Stamp::at(file))
             .is_some_and(|(archive, file)| archive.size > 0 && archive.modified >= file.changed);

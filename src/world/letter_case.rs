@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
-use super::style::{self, Drives, Style};
-use super::{World, dirs};
+use super::World;
+use crate::base::dirs;
+use crate::base::path_style::{self, Drives, Style};
 
 /// A directory's names, each under its lower-case form.
 pub(super) type Names = HashMap<String, Vec<OsString>>;
@@ -26,7 +27,7 @@ fn names_in(dir: &Path) -> Names {
 impl World {
     /// `None` where `name` is right as it is, or names nothing.
     pub(super) fn name_on_disk(&self, dir: &Path, name: &OsStr) -> Option<OsString> {
-        if !style::may_ignore_case(dir) {
+        if !path_style::may_ignore_case(dir) {
             return None;
         }
         let mut listed = self.names.borrow_mut();
@@ -34,14 +35,14 @@ impl World {
             .entry(dir.to_owned())
             .or_insert_with(|| names_in(dir));
         let Some(twins) = names.get(&folded(name)) else {
-            let is_short_name = style::is_windows() && name.as_encoded_bytes().contains(&b'~');
+            let is_short_name = path_style::is_windows() && name.as_encoded_bytes().contains(&b'~');
             return is_short_name
                 .then(|| Some(dirs::real(&dir.join(name)).file_name()?.to_owned()))?;
         };
         if twins.iter().any(|twin| twin == name) {
             return None;
         }
-        let is_imitated = matches!(style::current(), Style::Windows(Drives::Below(_)));
+        let is_imitated = matches!(path_style::current(), Style::Windows(Drives::Below(_)));
         let is_same_file = is_imitated || dir.join(name).symlink_metadata().is_ok();
         is_same_file.then(|| twins[0].clone())
     }

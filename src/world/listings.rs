@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::bounds::MAX_SEARCHED;
+use crate::base::bounds::MAX_SEARCHED;
 
 #[derive(Default)]
 pub struct Listings {

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::build_output::Maker;
 use super::git::{Change, Depth, Repo, State};
-use super::{Entry, Kind, World, kinds};
+use super::{Entry, Kind, World};
+use crate::base::file_names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
@@ -127,15 +128,16 @@ impl World {
             return self.unsaved_in(&Change::new(path, State::Untracked));
         };
         let mut above = path.ancestors().take_while(|dir| *dir != repo.root);
-        if above.any(|dir| kinds::is_tool_output(dir) && self.or_report(repo.is_ignored(dir))) {
+        if above.any(|dir| file_names::is_tool_output(dir) && self.or_report(repo.is_ignored(dir)))
+        {
             return self.unsaved_in(&Change::new(path, State::Ignored));
         }
         // Each level of a status costs more, so ask only for the states in which the file is worth something.
         let depth = if is_dir || self.looks_precious(path) {
             Depth::Ignored
-        } else if kinds::is_litter(path) {
+        } else if file_names::is_litter(path) {
             Depth::Tracked
-        } else if kinds::is_log(path) {
+        } else if file_names::is_log(path) {
             Depth::Untracked
         } else {
             Depth::Ignored
@@ -245,7 +247,7 @@ impl World {
 
     /// Whether the session made `path` and all that it holds.
     pub fn is_all_the_sessions(&self, path: &Path) -> bool {
-        let files = || self.all_files_below(path, |dir| !kinds::is_tool_output(dir));
+        let files = || self.all_files_below(path, |dir| !file_names::is_tool_output(dir));
         self.is_made_by_session(path) && files().iter().all(|file| self.is_made_by_session(file))
     }
 }

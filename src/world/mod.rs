@@ -1,36 +1,27 @@
 //! Facts about disk, repository and environment, fetched on first use, as earlier steps of the call would leave them.
 
-mod alternatives;
 pub mod build_output;
 pub mod credentials;
-pub mod dirs;
 mod disk;
-pub mod documents;
 pub mod git;
 mod glob;
 mod join;
 pub mod journal;
-pub mod kinds;
 mod letter_case;
 mod listings;
 pub mod loss;
 pub mod off_switches;
 mod overlay;
 pub mod path_list;
-mod path_tree;
-pub mod pattern;
 mod places;
+mod precious;
 pub mod processes;
 mod production_variables;
 mod providers;
 pub mod redaction;
 mod secret_names;
-pub mod stamp;
 pub mod stream;
-pub mod style;
-pub mod text;
 pub mod tokens;
-mod truth;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -40,7 +31,8 @@ use std::time::SystemTime;
 
 use once_cell::unsync::{Lazy, OnceCell};
 
-pub use alternatives::{Alternatives, Choice};
+use crate::base::{dirs, text};
+
 pub use credentials::Source;
 pub use disk::{Kind, read_regular};
 pub use glob::Hidden;
@@ -48,7 +40,6 @@ pub use overlay::{Entry, Overlay};
 pub use places::{PathRules, Place, TEMP_ROOTS};
 pub use secret_names::names_a_secret;
 pub use stream::Stream;
-pub use truth::Truth;
 
 pub type SessionStart = Box<dyn FnOnce() -> Option<SystemTime>>;
 
@@ -136,7 +127,7 @@ impl World {
     }
 
     pub fn errors(&self) -> Vec<String> {
-        if let Some(cause) = git::patience::failure() {
+        if let Some(cause) = git::deadline::failure() {
             self.note_error(cause.into());
         }
         self.errors.borrow().clone()

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::documents::{fields, items};
-use super::text::among;
+use crate::base::documents::{fields, items};
+use crate::base::text::among;
 use crate::spec;
 
 /// These decide which policy, limits and store hookgate uses.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::git::steps::Step;
-use super::path_tree::PathTree;
-use super::{Alternatives, Kind, Stream, World};
+use super::{Kind, Stream, World};
+use crate::base::Alternatives;
+use crate::base::path_tree::PathTree;
 
 #[derive(Clone)]
 pub enum Entry {

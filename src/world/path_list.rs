@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{World, pattern, style, text};
+use super::World;
+use crate::base::{path_style, text, wildcard};
 
 fn compile(
     patterns: impl IntoIterator<Item = impl AsRef<str>>,
@@ -89,7 +90,7 @@ impl Lists {
             steps
                 .take_while(|step| *step != "**")
                 .zip(way)
-                .all(|(step, name)| pattern::covers(step, &text::from_os(name)))
+                .all(|(step, name)| wildcard::covers(step, &text::from_os(name)))
         };
         let is_a_way = |pattern: &&String| !(is_bare_name(pattern) && pattern.starts_with('*'));
         self.patterns().filter(is_a_way).any(leads)
@@ -110,10 +111,10 @@ impl PathList {
             if let Some(below) = path.strip_prefix("~/") {
                 from_root.push(format!(
                     "{negation}{}/{below}",
-                    pattern::escape(&text::from_os(home))
+                    wildcard::escape(&text::from_os(home))
                 ));
-            } else if style::is_windows() && style::split_drive(path).is_some() {
-                from_root.push(format!("{negation}{}", style::in_git_bash(path)));
+            } else if path_style::is_windows() && path_style::split_drive(path).is_some() {
+                from_root.push(format!("{negation}{}", path_style::in_git_bash(path)));
             } else if path.starts_with('/') {
                 from_root.push(listed.clone());
             } else {

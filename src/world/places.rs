@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::path_list::Lists;
-use super::{World, dirs, git, pattern, style, text};
+use super::{World, git};
+use crate::base::{dirs, path_style, text, wildcard};
 
 pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
 const SYSTEM_DIRS: &str = "/bin /boot /boot/* /dev /etc /etc/ssh /etc/sudoers.d /etc/pam.d \
@@ -59,7 +60,7 @@ impl World {
             let mut project = vec![top.to_owned()];
             project.extend(git::other_work_trees(top));
             project.retain(|root| !self.home.starts_with(root));
-            let (usual, variables) = if style::is_windows() {
+            let (usual, variables) = if path_style::is_windows() {
                 (
                     "/c/Windows/Temp",
                     "TEMP TMP TMPDIR XDG_CACHE_HOME RUNNER_TEMP",
@@ -96,9 +97,10 @@ impl World {
     /// The root, a home, or a directory of the operating system's.
     pub fn is_system_or_home(&self, path: &Path) -> bool {
         let spelled = text::from_os(path);
-        let is_windows_own = style::is_windows() && pattern::any_of(WINDOWS_SYSTEM_DIRS, &spelled);
+        let is_windows_own =
+            path_style::is_windows() && wildcard::any_of(WINDOWS_SYSTEM_DIRS, &spelled);
         let is_system =
-            (is_windows_own || spelled == "/" || pattern::any_of(SYSTEM_DIRS, &spelled))
+            (is_windows_own || spelled == "/" || wildcard::any_of(SYSTEM_DIRS, &spelled))
                 && !path.starts_with(&self.home);
         self.home.starts_with(path) || (is_system && self.place(path) == Place::Elsewhere)
     }

@@ -1,6 +1,7 @@
 //! The processes that a call could kill.
 
-use super::{World, text};
+use super::World;
+use crate::base::text;
 pub use crate::platform::Running;
 
 /// Every process but this hook and the shell that started it, which end before the call runs.

@@ -1,7 +1,7 @@
 //! Variables such as `PROD_DATABASE_URL`, whose names say that they point at production.
 
 use super::World;
-use super::text::{among, name_words, names_production};
+use crate::base::text::{among, name_words, names_production};
 
 const ADDRESSES: &str = "url uri dsn";
 const PLACES: &str = "host hostname server ip context cluster profile project account bucket app \

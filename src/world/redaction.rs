@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use super::pattern::any_of;
 use super::secret_names::{Secrecy, secrecy_of};
-use super::text::among;
-use super::{Stream, World, documents, tokens};
-use crate::bounds::MAX_SECRETS_PER_FILE;
+use super::{Stream, World, tokens};
+use crate::base::bounds::MAX_SECRETS_PER_FILE;
+use crate::base::documents;
+use crate::base::text::among;
+use crate::base::wildcard::any_of;
 
 pub const REDACTED: &str = "[redacted]";
 /// Hiding a shorter value wherever it stands would garble ordinary words.

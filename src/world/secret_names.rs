@@ -1,6 +1,6 @@
 //! Which names of variables, settings and flags say that their value is a secret.
 
-use super::text::{self, among};
+use crate::base::text::{self, among};
 
 const SECRET_WORDS: &str = "secret secrets token password passwd pass pwd passphrase key apikey \
     credential credentials auth authtoken pat salt pgpassword cookie";

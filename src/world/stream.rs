@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use once_cell::unsync::OnceCell;
 
-use super::text::{SECRET, UNKNOWN};
 use super::{Source, World};
-use crate::bounds::{MAX_FILTERS, MAX_TEXT};
+use crate::base::bounds::{MAX_FILTERS, MAX_TEXT};
+use crate::base::text::{SECRET, UNKNOWN};
 
 const MAX_PIECES: usize = 20_000;
 

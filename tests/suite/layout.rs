@@ -8,7 +8,7 @@ use regex::Regex;
 use crate::support::repository_file;
 
 /// Each may import those before it.
-const ORDER: &str = "bounds platform spec world effects action process shell powershell programs agents state \
+const ORDER: &str = "platform base spec world effects action process languages programs tools agents state \
     policy guards net hook setup ci cli";
 
 fn sources(dir: &Path) -> Vec<PathBuf> {

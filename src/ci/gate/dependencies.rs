@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::world::kinds::name_of;
-use crate::world::pattern::any_of;
-use crate::world::text;
+use crate::base::file_names::name_of;
+use crate::base::text;
+use crate::base::wildcard::any_of;
 
 pub fn is_manifest(path: &str) -> bool {
     any_of(

@@ -2,11 +2,12 @@
 
 use super::{Class, Failure, Gate};
 use crate::agents::{Payload, claude};
+use crate::base::text::{self, among};
+use crate::base::wildcard;
 use crate::ci::result::{Denial, Run};
 use crate::hook::judge::{self, Settings};
 use crate::policy::{PolicyFile, Profile};
-use crate::world::text::{self, among};
-use crate::world::{pattern, redaction, tokens};
+use crate::world::{redaction, tokens};
 
 pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
     let mut failures = Vec::new();
@@ -146,7 +147,7 @@ fn is_expected(denial: &Denial, profile: Option<Profile>, policy: &PolicyFile) -
                 .strip_suffix(')')
                 .and_then(|call| call.split_once('('))
                 .unwrap_or((expected, "*"));
-            pattern::matches(tool, &denial.tool_name)
-                && pattern::matches(&argument.replace(":*", "*"), &subject(denial))
+            wildcard::matches(tool, &denial.tool_name)
+                && wildcard::matches(&argument.replace(":*", "*"), &subject(denial))
         })
 }

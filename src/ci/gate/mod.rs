@@ -14,9 +14,10 @@ use serde::Serialize;
 
 use super::changes::Changes;
 use super::result::Run;
+use crate::base::text;
 use crate::policy::layers::Stack;
 use crate::policy::{PolicyFile, Profile};
-use crate::world::{redaction, text};
+use crate::world::redaction;
 
 #[derive(clap::Args, Default)]
 pub struct Gate {

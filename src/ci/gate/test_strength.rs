@@ -1,6 +1,6 @@
 //! Whether a change removes, skips or empties tests.
 
-use crate::world::kinds;
+use crate::base::file_names;
 
 const TESTS: &[&str] = &[
     "#[test]",
@@ -70,8 +70,8 @@ fn count(source: &str, marks: &[&str]) -> usize {
 }
 
 pub fn weakening(path: &str, before: &str, after: &str) -> Option<&'static str> {
-    let holds_tests =
-        (kinds::is_test_file(path) && !kinds::is_snapshot(path)) || before.contains("#[test]");
+    let holds_tests = (file_names::is_test_file(path) && !file_names::is_snapshot(path))
+        || before.contains("#[test]");
     let change = |marks| count(after, marks).cmp(&count(before, marks));
     if !holds_tests {
         None

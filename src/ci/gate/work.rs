@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::{Class, Failure, Gate, dependencies, test_strength};
+use crate::base::{text, wildcard};
 use crate::ci::changes::Changes;
 use crate::policy::{PolicyFile, Profile};
-use crate::world::{PathRules, World, path_list, pattern, text, tokens};
+use crate::world::{PathRules, World, path_list, tokens};
 
 pub fn check(
     changes: &Changes,
@@ -18,11 +19,12 @@ pub fn check(
     let mut failures = Vec::new();
     let mut fail =
         |check, message: String| failures.push(Failure::new(Class::Check, check, message));
-    for glob in gate
-        .expect
-        .iter()
-        .filter(|glob| !changes.paths.iter().any(|path| pattern::covers(glob, path)))
-    {
+    for glob in gate.expect.iter().filter(|glob| {
+        !changes
+            .paths
+            .iter()
+            .any(|path| wildcard::covers(glob, path))
+    }) {
         fail("expect", format!("nothing matching {glob} changed"));
     }
     if gate.expect_any && changes.paths.is_empty() {
@@ -56,7 +58,7 @@ pub fn check(
         let file = changes.repo.root.join(text::to_path(path));
         if file.is_symlink() && (!gate.allow.is_empty() || profile != Profile::Interactive) {
             let target =
-                crate::world::dirs::real(&file.parent().unwrap_or(&file).join(file.read_link()?));
+                crate::base::dirs::real(&file.parent().unwrap_or(&file).join(file.read_link()?));
             if !target.starts_with(&changes.repo.root)
                 || target.starts_with(changes.repo.root.join(".git"))
             {
@@ -82,7 +84,7 @@ pub fn check(
                 .gate
                 .allowed_dependencies
                 .iter()
-                .any(|allowed| pattern::matches(allowed, name))
+                .any(|allowed| wildcard::matches(allowed, name))
         }) {
             fail(
                 "dependency",

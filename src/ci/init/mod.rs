@@ -7,7 +7,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::world::text::quote;
+use crate::base::text::quote;
 use login::Login;
 use toolchain::Toolchain;
 

@@ -87,8 +87,7 @@ impl Project<'_> {
     }
 
     fn node(&self, test: Option<&str>) -> Toolchain {
-        let manifest =
-            crate::world::documents::json(&self.text("package.json")).unwrap_or_default();
+        let manifest = crate::base::documents::json(&self.text("package.json")).unwrap_or_default();
         let depends_on = |name: &str| {
             ["dependencies", "devDependencies"]
                 .iter()

@@ -1,6 +1,6 @@
 //! The client's flags: from `claude_args` as the action splits it, or from a `claude -p` line in a script.
 
-use crate::world::text::{UNKNOWN, among};
+use crate::base::text::{UNKNOWN, among};
 
 /// Flags that go on collecting words.
 const ACCUMULATING: &str =
@@ -114,7 +114,7 @@ impl Flags {
                     "npx bunx pnpm dlx exec timeout sudo env time if then do !",
                 )
         };
-        let commands = crate::shell::spelled_commands(&without_expressions(script));
+        let commands = crate::languages::bash::spelled_commands(&without_expressions(script));
         let clients = commands.iter().filter_map(|words| {
             let mut rest = words.iter().skip_while(is_prefix);
             is_client(rest.next()?).then_some(())?;

@@ -65,7 +65,7 @@ pub(super) fn workflow_files(path: &Path) -> Result<Vec<PathBuf>> {
 
 impl Lint {
     pub fn run(self) -> Result<u8> {
-        let project = crate::world::dirs::current_project()?;
+        let project = crate::base::dirs::current_project()?;
         let default = if std::env::current_dir()? == project {
             PathBuf::new()
         } else {
@@ -134,7 +134,7 @@ pub fn lint(file: &str, source: &str) -> Result<Vec<Finding>> {
             {
                 let message = format!(
                     "{}: {}",
-                    crate::world::text::excerpt(&what, 200),
+                    crate::base::text::excerpt(&what, 200),
                     rule.consequence
                 );
                 findings.push(Finding {

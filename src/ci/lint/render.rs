@@ -21,7 +21,7 @@ pub fn print(findings: &[Finding], format: Format) {
             for finding in findings.iter() {
                 println!("{}\n", human(finding));
             }
-            println!("{}", crate::world::text::count(findings.len(), "finding"));
+            println!("{}", crate::base::text::count(findings.len(), "finding"));
         }
         Format::Json => println!("{:#}", json!(findings)),
         Format::Github => {

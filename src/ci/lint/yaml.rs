@@ -25,7 +25,7 @@ static ABSENT: Node = Node {
 impl Node {
     pub fn parse(source: &str) -> Result<Self> {
         ensure!(source.len() <= MAX_BYTES, "the file is larger than 1 MiB");
-        let source = crate::world::text::without_bom(source);
+        let source = crate::base::text::without_bom(source);
         ensure_bounded(source)?;
         let mut loader = YamlLoader::<MarkedYaml>::default();
         loader.early_parse(false);

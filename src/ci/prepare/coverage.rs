@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{Job, Outcome};
+use crate::base::{file_names, text, wildcard};
 use crate::ci::github::GitHub;
 use crate::ci::markdown::fenced;
 use crate::ci::publish::TESTS_TITLE;
-use crate::world::{kinds, pattern, text};
 
 const INTERPRETED: &str = "*.py *.js *.jsx *.mjs *.cjs *.ts *.tsx *.rb";
 
@@ -101,7 +101,7 @@ fn add_never_loaded(coverage: &mut Coverage, tracked: &[String], job: &Job) {
     let kinds: BTreeSet<_> = reported.iter().filter_map(|file| kind_of(file)).collect();
     for file in tracked
         .iter()
-        .filter(|file| !reported.contains(file) && pattern::any_of(INTERPRETED, file))
+        .filter(|file| !reported.contains(file) && wildcard::any_of(INTERPRETED, file))
     {
         if !kind_of(file).is_some_and(|kind| kinds.contains(&kind)) || file.ends_with(".d.ts") {
             continue;
@@ -147,7 +147,7 @@ pub fn prepare(job: &Job, report: Option<&Path>) -> Result<Outcome> {
     let awaiting_review = awaiting_review()?;
     let modules = coverage.iter().filter_map(|(reported, lines)| {
         let file = tracked_as(reported, &tracked)
-            .filter(|file| !kinds::is_test_file(file) && !awaiting_review.contains(file))?;
+            .filter(|file| !file_names::is_test_file(file) && !awaiting_review.contains(file))?;
         let missed: Vec<_> = lines
             .iter()
             .filter(|(_, ran)| !**ran)
@@ -180,7 +180,7 @@ pub fn prepare(job: &Job, report: Option<&Path>) -> Result<Outcome> {
     let mut tests: Vec<_> = tracked
         .iter()
         .filter(|file| {
-            kinds::is_test_file(file)
+            file_names::is_test_file(file)
                 && Path::new(file).extension() == Path::new(module).extension()
         })
         .collect();

@@ -12,9 +12,9 @@ use serde_json::Value;
 
 use super::init::Kind;
 use super::{actions, markdown};
+use crate::base::{dirs, wildcard};
 use crate::policy::PolicyFile;
 use crate::world::git::Repo;
-use crate::world::{dirs, pattern};
 
 #[derive(clap::Args)]
 pub struct Prepare {
@@ -104,7 +104,7 @@ impl Job {
                 .ci
                 .skip_base_branches
                 .iter()
-                .any(|skipped| pattern::matches(skipped, base))
+                .any(|skipped| wildcard::matches(skipped, base))
             {
                 format!("the policy skips the base branch {base}")
             } else {
@@ -133,7 +133,7 @@ impl Job {
                 is_plain
                     && allowed
                         .iter()
-                        .any(|allowed| pattern::matches(allowed, &value)),
+                        .any(|allowed| wildcard::matches(allowed, &value)),
                 "the input `{name}` is not one of: {}",
                 allowed.join(", ")
             );

@@ -3,10 +3,11 @@
 use anyhow::{Context, Result, ensure};
 
 use super::{Job, Outcome};
+use crate::base::{file_names, wildcard};
 use crate::ci::github::GitHub;
 use crate::ci::markdown::fenced;
 use crate::ci::publish;
-use crate::world::{kinds, path_list, pattern};
+use crate::world::path_list;
 
 const LOCK_FILES: &str =
     "*.lock *.lockb package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json";
@@ -38,7 +39,7 @@ pub fn prepare(job: &Job) -> Result<Outcome> {
     let files = raw.split("\ndiff --git ").map(|file| {
         let heading = file.lines().next().unwrap_or_default();
         let path = heading.rsplit(" b/").next().unwrap_or_default();
-        let is_left_out = pattern::any_of(LOCK_FILES, kinds::name_of(path.as_ref()))
+        let is_left_out = wildcard::any_of(LOCK_FILES, file_names::name_of(path.as_ref()))
             || path_list::covers_relative(&job.policy.ci.review_exclude, path);
         if is_left_out || file.contains('\0') {
             format!("{heading}\n(changed, and not shown)")

@@ -6,11 +6,11 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::base::text;
 use crate::ci::github::{GitHub, Refused};
 use crate::ci::markdown::{plain_line, with_code};
 use crate::ci::result::Run;
 use crate::world::git::Repo;
-use crate::world::text;
 
 const FINDING_MARK: &str = "<!-- hookgate:finding ";
 pub const SUMMARY_MARK: &str = "<!-- hookgate:summary -->";

@@ -62,7 +62,7 @@ impl Repo {
             };
             let file = self
                 .root
-                .join(crate::world::text::path_of_bytes(&entry[tab + 1..]));
+                .join(crate::base::text::path_of_bytes(&entry[tab + 1..]));
             let Ok(content) = read_regular(&file) else {
                 continue;
             };

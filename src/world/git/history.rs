@@ -22,7 +22,7 @@ impl Commit {
         format!(
             "{:.7} {}",
             self.id,
-            crate::world::text::excerpt(&self.subject, 50)
+            crate::base::text::excerpt(&self.subject, 50)
         )
     }
 }
@@ -84,7 +84,7 @@ impl Repo {
         let listing = program::run(&mut command)?;
         Ok(listing
             .split(|&byte| byte == 0)
-            .map(|name| self.root.join(crate::world::text::path_of_bytes(name)))
+            .map(|name| self.root.join(crate::base::text::path_of_bytes(name)))
             .collect())
     }
 

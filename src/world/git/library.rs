@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use git2::{Error, ObjectType, Oid, Repository, Status, StatusOptions};
 
 use super::{Change, Depth, State, git_dirs};
-use crate::world::text::path_of_bytes;
+use crate::base::text::path_of_bytes;
 
 /// Past about 5,000 files the program reads the index faster than the library does.
 const MAX_INDEX_BYTES: u64 = 400_000;

@@ -1,11 +1,11 @@
 //! The one door to git: libgit2 for the working tree where it answers rightly and quickly, else the `git` program.
 
 mod concealed;
+pub mod deadline;
 pub mod history;
 mod library;
 pub mod patches;
 pub mod pathspec;
-pub mod patience;
 pub mod program;
 pub mod steps;
 
@@ -19,7 +19,8 @@ use std::rc::Rc;
 use anyhow::Result;
 use once_cell::unsync::OnceCell;
 
-use super::{World, dirs, read_regular};
+use super::{World, read_regular};
+use crate::base::dirs;
 use program::Git;
 
 /// After this many questions about single paths, one about the whole tree is cheaper.
@@ -300,7 +301,7 @@ impl Repo {
         let listing = String::from_utf8_lossy(&listing);
         let paths = listing
             .lines()
-            .filter_map(super::documents::setting)
+            .filter_map(crate::base::documents::setting)
             .filter(|(key, _)| *key == "path");
         let dirs = paths.map(|(_, path)| dirs::real(&self.root.join(path)));
         dirs.filter(|dir| dir.starts_with(&self.root) && *dir != self.root)
@@ -389,7 +390,7 @@ impl World {
                 .text(&[
                     "cat-file",
                     "blob",
-                    &format!("HEAD:{}", super::text::from_os(relative)),
+                    &format!("HEAD:{}", crate::base::text::from_os(relative)),
                 ])
                 .ok())
         })

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::pathspec::Pathspec;
 use super::{Depth, Repo, State};
-use crate::world::{Entry, Stream, World, text};
+use crate::base::text;
+use crate::world::{Entry, Stream, World};
 
 /// Real patches name relative paths, so none has this header.
 const HEADER: &str = "diff --git /";

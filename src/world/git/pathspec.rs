@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::world::{World, pattern, text};
+use crate::base::{text, wildcard};
+use crate::world::World;
 
 #[derive(Clone, Debug)]
 pub struct Pathspec {
@@ -56,8 +57,8 @@ impl Pathspec {
     pub fn contains(&self, path: &Path) -> bool {
         let covers = |spec: &PathBuf| {
             let glob = text::from_os(spec);
-            let matches = |path: &Path| pattern::matches(&glob, &text::from_os(path));
-            path.starts_with(spec) || (pattern::has_wildcard(&glob) && matches(path))
+            let matches = |path: &Path| wildcard::matches(&glob, &text::from_os(path));
+            path.starts_with(spec) || (wildcard::has_wildcard(&glob) && matches(path))
         };
         self.include.iter().any(covers) && !self.exclude.iter().any(covers)
     }
@@ -68,7 +69,7 @@ impl Pathspec {
             Ok(_) => spec.clone(),
             Err(_) => spec
                 .iter()
-                .take_while(|name| !pattern::has_wildcard(&name.to_string_lossy()))
+                .take_while(|name| !wildcard::has_wildcard(&name.to_string_lossy()))
                 .collect(),
         };
         let mut bases: Vec<PathBuf> = self.include.iter().map(literal).collect();

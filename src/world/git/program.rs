@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use once_cell::unsync::OnceCell;
 
 use super::{Change, Depth, State, git_dirs};
-use crate::world::text;
+use crate::base::text;
 
 const INERT: [&str; 7] = [
     "core.fsmonitor=false",
@@ -217,7 +217,7 @@ pub fn run(command: &mut Command) -> Result<Vec<u8>> {
 }
 
 fn output_of(command: &mut Command) -> Result<Output> {
-    super::patience::wait_for(|| {
+    super::deadline::wait_for(|| {
         command
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use super::pathspec::Pathspec;
 use super::{Change, Depth, Repo, State};
-use crate::world::{Alternatives, Entry, World};
+use crate::base::Alternatives;
+use crate::world::{Entry, World};
 
 const STAGED: State = State::Tracked {
     staged: true,

@@ -1,9 +1,9 @@
 //! What the run may spend and do.
 
 use super::{Check, Hits, Rule, hit_if};
+use crate::base::text::among;
 use crate::ci::lint::Severity::{Error, Warning};
 use crate::ci::lint::job::{Claude, says};
-use crate::world::text::among;
 
 pub const RULES: &[Rule] = &[
     Rule {

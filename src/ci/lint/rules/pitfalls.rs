@@ -1,9 +1,9 @@
 //! Workflows that look sound, and fail or leak on a real repository.
 
-use super::super::Severity::{Note, Warning};
-use super::super::job::{Claude, Job, says};
-use super::super::yaml::Node;
 use super::{Check, Hits, Rule, hit_if};
+use crate::ci::lint::Severity::{Note, Warning};
+use crate::ci::lint::job::{Claude, Job, says};
+use crate::ci::lint::yaml::Node;
 
 const COMMENT_EVENTS: [&str; 4] = [
     "issue_comment",

@@ -1,9 +1,9 @@
 //! Whether the job can start, and runs what its author thinks it does.
 
 use super::{Check, Hits, Rule, hit_if};
+use crate::base::text::{among, is_known};
 use crate::ci::lint::Severity::{Error, Note, Warning};
 use crate::ci::lint::job::{Claude, Job};
-use crate::world::text::{among, is_known};
 
 const INPUTS: &str = "prompt claude_args settings github_token additional_permissions \
     anthropic_api_key claude_code_oauth_token anthropic_federation_rule_id \

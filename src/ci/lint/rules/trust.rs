@@ -1,9 +1,9 @@
 //! Where strangers' text and code, or the model's output, cross a boundary.
 
 use super::{Check, Hits, Rule, expressions, hit_if};
+use crate::base::wildcard::any_of;
 use crate::ci::lint::Severity::{Error, Warning};
 use crate::ci::lint::job::{Claude, Job, says};
-use crate::world::pattern::any_of;
 
 const UNTRUSTED: &str = "github.head_ref github.event.*.title github.event.*.body \
     github.event.*.message github.event.*.head.ref github.event.*.head.label \

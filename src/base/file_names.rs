@@ -1,0 +1,93 @@
+//! What a file's name says about it.
+
+use std::path::Path;
+
+use super::text::among;
+use super::wildcard::{any_of, covers};
+
+/// Folders of other people's packages, which a package manager installs.
+const PACKAGES: &str =
+    "node_modules site-packages bower_components __pypackages__ .eggs .pnpm-store _deps";
+/// Other folders with a name that only tools use.
+const TOOL_OUTPUT: &str = "__pycache__ .venv .tox .nox .pytest_cache .mypy_cache .ruff_cache \
+    .next .nuxt .svelte-kit .turbo .parcel-cache .gradle .nyc_output .dart_tool .angular .vite \
+    .docusaurus htmlcov .ipynb_checkpoints .terraform .astro .expo .hypothesis .stack-work \
+    .zig-cache zig-out .sass-cache .swc .pixi .nx DerivedData playwright-report storybook-static \
+    *.egg-info bazel-bin bazel-out bazel-testlogs __generated__ .serverless .aws-sam cdk.out \
+    .vercel .netlify";
+/// Tools' names that a person may use too. Where git ignores such a folder, it is the tool's.
+const LIKELY_TOOL_OUTPUT: &str = "_build _site .build .output cmake-build-* Pods";
+/// Names for output that people give to their own folders too.
+const USUAL_OUTPUT: &str = "dist build target out coverage venv obj .cache test-results vendor \
+    dist-* *-dist build-* bazel-* generated .yarn tmp .tmp temp cache";
+/// Files with a name that only tools use.
+const LITTER: &str = "*.pyc *.pyo *.o *.class *.tsbuildinfo .DS_Store Thumbs.db .coverage \
+    .eslintcache *.swp .coverage.* coverage.xml lcov.info *.lcov *.so *.dylib *.a *.pid *.*-shm \
+    next-env.d.ts npm-debug.log yarn-error.log";
+const DATABASES: &str =
+    "*.sqlite *.sqlite3 *.db *.db3 *.duckdb *.rdb *.mdb *.kdbx PG_VERSION ibdata1 WiredTiger";
+const TESTS: &str = "test tests __tests__ spec specs e2e testdata __snapshots__ test_*.py \
+    *_test.* *_spec.rb *.test.* *.spec.* *Test.java *Tests.java *Test.kt *Test.php *Tests.cs \
+    *Tests.swift conftest.py tests.rs tests.py";
+const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml \
+    yarn.lock bun.lock bun.lockb Cargo.toml Cargo.lock go.mod go.sum pyproject.toml \
+    requirements*.txt Pipfile Pipfile.lock poetry.lock uv.lock setup.py setup.cfg Gemfile \
+    Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
+
+pub fn name_of(path: &Path) -> &str {
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
+}
+
+pub fn holds_packages(dir: &Path) -> bool {
+    among(name_of(dir), PACKAGES)
+}
+
+pub fn is_tool_output(dir: &Path) -> bool {
+    holds_packages(dir) || any_of(TOOL_OUTPUT, name_of(dir))
+}
+
+pub fn is_likely_tool_output(dir: &Path) -> bool {
+    any_of(LIKELY_TOOL_OUTPUT, name_of(dir))
+}
+
+/// The name alone decides nothing on this machine: `World::output_at` does.
+pub fn is_named_like_output(dir: &Path) -> bool {
+    is_tool_output(dir) || is_likely_tool_output(dir) || any_of(USUAL_OUTPUT, name_of(dir))
+}
+
+pub fn is_litter(file: &Path) -> bool {
+    any_of(LITTER, name_of(file))
+}
+
+pub fn is_log(file: &Path) -> bool {
+    name_of(file).ends_with(".log")
+}
+
+pub fn is_database(path: &Path) -> bool {
+    let name = name_of(path);
+    any_of(DATABASES, name) && !any_of("Thumbs.db build.db test.* *_test.* *-test.* cache.*", name)
+}
+
+pub fn is_test_file(relative: &str) -> bool {
+    TESTS
+        .split_ascii_whitespace()
+        .any(|pattern| covers(pattern, relative))
+}
+
+pub fn is_snapshot(relative: &str) -> bool {
+    ["__snapshots__", "*.snap", "*-snapshots"]
+        .iter()
+        .any(|pattern| covers(pattern, relative))
+}
+
+pub fn is_manifest(relative: &str) -> bool {
+    any_of(MANIFESTS, name_of(Path::new(relative)))
+}
+
+pub fn is_workflow(relative: &str) -> bool {
+    ["/.github", "/.gitlab-ci.yml", "/.circleci"]
+        .iter()
+        .any(|pattern| covers(pattern, relative))
+}

@@ -1,0 +1,219 @@
+//! Text that is known only in part. Private-use characters stand for the gaps, so that partial knowledge survives
+//! concatenation, pipes and a second round of parsing.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use super::path_style::{self, Style};
+use crate::platform;
+
+/// Stands for text that cannot be known before the command runs.
+pub const UNKNOWN: char = '\u{10FF00}';
+/// Stands for unknown text that was derived from a secret.
+pub const SECRET: char = '\u{10FF01}';
+/// Bytes of a file name that are not UTF-8 are kept as this code point plus the byte.
+const RAW_BYTE: u32 = 0x10_FE00;
+
+pub fn is_known(text: &str) -> bool {
+    text.is_ascii() || !text.contains([UNKNOWN, SECRET])
+}
+
+/// A path or a name, as models see it.
+pub fn from_os(path: impl AsRef<OsStr>) -> String {
+    match path_style::current() {
+        Style::Posix => verbatim(path),
+        Style::Windows(drives) => drives.spelling(&verbatim(path)),
+    }
+}
+
+/// Text from the system that need not be a path.
+pub fn verbatim(name: impl AsRef<OsStr>) -> String {
+    let mut text = String::new();
+    for chunk in name.as_ref().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|&byte| raw_byte(byte)));
+    }
+    text
+}
+
+pub fn raw_byte(byte: u8) -> char {
+    char::from_u32(if byte.is_ascii() { 0 } else { RAW_BYTE } + u32::from(byte)).unwrap_or(UNKNOWN)
+}
+
+/// A path on this machine.
+pub fn to_path(text: &str) -> PathBuf {
+    match path_style::current() {
+        Style::Posix => to_posix_path(text),
+        Style::Windows(drives) => drives.path(text),
+    }
+}
+
+/// A path in a container or on another machine, where Windows' spellings mean nothing.
+pub fn to_posix_path(text: &str) -> PathBuf {
+    let mut bytes = Vec::with_capacity(text.len());
+    for character in text.chars() {
+        match u32::from(character)
+            .checked_sub(RAW_BYTE)
+            .and_then(|byte| u8::try_from(byte).ok())
+        {
+            Some(byte) => bytes.push(byte),
+            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+        }
+    }
+    platform::os_string(bytes).into()
+}
+
+/// A path as git lists it.
+pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
+    platform::os_string(bytes.to_vec()).into()
+}
+
+/// Whether `word` is one of the space-separated `words`, the form that our tables take.
+pub fn among(word: &str, words: &str) -> bool {
+    words
+        .split_ascii_whitespace()
+        .any(|candidate| candidate == word)
+}
+
+/// One line of at most `limit` characters, fit to show.
+pub fn excerpt(text: &str, limit: usize) -> String {
+    let shown = |character: char| match character {
+        UNKNOWN | SECRET => '…',
+        // These reorder what a terminal shows.
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}' => {
+            '?'
+        }
+        _ if character.is_control() => ' ',
+        _ => character,
+    };
+    let mut characters = text.trim().chars().map(shown);
+    let mut line: String = characters.by_ref().take(limit).collect();
+    line.extend(characters.next().map(|_| '…'));
+    line
+}
+
+/// "a, b, c and 4 more".
+pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    let mut items = items.into_iter();
+    let named = items.by_ref().take(3).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `text` as one shell word.
+pub fn quote(text: &str) -> String {
+    let plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "/._-+:=@,%".contains(c));
+    if plain {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
+    use sha2::Digest;
+    sha2::Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}
+
+pub fn without_bom(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
+}
+
+/// The lower-case words of a name, split at punctuation and at camel-case humps.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for character in name.chars() {
+        if after_lower && character.is_ascii_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = character.is_ascii_lowercase();
+        spaced.push(if character.is_ascii_alphanumeric() {
+            character.to_ascii_lowercase()
+        } else {
+            ' '
+        });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// Backslash escapes as in `$'…'`, `printf` and `echo -e`.
+pub fn unescape(escaped: &str) -> String {
+    let mut plain = String::with_capacity(escaped.len());
+    let mut rest = escaped;
+    while let Some((before, after)) = rest.split_once('\\') {
+        plain.push_str(before);
+        let mut number = |skip: usize, radix: u32, most: usize| {
+            let digits = after[skip..]
+                .chars()
+                .take(most)
+                .take_while(|digit| digit.is_digit(radix))
+                .count();
+            rest = &after[skip + digits..];
+            u32::from_str_radix(&after[skip..skip + digits], radix).unwrap_or(0)
+        };
+        match after.chars().next() {
+            Some('x') => plain.push(raw_byte(number(1, 16, 2) as u8)),
+            Some('0'..='7') => plain.push(raw_byte(number(0, 8, 3) as u8)),
+            Some('u') => plain.extend(char::from_u32(number(1, 16, 4))),
+            Some(letter) => {
+                rest = &after[letter.len_utf8()..];
+                match letter {
+                    'n' => plain.push('\n'),
+                    't' => plain.push('\t'),
+                    'r' => plain.push('\r'),
+                    '\\' | '\'' | '"' => plain.push(letter),
+                    _ => plain.extend(['\\', letter]),
+                }
+            }
+            None => rest = "",
+        }
+    }
+    plain + rest
+}
+
+pub fn unlines<T: AsRef<str>>(lines: impl IntoIterator<Item = T>) -> String {
+    lines
+        .into_iter()
+        .fold(String::new(), |text, line| text + line.as_ref() + "\n")
+}
+
+/// Whether `prod` or its kin is a word of `name`, and not as in `non-prod`.
+pub fn names_production(name: &str) -> bool {
+    // Every variable that a command uses comes here.
+    let lowercase = name.to_ascii_lowercase();
+    if !["prod", "prd", "live"]
+        .iter()
+        .any(|word| lowercase.contains(word))
+    {
+        return false;
+    }
+    let words = name_words(name);
+    words.iter().enumerate().any(|(at, word)| {
+        let is_negated = at > 0 && among(&words[at - 1], "non pre not");
+        among(
+            word.trim_end_matches(|character: char| character.is_ascii_digit()),
+            "prod production prd live",
+        ) && !is_negated
+    })
+}
+
+pub fn is_this_machine(host: &str) -> bool {
+    host.is_empty()
+        || among(host, "localhost ::1 0.0.0.0 host.docker.internal .")
+        || (host.starts_with("127.") && !host.contains(char::is_alphabetic))
+        || host.ends_with(".localhost")
+}

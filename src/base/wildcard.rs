@@ -1,0 +1,234 @@
+//! Wildcard matching for the shell, git and our own tables. Nothing is compiled, so a pattern that is never asked is free.
+
+use super::bounds::MAX_CLASS_BYTES;
+
+pub fn has_wildcard(pattern: &str) -> bool {
+    let mut bytes = pattern.bytes().peekable();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'*' | b'?' => return true,
+            b'[' if pattern.ends_with(']')
+                || bytes.clone().take(MAX_CLASS_BYTES).any(|byte| byte == b']') =>
+            {
+                return true;
+            }
+            b'!' | b'@' | b'+' if bytes.peek() == Some(&b'(') => return true,
+            _ => {}
+        }
+    }
+    false
+}
+
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if matches!(character, '\\' | '*' | '?' | '[' | '(') {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
+}
+
+pub fn unescape(pattern: &str) -> String {
+    let mut characters = pattern.chars();
+    std::iter::from_fn(|| {
+        characters.next().map(|c| {
+            if c == '\\' {
+                characters.next().unwrap_or(c)
+            } else {
+                c
+            }
+        })
+    })
+    .collect()
+}
+
+/// Matches the whole of `text`; `*` crosses slashes.
+pub fn matches(pattern: &str, text: &str) -> bool {
+    if let Some(matched) = match_group(pattern, text) {
+        return matched;
+    }
+    let (mut rest, mut unmatched) = (pattern, text);
+    let mut last_star: Option<(&str, &str)> = None;
+    loop {
+        if let Some(after) = rest.strip_prefix('*') {
+            rest = after;
+            last_star = Some((rest, unmatched));
+            continue;
+        }
+        let mut characters = unmatched.chars();
+        let Some(character) = characters.next() else {
+            return rest.is_empty();
+        };
+        if let Some(after) = match_one(rest, character) {
+            (rest, unmatched) = (after, characters.as_str());
+            continue;
+        }
+        let Some((after_star, from)) = last_star else {
+            return false;
+        };
+        let mut characters = from.chars();
+        characters.next();
+        (rest, unmatched) = (after_star, characters.as_str());
+        last_star = Some((rest, unmatched));
+    }
+}
+
+/// One extended group, such as `!(dist|src)` or `*.@(js|ts)`.
+fn match_group(pattern: &str, text: &str) -> Option<bool> {
+    let (head, rest) = pattern.split_once('(')?;
+    let before = head.strip_suffix(['!', '@', '+'])?;
+    let (choices, after) = rest
+        .split_once(')')
+        .filter(|(choices, after)| !choices.contains('(') && !after.contains('('))?;
+    let any = choices
+        .split('|')
+        .any(|choice| matches(&format!("{before}{choice}{after}"), text));
+    Some(if head.ends_with('!') {
+        !any && matches(&format!("{before}*{after}"), text)
+    } else {
+        any
+    })
+}
+
+/// What is left of `pattern` once its first element has matched `character`.
+fn match_one(pattern: &str, character: char) -> Option<&str> {
+    let mut characters = pattern.chars();
+    let matched = match characters.next()? {
+        '?' => true,
+        '\\' => characters.next().unwrap_or('\\') == character,
+        '[' => match match_class(characters.as_str(), character) {
+            Some((matched, rest)) => return matched.then_some(rest),
+            None => character == '[',
+        },
+        literal => literal == character,
+    };
+    matched.then_some(characters.as_str())
+}
+
+fn match_class(class: &str, character: char) -> Option<(bool, &str)> {
+    let body = class.strip_prefix(['!', '^']);
+    let (negated, mut rest) = (body.is_some(), body.unwrap_or(class));
+    let mut matched = false;
+    loop {
+        if let Some((name, after)) = rest
+            .strip_prefix("[:")
+            .and_then(|named| named.split_once(":]"))
+        {
+            matched |= match name {
+                "digit" => character.is_ascii_digit(),
+                "upper" => character.is_uppercase(),
+                "lower" => character.is_lowercase(),
+                "alpha" => character.is_alphabetic(),
+                "space" | "blank" => character.is_whitespace(),
+                _ => character.is_alphanumeric(),
+            };
+            rest = after;
+        } else {
+            let mut characters = rest.chars();
+            let low = characters.next()?;
+            let is_range = characters
+                .as_str()
+                .strip_prefix('-')
+                .is_some_and(|after| !after.starts_with(']'));
+            let high = if is_range { characters.nth(1)? } else { low };
+            matched |= (low..=high).contains(&character);
+            rest = characters.as_str();
+        }
+        if let Some(after) = rest.strip_prefix(']') {
+            return Some((matched != negated, after));
+        }
+    }
+}
+
+/// Matches a relative path, or a directory above it, as `.gitignore` does: `*` stays within a name, `**` crosses
+/// directories, and a pattern without a slash matches a name at any depth.
+pub fn covers(pattern: &str, path: &str) -> bool {
+    if let Some((before, rest)) = pattern.split_once('{')
+        && let Some((choices, after)) = rest.split_once('}')
+    {
+        return choices
+            .split(',')
+            .any(|choice| covers(&format!("{before}{choice}{after}"), path));
+    }
+    let pattern = pattern.trim_end_matches('/');
+    if !pattern.contains('/') {
+        return pattern == "." || path.split('/').any(|name| matches(pattern, name));
+    }
+    let parts = |text| {
+        str::split(text, '/')
+            .filter(|part| !matches!(*part, "" | "."))
+            .collect::<Vec<_>>()
+    };
+    covers_parts(&parts(pattern), &parts(path))
+}
+
+fn covers_parts(pattern: &[&str], path: &[&str]) -> bool {
+    match (pattern, path) {
+        ([], _) => true,
+        (["**", rest @ ..], _) => {
+            (0..=path.len()).any(|skipped| covers_parts(rest, &path[skipped..]))
+        }
+        ([first, rest @ ..], [name, deeper @ ..]) => {
+            matches(first, name) && covers_parts(rest, deeper)
+        }
+        _ => false,
+    }
+}
+
+/// Whether `text` matches one of the space-separated `patterns`.
+pub fn any_of(patterns: &str, text: &str) -> bool {
+    // The tables are long and are asked about every path, and most of their patterns fail on the first or last byte.
+    let agree = |own: Option<&u8>, theirs| {
+        own == theirs
+            || matches!(
+                own,
+                None | Some(b'*' | b'?' | b'[' | b']' | b'(' | b')' | b'!' | b'@' | b'+' | b'\\')
+            )
+    };
+    let may_match = |pattern: &[u8]| {
+        agree(pattern.first(), text.as_bytes().first())
+            && agree(pattern.last(), text.as_bytes().last())
+    };
+    patterns
+        .split_ascii_whitespace()
+        .any(|pattern| may_match(pattern.as_bytes()) && matches(pattern, text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wildcards_match_as_the_shell_does() {
+        for (pattern, text) in [
+            ("*.py", "a.py"),
+            ("a?c", "abc"),
+            ("[a-c]x", "bx"),
+            ("[!a]", "b"),
+            ("!(a|b)", "c"),
+        ] {
+            assert!(matches(pattern, text), "{pattern} {text}");
+        }
+        for (pattern, text) in [
+            ("*.py", "a.pyc"),
+            (r"\*", "a"),
+            ("[[:digit:]]", "x"),
+            ("!(a|b)", "b"),
+        ] {
+            assert!(!matches(pattern, text), "{pattern} {text}");
+        }
+    }
+
+    #[test]
+    fn path_patterns_cover_what_is_below_them() {
+        assert!(
+            covers("src", "src/a/b.rs")
+                && covers("*.md", "docs/a.md")
+                && covers("src/**/*.{rs,py}", "src/b.py")
+        );
+        assert!(!covers("src/*.rs", "src/a/b.rs") && !covers("/src", "lib/src/a.rs"));
+    }
+}

@@ -1,0 +1,112 @@
+//! Brace expansion, on a word's unquoted text.
+
+use super::ast::Part;
+use crate::base::bounds::{MAX_BRACE_PIECES, MAX_NESTING, MAX_PARTS, MAX_RANGE};
+use crate::base::text::UNKNOWN;
+
+#[derive(Clone, Copy)]
+pub enum Piece<'a> {
+    Bare(char),
+    Other(&'a Part),
+}
+
+/// The words that `word` becomes; `None` when they are too many.
+pub fn expand(word: &[Part]) -> Option<Vec<Vec<Piece<'_>>>> {
+    let pieces = word.iter().flat_map(|part| match part {
+        Part::Bare(text) => text.chars().map(Piece::Bare).collect(),
+        _ => vec![Piece::Other(part)],
+    });
+    let (mut waiting, mut done, mut budget) = (
+        vec![(pieces.collect::<Vec<_>>(), 0)],
+        Vec::new(),
+        MAX_BRACE_PIECES,
+    );
+    while let Some((word, rounds)) = waiting.pop() {
+        let Some((open, close, choices)) = innermost_group(&word) else {
+            done.push(word);
+            continue;
+        };
+        for choice in choices.iter().rev() {
+            budget = budget.checked_sub(word.len())?;
+            waiting.push((
+                [&word[..open], choice, &word[close + 1..]].concat(),
+                rounds + 1,
+            ));
+        }
+        if done.len() + waiting.len() > MAX_PARTS || rounds > MAX_NESTING {
+            return None;
+        }
+    }
+    Some(done)
+}
+
+fn innermost_group<'a>(word: &[Piece<'a>]) -> Option<(usize, usize, Vec<Vec<Piece<'a>>>)> {
+    let mut open = None;
+    for (at, piece) in word.iter().enumerate() {
+        match (piece, open) {
+            (Piece::Bare('{'), _) => open = Some(at),
+            (Piece::Bare('}'), Some(start)) => {
+                let inside = &word[start + 1..at];
+                let listed: Vec<_> = inside
+                    .split(|piece| matches!(piece, Piece::Bare(',')))
+                    .map(<[_]>::to_vec)
+                    .collect();
+                if let Some(choices) = if listed.len() > 1 {
+                    Some(listed)
+                } else {
+                    range(inside)
+                } {
+                    return Some((start, at, choices));
+                }
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    None
+}
+
+fn range<'a>(inside: &[Piece]) -> Option<Vec<Vec<Piece<'a>>>> {
+    let text: String = inside
+        .iter()
+        .map(|piece| {
+            if let Piece::Bare(c) = piece {
+                Some(*c)
+            } else {
+                None
+            }
+        })
+        .collect::<Option<_>>()?;
+    let mut bounds = text.split("..");
+    let (from, to) = (bounds.next()?, bounds.next()?);
+    let mut items: Vec<String> = match (
+        from.parse::<i64>(),
+        to.parse::<i64>(),
+        from.parse::<char>(),
+        to.parse::<char>(),
+    ) {
+        (Ok(a), Ok(b), ..) => {
+            let width = if from.starts_with('0') {
+                from.len().min(20)
+            } else {
+                0
+            };
+            (a.min(b)..=a.max(b))
+                .take(MAX_RANGE)
+                .map(|number| format!("{number:0width$}"))
+                .collect()
+        }
+        (.., Ok(a), Ok(b)) => (a.min(b)..=a.max(b))
+            .take(MAX_RANGE)
+            .map(String::from)
+            .collect(),
+        _ => return None,
+    };
+    items.extend((items.len() == MAX_RANGE).then(|| UNKNOWN.to_string()));
+    Some(
+        items
+            .iter()
+            .map(|item| item.chars().map(Piece::Bare).collect())
+            .collect(),
+    )
+}

@@ -1,0 +1,334 @@
+//! Commands that act on the shell itself.
+
+use std::rc::Rc;
+
+use super::branches::Flow;
+use super::condition::Comparison;
+use super::{Bash, printf};
+use crate::base::{Arg, joined, text};
+use crate::effects::{Effect, Gap};
+use crate::process::{Follow, Invocation, Status};
+use crate::world::Hidden;
+
+const INERT: &str =
+    ": true wait umask ulimit hash unalias unsetopt disown jobs dirs times enable bind complete";
+const ACTIVE: &str = "false echo print printf pwd test [ cd chdir pushd popd exit return break \
+    continue export declare typeset local readonly unset set shopt setopt shift read mapfile \
+    readarray getopts let eval source . trap alias builtin";
+/// These only set up the environment, and are long.
+const ACTIVATION_SCRIPTS: [&str; 3] = ["bin/activate", "/nvm.sh", ".cargo/env"];
+
+impl Bash<'_, '_> {
+    /// Follows a builtin; `false` if the command is none.
+    pub(super) fn builtin(&mut self, argv: &[Arg]) -> bool {
+        let Some((name, args)) = argv.split_first() else {
+            return true;
+        };
+        if name.text == "command" && args.first().is_some_and(|first| !first.starts_with('-')) {
+            self.deeper(|bash| bash.attributed(args, |bash| bash.builtin_or_program(args, None)));
+            return true;
+        }
+        if !text::among(name, ACTIVE) && !text::among(name, INERT) {
+            return false;
+        }
+        self.process.emit(Effect::Run {
+            words: argv.iter().map(|word| word.text.clone()).collect(),
+            spec: None,
+        });
+        self.process.status = Status::Success;
+        self.run_builtin(&Invocation {
+            program: name,
+            name,
+            args,
+            vanished: None,
+        });
+        true
+    }
+
+    fn run_builtin(&mut self, invocation: &Invocation) {
+        let args = invocation.args;
+        let operands: Vec<_> = args
+            .iter()
+            .filter(|arg| !arg.starts_with('-') || arg.text == "-")
+            .collect();
+        match invocation.name {
+            "false" => self.process.status = Status::Failure,
+            "echo" | "print" => self.print_listing(printf::echo(args), args),
+            "printf" => match args {
+                [flag, name, rest @ ..] if flag.text == "-v" => {
+                    self.set(name, printf::printf(rest).into())
+                }
+                _ => self.print_listing(printf::printf(args), args),
+            },
+            "pwd" => self
+                .process
+                .print_text(format!("{}\n", self.process.spelled_directory())),
+            "test" => self.process.status = self.test(args, Comparison::Literal),
+            "[" => {
+                self.process.status =
+                    self.test(&args[..args.len().saturating_sub(1)], Comparison::Literal)
+            }
+            "cd" | "chdir" | "pushd" | "popd" => {
+                self.change_directory(invocation.name, operands.first().copied())
+            }
+            "exit" => self.leave(Flow::Exit, args),
+            "return" => self.leave(Flow::Return, args),
+            "break" => self.flow = Flow::Break,
+            "continue" => self.flow = Flow::Continue,
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                self.declare(invocation, &operands)
+            }
+            "unset" => {
+                for name in operands {
+                    self.set_values(name, None);
+                }
+            }
+            "set" => self.set_options(args),
+            "shopt" | "setopt" => self.set_glob_options(invocation),
+            "shift" => self.shift(args),
+            "read" => self.read_line(args),
+            "mapfile" | "readarray" => {
+                let lines = self.process.input_lines().drain(..).collect();
+                self.set_values(operands.last().map_or("MAPFILE", |name| name), Some(lines));
+            }
+            "getopts" => self.set_unknown([args.get(1).map_or("", |name| name), "OPTARG"]),
+            "let" => {
+                for expression in args {
+                    self.arithmetic(expression);
+                }
+            }
+            "eval" => self.follow_here(&joined(args), format!("eval {}", joined(args))),
+            "source" | "." => self.source(args),
+            "trap" => self.trap(&operands),
+            "alias" => {
+                for (name, line) in operands
+                    .iter()
+                    .filter_map(|definition| definition.split_once('='))
+                {
+                    Rc::make_mut(&mut self.scope.aliases).insert(name.to_owned(), line.to_owned());
+                }
+            }
+            "builtin" => self.deeper(|bash| bash.builtin_or_program(args, None)),
+            _ => {}
+        }
+    }
+
+    fn print_listing(&mut self, text: String, args: &[Arg]) {
+        let mut output = self.process.world.tainted(text);
+        output.swept = args.iter().any(|arg| arg.swept);
+        self.process.print(output);
+    }
+
+    fn leave(&mut self, flow: Flow, args: &[Arg]) {
+        self.flow = flow;
+        self.process.status = match args.first().and_then(|code| code.parse::<u8>().ok()) {
+            Some(code) => (code == 0).into(),
+            None => Status::Unknown,
+        };
+    }
+
+    fn shift(&mut self, args: &[Arg]) {
+        let count = args
+            .first()
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(1);
+        let arguments = self.positional();
+        if (1..=arguments.len()).contains(&count) {
+            self.set_positional(&arguments[count..]);
+            self.note_taken(&arguments[0], arguments.len() - count);
+        }
+    }
+
+    pub(super) fn set_unknown<'a>(&mut self, names: impl IntoIterator<Item = &'a str>) {
+        for name in names {
+            self.set(name, Arg::unknown());
+        }
+        self.process.status = Status::Unknown;
+    }
+
+    fn trap(&mut self, operands: &[&Arg]) {
+        let [action, signals @ ..] = operands else {
+            return;
+        };
+        let action = Some(action.text.as_str()).filter(|action| *action != "-");
+        // A trap that is replaced may have run before that, and one for a signal may run at any time.
+        let to_judge_now = if signals.iter().any(|signal| text::among(signal, "EXIT 0")) {
+            std::mem::replace(&mut self.scope.exit_trap, action.map(Rc::from))
+        } else {
+            action.map(Rc::from)
+        };
+        if let Some(source) = to_judge_now {
+            let before = self.branch();
+            self.subshell(|bash| bash.deeper(|bash| bash.eval(&source)));
+            self.resume(before);
+        }
+    }
+
+    fn change_directory(&mut self, name: &str, operand: Option<&Arg>) {
+        let variable = |name| joined(&self.values_of(name).unwrap_or_default());
+        let current = variable("PWD");
+        let target = match operand {
+            Some(dir) if dir.text == "-" => variable("OLDPWD"),
+            Some(dir) => dir.text.clone(),
+            None if name == "popd" => self.scope.dir_stack.pop().unwrap_or_default(),
+            None => variable("HOME"),
+        };
+        if name == "pushd" {
+            self.scope.dir_stack.push(current.clone());
+        }
+        let before = self
+            .process
+            .context
+            .directory
+            .pick(&self.process.choice)
+            .clone();
+        self.set("OLDPWD", current.into());
+        self.process.work_in(&target);
+        let world = self.process.world;
+        match self.process.path(".") {
+            Some(dir) if self.process.is_local() => {
+                if !world.is_dir(&dir) || !world.is_certain(&dir) {
+                    self.directory_on_failure = Some(before.into());
+                    self.process.status = Status::Unknown;
+                }
+            }
+            _ => self.process.status = Status::Expected,
+        }
+    }
+
+    fn declare(&mut self, invocation: &Invocation, operands: &[&Arg]) {
+        if operands.is_empty() && invocation.name != "local" && !invocation.mentions("-f -F") {
+            let is_export = invocation.name == "export";
+            let variables = if is_export {
+                self.process.environment()
+            } else {
+                self.process.all_variables()
+            };
+            return self.process.print_text(variables);
+        }
+        for operand in operands {
+            let name = operand.split('=').next().unwrap_or_default();
+            if let Some((_, value)) = operand.split_once('=') {
+                self.set(name, value.into());
+            }
+            if invocation.mentions("-p") {
+                self.process
+                    .print_text(joined(&self.values_of(name).unwrap_or_default()));
+            } else if invocation.name == "export" || invocation.mentions("-x -gx") {
+                self.process.context.export(name);
+            }
+        }
+    }
+
+    fn set_glob_options(&mut self, invocation: &Invocation) {
+        if invocation.mentions("dotglob globdots glob_dots") && !invocation.mentions("-u") {
+            self.scope.options.hidden = Hidden::Matched;
+        }
+    }
+
+    fn set_options(&mut self, args: &[Arg]) {
+        if args.is_empty() {
+            self.process.print_text(self.process.all_variables());
+        }
+        let mut rest = args;
+        while let Some((flags, after)) = rest.split_first() {
+            if flags.text == "--" || !flags.starts_with(['-', '+']) {
+                self.set_positional(if flags.text == "--" { after } else { rest });
+                return;
+            }
+            rest = after;
+            let named = if flags.ends_with('o') {
+                rest.split_off_first()
+            } else {
+                None
+            };
+            let options = &mut self.scope.options;
+            for (letter, name, option) in [
+                ('e', "errexit", &mut options.errexit),
+                ('u', "nounset", &mut options.nounset),
+                ('a', "allexport", &mut options.allexport),
+                ('f', "noglob", &mut options.noglob),
+                ('x', "xtrace", &mut options.xtrace),
+            ] {
+                if flags.contains(letter) || named.is_some_and(|named| named.text == name) {
+                    *option = flags.starts_with('-');
+                }
+            }
+        }
+    }
+
+    fn read_line(&mut self, args: &[Arg]) {
+        let mut names = Vec::new();
+        let mut args = args.iter();
+        while let Some(arg) = args.next() {
+            if !arg.starts_with('-') {
+                names.push(&**arg);
+            } else if arg.ends_with(['d', 'p', 't', 'n', 'u']) {
+                args.next();
+            }
+        }
+        if names.is_empty() {
+            names.push("REPLY");
+        }
+        let Some(line) = self.process.input_lines().pop_front() else {
+            self.process.status = Status::Failure;
+            return;
+        };
+        let lines_left = self.process.input_lines().len();
+        self.note_taken(&line, lines_left);
+        let separators = self
+            .values_of("IFS")
+            .map_or(" \t".to_owned(), |values| joined(&values));
+        let trimmed =
+            line.trim_matches(|character| character == ' ' && separators.contains(character));
+        let mut fields = trimmed.splitn(names.len(), |character| separators.contains(character));
+        for name in names {
+            let field = fields
+                .next()
+                .unwrap_or(if line.is_known() { "" } else { &line });
+            self.set(name, Arg::swept(field, line.swept));
+        }
+        self.process.status = if line.is_known() {
+            Status::Success
+        } else {
+            Status::Unknown
+        };
+    }
+
+    fn source(&mut self, args: &[Arg]) {
+        let Some((file, arguments)) = args.split_first() else {
+            return;
+        };
+        if ACTIVATION_SCRIPTS
+            .iter()
+            .any(|script| file.ends_with(script))
+        {
+            return;
+        }
+        let source = match file.text.as_str() {
+            "/dev/stdin" => Some(self.process.stdin().text(self.process.world)),
+            file => self.process.read(file),
+        };
+        let Some(source) = source else {
+            self.process.provenance.has_run_unknown_code = true;
+            self.process.status = Status::Unknown;
+            return self.process.emit(Effect::Unknown(Gap::Code));
+        };
+        let positional = self.scope.positional.clone();
+        if !arguments.is_empty() {
+            self.set_positional(arguments);
+        }
+        let outer = self.values_of("BASH_SOURCE");
+        self.set("BASH_SOURCE", file.clone());
+        self.landing(Flow::Return, |bash| {
+            bash.follow_here(&source, file.text.clone())
+        });
+        self.set_values("BASH_SOURCE", outer);
+        self.scope.positional = positional;
+    }
+
+    fn follow_here(&mut self, source: &str, key: String) {
+        self.process.provenance.has_run_unknown_code |= !crate::base::text::is_known(source);
+        self.once(key, |bash| bash.deeper(|bash| bash.eval(source)));
+    }
+}

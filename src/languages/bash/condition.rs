@@ -1,0 +1,89 @@
+//! `test`, `[` and `[[`, decided against the disk where they can be.
+
+use std::path::PathBuf;
+
+use super::Bash;
+use crate::base::{Arg, text, wildcard};
+use crate::process::Status;
+use crate::world::Kind;
+
+/// What the right side of `=` is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Comparison {
+    Literal,
+    Pattern,
+}
+
+impl Bash<'_, '_> {
+    pub(super) fn test(&self, words: &[Arg], comparison: Comparison) -> Status {
+        if words.iter().any(|word| word.starts_with(['(', ')'])) {
+            return Status::Unknown;
+        }
+        let mut status = Status::Failure;
+        for group in words.split(|word| text::among(word, "|| -o")) {
+            let terms = group.split(|word| text::among(word, "&& -a"));
+            let results: Vec<_> = terms.map(|term| self.term(term, comparison)).collect();
+            if results.contains(&Some(false)) {
+                continue;
+            }
+            if !results.contains(&None) {
+                return Status::Success;
+            }
+            status = Status::Unknown;
+        }
+        status
+    }
+
+    /// The path that a file test is about, unless an undecided condition has left it in doubt.
+    fn certain_path(&self, file: &str) -> Option<PathBuf> {
+        self.process
+            .path(file)
+            .filter(|path| self.process.world.is_certain(path))
+    }
+
+    fn term(&self, words: &[Arg], comparison: Comparison) -> Option<bool> {
+        let world = self.process.world;
+        let negations = words.iter().take_while(|word| word.text == "!").count();
+        let words: Vec<_> = words[negations..]
+            .iter()
+            .map(|word| word.is_known().then_some(&**word))
+            .collect::<Option<_>>()?;
+        let holds = match words[..] {
+            [] | ["-z", ""] => words.len() == 2,
+            ["-z", _] => false,
+            [word] | ["-n", word] => !word.is_empty(),
+            [_, ""] => false,
+            ["-e" | "-r" | "-w", file] => world.kind(&self.certain_path(file)?).is_some(),
+            ["-f", file] => world.kind(&self.certain_path(file)?) == Some(Kind::File),
+            ["-d", file] => world.is_dir(&self.certain_path(file)?),
+            ["-L" | "-h", file] => world.kind(&self.process.link_path(file)?) == Some(Kind::Link),
+            ["-s", file] if world.entry(&self.certain_path(file)?).is_none() => self
+                .certain_path(file)?
+                .metadata()
+                .is_ok_and(|metadata| metadata.len() > 0),
+            [left, operator @ ("=" | "==" | "!="), right] => {
+                (left == right
+                    || (comparison == Comparison::Pattern && wildcard::matches(right, left)))
+                    == (operator != "!=")
+            }
+            [left, operator, right] => {
+                let order = left
+                    .trim()
+                    .parse::<i64>()
+                    .ok()?
+                    .cmp(&right.trim().parse().ok()?);
+                match operator {
+                    "-eq" => order.is_eq(),
+                    "-ne" => order.is_ne(),
+                    "-lt" => order.is_lt(),
+                    "-le" => order.is_le(),
+                    "-gt" => order.is_gt(),
+                    "-ge" => order.is_ge(),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        Some(holds == negations.is_multiple_of(2))
+    }
+}

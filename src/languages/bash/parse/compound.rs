@@ -1,0 +1,206 @@
+//! Groups, conditionals, loops and function definitions.
+
+use std::rc::Rc;
+
+use super::Parser;
+use crate::languages::bash::ast::{Chain, Command, Form, Joint, Part, Pipeline, Script};
+
+fn script_of(form: Form) -> Script {
+    let pipeline = Pipeline {
+        negated: false,
+        commands: vec![Command {
+            form,
+            redirects: Vec::new(),
+        }],
+    };
+    vec![Chain {
+        links: vec![(Joint::First, pipeline)],
+        background: false,
+    }]
+}
+
+impl Parser<'_> {
+    pub(super) fn compound(&mut self) -> Option<Form> {
+        if let Some(expression) = self.arithmetic("((") {
+            return Some(Form::Arithmetic(expression));
+        }
+        Some(if self.eat("(") {
+            Form::Subshell(self.block(")"))
+        } else if self.eat_keyword("{") {
+            Form::Group(self.block("}"))
+        } else if self.eat_keyword("if") {
+            self.conditional()
+        } else if self.eat_keyword("while") {
+            Form::While {
+                until: false,
+                condition: self.script(),
+                body: self.body(),
+            }
+        } else if self.eat_keyword("until") {
+            Form::While {
+                until: true,
+                condition: self.script(),
+                body: self.body(),
+            }
+        } else if self.eat_keyword("for") || self.eat_keyword("select") {
+            self.for_loop()
+        } else if self.eat_keyword("case") {
+            self.case()
+        } else if self.eat_keyword("[[") {
+            self.test()
+        } else {
+            return self.function();
+        })
+    }
+
+    fn block(&mut self, closer: &str) -> Script {
+        let script = self.script();
+        if script.is_empty() {
+            self.fail("a block is empty");
+        }
+        self.expect(closer);
+        script
+    }
+
+    fn body(&mut self) -> Script {
+        self.skip_lines();
+        if self.eat_keyword("do") {
+            self.block("done")
+        } else if self.eat_keyword("{") {
+            self.block("}")
+        } else {
+            // zsh's short loop.
+            self.fail("`do` is missing");
+            self.nested(|parser| {
+                vec![Chain {
+                    links: vec![(Joint::First, parser.pipeline())],
+                    background: false,
+                }]
+            })
+        }
+    }
+
+    fn conditional(&mut self) -> Form {
+        let condition = self.script();
+        self.expect("then");
+        let then = self.script();
+        let otherwise = if self.eat_keyword("elif") {
+            self.nested(|parser| script_of(parser.conditional()))
+        } else if self.eat_keyword("else") {
+            self.block("fi")
+        } else {
+            self.expect("fi");
+            Vec::new()
+        };
+        Form::If {
+            condition,
+            then,
+            otherwise,
+        }
+    }
+
+    fn for_loop(&mut self) -> Form {
+        self.skip_blanks();
+        if let Some(expression) = self.arithmetic("((") {
+            self.skip_blanks();
+            self.eat(";");
+            return Form::While {
+                until: false,
+                condition: script_of(Form::Arithmetic(expression)),
+                body: self.body(),
+            };
+        }
+        let name = self.take_while(super::word::is_name_byte).to_owned();
+        self.skip_lines();
+        let words = if self.eat("(") {
+            Some(self.words_in_brackets())
+        } else {
+            self.eat_keyword("in").then(|| {
+                std::iter::from_fn(|| {
+                    self.skip_blanks();
+                    self.at_word().then(|| self.word())
+                })
+                .collect()
+            })
+        };
+        self.skip_blanks();
+        self.eat(";");
+        Form::For {
+            name,
+            words,
+            body: self.body(),
+        }
+    }
+
+    fn case(&mut self) -> Form {
+        self.skip_blanks();
+        let subject = self.word();
+        self.skip_lines();
+        self.expect("in");
+        let mut arms = Vec::new();
+        loop {
+            self.skip_lines();
+            self.eat("(");
+            self.skip_blanks();
+            if self.at_keyword("esac") || !self.at_word() {
+                break;
+            }
+            let mut patterns = Vec::new();
+            while patterns.is_empty() || self.eat("|") {
+                self.skip_blanks();
+                patterns.push(self.word());
+                self.skip_blanks();
+            }
+            self.expect(")");
+            arms.push((patterns, self.script()));
+            if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
+                break;
+            }
+        }
+        self.expect("esac");
+        Form::Case { subject, arms }
+    }
+
+    fn test(&mut self) -> Form {
+        let mut words = Vec::new();
+        loop {
+            self.skip_lines();
+            if self.eat_keyword("]]") {
+                break;
+            }
+            if self.at_word() {
+                words.push(self.word());
+                continue;
+            }
+            let operator = self.take_while(|byte| b"&|()<>".contains(&byte));
+            if operator.is_empty() {
+                self.fail("`]]` is missing");
+                break;
+            }
+            self.count_part();
+            words.push(vec![Part::Quoted(operator.to_owned())]);
+        }
+        Form::Test(words)
+    }
+
+    fn function(&mut self) -> Option<Form> {
+        let start = self.at;
+        let has_keyword = self.eat_keyword("function");
+        self.skip_blanks();
+        let name = self
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-.:".contains(&byte))
+            .to_owned();
+        self.take_while(|byte| byte == b' ');
+        let has_brackets = self.eat("()") || self.eat("( )");
+        if name.is_empty() || !(has_keyword || has_brackets) {
+            self.at = start;
+            return None;
+        }
+        self.skip_lines();
+        let body = self.nested(|parser| Some(parser.command()))?;
+        Some(Form::Function {
+            name,
+            body: Rc::new(body),
+        })
+    }
+}

@@ -1,0 +1,206 @@
+//! One simple command: its assignments, its redirections and the program it names.
+
+use std::rc::Rc;
+
+use super::Bash;
+use super::ast::{Assigned, Assignment, Command, Redirect, Word};
+use super::branches::Flow;
+use crate::base::{Arg, joined, text};
+use crate::effects::How;
+use crate::process::{Follow, Status};
+use crate::world::Stream;
+
+const DECLARING: &str = "export local declare typeset readonly";
+
+enum Output {
+    Inherited,
+    Agent,
+    File(Arg, How),
+}
+
+impl Bash<'_, '_> {
+    pub(super) fn simple(
+        &mut self,
+        assignments: &[Assignment],
+        words: &[Word],
+        redirects: &[Redirect],
+    ) {
+        self.process.status = Status::Success;
+        let (mut argv, vanished) = self.expand_all(words);
+        if !self.is_running() {
+            return;
+        }
+        let declares = argv
+            .first()
+            .is_some_and(|name| text::among(name, DECLARING));
+        let mut saved = Vec::new();
+        for assignment in assignments {
+            let name = &assignment.name;
+            saved.push((
+                name.clone(),
+                self.process.context.variables.get(name).cloned(),
+            ));
+            self.assign(assignment);
+            if declares {
+                argv.push(name.as_str().into());
+            } else if !argv.is_empty() {
+                self.process.context.export(name);
+            }
+        }
+        let argv: Rc<[Arg]> = argv.into();
+        self.attributed(argv.clone(), |bash| {
+            bash.trace(&argv);
+            bash.redirected(redirects, |bash| bash.dispatch(&argv, vanished));
+        });
+        match argv.first() {
+            Some(name) if name.text == "local" => self.scope.shadowed.extend(saved),
+            Some(_) if !declares => self.process.context.restore(saved),
+            _ => {}
+        }
+    }
+
+    fn assign(&mut self, assignment: &Assignment) {
+        let mut values = if assignment.append {
+            self.values_of(&assignment.name).unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        match &assignment.value {
+            Assigned::Array(words) => values.extend(self.expand_all(words).0),
+            Assigned::Scalar(word) => match (self.expand_whole(word), values.first_mut()) {
+                (more, Some(first)) => first.text.push_str(&more),
+                (value, None) => values.push(value),
+            },
+        }
+        self.check_size(values.len(), values.iter().map(|value| value.len()).sum());
+        self.trace(&values);
+        self.set_values(&assignment.name, Some(values));
+    }
+
+    /// Under `set -x` the shell prints each word after expanding it.
+    fn trace(&mut self, words: &[Arg]) {
+        if self.scope.options.xtrace {
+            self.process
+                .show(&self.process.world.tainted(joined(words)));
+        }
+    }
+
+    /// As bash looks a name up: an alias, a function, a builtin, and only then a program.
+    fn dispatch(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
+        let Some((name, arguments)) = argv.split_first() else {
+            return;
+        };
+        if let Some(alias) = self.scope.aliases.get(&name.text).cloned() {
+            let quoted: Vec<_> = arguments
+                .iter()
+                .map(|argument| text::quote(argument))
+                .collect();
+            let line = format!("{alias} {}", quoted.join(" "));
+            if self.once(format!("alias {}", name.text), |bash| {
+                bash.deeper(|bash| bash.eval(&line))
+            }) {
+                return;
+            }
+        }
+        match self.scope.functions.get(&name.text).cloned() {
+            Some(body) => {
+                self.once(name.text.clone(), |bash| bash.call(&body, arguments));
+            }
+            None => self.builtin_or_program(argv, vanished),
+        }
+    }
+
+    pub(super) fn builtin_or_program(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
+        if !self.builtin(argv) {
+            self.process.launch(argv, vanished);
+        }
+    }
+
+    fn call(&mut self, body: &Command, arguments: &[Arg]) {
+        let positional = self.scope.positional.clone();
+        self.set_positional(arguments);
+        let outer_locals = std::mem::take(&mut self.scope.shadowed);
+        self.landing(Flow::Return, |bash| bash.deeper(|bash| bash.command(body)));
+        let locals = std::mem::replace(&mut self.scope.shadowed, outer_locals);
+        self.process.context.restore(locals);
+        self.scope.positional = positional;
+    }
+
+    pub(super) fn redirected(&mut self, redirects: &[Redirect], follow: impl FnOnce(&mut Self)) {
+        let (input, output) = self.open(redirects);
+        let fed = |bash: &mut Self| match input {
+            Some(input) => bash.with_input(input, follow),
+            None => follow(bash),
+        };
+        match output {
+            Output::Inherited => fed(self),
+            Output::Agent => {
+                let printed = self.capture(fed);
+                self.process.show(&printed);
+            }
+            Output::File(file, how) => {
+                // The file is opened before the command can change directory.
+                let before = self.process.context.directory.clone();
+                let printed = self.capture(fed);
+                let after = std::mem::replace(&mut self.process.context.directory, before);
+                let operator = if how == How::Append { ">>" } else { ">" };
+                let mut words: Vec<_> = self
+                    .process
+                    .current_command()
+                    .iter()
+                    .take(1)
+                    .cloned()
+                    .collect();
+                words.extend([operator.into(), file.clone()]);
+                self.attributed(words, |bash| bash.process.write(&file, how, printed));
+                self.process.context.directory = after;
+            }
+        }
+    }
+
+    fn open(&mut self, redirects: &[Redirect]) -> (Option<Stream>, Output) {
+        let world = self.process.world;
+        let (mut input, mut output) = (None, Output::Inherited);
+        for redirect in redirects {
+            match redirect {
+                Redirect::Read(word) => {
+                    let file = self.expand_whole(word);
+                    input = Some(self.process.content(&file));
+                }
+                Redirect::HereString(word) => {
+                    input = Some(world.tainted(self.expand_whole(word).text + "\n"))
+                }
+                Redirect::HereDoc(body) => {
+                    input = body
+                        .get()
+                        .map(|body| world.tainted(self.expand_whole(body).text))
+                }
+                Redirect::Duplicate { descriptor, target } => {
+                    if *descriptor == 1 && self.expand_whole(target).text == "2" {
+                        output = Output::Agent;
+                    }
+                }
+                Redirect::Write {
+                    descriptor,
+                    append,
+                    target,
+                } => {
+                    let how = if *append { How::Append } else { How::Replace };
+                    let file = self
+                        .expand_all(std::slice::from_ref(target))
+                        .0
+                        .pop()
+                        .unwrap_or_default();
+                    let unused = match descriptor {
+                        None | Some(1) => std::mem::replace(&mut output, Output::File(file, how)),
+                        Some(_) => Output::File(file, how),
+                    };
+                    if let Output::File(file, how) = unused {
+                        self.process.write(&file, how, Stream::default());
+                    }
+                }
+            }
+        }
+        (input, output)
+    }
+}

@@ -1,0 +1,53 @@
+//! Python, Node, Ruby, Perl and PHP, followed far enough to see the files, programs and databases that they touch.
+
+mod branches;
+mod calls;
+mod cursor;
+mod data;
+mod evaluator;
+mod files;
+mod filter;
+mod json_edits;
+mod language;
+mod lexer;
+mod names;
+mod value;
+mod walk;
+
+pub use json_edits::JsonEdits;
+pub use language::Language;
+
+use crate::base::Arg;
+use crate::effects::{Coverage, Database, Gap};
+use crate::process::{Follow, Process};
+use evaluator::Evaluator;
+
+/// A file imports others that are not followed, so it is never known whole.
+pub fn follow_file(
+    process: &mut Process,
+    language: Language,
+    file: &str,
+    arguments: &[Arg],
+) -> Coverage {
+    if let Some(source) = process.script_text(file) {
+        process.once(format!("{:?}", process.path(file)), |process| {
+            let _ = process.isolated(|process| {
+                Evaluator::new(process, language, file, arguments, None).run(&source)
+            });
+        });
+    }
+    Coverage::Partial(Gap::Code)
+}
+
+/// `database` is at hand without connecting, as in `mongosh` or `rails runner`.
+pub fn follow(
+    process: &mut Process,
+    language: Language,
+    code: &str,
+    arguments: &[Arg],
+    database: Option<Database>,
+) -> Coverage {
+    process.leave_literal_words();
+    process
+        .isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code))
+}

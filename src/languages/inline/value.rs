@@ -1,0 +1,91 @@
+//! What is known of a value in a program.
+
+use crate::base::Arg;
+use crate::base::bounds::{MAX_INLINE_ITEMS, MAX_INLINE_VALUE_BYTES};
+
+#[derive(Clone, Default)]
+pub enum Value {
+    #[default]
+    Unknown,
+    /// A string or a path.
+    Text(Arg),
+    List(Vec<Value>),
+    /// A keyword argument, or an entry of an object.
+    Named(String, Box<Value>),
+    /// A module, or anything else known only by its dotted name.
+    Module(String),
+    File(String),
+    /// The `NAME=value` lines of an env file, loaded as a dictionary.
+    Settings(String),
+}
+
+impl Value {
+    pub fn text(text: impl Into<String>) -> Self {
+        let text = text.into();
+        if text.len() > MAX_INLINE_VALUE_BYTES {
+            Value::Unknown
+        } else {
+            Value::Text(text.into())
+        }
+    }
+
+    /// Every string that it may be.
+    pub fn texts(&self) -> Vec<Arg> {
+        match self {
+            Value::Text(text) => vec![text.clone()],
+            Value::List(items) => items.iter().flat_map(Value::texts).collect(),
+            Value::Named(..) => Vec::new(),
+            _ => vec![Arg::unknown()],
+        }
+    }
+
+    pub fn string(&self) -> String {
+        crate::base::joined(&self.texts())
+    }
+
+    pub fn weight(&self) -> usize {
+        match self {
+            Value::Text(text) => 1 + text.len() / 100,
+            Value::List(items) => 8 + items.iter().map(Value::weight).sum::<usize>(),
+            Value::Named(_, value) => 8 + value.weight(),
+            _ => 1,
+        }
+    }
+
+    /// Joins each string that it may be with `other`.
+    pub fn joined(&self, separator: &str, other: &Value) -> Value {
+        let pair = |left: &Arg, right: &Arg| {
+            let text = if separator == "/" && right.starts_with('/') {
+                right.text.clone()
+            } else {
+                format!("{}{separator}{}", left.text, right.text)
+            };
+            if text.len() > MAX_INLINE_VALUE_BYTES {
+                Value::Unknown
+            } else {
+                Value::Text(Arg::swept(text, left.swept || right.swept))
+            }
+        };
+        let rights = other.texts();
+        let mut all: Vec<_> = self
+            .texts()
+            .iter()
+            .flat_map(|left| rights.iter().map(move |right| pair(left, right)))
+            .take(MAX_INLINE_ITEMS)
+            .collect();
+        if all.len() == 1 {
+            all.remove(0)
+        } else {
+            Value::List(all)
+        }
+    }
+}
+
+/// A keyword argument, or an entry of an options object.
+pub fn named<'v>(arguments: &'v [Value], names: &str) -> Option<&'v Value> {
+    arguments.iter().find_map(|argument| match argument {
+        Value::Named(name, value) if crate::base::text::among(name, names) => Some(&**value),
+        Value::List(entries) => named(entries, names),
+        _ => None,
+    })
+}

@@ -1,0 +1,266 @@
+//! One command: a function, a cmdlet, a script or a program.
+
+use super::binding::{self, Argument};
+use super::session::Session;
+use super::value::Value;
+use super::words::{self, Token};
+use crate::base::{Arg, path_style, text, wildcard};
+use crate::effects::{Coverage, Effect, Gap, How};
+use crate::process::Follow;
+
+struct Redirection {
+    operator: String,
+    target: Arg,
+}
+
+impl Session<'_, '_> {
+    pub fn command(&mut self, source: &str, input: Vec<Value>) -> Vec<Value> {
+        let after_operator = source.strip_prefix('&').or(source.strip_prefix(". "));
+        let (mut arguments, redirections) = self.arguments(after_operator.unwrap_or(source));
+        let mut output = input;
+        self.attributed(
+            source.split_whitespace().map(Arg::from).collect::<Vec<_>>(),
+            |session| {
+                match (!arguments.is_empty()).then(|| arguments.remove(0)) {
+                    Some(Argument::Plain(Value::Block(block))) => {
+                        output = session.call(&block, arguments)
+                    }
+                    Some(Argument::Plain(name)) => {
+                        output = session.invoke(
+                            name.arg(session.world),
+                            arguments,
+                            std::mem::take(&mut output),
+                        )
+                    }
+                    _ => {}
+                }
+                for Redirection { operator, target } in redirections {
+                    let takes_output = operator.starts_with(['>', '1', '*']);
+                    let content = Value::List(if takes_output {
+                        std::mem::take(&mut output)
+                    } else {
+                        Vec::new()
+                    });
+                    if !target.is_empty() {
+                        let how = if operator.ends_with(">>") {
+                            How::Append
+                        } else {
+                            How::Replace
+                        };
+                        session.process.write(
+                            &session.native_path(target),
+                            how,
+                            content.stream(session.world),
+                        );
+                    }
+                }
+            },
+        );
+        output
+    }
+
+    fn arguments(&mut self, source: &str) -> (Vec<Argument>, Vec<Redirection>) {
+        let (mut arguments, mut redirections) = (Vec::new(), Vec::new());
+        let (mut list, mut waiting) = (Vec::new(), None);
+        for token in words::tokens(source) {
+            match token {
+                Token::Word(word) => {
+                    list.push(self.word(&word));
+                    if word.continues {
+                        continue;
+                    }
+                    let value = Value::collect(std::mem::take(&mut list));
+                    match waiting.take() {
+                        Some(Token::Redirection(operator)) => redirections.push(Redirection {
+                            operator: operator.into(),
+                            target: value.arg(self.world),
+                        }),
+                        Some(Token::Parameter { name, .. }) => {
+                            arguments.push(Argument::Named(name.into(), Some(value)))
+                        }
+                        _ => arguments.push(Argument::Plain(value)),
+                    }
+                }
+                Token::Splat(name) => match self.variable(name) {
+                    Value::Table(fields) => arguments.extend(
+                        fields
+                            .into_iter()
+                            .map(|(name, value)| Argument::Named(name, Some(value))),
+                    ),
+                    other => arguments.extend(other.unrolled().into_iter().map(Argument::Plain)),
+                },
+                Token::Parameter {
+                    name,
+                    has_colon: false,
+                } => arguments.push(Argument::Named(name.into(), None)),
+                Token::Redirection(operator) if operator.ends_with("&1") => {}
+                Token::Parameter { .. } | Token::Redirection(_) => waiting = Some(token),
+            }
+        }
+        (arguments, redirections)
+    }
+
+    pub fn invoke(&mut self, name: Arg, arguments: Vec<Argument>, input: Vec<Value>) -> Vec<Value> {
+        let lowercase = name.to_lowercase();
+        // A cmdlet may be spelled with its module.
+        let own = lowercase
+            .strip_prefix("microsoft.powershell.")
+            .and_then(|rest| rest.split_once('\\'));
+        let lowercase = own.map_or(lowercase.clone(), |(_, cmdlet)| cmdlet.to_owned());
+        let lowercase = self.aliases.get(&lowercase).cloned().unwrap_or(lowercase);
+        if let Some(cmdlet) = binding::find(&lowercase) {
+            let bound = binding::bind(
+                cmdlet.positional,
+                cmdlet.values,
+                cmdlet.switches,
+                arguments.clone(),
+            );
+            let is_native = text::among(&lowercase, cmdlet.windows_aliases)
+                && (bound.has_stray || !bound.rest.is_empty());
+            if !is_native {
+                self.announce(&name, &arguments);
+                let own_name = cmdlet.names.split(' ').next().unwrap_or_default();
+                let is_rehearsing = matches!(self.variable("whatifpreference"), Value::Bool(true))
+                    && bound.get("whatif").is_none();
+                if bound.is_on("whatif") || (is_rehearsing && own_name == "remove-item") {
+                    return Vec::new();
+                }
+                let output = self
+                    .file_cmdlet(own_name, &bound, &input)
+                    .or_else(|| self.object_cmdlet(own_name, &bound, &input));
+                return output.unwrap_or_else(|| self.service_cmdlet(own_name, &bound, &input));
+            }
+        }
+        if let Some(definition) = self.functions.get(&lowercase).cloned() {
+            let mut output = Vec::new();
+            self.once(format!("function {lowercase}"), |session| {
+                output = session.call(&definition, arguments)
+            });
+            return output;
+        }
+        let program = self.native_path(name.clone());
+        if lowercase.ends_with(".ps1") {
+            return self.script(&program, arguments);
+        }
+        let is_cmdlet = name
+            .split_once('-')
+            .is_some_and(|(verb, _)| text::among(&verb.to_lowercase(), super::services::VERBS));
+        if (is_cmdlet && !lowercase.contains(['/', '.']))
+            || text::among(&lowercase, super::services::ALIASES)
+        {
+            self.announce(&name, &arguments);
+            return self.unlisted_cmdlet(
+                &lowercase,
+                &binding::bind("", "", "force", arguments),
+                input,
+            );
+        }
+        self.native(program, arguments, input)
+    }
+
+    /// Lets a team's rules see a cmdlet as they see a program.
+    fn announce(&mut self, name: &str, arguments: &[Argument]) {
+        let shown = |argument: &Argument| match argument {
+            Argument::Named(name, _) => Some(format!("-{name}")),
+            Argument::Plain(Value::Text(text)) => Some(text.text.clone()),
+            Argument::Plain(_) => None,
+        };
+        let words = [name.to_owned()]
+            .into_iter()
+            .chain(arguments.iter().filter_map(shown))
+            .collect();
+        self.process.emit(Effect::Run { words, spec: None });
+    }
+
+    fn script(&mut self, file: &str, arguments: Vec<Argument>) -> Vec<Value> {
+        let (Some(source), Some(path)) = (self.process.script_text(file), self.process.path(file))
+        else {
+            self.process.report(Coverage::Partial(Gap::Code));
+            return vec![Value::unknown()];
+        };
+        let outer = self.variable("psscriptroot");
+        self.set_variable(
+            "psscriptroot",
+            Value::of(text::from_os(path.parent().unwrap_or(&path))),
+        );
+        let mut output = Vec::new();
+        self.once(text::from_os(path), |session| {
+            output = session.call(text::without_bom(&source), arguments)
+        });
+        self.leaving = None;
+        self.set_variable("psscriptroot", outer);
+        output
+    }
+
+    pub fn native(
+        &mut self,
+        mut program: Arg,
+        arguments: Vec<Argument>,
+        input: Vec<Value>,
+    ) -> Vec<Value> {
+        if let Some((stem, _)) = program
+            .rsplit_once('.')
+            .filter(|(_, extension)| text::among(&extension.to_lowercase(), "exe cmd"))
+        {
+            program = stem.rsplit('/').next().unwrap_or(stem).into();
+        }
+        let keeps_backslashes = program.eq_ignore_ascii_case("cmd");
+        let mut argv = vec![program];
+        for argument in arguments {
+            match argument {
+                Argument::Named(name, None) => argv.push(format!("-{name}").into()),
+                Argument::Named(name, Some(value)) => {
+                    argv.push(format!("-{name}:{}", value.text(self.world)).into())
+                }
+                Argument::Plain(value) => {
+                    for item in value.items(self.world) {
+                        argv.extend(self.native_words(item.arg(self.world), keeps_backslashes));
+                    }
+                }
+            }
+        }
+        let input = Value::List(input).stream(self.world);
+        let output = self
+            .capture(|session| session.with_input(input, |session| session.process.exec(&argv)));
+        vec![Value::Lines(output)]
+    }
+
+    /// A program gets `~` and globs expanded, except on Windows.
+    fn native_words(&mut self, word: Arg, keeps_backslashes: bool) -> Vec<Arg> {
+        if path_style::is_windows() {
+            let is_full_path =
+                path_style::split_drive(&word).is_some_and(|(_, rest)| rest.starts_with('\\'));
+            let is_path = is_full_path || word.starts_with(".\\") || word.starts_with("..\\");
+            return vec![if is_path && !keeps_backslashes {
+                self.native_path(word)
+            } else {
+                word
+            }];
+        }
+        let is_path = !keeps_backslashes
+            && (word.starts_with('~')
+                || word.starts_with(".\\")
+                || word.starts_with("..\\")
+                || word.starts_with('/'));
+        let word = if is_path {
+            self.native_path(word)
+        } else {
+            word
+        };
+        let is_glob = !keeps_backslashes
+            && word.contains('*')
+            && wildcard::has_wildcard(&word)
+            && !word.contains(' ')
+            && word.blind.is_none();
+        let matches = if is_glob {
+            self.process.glob(&word)
+        } else {
+            Vec::new()
+        };
+        if matches.is_empty() {
+            vec![word]
+        } else {
+            matches
+        }
+    }
+}

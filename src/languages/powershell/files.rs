@@ -1,0 +1,553 @@
+//! The cmdlets that work on files and locations.
+
+use super::binding::Bound;
+use super::operators::is_like;
+use super::session::{Edition, Leaving, Session};
+use super::value::Value;
+use crate::base::bounds::MAX_LISTED;
+use crate::base::{Arg, path_style, text};
+use crate::effects::{Coverage, Effect, Gap, How, Recursion};
+use crate::world::{Hidden, Kind, Stream};
+
+pub fn leaf(path: &str) -> &str {
+    path.trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or_default()
+}
+
+pub fn parent(path: &str) -> &str {
+    path.trim_end_matches('/')
+        .rsplit_once('/')
+        .map_or(
+            "",
+            |(parent, _)| if parent.is_empty() { "/" } else { parent },
+        )
+}
+
+/// On Windows a leading dot hides nothing, but git marks its own folder as hidden.
+fn is_hidden(name: &str) -> bool {
+    if path_style::is_windows() {
+        name == ".git"
+    } else {
+        name.starts_with('.')
+    }
+}
+
+/// A shell pattern that matches as `glob` does on Windows. There `*.*` is every name.
+fn in_any_case(glob: &str) -> String {
+    let names = glob.split('/').map(|name| {
+        if name == "*.*" {
+            return "*".to_owned();
+        }
+        if !name.contains(['*', '?']) || name.contains('[') {
+            return name.to_owned();
+        }
+        let either_case = |letter: char| match letter {
+            'a'..='z' | 'A'..='Z' => format!(
+                "[{}{}]",
+                letter.to_ascii_lowercase(),
+                letter.to_ascii_uppercase()
+            ),
+            _ => letter.to_string(),
+        };
+        name.chars().map(either_case).collect()
+    });
+    names.collect::<Vec<_>>().join("/")
+}
+
+fn is_environment(path: &str) -> bool {
+    path.to_lowercase().starts_with("env:")
+}
+
+impl Session<'_, '_> {
+    /// `None` for a cmdlet of another kind.
+    pub fn file_cmdlet(
+        &mut self,
+        name: &str,
+        bound: &Bound,
+        input: &[Value],
+    ) -> Option<Vec<Value>> {
+        let world = self.world;
+        let content = || {
+            bound
+                .get("value")
+                .or(bound.get("inputobject"))
+                .cloned()
+                .unwrap_or_else(|| Value::List(input.to_vec()))
+                .stream(world)
+        };
+        let adding = if bound.is_on("append") {
+            How::Append
+        } else {
+            How::Replace
+        };
+        match name {
+            "get-childitem" | "get-item" | "get-content"
+                if bound
+                    .text("path", world)
+                    .is_some_and(|path| is_environment(&path)) =>
+            {
+                return Some(self.environment(&bound.text("path", world)?[4..]));
+            }
+            "get-childitem" => return Some(self.list(bound, input)),
+            "get-item" => {
+                let paths = self
+                    .paths(bound, input)
+                    .into_iter()
+                    .filter(|path| self.exists(path) != Some(false));
+                return Some(paths.map(|path| self.item(path)).collect());
+            }
+            "test-path" => return Some(self.test(bound, input)),
+            "get-content" => return Some(self.read(bound, input)),
+            "join-path" => return Some(self.join(bound)),
+            "split-path" => {
+                let part = |path: &Arg| {
+                    Value::of(if bound.is_on("leaf") {
+                        leaf(path)
+                    } else {
+                        parent(path)
+                    })
+                };
+                return Some(self.paths(bound, input).iter().map(part).collect());
+            }
+            "get-location" => return Some(vec![self.variable("pwd")]),
+            "remove-item" => self.remove(bound, input),
+            "set-content" => self.write(bound, &[], How::Replace, content()),
+            "add-content" => self.write(bound, &[], How::Append, content()),
+            "clear-content" => self.write(bound, input, How::Replace, Stream::default()),
+            "out-file" if bound.is_on("noclobber") => self.write(bound, &[], How::Touch, content()),
+            "out-file" => self.write(bound, &[], adding, content()),
+            "tee-object" => {
+                self.write(bound, &[], adding, content());
+                return Some(input.to_vec());
+            }
+            "new-item" => return Some(self.create(bound, content())),
+            "copy-item" | "move-item" | "rename-item" => self.transfer(name, bound, input),
+            "set-location" | "push-location" => {
+                if name == "push-location" {
+                    self.locations
+                        .push(self.process.spelled_directory().to_owned());
+                }
+                self.enter(bound, input);
+            }
+            "pop-location" => {
+                let previous = self.locations.pop();
+                self.process.work_in(previous.as_deref().unwrap_or("."));
+            }
+            _ => return None,
+        }
+        Some(Vec::new())
+    }
+
+    /// After a failure the script goes on where it was, unless it is told to stop.
+    fn enter(&mut self, bound: &Bound, input: &[Value]) {
+        let Some(dir) = self.paths(bound, input).pop() else {
+            return;
+        };
+        let on_error = bound
+            .get("erroraction")
+            .cloned()
+            .unwrap_or_else(|| self.variable("erroractionpreference"));
+        if self.exists(&dir) != Some(false) {
+            self.process.work_in(&dir);
+        } else if on_error.text(self.world).eq_ignore_ascii_case("stop") {
+            self.leaving = Some(Leaving::Script);
+        }
+    }
+
+    fn environment(&self, wanted: &str) -> Vec<Value> {
+        let (listing, wanted) = (
+            self.process.environment(),
+            wanted.trim_start_matches(['\\', '/']),
+        );
+        let pairs = listing
+            .lines()
+            .filter_map(|line| line.split_once('='))
+            .filter(|(name, _)| wanted.is_empty() || is_like(name, wanted));
+        pairs
+            .map(|(name, value)| {
+                Value::Table(vec![
+                    ("Name".into(), Value::of(name)),
+                    ("Value".into(), Value::of(value)),
+                ])
+            })
+            .collect()
+    }
+
+    pub fn exists(&self, path: &str) -> Option<bool> {
+        Some(self.world.kind(&self.process.link_path(path)?).is_some())
+    }
+
+    fn item(&self, path: Arg) -> Value {
+        let full = self.process.link_path(&path).map(text::from_os);
+        Value::Item(Arg {
+            text: full.unwrap_or_else(|| path.text.clone()),
+            ..path
+        })
+    }
+
+    fn is_wanted(&self, bound: &Bound, path: &str) -> bool {
+        let fits = |name: &str| {
+            bound.get(name).map(|globs| {
+                globs
+                    .items(self.world)
+                    .iter()
+                    .any(|glob| is_like(leaf(path), &glob.text(self.world)))
+            })
+        };
+        fits("filter") != Some(false)
+            && fits("include") != Some(false)
+            && fits("exclude") != Some(true)
+    }
+
+    /// What `-Path`, `-LiteralPath` or the pipeline names, with wildcards expanded.
+    pub fn paths(&mut self, bound: &Bound, input: &[Value]) -> Vec<Arg> {
+        let given = bound
+            .get("path")
+            .or(bound.get("literalpath"))
+            .cloned()
+            .unwrap_or_else(|| Value::List(input.to_vec()));
+        let mut paths = Vec::new();
+        for item in given.items(self.world) {
+            let path = self.native_path(item.arg(self.world));
+            let is_glob = path.contains(['*', '?'])
+                && bound.get("literalpath").is_none()
+                && matches!(item, Value::Text(_));
+            if is_glob && path.blind.is_none() && path.is_known() && self.process.is_local() {
+                paths.extend(self.wildcard_matches(&path, bound.is_on("force")));
+            } else if !path.is_empty() && !is_environment(&path) {
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
+    fn wildcard_matches(&mut self, glob: &str, takes_hidden: bool) -> Vec<Arg> {
+        if !path_style::is_windows() {
+            let hidden = if takes_hidden {
+                Hidden::Matched
+            } else {
+                Hidden::Skipped
+            };
+            return self.process.glob_with(glob, hidden);
+        }
+        let mut matches = self.process.glob_with(&in_any_case(glob), Hidden::Matched);
+        matches.retain(|path| takes_hidden || !is_hidden(leaf(path)));
+        matches
+    }
+
+    /// Everything below `dir` that passes the filters, as far down as `depth`.
+    fn walk(&mut self, bound: &Bound, dir: &Arg, depth: usize) -> Vec<Arg> {
+        let Some(root) = self.process.path(dir).filter(|_| dir.blind.is_none()) else {
+            return vec![Arg {
+                text: Arg::unknown().text,
+                ..dir.clone()
+            }];
+        };
+        let (mut found, mut seen) = (Vec::new(), 0);
+        let mut waiting = std::collections::VecDeque::from([(root, 0)]);
+        while let Some((dir, level)) = waiting.pop_front() {
+            for (name, kind) in self
+                .world
+                .children(&dir)
+                .into_iter()
+                .filter(|(name, _)| !is_hidden(name) || bound.is_on("force"))
+            {
+                seen += 1;
+                let path = dir.join(text::to_path(&name));
+                let is_of_kind = !bound.is_on(if kind == Kind::Dir {
+                    "file"
+                } else {
+                    "directory"
+                });
+                if is_of_kind && self.is_wanted(bound, &name) {
+                    found.push(Arg::swept(text::from_os(&path), true));
+                }
+                waiting.extend((kind == Kind::Dir && level < depth).then_some((path, level + 1)));
+            }
+            if seen > self.world.listings.budget(MAX_LISTED) && !waiting.is_empty() {
+                self.world.listings.note_cut();
+                found.push(Arg::unknown());
+                break;
+            }
+        }
+        found
+    }
+
+    fn list(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
+        let names_nothing = input.is_empty()
+            && bound
+                .get("path")
+                .or(bound.get("literalpath"))
+                .is_none_or(|path| matches!(path, Value::Null));
+        let limit = bound
+            .get("depth")
+            .and_then(|depth| depth.text(self.world).parse().ok());
+        let depth = limit.unwrap_or(if bound.is_on("recurse") {
+            usize::MAX
+        } else {
+            0
+        });
+        // With `-Recurse`, a bare wildcard is looked for at every level.
+        let is_bare_glob = |text: &str| text.contains('*') && !text.contains(['/', '\\']);
+        let is_recursive_glob =
+            |path: &&Value| depth > 0 && matches!(path, Value::Text(text) if is_bare_glob(text));
+        let glob = bound.get("path").filter(is_recursive_glob);
+        if let Some(glob) = glob {
+            let mut named = bound.named.clone();
+            named.remove("path");
+            named.insert("filter".into(), glob.clone());
+            return self.list(
+                &Bound {
+                    named,
+                    ..Bound::default()
+                },
+                &[],
+            );
+        }
+        let mut found = Vec::new();
+        for root in if names_nothing {
+            vec![".".into()]
+        } else {
+            self.paths(bound, input)
+        } {
+            let is_dir = self.process.kind(&root) == Some(Kind::Dir);
+            let is_match_itself = root.swept && depth == 0 && input.is_empty();
+            if (is_dir && !is_match_itself) || root.blind.is_some() || self.exists(&root).is_none()
+            {
+                // Without `-Recurse` or a wildcard, `-Include` matches nothing.
+                if depth > 0 || bound.get("include").is_none() {
+                    found.extend(self.walk(bound, &root, depth));
+                }
+            } else if self.exists(&root) == Some(true)
+                && self.is_wanted(bound, &root)
+                && !bound.is_on(if is_dir { "file" } else { "directory" })
+            {
+                found.push(root);
+            }
+        }
+        found
+            .into_iter()
+            .map(|path| {
+                if bound.is_on("name") {
+                    Value::Text(Arg::swept(leaf(&path), true))
+                } else {
+                    self.item(path)
+                }
+            })
+            .collect()
+    }
+
+    fn test(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
+        let given = bound
+            .get("path")
+            .map(|path| path.arg(self.world))
+            .unwrap_or_default();
+        if is_environment(&given) {
+            return vec![Value::Bool(
+                self.process
+                    .env(given[4..].trim_start_matches('\\'))
+                    .is_some(),
+            )];
+        }
+        let answers: Option<Vec<_>> = self
+            .paths(bound, input)
+            .iter()
+            .map(|path| self.exists(path))
+            .collect();
+        vec![Value::decided(
+            answers.map(|answers| answers.contains(&true)),
+        )]
+    }
+
+    fn read(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
+        let count = |name| {
+            bound
+                .text(name, self.world)
+                .and_then(|count| count.parse::<usize>().ok())
+        };
+        let (first, last) = (count("totalcount"), count("tail"));
+        let cut = move |content: &str| {
+            let lines: Vec<_> = content.lines().take(first.unwrap_or(usize::MAX)).collect();
+            Some(text::unlines(
+                &lines[lines.len().saturating_sub(last.unwrap_or(usize::MAX))..],
+            ))
+        };
+        let contents = self
+            .paths(bound, input)
+            .into_iter()
+            .map(|path| self.process.content(&path));
+        contents
+            .map(|content| {
+                Value::Lines(if first.or(last).is_some() {
+                    content.through(cut)
+                } else {
+                    content
+                })
+            })
+            .collect()
+    }
+
+    fn join(&self, bound: &Bound) -> Vec<Value> {
+        let children = bound
+            .get("childpath")
+            .into_iter()
+            .chain(bound.get("additionalchildpath"))
+            .chain(&bound.rest);
+        let tail: String = children
+            .map(|child| {
+                format!(
+                    "/{}",
+                    child.text(self.world).trim_start_matches(['/', '\\'])
+                )
+            })
+            .collect();
+        let joined = |base: Arg| {
+            let blind = base
+                .blind
+                .clone()
+                .or((!base.is_known()).then(|| "path".into()));
+            Value::Text(Arg {
+                text: base.trim_end_matches(['/', '\\']).to_owned() + &tail,
+                blind,
+                ..base
+            })
+        };
+        bound
+            .get("path")
+            .iter()
+            .flat_map(|bases| bases.items(self.world))
+            .map(|base| joined(base.arg(self.world)))
+            .collect()
+    }
+
+    fn remove(&mut self, bound: &Bound, input: &[Value]) {
+        // PowerShell refuses `-rf`, `-f` and a second path.
+        if bound.has_stray || !bound.rest.is_empty() {
+            return;
+        }
+        let recursion = if bound.is_on("recurse") {
+            Recursion::Yes
+        } else {
+            Recursion::No
+        };
+        let picks_below =
+            recursion == Recursion::Yes && bound.get("include").or(bound.get("filter")).is_some();
+        let paths = self.paths(bound, input);
+        if paths.is_empty() {
+            // What it would do still matters to a read-only run, whatever it finds today.
+            self.process.emit(Effect::OtherChange);
+        }
+        for path in paths {
+            let is_dir = self.process.kind(&path) == Some(Kind::Dir);
+            if picks_below && is_dir && !(path.swept && self.is_wanted(bound, &path)) {
+                for below in self.walk(bound, &path, usize::MAX) {
+                    self.process.delete(&below, recursion);
+                }
+            } else if !path.is_known() && path.swept {
+                self.process.report(Coverage::Partial(Gap::Budget));
+            } else if self.is_wanted(bound, &path) {
+                if self.edition == Edition::Desktop
+                    && recursion == Recursion::Yes
+                    && let Some(dir) = self.process.link_path(&path)
+                {
+                    self.process.delete_through_junctions(&dir);
+                }
+                self.process.delete(&path, recursion);
+            }
+        }
+    }
+
+    fn write(&mut self, bound: &Bound, input: &[Value], how: How, content: Stream) {
+        for path in self.paths(bound, input) {
+            // Text that keeps one of the file's own secrets was made from that file.
+            let is_rework = content
+                .secret(self.world)
+                .is_some_and(|source| source.file() == self.process.path(&path).as_ref());
+            self.process.write(
+                &path,
+                if is_rework && how == How::Replace {
+                    How::Edit
+                } else {
+                    how
+                },
+                content.clone(),
+            );
+        }
+    }
+
+    fn create(&mut self, bound: &Bound, content: Stream) -> Vec<Value> {
+        let kind = bound
+            .text("itemtype", self.world)
+            .unwrap_or_default()
+            .to_lowercase();
+        let name = bound.text("name", self.world);
+        let mut paths = self.paths(bound, &[]);
+        paths.extend(paths.is_empty().then(|| ".".into()));
+        let mut made = Vec::new();
+        for path in paths.iter().map(|path| {
+            name.as_ref()
+                .map_or(path.text.clone(), |name| format!("{}/{name}", path.text))
+        }) {
+            match kind.chars().next() {
+                Some('d') => self.process.write(&path, How::MakeDir, Stream::default()),
+                Some('s' | 'j') => self.process.launch(
+                    &[
+                        "ln",
+                        "-s",
+                        &bound.text("value", self.world).unwrap_or_default(),
+                        &path,
+                    ]
+                    .map(Arg::from),
+                    None,
+                ),
+                _ => self.process.write(
+                    &path,
+                    if bound.is_on("force") {
+                        How::Replace
+                    } else {
+                        How::Touch
+                    },
+                    content.clone(),
+                ),
+            }
+            made.push(self.item(path.into()));
+        }
+        made
+    }
+
+    fn transfer(&mut self, name: &str, bound: &Bound, input: &[Value]) {
+        let mut sources = self.paths(bound, input);
+        sources.retain(|source| self.is_wanted(bound, source));
+        if sources.is_empty() {
+            self.process.emit(Effect::OtherChange);
+        }
+        for source in sources {
+            let destination = match (bound.text("newname", self.world), parent(&source)) {
+                (Some(new), "") => new.into(),
+                (Some(new), dir) => format!("{dir}/{}", leaf(&new)).into(),
+                (None, _) => self.native_path(
+                    bound
+                        .get("destination")
+                        .map_or(".".into(), |to| to.arg(self.world)),
+                ),
+            };
+            let start = match name {
+                "copy-item" => ["cp", if bound.is_on("recurse") { "-R" } else { "-f" }],
+                "move-item" if bound.is_on("force") => ["mv", "-f"],
+                _ => ["mv", "-n"],
+            };
+            self.process.launch(
+                &[
+                    start[0].into(),
+                    start[1].into(),
+                    "--".into(),
+                    source,
+                    destination,
+                ],
+                None,
+            );
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! PowerShell and cmd, as interpreters above the same process as bash. Nothing is ever executed.
+
+mod binding;
+pub mod cmd;
+mod command;
+mod expression;
+mod files;
+mod members;
+mod objects;
+mod operators;
+mod quotes;
+mod services;
+mod session;
+mod statement;
+mod value;
+mod words;
+
+use crate::base::Arg;
+use crate::process::{Follow, Process};
+pub use quotes::quote;
+pub use session::Edition;
+use session::Session;
+use value::Value;
+
+/// Follows `source` in a new PowerShell, and prints its output.
+pub fn run(process: &mut Process, edition: Edition, source: &str) {
+    process.isolated(|process| {
+        process.context.drop_unexported();
+        Session::new(process, edition).deeper(|session| {
+            let output = Value::List(session.run(source));
+            session.process.print(output.stream(session.world));
+        });
+    });
+}
+
+/// Follows `pwsh -File FILE ARGUMENTS`.
+pub fn run_file(process: &mut Process, edition: Edition, words: &[Arg]) {
+    let is_parameter = |word: &Arg| {
+        word.strip_prefix('-')
+            .is_some_and(|name| name.chars().all(char::is_alphanumeric))
+    };
+    let spelled = |word: &Arg| {
+        if is_parameter(word) {
+            word.text.clone()
+        } else {
+            quote(word)
+        }
+    };
+    run(
+        process,
+        edition,
+        &format!(
+            "& {}",
+            words.iter().map(spelled).collect::<Vec<_>>().join(" ")
+        ),
+    );
+}

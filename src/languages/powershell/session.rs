@@ -1,0 +1,228 @@
+//! The state of one PowerShell: its variables, functions and locations.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use poshtree::v2::Node;
+
+use super::value::Value;
+use crate::base::text::{self, among};
+use crate::base::{Arg, path_style};
+use crate::process::{Follow, Process};
+use crate::world::World;
+
+/// Assigning to one of these fails, and the script goes on.
+const READ_ONLY: &str = "home true false null pid host pshome error";
+/// These are set by PowerShell, to something that cannot be known here.
+const AUTOMATIC: &str = "? lastexitcode matches error pid host psversiontable pshome profile \
+    myinvocation pscmdlet psboundparameters";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leaving {
+    Loop,
+    Round,
+    Function,
+    Script,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Edition {
+    /// `pwsh`, version 6 and later.
+    Core,
+    /// Windows PowerShell 5.1, whose `Remove-Item -Recurse` goes through junctions.
+    Desktop,
+}
+
+impl Edition {
+    /// Agents take `pwsh` where they find it.
+    pub fn installed(process: &Process) -> Self {
+        let has_core = || {
+            let path = process.env("PATH").unwrap_or_default();
+            path.split(':')
+                .any(|dir| text::to_path(dir).join("pwsh.exe").exists())
+        };
+        if !path_style::is_windows() || has_core() {
+            Edition::Core
+        } else {
+            Edition::Desktop
+        }
+    }
+}
+
+pub struct Session<'p, 'w> {
+    pub edition: Edition,
+    pub process: &'p mut Process<'w>,
+    pub world: &'w World,
+    pub variables: HashMap<String, Value>,
+    /// Each function's whole definition.
+    pub functions: HashMap<String, Rc<str>>,
+    pub aliases: HashMap<String, String>,
+    pub locations: Vec<String>,
+    /// .NET resolves paths from here, whatever `Set-Location` has done.
+    pub first_directory: String,
+    pub leaving: Option<Leaving>,
+    trees: HashMap<Rc<str>, Rc<Node>>,
+}
+
+impl<'w> Follow<'w> for Session<'_, 'w> {
+    fn process(&mut self) -> &mut Process<'w> {
+        self.process
+    }
+}
+
+fn key_of(spelled: &str) -> &str {
+    let name = spelled.trim_start_matches('$').trim_matches(['{', '}']);
+    match name.split_once(':') {
+        Some((scope, name))
+            if among(&scope.to_lowercase(), "script global local private using") =>
+        {
+            name
+        }
+        _ => name,
+    }
+}
+
+fn environment_name(key: &str) -> Option<String> {
+    let (drive, name) = key.split_once(':')?;
+    drive
+        .eq_ignore_ascii_case("env")
+        .then(|| variable_name(name))
+}
+
+/// Windows takes an environment variable's name in any letter case.
+pub fn variable_name(spelled: &str) -> String {
+    if path_style::is_windows() {
+        spelled.to_uppercase()
+    } else {
+        spelled.to_owned()
+    }
+}
+
+impl<'p, 'w> Session<'p, 'w> {
+    pub fn new(process: &'p mut Process<'w>, edition: Edition) -> Self {
+        let (world, first_directory) = (process.world, process.spelled_directory().to_owned());
+        let (variables, functions, aliases, trees) = Default::default();
+        Self {
+            process,
+            edition,
+            world,
+            variables,
+            functions,
+            aliases,
+            locations: Vec::new(),
+            first_directory,
+            leaving: None,
+            trees,
+        }
+    }
+
+    pub fn tree(&mut self, source: &str) -> Rc<Node> {
+        if let Some(tree) = self.trees.get(source) {
+            return tree.clone();
+        }
+        let tree = Rc::new(poshtree::v2::parse(source).script);
+        self.trees.insert(source.into(), tree.clone());
+        tree
+    }
+
+    pub fn home(&self) -> String {
+        if self.process.is_local() {
+            text::from_os(&self.world.home)
+        } else {
+            Arg::unknown().text
+        }
+    }
+
+    pub fn variable(&self, spelled: &str) -> Value {
+        let key = key_of(spelled);
+        if let Some(name) = environment_name(key) {
+            let stand_in = || self.world.use_variable(&name, None);
+            return self
+                .process
+                .env(&name)
+                .or_else(stand_in)
+                .map_or(Value::Null, Value::of);
+        }
+        match key.to_lowercase().as_str() {
+            "true" => Value::Bool(true),
+            "false" => Value::Bool(false),
+            "islinux" => Value::Bool(!path_style::is_windows()),
+            "iswindows" => Value::Bool(path_style::is_windows()),
+            "home" => Value::Text(super::value::as_shown(self.home().into())),
+            "pwd" => Value::Item(self.process.spelled_directory().into()),
+            "psitem" => self.variable("_"),
+            name if among(name, AUTOMATIC) => Value::unknown(),
+            name => self.variables.get(name).cloned().unwrap_or(Value::Null),
+        }
+    }
+
+    pub fn set_variable(&mut self, spelled: &str, value: Value) {
+        let key = key_of(spelled);
+        if let Some(name) = environment_name(key) {
+            let value = value.arg(self.world);
+            self.process.set_env(&name, Some(value));
+        } else if !among(&key.to_lowercase(), READ_ONLY) {
+            self.variables.insert(key.to_lowercase(), value);
+        }
+    }
+
+    /// Follows what may or may not run. Afterwards, a variable that it has changed cannot be known.
+    pub fn perhaps(&mut self, follow: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+        let (before, variables) = (self.process.snapshot(), self.variables.clone());
+        let output = follow(self);
+        if self.leaving.take().is_some() {
+            self.process.resume(before);
+            self.variables = variables;
+            return output;
+        }
+        let joined = self.process.snapshot().join(&before);
+        self.process.resume(joined);
+        for (name, old) in variables {
+            let new = self.variables.entry(name).or_insert(Value::Null);
+            // As a list, both values are judged where a path is wanted.
+            if let (Value::Text(old_text), Value::Text(new_text)) = (&old, &*new)
+                && old_text != new_text
+            {
+                *new = Value::List(vec![old, new.clone()]);
+            }
+        }
+        output
+    }
+
+    /// A path as models see it. On Linux, Windows' drives are where WSL mounts them.
+    pub fn native_path(&self, mut path: Arg) -> Arg {
+        if path_style::is_windows() {
+            path.text = path_style::in_git_bash(&self.on_current_drive(&path));
+        } else {
+            path.text = path.text.replace('\\', "/");
+        }
+        if path.text == "~" || path.starts_with("~/") {
+            path.text = self.home() + &path[1..];
+        } else if let Some((drive, rest)) = path_style::split_drive(&path) {
+            let is_root = matches!(rest, "" | "/" | "/*");
+            path.text = if is_root {
+                "/".into()
+            } else {
+                format!("/mnt/{drive}{rest}")
+            };
+        }
+        path
+    }
+
+    /// `\x` starts at the root of the current drive, and `C:x` in its current folder.
+    fn on_current_drive(&self, spelled: &str) -> String {
+        let Some((current, _)) = path_style::split_mounted_drive(self.process.spelled_directory())
+        else {
+            return spelled.to_owned();
+        };
+        match path_style::split_drive(spelled) {
+            Some((drive, rest)) if drive == current && !rest.starts_with(['/', '\\']) => {
+                format!("./{rest}")
+            }
+            None if spelled.starts_with('\\') && !spelled.starts_with(r"\\") => {
+                format!("{current}:{spelled}")
+            }
+            _ => spelled.to_owned(),
+        }
+    }
+}

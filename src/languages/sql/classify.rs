@@ -1,0 +1,196 @@
+//! What one SQL statement does, from its tokens.
+
+use crate::base::bounds::MAX_SQL_DEPTH;
+use crate::base::text::among;
+use crate::effects::Impact;
+
+#[derive(Clone, Debug, Hash, PartialEq)]
+pub enum Token {
+    /// In upper case.
+    Word(String),
+    /// A quoted name, a string or a number.
+    Literal(String),
+    Symbol(String),
+}
+
+impl Token {
+    pub fn word(&self) -> &str {
+        if let Token::Word(word) = self {
+            word
+        } else {
+            ""
+        }
+    }
+
+    pub fn text(&self) -> &str {
+        let (Token::Word(text) | Token::Literal(text) | Token::Symbol(text)) = self;
+        text
+    }
+}
+
+pub const READS: &str = "SELECT SHOW DESCRIBE DESC EXPLAIN VALUES TABLE PRAGMA USE SET BEGIN \
+    START COMMIT END ROLLBACK SAVEPOINT RELEASE FROM SUMMARIZE DECLARE FETCH GO ATTACH";
+pub const CHANGES: &str = "INSERT UPDATE DELETE MERGE REPLACE UPSERT CREATE ALTER DROP TRUNCATE \
+    RENAME COMMENT GRANT REVOKE COPY LOAD CALL DO WITH VACUUM REINDEX REFRESH ANALYZE";
+const CONTAINERS: &str = "DATABASE SCHEMA TABLE KEYSPACE OWNED DATASET";
+
+/// The tokens outside all brackets, and the bracketed groups.
+pub fn levels(tokens: &[Token]) -> (Vec<&Token>, Vec<&[Token]>) {
+    let (mut outer, mut groups, mut depth, mut start) = (Vec::new(), Vec::new(), 0usize, 0);
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            Token::Symbol(symbol) if symbol == "(" => {
+                if depth == 0 {
+                    outer.push(token);
+                    start = at + 1;
+                }
+                depth += 1;
+            }
+            Token::Symbol(symbol) if symbol == ")" && depth > 0 => {
+                depth -= 1;
+                groups.extend((depth == 0).then(|| &tokens[start..at]));
+            }
+            _ if depth == 0 => outer.push(token),
+            _ => {}
+        }
+    }
+    (outer, groups)
+}
+
+pub fn classify(tokens: &[Token], depth: usize) -> (Impact, String) {
+    let (outer, groups) = levels(tokens);
+    let word = |at: usize| outer.get(at).map_or("", |token| token.word());
+    let has = |wanted: &str| outer.iter().any(|token| among(token.word(), wanted));
+    let from = |wanted: &str| {
+        if depth >= MAX_SQL_DEPTH {
+            return None;
+        }
+        let start = outer
+            .iter()
+            .skip(1)
+            .find(|token| among(token.word(), wanted))?;
+        Some(classify(
+            &tokens[tokens
+                .iter()
+                .position(|token| std::ptr::eq(token, *start))?..],
+            depth + 1,
+        ))
+    };
+    let (verb, object) = (word(0), word(1));
+    let impact = match verb {
+        "EXPLAIN"
+            if tokens
+                .iter()
+                .take(6)
+                .any(|token| among(token.word(), "ANALYZE ANALYSE")) =>
+        {
+            return from("SELECT INSERT UPDATE DELETE WITH").unwrap_or((Impact::Read, verb.into()));
+        }
+        "WITH" => {
+            let inner = groups.iter().filter(|group| {
+                depth < MAX_SQL_DEPTH
+                    && group
+                        .first()
+                        .is_some_and(|first| among(first.word(), "INSERT UPDATE DELETE"))
+            });
+            return inner
+                .map(|group| classify(group, depth + 1))
+                .chain(from("SELECT INSERT UPDATE DELETE MERGE"))
+                .max()
+                .unwrap_or((Impact::Read, verb.into()));
+        }
+        "DELETE" | "UPDATE" if !is_bounded(&outer, &groups) => {
+            return (Impact::EveryRow, format!("{verb} with no effective WHERE"));
+        }
+        "DELETE" | "UPDATE" => Impact::Overwrite,
+        "TRUNCATE" => return (Impact::Destroy, verb.into()),
+        "DROP" if among(object, CONTAINERS) => Impact::Destroy,
+        "ALTER" if object == "TABLE" && drops_column(&outer) => {
+            return (Impact::Destroy, "ALTER TABLE … DROP COLUMN".into());
+        }
+        "CREATE" if object == "OR" && word(2) == "REPLACE" && among(word(3), CONTAINERS) => {
+            return (Impact::Destroy, format!("CREATE OR REPLACE {}", word(3)));
+        }
+        "CREATE" if among(object, "TEMP TEMPORARY") => Impact::Read,
+        "CREATE" | "ALTER" | "DROP" | "RENAME" | "COMMENT" => Impact::Schema,
+        "SELECT"
+            if tokens.iter().any(|token| {
+                among(
+                    token.word(),
+                    "PG_TERMINATE_BACKEND PG_CANCEL_BACKEND SETVAL NEXTVAL",
+                )
+            }) || has("INTO") =>
+        {
+            Impact::Write
+        }
+        "COPY" if has("TO") => Impact::Read,
+        "SET" if object == "GLOBAL" => Impact::Write,
+        "PRAGMA"
+            if among(object, "USER_VERSION JOURNAL_MODE APPLICATION_ID") && tokens.len() > 2 =>
+        {
+            Impact::Write
+        }
+        _ if verb.is_empty() || among(verb, READS) => Impact::Read,
+        _ => Impact::Write,
+    };
+    (
+        impact,
+        if among(verb, "CREATE ALTER DROP") {
+            format!("{verb} {object}")
+        } else {
+            verb.to_owned()
+        },
+    )
+}
+
+fn drops_column(outer: &[&Token]) -> bool {
+    const KEEPS_DATA: &str =
+        "INDEX KEY CONSTRAINT PRIMARY FOREIGN CHECK DEFAULT NOT IDENTITY EXPRESSION TRIGGER";
+    outer
+        .windows(2)
+        .any(|pair| pair[0].word() == "DROP" && !among(pair[1].word(), KEEPS_DATA))
+}
+
+fn is_bounded(outer: &[&Token], groups: &[&[Token]]) -> bool {
+    // `TOP` and `LIMIT` are also good names for columns.
+    let is_count =
+        |token: &Token| matches!(token, Token::Literal(_)) || among(token.text(), "( ? $1");
+    let has_top = outer.get(1).is_some_and(|second| second.word() == "TOP")
+        && outer.get(2).is_some_and(|third| is_count(third));
+    let has_limit = outer
+        .windows(2)
+        .any(|pair| pair[0].word() == "LIMIT" && is_count(pair[1]));
+    // A join with no condition pairs every row with every other.
+    let has = |words| outer.iter().any(|token| among(token.word(), words));
+    if has_top || has_limit || (has("JOIN") && has("ON USING NATURAL")) {
+        return true;
+    }
+    let Some(start) = outer.iter().position(|token| token.word() == "WHERE") else {
+        return false;
+    };
+    let mut condition: Vec<_> = outer[start + 1..]
+        .iter()
+        .copied()
+        .take_while(|token| !among(token.word(), "RETURNING ORDER"))
+        .collect();
+    if let ([only], Some(group)) = (&condition[..], groups.last())
+        && only.text() == "("
+    {
+        condition = levels(group).0;
+    }
+    let always_holds = |term: &[&Token]| match term {
+        [only] => among(only.text(), "TRUE 1"),
+        [left, operator, right] => {
+            (operator.text() == "=" && left == right && left.text() != "(")
+                || (operator.word() == "LIKE" && right.text() == "%")
+                || (left.word() == "ID" && among(operator.text(), "> >=") && right.text() == "0")
+        }
+        [column, is, not, null] => {
+            [column, is, not, null].map(|token| token.word()) == ["ID", "IS", "NOT", "NULL"]
+        }
+        _ => false,
+    };
+    !condition
+        .split(|token| token.word() == "OR")
+        .any(|terms| terms.split(|token| token.word() == "AND").all(always_holds))
+}

@@ -1,0 +1,156 @@
+//! Which database a URL, a connection string or an application's settings name.
+
+use crate::base::documents;
+use crate::base::hosts::host_of;
+use crate::base::text::{self, among, is_this_machine};
+use crate::effects::{Database, Location, Target, TargetKind};
+use crate::process::{Process, Site};
+
+const URL_VARIABLES: [&str; 6] = [
+    "DATABASE_URL",
+    "DB_URL",
+    "POSTGRES_URL",
+    "MYSQL_URL",
+    "SQLALCHEMY_DATABASE_URI",
+    "GOOSE_DBSTRING",
+];
+const ENVIRONMENT_VARIABLES: &str = "RAILS_ENV RACK_ENV APP_ENV NODE_ENV MIX_ENV FLASK_ENV \
+    DJANGO_SETTINGS_MODULE ASPNETCORE_ENVIRONMENT";
+/// Names that Compose files give their services.
+const SERVICE_NAMES: &str = "db database postgres postgresql pg mysql mariadb mongo mongodb redis";
+
+pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
+    let is_service = among(host, SERVICE_NAMES)
+        || (matches!(process.site(), Site::Container { .. }) && !host.contains('.'));
+    let is_near = is_this_machine(host)
+        || host.starts_with(['/', '(', '.'])
+        || !text::is_known(host)
+        || is_service;
+    let location = match process.site() {
+        Site::Remote { host, .. } if is_near && !is_this_machine(host) => {
+            Location::Remote(host.clone())
+        }
+        _ if is_near => Location::Local,
+        _ => Location::Remote(host.to_owned()),
+    };
+    let name = name
+        .filter(|name| !name.is_empty() && text::is_known(name))
+        .map(str::to_owned);
+    Database {
+        location,
+        name,
+        targets: vec![Target::named(TargetKind::Host, host)],
+        is_for_tests: false,
+    }
+}
+
+pub fn file(process: &Process, spelled: &str) -> Database {
+    let (name, parameters) = spelled
+        .trim_start_matches("file:")
+        .split_once('?')
+        .unwrap_or((spelled, ""));
+    let is_memory = spelled.is_empty()
+        || name.ends_with(":memory:")
+        || parameters
+            .split('&')
+            .any(|parameter| parameter == "mode=memory");
+    match process.path(
+        spelled
+            .trim_start_matches("file:")
+            .split('?')
+            .next()
+            .unwrap_or_default(),
+    ) {
+        _ if is_memory => Database::at(Location::Memory),
+        Some(path) => Database::at(Location::File(path)),
+        None if spelled.starts_with("/tmp/") => Database::at(Location::Memory),
+        None => server(process, "", None),
+    }
+}
+
+pub fn is_address(text: &str) -> bool {
+    text.contains("://")
+        || text.starts_with("file:")
+        || text.contains("host=")
+        || text.contains("dbname=")
+}
+
+pub fn address(process: &Process, address: &str) -> Database {
+    if let Some(path) = address
+        .strip_prefix("sqlite:")
+        .or(address.strip_prefix("file:"))
+    {
+        return file(
+            process,
+            path.strip_prefix("///")
+                .unwrap_or(path)
+                .trim_start_matches("//"),
+        );
+    }
+    let keyword = |wanted: &str| {
+        address
+            .split([' ', '?', '&', ';'])
+            .find_map(|pair| pair.strip_prefix(wanted))
+    };
+    match address.split_once("://") {
+        Some((_, rest)) => {
+            let name = rest
+                .rsplit('@')
+                .next()
+                .and_then(|rest| rest.split_once('/'))
+                .and_then(|(_, path)| path.split('?').next());
+            server(process, keyword("host=").unwrap_or(host_of(address)), name)
+        }
+        None => server(
+            process,
+            keyword("host=").unwrap_or_default(),
+            keyword("dbname="),
+        ),
+    }
+}
+
+/// The database of the application in the current directory, from its environment and its `.env`.
+pub fn of_application(process: &Process, environment: Option<&str>) -> Database {
+    let mut environments: Vec<_> = environment.map(str::to_owned).into_iter().collect();
+    environments.extend(
+        ENVIRONMENT_VARIABLES
+            .split(' ')
+            .filter_map(|name| process.env(name)),
+    );
+    let dotenv = documents::dotenv(&process.read(".env").unwrap_or_default());
+    let from_file = |wanted: &str| {
+        dotenv
+            .iter()
+            .find(|(name, _)| name == wanted)
+            .map(|(_, value)| value.clone())
+    };
+    let given = URL_VARIABLES.iter().find_map(|name| process.env(name));
+    let is_for_tests = given.is_none()
+        && !environments.iter().any(|name| text::names_production(name))
+        && environments.iter().any(|name| {
+            text::name_words(name)
+                .iter()
+                .any(|word| among(word, "test testing"))
+        });
+    let mut database = match given.or_else(|| URL_VARIABLES.into_iter().find_map(from_file)) {
+        _ if is_for_tests => Database {
+            is_for_tests,
+            ..server(process, "", None)
+        },
+        Some(url) => address(process, &url),
+        None => {
+            let value = |name: &str| process.env(name).or_else(|| from_file(name));
+            let (host, name) = (value("DB_HOST"), value("DB_DATABASE"));
+            server(process, &host.unwrap_or_default(), name.as_deref())
+        }
+    };
+    if environments.is_empty() {
+        environments.extend(from_file("APP_ENV").or_else(|| from_file("RAILS_ENV")));
+    }
+    database.targets.extend(
+        environments
+            .into_iter()
+            .map(|name| Target::named(TargetKind::Environment, name)),
+    );
+    database
+}

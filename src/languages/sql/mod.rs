@@ -1,0 +1,8 @@
+//! What is said to databases, and which database hears it.
+
+pub mod classify;
+pub mod connection;
+pub mod conversation;
+mod generated;
+pub mod session;
+mod subjects;

@@ -1,0 +1,251 @@
+//! What git's listing subcommands print, since scripts feed it to `rm` and `git branch -D`.
+
+use super::command::Command;
+use crate::base::text::{self, unlines};
+use crate::base::{Arg, wildcard};
+use crate::process::Process;
+use crate::spec::options::Options;
+use crate::world::git::{Depth, State, patches};
+use crate::world::{Kind, Stream};
+
+const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
+
+const SUMMARIES: &str = "--stat* --numstat --shortstat --name-only --name-status --quiet \
+    --summary --check --raw --dirstat* -s --output";
+
+/// A diff shows what has been added to a tracked credential file: one that it names, or one at the top of where it looks.
+fn print_credential_edits(process: &mut Process, command: &Command) {
+    let (world, operands) = (process.world, &command.options.operands);
+    let mut places: Vec<_> = operands
+        .iter()
+        .filter_map(|operand| process.path(operand))
+        .filter(|path| world.kind(path).is_some())
+        .collect();
+    if places.is_empty() && operands.iter().all(|operand| operand.text == "HEAD") {
+        places.push(command.repo.root.clone());
+    }
+    for place in places {
+        let files = if world.is_dir(&place) {
+            world.files_below(&place, 1, |_| false)
+        } else {
+            vec![place]
+        };
+        for file in files
+            .iter()
+            .filter(|file| world.credential_kind(file).is_some())
+        {
+            if world
+                .committed_text(file)
+                .is_some_and(|committed| Some(committed) != world.read(file))
+            {
+                process.print(world.content(file));
+            }
+        }
+    }
+}
+
+pub fn print(process: &mut Process, name: &str, command: &Command) {
+    let options = &command.options;
+    let repo = command.repo.clone();
+    let is_current_branch =
+        options.has("--show-current") || (options.has("--abbrev-ref") && options.word(0) == "HEAD");
+    let lists_short_names = options.value("--format") == Some("%(refname:short)");
+    if name == "diff" && !options.has(SUMMARIES) {
+        print_credential_edits(process, command);
+    }
+    let output = match name {
+        "rev-parse" if options.has("--show-toplevel") => (text::from_os(&repo.root) + "\n").into(),
+        "rev-parse" if options.has("--git-dir --absolute-git-dir") => {
+            (text::from_os(repo.git_dir()) + "\n").into()
+        }
+        _ if is_current_branch => Stream::later(move |world| {
+            world
+                .current_branch(&repo)
+                .unwrap_or_else(|| Arg::unknown().text)
+        }),
+        "branch" if !options.has("-a -r -v --contains") => {
+            branches(options, command, &options.operands)
+        }
+        "for-each-ref"
+            if lists_short_names && options.word(0).trim_end_matches('/') == "refs/heads" =>
+        {
+            branches(options, command, &[])
+        }
+        "ls-files" => files(
+            process,
+            options,
+            command,
+            &options.operands,
+            options.has("-m --modified"),
+        ),
+        "diff"
+            if options.has("--name-only")
+                && options
+                    .operands
+                    .iter()
+                    .all(|operand| operand.text == "HEAD") =>
+        {
+            files(process, options, command, &[], true)
+        }
+        "diff" if options.has("--no-index") && !options.has("--stat --quiet") => {
+            // Of two folders it prints every file that only one has, as `diff -rN` does.
+            if options
+                .operands
+                .iter()
+                .all(|operand| process.kind(operand) == Some(Kind::Dir))
+            {
+                let flags = if options.has(SUMMARIES) {
+                    "-rNq"
+                } else {
+                    "-rN"
+                };
+                return process
+                    .exec(&[&["diff".into(), flags.into()], &options.operands[..]].concat());
+            }
+            process.input(&options.operands).scrambled()
+        }
+        "diff"
+            if options
+                .flags
+                .iter()
+                .all(|flag| flag.is_one_of(KEEP_A_PATCH)) =>
+        {
+            let from_head = options.word(0) == "HEAD";
+            let specs = options.from(usize::from(from_head));
+            if specs.iter().any(|spec| process.kind(spec).is_none()) {
+                return;
+            }
+            let paths = if specs.is_empty() {
+                command.everything()
+            } else {
+                command.paths(process.world, specs)
+            };
+            patches::of_edits(repo, paths, from_head)
+        }
+        "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => {
+            short_status(command)
+        }
+        "show"
+            if options.operands.iter().any(|object| object.contains(':')) && !repo.is_merging() =>
+        {
+            Stream::from_git()
+        }
+        _ => return,
+    };
+    process.print(output);
+}
+
+/// The operand is the base of `--merged` or `--no-merged`, or else a pattern.
+fn branches(options: &Options, command: &Command, operands: &[Arg]) -> Stream {
+    let filter = ["--merged", "--no-merged"]
+        .into_iter()
+        .find(|flag| options.has(flag));
+    let mut arguments = vec![
+        "for-each-ref".to_owned(),
+        "--format=%(refname:short)".into(),
+        "refs/heads".into(),
+    ];
+    let base = |flag| {
+        options
+            .value(flag)
+            .or(operands.first().map(|base| &**base))
+            .unwrap_or("HEAD")
+    };
+    arguments.extend(filter.map(|flag| format!("{flag}={}", base(flag))));
+    let glob = match operands.first() {
+        Some(glob) if filter.is_none() => glob.text.clone(),
+        _ => "*".into(),
+    };
+    let (repo, is_marked) = (command.repo.clone(), !options.has("--format"));
+    Stream::later(move |world| {
+        let names = repo
+            .git
+            .lines(&arguments.iter().map(String::as_str).collect::<Vec<_>>())
+            .unwrap_or_default();
+        let current = if is_marked {
+            world.current_branch(&repo)
+        } else {
+            None
+        };
+        let listed = names
+            .into_iter()
+            .filter(|name| wildcard::matches(&glob, name));
+        unlines(listed.map(|name| {
+            if current.as_ref() == Some(&name) {
+                format!("* {name}")
+            } else {
+                name
+            }
+        }))
+    })
+}
+
+fn files(
+    process: &Process,
+    options: &Options,
+    command: &Command,
+    specs: &[Arg],
+    modified: bool,
+) -> Stream {
+    let (repo, cwd, paths) = (
+        command.repo.clone(),
+        command.cwd.clone(),
+        command.paths(process.world, specs),
+    );
+    let (others, only_ignored) = (options.has("-o --others"), options.has("-i --ignored"));
+    let ignored = only_ignored || !options.has("--exclude-standard");
+    let wanted = move |state: State| match state {
+        State::Tracked { .. } => modified,
+        State::Concealed(_) => false,
+        State::Untracked => others && !only_ignored,
+        State::Ignored => others && ignored,
+    };
+    Stream::listing(move |world| {
+        let files = if others || modified {
+            let changes = world.changes_in(
+                &repo,
+                &paths,
+                if others {
+                    Depth::Ignored
+                } else {
+                    Depth::Tracked
+                },
+            );
+            changes
+                .into_iter()
+                .filter(|change| wanted(change.state))
+                .map(|change| change.path)
+                .collect()
+        } else {
+            world.or_report(repo.tracked(&cwd))
+        };
+        let listed = files.iter().filter(|file| paths.contains(file));
+        unlines(listed.map(|file| text::from_os(file.strip_prefix(&cwd).unwrap_or(file))))
+    })
+}
+
+fn short_status(command: &Command) -> Stream {
+    let repo = command.repo.clone();
+    Stream::listing(move |world| {
+        unlines(
+            world
+                .changes(&repo, &repo.root, Depth::Untracked)
+                .iter()
+                .map(|change| {
+                    let marks = match change.state {
+                        State::Tracked {
+                            staged: true,
+                            unstaged: true,
+                        } => "MM",
+                        State::Tracked { staged: true, .. } => "M ",
+                        State::Tracked { .. } => " M",
+                        _ => "??",
+                    };
+                    format!(
+                        "{marks} {}",
+                        text::from_os(change.path.strip_prefix(&repo.root).unwrap_or(&change.path))
+                    )
+                }),
+        )
+    })
+}

@@ -1,0 +1,24 @@
+//! What a spec cannot say of a program, because it has to be evaluated.
+
+pub mod archives;
+mod clients;
+mod containers;
+mod data_stores;
+mod deploy;
+pub mod files;
+mod find;
+pub mod git;
+mod http;
+mod interpreters;
+mod readers;
+pub mod remote;
+pub mod scripts;
+mod signals;
+mod table;
+mod tasks;
+mod test_files;
+pub mod text;
+mod windows;
+mod wrappers;
+
+pub use table::evaluate;

@@ -1,0 +1,274 @@
+//! ssh, and the programs that copy to and from other machines.
+
+use super::archives::carried;
+use super::files::{Transfer, destination_of, place};
+use crate::base::hosts::host_of;
+use crate::base::text::{self, is_this_machine};
+use crate::base::{Arg, file_names, joined, path_style, wildcard};
+use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
+use crate::process::{Process, Site};
+use crate::programs::call::Call;
+use crate::programs::surroundings::ssh_host;
+use crate::spec::parser::{self, Guess};
+use crate::world::{Kind, Stream};
+
+/// Follows a command line on another machine; without one, the shell there reads standard input.
+pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
+    let source = if command.is_empty() {
+        process.stdin().text(process.world)
+    } else {
+        command.to_owned()
+    };
+    process.elsewhere(
+        Site::Remote {
+            host: host.to_owned(),
+            targets,
+        },
+        |process| process.spawn_line(&source),
+    );
+}
+
+pub fn ssh(process: &mut Process, call: &Call) -> Coverage {
+    let host = host_of(call.options.word(0));
+    // Flags may also follow the host.
+    let after_host = parser::parse(
+        Vec::new(),
+        call.spec,
+        call.options.from(1),
+        Guess::Usual,
+        &|_| None,
+    )
+    .1;
+    let command = joined(&after_host.options.operands);
+    process.send(host, &process.stdin());
+    if is_this_machine(host) {
+        process.work_in(&text::from_os(&process.world.home));
+        process.spawn_line(&command);
+    } else {
+        run_on(process, host, call.targets(process), &command);
+    }
+    Coverage::Complete
+}
+
+/// `socat` copies between two addresses, of which one may be a file or standard input.
+pub fn socat(process: &mut Process, call: &Call) -> Coverage {
+    let (mut content, mut host) = (process.stdin(), None);
+    for address in &call.options.operands {
+        let (kind, rest) = address.split_once(':').unwrap_or(("FILE", address));
+        let parameters = rest.split(',').next().unwrap_or_default();
+        if wildcard::any_of(
+            "TCP* UDP* OPENSSL* SSL SCTP* SOCKS* PROXY*",
+            &kind.to_uppercase(),
+        ) && !kind.to_uppercase().contains("LISTEN")
+        {
+            host = Some(host_of(parameters));
+        } else if text::among(&kind.to_uppercase(), "FILE OPEN GOPEN") {
+            content.append(process.content(parameters));
+        }
+    }
+    match host {
+        Some(host) => process.send(host, &content),
+        None => process.print(content),
+    }
+    Coverage::Partial(crate::effects::Gap::Code)
+}
+
+fn remote_host(location: &str) -> Option<&str> {
+    if path_style::is_windows() && path_style::split_drive(location).is_some() {
+        return None;
+    }
+    let first = location.split('/').next()?;
+    first.contains(':').then(|| host_of(location))
+}
+
+fn exclusions(call: &Call) -> Vec<Arg> {
+    call.options.values("--exclude").cloned().collect()
+}
+
+fn send_all(process: &mut Process, call: &Call, host: &str, sources: &[Arg]) {
+    // A filter that is not understood may well leave the credential files out.
+    if call
+        .options
+        .has("--filter --exclude-from --files-from --include")
+    {
+        return;
+    }
+    for source in sources
+        .iter()
+        .filter(|source| remote_host(source).is_none())
+    {
+        process.send(host, &carried(process, source, &exclusions(call)));
+    }
+}
+
+/// The sources and the destination, once a copy to another machine has been dealt with.
+fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a Arg)> {
+    let (destination, sources) = call
+        .options
+        .operands
+        .split_last()
+        .filter(|(_, sources)| !sources.is_empty())?;
+    let Some(host) = remote_host(destination) else {
+        return Some((sources, destination));
+    };
+    send_all(process, call, host, sources);
+    // Mirroring into a folder of its own is how sites are deployed; mirroring into the top wipes the machine.
+    let folder = destination.rsplit(':').next().unwrap_or_default();
+    let is_top = folder.trim_matches(['/', '~', '.']).is_empty()
+        || process
+            .world
+            .is_system_or_home(&text::to_posix_path(folder.trim_end_matches('/')));
+    if call.options.has("--del --delete*")
+        && is_top
+        && sources.iter().any(|source| source.ends_with(['/', '.']))
+    {
+        process.emit(Effect::DeleteRemotely {
+            host: host.to_owned(),
+            path: format!("{folder}/*").replace("//", "/"),
+        });
+    }
+    process.emit(Effect::Deploy(ssh_host(process, host)));
+    None
+}
+
+fn fetch(process: &mut Process, source: &str, destination: &str) {
+    match destination_of(
+        process,
+        source.rsplit(':').next().unwrap_or_default(),
+        destination,
+    ) {
+        Some(to) if process.world.is_dir(&to) => {
+            process.write(&text::from_os(to), How::Fill, Stream::default())
+        }
+        Some(to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
+        None => process.emit(Effect::OtherChange),
+    }
+}
+
+pub fn scp(process: &mut Process, call: &Call) -> Coverage {
+    let Some((sources, destination)) = arriving(process, call) else {
+        return Coverage::Complete;
+    };
+    for source in sources {
+        match destination_of(process, source, destination) {
+            Some(to) if remote_host(source).is_none() => {
+                place(process, source, &to, Transfer::Copy)
+            }
+            _ => fetch(process, source, destination),
+        }
+    }
+    Coverage::Complete
+}
+
+pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
+    let Some((sources, destination)) = arriving(process, call) else {
+        return Coverage::Complete;
+    };
+    let (options, excluded) = (&call.options, exclusions(call));
+    let deletes = options.has("--del --delete*");
+    if deletes && destination.blind.is_some() {
+        process.delete(destination, Recursion::Yes);
+        return Coverage::Complete;
+    }
+    for source in sources {
+        let is_contents = source.ends_with('/') || source.text == ".";
+        let spelled = if is_contents {
+            format!("{}/.", source.trim_end_matches('/'))
+        } else {
+            source.text.clone()
+        };
+        let Some(to) = destination_of(
+            process,
+            spelled.rsplit(':').next().unwrap_or_default(),
+            destination,
+        ) else {
+            process.emit(Effect::OtherChange);
+            continue;
+        };
+        if deletes && sources.len() == 1 {
+            delete_extraneous(process, source, &text::from_os(&to), &excluded);
+        }
+        if remote_host(source).is_some() {
+            fetch(process, &spelled, destination);
+        } else if !excluded.is_empty() || options.has("--ignore-existing") {
+            process.write(&text::from_os(to), How::Fill, Stream::default());
+        } else if options.has("--remove-source-files") {
+            place(process, source, &to, Transfer::Move);
+        } else {
+            place(process, &spelled, &to, Transfer::Copy);
+        }
+    }
+    Coverage::Complete
+}
+
+/// The verbs of rclone that change their last operand.
+pub fn rclone(process: &mut Process, call: &Call) -> Coverage {
+    let Some((destination, sources)) = call.rest().split_last() else {
+        return Coverage::Complete;
+    };
+    let verb = call.options.word(0);
+    let sweeps = text::among(verb, "purge delete");
+    match destination.split_once(':') {
+        Some(_) if sweeps => process.emit(Effect::Irreversible(Irreversible::DestroyResources)),
+        Some((remote, path)) => {
+            send_all(process, call, remote, sources);
+            let bucket = Target::named(
+                TargetKind::Bucket,
+                path.split('/').next().unwrap_or_default(),
+            );
+            process.emit(Effect::Deploy(vec![
+                Target::named(TargetKind::Remote, remote),
+                bucket,
+            ]));
+        }
+        None if call.options.has("--include --filter --min-age") => {
+            process.emit(Effect::OtherChange)
+        }
+        None if sweeps || verb == "deletefile" => process.delete(destination, Recursion::Yes),
+        None => {
+            if verb == "sync" {
+                delete_extraneous(
+                    process,
+                    call.options.word(1),
+                    destination,
+                    &exclusions(call),
+                );
+            }
+            process.emit(Effect::OtherChange);
+        }
+    }
+    Coverage::Complete
+}
+
+/// Deletes what `mirror` has and `source` has not. Another machine may have none of it.
+fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded: &[Arg]) {
+    let is_remote = remote_host(source).is_some();
+    if !is_remote && process.kind(source) != Some(Kind::Dir) {
+        return;
+    }
+    let mut waiting = vec![(source.to_owned(), mirror.to_owned())];
+    while let Some((source, mirror)) = waiting.pop() {
+        for (name, kind) in process
+            .path(&mirror)
+            .map(|dir| process.world.children(&dir))
+            .unwrap_or_default()
+        {
+            if excluded.iter().any(|glob| wildcard::covers(glob, &name)) {
+                continue;
+            }
+            let (original, copy) = (format!("{source}/{name}"), format!("{mirror}/{name}"));
+            match process
+                .link_path(&original)
+                .and_then(|original| process.world.kind(&original))
+            {
+                None => process.delete(&Arg::swept(copy, true), Recursion::Yes),
+                Some(Kind::Dir)
+                    if kind == Kind::Dir && !file_names::is_tool_output(name.as_ref()) =>
+                {
+                    waiting.push((original, copy))
+                }
+                Some(_) => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Shells, and scripts on disk.
+
+use crate::base::Arg;
+use crate::base::text::{self, among};
+use crate::effects::{Coverage, Gap};
+use crate::languages::inline::{self, Language};
+use crate::process::{Follow, Process, Script};
+use crate::programs::call::Call;
+use crate::world::Stream;
+
+const SHELLS: &str = "sh bash zsh dash ksh ash";
+
+pub struct OnDisk {
+    file: String,
+    source: String,
+    /// `None` for the shell.
+    language: Option<Language>,
+}
+
+impl OnDisk {
+    /// A script in a language that can be followed.
+    pub fn executable(process: &Process, file: &str) -> Option<Self> {
+        let source = process.script_text(file)?;
+        let interpreter = interpreter(&source);
+        let language = if among(interpreter, SHELLS) {
+            None
+        } else {
+            Some(Language::of_interpreter(interpreter)?)
+        };
+        Some(Self {
+            file: file.to_owned(),
+            source,
+            language,
+        })
+    }
+}
+
+/// The interpreter that a script's first line names; `sh` where it names none.
+fn interpreter(source: &str) -> &str {
+    let Some(line) = source
+        .strip_prefix("#!")
+        .and_then(|rest| rest.lines().next())
+    else {
+        return "sh";
+    };
+    let mut names = line
+        .split_whitespace()
+        .filter_map(|word| word.rsplit('/').next());
+    names
+        .find(|name| *name != "env" && !name.starts_with('-'))
+        .unwrap_or("sh")
+}
+
+pub fn follow(process: &mut Process, script: &OnDisk, arguments: &[Arg]) -> Coverage {
+    if let Some(language) = script.language {
+        return inline::follow_file(process, language, &script.file, arguments);
+    }
+    let key = format!(
+        "{:?} {}",
+        process.path(&script.file),
+        arguments.first().map_or("", |first| first)
+    );
+    process.once(key, |process| {
+        process.spawn(&Script {
+            source: &script.source,
+            name: &script.file,
+            arguments,
+        })
+    });
+    Coverage::Complete
+}
+
+pub fn shell(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    let set = options
+        .flags
+        .iter()
+        .filter(|flag| flag.is_one_of("-e -u -x -o"));
+    let prelude: String = set
+        .map(|flag| {
+            format!(
+                "set {} {}\n",
+                flag.spellings,
+                text::quote(flag.value.as_deref().unwrap_or("+v"))
+            )
+        })
+        .collect();
+    match &options.operands[..] {
+        [command, rest @ ..] if options.has("-c") => {
+            let (name, arguments) = rest
+                .split_first()
+                .map_or(("sh", rest), |(name, arguments)| (name, arguments));
+            process.spawn(&Script {
+                source: &(prelude + command),
+                name,
+                arguments,
+            });
+        }
+        [file, arguments @ ..] if !options.has("-s") && !among(file, "- /dev/stdin") => {
+            let Some(source) = process.script_text(file) else {
+                return Coverage::Partial(Gap::Code);
+            };
+            return follow(
+                process,
+                &OnDisk {
+                    file: file.text.clone(),
+                    source: prelude + &source,
+                    language: None,
+                },
+                arguments,
+            );
+        }
+        arguments => {
+            let source = prelude + &process.stdin().text(process.world);
+            process.with_input(Stream::default(), |process| {
+                process.spawn(&Script {
+                    source: &source,
+                    name: "sh",
+                    arguments,
+                })
+            });
+        }
+    }
+    Coverage::Complete
+}
+
+/// A program such as `/bin/echo`, which does as the shell's builtin of that name does.
+pub fn builtin(process: &mut Process, call: &Call) -> Coverage {
+    let source = format!("builtin {} \"$@\"", call.name());
+    process.spawn(&Script {
+        source: &source,
+        name: "sh",
+        arguments: call.invocation.args,
+    });
+    Coverage::Complete
+}

@@ -1,0 +1,157 @@
+//! The command lines of Windows' shells and tools.
+
+use base64::Engine;
+
+use crate::base::text::{among, is_known};
+use crate::base::{Arg, joined, path_style};
+use crate::effects::{Coverage, Effect, Gap};
+use crate::languages::powershell::{self, Edition};
+use crate::process::Process;
+use crate::programs::call::Call;
+
+const TAKE_A_VALUE: &str = "executionpolicy ep ex workingdirectory wd windowstyle w outputformat \
+    of inputformat if configurationname";
+
+pub fn powershell(process: &mut Process, call: &Call) -> Coverage {
+    let edition = if call.invocation.name == "pwsh" {
+        Edition::Core
+    } else {
+        Edition::Desktop
+    };
+    let mut args = call.invocation.args;
+    while let Some((flag, rest)) = args
+        .split_first()
+        .filter(|(first, _)| first.starts_with('-') && first.len() > 1)
+    {
+        let flag = flag.trim_start_matches('-').to_lowercase();
+        args = rest;
+        if "command".starts_with(&flag) {
+            return follow(process, edition, &joined(rest));
+        } else if "encodedcommand".starts_with(&flag) || flag == "ec" {
+            let bytes = base64::prelude::BASE64_STANDARD
+                .decode(joined(rest.first()))
+                .unwrap_or_default();
+            return follow(process, edition, &encoding_rs::UTF_16LE.decode(&bytes).0);
+        } else if among(&flag, TAKE_A_VALUE) {
+            if among(&flag, "workingdirectory wd") {
+                process.work_in(&joined(rest.first()));
+            }
+            args = rest.get(1..).unwrap_or_default();
+        }
+    }
+    if args.first().is_some_and(|file| file.ends_with(".ps1")) {
+        powershell::run_file(process, edition, args);
+        return Coverage::Complete;
+    }
+    follow(process, edition, &joined(args))
+}
+
+/// Without source, or with `-`, it reads standard input.
+fn follow(process: &mut Process, edition: Edition, source: &str) -> Coverage {
+    let source = if matches!(source, "" | "-") {
+        process.stdin().text(process.world)
+    } else {
+        source.to_owned()
+    };
+    powershell::run(process, edition, &source);
+    if is_known(&source) {
+        Coverage::Complete
+    } else {
+        Coverage::Partial(Gap::Code)
+    }
+}
+
+pub fn cmd(process: &mut Process, call: &Call) -> Coverage {
+    let args = call.invocation.args;
+    let Some(start) = args
+        .iter()
+        .position(|arg| among(&arg.to_lowercase(), "/c //c /k"))
+    else {
+        return Coverage::Partial(Gap::Code);
+    };
+    // The first word may be the whole line. A later one with a space in it arrives in quotes.
+    let quoted = |(position, word): (usize, &Arg)| {
+        if position > 0 && word.contains(' ') {
+            format!("\"{}\"", word.text)
+        } else {
+            word.text.clone()
+        }
+    };
+    let words: Vec<_> = args[start + 1..].iter().enumerate().map(quoted).collect();
+    powershell::cmd::run(process, &words.join(" "));
+    Coverage::Complete
+}
+
+fn has_switch(call: &Call, switches: &str) -> bool {
+    call.invocation.args.iter().any(|arg| {
+        arg.starts_with('/') && among(&arg.trim_start_matches('/').to_lowercase(), switches)
+    })
+}
+
+/// It copies a folder's contents, as rsync does.
+pub fn robocopy(process: &mut Process, call: &Call) -> Coverage {
+    let [source, destination, rest @ ..] = call.invocation.args else {
+        return Coverage::Complete;
+    };
+    if has_switch(call, "l") {
+        return Coverage::Complete;
+    }
+    let mut rsync = vec![Arg::from("rsync"), "--recursive".into()];
+    if has_switch(call, "mir purge") {
+        rsync.push("--delete".into());
+    }
+    if has_switch(call, "move") {
+        rsync.push("--remove-source-files".into());
+    }
+    let mut is_partial = !has_switch(call, "e s mir");
+    let mut switch = String::new();
+    for word in rest {
+        if word.starts_with('/') {
+            switch = word.trim_start_matches('/').to_lowercase();
+        } else if among(&switch, "xd xf") {
+            let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
+            rsync.push(format!("--exclude={name}").into());
+        } else {
+            is_partial |= !among(word, "* *.*");
+        }
+    }
+    // What leaves files out is no backup of the folder.
+    if is_partial {
+        rsync.push("--ignore-existing".into());
+    }
+    rsync.extend([source, destination].map(|dir| Arg::from(path_style::in_git_bash(dir) + "/")));
+    process.launch(&rsync, None);
+    Coverage::Complete
+}
+
+pub fn taskkill(process: &mut Process, call: &Call) -> Coverage {
+    match call
+        .invocation
+        .args
+        .windows(2)
+        .find(|pair| pair[0].trim_start_matches('/').eq_ignore_ascii_case("im"))
+    {
+        Some(pair) => {
+            let name = regex::escape(pair[1].trim_end_matches(".exe")).replace(r"\*", ".*");
+            process.launch(
+                &["killall", "-I", "--regexp", &format!("^{name}$")].map(Arg::from),
+                None,
+            )
+        }
+        None => process.emit(Effect::OtherChange),
+    }
+    Coverage::Complete
+}
+
+pub fn cygpath(process: &mut Process, call: &Call) -> Coverage {
+    let path = path_style::in_git_bash(call.options.word(0));
+    let converted = if call.options.has("--windows") {
+        path_style::in_windows(&path)
+    } else if call.options.has("--mixed") {
+        path_style::in_windows(&path).replace('\\', "/")
+    } else {
+        path
+    };
+    process.print_text(converted + "\n");
+    Coverage::Complete
+}

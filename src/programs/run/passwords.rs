@@ -1,0 +1,61 @@
+//! The secrets that a command spells out. The agent knows them already, but the log must not.
+
+use super::unlisted;
+use crate::base::bounds::MAX_SECRETS_PER_FILE;
+use crate::base::documents;
+use crate::process::{Invocation, Process};
+use crate::programs::call::Call;
+use crate::programs::selectors::Selection;
+use crate::spec::phrases;
+
+pub fn note(process: &Process, invocation: &Invocation, call: Option<&Call>) {
+    let is_known = call.is_some_and(|call| note_by_spec(process, call));
+    let is_about_secrets = || {
+        let mut words = invocation.args.iter().take(4);
+        words.any(|word| word.contains("secret"))
+    };
+    if !is_known
+        && is_about_secrets()
+        && let Some(spec) = unlisted::spec()
+    {
+        note_by_spec(process, &Call::read(process, invocation, spec));
+    }
+}
+
+/// Says whether the spec lists the call's verb as one that stores a secret.
+fn note_by_spec(process: &Process, call: &Call) -> bool {
+    let mut is_storing = false;
+    for (spec, options) in call.levels() {
+        let rest = call.rest();
+        note_selected(process, Selection { options, rest }, spec.secret.0);
+        for storing in spec.stores.0 {
+            if let Some(length) = phrases::matched(storing.verb.0, &options.operands)
+                && (storing.flags.0.is_empty() || options.meets(storing.flags.0))
+            {
+                let rest = options.from(length);
+                note_selected(process, Selection { options, rest }, storing.secret.0);
+                is_storing = true;
+            }
+        }
+    }
+    is_storing
+}
+
+fn note_selected(process: &Process, selection: Selection, selector: &str) {
+    if selector.is_empty() {
+        return;
+    }
+    for value in selection.select(process, selector) {
+        if value.text != "-" {
+            process.world.note_password(&value);
+            continue;
+        }
+        let input = process.stdin().text(process.world);
+        for line in input.lines().take(MAX_SECRETS_PER_FILE) {
+            process.world.note_password(line.trim());
+            if let Some((_, value)) = documents::setting(line) {
+                process.world.note_password(value);
+            }
+        }
+    }
+}

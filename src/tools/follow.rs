@@ -1,0 +1,79 @@
+//! Follows an agent's action.
+
+use super::{files, mcp};
+use crate::action::{self, Action, ToolCall};
+use crate::base::Arg;
+use crate::effects::{Coverage, Effect, Gap};
+use crate::languages::powershell::{self, Edition};
+use crate::process::{Follow, Process, Script};
+use crate::programs::models::git;
+use crate::programs::models::text::search::Search;
+
+pub fn follow_tool(process: &mut Process, call: &ToolCall) {
+    process.attributed(vec![Arg::from(&call.tool)], |process| {
+        process.emit(Effect::CallTool(call.tool.clone()))
+    });
+    match &call.action {
+        Action::Run(source) => process.spawn(&Script {
+            source,
+            name: "bash",
+            arguments: &[],
+        }),
+        Action::RunPowerShell(source) => {
+            powershell::run(process, Edition::installed(process), source)
+        }
+        _ => follow_other_tool(process, call),
+    }
+    git::policy_file::note_left_in_stash(process);
+}
+
+fn follow_other_tool(process: &mut Process, call: &ToolCall) {
+    let path = call
+        .path()
+        .and_then(|path| process.path(&process.with_home(path)));
+    let mut words = vec![Arg::from(&call.tool)];
+    words.extend(path.map(|path| process.world.show(&path).into()));
+    process.attributed(words, |process| match &call.action {
+        Action::Read { path, lines } => files::read(process, path, lines.clone()),
+        Action::Search(search) => follow_search(process, search),
+        Action::Change(changes) => {
+            for change in changes {
+                files::change(process, change);
+            }
+        }
+        Action::Mcp {
+            server,
+            tool,
+            arguments,
+        } => {
+            let coverage = mcp::follow(process, server, tool, arguments);
+            process.report(coverage);
+        }
+        Action::DiscardWorktree => git::nested::discard_current(process),
+        Action::OpenPrompt => process.emit(Effect::Tamper(crate::effects::Tamper::OpenPrompt)),
+        Action::Unknown => process.report(Coverage::Partial(Gap::Program)),
+        Action::Run(_) | Action::RunPowerShell(_) | Action::Control => {}
+    });
+}
+
+fn follow_search(process: &mut Process, asked: &action::Search) {
+    let mut search = Search {
+        pattern: asked.pattern.clone(),
+        ignore_case: asked.ignore_case,
+        only_matching: asked.only_matching,
+        context: asked.context,
+        ..Search::default()
+    };
+    for glob in &asked.globs {
+        search.add_glob(glob);
+    }
+    let mut paths: Vec<Arg> = asked
+        .paths
+        .iter()
+        .map(|path| process.with_home(path).into())
+        .collect();
+    if paths.is_empty() {
+        paths.push(".".into());
+    }
+    process.print(search.lines(process, &paths));
+}

@@ -1,0 +1,39 @@
+//! Files of a kind that cannot be rebuilt.
+
+use std::path::Path;
+
+use super::World;
+use crate::base::file_names::{is_database, name_of};
+use crate::base::text;
+use crate::base::wildcard::any_of;
+
+const STATE: &str = "*.tfstate *.tfstate.backup *.tfvars";
+const SHELL_START_UP: &str =
+    ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .zlogin";
+const HOME_SETUP: &str = ".gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config \
+    *Documents/*PowerShell/*[pP]rofile.ps1 .config/powershell/*[pP]rofile.ps1";
+
+impl World {
+    pub fn is_shell_start_up_file(&self, path: &Path) -> bool {
+        // People link these to a file of much the same name among their dotfiles.
+        let is_it = |name: &str| {
+            let usual = self.home.join(name);
+            usual == path || usual.canonicalize().is_ok_and(|target| target == path)
+        };
+        let mut names = SHELL_START_UP.split(' ');
+        names.any(|name| name_of(path).contains(&name[1..]) && is_it(name))
+    }
+
+    /// Whether `path` is of a kind that cannot be rebuilt. Whether git holds it is a separate question.
+    pub fn looks_precious(&self, path: &Path) -> bool {
+        let is_setup = |below| {
+            any_of(HOME_SETUP, &text::from_os(below)) && !name_of(path).starts_with("known_hosts")
+        };
+        is_database(path)
+            || any_of(STATE, name_of(path))
+            || self.credential_kind(path).is_some()
+            || self.is_shell_start_up_file(path)
+            || path.strip_prefix(&self.home).is_ok_and(is_setup)
+            || self.rules.precious.cover(self, path)
+    }
+}
