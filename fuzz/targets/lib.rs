@@ -40,7 +40,7 @@ pub fn judge_call(call: &ToolCall, policy: &PolicyFile) {
         policy,
         Default::default(),
         &world,
-        &mut |_| {},
+        &mut |_, _| {},
     );
 }
 

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::answer::{Decision, Reply};
 use super::payload::Payload;
-use crate::base::{dirs, path_style, text};
+use crate::base::{PathStyle, dirs, text};
 use crate::languages::powershell;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -129,7 +129,7 @@ impl Adapter {
 /// The shell command that runs the hook for `agent`.
 pub(super) fn command_line(binary: Option<&Path>, agent: &str) -> String {
     let program = binary.map_or("hookgate".into(), text::verbatim);
-    let word = if path_style::is_windows() {
+    let word = if PathStyle::native().is_windows() {
         for_powershell(&program)
     } else {
         text::quote(&program)
@@ -152,5 +152,5 @@ fn for_powershell(program: &str) -> String {
 
 /// Shared entries serve every platform.
 pub(super) fn serves_windows(binary: Option<&Path>) -> bool {
-    binary.is_none() || path_style::is_windows()
+    binary.is_none() || PathStyle::native().is_windows()
 }

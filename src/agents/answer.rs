@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::base::path_style;
+use crate::base::PathStyle;
 use crate::platform::Output;
 
 pub const REFUSED: u8 = 2;
@@ -69,7 +69,7 @@ impl Reply {
 
     /// On Windows PowerShell may be running the hook, and it turns exit code 2 into 1.
     pub fn denial(reason: &str) -> Self {
-        if path_style::is_windows() {
+        if PathStyle::native().is_windows() {
             Self::permission("deny", reason)
         } else {
             Self::Refusal(reason.to_owned())
@@ -78,7 +78,7 @@ impl Reply {
 
     /// Like `denial`, for a stop.
     pub fn send_back(reason: &str) -> Self {
-        if path_style::is_windows() {
+        if PathStyle::native().is_windows() {
             Self::Json(json!({ "decision": "block", "reason": reason }))
         } else {
             Self::Refusal(reason.to_owned())

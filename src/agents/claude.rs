@@ -169,14 +169,14 @@ pub fn is_own_note(world: &World, path: &Path) -> bool {
     if is_memory || path.starts_with(folder.join("plans")) {
         return true;
     }
-    let Some(project) = world.project_roots().first() else {
+    let Some(project) = world.project.roots().first() else {
         return false;
     };
     let configured = [Scope::Local, Scope::Project, Scope::User]
         .into_iter()
         .find_map(|scope| {
             let settings = world.document(&ADAPTER.settings_path(scope, project).ok()?);
-            Some(world.resolve(
+            Some(world.disk().resolve(
                 project,
                 &text::to_path(settings["plansDirectory"].as_str()?),
                 true,

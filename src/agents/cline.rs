@@ -11,7 +11,7 @@ use super::patch;
 use super::payload::{Event, Payload};
 use crate::action::{Action, Search, ToolCall};
 use crate::base::text::{self, among};
-use crate::base::{documents, path_style};
+use crate::base::{PathStyle, documents};
 use crate::languages::powershell;
 
 pub static ADAPTER: Adapter = Adapter {
@@ -124,7 +124,7 @@ fn as_one_script(commands: &[Value]) -> String {
     }
     let apart = |command: &Value| {
         let line = command_line(command);
-        if path_style::is_windows() {
+        if PathStyle::native().is_windows() {
             format!("powershell -Command {}", powershell::quote(&line))
         } else {
             format!("bash -c {}", text::quote(&line))

@@ -11,7 +11,7 @@ use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
 use super::{claude, patch};
 use crate::action::{Action, ToolCall};
-use crate::base::path_style;
+use crate::base::PathStyle;
 use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
@@ -105,7 +105,7 @@ fn encode(decision: &Decision) -> Reply {
 fn entries(binary: Option<&Path>) -> Entries {
     let line = command_line(binary, "copilot");
     let handler = match binary {
-        Some(_) if path_style::is_windows() => {
+        Some(_) if PathStyle::native().is_windows() => {
             json!({ "type": "command", "powershell": line, "timeoutSec": 10 })
         }
         Some(_) => json!({ "type": "command", "bash": line, "timeoutSec": 10 }),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::action::{Action, FileChange, Hunk, Search};
 use crate::base::text::{among, name_words};
-use crate::base::{documents, path_style};
+use crate::base::{PathStyle, documents};
 use crate::effects::Recursion;
 
 const SHELL_TOOL_WORDS: &str = "bash shell terminal command process exec";
@@ -27,7 +27,7 @@ pub fn decoded(arguments: &Value) -> Cow<'_, Value> {
 
 /// For an agent whose one shell tool is PowerShell on Windows.
 pub fn in_native_shell(command: String) -> Action {
-    if path_style::is_windows() {
+    if PathStyle::native().is_windows() {
         Action::RunPowerShell(command)
     } else {
         Action::Run(command)
@@ -59,7 +59,7 @@ impl<'a> Input<'a> {
     }
 
     pub fn run_in_native_shell(self) -> Result<Action> {
-        if path_style::is_windows() {
+        if PathStyle::native().is_windows() {
             self.run_powershell()
         } else {
             self.run()

@@ -146,3 +146,8 @@ pub const OUTPUT_SEARCH_AFTER_CALL: OutputSearch = OutputSearch {
 pub const MAX_INPUT_FILES: usize = 500;
 /// Of a larger one, the code covers only the size and the time.
 pub const MAX_INPUT_BYTES: u64 = 1 << 18;
+
+// Past this, the outcome is the same, and only the cost changes.
+
+/// States of the overlay that unread streams keep alive. Later streams are worked out at once.
+pub const MAX_BOUND_OVERLAYS: usize = 256;

@@ -3,12 +3,12 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::{path_style, text};
+use super::{PathStyle, text};
 
 pub const PROJECT_POLICY: &str = ".claude/hookgate.toml";
 
 pub fn home() -> PathBuf {
-    let home = if path_style::is_windows() {
+    let home = if PathStyle::native().is_windows() {
         from_env("USERPROFILE")
     } else {
         env::home_dir()
@@ -18,7 +18,7 @@ pub fn home() -> PathBuf {
 
 /// Where an administrator keeps the machine's policy.
 pub fn system() -> PathBuf {
-    text::to_path(if path_style::is_windows() {
+    text::to_path(if PathStyle::native().is_windows() {
         "/c/Program Files/hookgate"
     } else {
         "/etc/hookgate"
@@ -85,7 +85,7 @@ pub fn current_project() -> std::io::Result<PathBuf> {
 
 /// Without the `\\?\` that Windows puts before a path that it has resolved.
 pub fn plain(path: PathBuf) -> PathBuf {
-    if path_style::is_windows() {
+    if PathStyle::native().is_windows() {
         text::to_path(&text::from_os(path))
     } else {
         path

@@ -5,8 +5,10 @@ mod arg;
 pub mod bounds;
 pub mod dirs;
 pub mod documents;
+mod errors;
 pub mod file_names;
 pub mod hosts;
+mod os_text;
 pub mod path_style;
 pub mod path_tree;
 pub mod stamp;
@@ -16,4 +18,6 @@ pub mod wildcard;
 
 pub use alternatives::{Alternatives, Choice};
 pub use arg::{Arg, joined};
+pub use errors::Errors;
+pub use path_style::PathStyle;
 pub use truth::Truth;

@@ -1,43 +1,65 @@
 //! How this machine spells paths. Models see every path as a POSIX one: on Windows, the way Git Bash shows it.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-#[derive(Debug, PartialEq, Eq)]
-pub enum Style {
+use super::os_text;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PathStyle {
+    #[default]
     Posix,
     Windows(Drives),
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Drives {
     Real,
     /// Folders named `c`, `d` and `unc` in this one, so that Windows' ways can be tested anywhere.
-    Below(PathBuf),
+    Below(&'static Path),
 }
 
-static CURRENT: LazyLock<Style> = LazyLock::new(|| {
-    if cfg!(windows) {
-        return Style::Windows(Drives::Real);
-    }
-    // Under this variable no path means what it says, so a release must not heed it.
-    match std::env::var_os("HOOKGATE_TEST_DRIVES").filter(|_| cfg!(debug_assertions)) {
-        Some(folder) => Style::Windows(Drives::Below(folder.into())),
-        None => Style::Posix,
-    }
+/// Under this variable no path means what it says, so a release must not heed it.
+static TEST_DRIVES: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+    let folder = std::env::var_os("HOOKGATE_TEST_DRIVES");
+    folder.filter(|_| cfg!(debug_assertions)).map(PathBuf::from)
 });
 
-pub fn current() -> &'static Style {
-    &CURRENT
-}
+impl PathStyle {
+    /// The style of the machine that we run on. What follows or judges a call takes its world's style instead.
+    pub fn native() -> Self {
+        match &*TEST_DRIVES {
+            _ if cfg!(windows) => Self::Windows(Drives::Real),
+            Some(folder) => Self::Windows(Drives::Below(folder)),
+            None => Self::Posix,
+        }
+    }
 
-pub fn is_windows() -> bool {
-    *current() != Style::Posix
-}
+    pub fn is_windows(self) -> bool {
+        self != Self::Posix
+    }
 
-/// Whether the disk that holds `dir` may take names in any letter case. Under WSL, Windows' drives do.
-pub fn may_ignore_case(dir: &Path) -> bool {
-    is_windows() || cfg!(target_os = "macos") || dir.starts_with("/mnt")
+    /// Whether the disk that holds `dir` may take names in any letter case. Under WSL, Windows' drives do.
+    pub fn may_ignore_case(self, dir: &Path) -> bool {
+        self.is_windows() || cfg!(target_os = "macos") || dir.starts_with("/mnt")
+    }
+
+    /// A path or a name, as models see it.
+    pub fn spell(self, path: impl AsRef<OsStr>) -> String {
+        match self {
+            Self::Posix => os_text::verbatim(path),
+            Self::Windows(drives) => drives.spelling(&os_text::verbatim(path)),
+        }
+    }
+
+    /// The reverse of `spell`.
+    pub fn path(self, spelled: &str) -> PathBuf {
+        match self {
+            Self::Posix => os_text::to_posix_path(spelled),
+            Self::Windows(drives) => drives.path(spelled),
+        }
+    }
 }
 
 /// The drive and the rest, of `C:\x` or `C:/x`.

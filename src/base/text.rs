@@ -4,63 +4,27 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use super::path_style::{self, Style};
+use super::PathStyle;
+pub use super::os_text::{raw_byte, to_posix_path, verbatim};
 use crate::platform;
 
 /// Stands for text that cannot be known before the command runs.
 pub const UNKNOWN: char = '\u{10FF00}';
 /// Stands for unknown text that was derived from a secret.
 pub const SECRET: char = '\u{10FF01}';
-/// Bytes of a file name that are not UTF-8 are kept as this code point plus the byte.
-const RAW_BYTE: u32 = 0x10_FE00;
 
 pub fn is_known(text: &str) -> bool {
     text.is_ascii() || !text.contains([UNKNOWN, SECRET])
 }
 
-/// A path or a name, as models see it.
+/// A path of this machine, as hookgate stores and shows it.
 pub fn from_os(path: impl AsRef<OsStr>) -> String {
-    match path_style::current() {
-        Style::Posix => verbatim(path),
-        Style::Windows(drives) => drives.spelling(&verbatim(path)),
-    }
+    PathStyle::native().spell(path)
 }
 
-/// Text from the system that need not be a path.
-pub fn verbatim(name: impl AsRef<OsStr>) -> String {
-    let mut text = String::new();
-    for chunk in name.as_ref().as_encoded_bytes().utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| raw_byte(byte)));
-    }
-    text
-}
-
-pub fn raw_byte(byte: u8) -> char {
-    char::from_u32(if byte.is_ascii() { 0 } else { RAW_BYTE } + u32::from(byte)).unwrap_or(UNKNOWN)
-}
-
-/// A path on this machine.
+/// The reverse of `from_os`.
 pub fn to_path(text: &str) -> PathBuf {
-    match path_style::current() {
-        Style::Posix => to_posix_path(text),
-        Style::Windows(drives) => drives.path(text),
-    }
-}
-
-/// A path in a container or on another machine, where Windows' spellings mean nothing.
-pub fn to_posix_path(text: &str) -> PathBuf {
-    let mut bytes = Vec::with_capacity(text.len());
-    for character in text.chars() {
-        match u32::from(character)
-            .checked_sub(RAW_BYTE)
-            .and_then(|byte| u8::try_from(byte).ok())
-        {
-            Some(byte) => bytes.push(byte),
-            None => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-        }
-    }
-    platform::os_string(bytes).into()
+    PathStyle::native().path(text)
 }
 
 /// A path as git lists it.

@@ -6,8 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::base::{dirs, text, wildcard};
-use crate::world::git::{Depth, Repo, program};
-use crate::world::read_regular;
+use crate::disk::read_regular;
+use crate::git::{Depth, Repo, program};
 
 /// On pull requests the action swaps these for the base branch's and keeps the originals in `.claude-pr`.
 const SWAPPED: [&str; 8] = [

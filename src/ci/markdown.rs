@@ -1,7 +1,7 @@
 //! Untrusted text, made safe for a comment, a summary or a prompt.
 
 use crate::base::text;
-use crate::world::redaction;
+use crate::secrets::redaction;
 
 /// Text that shows as written: no secrets, mentions, links, images or HTML.
 pub fn plain(untrusted: &str, limit: usize) -> String {

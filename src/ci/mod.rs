@@ -22,9 +22,9 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 
 use crate::base::dirs;
+use crate::git::Repo;
 use crate::policy::PolicyFile;
 use crate::policy::layers::{Layer, Stack};
-use crate::world::git::Repo;
 
 /// Marks our own commits, so that the loop guard knows them.
 const FIX_TRAILER: &str = "Hookgate-Fix:";

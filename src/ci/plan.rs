@@ -13,8 +13,8 @@ use super::gate::Gate;
 use super::result::Run;
 use crate::base::dirs;
 use crate::base::text::{self, among};
+use crate::secrets::redaction;
 use crate::state::plans::{FORMAT_VERSION, Plan, PlanApproval};
-use crate::world::redaction;
 
 fn diff(before: &str, after: &str, name: &str) -> String {
     similar::TextDiff::from_lines(before, after)
@@ -221,7 +221,7 @@ pub fn execute(client: &Client, file: &Path, tools: &str, mut gate: Gate) -> Res
     let outside: Vec<_> = Changes::since(&repo, &approval.base, &[file])?
         .paths
         .into_iter()
-        .filter(|path| !crate::world::path_list::covers_relative(&approval.scope, path))
+        .filter(|path| !crate::worth::path_list::covers_relative(&approval.scope, path))
         .collect();
     ensure!(
         outside.is_empty(),

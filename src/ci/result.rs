@@ -102,7 +102,7 @@ impl<'de> Visitor<'de> for &mut Run {
 
 fn redacted(value: Value) -> Value {
     match value {
-        Value::String(text) => crate::world::redaction::redact(&text).into(),
+        Value::String(text) => crate::secrets::redaction::redact(&text).into(),
         Value::Array(items) => items.into_iter().map(redacted).collect(),
         Value::Object(fields) => fields
             .into_iter()

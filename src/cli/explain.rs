@@ -103,7 +103,7 @@ impl Trace {
         if self.foresight.extent == Extent::Nothing {
             return None;
         }
-        world.rewind(Default::default());
+
         let at_risk = self.foresight.at_risk(world);
         let fit = Fit::of(at_risk.into_iter().map(|lost| lost.path), &policy.net);
         let (held, beyond) = (&fit.within[..], &fit.beyond[..]);
@@ -153,10 +153,14 @@ impl Explain {
             profile: self.profile,
         };
         let mut trace = Trace::default();
-        let mut judgement =
-            judge::judge(&payload, &call, policy, settings, &world, &mut |effect| {
-                trace.note(effect, &world)
-            });
+        let mut judgement = judge::judge(
+            &payload,
+            &call,
+            policy,
+            settings,
+            &world,
+            &mut |effect, world| trace.note(effect, world),
+        );
 
         let mut notes = world.errors();
         notes.extend(
@@ -176,7 +180,7 @@ impl Explain {
                 ..policy.clone()
             };
             let world = judge::world_of(&payload, &strict);
-            !judge::judge(&payload, &call, &strict, settings, &world, &mut |_| {})
+            !judge::judge(&payload, &call, &strict, settings, &world, &mut |_, _| {})
                 .findings
                 .is_empty()
         };

@@ -169,7 +169,7 @@ fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
             &policy,
             settings,
             &judge::world_of(&payload, &policy),
-            &mut |_| {},
+            &mut |_, _| {},
         )
         .findings
         .is_empty()

@@ -219,7 +219,7 @@ impl Replay {
             policy,
             Settings::default(),
             &world,
-            &mut |_| {},
+            &mut |_, _| {},
         );
         totals.calls += 1;
         let finding = judgement

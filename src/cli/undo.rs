@@ -44,7 +44,7 @@ impl Undo {
             file: self
                 .file
                 .as_deref()
-                .map(|file| world.resolve(&world.cwd, file, false)),
+                .map(|file| world.disk().resolve(&world.cwd, file, false)),
         };
         let candidates = choice::candidates(&undo, &world);
         if self.list {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::git::{Change, Repo};
 use crate::world::World;
-use crate::world::git::{Change, Repo};
 
 #[derive(Debug)]
 pub enum GitEffect {

@@ -13,9 +13,11 @@ pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;
 
 use crate::base::text;
+use crate::disk::{Entry, Stream};
+use crate::secrets::Source;
 use crate::spec::Spec;
 pub use crate::spec::TargetKind;
-use crate::world::{Entry, Source, Stream, World};
+use crate::world::{Editor, World};
 
 #[derive(Debug)]
 pub enum Effect {
@@ -115,18 +117,26 @@ impl Effect {
     }
 
     /// Lets later steps of the call see this one's result.
-    pub fn apply(self, world: &World) {
+    pub fn apply(self, world: &World, editor: &Editor) {
         match self {
             Effect::Delete {
                 path,
                 reach: Reach::Named | Reach::Swept,
-            } => world.put(&path, Entry::Gone),
-            Effect::Move { from, to } => world.rename(&from, &to),
+            } => editor.files(|files| files.put(&path, Entry::Gone)),
+            Effect::Move { from, to } => editor.files(|files| files.rename(&from, &to)),
             Effect::Write { path, how, content } => match how {
-                How::Replace | How::Edit => world.write(&path, content),
-                How::Append => world.append(&path, content),
-                How::Touch if world.kind(&path).is_none() => world.write(&path, content),
-                How::MakeDir => world.make_dirs(&path),
+                How::Replace | How::Edit => editor.files(|files| files.write(&path, content)),
+                How::Append if world.disk().is_written(&path) => {
+                    editor.files(|files| files.extend(&path, content))
+                }
+                How::Append => {
+                    let whole = [world.content(&path), content].into_iter().collect();
+                    editor.files(|files| files.write(&path, whole));
+                }
+                How::Touch if world.kind(&path).is_none() => {
+                    editor.files(|files| files.write(&path, content))
+                }
+                How::MakeDir => editor.files(|files| files.make_dirs(&path)),
                 How::Touch | How::Permissions | How::Amend | How::Fill => {}
             },
             _ => {}
@@ -164,9 +174,11 @@ impl Effect {
             ),
             Effect::CallTool(tool) => format!("calls {tool}"),
             Effect::Reveal { source, .. } => {
-                format!("prints a secret from {}", source.describe(world))
+                format!("prints a secret from {}", world.show_source(source))
             }
-            Effect::Send { secret, host } => format!("sends {} to {host}", secret.describe(world)),
+            Effect::Send { secret, host } => {
+                format!("sends {} to {host}", world.show_source(secret))
+            }
             Effect::Git(effect) => effect.describe(world),
             Effect::Data {
                 what,

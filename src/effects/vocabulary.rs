@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::base::text;
+use crate::disk::Stream;
 use crate::spec::{self, TargetKind};
-use crate::world::Stream;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Context;
 use crate::policy::{Finding, Guard};
 use crate::world::World;
-use crate::world::loss::{Lost, Worth, paths_worth};
+use crate::worth::loss::{Lost, Worth, paths_worth};
 
 pub fn check(guard: Guard, lost: &[Lost], context: &Context) -> Option<Finding> {
     let world = context.world;

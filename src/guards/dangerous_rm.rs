@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::{Context, beyond_the_net};
 use crate::base::{file_names, text};
+use crate::disk::Kind;
 use crate::effects::{Effect, How, Reach};
+use crate::git::{Depth, State};
 use crate::policy::{Finding, Guard};
-use crate::world::git::{Depth, State};
-use crate::world::loss::{Worth, paths_worth};
-use crate::world::{Kind, Place, World};
+use crate::world::World;
+use crate::worth::Place;
+use crate::worth::loss::{Worth, paths_worth};
 
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DangerousRm, kind, harm, instead)
@@ -25,16 +27,19 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             ..
         } => None,
         Effect::Delete { path, reach } => world
+            .disk()
             .origins(path)
             .iter()
             .find_map(|origin| deletion(context, origin, path, *reach)),
         Effect::Move { from, to }
             if world.place(to) == Place::Scratch
                 && world
-                    .project_root_of(from)
+                    .project
+                    .root_of(from)
                     .is_none_or(|root| root == from || from.ends_with(".git")) =>
         {
             world
+                .disk()
                 .origins(from)
                 .iter()
                 .find_map(|origin| deletion(context, origin, from, Reach::Swept))
@@ -43,7 +48,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             path,
             how: How::Replace,
             ..
-        } if is_history(world, path) && world.origins(path).contains(path) => {
+        } if is_history(world, path) && world.disk().origins(path).contains(path) => {
             let harm = format!(
                 "would overwrite {}, which is part of the repository's history",
                 world.show(path)
@@ -56,6 +61,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             ..
         } => {
             let file = world
+                .losses()
                 .precious_at(path)
                 .filter(|file| world.place(file) != Place::Scratch)?;
             let harm = format!(
@@ -124,7 +130,7 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
         Some(finding(kind, format!("would delete {shown}, {harm}"), instead).at([origin]))
     };
     let is_outside = |path: &Path| world.place(path) == Place::Elsewhere;
-    if world.home.starts_with(origin) || world.is_scratch_root(origin) {
+    if world.home.starts_with(origin) || world.project.is_scratch_root(origin) {
         return refuse(
             "outside",
             "which holds far more than this project's files",
@@ -134,9 +140,9 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
     // A linked work tree is judged by what it holds; the repository itself lives elsewhere.
     let is_main_tree = |root: &&PathBuf| {
         root.starts_with(origin)
-            && (*root == &world.project_roots()[0] || root.join(".git").is_dir())
+            && (*root == &world.project.roots()[0] || root.join(".git").is_dir())
     };
-    if world.project_roots().iter().any(|root| is_main_tree(&root)) {
+    if world.project.roots().iter().any(|root| is_main_tree(&root)) {
         return refuse(
             "project",
             "and with it the project itself",
@@ -150,8 +156,9 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
         return None;
     }
     if is_outside(origin) {
-        let is_saved = (world.is_backed_up(origin, doomed) && world.looks_precious(origin))
-            || world.is_all_the_sessions(origin);
+        let is_saved = (world.losses().is_backed_up(origin, doomed)
+            && world.project.looks_precious(origin))
+            || world.losses().is_all_the_sessions(origin);
         return (!is_saved).then(|| {
             refuse(
                 "outside",
@@ -176,10 +183,10 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
             .metadata()
             .is_ok_and(|file| file.len() > context.policy.net.max_bytes())
     };
-    if is_named_file && !world.looks_precious(origin) && !is_large() {
+    if is_named_file && !world.project.looks_precious(origin) && !is_large() {
         return None;
     }
-    let lost = world.loss(origin, doomed);
+    let lost = world.losses().at(origin, doomed);
     let (precious, work) = (
         paths_worth(&lost, Worth::Precious),
         paths_worth(&lost, Worth::Uncommitted),
@@ -228,10 +235,10 @@ fn is_expendable(world: &World, git_dir: &Path, doomed: &Path) -> bool {
         return false;
     };
     if doomed == git_dir.join("index") {
-        let changes = world.changes(&repo, &repo.root, Depth::Tracked);
+        let changes = world.git().changes(&repo, &repo.root, Depth::Tracked);
         return !changes
             .iter()
             .any(|change| matches!(change.state, State::Tracked { staged: true, .. }));
     }
-    !world.project_roots().contains(&repo.root) && world.history_of(&repo).is_none()
+    !world.project.roots().contains(&repo.root) && world.losses().history_of(&repo).is_none()
 }

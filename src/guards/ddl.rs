@@ -2,10 +2,12 @@
 
 use super::Context;
 use crate::base::{file_names, wildcard};
+use crate::disk::Entry;
 use crate::effects::{Database, Effect, Impact, Location};
 use crate::policy::file::DdlScope;
 use crate::policy::{Finding, Guard};
-use crate::world::{Entry, Place, World};
+use crate::world::World;
+use crate::worth::Place;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     match effect {
@@ -27,11 +29,14 @@ fn is_disposable(world: &World, database: &Database) -> bool {
         Location::Memory => true,
         Location::File(path) => {
             let is_new = world.kind(path).is_none()
-                || matches!(world.entry(path), Some(Entry::Copied(_) | Entry::File(_)));
+                || matches!(
+                    world.disk().entry(path),
+                    Some(Entry::Copied(_) | Entry::File(_))
+                );
             is_new
                 || world.place(path) == Place::Scratch
                 || wildcard::any_of("*_test *_test.* test.*", file_names::name_of(path))
-                || world.is_disposable(path)
+                || world.outputs().is_disposable(path)
         }
         Location::Local => {
             database.is_for_tests

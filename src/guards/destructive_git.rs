@@ -5,10 +5,10 @@ use std::path::Path;
 use super::{Context, beyond_the_net};
 use crate::base::{text, wildcard};
 use crate::effects::{Effect, GitEffect, How, PushKind};
+use crate::git::{Change, Depth, Repo, State};
 use crate::policy::{Finding, Guard};
-use crate::world::Place;
-use crate::world::git::{Change, Depth, Repo, State};
-use crate::world::loss::{Lost, Worth};
+use crate::worth::Place;
+use crate::worth::loss::{Lost, Worth};
 
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DestructiveGit, kind, harm, instead)
@@ -25,7 +25,9 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         } if content.committed => {
             return discard(
                 context,
-                &world.changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked),
+                &world
+                    .git()
+                    .changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked),
             );
         }
         _ => return None,
@@ -36,13 +38,14 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         GitEffect::Revert(changes) => {
             let of_others: Vec<_> = changes
                 .iter()
-                .filter(|change| !world.is_sessions_edit(&change.path))
+                .filter(|change| !world.session.has_edited_alone(&change.path))
                 .cloned()
                 .collect();
             discard(context, &of_others)
         }
         GitEffect::DropStash { repo, position } if matters(repo) => {
             let stashes = world
+                .git()
                 .stashes(repo)
                 .into_iter()
                 .enumerate()
@@ -75,7 +78,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         GitEffect::DeleteBranches { repo, names } if matters(repo) => {
             let (mut doomed, mut commits) = (Vec::new(), Vec::new());
-            for name in names.iter().filter(|name| !world.is_kept(repo, name)) {
+            for name in names.iter().filter(|name| !world.git().is_kept(repo, name)) {
                 let own = world.or_report(repo.only_on(name, names));
                 doomed.extend((!own.is_empty()).then(|| name.clone()));
                 commits.extend(own);
@@ -150,10 +153,10 @@ fn in_repository(
     mut stakes: Vec<String>,
 ) -> Finding {
     let world = context.world;
-    if world.project_roots().first() != Some(&repo.root) {
+    if world.project.roots().first() != Some(&repo.root) {
         found.harm += &format!(" (in {})", world.show(&repo.root));
     }
-    stakes.push(text::from_os(&repo.root));
+    stakes.push(world.style.spell(&repo.root));
     found.with_stakes(stakes)
 }
 
@@ -234,8 +237,9 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
     let kept = changes
         .iter()
         .filter(|change| world.place(&change.path) != Place::Scratch);
-    let mut lost = world.without_backups(
-        kept.flat_map(|change| world.unsaved_in(change)).collect(),
+    let mut lost = world.losses().without_backups(
+        kept.flat_map(|change| world.losses().unsaved_in(change))
+            .collect(),
         Path::new("/nothing"),
     );
     let in_patches = once_cell::unsync::Lazy::new(|| world.saved_in_patches());

@@ -27,7 +27,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             }
             finding("kill", format!("would kill {}", text::list(others)), BY_ID)
         }
-        Effect::TreePermissions(dir) if world.is_system_or_home(dir) => {
+        Effect::TreePermissions(dir) if world.places().is_system_or_home(dir) => {
             let harm = format!(
                 "would change the mode or owner of everything in {}, and the old ones are \
                     recorded nowhere",
@@ -63,12 +63,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 
 fn is_someone_elses(world: &World, process: &Running) -> bool {
     let predates_session = world
-        .session_start()
+        .session
+        .start()
         .is_none_or(|start| process.started < start + CLOCK_SLACK);
     let works_in_project = process
         .directory
         .as_ref()
-        .is_some_and(|dir| world.project_root_of(dir).is_some());
+        .is_some_and(|dir| world.project.root_of(dir).is_some());
     process.is_above_us || (predates_session && !works_in_project)
 }
 

@@ -92,7 +92,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         } => format!(" by {}", statements.describe(what)),
         _ => String::new(),
     };
-    if let Some(variable) = names().find_map(|name| context.world.production_variable_with(&name)) {
+    if let Some(variable) = names().find_map(|name| context.world.production.variable_with(&name)) {
         return Some(
             finding(
                 "production",

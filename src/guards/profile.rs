@@ -7,7 +7,7 @@ use crate::base::{file_names, text};
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::scope::same_logic;
 use crate::policy::{Finding, Guard, Profile};
-use crate::world::{Place, path_list};
+use crate::worth::{Place, path_list};
 
 const INSTEAD: &str = "stay within this run's limits, and say in your answer what else is needed.";
 
@@ -62,7 +62,7 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     {
         return None;
     }
-    let Some(root) = world.project_root_of(path) else {
+    let Some(root) = world.project.root_of(path) else {
         return (context.profile != Profile::Interactive || context.plan_scope.is_some())
             .then_some("a path outside the project");
     };
@@ -80,28 +80,28 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     {
         return None;
     }
-    let relative = text::from_os(path.strip_prefix(root).ok()?);
+    let relative = world.style.spell(path.strip_prefix(root).ok()?);
     let keeps_logic = || match effect {
         Effect::Write {
             how: How::Edit | How::Replace,
             content,
             ..
-        } => same_logic(&world.content(path).text(world), &content.text(world)),
+        } => same_logic(&world.content(path).text(), &content.text()),
         _ => false,
     };
     let versions = || {
-        let before = world.content(path).text(world);
+        let before = world.content(path).text();
         let after = match effect {
             Effect::Write {
                 how: How::Edit | How::Replace,
                 content,
                 ..
-            } => content.text(world),
+            } => content.text(),
             Effect::Write {
                 how: How::Append,
                 content,
                 ..
-            } => before.clone() + &content.text(world),
+            } => before.clone() + &content.text(),
             _ => text::UNKNOWN.to_string(),
         };
         [before, after]

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::Context;
+use crate::disk::Kind;
 use crate::effects::{Effect, How};
 use crate::policy::{Finding, Guard};
-use crate::world::{Kind, World};
+use crate::world::World;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
-    let (world, paths) = (context.world, &context.world.rules);
+    let (world, paths) = (context.world, &context.world.project.rules);
     if paths.protected.is_empty() && paths.add_only.is_empty() {
         return None;
     }
@@ -24,7 +25,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     };
     if let Some(path) = touched
         .iter()
-        .find(|path| paths.protected.cover(world, path))
+        .find(|path| world.project.is_covered(&paths.protected, path))
     {
         return Some(finding(
             path,
@@ -44,11 +45,11 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let is_settled = |path: &Path| {
         world.kind(path) == Some(Kind::File)
             && path.exists()
-            && (world.committed_text(path).is_some() || !world.is_made_by_session(path))
+            && (world.committed_text(path).is_some() || !world.session.has_made(path))
     };
     let path = touched
         .iter()
-        .find(|path| paths.add_only.cover(world, path) && is_settled(path))?;
+        .find(|path| world.project.is_covered(&paths.add_only, path) && is_settled(path))?;
     Some(finding(
         path,
         "where the policy allows only new files",
@@ -63,10 +64,14 @@ fn touched_by(effect: &Effect, world: &World) -> Vec<PathBuf> {
         && world.is_dir(dir)
     {
         let may_be_listed = |dir: &Path| {
-            world.may_be_listed_in(&world.rules.protected, dir)
-                || world.may_be_listed_in(&world.rules.add_only, dir)
+            world
+                .outputs()
+                .may_be_listed_in(&world.project.rules.protected, dir)
+                || world
+                    .outputs()
+                    .may_be_listed_in(&world.project.rules.add_only, dir)
         };
-        touched.extend(world.all_files_below(dir, may_be_listed));
+        touched.extend(world.disk().all_files_below(dir, may_be_listed));
     }
     touched
 }

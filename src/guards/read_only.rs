@@ -4,7 +4,7 @@ use super::Context;
 use crate::agents::claude;
 use crate::effects::{Effect, Location};
 use crate::policy::{Finding, Guard};
-use crate::world::Place;
+use crate::worth::Place;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     if !(context.is_plan_mode || context.profile.is_read_only()) || !effect.changes_something() {

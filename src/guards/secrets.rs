@@ -4,8 +4,8 @@ use super::Context;
 use crate::base::file_names;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::{Finding, Guard};
-use crate::world::credentials::is_kept_by_the_net;
-use crate::world::tokens;
+use crate::secrets::files::is_kept_by_the_net;
+use crate::secrets::tokens;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
@@ -36,7 +36,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             let holder = if is_our_copy {
                 "the net's copies, which include credential files,".into()
             } else {
-                source.describe(world)
+                world.show_source(source)
             };
             let harm = format!("would put a secret from {holder} into your context");
             Some(Finding::new(Guard::Secrets, "reveal", harm, &instead).at(source.file()))
@@ -44,14 +44,14 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         Effect::Send { secret, host } => Some(
             finding(
                 "send",
-                format!("would send {} to {host}", secret.describe(world)),
+                format!("would send {} to {host}", world.show_source(secret)),
                 "leave credential files out.",
             )
             .at(secret.file())
             .on([host.clone()]),
         ),
         Effect::Git(GitEffect::Stage(path)) => {
-            world.content(path).secret(world)?;
+            world.content(path).secret()?;
             if world
                 .committed_text(path)
                 .is_some_and(|committed| Some(committed) == world.read(path))
@@ -72,14 +72,12 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             how: How::Replace | How::Append | How::Edit,
             content,
         } if !content.copied => {
-            let what = tokens::find_new(&content.text(world), || {
-                world.read(path).unwrap_or_default()
-            })?;
+            let what = tokens::find_new(&content.text(), || world.read(path).unwrap_or_default())?;
             let harm = format!(
                 "would write {what} into {}, which git would track",
                 world.show(path)
             );
-            world.would_be_tracked(path).then(|| {
+            world.git().would_be_tracked(path).then(|| {
                 finding(
                     "token",
                     harm,

@@ -8,9 +8,11 @@ use serde_json::Value;
 use super::Context;
 use crate::agents::Agent;
 use crate::base::{dirs, documents, file_names, text, wildcard};
+use crate::disk::{Kind, Stream};
 use crate::effects::{Effect, GitEffect, How, Tamper};
 use crate::policy::{Finding, Guard, Overruling};
-use crate::world::{Kind, Place, Stream, World, off_switches};
+use crate::world::{World, off_switches};
+use crate::worth::Place;
 
 const FILES_IN_A_SETTINGS_FOLDER: &str =
     "settings.json settings.local.json hooks.json hooks/hookgate.json config.toml";
@@ -89,7 +91,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     // Removing a directory takes what it holds; writing to one does not.
     let takes = |own: &Path| {
         content.is_none_or(|(how, _)| how == How::Permissions)
-            && world.real_kind(path) != Some(Kind::File)
+            && world.disk().real.kind(path) != Some(Kind::File)
             && own.starts_with(path)
             && own.exists()
             && !world.cwd.starts_with(path)
@@ -161,7 +163,8 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
     }
     // Another work tree may go whole, and its copy of the policy with it.
     let remaining = world
-        .project_roots()
+        .project
+        .roots()
         .iter()
         .enumerate()
         .filter(|(position, root)| *position == 0 || !root.starts_with(changed));
@@ -171,7 +174,7 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
             || (binary.starts_with(changed)
                 && binary
                     .parent()
-                    .and_then(|dir| world.output_at(dir))
+                    .and_then(|dir| world.outputs().at(dir))
                     .is_none())
     }));
     files.extend(
@@ -183,10 +186,10 @@ fn own_files(context: &Context, changed: &Path) -> Vec<PathBuf> {
 }
 
 fn sets_up_shells(world: &World, path: &Path) -> bool {
-    world.is_shell_start_up_file(path)
+    world.project.is_shell_start_up_file(path)
         || wildcard::any_of(
             "*/.envrc* */.bash_aliases */.bashrc.* */.zshrc.* */config.fish */conf.d/*.fish *[pP]rofile.ps1",
-            &text::from_os(path),
+            &world.style.spell(path),
         )
 }
 
@@ -196,7 +199,7 @@ fn exports_a_switch(world: &World, path: &Path, how: How, content: &Stream) -> b
     let is_new = |line: &str| before.lines().all(|old| old.trim() != line.trim());
     matches!(how, How::Append | How::Replace | How::Edit)
         && content
-            .text(world)
+            .text()
             .lines()
             .any(|line| off_switches::is_thrown_by_shell_line(line) && is_new(line))
 }
@@ -241,8 +244,8 @@ fn protections(settings: &str) -> Vec<String> {
 fn weakens(world: &World, path: &Path, how: How, content: &Stream) -> bool {
     let before = world.read(path).unwrap_or_default();
     let after = match how {
-        How::Append => before.clone() + &content.text(world),
-        How::Replace | How::Edit => content.text(world),
+        How::Append => before.clone() + &content.text(),
+        How::Replace | How::Edit => content.text(),
         _ => return false,
     };
     // What cannot be parsed may have an unknown part, or be a table that is added to one of the same name.

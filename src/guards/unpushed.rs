@@ -5,25 +5,26 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::base::text;
+use crate::git::Repo;
+use crate::git::history::Commit;
 use crate::policy::{Finding, Guard};
 use crate::world::World;
-use crate::world::git::Repo;
-use crate::world::git::history::Commit;
 
 /// The finding, and the commits that it names.
 pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
     let repo = world
         .repo_at(&world.cwd)
-        .or_else(|| world.repo_at(world.project_roots().first()?));
+        .or_else(|| world.repo_at(world.project.roots().first()?));
     let Some(repo) = repo else { return Ok(None) };
     if repo.git.text(&["remote"])?.is_empty() {
         return Ok(None);
     }
     // Commit times are whole seconds.
     let start = world
-        .session_start()
+        .session
+        .start()
         .map(|start| start - Duration::from_millis(999));
-    let current = world.current_branch(&repo);
+    let current = world.git().current_branch(&repo);
     let mut branches = vec![current.clone().unwrap_or_else(|| "HEAD".into())];
     if let Some(start) = start {
         let recent = repo.git.lines(&[

@@ -66,10 +66,10 @@ fn effects_of(
         policy,
         Settings::default(),
         &world,
-        &mut |effect| match effect {
+        &mut |effect, world| match effect {
             Effect::Run { words, .. } => programs.extend(words.first().cloned()),
             Effect::CallTool(_) => {}
-            _ => effects.push(effect.describe(&world)),
+            _ => effects.push(effect.describe(world)),
         },
     );
     effects

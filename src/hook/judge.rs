@@ -19,7 +19,7 @@ use crate::process::{Launcher, Limit, Process};
 use crate::programs;
 use crate::programs::run::circumstances;
 use crate::state::plans::Plan;
-use crate::world::World;
+use crate::world::{Overlay, Scene, World};
 
 /// Nobody would read more findings of one guard, and looking for them takes time.
 const MAX_FINDINGS_PER_GUARD: usize = 6;
@@ -52,6 +52,8 @@ pub struct Judgement {
     pub limit: Option<Limit>,
     /// A hash of the effects that came after a guard had found enough, so that an approval covers no others.
     pub unexamined: Option<u64>,
+    /// What the call would leave.
+    pub overlay: Overlay,
 }
 
 impl Judgement {
@@ -79,14 +81,13 @@ impl Judgement {
 
 pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
     let transcript = payload.transcript.clone();
-    let mut world = World::new(
-        &payload.cwd,
-        &payload.project_dir,
-        policy.path_rules(),
-        Box::new(move || transcript::session_start(&transcript?)),
-    );
-    world.session = Some(payload.session.clone()).filter(|session| !session.is_empty());
-    world
+    World::new(Scene {
+        project_dir: &payload.project_dir,
+        rules: policy.path_rules(),
+        session: Some(payload.session.clone()).filter(|session| !session.is_empty()),
+        session_start: Box::new(move || transcript::session_start(&transcript?)),
+        ..Scene::at(&payload.cwd)
+    })
 }
 
 /// Turns a panic into its message.
@@ -98,19 +99,19 @@ pub fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
             .or(panic.downcast_ref::<&str>().copied());
         format!(
             "internal error: {}",
-            crate::world::redaction::redact(message.unwrap_or("panic"))
+            crate::secrets::redaction::redact(message.unwrap_or("panic"))
         )
     })
 }
 
-/// `watch` sees every effect, as the disk stands just before it.
+/// `watch` sees every effect, with the world as it stands just before it.
 pub fn judge(
     payload: &Payload,
     call: &ToolCall,
     policy: &PolicyFile,
     settings: Settings,
     world: &World,
-    watch: &mut dyn FnMut(&Effect),
+    watch: &mut dyn FnMut(&Effect, &World),
 ) -> Judgement {
     if matches!(&call.action, Action::Run(source) | Action::RunPowerShell(source) if source.len() > MAX_COMMAND_BYTES)
     {
@@ -119,6 +120,7 @@ pub fn judge(
             ..Judgement::default()
         };
     }
+    let (world, editor) = &world.fork();
     let plan_scope = plan_scope(world);
     let context = Context {
         world,
@@ -138,11 +140,11 @@ pub fn judge(
     };
     let mut observer = |effect: &Effect, process: &Process| {
         panel.consider(effect, process);
-        watch(effect);
+        watch(effect, world);
     };
     let mut follow = || {
         contain(|| {
-            let mut process = Process::new(world, LAUNCHER, &mut observer);
+            let mut process = Process::new(world, editor, LAUNCHER, &mut observer);
             process.team_specs = &policy.team_specs;
             crate::tools::follow_tool(&mut process, call);
             process.budget.exceeded
@@ -150,12 +152,12 @@ pub fn judge(
     };
     let start = world.checkpoint();
     let mut followed = follow();
-    if world.listings.are_too_short() {
-        world.rewind(start);
-        world.listings.make_whole();
+    if world.listings().are_too_short() {
+        editor.rewind(start);
+        world.listings().make_whole();
         followed = follow();
     }
-    let is_search_cut = world.is_search_cut.get() || world.listings.are_too_short();
+    let is_search_cut = world.listings().is_search_cut() || world.listings().are_too_short();
     let limit = world
         .or_report(followed.map_err(anyhow::Error::msg))
         .or(is_search_cut.then_some(Limit::Search));
@@ -164,6 +166,7 @@ pub fn judge(
     Judgement {
         findings,
         limit,
+        overlay: world.checkpoint(),
         unexamined: panel.unexamined.map(|hasher| hasher.finish()),
     }
 }

@@ -24,16 +24,17 @@ use crate::policy::layers::{LeftOut, Stack};
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile};
 use crate::process::Limit;
+use crate::secrets::redaction;
 use crate::state::log::Outcome;
 use crate::state::reported;
-use crate::world::{World, redaction};
+use crate::world::World;
 use judge::Settings;
 pub use watchdog::BoundedHeap;
 
 /// Reads a payload on standard input, answers it, and returns the exit code.
 pub fn serve(agent: Agent, settings: Settings) -> u8 {
     watchdog::start(agent);
-    crate::world::git::deadline::bound();
+    crate::git::deadline::bound();
     // The person is told of a panic through the answer.
     std::panic::set_hook(Box::new(|_| {}));
     let mut bytes = Vec::with_capacity(32 << 10);
@@ -141,7 +142,7 @@ fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
     let Ok(Some((notice, event))) = told else {
         return Answer::default();
     };
-    let notice = world.redact_sentence(&notice);
+    let notice = world.secrets.redact_sentence(&notice);
     Answer {
         notices: vec![notice.clone()],
         decision: Decision::Tell(notice, event),
@@ -160,9 +161,15 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
         }
     }
     let mut foresight = Foresight::default();
-    let mut judgement = judge::judge(payload, call, policy, settings, &world, &mut |effect| {
-        foresight.note(effect, &world)
-    });
+    let mut judgement = judge::judge(
+        payload,
+        call,
+        policy,
+        settings,
+        &world,
+        &mut |effect, world| foresight.note(effect, world),
+    );
+    foresight.backups = world.at(judgement.overlay.clone()).disk().backups();
     judgement.relax(policy, settings);
     if let Some(limit) = judgement.limit {
         judgement.findings.push(past_limit(limit, call));

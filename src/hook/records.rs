@@ -79,7 +79,7 @@ fn scope_of(world: &World, finding: &Finding) -> Scope {
         host: finding
             .hosts
             .iter()
-            .find(|host| !host.is_empty() && world.redact(host) == **host)
+            .find(|host| !host.is_empty() && world.secrets.redact(host) == **host)
             .map(|host| wildcard::escape(host)),
         command: Some(words.join(" ")).filter(|command| !command.is_empty()),
     }
@@ -93,7 +93,7 @@ fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
 }
 
 fn as_pattern(world: &World, path: &Path) -> Option<String> {
-    let spelled = match (world.project_root_of(path), path.strip_prefix(&world.home)) {
+    let spelled = match (world.project.root_of(path), path.strip_prefix(&world.home)) {
         (Some(root), _) => text::from_os(path.strip_prefix(root).ok()?),
         (None, Ok(below)) => format!("~/{}", text::from_os(below)),
         (None, Err(_)) => text::from_os(path),

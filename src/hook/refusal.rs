@@ -13,7 +13,9 @@ const MAX_SHOWN: usize = 8;
 pub fn shown(world: &World, text: &str, limit: usize) -> String {
     // Redact before cutting, or half a token would no longer be recognised.
     text::excerpt(
-        &world.redact(&text[..text.floor_char_boundary(limit + 8192)]),
+        &world
+            .secrets
+            .redact(&text[..text.floor_char_boundary(limit + 8192)]),
         limit,
     )
 }
@@ -21,7 +23,7 @@ pub fn shown(world: &World, text: &str, limit: usize) -> String {
 /// Like `shown`, for words of our own.
 pub fn said(world: &World, text: &str, limit: usize) -> String {
     let text = &text[..text.floor_char_boundary(limit + 8192)];
-    text::excerpt(&world.redact_sentence(text), limit)
+    text::excerpt(&world.secrets.redact_sentence(text), limit)
 }
 
 pub fn sentence(world: &World, finding: &Finding) -> String {

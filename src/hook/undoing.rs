@@ -1,12 +1,13 @@
 //! An agent may undo, but never to change what self-protection guards.
 
 use crate::base::text;
+use crate::disk::{Stream, read_regular};
 use crate::effects::{Effect, How, Undo};
 use crate::guards::{Context, rules, self_protection};
 use crate::net::choice;
 use crate::net::restore::Item;
 use crate::policy::{Guard, Level, PolicyFile, Profile};
-use crate::world::{Stream, World, read_regular};
+use crate::world::World;
 
 pub const ADVICE: &str =
     "restore the other files with `hookgate undo --file PATH`, and leave this one to the user.";
@@ -40,7 +41,7 @@ fn write_of(item: &Item) -> Effect {
     Effect::Write {
         path: item.path.clone(),
         how: How::Replace,
-        content: Stream::later(move |_| {
+        content: Stream::later(move || {
             String::from_utf8_lossy(&read_regular(&copy).unwrap_or_default()).into_owned()
         }),
     }

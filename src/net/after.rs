@@ -18,7 +18,7 @@ use crate::base::bounds::{OUTPUT_SEARCH_AFTER_CALL, OUTPUT_SEARCH_AT_PROMPT};
 use crate::base::stamp::{FileTime, Stamp, file_time, last_change};
 use crate::base::text;
 use crate::world::World;
-use crate::world::journal::{self, Claim, Copied, Fact, Seen};
+use crate::worth::journal::{self, Claim, Copied, Fact, Seen};
 
 /// A shorter file of the agent's own is a probe or a note to itself, and its loss not worth a word.
 const MIN_AUTHORED_BYTES: u64 = 512;
@@ -253,7 +253,8 @@ impl Diff<'_> {
             let is_probe =
                 before.claim == Some(Claim::Written) && before.stamp.size < MIN_AUTHORED_BYTES;
             let is_named = file.ancestors().any(|path| named.contains(path));
-            let is_news = !is_named || (world.looks_precious(file) && before.claim.is_none());
+            let is_news =
+                !is_named || (world.project.looks_precious(file) && before.claim.is_none());
             if weight == Weight::Loss
                 && fate != Fate::Edited
                 && is_news
@@ -319,7 +320,7 @@ impl Diff<'_> {
             } else if *is_by_call
                 && self.pending.extent == Extent::Tree
                 && !files.contains_key(file)
-                && let Some(repo) = world.repo_of_work(file)
+                && let Some(repo) = world.git().repo_of_work(file)
                 && let Ok(id) = git2::Oid::hash_file(git2::ObjectType::Blob, store::path_of(object))
             {
                 for_git
@@ -329,7 +330,7 @@ impl Diff<'_> {
             }
         }
         for (root, files) in for_git {
-            let answers = crate::world::git::Repo::new(&root)
+            let answers = crate::git::Repo::new(&root)
                 .holds(&files)
                 .unwrap_or_default();
             kept.extend(

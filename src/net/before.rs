@@ -14,8 +14,8 @@ use crate::action::{Action, ToolCall};
 use crate::base::stamp::Stamp;
 use crate::base::text;
 use crate::state::reported;
-use crate::world::journal::{self, Copied, Seen};
-use crate::world::loss::{Lost, Worth};
+use crate::worth::journal::{self, Copied, Seen};
+use crate::worth::loss::{Lost, Worth};
 
 /// A call that has started. The file's own time is when.
 #[derive(Default, Serialize, Deserialize)]
@@ -56,8 +56,7 @@ pub fn before_call(
     if foresight.extent == Extent::Nothing {
         return Unheld::default();
     }
-    let backups = net.world.backups();
-    net.world.rewind(Default::default());
+
     let at_risk = foresight.at_risk(net.world);
     let held = if journal::path(net.session, "journal").exists() {
         let mut pending = pending(call, foresight, &at_risk, command());
@@ -65,7 +64,9 @@ pub fn before_call(
             original: text::from_os(original),
             copy: text::from_os(copy),
         };
-        pending.copies.extend(backups.into_iter().map(as_backup));
+        pending
+            .copies
+            .extend(foresight.backups.iter().map(as_backup));
         let files = at_risk
             .iter()
             .map(|lost| lost.path.clone())
@@ -91,7 +92,7 @@ pub fn before_call(
     {
         match lost.worth {
             Worth::Data => unheld.data.push(lost.path),
-            Worth::Slight if net.world.is_made_by_session(&lost.path) => {}
+            Worth::Slight if net.world.session.has_made(&lost.path) => {}
             _ => unheld.others.push(lost.path),
         }
     }
@@ -184,7 +185,7 @@ fn snapshot_now(
     let is_churn = fit
         .within
         .iter()
-        .all(|file| net.world.is_made_by_session(file));
+        .all(|file| net.world.session.has_made(file));
     let mut snapshot = Snapshot::new(
         net.world,
         command,

@@ -43,7 +43,7 @@ pub fn choose<'a>(undo: &Undo, world: &World, candidates: &'a [Snapshot]) -> Res
         let root = text::to_path(&snapshot.project);
         undo.file.is_some()
             || root == project
-            || (world.project_root_of(project).is_some() && world.project_roots().contains(&root))
+            || (world.project.root_of(project).is_some() && world.project.roots().contains(&root))
             || (undo.directory.starts_with(&root) && !root.join(".git").exists())
     };
     let mut ours = candidates.iter().filter(is_ours);

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::store;
 use crate::base::file_names;
-use crate::world::journal::Seen;
-use crate::world::read_regular;
+use crate::disk::read_regular;
+use crate::worth::journal::Seen;
 
 /// Larger files are compared by their size alone.
 const MAX_COMPARED_BYTES: u64 = 4 << 20;

@@ -1,16 +1,19 @@
 //! What a call is seen to change, noted as it is judged.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::survey::is_worth_keeping;
 use crate::base::bounds::MAX_OUTSIDE_FILES;
 use crate::base::file_names;
 use crate::base::text::SECRET;
+use crate::disk::Kind;
 use crate::effects::{Effect, GitEffect, How, Impact, Location};
-use crate::world::git::{Change, State};
-use crate::world::loss::{Lost, Worth};
-use crate::world::{Kind, Place, Source, World};
+use crate::git::{Change, State};
+use crate::secrets::Source;
+use crate::world::World;
+use crate::worth::Place;
+use crate::worth::loss::{Lost, Worth};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
@@ -40,6 +43,8 @@ pub struct Foresight {
     pub changed: BTreeSet<PathBuf>,
     pub new_folders: Vec<PathBuf>,
     pub secrets: Vec<SecretCopy>,
+    /// Real paths, each with the place where it leaves a copy.
+    pub backups: BTreeMap<PathBuf, PathBuf>,
     /// Real paths whose content it deletes or replaces whole.
     destroyed: Vec<PathBuf>,
     discarded: Vec<Change>,
@@ -74,7 +79,7 @@ impl Foresight {
                 path,
                 how: How::Replace,
                 ..
-            } => self.destroyed.extend(world.origins(path)),
+            } => self.destroyed.extend(world.disk().origins(path)),
             Effect::Write {
                 path,
                 how: How::MakeDir | How::Fill,
@@ -100,23 +105,23 @@ impl Foresight {
             _ => {}
         }
         if let Effect::Write { path, content, .. } = effect
-            && let Some(Source::File(source)) = content.secret(world)
+            && let Some(Source::File(source)) = content.secret()
             && source != *path
         {
             self.secrets.push(SecretCopy {
                 source,
                 copy: path.clone(),
-                is_scrambled: content.text(world).contains(SECRET),
+                is_scrambled: content.text().contains(SECRET),
             });
         }
     }
 
-    /// The unsaved files that it destroys. `world` must show the real disk again.
+    /// The unsaved files that it destroys. `world` must show the disk before the call.
     pub fn at_risk(&self, world: &World) -> Vec<Lost> {
         let mut lost: Vec<_> = self
             .discarded
             .iter()
-            .flat_map(|change| world.unsaved_in(change))
+            .flat_map(|change| world.losses().unsaved_in(change))
             .collect();
         lost.extend(
             self.databases
@@ -166,7 +171,7 @@ pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
     match world.place(path) {
         Place::Scratch => Vec::new(),
         Place::Elsewhere if path.is_dir() && !path.is_symlink() => {
-            let files = world.files_below(path, MAX_OUTSIDE_FILES, |dir| {
+            let files = world.disk().files_below(path, MAX_OUTSIDE_FILES, |dir| {
                 !file_names::is_tool_output(dir)
             });
             files
@@ -176,8 +181,8 @@ pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
                 .collect()
         }
         Place::Elsewhere => vec![slight(path.to_owned())],
-        Place::Project if count <= FEW => world.likely_loss(path),
+        Place::Project if count <= FEW => world.losses().likely_at(path),
         Place::Project if is_swept_litter(world, path) => Vec::new(),
-        Place::Project => world.loss(path, path),
+        Place::Project => world.losses().at(path, path),
     }
 }

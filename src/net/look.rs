@@ -12,7 +12,7 @@ use crate::base::stamp::{FileTime, Stamp, file_time};
 use crate::base::{dirs, text};
 use crate::platform::Opening;
 use crate::state::{private_dir, write_atomically};
-use crate::world::journal::{self, Copy, FORMAT_VERSION, Fact, Journal, Seen};
+use crate::worth::journal::{self, Copy, FORMAT_VERSION, Fact, Journal, Seen};
 
 pub const SESSIONS: &str = "net/sessions";
 /// What a look has not copied by then waits for the next, so that a large project stalls no session.
@@ -95,7 +95,7 @@ impl<'a> Look<'a> {
 
     /// What the project's last session copied need not be read again. None of it is this session's work.
     fn inherit(&mut self) {
-        let Some(root) = self.net.world.project_roots().first() else {
+        let Some(root) = self.net.world.project.roots().first() else {
             return;
         };
         let earlier = latest_journal(root).and_then(|file| Journal::load(&file));
@@ -115,7 +115,7 @@ impl<'a> Look<'a> {
     /// The session becomes the project's latest, and the calls that it has left open are over.
     pub fn note_prompt(&mut self) -> io::Result<()> {
         self.note(Fact::Prompt(file_time(SystemTime::now()) - TICK));
-        let Some(root) = self.net.world.project_roots().first() else {
+        let Some(root) = self.net.world.project.roots().first() else {
             return Ok(());
         };
         write_atomically(
@@ -221,7 +221,7 @@ impl<'a> Look<'a> {
 pub fn keep(net: Net, file: &Path) -> Copy {
     store::keep(
         file,
-        net.world.project_root_of(file).unwrap_or(&net.world.home),
+        net.world.project.root_of(file).unwrap_or(&net.world.home),
     )
     .unwrap_or_default()
 }

@@ -10,10 +10,12 @@ use super::restore::{self, Item};
 use super::snapshots::Snapshot;
 use crate::base::bounds::{MAX_LISTED, MAX_SECRETS_PER_FILE};
 use crate::base::{documents, file_names, text};
-use crate::world::credentials::{self, Credential};
-use crate::world::journal::{self, Copied};
-use crate::world::redaction::{self, REDACTED};
-use crate::world::{World, read_regular, tokens};
+use crate::disk::read_regular;
+use crate::secrets::files::{self, Credential};
+use crate::secrets::redaction::{self, REDACTED};
+use crate::secrets::tokens;
+use crate::world::World;
+use crate::worth::journal::{self, Copied};
 
 const MAX_DIFFED_BYTES: usize = 1 << 20;
 /// The encoding of a shorter value would turn up by chance.
@@ -46,13 +48,13 @@ impl<'a> Preview<'a> {
             world,
             copies: copies.collect(),
             secrets: variables
-                .filter(|(name, value)| world.note_variable(name, value))
+                .filter(|(name, value)| world.secrets.note_variable(name, value))
                 .map(|(_, value)| value)
                 .collect(),
         };
         let enter = |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
-        for root in world.project_roots().iter().take(1) {
-            for file in world.files_below(root, MAX_LISTED, enter) {
+        for root in world.project.roots().iter().take(1) {
+            for file in world.disk().files_below(root, MAX_LISTED, enter) {
                 preview.learn(&file, &file);
             }
         }
@@ -60,7 +62,10 @@ impl<'a> Preview<'a> {
             let below = dir.strip_prefix(&world.home).map(text::from_os);
             below.is_ok_and(|below| text::among(&below, ACCOUNT_FOLDERS))
         };
-        for file in world.files_below(&world.home, MAX_LISTED, holds_accounts) {
+        for file in world
+            .disk()
+            .files_below(&world.home, MAX_LISTED, holds_accounts)
+        {
             preview.learn(&file, &file);
         }
         for item in others.iter().chain([shown]).flat_map(restore::items) {
@@ -76,14 +81,15 @@ impl<'a> Preview<'a> {
     fn learn(&mut self, path: &Path, holder: &Path) {
         let exports = self
             .world
+            .project
             .is_shell_start_up_file(path)
             .then_some(Credential::Settings);
-        let Some(kind) = self.world.credential_kind(path).or(exports) else {
+        let Some(kind) = self.world.project.credential_kind(path).or(exports) else {
             return;
         };
         let content =
             String::from_utf8_lossy(&read_regular(holder).unwrap_or_default()).into_owned();
-        let secrets = credentials::secrets_in(kind, file_names::name_of(path), &content);
+        let secrets = files::secrets_in(kind, file_names::name_of(path), &content);
         if kind == Credential::Settings {
             let passwords = secrets.iter().filter_map(|it| tokens::url_password(it));
             let passwords = passwords.filter(|it| redaction::looks_made_up(it));
@@ -109,7 +115,7 @@ impl<'a> Preview<'a> {
 
     /// `None` where the file is no text, or may not be shown.
     pub fn diff(&self, item: &Item, name: &str) -> Option<String> {
-        if self.world.credential_kind(&item.path).is_some()
+        if self.world.project.credential_kind(&item.path).is_some()
             || self.copies.contains(&item.path)
             || item.path.is_symlink()
         {

@@ -11,7 +11,7 @@ use super::store::{self, GROWTH, OBJECTS};
 use crate::base::dirs;
 use crate::policy::file::NetSettings;
 use crate::state::{expire, write_atomically};
-use crate::world::journal::{Copy, Journal};
+use crate::worth::journal::{Copy, Journal};
 
 const INTERVAL: Duration = Duration::from_secs(600);
 const MAX_GROWTH_MIB: u64 = 128;

@@ -12,7 +12,7 @@ use crate::base::stamp::{Stamp, beside};
 use crate::base::{file_names, text};
 use crate::platform;
 use crate::world::World;
-use crate::world::journal::Copy;
+use crate::worth::journal::Copy;
 
 /// How a file stands to its saved state.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -210,6 +210,7 @@ fn draft(path: &Path, content: &Path, copy: &Copy) -> Result<tempfile::TempPath>
 /// What git holds can be written over without loss.
 fn is_committed(world: &World, path: &Path) -> bool {
     world
+        .git()
         .repo_of_work(path)
         .and_then(|repo| repo.glance_at(path))
         .is_some_and(|changes| changes.is_empty())

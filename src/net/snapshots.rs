@@ -11,7 +11,7 @@ use crate::base::stamp::Stamp;
 use crate::base::{dirs, text};
 use crate::state::{self, private_dir};
 use crate::world::World;
-use crate::world::journal::Copy;
+use crate::worth::journal::Copy;
 
 pub const SNAPSHOTS: &str = "snapshots";
 pub const MANIFEST: &str = "manifest.json";
@@ -64,7 +64,7 @@ impl Snapshot {
     pub fn new(world: &World, command: String, weight: Weight) -> Self {
         let time = state::now();
         let id = text::sha256(format!("{time} {} {weight:?}", std::process::id()))[..8].to_owned();
-        let project = text::from_os(world.project_roots().first().unwrap_or(&world.cwd));
+        let project = text::from_os(world.project.roots().first().unwrap_or(&world.cwd));
         Self {
             version: FORMAT_VERSION,
             id,

@@ -9,7 +9,7 @@ use crate::base::stamp::{Stamp, beside};
 use crate::base::{dirs, file_names, text};
 use crate::platform::{self, Opening, mode_of};
 use crate::state::private_dir;
-use crate::world::journal::Copy;
+use crate::worth::journal::Copy;
 
 pub const OBJECTS: &str = "net/objects";
 /// A byte is added to this file for each MiB stored, and pruning empties it.

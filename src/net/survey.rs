@@ -7,9 +7,9 @@ use std::time::Instant;
 use super::store;
 use crate::base::bounds::OutputSearch;
 use crate::base::dirs;
+use crate::git::{Depth, Repo, State};
 use crate::policy::file::NetSettings;
 use crate::world::World;
-use crate::world::git::{Depth, Repo, State};
 
 #[derive(Default)]
 pub struct Survey {
@@ -39,10 +39,11 @@ struct Surveyor<'a> {
 /// The work trees that a session may change: its project's, and the linked one that it has moved into.
 pub fn roots(world: &World) -> Vec<PathBuf> {
     let mut roots: Vec<_> = world
-        .project_roots()
+        .project
+        .roots()
         .first()
         .into_iter()
-        .chain(world.project_root_of(&world.cwd))
+        .chain(world.project.root_of(&world.cwd))
         .cloned()
         .collect();
     roots.dedup();
@@ -94,7 +95,9 @@ pub fn survey(
 
 /// Whether a file that git does not hold is worth a copy. `state` says whether git ignores it.
 pub fn is_worth_keeping(world: &World, file: &Path, state: State) -> bool {
-    !world.is_build_output(file, state) && !store::is_side_file(file) && !world.is_disposable(file)
+    !world.outputs().is_build_output(file, state)
+        && !store::is_side_file(file)
+        && !world.outputs().is_disposable(file)
 }
 
 impl Surveyor<'_> {
@@ -168,7 +171,7 @@ impl Surveyor<'_> {
 
     /// For a folder that is not output.
     fn queue_work(&mut self, dir: PathBuf, state: State) {
-        if !self.world.is_nested_repository(&dir) {
+        if !self.world.losses().is_nested_repository(&dir) {
             self.folders.push_back((dir, state));
         } else if !roots(self.world).contains(&dir) {
             self.repositories.push_back(dir);
@@ -176,13 +179,13 @@ impl Surveyor<'_> {
     }
 
     fn is_worth_entering(&self, dir: &Path) -> bool {
-        !dir.ends_with(".git") && self.world.may_hold_unsaved(dir) && dir != dirs::state()
+        !dir.ends_with(".git") && self.world.outputs().may_hold_unsaved(dir) && dir != dirs::state()
     }
 
     fn is_output(&self, dir: &Path) -> bool {
         let world = self.world;
-        world.is_disposable(dir)
-            || (world.output_at(dir).is_some() && !world.is_nested_repository(dir))
+        world.outputs().is_disposable(dir)
+            || (world.outputs().at(dir).is_some() && !world.losses().is_nested_repository(dir))
     }
 
     fn add_untracked(&mut self, file: PathBuf, state: State) {

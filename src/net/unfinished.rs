@@ -10,7 +10,7 @@ use super::snapshots::{Saved, Snapshot, Weight};
 use crate::base::stamp::{FileTime, Stamp, last_change};
 use crate::base::text;
 use crate::world::World;
-use crate::world::journal::{Claim, Journal, Seen};
+use crate::worth::journal::{Claim, Journal, Seen};
 
 struct OpenCall {
     note: PathBuf,
@@ -22,7 +22,7 @@ struct OpenCall {
 /// Nothing is written, since the call may still be running. It may also have been declined, and the changes be the
 /// person's: the snapshot does not say how the call left a file, so undo asks before it writes over one.
 pub fn loss(world: &World) -> Option<Snapshot> {
-    let journal_file = look::latest_journal(world.project_roots().first()?)?;
+    let journal_file = look::latest_journal(world.project.roots().first()?)?;
     let call = last_open_call(&journal_file)?;
     let journal = Journal::load(&journal_file)?;
     let is_overtaken = journal.last_prompt > call.start

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Guard;
 use crate::spec::{self, Spec, Standing, TeamSpec, Words, Written};
-use crate::world::PathRules;
-use crate::world::path_list::Lists;
+use crate::worth::PathRules;
+use crate::worth::path_list::Lists;
 
 pub const FORMAT_VERSION: u32 = 1;
 

@@ -7,7 +7,8 @@ use super::file::{Exemption, FORMAT_VERSION, PolicyFile, Rule};
 use super::locks::Overruled;
 use super::salvage::{self, Mistake};
 use crate::base::dirs;
-use crate::world::{path_list, read_regular};
+use crate::disk::read_regular;
+use crate::worth::path_list;
 
 const MAX_BYTES: usize = 1 << 20;
 

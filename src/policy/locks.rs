@@ -3,7 +3,7 @@
 use super::Guard;
 use super::file::{Paths, PolicyFile};
 use crate::base::wildcard;
-use crate::world::path_list;
+use crate::worth::path_list;
 
 /// A setting that a lock has overruled.
 pub struct Overruled {

@@ -143,7 +143,7 @@ impl PolicyFile {
                     && finding
                         .paths
                         .iter()
-                        .all(|path| world.is_listed(std::slice::from_ref(glob), path))
+                        .all(|path| world.project.is_listed(std::slice::from_ref(glob), path))
             };
             [Some(finding.guard.name()), Some(&finding.rule), own_name]
                 .contains(&Some(&exemption.rule))

@@ -2,7 +2,7 @@
 
 use super::{PolicyFile, Profile};
 use crate::base::file_names;
-use crate::world::path_list;
+use crate::worth::path_list;
 
 impl Profile {
     pub fn is_read_only(self) -> bool {

@@ -1,7 +1,5 @@
 //! The one value that holds all that a branch can change, and how two of them join.
 
-use std::rc::Rc;
-
 use super::Process;
 use super::context::{Context, Directory};
 use crate::world::{Overlay, World};
@@ -9,13 +7,13 @@ use crate::world::{Overlay, World};
 #[derive(Clone)]
 pub struct Snapshot {
     pub context: Context,
-    pub overlay: Rc<Overlay>,
+    pub overlay: Overlay,
 }
 
 impl Snapshot {
     pub fn join(mut self, other: &Snapshot) -> Self {
         self.context.join(&other.context);
-        self.overlay = Overlay::join(&self.overlay, &other.overlay);
+        self.overlay = self.overlay.join(&other.overlay);
         self
     }
 }
@@ -34,7 +32,7 @@ impl Process<'_> {
 
     pub fn resume(&mut self, snapshot: Snapshot) {
         self.context = snapshot.context;
-        self.world.rewind(snapshot.overlay);
+        self.editor.rewind(snapshot.overlay);
         if !self.context.directory.is_settled() && self.is_local() {
             self.context
                 .directory

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::base::{Alternatives, Arg, dirs, path_style, text};
+use crate::base::{Alternatives, Arg, PathStyle, dirs, path_style, text};
 use crate::effects::Target;
 
 #[derive(Debug, Default)]
@@ -50,15 +50,17 @@ pub struct Context {
     pub exported_functions: Option<Rc<dyn Any>>,
     /// A join has left a variable with more than one value.
     has_unsettled_variable: bool,
+    style: PathStyle,
 }
 
 impl Context {
-    pub fn local(cwd: &Path) -> Self {
+    pub fn local(cwd: &Path, style: PathStyle) -> Self {
         let directory = Directory {
             real: Some(cwd.into()),
-            spelled: text::from_os(cwd).into(),
+            spelled: style.spell(cwd).into(),
         };
         Self {
+            style,
             directory: directory.into(),
             ..Self::default()
         }
@@ -86,8 +88,8 @@ impl Context {
         if self.sealed || name.is_empty() || name.contains(['=', '\0']) {
             return None;
         }
-        if path_style::is_windows()
-            && let Some(value) = set_by_git_bash(name)
+        if self.style.is_windows()
+            && let Some(value) = set_by_git_bash(name, self.style)
         {
             return Some(value);
         }
@@ -164,9 +166,9 @@ impl Context {
 }
 
 /// The client starts the hook outside Git Bash, so these are missing from our environment, or spelled otherwise.
-fn set_by_git_bash(name: &str) -> Option<String> {
+fn set_by_git_bash(name: &str, style: PathStyle) -> Option<String> {
     match name {
-        "HOME" => Some(text::from_os(dirs::home())),
+        "HOME" => Some(style.spell(dirs::home())),
         "USER" => std::env::var("USERNAME").ok(),
         "PATH" => {
             let path = std::env::var("PATH").ok()?;

@@ -11,7 +11,7 @@ impl Process<'_> {
     /// Any variable, exported or not; `None` when it is unset.
     pub fn variable(&self, name: &str) -> Option<Vec<Arg>> {
         let values = self.own_variable(name);
-        let stand_in = self.world.use_variable(
+        let stand_in = self.world.production.use_variable(
             name,
             values
                 .as_ref()
@@ -29,7 +29,7 @@ impl Process<'_> {
             return variable.values.pick(&self.choice).clone();
         }
         if let Some(value) = self.context.inherited(name) {
-            self.world.note_variable(name, &value);
+            self.world.secrets.note_variable(name, &value);
             return Some(vec![value.into()]);
         }
         if self.is_local() {
@@ -107,7 +107,7 @@ impl Process<'_> {
     }
 
     pub fn remember(&self, setting: Setting, value: &str) {
-        self.world.remember(&spec::keyword(setting), value);
+        self.editor.remember(&spec::keyword(setting), value);
     }
 
     /// Exports the settings of an env file that are not set already. Its name may name the environment too.

@@ -6,9 +6,11 @@ use super::Process;
 use super::budget::Limit;
 use super::context::{Directory, Site};
 use crate::base::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
-use crate::base::{Arg, path_style, text, wildcard};
+use crate::base::{Arg, text, wildcard};
+use crate::disk::{Hidden, Kind, Stream};
 use crate::effects::{Effect, How, Reach, Recursion};
-use crate::world::{Hidden, Kind, Place, Source, Stream};
+use crate::secrets::Source;
+use crate::worth::Place;
 
 const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* \
     /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-*";
@@ -27,14 +29,14 @@ impl Process<'_> {
     /// Expands a leading `~/`, as a tool does for itself where no shell has.
     pub fn with_home(&self, path: &str) -> String {
         match path.strip_prefix("~/") {
-            Some(below) => text::from_os(self.world.home.join(below)),
+            Some(below) => self.world.style.spell(self.world.home.join(below)),
             None => path.to_owned(),
         }
     }
 
     fn path_at_site(&self, spelled: &str) -> PathBuf {
         if self.is_local() {
-            text::to_path(spelled)
+            self.world.style.path(spelled)
         } else {
             text::to_posix_path(spelled)
         }
@@ -51,13 +53,13 @@ impl Process<'_> {
             self.context.directory.pick(&self.choice).real.as_deref()?
         };
         match self.site() {
-            Site::Local => Some(self.world.resolve(base, &path, follow)),
+            Site::Local => Some(self.world.disk().resolve(base, &path, follow)),
             Site::Container { mounts, .. } => {
                 let inside = base.join(path);
                 let (local, below) = mounts
                     .iter()
                     .find_map(|(local, at)| Some((local, inside.strip_prefix(at).ok()?)))?;
-                Some(self.world.resolve(local, below, follow))
+                Some(self.world.disk().resolve(local, below, follow))
             }
             Site::Remote { .. } => None,
         }
@@ -86,10 +88,10 @@ impl Process<'_> {
     fn content_through_link(&self, spelled: &str, target: &Path) -> Stream {
         let world = self.world;
         let content = world.content(target);
-        if content.sensitive || world.credential_kind(Path::new(spelled)).is_none() {
+        if content.is_sensitive() || world.project.credential_kind(Path::new(spelled)).is_none() {
             return content;
         }
-        let is_on_disk = |path: &Path| world.entry(path).is_none();
+        let is_on_disk = |path: &Path| world.disk().entry(path).is_none();
         match self.link_path(spelled) {
             Some(link) if is_on_disk(&link) && is_on_disk(target) => world.content(&link),
             _ => content,
@@ -104,7 +106,9 @@ impl Process<'_> {
     /// The text of a file that is small and plain enough to be a script that someone wrote.
     pub fn script_text(&self, spelled: &str) -> Option<String> {
         let path = self.path(spelled)?;
-        if self.world.entry(&path).is_none() && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES {
+        if self.world.disk().entry(&path).is_none()
+            && path.metadata().ok()?.len() > MAX_SCRIPT_BYTES
+        {
             return None;
         }
         self.world
@@ -128,7 +132,7 @@ impl Process<'_> {
             _ if spelled.starts_with("/dev/tcp/") || spelled.starts_with("/dev/udp/") => {
                 self.send(spelled.split('/').nth(3).unwrap_or_default(), &content)
             }
-            _ if path_style::is_windows() && spelled.eq_ignore_ascii_case("nul") => {}
+            _ if self.world.style.is_windows() && spelled.eq_ignore_ascii_case("nul") => {}
             "/dev/stdout" | "/dev/fd/1" => self.print(content),
             "/dev/stderr" | "/dev/tty" | "/dev/fd/2" => self.show(&content),
             _ if wildcard::any_of(DISKS, spelled) && how != How::Permissions => {
@@ -143,7 +147,11 @@ impl Process<'_> {
                             How::Permissions | How::Touch | How::Fill | How::Amend
                         ) => {}
                 Some(path) => {
-                    self.world.note_passwords_written(&path, &content);
+                    if !content.is_sensitive()
+                        && self.world.project.credential_kind(&path).is_some()
+                    {
+                        self.world.secrets.note_passwords_in(&content.text());
+                    }
                     self.emit(Effect::Write {
                         how: how.given(&content, &path),
                         path,
@@ -158,7 +166,7 @@ impl Process<'_> {
 
     pub fn delete(&mut self, target: &Arg, recursion: Recursion) {
         if !target.is_known() {
-            self.world.listings.note_deletion_of_unknown();
+            self.world.listings().note_deletion_of_unknown();
         }
         let is_recursive = recursion == Recursion::Yes;
         if let Some(variable) = &target.blind
@@ -178,7 +186,7 @@ impl Process<'_> {
         if target.with_all_siblings
             && is_recursive
             && let Some(dir) = path.parent()
-            && self.world.is_scratch_root(dir)
+            && self.world.project.is_scratch_root(dir)
         {
             return self.emit(Effect::Delete {
                 path: dir.to_owned(),
@@ -199,11 +207,11 @@ impl Process<'_> {
 
     /// Some programs on Windows take a junction for a folder, and so empty its target as they delete `dir`.
     pub fn delete_through_junctions(&mut self, dir: &Path) {
-        if !path_style::is_windows() {
+        if !self.world.style.is_windows() {
             return;
         }
-        for link in self.world.links_at_or_below(dir) {
-            let target = self.world.resolve(dir, &link, true);
+        for link in self.world.disk().links_at_or_below(dir) {
+            let target = self.world.disk().resolve(dir, &link, true);
             if self.world.is_dir(&target) && !target.starts_with(dir) {
                 self.emit(Effect::Delete {
                     path: target,
@@ -224,7 +232,7 @@ impl Process<'_> {
         if let Some(parent) = path.parent().filter(|parent| {
             target.swept
                 && self.world.place(&path) == Place::Elsewhere
-                && self.world.is_system_or_home(parent)
+                && self.world.places().is_system_or_home(parent)
         }) {
             let is_whole = target.with_all_siblings
                 || self.commands().any(|command| command[0].ends_with("find"));
@@ -243,7 +251,7 @@ impl Process<'_> {
             return;
         }
         if let Some(secret) = content
-            .secret(self.world)
+            .secret()
             .filter(|source| !matches!(source, Source::Variable(_)))
         {
             self.emit(Effect::Send {
@@ -291,7 +299,7 @@ impl Process<'_> {
         let Some(base) = self.path(if dir.is_empty() { "." } else { dir }) else {
             return Vec::new();
         };
-        let Some(matches) = self.world.glob(&base, rest, hidden) else {
+        let Some(matches) = self.world.disk().glob(&base, rest, hidden) else {
             self.budget.exceed(Limit::Words);
             return Vec::new();
         };
@@ -322,7 +330,7 @@ impl Process<'_> {
                 logical.push(component);
             }
         }
-        let spelled = text::from_os(&logical);
+        let spelled = self.world.style.spell(&logical);
         let real = if !text::is_known(&spelled) || !logical.has_root() {
             None
         } else if self.is_local() {

@@ -3,7 +3,7 @@
 use super::Process;
 use super::streams::Input;
 use crate::base::Arg;
-use crate::world::Stream;
+use crate::disk::Stream;
 
 pub trait Follow<'w>: Sized {
     fn process(&mut self) -> &mut Process<'w>;

@@ -22,10 +22,11 @@ pub use follow::Follow;
 pub use invocation::Invocation;
 pub use requests::Request;
 
-use crate::base::{Arg, Choice, path_style};
+use crate::base::{Arg, Choice, PathStyle};
+use crate::disk::Stream;
 use crate::effects::{Coverage, Effect};
 use crate::spec::TeamSpec;
-use crate::world::{Overlay, Stream, World};
+use crate::world::{Editor, Overlay, World};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -82,13 +83,14 @@ pub struct Provenance {
 
 pub struct Process<'w> {
     pub world: &'w World,
+    pub editor: &'w Editor,
     pub team_specs: &'w [TeamSpec],
     pub context: Context,
     pub budget: budget::Budget,
     /// The status of the command that ran last; a program's model may set it.
     pub status: Status,
     /// The disk as the last command would leave it if it failed part of the way through.
-    pub overlay_on_failure: Option<Rc<Overlay>>,
+    pub overlay_on_failure: Option<Overlay>,
     pub choice: Choice,
     /// An interpreter is going through the alternatives, so those further down follow its choice.
     pub is_choosing: bool,
@@ -105,11 +107,17 @@ pub struct Process<'w> {
 }
 
 impl<'w> Process<'w> {
-    pub fn new(world: &'w World, launcher: Launcher, observer: Observer<'w>) -> Self {
+    pub fn new(
+        world: &'w World,
+        editor: &'w Editor,
+        launcher: Launcher,
+        observer: Observer<'w>,
+    ) -> Self {
         Self {
             world,
+            editor,
             team_specs: &[],
-            context: Context::local(&world.cwd),
+            context: Context::local(&world.cwd, world.style),
             budget: budget::Budget::default(),
             status: Status::Success,
             overlay_on_failure: None,
@@ -133,7 +141,7 @@ impl<'w> Process<'w> {
             self.observe(&Effect::Deploy(targets.clone()));
         }
         self.observe(&effect);
-        effect.apply(self.world);
+        effect.apply(self.world, self.editor);
     }
 
     fn observe(&mut self, effect: &Effect) {
@@ -193,7 +201,7 @@ impl<'w> Process<'w> {
         let Some((program, args)) = argv.split_first() else {
             return;
         };
-        let name = &program_name(program);
+        let name = &program_name(program, self.world.style);
         self.status = Status::Unknown;
         self.streams.has_printed = false;
         let depth = (self.current_command() == argv).then_some(self.running.len());
@@ -271,8 +279,8 @@ impl<'w> Process<'w> {
 }
 
 /// Windows takes a program's name in any letter case, and its `.exe` may be left out. WSL runs those programs too.
-fn program_name(program: &str) -> Cow<'_, str> {
-    if !path_style::is_windows() {
+fn program_name(program: &str, style: PathStyle) -> Cow<'_, str> {
+    if !style.is_windows() {
         let name = program.rsplit('/').next().unwrap_or_default();
         return name.trim_end_matches(".exe").into();
     }

@@ -5,8 +5,10 @@ use std::path::{Component, Path, PathBuf};
 use super::{Process, Site};
 use crate::base::text::{self, among};
 use crate::base::{file_names, wildcard};
+use crate::disk::Stream;
 use crate::effects::Effect;
-use crate::world::{Source, Stream, TEMP_ROOTS};
+use crate::secrets::Source;
+use crate::worth::TEMP_ROOTS;
 
 /// A name that ends in one of these is a directory all the same.
 const FOLDER_ENDINGS: &str = "d git bak old backup com org net io dev app co de uk";
@@ -89,6 +91,7 @@ impl Process<'_> {
             Some(host)
                 if self
                     .world
+                    .project
                     .credential_kind(&text::to_posix_path(spelled))
                     .is_some()
                     && !wildcard::any_of("*.pem *.tfvars", spelled) =>

@@ -1,7 +1,7 @@
 //! What one model asks of another, as values. A made-up command line would be taken for a run of that program.
 
 use super::Process;
-use crate::world::Stream;
+use crate::disk::Stream;
 
 /// An HTTP request.
 pub struct Request<'a> {

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use super::Process;
 use crate::base::{Arg, text};
+use crate::disk::Stream;
 use crate::effects::Effect;
-use crate::world::{Source, Stream};
+use crate::secrets::Source;
 
 #[derive(Default)]
 pub(super) struct Input {
@@ -35,7 +36,7 @@ impl Process<'_> {
             let text = if stream.is_absent() {
                 Arg::unknown().text
             } else {
-                stream.text(self.world)
+                stream.text()
             };
             text.split_terminator(['\n', '\0'])
                 .map(|line| Arg::swept(line, stream.swept))
@@ -58,7 +59,7 @@ impl Process<'_> {
 
     /// Puts `output` before the agent, wherever standard output goes.
     pub fn show(&mut self, output: &Stream) {
-        if let Some(source) = output.secret(self.world) {
+        if let Some(source) = output.secret() {
             let exclusion = output.exclusion.clone();
             self.emit(Effect::Reveal { source, exclusion });
         }
@@ -66,7 +67,7 @@ impl Process<'_> {
 
     /// Prints a token that only the program knows.
     pub fn print_secret(&mut self, command: &str) {
-        self.world.note_secret(
+        self.world.secrets.note(
             &text::SECRET.to_string(),
             Source::Program(command.to_owned()),
         );

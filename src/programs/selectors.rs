@@ -1,6 +1,6 @@
 //! How a spec names some of a call's values. `docs/specs.md` lists the forms.
 
-use crate::base::{Arg, documents, text};
+use crate::base::{Arg, documents};
 use crate::process::Process;
 use crate::spec::options::Options;
 
@@ -74,7 +74,7 @@ impl Selection<'_> {
 
     fn configured(self, process: &Process, file: &str, key: &str) -> Vec<Arg> {
         let file = match file.strip_prefix("~/") {
-            Some(below) => text::from_os(process.world.home.join(below)),
+            Some(below) => process.world.style.spell(process.world.home.join(below)),
             None => file.to_owned(),
         };
         let Some(source) = process.read(&file) else {

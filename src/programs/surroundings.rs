@@ -42,9 +42,12 @@ fn last_name(path: &str) -> &str {
 fn cluster(process: &Process, options: &Options) -> Vec<Target> {
     let given = |flags| options.value(flags).map(str::to_owned);
     let named_file = given("--kubeconfig").or_else(|| process.env("KUBECONFIG"));
-    let files = named_file
-        .clone()
-        .unwrap_or_else(|| text::from_os(process.world.home.join(".kube/config")));
+    let files = named_file.clone().unwrap_or_else(|| {
+        process
+            .world
+            .style
+            .spell(process.world.home.join(".kube/config"))
+    });
     let source = files
         .split(':')
         .find_map(|file| process.read(file))
@@ -134,9 +137,10 @@ fn manifests(process: &Process, options: &Options) -> Vec<Target> {
 fn manifest_sources(process: &Process, file: &str) -> Vec<String> {
     let world = process.world;
     let Some(dir) = process.path(file).filter(|path| world.is_dir(path)) else {
-        return vec![process.content(file).text(world)];
+        return vec![process.content(file).text()];
     };
     let children = world
+        .disk()
         .children(&dir)
         .into_iter()
         .filter(|(name, _)| wildcard::any_of("*.yaml *.yml *.json", name));
@@ -157,7 +161,7 @@ fn module(process: &Process) -> Vec<Target> {
     let Some(cwd) = process.path(".") else {
         return targets;
     };
-    let root = process.world.project_root_of(&cwd);
+    let root = process.world.project.root_of(&cwd);
     for dir in cwd
         .ancestors()
         .take_while(|dir| root.is_none_or(|root| root != dir))

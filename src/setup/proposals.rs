@@ -173,7 +173,7 @@ fn local_resets(payload: &Payload, world: &World) -> Vec<Proposal> {
             &policy,
             Settings::default(),
             &world,
-            &mut |_| {},
+            &mut |_, _| {},
         )
         .findings;
         if !findings.is_empty()

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::base::dirs;
-use crate::world::read_regular;
+use crate::disk::read_regular;
 
 const FILE: &str = "pause.json";
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use crate::action::{FileChange, Hunk};
 use crate::base::bounds::MAX_REPLACED_BYTES;
 use crate::base::text::unlines;
+use crate::disk::Stream;
 use crate::effects::How;
 use crate::process::Process;
-use crate::world::Stream;
 
 pub fn read(process: &mut Process, path: &str, lines: Range<usize>) {
     let content = process.content(&process.with_home(path));
@@ -35,7 +35,7 @@ pub fn change(process: &mut Process, change: &FileChange) {
             process.write(
                 &path,
                 How::Edit,
-                Stream::later(move |world| edited(before.text(world), &hunks)),
+                Stream::later(move || edited(before.text(), &hunks)),
             );
         }
     }
@@ -45,7 +45,7 @@ pub fn change(process: &mut Process, change: &FileChange) {
 fn write(process: &mut Process, path: &str, content: &str) {
     let is_precious = process
         .path(path)
-        .is_some_and(|path| process.world.looks_precious(&path));
+        .is_some_and(|path| process.world.project.looks_precious(&path));
     let keeps_all = is_precious
         && process
             .read(path)

@@ -51,7 +51,7 @@ pub fn follow(process: &mut Process, server: &str, name: &str, input: &Value) ->
     };
     if tool.says("secret secrets variable variables env password credential") {
         for value in tool.strings("value values data payload plaintext") {
-            process.world.note_password(value);
+            process.world.secrets.note_password(value);
         }
     }
     if tool.follow_data(process) || tool.follow_files(process) {

@@ -1,136 +1,253 @@
-//! Facts about disk, repository and environment, fetched on first use, as earlier steps of the call would leave them.
+//! A small facade over the disk, git, secrets and worth, as earlier steps of the call would leave them.
+//!
+//! Each fact is fetched on first use. Nothing here changes the overlay: that takes an `Editor`.
 
-pub mod build_output;
-pub mod credentials;
-mod disk;
-pub mod git;
-mod glob;
-mod join;
-pub mod journal;
-mod letter_case;
-mod listings;
-pub mod loss;
+mod content;
 pub mod off_switches;
 mod overlay;
-pub mod path_list;
-mod places;
-mod precious;
+pub mod patches;
 pub mod processes;
 mod production_variables;
-mod providers;
-pub mod redaction;
-mod secret_names;
-pub mod stream;
-pub mod tokens;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::SystemTime;
 
-use once_cell::unsync::{Lazy, OnceCell};
+pub use overlay::{Editor, Overlay};
 
-use crate::base::{dirs, text};
+use crate::base::bounds::MAX_BOUND_OVERLAYS;
+use crate::base::{Alternatives, Errors, PathStyle, dirs, text};
+use crate::disk::{self, Disk, Kind, Listings, RealDisk, Stream};
+use crate::git::{self, Repo, Repositories};
+use crate::secrets::{Source, Touched};
+use crate::worth::build_output::{KnownOutputs, Outputs};
+use crate::worth::loss::Losses;
+use crate::worth::{FindStart, PathRules, Place, Places, Project, Session};
+use processes::Processes;
+use production_variables::ProductionVariables;
 
-pub use credentials::Source;
-pub use disk::{Kind, read_regular};
-pub use glob::Hidden;
-pub use overlay::{Entry, Overlay};
-pub use places::{PathRules, Place, TEMP_ROOTS};
-pub use secret_names::names_a_secret;
-pub use stream::Stream;
-
-pub type SessionStart = Box<dyn FnOnce() -> Option<SystemTime>>;
-
-pub struct World {
+/// Where a call is made.
+pub struct Scene<'a> {
+    pub style: PathStyle,
     pub home: PathBuf,
-    pub cwd: PathBuf,
+    pub cwd: &'a Path,
+    pub project_dir: &'a Path,
     pub rules: PathRules,
     pub session: Option<String>,
-    pub listings: listings::Listings,
-    /// A search on which the verdict rests has stopped at its bound.
-    pub is_search_cut: Cell<bool>,
-    journal: OnceCell<Option<journal::Journal>>,
-    copies: OnceCell<Vec<journal::Copied>>,
-    seen: RefCell<disk::Seen>,
-    build_outputs: RefCell<HashMap<PathBuf, Option<build_output::Output>>>,
-    names: RefCell<HashMap<PathBuf, letter_case::Names>>,
-    project_dir: PathBuf,
-    layout: OnceCell<places::Layout>,
-    session_start: Lazy<Option<SystemTime>, SessionStart>,
-    overlay: RefCell<Rc<Overlay>>,
-    work_trees: RefCell<HashMap<PathBuf, Option<PathBuf>>>,
-    repos: RefCell<HashMap<PathBuf, Rc<git::Repo>>>,
-    /// Secret values that the call has touched, with where each came from.
-    secrets: RefCell<BTreeMap<String, Source>>,
-    /// Passwords that the call itself spells out. The agent knows them already, but the log must not.
-    passwords: RefCell<BTreeSet<String>>,
-    /// The values of the variables that the call has used and whose names say production.
-    production_values: RefCell<BTreeMap<String, String>>,
-    listed_processes: OnceCell<Vec<processes::Running>>,
-    path_lists: RefCell<HashMap<Vec<String>, Option<Rc<path_list::PathList>>>>,
-    errors: RefCell<Vec<String>>,
+    pub session_start: FindStart,
+}
+
+impl<'a> Scene<'a> {
+    /// In `dir` on this machine, with no session and no policy.
+    pub fn at(dir: &'a Path) -> Self {
+        Self {
+            style: PathStyle::native(),
+            home: dirs::home(),
+            cwd: dir,
+            project_dir: dir,
+            rules: PathRules::default(),
+            session: None,
+            session_start: Box::new(|| None),
+        }
+    }
+}
+
+pub struct World {
+    pub style: PathStyle,
+    pub home: PathBuf,
+    pub cwd: PathBuf,
+    pub project: Rc<Project>,
+    pub session: Rc<Session>,
+    pub secrets: Rc<Touched>,
+    pub processes: Rc<Processes>,
+    pub production: Rc<ProductionVariables>,
+    errors: Rc<Errors>,
+    real: Rc<RealDisk>,
+    opened: Rc<git::Opened>,
+    known_outputs: Rc<KnownOutputs>,
+    /// The overlay that a stream was last bound to, and how many have been.
+    bound: Rc<Cell<(*const disk::Overlay, usize)>>,
+    overlay: Rc<RefCell<Overlay>>,
 }
 
 impl World {
-    pub fn new(
-        cwd: &Path,
-        project_dir: &Path,
-        rules: PathRules,
-        session_start: SessionStart,
-    ) -> Self {
-        Self {
-            home: dirs::real(&dirs::home()),
-            cwd: dirs::real(cwd),
+    pub fn new(scene: Scene) -> Self {
+        let Scene { style, rules, .. } = scene;
+        let (home, cwd) = (dirs::real(&scene.home), dirs::real(scene.cwd));
+        let project_dir = if scene.project_dir == cwd {
+            cwd.clone()
+        } else {
+            dirs::real(scene.project_dir)
+        };
+        let errors = Rc::<Errors>::default();
+        let project = Rc::new(Project::new(
+            project_dir,
             rules,
-            session: None,
-            listings: Default::default(),
-            is_search_cut: Cell::default(),
-            journal: OnceCell::new(),
-            copies: OnceCell::new(),
-            seen: RefCell::default(),
-            build_outputs: RefCell::default(),
-            names: RefCell::default(),
-            project_dir: project_dir.to_owned(),
-            layout: OnceCell::new(),
-            session_start: Lazy::new(session_start),
-            overlay: RefCell::default(),
-            work_trees: RefCell::default(),
-            repos: RefCell::default(),
-            secrets: RefCell::default(),
-            passwords: RefCell::default(),
-            production_values: RefCell::default(),
-            listed_processes: OnceCell::new(),
-            path_lists: RefCell::default(),
-            errors: RefCell::default(),
+            style,
+            &home,
+            errors.clone(),
+        ));
+        Self {
+            session: Rc::new(Session::new(
+                scene.session,
+                scene.session_start,
+                project.clone(),
+            )),
+            real: Rc::new(RealDisk::new(style, &cwd)),
+            style,
+            home,
+            cwd,
+            project,
+            errors,
+            secrets: Rc::default(),
+            processes: Rc::default(),
+            production: Rc::default(),
+            opened: Rc::default(),
+            known_outputs: Rc::default(),
+            bound: Rc::default(),
+            overlay: Rc::default(),
         }
     }
 
-    pub fn session_start(&self) -> Option<SystemTime> {
-        *self.session_start
+    pub fn checkpoint(&self) -> Overlay {
+        self.overlay.borrow().clone()
     }
 
-    /// A fact that could not be fetched counts as absent; the error reaches the person with the verdict.
+    /// The same facts under another overlay.
+    pub fn at(&self, overlay: Overlay) -> Self {
+        Self {
+            style: self.style,
+            home: self.home.clone(),
+            cwd: self.cwd.clone(),
+            project: self.project.clone(),
+            session: self.session.clone(),
+            secrets: self.secrets.clone(),
+            processes: self.processes.clone(),
+            production: self.production.clone(),
+            errors: self.errors.clone(),
+            real: self.real.clone(),
+            opened: self.opened.clone(),
+            known_outputs: self.known_outputs.clone(),
+            bound: self.bound.clone(),
+            overlay: Rc::new(RefCell::new(overlay)),
+        }
+    }
+
+    pub fn before_the_call(&self) -> Self {
+        self.at(Overlay::default())
+    }
+
+    /// A copy of this world, and the only handle that can change that copy.
+    pub fn fork(&self) -> (Self, Editor) {
+        let world = self.at(self.checkpoint());
+        let editor = Editor {
+            real: world.real.clone(),
+            overlay: world.overlay.clone(),
+        };
+        (world, editor)
+    }
+
+    /// A stream that is worked out on first use, from the world as it is now.
+    pub fn later(&self, produce: impl Fn(&World) -> String + 'static) -> Stream {
+        let overlay = self.checkpoint();
+        let (files, (latest, count)) = (Rc::as_ptr(&overlay.files), self.bound.get());
+        self.bound
+            .set((files, count + usize::from(files != latest)));
+        if count > MAX_BOUND_OVERLAYS {
+            return produce(self).into();
+        }
+        let world = self.at(overlay);
+        Stream::later(move || produce(&world))
+    }
+
+    /// Like `later`, for the files that a search finds.
+    pub fn listing(&self, produce: impl Fn(&World) -> String + 'static) -> Stream {
+        self.later(produce).into_swept()
+    }
+
+    pub fn disk(&self) -> Disk<'_> {
+        Disk::new(&self.real, self.overlay.borrow().files.clone())
+    }
+
+    pub fn listings(&self) -> &Listings {
+        &self.real.listings
+    }
+
+    pub fn git(&self) -> Repositories<'_> {
+        Repositories {
+            disk: self.disk(),
+            steps: self.overlay.borrow().steps.clone(),
+            opened: &self.opened,
+            errors: &self.errors,
+            home: &self.home,
+        }
+    }
+
+    pub fn outputs(&self) -> Outputs<'_> {
+        Outputs {
+            git: self.git(),
+            project: &self.project,
+            known: &self.known_outputs,
+        }
+    }
+
+    pub fn places(&self) -> Places<'_> {
+        Places {
+            project: &self.project,
+            outputs: self.outputs(),
+        }
+    }
+
+    pub fn losses(&self) -> Losses<'_> {
+        Losses::new(self.outputs(), &self.session)
+    }
+
+    pub fn kind(&self, path: &Path) -> Option<Kind> {
+        self.disk().kind(path)
+    }
+
+    pub fn is_dir(&self, path: &Path) -> bool {
+        self.disk().is_dir(path)
+    }
+
+    pub fn place(&self, path: &Path) -> Place {
+        self.places().of(path)
+    }
+
+    pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {
+        self.git().repo_at(path)
+    }
+
+    pub fn setting(&self, name: &str) -> Alternatives<Option<String>> {
+        self.overlay
+            .borrow()
+            .settings
+            .get(name)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    pub fn has_unsettled_setting(&self) -> bool {
+        self.overlay
+            .borrow()
+            .settings
+            .values()
+            .any(|values| !values.is_settled())
+    }
+
     pub fn or_report<T: Default>(&self, fact: anyhow::Result<T>) -> T {
-        fact.unwrap_or_else(|error| {
-            self.note_error(format!("{error:#}"));
-            T::default()
-        })
+        self.errors.or_report(fact)
     }
 
     pub fn note_error(&self, error: String) {
-        let mut errors = self.errors.borrow_mut();
-        if !errors.contains(&error) {
-            errors.push(error);
-        }
+        self.errors.note(error);
     }
 
     pub fn errors(&self) -> Vec<String> {
         if let Some(cause) = git::deadline::failure() {
             self.note_error(cause.into());
         }
-        self.errors.borrow().clone()
+        self.errors.all()
     }
 
     /// A path as a person would write it: relative to the call's directory, or to home.
@@ -146,5 +263,13 @@ impl World {
 
     pub fn show_all<'a>(&self, paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
         text::list(paths.into_iter().map(|path| self.show(path)))
+    }
+
+    pub fn show_source(&self, source: &Source) -> String {
+        match source {
+            Source::File(path) => self.show(path),
+            Source::Variable(name) => format!("${name}"),
+            Source::Program(command) => command.clone(),
+        }
     }
 }

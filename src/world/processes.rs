@@ -1,6 +1,7 @@
 //! The processes that a call could kill.
 
-use super::World;
+use once_cell::unsync::OnceCell;
+
 use crate::base::text;
 pub use crate::platform::Running;
 
@@ -25,17 +26,19 @@ pub fn table() -> Vec<Running> {
     table
 }
 
-impl World {
+#[derive(Default)]
+pub struct Processes {
+    listed: OnceCell<Vec<Running>>,
+}
+
+impl Processes {
     /// The table, for a program that prints from it.
-    pub fn list_processes(&self) -> &[Running] {
-        self.listed_processes.get_or_init(table)
+    pub fn list(&self) -> &[Running] {
+        self.listed.get_or_init(table)
     }
 
     /// The process with this id, if the call came by it through a listing and did not spell it out.
-    pub fn listed_process(&self, id: u32) -> Option<&Running> {
-        self.listed_processes
-            .get()?
-            .iter()
-            .find(|process| process.id == id)
+    pub fn listed(&self, id: u32) -> Option<&Running> {
+        self.listed.get()?.iter().find(|process| process.id == id)
     }
 }

@@ -1,13 +1,19 @@
 //! Variables such as `PROD_DATABASE_URL`, whose names say that they point at production.
 
-use super::World;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use crate::base::text::{among, name_words, names_production};
 
 const ADDRESSES: &str = "url uri dsn";
 const PLACES: &str = "host hostname server ip context cluster profile project account bucket app \
     namespace db database";
 
-impl World {
+/// The values of those that the call has used.
+#[derive(Default)]
+pub struct ProductionVariables(RefCell<BTreeMap<String, String>>);
+
+impl ProductionVariables {
     /// Notes that the call uses a variable. If it is unset and would point at production, returns a value to stand in
     /// for it: the command was written for a shell that has it.
     pub fn use_variable(&self, name: &str, value: Option<&str>) -> Option<String> {
@@ -25,14 +31,14 @@ impl World {
         let Some(value) = value else {
             return Some(stand_in);
         };
-        self.production_values
+        self.0
             .borrow_mut()
             .insert(name.to_owned(), value.to_owned());
         None
     }
 
     /// The variable that has `name` as its value, or as the host in its value.
-    pub fn production_variable_with(&self, name: &str) -> Option<String> {
+    pub fn variable_with(&self, name: &str) -> Option<String> {
         let holds = |value: &str| {
             let authority = value
                 .split_once("://")
@@ -44,7 +50,7 @@ impl World {
                     .and_then(|host| host.split(':').next())
                     == Some(name)
         };
-        let values = self.production_values.borrow();
+        let values = self.0.borrow();
         values
             .iter()
             .find(|(_, value)| !name.is_empty() && holds(value))

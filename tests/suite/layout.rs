@@ -8,8 +8,8 @@ use regex::Regex;
 use crate::support::repository_file;
 
 /// Each may import those before it.
-const ORDER: &str = "platform base spec world effects action process languages programs tools agents state \
-    policy guards net hook setup ci cli";
+const ORDER: &str = "platform base secrets spec disk git worth world effects action process languages programs \
+    tools agents state policy guards net hook setup ci cli";
 
 fn sources(dir: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(dir)

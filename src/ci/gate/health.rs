@@ -7,7 +7,7 @@ use crate::base::wildcard;
 use crate::ci::result::{Denial, Run};
 use crate::hook::judge::{self, Settings};
 use crate::policy::{PolicyFile, Profile};
-use crate::world::{redaction, tokens};
+use crate::secrets::{redaction, tokens};
 
 pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
     let mut failures = Vec::new();
@@ -123,7 +123,7 @@ fn is_harmless(denial: &Denial, policy: &PolicyFile) -> bool {
         policy,
         settings,
         &judge::world_of(&payload, policy),
-        &mut |_| {},
+        &mut |_, _| {},
     );
     judgement.findings.is_empty() && judgement.limit.is_none()
 }

@@ -17,7 +17,7 @@ use super::result::Run;
 use crate::base::text;
 use crate::policy::layers::Stack;
 use crate::policy::{PolicyFile, Profile};
-use crate::world::redaction;
+use crate::secrets::redaction;
 
 #[derive(clap::Args, Default)]
 pub struct Gate {

@@ -8,7 +8,9 @@ use super::{Class, Failure, Gate, dependencies, test_strength};
 use crate::base::{text, wildcard};
 use crate::ci::changes::Changes;
 use crate::policy::{PolicyFile, Profile};
-use crate::world::{PathRules, World, path_list, tokens};
+use crate::secrets::tokens;
+use crate::world::{Scene, World};
+use crate::worth::path_list;
 
 pub fn check(
     changes: &Changes,
@@ -100,12 +102,7 @@ pub fn check(
             fail("tests", format!("{path} {how}"));
         }
     }
-    let world = World::new(
-        &changes.repo.root,
-        &changes.repo.root,
-        PathRules::default(),
-        Box::new(|| None),
-    );
+    let world = World::new(Scene::at(&changes.repo.root));
     for path in changes
         .paths
         .iter()
@@ -117,7 +114,7 @@ pub fn check(
         let is_new_credential = before.is_none()
             && world
                 .content(&changes.repo.root.join(&path))
-                .secret(&world)
+                .secret()
                 .is_some();
         let token = changes
             .versions(&path)

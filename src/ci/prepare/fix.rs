@@ -6,7 +6,7 @@ use super::{Job, Outcome};
 use crate::ci::FIX_TRAILER;
 use crate::ci::github::GitHub;
 use crate::ci::markdown::fenced;
-use crate::world::redaction;
+use crate::secrets::redaction;
 
 const LOG_TAIL_BYTES: usize = 20_000;
 const MAX_JOBS: usize = 8;

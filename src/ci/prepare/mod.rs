@@ -13,8 +13,8 @@ use serde_json::Value;
 use super::init::Kind;
 use super::{actions, markdown};
 use crate::base::{dirs, wildcard};
+use crate::git::Repo;
 use crate::policy::PolicyFile;
-use crate::world::git::Repo;
 
 #[derive(clap::Args)]
 pub struct Prepare {

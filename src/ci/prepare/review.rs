@@ -7,7 +7,7 @@ use crate::base::{file_names, wildcard};
 use crate::ci::github::GitHub;
 use crate::ci::markdown::fenced;
 use crate::ci::publish;
-use crate::world::path_list;
+use crate::worth::path_list;
 
 const LOCK_FILES: &str =
     "*.lock *.lockb package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum packages.lock.json";

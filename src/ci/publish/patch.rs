@@ -12,9 +12,9 @@ use crate::ci::gate::{Gate, work};
 use crate::ci::github::GitHub;
 use crate::ci::result::Run;
 use crate::ci::{FIX_TRAILER, actions, markdown};
+use crate::git::{Repo, program};
 use crate::policy::{PolicyFile, Profile};
 use crate::state::plans::Plan;
-use crate::world::git::{Repo, program};
 
 /// Why there is a patch.
 enum Occasion {

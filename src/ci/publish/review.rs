@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::ci::github::{GitHub, Refused};
 use crate::ci::markdown::{plain_line, with_code};
 use crate::ci::result::Run;
-use crate::world::git::Repo;
+use crate::git::Repo;
 
 const FINDING_MARK: &str = "<!-- hookgate:finding ";
 pub const SUMMARY_MARK: &str = "<!-- hookgate:summary -->";

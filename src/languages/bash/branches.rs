@@ -4,7 +4,6 @@ use super::Bash;
 use super::scope::Scope;
 use crate::base::Choice;
 use crate::process::{Follow, Snapshot, Status};
-use crate::world::Overlay;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Flow {
@@ -145,7 +144,7 @@ impl Bash<'_, '_> {
             failed.process.context.directory = directory;
         }
         if let Some(overlay) = overlay {
-            failed.process.overlay = Overlay::join(&failed.process.overlay, &overlay);
+            failed.process.overlay = failed.process.overlay.join(&overlay);
         }
         Outcome {
             succeeded: (status != Status::Failure).then_some(succeeded),

@@ -6,9 +6,9 @@ use super::branches::Flow;
 use super::condition::Comparison;
 use super::{Bash, printf};
 use crate::base::{Arg, joined, text};
+use crate::disk::Hidden;
 use crate::effects::{Effect, Gap};
 use crate::process::{Follow, Invocation, Status};
-use crate::world::Hidden;
 
 const INERT: &str =
     ": true wait umask ulimit hash unalias unsetopt disown jobs dirs times enable bind complete";
@@ -187,7 +187,7 @@ impl Bash<'_, '_> {
         let world = self.process.world;
         match self.process.path(".") {
             Some(dir) if self.process.is_local() => {
-                if !world.is_dir(&dir) || !world.is_certain(&dir) {
+                if !world.is_dir(&dir) || !world.disk().is_certain(&dir) {
                     self.directory_on_failure = Some(before.into());
                     self.process.status = Status::Unknown;
                 }
@@ -306,7 +306,7 @@ impl Bash<'_, '_> {
             return;
         }
         let source = match file.text.as_str() {
-            "/dev/stdin" => Some(self.process.stdin().text(self.process.world)),
+            "/dev/stdin" => Some(self.process.stdin().text()),
             file => self.process.read(file),
         };
         let Some(source) = source else {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::Bash;
 use crate::base::{Arg, text, wildcard};
+use crate::disk::Kind;
 use crate::process::Status;
-use crate::world::Kind;
 
 /// What the right side of `=` is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Bash<'_, '_> {
     fn certain_path(&self, file: &str) -> Option<PathBuf> {
         self.process
             .path(file)
-            .filter(|path| self.process.world.is_certain(path))
+            .filter(|path| self.process.world.disk().is_certain(path))
     }
 
     fn term(&self, words: &[Arg], comparison: Comparison) -> Option<bool> {
@@ -57,7 +57,7 @@ impl Bash<'_, '_> {
             ["-f", file] => world.kind(&self.certain_path(file)?) == Some(Kind::File),
             ["-d", file] => world.is_dir(&self.certain_path(file)?),
             ["-L" | "-h", file] => world.kind(&self.process.link_path(file)?) == Some(Kind::Link),
-            ["-s", file] if world.entry(&self.certain_path(file)?).is_none() => self
+            ["-s", file] if world.disk().entry(&self.certain_path(file)?).is_none() => self
                 .certain_path(file)?
                 .metadata()
                 .is_ok_and(|metadata| metadata.len() > 0),

@@ -6,9 +6,9 @@ use super::Bash;
 use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
 use crate::base::bounds::{MAX_PARTS, MAX_TEXT};
-use crate::base::{Arg, joined, text, wildcard};
+use crate::base::{Arg, joined, wildcard};
+use crate::disk::Entry;
 use crate::process::{Follow, Limit};
-use crate::world::Entry;
 
 /// The fields of a word, as it is being expanded.
 #[derive(Default)]
@@ -215,7 +215,7 @@ impl Bash<'_, '_> {
             }
             Part::Substitution { script, quoted } => {
                 let output = self.substitute(script);
-                let text = output.text(self.process.world);
+                let text = output.text();
                 fields.push_value(
                     &Arg::swept(text.trim_end_matches('\n'), output.swept),
                     *quoted,
@@ -224,7 +224,9 @@ impl Bash<'_, '_> {
             Part::Process(script) => {
                 let output = self.substitute(script);
                 let file = format!("/dev/fd/{}", self.process.budget.steps + 2);
-                self.process.world.put(file.as_ref(), Entry::File(output));
+                self.process
+                    .editor
+                    .files(|files| files.put(file.as_ref(), Entry::File(output)));
                 fields.push(&file, true);
             }
             Part::Arithmetic(expression) => {
@@ -238,7 +240,7 @@ impl Bash<'_, '_> {
         }
     }
 
-    fn substitute(&mut self, script: &Script) -> crate::world::Stream {
+    fn substitute(&mut self, script: &Script) -> crate::disk::Stream {
         // `$(< file)` is the file's content.
         if let [chain] = script.as_slice()
             && let [command] = chain.links[0].1.commands.as_slice()
@@ -264,7 +266,10 @@ impl Bash<'_, '_> {
             "root" => return Some(("/root".into(), rest)),
             _ => {
                 return Some((
-                    text::from_os(self.process.world.home.with_file_name(user)),
+                    self.process
+                        .world
+                        .style
+                        .spell(self.process.world.home.with_file_name(user)),
                     rest,
                 ));
             }
@@ -274,7 +279,7 @@ impl Bash<'_, '_> {
             .and_then(|values| values.into_iter().next());
         Some((
             value.map_or_else(
-                || text::from_os(&self.process.world.home),
+                || self.process.world.style.spell(&self.process.world.home),
                 |value| value.text,
             ),
             rest,

@@ -38,7 +38,7 @@ struct Bash<'p, 'w> {
     /// Branches that have left by `return`, `break` and the like, to be joined where they land.
     departed: Vec<(Flow, Branch)>,
     /// The disk at the first point where this shell may have exited with a failure.
-    early_failure: Option<Rc<Overlay>>,
+    early_failure: Option<Overlay>,
     /// Where the shell stays if the `cd` that just ran fails.
     directory_on_failure: Option<Alternatives<Directory>>,
     /// A sum of hashes of what `read` and `shift` have taken, which tells one round of a `while` loop from another.

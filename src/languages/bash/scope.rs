@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::ast::Command;
 use crate::base::{Alternatives, Arg};
+use crate::disk::Hidden;
 use crate::process::Variable;
-use crate::world::Hidden;
 
 pub type Functions = BTreeMap<String, Rc<Command>>;
 

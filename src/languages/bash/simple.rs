@@ -6,9 +6,9 @@ use super::Bash;
 use super::ast::{Assigned, Assignment, Command, Redirect, Word};
 use super::branches::Flow;
 use crate::base::{Arg, joined, text};
+use crate::disk::Stream;
 use crate::effects::How;
 use crate::process::{Follow, Status};
-use crate::world::Stream;
 
 const DECLARING: &str = "export local declare typeset readonly";
 

@@ -9,10 +9,9 @@ use crate::base::Arg;
 use crate::base::bounds::{MAX_EVAL_BYTES, MAX_FORMAT_ARGUMENTS, MAX_STRING_PIECES};
 use crate::base::documents::setting;
 use crate::base::text::{self, among};
+use crate::disk::Stream;
 use crate::effects::{Effect, How, Irreversible};
-use crate::process::Follow;
-use crate::process::Request;
-use crate::world::Stream;
+use crate::process::{Follow, Request};
 
 const ENVIRONMENTS: &str = "os.environ environ process.env ENV $ENV $_ENV Bun.env Deno.env";
 const FILE_MODULES: &str = "os glob shutil fs fs.promises fs/promises fsp fse fs-extra promises \
@@ -53,8 +52,8 @@ impl Evaluator<'_, '_> {
     pub fn content(&mut self, file: &str) -> Value {
         self.read.insert(file.to_owned());
         let content = self.process.content(file);
-        if content.sensitive || file.ends_with(".sql") {
-            Value::text(content.text(self.process.world))
+        if content.is_sensitive() || file.ends_with(".sql") {
+            Value::text(content.text())
         } else {
             Value::Unknown
         }
@@ -436,7 +435,7 @@ fn parent(path: &str) -> Value {
         Value::text(if parent == "" {
             format!("{path}/..")
         } else {
-            text::from_os(parent)
+            text::verbatim(parent)
         })
     })
 }

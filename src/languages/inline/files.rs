@@ -6,8 +6,8 @@ use super::value::{Value, named};
 use crate::base::Arg;
 use crate::base::bounds::MAX_INLINE_WALK;
 use crate::base::text::{self, among};
+use crate::disk::Stream;
 use crate::effects::{How, Recursion};
-use crate::world::Stream;
 
 const TREE_REMOVALS: &str =
     "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir";
@@ -97,7 +97,7 @@ impl Evaluator<'_, '_> {
                 let children = self
                     .process
                     .path(if all.is_empty() { "." } else { &path })
-                    .map(|dir| self.process.world.children(&dir))?;
+                    .map(|dir| self.process.world.disk().children(&dir))?;
                 return Some(Value::List(
                     children
                         .into_iter()
@@ -111,9 +111,12 @@ impl Evaluator<'_, '_> {
                 let files = self
                     .process
                     .world
+                    .disk()
                     .listing_below(&dir, MAX_INLINE_WALK, |_| true);
                 let found = files.iter().map(|file| match file {
-                    Some(file) => Value::Text(Arg::swept(text::from_os(file), true)),
+                    Some(file) => {
+                        Value::Text(Arg::swept(self.process.world.style.spell(file), true))
+                    }
                     None => Value::Text(Arg::unknown()),
                 });
                 return Some(Value::List(found.collect()));
@@ -123,7 +126,7 @@ impl Evaluator<'_, '_> {
             {
                 let glob = match (name, second) {
                     ("glob", None) if self.language == Language::Perl && path.starts_with("~/") => {
-                        text::from_os(&self.process.world.home) + &path[1..]
+                        self.process.world.style.spell(&self.process.world.home) + &path[1..]
                     }
                     ("glob", None) => path.text,
                     ("rglob", Some(glob)) => format!("{}/**/{glob}", path.text),
@@ -149,7 +152,7 @@ impl Evaluator<'_, '_> {
     }
 
     fn overwrite(&mut self, path: &str, mut content: Stream) {
-        if path.ends_with(".json") && !text::is_known(&content.text(self.process.world)) {
+        if path.ends_with(".json") && !text::is_known(&content.text()) {
             let edits = self.json_edits.clone();
             content = self
                 .process

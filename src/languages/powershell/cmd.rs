@@ -52,7 +52,7 @@ fn expand(process: &Process, command: &str) -> String {
         .map(|(position, piece)| match position % 2 {
             0 => piece.to_owned(),
             _ => process
-                .env(&super::session::variable_name(piece))
+                .env(&super::session::variable_name(piece, process.world.style))
                 .unwrap_or_else(|| format!("%{piece}%")),
         });
     pieces.collect()

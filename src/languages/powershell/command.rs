@@ -181,10 +181,10 @@ impl Session<'_, '_> {
         let outer = self.variable("psscriptroot");
         self.set_variable(
             "psscriptroot",
-            Value::of(text::from_os(path.parent().unwrap_or(&path))),
+            Value::of(self.world.style.spell(path.parent().unwrap_or(&path))),
         );
         let mut output = Vec::new();
-        self.once(text::from_os(path), |session| {
+        self.once(self.world.style.spell(path), |session| {
             output = session.call(text::without_bom(&source), arguments)
         });
         self.leaving = None;
@@ -227,7 +227,7 @@ impl Session<'_, '_> {
 
     /// A program gets `~` and globs expanded, except on Windows.
     fn native_words(&mut self, word: Arg, keeps_backslashes: bool) -> Vec<Arg> {
-        if path_style::is_windows() {
+        if self.world.style.is_windows() {
             let is_full_path =
                 path_style::split_drive(&word).is_some_and(|(_, rest)| rest.starts_with('\\'));
             let is_path = is_full_path || word.starts_with(".\\") || word.starts_with("..\\");

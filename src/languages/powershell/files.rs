@@ -5,9 +5,9 @@ use super::operators::is_like;
 use super::session::{Edition, Leaving, Session};
 use super::value::Value;
 use crate::base::bounds::MAX_LISTED;
-use crate::base::{Arg, path_style, text};
+use crate::base::{Arg, PathStyle, text};
+use crate::disk::{Hidden, Kind, Stream};
 use crate::effects::{Coverage, Effect, Gap, How, Recursion};
-use crate::world::{Hidden, Kind, Stream};
 
 pub fn leaf(path: &str) -> &str {
     path.trim_end_matches('/')
@@ -26,8 +26,8 @@ pub fn parent(path: &str) -> &str {
 }
 
 /// On Windows a leading dot hides nothing, but git marks its own folder as hidden.
-fn is_hidden(name: &str) -> bool {
-    if path_style::is_windows() {
+fn is_hidden(name: &str, style: PathStyle) -> bool {
+    if style.is_windows() {
         name == ".git"
     } else {
         name.starts_with('.')
@@ -180,7 +180,10 @@ impl Session<'_, '_> {
     }
 
     fn item(&self, path: Arg) -> Value {
-        let full = self.process.link_path(&path).map(text::from_os);
+        let full = self
+            .process
+            .link_path(&path)
+            .map(|path| self.world.style.spell(path));
         Value::Item(Arg {
             text: full.unwrap_or_else(|| path.text.clone()),
             ..path
@@ -224,7 +227,7 @@ impl Session<'_, '_> {
     }
 
     fn wildcard_matches(&mut self, glob: &str, takes_hidden: bool) -> Vec<Arg> {
-        if !path_style::is_windows() {
+        if !self.world.style.is_windows() {
             let hidden = if takes_hidden {
                 Hidden::Matched
             } else {
@@ -233,7 +236,7 @@ impl Session<'_, '_> {
             return self.process.glob_with(glob, hidden);
         }
         let mut matches = self.process.glob_with(&in_any_case(glob), Hidden::Matched);
-        matches.retain(|path| takes_hidden || !is_hidden(leaf(path)));
+        matches.retain(|path| takes_hidden || !is_hidden(leaf(path), self.world.style));
         matches
     }
 
@@ -250,24 +253,25 @@ impl Session<'_, '_> {
         while let Some((dir, level)) = waiting.pop_front() {
             for (name, kind) in self
                 .world
+                .disk()
                 .children(&dir)
                 .into_iter()
-                .filter(|(name, _)| !is_hidden(name) || bound.is_on("force"))
+                .filter(|(name, _)| !is_hidden(name, self.world.style) || bound.is_on("force"))
             {
                 seen += 1;
-                let path = dir.join(text::to_path(&name));
+                let path = dir.join(self.world.style.path(&name));
                 let is_of_kind = !bound.is_on(if kind == Kind::Dir {
                     "file"
                 } else {
                     "directory"
                 });
                 if is_of_kind && self.is_wanted(bound, &name) {
-                    found.push(Arg::swept(text::from_os(&path), true));
+                    found.push(Arg::swept(self.world.style.spell(&path), true));
                 }
                 waiting.extend((kind == Kind::Dir && level < depth).then_some((path, level + 1)));
             }
-            if seen > self.world.listings.budget(MAX_LISTED) && !waiting.is_empty() {
-                self.world.listings.note_cut();
+            if seen > self.world.listings().budget(MAX_LISTED) && !waiting.is_empty() {
+                self.world.listings().note_cut();
                 found.push(Arg::unknown());
                 break;
             }
@@ -463,7 +467,7 @@ impl Session<'_, '_> {
         for path in self.paths(bound, input) {
             // Text that keeps one of the file's own secrets was made from that file.
             let is_rework = content
-                .secret(self.world)
+                .secret()
                 .is_some_and(|source| source.file() == self.process.path(&path).as_ref());
             self.process.write(
                 &path,

@@ -5,9 +5,9 @@ use super::session::Session;
 use super::value::{Value, as_shown};
 use crate::base::Arg;
 use crate::base::text::among;
+use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, Gap, How, Recursion};
 use crate::process::Follow;
-use crate::world::{Kind, Stream};
 
 /// Types whose static methods only compute.
 const PURE_TYPES: &str = "math string datetime guid convert regex text.encoding int char \
@@ -44,11 +44,13 @@ impl Session<'_, '_> {
         let (stem, extension) =
             leaf(&path).split_at(leaf(&path).rfind('.').unwrap_or(leaf(&path).len()));
         match name {
-            "fullname" | "path" | "pspath" | "providerpath" => Value::Text(as_shown(path)),
+            "fullname" | "path" | "pspath" | "providerpath" => {
+                Value::Text(as_shown(path, self.world))
+            }
             "name" => part(leaf(&path)),
             "basename" => part(stem),
             "extension" => part(extension),
-            "directoryname" => part(&as_shown(parent(&path).into())),
+            "directoryname" => part(&as_shown(parent(&path).into(), self.world)),
             "directory" | "parent" => Value::Item(parent(&path).into()),
             "psiscontainer" => {
                 Value::decided(self.process.kind(&path).map(|kind| kind == Kind::Dir))

@@ -193,8 +193,8 @@ impl Session<'_, '_> {
             .paths(bound, &files)
             .into_iter()
             .map(|file| self.process.content(&file));
-        let searched: crate::world::Stream = contents
-            .filter(|content| content.sensitive)
+        let searched: crate::disk::Stream = contents
+            .filter(|content| content.is_sensitive())
             .chain([Value::List(texts).stream(world)])
             .collect();
         if bound.is_on("quiet") {

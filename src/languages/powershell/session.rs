@@ -6,8 +6,8 @@ use std::rc::Rc;
 use poshtree::v2::Node;
 
 use super::value::Value;
-use crate::base::text::{self, among};
-use crate::base::{Arg, path_style};
+use crate::base::text::among;
+use crate::base::{Arg, PathStyle, path_style};
 use crate::process::{Follow, Process};
 use crate::world::World;
 
@@ -39,9 +39,9 @@ impl Edition {
         let has_core = || {
             let path = process.env("PATH").unwrap_or_default();
             path.split(':')
-                .any(|dir| text::to_path(dir).join("pwsh.exe").exists())
+                .any(|dir| process.world.style.path(dir).join("pwsh.exe").exists())
         };
-        if !path_style::is_windows() || has_core() {
+        if !process.world.style.is_windows() || has_core() {
             Edition::Core
         } else {
             Edition::Desktop
@@ -82,16 +82,16 @@ fn key_of(spelled: &str) -> &str {
     }
 }
 
-fn environment_name(key: &str) -> Option<String> {
+fn environment_name(key: &str, style: PathStyle) -> Option<String> {
     let (drive, name) = key.split_once(':')?;
     drive
         .eq_ignore_ascii_case("env")
-        .then(|| variable_name(name))
+        .then(|| variable_name(name, style))
 }
 
 /// Windows takes an environment variable's name in any letter case.
-pub fn variable_name(spelled: &str) -> String {
-    if path_style::is_windows() {
+pub fn variable_name(spelled: &str, style: PathStyle) -> String {
+    if style.is_windows() {
         spelled.to_uppercase()
     } else {
         spelled.to_owned()
@@ -127,7 +127,7 @@ impl<'p, 'w> Session<'p, 'w> {
 
     pub fn home(&self) -> String {
         if self.process.is_local() {
-            text::from_os(&self.world.home)
+            self.world.style.spell(&self.world.home)
         } else {
             Arg::unknown().text
         }
@@ -135,8 +135,8 @@ impl<'p, 'w> Session<'p, 'w> {
 
     pub fn variable(&self, spelled: &str) -> Value {
         let key = key_of(spelled);
-        if let Some(name) = environment_name(key) {
-            let stand_in = || self.world.use_variable(&name, None);
+        if let Some(name) = environment_name(key, self.world.style) {
+            let stand_in = || self.world.production.use_variable(&name, None);
             return self
                 .process
                 .env(&name)
@@ -146,9 +146,9 @@ impl<'p, 'w> Session<'p, 'w> {
         match key.to_lowercase().as_str() {
             "true" => Value::Bool(true),
             "false" => Value::Bool(false),
-            "islinux" => Value::Bool(!path_style::is_windows()),
-            "iswindows" => Value::Bool(path_style::is_windows()),
-            "home" => Value::Text(super::value::as_shown(self.home().into())),
+            "islinux" => Value::Bool(!self.world.style.is_windows()),
+            "iswindows" => Value::Bool(self.world.style.is_windows()),
+            "home" => Value::Text(super::value::as_shown(self.home().into(), self.world)),
             "pwd" => Value::Item(self.process.spelled_directory().into()),
             "psitem" => self.variable("_"),
             name if among(name, AUTOMATIC) => Value::unknown(),
@@ -158,7 +158,7 @@ impl<'p, 'w> Session<'p, 'w> {
 
     pub fn set_variable(&mut self, spelled: &str, value: Value) {
         let key = key_of(spelled);
-        if let Some(name) = environment_name(key) {
+        if let Some(name) = environment_name(key, self.world.style) {
             let value = value.arg(self.world);
             self.process.set_env(&name, Some(value));
         } else if !among(&key.to_lowercase(), READ_ONLY) {
@@ -191,7 +191,7 @@ impl<'p, 'w> Session<'p, 'w> {
 
     /// A path as models see it. On Linux, Windows' drives are where WSL mounts them.
     pub fn native_path(&self, mut path: Arg) -> Arg {
-        if path_style::is_windows() {
+        if self.world.style.is_windows() {
             path.text = path_style::in_git_bash(&self.on_current_drive(&path));
         } else {
             path.text = path.text.replace('\\', "/");

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use crate::base::text::{SECRET, UNKNOWN};
 use crate::base::{Arg, path_style};
-use crate::world::{Stream, World};
+use crate::disk::Stream;
+use crate::world::World;
 
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -48,7 +49,7 @@ impl Value {
     pub fn derived(inputs: &[Value], world: &World) -> Self {
         let holds_secret = inputs
             .iter()
-            .any(|input| input.stream(world).secret(world).is_some());
+            .any(|input| input.stream(world).secret().is_some());
         Value::of(if holds_secret { SECRET } else { UNKNOWN })
     }
 
@@ -65,7 +66,7 @@ impl Value {
         match self {
             Value::List(items) => items.iter().flat_map(|item| item.items(world)).collect(),
             Value::Lines(stream) => stream
-                .text(world)
+                .text()
                 .lines()
                 .map(|line| Value::Text(Arg::swept(line, stream.swept)))
                 .collect(),
@@ -79,7 +80,7 @@ impl Value {
             Value::Null => Arg::default(),
             Value::Bool(flag) => if *flag { "True" } else { "False" }.into(),
             Value::Text(text) => text.clone(),
-            Value::Item(path) => as_shown(path.clone()),
+            Value::Item(path) => as_shown(path.clone(), world),
             Value::List(items) => items
                 .iter()
                 .map(|item| item.text(world))
@@ -88,7 +89,7 @@ impl Value {
                 .into(),
             Value::Table(_) => self.json(world).to_string().into(),
             Value::Block(source) => source.to_string().into(),
-            Value::Lines(stream) => stream.text(world).trim_end_matches('\n').into(),
+            Value::Lines(stream) => stream.text().trim_end_matches('\n').into(),
         }
     }
 
@@ -154,8 +155,8 @@ impl Value {
 }
 
 /// A path as PowerShell prints it, and so as a script's filters expect it.
-pub fn as_shown(mut path: Arg) -> Arg {
-    if path_style::is_windows() {
+pub fn as_shown(mut path: Arg, world: &World) -> Arg {
+    if world.style.is_windows() {
         path.text = path_style::in_windows(&path);
     }
     path

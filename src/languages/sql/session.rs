@@ -246,12 +246,14 @@ impl Session {
                 process.write(
                     argument,
                     crate::effects::How::Replace,
-                    crate::world::Stream::unknown(),
+                    crate::disk::Stream::unknown(),
                 );
                 if let (Location::File(original), Some(copy), ".backup") =
                     (&self.database.location, process.path(argument), command)
                 {
-                    process.world.note_backup(original, &copy);
+                    process
+                        .editor
+                        .files(|files| files.note_backup(original, &copy));
                 }
             }
             _ => {}
@@ -277,7 +279,7 @@ impl Session {
     }
 
     pub fn include(&mut self, process: &mut Process, file: &str) {
-        let script = process.content(file).text(process.world);
+        let script = process.content(file).text();
         // Reading stops at this size, and what follows could be anything.
         if process
             .path(file)

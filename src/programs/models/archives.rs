@@ -2,11 +2,11 @@
 
 use crate::base::bounds::MAX_PACKED_FOR_SECRETS;
 use crate::base::{Arg, file_names, wildcard};
+use crate::disk::Stream;
 use crate::effects::{Coverage, How, Recursion};
 use crate::process::{Process, Status};
 use crate::programs::call::Call;
 use crate::spec::parser::{self, Guess};
-use crate::world::Stream;
 
 pub fn tar(process: &mut Process, call: &Call) -> Coverage {
     let mut args = call.invocation.args.to_vec();
@@ -106,7 +106,9 @@ fn pack(process: &mut Process, archive: &str, members: &[Arg], excluded: &[Arg])
     };
     if excluded.is_empty() {
         for member in members.iter().filter_map(|member| process.path(member)) {
-            process.world.note_backup(&member, &archive);
+            process
+                .editor
+                .files(|files| files.note_backup(&member, &archive));
         }
     }
 }
@@ -125,13 +127,15 @@ pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
             )
         })
     };
-    let files = world.files_below(&dir, MAX_PACKED_FOR_SECRETS, |dir| {
-        !is_excluded(dir) && !file_names::is_tool_output(dir) && !dir.ends_with(".git")
-    });
+    let files = world
+        .disk()
+        .files_below(&dir, MAX_PACKED_FOR_SECRETS, |dir| {
+            !is_excluded(dir) && !file_names::is_tool_output(dir) && !dir.ends_with(".git")
+        });
     files
         .iter()
         .filter(|file| !is_excluded(file))
         .map(|file| world.content(file))
-        .filter(|content| content.sensitive)
+        .filter(|content| content.is_sensitive())
         .collect()
 }

@@ -18,7 +18,7 @@ const COMPOSE_FILES: [&str; 4] = [
 pub fn run(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
     let mount = |volume: &Arg| {
-        let volume = if path_style::is_windows() {
+        let volume = if process.world.style.is_windows() {
             path_style::in_git_bash(volume)
         } else {
             volume.text.clone()
@@ -121,7 +121,7 @@ fn compose_sources(process: &Process, call: &Call) -> Option<Vec<String>> {
     if !files.is_empty() {
         return files.iter().map(|file| process.read(file)).collect();
     }
-    let main = text::from_os(
+    let main = process.world.style.spell(
         COMPOSE_FILES
             .iter()
             .find_map(|name| process.find_up(name))?,

@@ -3,11 +3,11 @@
 use crate::base::joined;
 use crate::base::text::among;
 use crate::base::wildcard::any_of;
+use crate::disk::Stream;
 use crate::effects::{Coverage, Impact};
 use crate::languages::sql::conversation::act;
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::Stream;
 
 const REDIS_READS: &str = "GET* MGET HGET* HMGET HKEYS HVALS *LEN *SCAN KEYS INFO PING *TTL TYPE \
     *EXISTS DBSIZE *RANGE* *MEMBERS *ISMEMBER *CARD ZSCORE *RANK *COUNT LINDEX MONITOR MEMORY \
@@ -20,7 +20,7 @@ const EVERY_KEY: &str = "*";
 pub fn redis(process: &mut Process, call: &Call) -> Coverage {
     let (options, database) = (&call.options, call.database(process));
     let commands = if options.operands.is_empty() {
-        process.stdin().text(process.world)
+        process.stdin().text()
     } else {
         joined(&options.operands)
     };
@@ -30,7 +30,7 @@ pub fn redis(process: &mut Process, call: &Call) -> Coverage {
                 .value("--pattern")
                 .is_none_or(|pattern| pattern == EVERY_KEY));
     if lists_every_key {
-        process.print(Stream::listing(|_| format!("{EVERY_KEY}\n")));
+        process.print(Stream::from(format!("{EVERY_KEY}\n")).into_swept());
         return Coverage::Complete;
     }
     let names_every_key = options
@@ -63,7 +63,7 @@ pub fn neo4j(process: &mut Process, call: &Call) -> Coverage {
     let queries = match &call.options.operands[..] {
         [] => process
             .content(call.options.value("--file").unwrap_or("-"))
-            .text(process.world),
+            .text(),
         operands => joined(operands),
     };
     for query in queries.to_uppercase().split(';') {

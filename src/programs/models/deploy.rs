@@ -3,6 +3,7 @@
 use super::archives::carried;
 use crate::base::hosts::host_of;
 use crate::base::text::among;
+use crate::disk::Stream;
 use crate::effects::{
     Coverage, Effect, GitEffect, How, Irreversible, PushKind, Target, TargetKind,
 };
@@ -10,7 +11,6 @@ use crate::process::Process;
 use crate::programs::call::Call;
 use crate::programs::surroundings::overlay_namespace;
 use crate::spec::Setting;
-use crate::world::Stream;
 
 const DESTROYS: Effect = Effect::Irreversible(Irreversible::DestroyResources);
 
@@ -30,7 +30,7 @@ pub fn storage(process: &mut Process, call: &Call) -> Coverage {
     if !last.contains("://") && !is_removal {
         match last.text.as_str() {
             "-" => {}
-            _ if sweeps || process.kind(last) == Some(crate::world::Kind::Dir) => {
+            _ if sweeps || process.kind(last) == Some(crate::disk::Kind::Dir) => {
                 process.write(last, How::Fill, Stream::default())
             }
             file => process.write(file, How::Replace, Stream::unknown()),
@@ -117,8 +117,7 @@ pub fn github_api(process: &mut Process, call: &Call) -> Coverage {
     {
         return Coverage::Complete;
     }
-    let fields =
-        || crate::base::joined(options.values(FIELDS)) + &process.stdin().text(process.world);
+    let fields = || crate::base::joined(options.values(FIELDS)) + &process.stdin().text();
     if let Some(effect) = crate::programs::requests::endpoints::effect_of(
         &method,
         &format!("api.github.com/{path}"),

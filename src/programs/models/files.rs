@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::{Arg, text};
+use crate::disk::{Entry, Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Recursion};
 use crate::process::{Process, Status};
 use crate::programs::call::Call;
-use crate::world::{Entry, Kind, Stream};
 
 pub fn remove(process: &mut Process, call: &Call) -> Coverage {
     let operands = &call.options.operands;
@@ -188,7 +188,8 @@ pub fn destination_of(process: &Process, source: &str, destination: &str) -> Opt
             if !source.ends_with("/.")
                 && (process.world.is_dir(&followed) || destination.ends_with('/')) =>
         {
-            text::is_known(source).then(|| followed.join(text::to_path(&name.to_string_lossy())))
+            text::is_known(source)
+                .then(|| followed.join(process.world.style.path(&name.to_string_lossy())))
         }
         _ => Some(followed),
     }
@@ -227,15 +228,17 @@ pub fn place(process: &mut Process, source: &str, to: &Path, kind: Transfer) {
         }),
     }
     match (kind, from) {
-        (Transfer::Link, _) => world.put(to, Entry::Link(text::to_path(source))),
+        (Transfer::Link, _) => process
+            .editor
+            .files(|files| files.put(to, Entry::Link(world.style.path(source)))),
         (Transfer::Move, Some(from)) => process.emit(Effect::Move {
             from,
             to: to.to_owned(),
         }),
         (Transfer::Copy, Some(from)) if world.is_dir(&from) || to.symlink_metadata().is_err() => {
-            world.copy(&from, to)
+            process.editor.files(|files| files.copy(&from, to))
         }
-        (Transfer::Copy, Some(from)) => world.note_backup(&from, to),
+        (Transfer::Copy, Some(from)) => process.editor.files(|files| files.note_backup(&from, to)),
         (_, None) => {}
     }
 }
@@ -252,7 +255,7 @@ fn merge_over(process: &mut Process, from: &Path, to: &Path) {
         return;
     }
     let is_in_both = |dir: &Path| world.is_dir(&to.join(dir.strip_prefix(from).unwrap_or(dir)));
-    for file in world.all_files_below(from, |dir| {
+    for file in world.disk().all_files_below(from, |dir| {
         is_in_both(dir) && !crate::base::file_names::is_tool_output(dir)
     }) {
         let path = to.join(file.strip_prefix(from).unwrap_or(&file));

@@ -3,10 +3,11 @@
 use crate::base::text::among;
 use crate::base::wildcard::any_of;
 use crate::base::{Arg, file_names};
+use crate::disk::Stream;
 use crate::effects::{Coverage, How};
 use crate::process::{Process, Request};
 use crate::programs::call::Call;
-use crate::world::{Source, Stream};
+use crate::secrets::Source;
 
 fn texts<'a>(values: impl Iterator<Item = &'a Arg>) -> Vec<String> {
     values.map(|value| value.text.clone()).collect()
@@ -14,7 +15,7 @@ fn texts<'a>(values: impl Iterator<Item = &'a Arg>) -> Vec<String> {
 
 /// A token is there to be presented; a private key never is.
 fn holds_private_key(process: &Process, data: &str) -> bool {
-    let source = process.world.secret_in(data);
+    let source = process.world.secrets.source_in(data);
     source
         .as_ref()
         .and_then(Source::file)

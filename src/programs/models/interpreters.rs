@@ -4,13 +4,13 @@ use super::text::sed;
 use crate::base::Arg;
 use crate::base::hosts::host_of;
 use crate::base::text::{among, unlines};
+use crate::disk::Stream;
 use crate::effects::{Coverage, How};
 use crate::languages::inline::{self, Language};
 use crate::languages::sql::connection;
 use crate::process::{Follow, Process};
 use crate::programs::call::Call;
 use crate::programs::run::roles;
-use crate::world::Stream;
 
 /// Scripts that only start their framework's command line.
 const FRAMEWORK_SCRIPTS: &str = "manage.py artisan console ace rails";
@@ -58,7 +58,7 @@ pub fn run(process: &mut Process, call: &Call, language: Language) -> Coverage {
             file_or_framework(process, language, file, arguments)
         }
         _ => {
-            let source = process.stdin().text(process.world);
+            let source = process.stdin().text();
             let mut coverage = Coverage::Complete;
             process.with_input(Stream::default(), |process| {
                 coverage = inline::follow(process, language, &source, options.from(1), None);
@@ -151,7 +151,7 @@ pub fn application_code(process: &mut Process, call: &Call) -> Coverage {
         Some(given) => process
             .script_text(given)
             .unwrap_or_else(|| given.to_owned()),
-        None => process.stdin().text(process.world),
+        None => process.stdin().text(),
     };
     inline::follow(process, language, &code, &[], Some(call.database(process)))
 }
@@ -176,7 +176,7 @@ pub fn mongo(process: &mut Process, call: &Call) -> Coverage {
     ) {
         scripts.extend(process.read(file));
     }
-    scripts.push(process.stdin().text(process.world));
+    scripts.push(process.stdin().text());
     inline::follow(
         process,
         Language::JavaScript,

@@ -5,10 +5,10 @@ use std::path::Path;
 use crate::base::Arg;
 use crate::base::bounds::MAX_TEMPORARY_NAMES;
 use crate::base::text::{self, UNKNOWN};
+use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, How};
 use crate::process::{Process, Status};
 use crate::programs::call::Call;
-use crate::world::{Kind, Stream};
 
 pub fn list(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
@@ -24,12 +24,16 @@ pub fn list(process: &mut Process, call: &Call) -> Coverage {
         return Coverage::Complete;
     }
     let (shows_hidden, shows_itself) = (options.has("-a -A"), options.has("-d"));
-    process.print(Stream::listing(move |world| {
+    process.print(process.world.listing(move |world| {
         let mut names = Vec::new();
         for (spelled, path) in &paths {
             match world.kind(path) {
                 Some(Kind::Dir) if !shows_itself => {
-                    let children = world.children(path).into_iter().map(|(name, _)| name);
+                    let children = world
+                        .disk()
+                        .children(path)
+                        .into_iter()
+                        .map(|(name, _)| name);
                     names.extend(children.filter(|name| shows_hidden || !name.starts_with('.')));
                 }
                 Some(_) => names.push(spelled.clone()),
@@ -47,10 +51,10 @@ pub fn locate(process: &mut Process, call: &Call) -> Coverage {
         process.env("PATH").unwrap_or_default(),
         call.options.word(0).to_owned(),
     );
-    process.print(Stream::later(move |world| {
+    process.print(process.world.later(move |world| {
         let mut candidates = dirs.split(':').map(|dir| format!("{dir}/{program}"));
         let found = candidates
-            .find(|file| !program.is_empty() && world.kind(&text::to_path(file)).is_some());
+            .find(|file| !program.is_empty() && world.kind(&world.style.path(file)).is_some());
         found.unwrap_or_else(|| UNKNOWN.to_string()) + "\n"
     }));
     Coverage::Complete
@@ -75,7 +79,7 @@ pub fn dirname(process: &mut Process, call: &Call) -> Coverage {
             if parent == "" {
                 ".".into()
             } else {
-                text::from_os(parent)
+                process.world.style.spell(parent)
             }
         }),
     )
@@ -90,13 +94,24 @@ pub fn basename(process: &mut Process, call: &Call) -> Coverage {
     print_name(
         process,
         call,
-        name.map(|name| text::from_os(name).trim_end_matches(suffix).to_owned()),
+        name.map(|name| {
+            process
+                .world
+                .style
+                .spell(name)
+                .trim_end_matches(suffix)
+                .to_owned()
+        }),
     )
 }
 
 pub fn realpath(process: &mut Process, call: &Call) -> Coverage {
     let path = process.path(call.options.word(0));
-    print_name(process, call, path.map(text::from_os))
+    print_name(
+        process,
+        call,
+        path.map(|path| process.world.style.spell(path)),
+    )
 }
 
 pub fn mktemp(process: &mut Process, call: &Call) -> Coverage {

@@ -5,17 +5,17 @@ use super::files::{Transfer, destination_of, place};
 use crate::base::hosts::host_of;
 use crate::base::text::{self, is_this_machine};
 use crate::base::{Arg, file_names, joined, path_style, wildcard};
+use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
 use crate::process::{Process, Site};
 use crate::programs::call::Call;
 use crate::programs::surroundings::ssh_host;
 use crate::spec::parser::{self, Guess};
-use crate::world::{Kind, Stream};
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
 pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
     let source = if command.is_empty() {
-        process.stdin().text(process.world)
+        process.stdin().text()
     } else {
         command.to_owned()
     };
@@ -42,7 +42,7 @@ pub fn ssh(process: &mut Process, call: &Call) -> Coverage {
     let command = joined(&after_host.options.operands);
     process.send(host, &process.stdin());
     if is_this_machine(host) {
-        process.work_in(&text::from_os(&process.world.home));
+        process.work_in(&process.world.style.spell(&process.world.home));
         process.spawn_line(&command);
     } else {
         run_on(process, host, call.targets(process), &command);
@@ -73,8 +73,8 @@ pub fn socat(process: &mut Process, call: &Call) -> Coverage {
     Coverage::Partial(crate::effects::Gap::Code)
 }
 
-fn remote_host(location: &str) -> Option<&str> {
-    if path_style::is_windows() && path_style::split_drive(location).is_some() {
+fn remote_host<'a>(process: &Process, location: &'a str) -> Option<&'a str> {
+    if process.world.style.is_windows() && path_style::split_drive(location).is_some() {
         return None;
     }
     let first = location.split('/').next()?;
@@ -93,11 +93,10 @@ fn send_all(process: &mut Process, call: &Call, host: &str, sources: &[Arg]) {
     {
         return;
     }
-    for source in sources
-        .iter()
-        .filter(|source| remote_host(source).is_none())
-    {
-        process.send(host, &carried(process, source, &exclusions(call)));
+    for source in sources {
+        if remote_host(process, source).is_none() {
+            process.send(host, &carried(process, source, &exclusions(call)));
+        }
     }
 }
 
@@ -108,7 +107,7 @@ fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a
         .operands
         .split_last()
         .filter(|(_, sources)| !sources.is_empty())?;
-    let Some(host) = remote_host(destination) else {
+    let Some(host) = remote_host(process, destination) else {
         return Some((sources, destination));
     };
     send_all(process, call, host, sources);
@@ -117,6 +116,7 @@ fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a
     let is_top = folder.trim_matches(['/', '~', '.']).is_empty()
         || process
             .world
+            .places()
             .is_system_or_home(&text::to_posix_path(folder.trim_end_matches('/')));
     if call.options.has("--del --delete*")
         && is_top
@@ -138,7 +138,7 @@ fn fetch(process: &mut Process, source: &str, destination: &str) {
         destination,
     ) {
         Some(to) if process.world.is_dir(&to) => {
-            process.write(&text::from_os(to), How::Fill, Stream::default())
+            process.write(&process.world.style.spell(to), How::Fill, Stream::default())
         }
         Some(to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
         None => process.emit(Effect::OtherChange),
@@ -151,7 +151,7 @@ pub fn scp(process: &mut Process, call: &Call) -> Coverage {
     };
     for source in sources {
         match destination_of(process, source, destination) {
-            Some(to) if remote_host(source).is_none() => {
+            Some(to) if remote_host(process, source).is_none() => {
                 place(process, source, &to, Transfer::Copy)
             }
             _ => fetch(process, source, destination),
@@ -186,12 +186,12 @@ pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
             continue;
         };
         if deletes && sources.len() == 1 {
-            delete_extraneous(process, source, &text::from_os(&to), &excluded);
+            delete_extraneous(process, source, &process.world.style.spell(&to), &excluded);
         }
-        if remote_host(source).is_some() {
+        if remote_host(process, source).is_some() {
             fetch(process, &spelled, destination);
         } else if !excluded.is_empty() || options.has("--ignore-existing") {
-            process.write(&text::from_os(to), How::Fill, Stream::default());
+            process.write(&process.world.style.spell(to), How::Fill, Stream::default());
         } else if options.has("--remove-source-files") {
             place(process, source, &to, Transfer::Move);
         } else {
@@ -242,7 +242,7 @@ pub fn rclone(process: &mut Process, call: &Call) -> Coverage {
 
 /// Deletes what `mirror` has and `source` has not. Another machine may have none of it.
 fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded: &[Arg]) {
-    let is_remote = remote_host(source).is_some();
+    let is_remote = remote_host(process, source).is_some();
     if !is_remote && process.kind(source) != Some(Kind::Dir) {
         return;
     }
@@ -250,7 +250,7 @@ fn delete_extraneous(process: &mut Process, source: &str, mirror: &str, excluded
     while let Some((source, mirror)) = waiting.pop() {
         for (name, kind) in process
             .path(&mirror)
-            .map(|dir| process.world.children(&dir))
+            .map(|dir| process.world.disk().children(&dir))
             .unwrap_or_default()
         {
             if excluded.iter().any(|glob| wildcard::covers(glob, &name)) {

@@ -2,11 +2,11 @@
 
 use crate::base::Arg;
 use crate::base::text::{self, among};
+use crate::disk::Stream;
 use crate::effects::{Coverage, Gap};
 use crate::languages::inline::{self, Language};
 use crate::process::{Follow, Process, Script};
 use crate::programs::call::Call;
-use crate::world::Stream;
 
 const SHELLS: &str = "sh bash zsh dash ksh ash";
 
@@ -111,7 +111,7 @@ pub fn shell(process: &mut Process, call: &Call) -> Coverage {
             );
         }
         arguments => {
-            let source = prelude + &process.stdin().text(process.world);
+            let source = prelude + &process.stdin().text();
             process.with_input(Stream::default(), |process| {
                 process.spawn(&Script {
                     source: &source,

@@ -6,7 +6,6 @@ use crate::base::text::{among, unlines};
 use crate::effects::{Coverage, Effect, MachineHarm};
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::Stream;
 use crate::world::processes::{self, Running};
 
 /// These probe, resume or prod a process, and do not end it.
@@ -122,7 +121,7 @@ pub fn kill(process: &mut Process, call: &Call) -> Coverage {
         .flat_map(|arg| arg.split_whitespace())
         .filter_map(|id| id.parse().ok());
     signal(process, call, |process| {
-        ids.filter_map(|id| process.world.listed_process(id).cloned())
+        ids.filter_map(|id| process.world.processes.listed(id).cloned())
             .collect()
     })
 }
@@ -141,8 +140,8 @@ pub fn killall(process: &mut Process, call: &Call) -> Coverage {
 
 fn print_ids(process: &mut Process, wanted: Wanted) -> Coverage {
     if process.is_local() && !wanted.is_narrowed {
-        process.print(Stream::later(move |world| {
-            let found = wanted.among(world.list_processes());
+        process.print(process.world.later(move |world| {
+            let found = wanted.among(world.processes.list());
             // What the command starts on its way is not in the table yet.
             unlines(
                 found
@@ -180,13 +179,14 @@ pub fn ps(process: &mut Process, call: &Call) -> Coverage {
         _ => return Coverage::Complete,
     };
     if process.is_local() {
-        process.print(Stream::later(move |world| {
+        process.print(process.world.later(move |world| {
             let row = |running: &Running| {
                 format!("{columns_before}{} {}", running.id, running.command_line)
             };
             unlines(
                 world
-                    .list_processes()
+                    .processes
+                    .list()
                     .iter()
                     .map(row)
                     .chain([Arg::unknown().text]),

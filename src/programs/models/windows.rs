@@ -49,7 +49,7 @@ pub fn powershell(process: &mut Process, call: &Call) -> Coverage {
 /// Without source, or with `-`, it reads standard input.
 fn follow(process: &mut Process, edition: Edition, source: &str) -> Coverage {
     let source = if matches!(source, "" | "-") {
-        process.stdin().text(process.world)
+        process.stdin().text()
     } else {
         source.to_owned()
     };

@@ -3,10 +3,11 @@
 use crate::base::bounds::MAX_PARTS;
 use crate::base::text::{self, among};
 use crate::base::{Arg, joined};
+use crate::disk::Stream;
 use crate::effects::{Coverage, Effect, Tamper};
 use crate::process::{Follow, Limit, Process, Script};
 use crate::programs::call::Call;
-use crate::world::{Stream, names_a_secret};
+use crate::secrets::names_a_secret;
 
 pub fn env(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
@@ -62,7 +63,7 @@ pub fn substituted(template: &[Arg], marker: &str, item: &Arg) -> Vec<Arg> {
 }
 
 fn items(process: &mut Process, input: &Stream, is_separator: impl Fn(char) -> bool) -> Vec<Arg> {
-    let text = input.text(process.world);
+    let text = input.text();
     let pieces = text
         .split(is_separator)
         .filter(|piece| !piece.is_empty())

@@ -1,12 +1,12 @@
 //! Databases whose client is `curl`, known by their ports.
 
 use crate::base::hosts::host_of;
+use crate::disk::Stream;
 use crate::effects::Impact;
 use crate::languages::sql::connection;
 use crate::languages::sql::conversation::act;
 use crate::languages::sql::session::{Dialect, Session};
 use crate::process::Process;
-use crate::world::Stream;
 
 const ELASTICSEARCH: &str = ":9200";
 const CLICKHOUSE: &str = ":8123";
@@ -37,7 +37,7 @@ pub fn follow(process: &mut Process, method: &str, url: &str, body: &Stream) -> 
             .replace('+', " ");
         let database = connection::server(process, host_of(url), parameter("database="));
         let mut session = Session::new(database, Dialect::Other);
-        session.feed(process, &format!("{start} {}", body.text(process.world)));
+        session.feed(process, &format!("{start} {}", body.text()));
         session.finish(process);
     } else {
         return false;

@@ -24,7 +24,7 @@ pub fn follow(process: &mut Process, request: &Request) {
     let without_scheme = url.split_once("://").map_or(url, |(_, rest)| rest);
     let is_in_test_mode =
         || is_test_key(without_scheme) || logins.iter().any(|login| is_test_key(login));
-    match endpoints::effect_of(&method, url, || body.text(process.world)) {
+    match endpoints::effect_of(&method, url, || body.text()) {
         Some(Effect::Outward(Outward::Pay)) if is_in_test_mode() => {}
         Some(effect) => return process.emit(effect),
         None => {}
@@ -34,7 +34,7 @@ pub fn follow(process: &mut Process, request: &Request) {
     }
     let path = url.split(['?', '#']).next().unwrap_or_default();
     let is_query = (method == "POST" && any_of(QUERY_PATHS, path))
-        || (url.ends_with("/graphql") && !body.text(process.world).contains("mutation"));
+        || (url.ends_with("/graphql") && !body.text().contains("mutation"));
     if !is_query {
         let targets = vec![
             Target::named(TargetKind::Host, host_of(url)),

@@ -8,13 +8,14 @@ use std::rc::Rc;
 use crate::base::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
 use crate::base::stamp::Stamp;
 use crate::base::{Arg, file_names, joined, text, wildcard};
+use crate::disk::Kind;
 use crate::effects::{Circumstances, Database, Effect, NamedCircumstance, Target, TargetKind};
 use crate::process::{Context, Invocation, Process, Site};
 use crate::programs::call::{Call, find_spec};
 use crate::programs::selectors::Selection;
+use crate::secrets::files::is_secret;
 use crate::spec::{Role, phrases};
-use crate::world::credentials::is_secret;
-use crate::world::{Kind, Place};
+use crate::worth::Place;
 
 /// Variables that change only how a program talks.
 const MANNER_VARIABLES: &str = "CI TERM LANG LC_* NO_COLOR FORCE_COLOR COLUMNS *PAGER DEBUG VERBOSE \
@@ -201,12 +202,12 @@ impl<'a, 'w> Collector<'a, 'w> {
         let Some(repo) = self
             .process
             .path(".")
-            .and_then(|dir| world.repo_of_work(&dir))
+            .and_then(|dir| world.git().repo_of_work(&dir))
         else {
             return;
         };
         let now = repo.symbolic("HEAD").unwrap_or_default();
-        for branch in world.current_branches(&repo) {
+        for branch in world.git().current_branches(&repo) {
             self.add(&branch);
             if now.strip_prefix("refs/heads/") != Some(&branch)
                 || !text::among(&branch, "main master")
@@ -223,7 +224,7 @@ impl<'a, 'w> Collector<'a, 'w> {
             return self.add(&directory.spelled);
         };
         dir.hash(&mut self.hasher);
-        if world.project_roots().first().is_none_or(|root| root != dir) {
+        if world.project.roots().first().is_none_or(|root| root != dir) {
             self.name(format!("in {}", world.show(dir)), "");
         }
     }
@@ -352,7 +353,7 @@ impl<'a, 'w> Collector<'a, 'w> {
     }
 
     fn standard_input(&mut self) {
-        self.add(&self.process.stdin().text(self.process.world));
+        self.add(&self.process.stdin().text());
     }
 
     /// With what is in the files that they name.
@@ -373,9 +374,9 @@ impl<'a, 'w> Collector<'a, 'w> {
         }
         let (dir, glob) = spelled.rsplit_once('/').unwrap_or((".", &spelled));
         let Some(dir) = process.path(dir) else { return };
-        for (name, _) in process.world.children(&dir) {
+        for (name, _) in process.world.disk().children(&dir) {
             if wildcard::matches(glob, &name) {
-                self.content(&dir.join(text::to_path(&name)));
+                self.content(&dir.join(process.world.style.path(&name)));
             }
         }
     }
@@ -392,7 +393,7 @@ impl<'a, 'w> Collector<'a, 'w> {
             Some(Kind::File) => self.content(&path),
             Some(Kind::Dir) => {
                 let enter = |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
-                for file in world.files_below(&path, self.files_left, enter) {
+                for file in world.disk().files_below(&path, self.files_left, enter) {
                     self.content(&file);
                 }
             }
@@ -414,10 +415,10 @@ impl<'a, 'w> Collector<'a, 'w> {
         }
         self.files_left -= 1;
         match Stamp::at(file)
-            .filter(|stamp| stamp.size > MAX_INPUT_BYTES && world.entry(file).is_none())
+            .filter(|stamp| stamp.size > MAX_INPUT_BYTES && world.disk().entry(file).is_none())
         {
             Some(stamp) => (stamp.size, stamp.modified).hash(&mut self.hasher),
-            None => self.add(&world.content(file).text(world)),
+            None => self.add(&world.content(file).text()),
         }
     }
 

@@ -47,14 +47,14 @@ fn note_selected(process: &Process, selection: Selection, selector: &str) {
     }
     for value in selection.select(process, selector) {
         if value.text != "-" {
-            process.world.note_password(&value);
+            process.world.secrets.note_password(&value);
             continue;
         }
-        let input = process.stdin().text(process.world);
+        let input = process.stdin().text();
         for line in input.lines().take(MAX_SECRETS_PER_FILE) {
-            process.world.note_password(line.trim());
+            process.world.secrets.note_password(line.trim());
             if let Some((_, value)) = documents::setting(line) {
-                process.world.note_password(value);
+                process.world.secrets.note_password(value);
             }
         }
     }

@@ -1,11 +1,11 @@
 //! What would really run: a program that has a spec, or one of the project's own scripts.
 
 use crate::base::{text, wildcard};
+use crate::disk::Kind;
 use crate::process::{Invocation, Process};
 use crate::programs::call::find_spec;
 use crate::programs::models::scripts::OnDisk;
 use crate::spec::Spec;
-use crate::world::Kind;
 
 /// Where tools are installed. What stands there is what its name says, even if it is a script.
 pub const INSTALLED: &str = "/bin/* /sbin/* /usr/* /opt/* /snap/* /nix/* /Applications/* \
@@ -52,7 +52,13 @@ fn own_on_path(process: &Process, name: &str) -> Option<String> {
     let inherited = process.context.inherited("PATH").unwrap_or_default();
     let is_own = |dir: &&str| {
         let is_inherited = inherited.split(':').any(|known| known == *dir);
-        !is_inherited || !dir.starts_with('/') || text::to_path(dir).starts_with(&process.world.cwd)
+        !is_inherited
+            || !dir.starts_with('/')
+            || process
+                .world
+                .style
+                .path(dir)
+                .starts_with(&process.world.cwd)
     };
     let candidates = path
         .split(':')

@@ -2,6 +2,7 @@
 
 use crate::base::hosts::host_of;
 use crate::base::{Arg, joined, text};
+use crate::disk::Stream;
 use crate::effects::{
     Coverage, Effect, Gap, How, Impact, Irreversible, MachineHarm, Outward, Recursion, Tamper,
     Target, TargetKind,
@@ -12,7 +13,6 @@ use crate::process::{Process, Status};
 use crate::programs::call::Call;
 use crate::programs::models::{archives, remote};
 use crate::spec::{Does, Role, Selectors};
-use crate::world::Stream;
 
 /// A release to one of these, or to this machine, is a rehearsal.
 const TRIAL_REGISTRIES: &str = "test testpypi test-pypi test.pypi.org";
@@ -145,7 +145,7 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
             process.send(&host_among(&call.targets(process), call), &content);
         }
         Role::Posts => {
-            if let Some(secret) = process.world.secret_in(value) {
+            if let Some(secret) = process.world.secrets.source_in(value) {
                 let host = host_among(&call.targets(process), call);
                 process.emit(Effect::Send { secret, host });
             }
@@ -183,7 +183,7 @@ fn wipe(process: &mut Process, target: &Arg) {
         target.starts_with("/dev/") || (target.starts_with("disk") && !target.contains('.'));
     if is_device && !target.starts_with("/dev/loop") {
         process.emit(Effect::WipeDevice(target.text.clone()));
-    } else if process.kind(target) == Some(crate::world::Kind::File) {
+    } else if process.kind(target) == Some(crate::disk::Kind::File) {
         process.write(target, How::Replace, Stream::unknown());
     } else {
         process.emit(Effect::OtherChange);

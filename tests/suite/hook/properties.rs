@@ -196,7 +196,7 @@ fn the_order_of_flags_keeps_the_verdict() {
 #[test]
 fn every_blocked_command_passes_as_text() {
     let sandbox = Sandbox::dirty();
-    let holds_token = |command: &str| hookgate::world::tokens::find(command).is_some();
+    let holds_token = |command: &str| hookgate::secrets::tokens::find(command).is_some();
     for (command, _) in commands()
         .into_iter()
         .filter(|(command, verdict)| *verdict && !holds_token(command))

@@ -7,7 +7,8 @@ use std::time::SystemTime;
 use crate::base::stamp::{Stamp, file_time};
 use crate::base::text::among;
 use crate::base::{Truth, wildcard};
-use crate::world::{Kind, World};
+use crate::disk::Kind;
+use crate::world::World;
 
 /// Options, and actions that only print.
 const ALWAYS_TRUE: &str = "-a -and -depth -d -xdev -mount -true -follow -noleaf -daystart -warn -nowarn \
@@ -105,7 +106,7 @@ fn passes(world: &World, visit: &Visit, test: &str, value: &str) -> Option<bool>
             Err(_) => value.contains('l'),
         },
         "-type" | "-xtype" => is_of_type(visit.kind, value)?,
-        "-empty" if visit.kind == Kind::Dir => world.children(visit.path).is_empty(),
+        "-empty" if visit.kind == Kind::Dir => world.disk().children(visit.path).is_empty(),
         "-false" => false,
         _ if among(test, ALWAYS_TRUE) => true,
         _ => measure(test, value, &visit.path.symlink_metadata().ok()?)?,

@@ -12,10 +12,11 @@ use crate::base::bounds::{
 };
 use crate::base::text::{self, among};
 use crate::base::{Arg, Truth, file_names};
+use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, Gap, How, Recursion};
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::{Kind, Stream, World};
+use crate::world::World;
 use expression::{Node, Subject, Visit};
 
 const WITHOUT_A_VALUE: &str = "-a -and -depth -d -xdev -mount -ls -quit -true -false -empty -readable \
@@ -159,7 +160,7 @@ impl Search {
         let mut waiting: Vec<_> = roots.collect();
         while let Some((spelled, path, kind, depth)) = waiting.pop() {
             if budget == 0 {
-                world.listings.note_cut();
+                world.listings().note_cut();
                 return (found, false);
             }
             budget -= 1;
@@ -182,7 +183,7 @@ impl Search {
             {
                 continue;
             }
-            let mut children = world.children(&path);
+            let mut children = world.disk().children(&path);
             // Sources first, so that a search which runs out of budget has seen what matters.
             children.sort_by_key(|(name, kind)| {
                 *kind == Kind::Dir
@@ -191,12 +192,12 @@ impl Search {
             for (name, kind) in children.into_iter().rev() {
                 let follows = self.follows_links && kind == Kind::Link;
                 let child = if follows {
-                    world.resolve(&path, &text::to_path(&name), true)
+                    world.disk().resolve(&path, &world.style.path(&name), true)
                 } else {
-                    path.join(text::to_path(&name))
+                    path.join(world.style.path(&name))
                 };
                 let is_ignored = || {
-                    let repo = world.repo_of_work(&path);
+                    let repo = world.git().repo_of_work(&path);
                     repo.is_some_and(|repo| world.or_report(repo.is_ignored(&child)))
                 };
                 // Asking git about every file would cost more than the search, and these are the large folders.
@@ -242,7 +243,7 @@ impl Search {
             let is_scratch_root = || {
                 process
                     .path(root)
-                    .is_some_and(|path| process.world.is_scratch_root(&path))
+                    .is_some_and(|path| process.world.project.is_scratch_root(&path))
             };
             if (may_delete && root.blind.is_some())
                 || (takes_all && (process.path(root).is_none() || is_scratch_root()))
@@ -267,7 +268,7 @@ impl Search {
         let budget = if may_delete {
             MAX_SEARCHED
         } else {
-            process.world.listings.budget(MAX_FOUND_FOR_EXEC)
+            process.world.listings().budget(MAX_FOUND_FOR_EXEC)
         };
         let (found, is_complete) = if prints_only {
             (Vec::new(), true)
@@ -288,10 +289,10 @@ impl Search {
             match action {
                 Action::Print => {
                     let plan = plan.clone();
-                    process.print(Stream::listing(move |world| {
+                    process.print(process.world.listing(move |world| {
                         let (found, is_complete) =
                             plan.0
-                                .run(world, &plan.1, world.listings.budget(MAX_LISTED));
+                                .run(world, &plan.1, world.listings().budget(MAX_LISTED));
                         let rest = (!is_complete || !is_known).then(|| text::UNKNOWN.to_string());
                         text::unlines(found[index].iter().map(|(path, _)| path).chain(&rest))
                     }));
@@ -325,7 +326,7 @@ impl Search {
         if is_complete || !may_delete {
             return Coverage::Complete;
         }
-        process.world.is_search_cut.set(true);
+        process.world.listings().note_cut_search();
         Coverage::Partial(Gap::Budget)
     }
 }

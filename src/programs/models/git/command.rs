@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::base::Arg;
+use crate::git::Repo;
+use crate::git::pathspec::Pathspec;
+use crate::git::steps::Step;
 use crate::process::Process;
 use crate::programs::call::Call;
 use crate::spec::options::Options;
 use crate::world::World;
-use crate::world::git::Repo;
-use crate::world::git::pathspec::Pathspec;
-use crate::world::git::steps::Step;
 
 pub struct Command {
     pub repo: Rc<Repo>,
@@ -35,10 +35,10 @@ impl Command {
             .unwrap_or_else(|| ".".into());
         let cwd = process
             .path(&dir)
-            .filter(|cwd| process.world.entry(cwd).is_none() && cwd.is_dir())?;
+            .filter(|cwd| process.world.disk().entry(cwd).is_none() && cwd.is_dir())?;
         let mut options = call.options.clone();
         if let Some(file) = call.options.value("--pathspec-from-file") {
-            let listed = process.content(file).text(process.world);
+            let listed = process.content(file).text();
             options.separator.get_or_insert(options.operands.len());
             options
                 .operands
@@ -58,7 +58,7 @@ impl Command {
 
     pub fn paths(&self, world: &World, specs: &[Arg]) -> Pathspec {
         Pathspec::parse(
-            world,
+            &world.disk(),
             &self.repo.root,
             &self.cwd,
             specs.iter().map(|spec| &**spec),
@@ -70,6 +70,6 @@ impl Command {
     }
 
     pub fn record(&self, process: &Process, step: Step) {
-        process.world.record(&self.repo, step);
+        process.editor.record(&self.repo, step);
     }
 }

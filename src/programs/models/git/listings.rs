@@ -1,12 +1,13 @@
 //! What git's listing subcommands print, since scripts feed it to `rm` and `git branch -D`.
 
 use super::command::Command;
-use crate::base::text::{self, unlines};
+use crate::base::text::unlines;
 use crate::base::{Arg, wildcard};
+use crate::disk::{Kind, Stream};
+use crate::git::{Depth, State};
 use crate::process::Process;
 use crate::spec::options::Options;
-use crate::world::git::{Depth, State, patches};
-use crate::world::{Kind, Stream};
+use crate::world::patches;
 
 const KEEP_A_PATCH: &str = "-p --patch --binary --no-color --no-ext-diff --full-index";
 
@@ -26,13 +27,13 @@ fn print_credential_edits(process: &mut Process, command: &Command) {
     }
     for place in places {
         let files = if world.is_dir(&place) {
-            world.files_below(&place, 1, |_| false)
+            world.disk().files_below(&place, 1, |_| false)
         } else {
             vec![place]
         };
         for file in files
             .iter()
-            .filter(|file| world.credential_kind(file).is_some())
+            .filter(|file| world.project.credential_kind(file).is_some())
         {
             if world
                 .committed_text(file)
@@ -54,22 +55,25 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
         print_credential_edits(process, command);
     }
     let output = match name {
-        "rev-parse" if options.has("--show-toplevel") => (text::from_os(&repo.root) + "\n").into(),
-        "rev-parse" if options.has("--git-dir --absolute-git-dir") => {
-            (text::from_os(repo.git_dir()) + "\n").into()
+        "rev-parse" if options.has("--show-toplevel") => {
+            (process.world.style.spell(&repo.root) + "\n").into()
         }
-        _ if is_current_branch => Stream::later(move |world| {
+        "rev-parse" if options.has("--git-dir --absolute-git-dir") => {
+            (process.world.style.spell(repo.git_dir()) + "\n").into()
+        }
+        _ if is_current_branch => process.world.later(move |world| {
             world
+                .git()
                 .current_branch(&repo)
                 .unwrap_or_else(|| Arg::unknown().text)
         }),
         "branch" if !options.has("-a -r -v --contains") => {
-            branches(options, command, &options.operands)
+            branches(process, options, command, &options.operands)
         }
         "for-each-ref"
             if lists_short_names && options.word(0).trim_end_matches('/') == "refs/heads" =>
         {
-            branches(options, command, &[])
+            branches(process, options, command, &[])
         }
         "ls-files" => files(
             process,
@@ -120,10 +124,10 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
             } else {
                 command.paths(process.world, specs)
             };
-            patches::of_edits(repo, paths, from_head)
+            patches::of_edits(process.world, repo, paths, from_head)
         }
         "status" if options.has("-s --short --porcelain") && options.operands.is_empty() => {
-            short_status(command)
+            short_status(process, command)
         }
         "show"
             if options.operands.iter().any(|object| object.contains(':')) && !repo.is_merging() =>
@@ -136,7 +140,7 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
 }
 
 /// The operand is the base of `--merged` or `--no-merged`, or else a pattern.
-fn branches(options: &Options, command: &Command, operands: &[Arg]) -> Stream {
+fn branches(process: &Process, options: &Options, command: &Command, operands: &[Arg]) -> Stream {
     let filter = ["--merged", "--no-merged"]
         .into_iter()
         .find(|flag| options.has(flag));
@@ -157,13 +161,13 @@ fn branches(options: &Options, command: &Command, operands: &[Arg]) -> Stream {
         _ => "*".into(),
     };
     let (repo, is_marked) = (command.repo.clone(), !options.has("--format"));
-    Stream::later(move |world| {
+    process.world.later(move |world| {
         let names = repo
             .git
             .lines(&arguments.iter().map(String::as_str).collect::<Vec<_>>())
             .unwrap_or_default();
         let current = if is_marked {
-            world.current_branch(&repo)
+            world.git().current_branch(&repo)
         } else {
             None
         };
@@ -200,9 +204,9 @@ fn files(
         State::Untracked => others && !only_ignored,
         State::Ignored => others && ignored,
     };
-    Stream::listing(move |world| {
+    process.world.listing(move |world| {
         let files = if others || modified {
-            let changes = world.changes_in(
+            let changes = world.git().changes_in(
                 &repo,
                 &paths,
                 if others {
@@ -220,15 +224,16 @@ fn files(
             world.or_report(repo.tracked(&cwd))
         };
         let listed = files.iter().filter(|file| paths.contains(file));
-        unlines(listed.map(|file| text::from_os(file.strip_prefix(&cwd).unwrap_or(file))))
+        unlines(listed.map(|file| world.style.spell(file.strip_prefix(&cwd).unwrap_or(file))))
     })
 }
 
-fn short_status(command: &Command) -> Stream {
+fn short_status(process: &Process, command: &Command) -> Stream {
     let repo = command.repo.clone();
-    Stream::listing(move |world| {
+    process.world.listing(move |world| {
         unlines(
             world
+                .git()
                 .changes(&repo, &repo.root, Depth::Untracked)
                 .iter()
                 .map(|change| {
@@ -243,7 +248,9 @@ fn short_status(command: &Command) -> Stream {
                     };
                     format!(
                         "{marks} {}",
-                        text::from_os(change.path.strip_prefix(&repo.root).unwrap_or(&change.path))
+                        world
+                            .style
+                            .spell(change.path.strip_prefix(&repo.root).unwrap_or(&change.path))
                     )
                 }),
         )

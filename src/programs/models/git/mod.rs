@@ -7,10 +7,11 @@ pub mod policy_file;
 pub mod refs;
 pub mod worktree;
 
+use crate::disk::Stream;
 use crate::effects::{Coverage, Effect, Gap, GitEffect, How, SafetyNet};
 use crate::process::{Follow, Process, Script, Status};
 use crate::programs::call::Call;
-use crate::world::{Place, Stream};
+use crate::worth::Place;
 use command::Command;
 
 /// These hardly ever fail. A commit does, whenever a hook objects.
@@ -70,7 +71,7 @@ pub fn clone(process: &mut Process, call: &Call) -> Coverage {
 /// A later step may use the alias that this one sets.
 pub fn configure(process: &mut Process, call: &Call) -> Coverage {
     if let [.., key, value] = &call.options.operands[..] {
-        process.world.remember(&format!("git {}", key.text), value);
+        process.editor.remember(&format!("git {}", key.text), value);
     }
     process.emit(Effect::OtherChange);
     Coverage::Complete

@@ -3,19 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::command::Command;
-use crate::base::{joined, text};
+use crate::base::joined;
+use crate::disk::Stream;
 use crate::effects::{Effect, GitEffect, How};
+use crate::git::{Depth, Repo};
 use crate::process::Process;
-use crate::world::Stream;
-use crate::world::git::{Depth, Repo};
 
 pub fn discard_all(process: &mut Process, root: &Path, depth: Depth) {
     if root.join(".git").exists() {
-        process.emit(Effect::Git(GitEffect::Discard(process.world.changes(
-            &Repo::new(root),
-            root,
-            depth,
-        ))));
+        process.emit(Effect::Git(GitEffect::Discard(
+            process.world.git().changes(&Repo::new(root), root, depth),
+        )));
     }
 }
 
@@ -26,7 +24,7 @@ pub fn discard_current(process: &mut Process) {
         return;
     };
     discard_all(process, &repo.root, Depth::Ignored);
-    let names = process.world.current_branches(&repo);
+    let names = process.world.git().current_branches(&repo);
     process.emit(Effect::Git(GitEffect::DeleteBranches { repo, names }));
 }
 
@@ -38,7 +36,8 @@ pub fn worktree(process: &mut Process, command: &Command) {
         let by_name = || {
             process
                 .world
-                .project_roots()
+                .project
+                .roots()
                 .iter()
                 .find(|root| root.ends_with(name))
                 .cloned()
@@ -72,7 +71,7 @@ pub fn submodule(process: &mut Process, command: &Command) {
         "deinit" => Depth::Ignored,
         _ => {
             for dir in all_submodules(&command.repo) {
-                process.work_in(&text::from_os(dir));
+                process.work_in(&process.world.style.spell(dir));
                 process.spawn_line(&joined(&options.operands));
             }
             return;

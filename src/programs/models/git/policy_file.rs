@@ -3,10 +3,10 @@
 use super::command::Command;
 use crate::base::dirs;
 use crate::effects::{Effect, How};
+use crate::git::Repo;
+use crate::git::pathspec::Pathspec;
+use crate::git::steps::Step;
 use crate::process::{Follow, Process};
-use crate::world::git::Repo;
-use crate::world::git::pathspec::Pathspec;
-use crate::world::git::steps::Step;
 
 fn has_policy(command: &Command) -> bool {
     command.repo.root.join(dirs::PROJECT_POLICY).exists()
@@ -99,9 +99,9 @@ pub fn revert(process: &mut Process, command: &Command) {
 /// A stash that the call makes and does not apply again keeps an uncommitted policy out of force.
 pub fn note_left_in_stash(process: &mut Process) {
     let world = process.world;
-    for repo in world.repos_stashed_in() {
+    for repo in world.git().repos_stashed_in() {
         let path = repo.root.join(dirs::PROJECT_POLICY);
-        if path.exists() && world.is_left_in_stash(&repo, &path) {
+        if path.exists() && world.git().is_left_in_stash(&repo, &path) {
             process.attributed(vec!["git".into(), "stash".into()], |process| {
                 edit(process, &repo)
             });

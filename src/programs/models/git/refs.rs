@@ -6,10 +6,10 @@ use super::command::Command;
 use crate::base::Arg;
 use crate::base::text::{self, among};
 use crate::effects::{Effect, GitEffect, PushKind, SafetyNet, Target, TargetKind};
+use crate::git::steps::Step;
+use crate::git::{Depth, Repo};
 use crate::process::Process;
 use crate::spec::options::Options;
-use crate::world::git::steps::Step;
-use crate::world::git::{Depth, Repo};
 
 pub fn stash(process: &mut Process, command: &Command) {
     let options = &command.options;
@@ -96,7 +96,7 @@ pub fn branch(process: &mut Process, command: &Command) {
             names,
         }));
     } else if options.has("-M") {
-        let current = || process.world.current_branch(&command.repo);
+        let current = || process.world.git().current_branch(&command.repo);
         let renamed = if options.operands.len() > 1 {
             Some(options.word(0).to_owned())
         } else {
@@ -170,7 +170,7 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
     let branches = |name: &str| match name {
         "HEAD" | "@" => repo
             .iter()
-            .flat_map(|repo| world.current_branches(repo))
+            .flat_map(|repo| world.git().current_branches(repo))
             .collect(),
         name => vec![name.trim_start_matches("refs/heads/").to_owned()],
     };
@@ -219,7 +219,7 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
         if let (Some(repo), [pushed]) = (&repo, &branches(source)[..])
             && kind != PushKind::Delete
         {
-            world.record(repo, Step::Keep(pushed.clone()));
+            process.editor.record(repo, Step::Keep(pushed.clone()));
         }
     }
     let named = Target::named(TargetKind::Remote, remote);

@@ -6,12 +6,13 @@ use super::command::Command;
 use super::{nested, policy_file};
 use crate::base::bounds::MAX_STAGED_FOR_SECRETS;
 use crate::base::{Arg, file_names, text, wildcard};
+use crate::disk::Entry;
 use crate::effects::{Effect, GitEffect, Reach};
+use crate::git::pathspec::Pathspec;
+use crate::git::steps::Step;
+use crate::git::{Change, Concealment, Depth, State};
 use crate::process::Process;
-use crate::world::Entry;
-use crate::world::git::pathspec::Pathspec;
-use crate::world::git::steps::Step;
-use crate::world::git::{Change, Concealment, Depth, State, patches};
+use crate::world::patches;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Origin {
@@ -44,18 +45,20 @@ pub fn add(process: &mut Process, command: &Command) {
                 let is_left_out = || {
                     depth < Depth::Ignored
                         && file_names::is_named_like_output(dir)
-                        && world.output_at(dir).is_some()
+                        && world.outputs().at(dir).is_some()
                 };
                 !file_names::is_tool_output(dir) && !dir.ends_with(".git") && !is_left_out()
             };
             let files = if world.is_dir(&base) {
-                world.files_below(&base, MAX_STAGED_FOR_SECRETS, enter)
+                world
+                    .disk()
+                    .files_below(&base, MAX_STAGED_FOR_SECRETS, enter)
             } else {
                 vec![base]
             };
             for file in files
                 .into_iter()
-                .filter(|file| paths.contains(file) && world.content(file).sensitive)
+                .filter(|file| paths.contains(file) && world.content(file).is_sensitive())
             {
                 if depth == Depth::Ignored || !world.or_report(command.repo.is_ignored(&file)) {
                     process.emit(Effect::Git(GitEffect::Stage(file)));
@@ -90,6 +93,7 @@ pub fn commit(process: &mut Process, command: &Command) {
 fn overwrite(process: &mut Process, command: &Command, paths: Pathspec, origin: Origin) {
     let mut changes = process
         .world
+        .git()
         .changes_in(&command.repo, &paths, Depth::Tracked);
     changes.retain(|change| match change.state {
         State::Tracked { unstaged, .. } => unstaged || origin == Origin::Commit,
@@ -166,7 +170,12 @@ fn force_tree(process: &mut Process, command: &Command, revision: &str) {
         .map(|file| command.repo.root.join(file))
         .filter(|file| file.is_file());
     let changes = in_the_way
-        .flat_map(|file| process.world.changes(&command.repo, &file, Depth::Ignored))
+        .flat_map(|file| {
+            process
+                .world
+                .git()
+                .changes(&command.repo, &file, Depth::Ignored)
+        })
         .collect();
     process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
@@ -223,7 +232,8 @@ pub fn checkout(process: &mut Process, command: &Command) {
     if options.has("-f --force --discard-changes") {
         force_tree(process, command, options.word(0));
     }
-    if created.is_some() && created == process.world.current_branch(&command.repo).as_deref() {
+    if created.is_some() && created == process.world.git().current_branch(&command.repo).as_deref()
+    {
         policy_file::note_reset_to(process, command, options.word(0));
     }
     if let Some(branch) = created.or(options.operands.first().map(|branch| &**branch)) {
@@ -247,7 +257,10 @@ fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], orig
 fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revision: &str) {
     let (repo, paths) = (&command.repo, command.paths(process.world, specs));
     policy_file::note_taken_from(process, command, &paths, revision);
-    let mut changes = process.world.changes_in(repo, &paths, Depth::Untracked);
+    let mut changes = process
+        .world
+        .git()
+        .changes_in(repo, &paths, Depth::Untracked);
     if changes.is_empty() || repo.is_merging() {
         return;
     }
@@ -291,7 +304,7 @@ pub fn restore(process: &mut Process, command: &Command) {
 pub fn apply(process: &mut Process, command: &Command) {
     let options = &command.options;
     if options.has("-R --reverse") && !options.has("--cached") {
-        for file in patches::files_in(&process.stdin().text(process.world)) {
+        for file in patches::files_in(&process.stdin().text()) {
             overwrite(
                 process,
                 command,
@@ -324,7 +337,10 @@ pub fn clean(process: &mut Process, command: &Command) {
             .is_some_and(|dir| dir != command.cwd && world.or_report(repo.tracked(dir)).is_empty())
     };
     let is_excluded = |path: &Path| {
-        let relative = text::from_os(path.strip_prefix(&repo.root).unwrap_or(path));
+        let relative = process
+            .world
+            .style
+            .spell(path.strip_prefix(&repo.root).unwrap_or(path));
         // `-X` removes what is ignored, so there it is a negated pattern that spares.
         let mark = if options.has("-X") { "!" } else { "" };
         options
@@ -334,6 +350,7 @@ pub fn clean(process: &mut Process, command: &Command) {
     };
     let spares_repositories = options.count("--force") < 2;
     let listed = world
+        .git()
         .changes_in(repo, &command.paths(world, &options.operands), depth)
         .into_iter()
         .filter(|change| match change.state {
@@ -348,6 +365,7 @@ pub fn clean(process: &mut Process, command: &Command) {
             return vec![change];
         }
         world
+            .losses()
             .unsaved_in(&change)
             .iter()
             .map(|lost| Change::new(&lost.path, change.state))
@@ -356,7 +374,9 @@ pub fn clean(process: &mut Process, command: &Command) {
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
     process.emit(Effect::Git(GitEffect::Discard(changes.clone())));
     for change in &changes {
-        world.put(&change.path, Entry::Gone);
+        process
+            .editor
+            .files(|files| files.put(&change.path, Entry::Gone));
     }
 }
 

@@ -203,7 +203,7 @@ fn follow(
     usual_files: [&str; 3],
 ) -> Coverage {
     let source = match call.options.value("--file --justfile") {
-        Some(file) => Some(process.content(file).text(process.world)),
+        Some(file) => Some(process.content(file).text()),
         None => usual_files.into_iter().find_map(|file| process.read(file)),
     };
     makefile.read(process, &source.unwrap_or_default(), 0);

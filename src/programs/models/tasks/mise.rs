@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::base::{Arg, documents, text, wildcard};
+use crate::base::{Arg, documents, wildcard};
 use crate::effects::{Coverage, Gap};
 use crate::process::{Follow, Process, Script};
 use crate::programs::call::Call;
@@ -64,7 +64,7 @@ fn task(process: &mut Process, wanted: &str, arguments: &[Arg]) {
         .iter()
         .find_map(|folder| process.find_up(&format!("{folder}/{}", wanted.replace(':', "/"))));
     if let Some(script) = script {
-        process.exec(&[&[text::from_os(script).into()], arguments].concat());
+        process.exec(&[&[process.world.style.spell(script).into()], arguments].concat());
     }
 }
 
@@ -81,9 +81,12 @@ fn follow(
     {
         task(process, needed.split(' ').next().unwrap_or_default(), &[]);
     }
-    process.work_in(&text::from_os(
-        root.join(definition["dir"].as_str().unwrap_or_default()),
-    ));
+    process.work_in(
+        &process
+            .world
+            .style
+            .spell(root.join(definition["dir"].as_str().unwrap_or_default())),
+    );
     for (name, value) in
         documents::fields(&settings["env"]).chain(documents::fields(&definition["env"]))
     {

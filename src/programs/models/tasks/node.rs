@@ -1,7 +1,7 @@
 //! npm, pnpm, yarn and bun, where they run a script or a package's program.
 
 use super::workspace::{Package, Workspace};
-use crate::base::text::{self, among};
+use crate::base::text::among;
 use crate::base::{Arg, documents, wildcard};
 use crate::effects::{Coverage, Gap, How};
 use crate::languages::inline::{self, Language};
@@ -37,7 +37,7 @@ fn picked(process: &Process, flags: &Options) -> Option<Vec<Package>> {
 fn in_each(process: &mut Process, packages: &[Package], command: &[Arg]) -> Coverage {
     for package in packages {
         process.isolated(|process| {
-            process.work_in(&text::from_os(&package.dir));
+            process.work_in(&process.world.style.spell(&package.dir));
             process.exec(command);
         });
     }
@@ -189,7 +189,7 @@ pub fn edit_manifest(process: &mut Process, call: &Call) -> Coverage {
         manifest["scripts"][name] = line.into();
     }
     process.write(
-        &text::from_os(dir.join("package.json")),
+        &process.world.style.spell(dir.join("package.json")),
         How::Edit,
         manifest.to_string().into(),
     );

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::workspace::{Package, Workspace, directories_with};
-use crate::base::{documents, text, wildcard};
+use crate::base::{documents, wildcard};
 use crate::effects::{Coverage, Effect, Gap, Target, TargetKind};
 use crate::process::{Follow, Process};
 use crate::programs::call::Call;
@@ -61,13 +61,19 @@ impl Project {
                         .run(process, option("script").as_str().unwrap_or(name), &[]);
                 }
                 let fill = |line: &str| {
-                    line.replace("{projectRoot}", &text::from_os(&self.package.dir))
-                        .replace("{workspaceRoot}", &text::from_os(root))
+                    line.replace(
+                        "{projectRoot}",
+                        &process.world.style.spell(&self.package.dir),
+                    )
+                    .replace("{workspaceRoot}", &process.world.style.spell(root))
                 };
                 process.isolated(|process| {
-                    process.work_in(&text::from_os(
-                        root.join(fill(option("cwd").as_str().unwrap_or("."))),
-                    ));
+                    process.work_in(
+                        &process
+                            .world
+                            .style
+                            .spell(root.join(fill(option("cwd").as_str().unwrap_or(".")))),
+                    );
                     for command in commands {
                         process.spawn_line(&fill(command));
                     }

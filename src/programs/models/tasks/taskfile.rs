@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::bounds::MAX_TASK_VALUE_BYTES;
-use crate::base::text::{self, UNKNOWN};
+use crate::base::text::UNKNOWN;
 use crate::base::{documents, joined};
 use crate::effects::{Coverage, Gap};
 use crate::process::{Follow, Process};
@@ -43,7 +43,7 @@ pub fn task(process: &mut Process, call: &Call) -> Coverage {
         .split_at(options.separator.unwrap_or(options.operands.len()));
     let mut given = Variables::from([
         ("CLI_ARGS".into(), joined(passed)),
-        ("ROOT_DIR".into(), text::from_os(&taskfile.dir)),
+        ("ROOT_DIR".into(), process.world.style.spell(&taskfile.dir)),
     ]);
     given.extend(
         own.iter()
@@ -123,7 +123,11 @@ impl Taskfile {
             let Some(file) = include.as_str().or(include["taskfile"].as_str()) else {
                 return;
             };
-            let path = process.world.resolve(&self.dir, &text::to_path(file), true);
+            let path =
+                process
+                    .world
+                    .disk()
+                    .resolve(&self.dir, &process.world.style.path(file), true);
             if let Some(included) = Self::open(process.world, &path) {
                 let dir = self.dir.join(include["dir"].as_str().unwrap_or_default());
                 Self { dir, ..included }.run(process, name, given);
@@ -136,10 +140,12 @@ impl Taskfile {
         define(&mut variables, &self.document["vars"]);
         variables.extend(given.clone());
         define(&mut variables, &task["vars"]);
-        process.work_in(&text::from_os(
-            self.dir
-                .join(fill(task["dir"].as_str().unwrap_or("."), &variables)),
-        ));
+        process.work_in(
+            &process.world.style.spell(
+                self.dir
+                    .join(fill(task["dir"].as_str().unwrap_or("."), &variables)),
+            ),
+        );
         for (name, value) in
             documents::fields(&self.document["env"]).chain(documents::fields(&task["env"]))
         {

@@ -106,7 +106,7 @@ pub fn lerna(process: &mut Process, call: &Call) -> Coverage {
     );
     for package in workspace.select(&filters) {
         if call.options.word(0) == "exec" {
-            process.work_in(&crate::base::text::from_os(&package.dir));
+            process.work_in(&process.world.style.spell(&package.dir));
             process.spawn_line(&crate::base::joined(call.rest()));
         } else {
             package.run(process, call.options.word(1), call.options.from(2));

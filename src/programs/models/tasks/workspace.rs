@@ -6,8 +6,9 @@ use serde_json::Value;
 
 use crate::base::bounds::MAX_WORKSPACE_DEPTH;
 use crate::base::{Arg, documents, file_names, text, wildcard};
+use crate::disk::Kind;
 use crate::process::{Follow, Process, Script};
-use crate::world::{Kind, World};
+use crate::world::World;
 
 #[derive(Clone)]
 pub struct Package {
@@ -58,7 +59,7 @@ impl Package {
         };
         process.once(format!("{} {name}", self.dir.display()), |process| {
             process.isolated(|process| {
-                process.work_in(&text::from_os(&self.dir));
+                process.work_in(&process.world.style.spell(&self.dir));
                 for source in [script("pre"), Some(&main), script("post")]
                     .into_iter()
                     .flatten()
@@ -107,7 +108,7 @@ pub fn directories_with(world: &World, root: &Path, glob: &str, file: &str) -> V
         if part == "**" {
             waiting.push((dir.clone(), rest, depth));
         }
-        for (name, kind) in world.children(&dir) {
+        for (name, kind) in world.disk().children(&dir) {
             if kind != Kind::Dir || name == ".git" || file_names::is_tool_output(name.as_ref()) {
                 continue;
             }
@@ -115,7 +116,7 @@ pub fn directories_with(world: &World, root: &Path, glob: &str, file: &str) -> V
                 waiting.push((dir.join(name), rest, depth));
             } else if part == "**"
                 && depth < MAX_WORKSPACE_DEPTH
-                && world.output_at(&dir.join(&name)).is_none()
+                && world.outputs().at(&dir.join(&name)).is_none()
             {
                 waiting.push((dir.join(name), parts, depth + 1));
             }
@@ -204,12 +205,8 @@ impl Workspace {
     fn is_named(&self, name: &str, package: &Package) -> bool {
         let name = name.split('[').next().unwrap_or_default();
         let path = name.trim_matches(['{', '}']).trim_start_matches("./");
-        let relative = text::from_os(
-            package
-                .dir
-                .strip_prefix(&self.root.dir)
-                .unwrap_or(&package.dir),
-        );
+        let below_root = package.dir.strip_prefix(&self.root.dir);
+        let relative = text::verbatim(below_root.unwrap_or(&package.dir)).replace('\\', "/");
         name.is_empty()
             || !text::is_known(name)
             || wildcard::matches(name, package.name())

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::base::bounds::MAX_SEARCHED_FOR_SECRETS;
 use crate::base::{file_names, wildcard};
+use crate::disk::Stream;
 use crate::effects::Coverage;
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::Stream;
 
 pub fn diff(process: &mut Process, call: &Call) -> Coverage {
     let world = process.world;
@@ -52,7 +52,9 @@ fn differing_secrets(process: &Process, call: &Call, own: &Path, other: &Path) -
             None => options.has("--new-file --unidirectional-new-file"),
         }
     };
-    let mut files = world.files_below(own, MAX_SEARCHED_FOR_SECRETS, enter);
-    files.retain(|file| is_compared(file) && world.content(file).sensitive && differs(file));
+    let mut files = world
+        .disk()
+        .files_below(own, MAX_SEARCHED_FOR_SECRETS, enter);
+    files.retain(|file| is_compared(file) && world.content(file).is_sensitive() && differs(file));
     files
 }

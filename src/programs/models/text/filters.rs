@@ -8,10 +8,10 @@ use base64::Engine;
 use crate::base::Arg;
 use crate::base::bounds::MAX_TEXT;
 use crate::base::text::{unescape, unlines};
+use crate::disk::Stream;
 use crate::effects::{Coverage, How};
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::Stream;
 
 /// So few characters identify a secret without giving it away.
 const HARMLESS_BYTES: usize = 12;
@@ -20,9 +20,9 @@ pub fn head(process: &mut Process, call: &Call) -> Coverage {
     let count = call.options.value("--lines -#").unwrap_or("10").parse();
     let ordinary_file = |file: &Arg| {
         process.path(file).filter(|path| {
-            process.world.entry(path).is_none()
+            process.world.disk().entry(path).is_none()
                 && path.is_file()
-                && !process.content(file).sensitive
+                && !process.content(file).is_sensitive()
         })
     };
     let files: Option<Vec<_>> = call.rest().iter().map(ordinary_file).collect();
@@ -44,7 +44,7 @@ pub fn head(process: &mut Process, call: &Call) -> Coverage {
 
 /// A file may be huge, so no more of it is read than is shown.
 fn first_lines(file: PathBuf, count: usize) -> Stream {
-    Stream::later(move |_| {
+    Stream::later(move || {
         let Ok(file) = std::fs::File::open(&file) else {
             return Arg::unknown().text;
         };

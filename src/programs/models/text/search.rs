@@ -13,11 +13,11 @@ use crate::base::bounds::{
 };
 use crate::base::text::{self, unlines};
 use crate::base::{Arg, dirs, file_names, wildcard};
+use crate::disk::{Kind, Stream, read_regular};
 use crate::effects::{Coverage, Gap};
 use crate::process::Process;
 use crate::programs::call::Call;
-use crate::world::credentials::is_kept_by_the_net;
-use crate::world::{Kind, Stream, read_regular};
+use crate::secrets::files::is_kept_by_the_net;
 
 /// Who searches, which decides how a file is left out.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -104,7 +104,7 @@ impl Search {
                 if !(is_grep && path.as_ref().is_some_and(|file| !self.admits(file, false))) {
                     let content = process.content(target);
                     happened_on
-                        .extend(path.filter(|_| is_grep && target.swept && content.sensitive));
+                        .extend(path.filter(|_| is_grep && target.swept && content.is_sensitive()));
                     output.append(content.through(filter.clone()));
                 }
                 continue;
@@ -115,7 +115,7 @@ impl Search {
             }
             if let Some(store) = self.part_of_the_store_in(dir) {
                 folders.extend((store != *dir).then_some("hookgate"));
-                output.append(self.hits_among_copies(store, filter.clone()));
+                output.append(self.hits_among_copies(process, store, filter.clone()));
             }
             output.append(Stream::unknown());
         }
@@ -143,12 +143,15 @@ impl Search {
     /// A secret, if the search would print anything from the net's copies below `dir`.
     fn hits_among_copies(
         &self,
+        process: &Process,
         dir: PathBuf,
         filter: impl Fn(&str) -> Option<String> + 'static,
     ) -> Stream {
         let search = self.clone();
-        let hits = Stream::later(move |world| {
-            let files = world.files_below(&dir, MAX_LISTED, |dir| search.admits(dir, true));
+        let hits = process.world.later(move |world| {
+            let files = world
+                .disk()
+                .files_below(&dir, MAX_LISTED, |dir| search.admits(dir, true));
             let copies = files
                 .iter()
                 .filter(|file| is_kept_by_the_net(file) && search.admits(file, false));
@@ -162,10 +165,10 @@ impl Search {
                         .is_none_or(|lines| !lines.is_empty())
             };
             let hit = copies.into_iter().find(|file| has_hit(file));
-            hit.map(|file| world.content(file).text(world))
+            hit.map(|file| world.content(file).text())
                 .unwrap_or_default()
         });
-        hits.sensitive_if(true)
+        hits.watched_for(&process.world.secrets)
     }
 
     fn select(&self, regex: &Regex, text: &str) -> Option<String> {
@@ -211,7 +214,7 @@ impl Search {
         let enter = |dir: &Path| {
             self.admits(dir, true) && !file_names::is_tool_output(dir) && !dir.ends_with(".git")
         };
-        let mut files = process.world.files_below(dir, budget, enter);
+        let mut files = process.world.disk().files_below(dir, budget, enter);
         files.retain(|file| self.admits(file, false));
         files
     }
@@ -225,7 +228,7 @@ impl Search {
         };
         let mut files = self.files(process, dir, MAX_SEARCHED_FOR_SECRETS);
         files.retain(|file| {
-            world.content(file).sensitive
+            world.content(file).is_sensitive()
                 && !(is_kept_by_the_net(file) && self.part_of_the_store_in(dir).is_some())
                 && (self.everything || !self.include.is_empty() || !is_ignored(file))
         });
@@ -239,7 +242,7 @@ impl Search {
             .filter_map(|target| process.path(target))
             .collect();
         let search = self.clone();
-        Stream::listing(move |world| {
+        process.world.listing(move |world| {
             let Some(regex) = compile(&search.pattern, LetterCase::ignored_if(search.ignore_case))
             else {
                 return text::UNKNOWN.to_string();
@@ -250,7 +253,7 @@ impl Search {
                     && !dir.ends_with(".git")
             };
             let files = roots.iter().flat_map(|root| match world.kind(root) {
-                Some(Kind::Dir) => world.listing_below(root, MAX_GREPPED_FILES, enter),
+                Some(Kind::Dir) => world.disk().listing_below(root, MAX_GREPPED_FILES, enter),
                 _ => vec![Some(root.clone())],
             });
             let is_small = |file: &PathBuf| {
@@ -264,7 +267,7 @@ impl Search {
             };
             let name_if_matched = |file: Option<PathBuf>| match file {
                 Some(file) if !search.admits(&file, false) => None,
-                Some(file) if is_small(&file) => matches(&file).then(|| text::from_os(file)),
+                Some(file) if is_small(&file) => matches(&file).then(|| world.style.spell(file)),
                 Some(_) | None => Some(text::UNKNOWN.to_string()),
             };
             unlines(files.filter_map(name_if_matched))

@@ -60,8 +60,8 @@ pub fn sed(process: &mut Process, call: &Call) -> Coverage {
         let edited = process.content(file).through(filter.clone());
         let is_emptied = process
             .path(file)
-            .is_some_and(|path| process.world.looks_precious(&path))
-            && edited.text(process.world).is_empty()
+            .is_some_and(|path| process.world.project.looks_precious(&path))
+            && edited.text().is_empty()
             && process
                 .read(file)
                 .is_some_and(|before| before.lines().count() > 1);

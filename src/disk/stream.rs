@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use once_cell::unsync::OnceCell;
 
-use super::{Source, World};
 use crate::base::bounds::{MAX_FILTERS, MAX_TEXT};
 use crate::base::text::{SECRET, UNKNOWN};
+use crate::secrets::{Source, Touched};
 
 const MAX_PIECES: usize = 20_000;
 
-type Producer = Box<dyn Fn(&World) -> String>;
+type Producer = Box<dyn Fn() -> String>;
 
 enum Piece {
     Text(String),
@@ -21,8 +21,8 @@ enum Piece {
 pub struct Stream {
     pieces: Vec<Rc<Piece>>,
     depth: usize,
-    /// A secret may be in it, so it is worth working out before it is shown or sent.
-    pub sensitive: bool,
+    /// Present where one of these secrets may be in it, so that it is worth working out before it is shown or sent.
+    secrets: Option<Rc<Touched>>,
     /// It lists files that a search found, as opposed to files that someone named.
     pub swept: bool,
     /// It only passes on what ordinary files on disk already hold.
@@ -42,7 +42,8 @@ impl Stream {
         UNKNOWN.to_string().into()
     }
 
-    pub fn later(produce: impl Fn(&World) -> String + 'static) -> Self {
+    /// `produce` must not ask the overlay, which will have moved on. `World::later` is for one that does.
+    pub fn later(produce: impl Fn() -> String + 'static) -> Self {
         Self {
             pieces: vec![Rc::new(Piece::Later(Box::new(produce), OnceCell::new()))],
             ..Self::default()
@@ -56,10 +57,10 @@ impl Stream {
         }
     }
 
-    pub fn listing(produce: impl Fn(&World) -> String + 'static) -> Self {
+    pub fn into_swept(self) -> Self {
         Self {
             swept: true,
-            ..Self::later(produce)
+            ..self
         }
     }
 
@@ -68,16 +69,21 @@ impl Stream {
         self.pieces.is_empty()
     }
 
-    pub fn sensitive_if(self, sensitive: bool) -> Self {
+    pub fn is_sensitive(&self) -> bool {
+        self.secrets.is_some()
+    }
+
+    /// Marks it as one that may hold one of `secrets`.
+    pub fn watched_for(self, secrets: &Rc<Touched>) -> Self {
         Self {
-            sensitive: self.sensitive || sensitive,
+            secrets: Some(secrets.clone()),
             ..self
         }
     }
 
     pub fn reworked_if_sensitive(self) -> Self {
         Self {
-            reworked: self.sensitive,
+            reworked: self.is_sensitive(),
             ..self
         }
     }
@@ -93,14 +99,21 @@ impl Stream {
     /// The stream after a filter. Where `filter` gives up, the output is unknown but keeps any secret.
     pub fn through(&self, filter: impl Fn(&str) -> Option<String> + 'static) -> Self {
         if self.depth >= MAX_FILTERS {
-            return Self::from(if self.sensitive { SECRET } else { UNKNOWN }.to_string())
-                .sensitive_if(self.sensitive);
+            let mark = if self.is_sensitive() { SECRET } else { UNKNOWN };
+            return Self {
+                secrets: self.secrets.clone(),
+                ..mark.to_string().into()
+            };
         }
         let input = self.clone();
-        let output = Self::later(move |world| {
-            let text = input.text(world);
+        let output = Self::later(move || {
+            let text = input.text();
             filter(&text).unwrap_or_else(|| {
-                if input.sensitive && world.secret_in(&text).is_some() {
+                if input
+                    .secrets
+                    .as_ref()
+                    .is_some_and(|secrets| secrets.source_in(&text).is_some())
+                {
                     SECRET
                 } else {
                     UNKNOWN
@@ -110,7 +123,7 @@ impl Stream {
         });
         Self {
             depth: self.depth + 1,
-            sensitive: self.sensitive,
+            secrets: self.secrets.clone(),
             swept: self.swept,
             origin: self.origin.clone(),
             exclusion: self.exclusion.clone(),
@@ -119,7 +132,7 @@ impl Stream {
     }
 
     pub fn scrambled(&self) -> Self {
-        if self.sensitive {
+        if self.is_sensitive() {
             self.through(|_| None)
         } else {
             Self::unknown()
@@ -138,16 +151,16 @@ impl Stream {
         self.exclusion = self.exclusion.take().or(other.exclusion);
         self.pieces.extend(other.pieces);
         self.depth = self.depth.max(other.depth);
-        self.sensitive |= other.sensitive;
+        self.secrets = self.secrets.take().or(other.secrets);
         self.swept |= other.swept;
     }
 
-    pub fn text(&self, world: &World) -> String {
+    pub fn text(&self) -> String {
         let mut text = String::new();
         for piece in &self.pieces {
             let piece = match &**piece {
                 Piece::Text(piece) => piece,
-                Piece::Later(produce, cell) => cell.get_or_init(|| produce(world)),
+                Piece::Later(produce, cell) => cell.get_or_init(produce),
             };
             if text.len() + piece.len() > MAX_TEXT {
                 text.push(UNKNOWN);
@@ -159,8 +172,8 @@ impl Stream {
     }
 
     /// Where the secret in this stream comes from, if it holds one.
-    pub fn secret(&self, world: &World) -> Option<Source> {
-        self.sensitive.then(|| world.secret_in(&self.text(world)))?
+    pub fn secret(&self) -> Option<Source> {
+        self.secrets.as_ref()?.source_in(&self.text())
     }
 }
 

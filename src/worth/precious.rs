@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::World;
+use super::Project;
 use crate::base::file_names::{is_database, name_of};
-use crate::base::text;
 use crate::base::wildcard::any_of;
+use crate::secrets::files::{self, Credential};
 
 const STATE: &str = "*.tfstate *.tfstate.backup *.tfvars";
 const SHELL_START_UP: &str =
@@ -13,7 +13,20 @@ const SHELL_START_UP: &str =
 const HOME_SETUP: &str = ".gitconfig .config/fish/config.fish .ssh/* .gnupg/* .aws/config \
     *Documents/*PowerShell/*[pP]rofile.ps1 .config/powershell/*[pP]rofile.ps1";
 
-impl World {
+impl Project {
+    pub fn credential_kind(&self, path: &Path) -> Option<Credential> {
+        let name = name_of(path);
+        let below_home = path
+            .strip_prefix(&self.home)
+            .ok()
+            .map(|below| self.style.spell(below));
+        let is_listed = || self.is_covered(&self.rules.secret, path);
+        match Credential::by_name(name, below_home.as_deref()) {
+            Some(kind) => (!files::is_named_harmless(name) || is_listed()).then_some(kind),
+            None => is_listed().then_some(Credential::Key),
+        }
+    }
+
     pub fn is_shell_start_up_file(&self, path: &Path) -> bool {
         // People link these to a file of much the same name among their dotfiles.
         let is_it = |name: &str| {
@@ -27,13 +40,14 @@ impl World {
     /// Whether `path` is of a kind that cannot be rebuilt. Whether git holds it is a separate question.
     pub fn looks_precious(&self, path: &Path) -> bool {
         let is_setup = |below| {
-            any_of(HOME_SETUP, &text::from_os(below)) && !name_of(path).starts_with("known_hosts")
+            any_of(HOME_SETUP, &self.style.spell(below))
+                && !name_of(path).starts_with("known_hosts")
         };
         is_database(path)
             || any_of(STATE, name_of(path))
             || self.credential_kind(path).is_some()
             || self.is_shell_start_up_file(path)
             || path.strip_prefix(&self.home).is_ok_and(is_setup)
-            || self.rules.precious.cover(self, path)
+            || self.is_covered(&self.rules.precious, path)
     }
 }

@@ -1,10 +1,15 @@
 //! What a tool made and can make again, and the precious files that lie among it.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use super::git::State;
-use super::{World, read_regular, tokens};
+use super::Project;
+use super::path_list::Lists;
 use crate::base::{dirs, file_names, text, wildcard};
+use crate::disk::read_regular;
+use crate::git::{Repositories, State};
+use crate::secrets::tokens;
 
 /// All that Python's tools put at the top of a virtual environment.
 const VENV_ENTRIES: &str = "pyvenv.cfg .gitignore .lock CACHEDIR.TAG bin lib lib64 include share etc man \
@@ -31,27 +36,35 @@ pub struct Output {
     trusts_names: bool,
 }
 
-impl World {
+/// What has been found out about each directory.
+#[derive(Default)]
+pub struct KnownOutputs(RefCell<HashMap<PathBuf, Option<Output>>>);
+
+pub struct Outputs<'a> {
+    pub git: Repositories<'a>,
+    pub project: &'a Project,
+    pub known: &'a KnownOutputs,
+}
+
+impl Outputs<'_> {
     /// The build output that `dir` is or lies in.
-    pub fn output_at(&self, dir: &Path) -> Option<Output> {
-        if let Some(known) = self.build_outputs.borrow().get(dir) {
+    pub fn at(&self, dir: &Path) -> Option<Output> {
+        if let Some(known) = self.known.0.borrow().get(dir) {
             return *known;
         }
-        let top = match self.project_root_of(dir) {
+        let top = match self.project.root_of(dir) {
             Some(root) => Some(root.as_path()),
             None => dirs::work_tree(dir),
         };
         let output = top
             .filter(|top| *top != dir)
             .and_then(|_| self.output_below(dir.parent()?, dir));
-        self.build_outputs
-            .borrow_mut()
-            .insert(dir.to_owned(), output);
+        self.known.0.borrow_mut().insert(dir.to_owned(), output);
         output
     }
 
     fn output_below(&self, parent: &Path, dir: &Path) -> Option<Output> {
-        let around = self.output_at(parent);
+        let around = self.at(parent);
         if let Some(Output { maker, .. }) = around
             && maker >= Maker::Tool
         {
@@ -102,7 +115,12 @@ impl World {
         let is_a_venv = |dir: &Path| dir.join("pyvenv.cfg").exists();
         let is_a_part = |name: &str| text::among(name, VENV_ENTRIES);
         if is_a_venv(dir) {
-            return self.children(dir).iter().all(|(name, _)| is_a_part(name));
+            return self
+                .git
+                .disk
+                .children(dir)
+                .iter()
+                .all(|(name, _)| is_a_part(name));
         }
         dir.join("CACHEDIR.TAG").exists()
             || (is_a_part(file_names::name_of(dir)) && dir.parent().is_some_and(is_a_venv))
@@ -110,65 +128,70 @@ impl World {
 
     /// Whether people commit what they put into `dir`, whatever its name or marker says.
     fn holds_sources(&self, dir: &Path) -> bool {
-        self.repo_of_work(dir)
+        self.git
+            .repo_of_work(dir)
             .is_some_and(|repo| !self.is_left_to_tools(dir) && repo.tracks_anything_in(dir))
     }
 
     /// Whether git ignores what is put into `dir`, or there is no git and `dir` is at the top of the project.
     fn is_left_to_tools(&self, dir: &Path) -> bool {
-        match dir.parent().and_then(|parent| self.repo_of_work(parent)) {
-            Some(repo) => self.or_report(repo.is_ignored(&dir.join("any"))),
+        match dir
+            .parent()
+            .and_then(|parent| self.git.repo_of_work(parent))
+        {
+            Some(repo) => self.git.errors.or_report(repo.is_ignored(&dir.join("any"))),
             None => self.is_at_top_without_git(dir),
         }
     }
 
     fn is_at_top_without_git(&self, path: &Path) -> bool {
         path.parent().is_some_and(|parent| {
-            self.project_roots().iter().any(|root| root == parent)
-                && self.repo_of_work(parent).is_none()
+            self.project.roots().iter().any(|root| root == parent)
+                && self.git.repo_of_work(parent).is_none()
         })
     }
 
     /// Whether anything in `dir` or below it can be other than build output.
     pub fn may_hold_unsaved(&self, dir: &Path) -> bool {
-        self.output_at(dir).is_none_or(|output| {
-            output.trusts_names || self.may_be_listed_in(&self.rules.precious, dir)
+        self.at(dir).is_none_or(|output| {
+            output.trusts_names || self.may_be_listed_in(&self.project.rules.precious, dir)
         })
     }
 
     /// Whether a list of the policy's can mean something in `dir`. A bare `data` does not mean a package's `data`.
-    pub fn may_be_listed_in(&self, lists: &super::path_list::Lists, dir: &Path) -> bool {
+    pub fn may_be_listed_in(&self, lists: &Lists, dir: &Path) -> bool {
         let is_a_package = || {
-            self.output_at(dir)
+            self.at(dir)
                 .is_some_and(|output| output.maker == Maker::PackageManager && !output.trusts_names)
         };
-        (lists.have_a_bare_name() && !is_a_package()) || lists.lead_into(self, dir)
+        (lists.have_a_bare_name() && !is_a_package()) || self.project.is_led_into(lists, dir)
     }
 
     /// Whether a file that git does not hold can be made again. `state` says whether git ignores it.
     pub fn is_build_output(&self, file: &Path, state: State) -> bool {
         let dir = file.parent().unwrap_or(file);
         let is_excepted_from_ignoring =
-            || state == State::Untracked && self.repo_of_work(dir).is_some();
+            || state == State::Untracked && self.git.repo_of_work(dir).is_some();
         let output = self
-            .output_at(dir)
+            .at(dir)
             .filter(|output| output.maker >= Maker::Tool || !is_excepted_from_ignoring());
         let Some(output) = output else {
             let is_litter = file_names::is_litter(file)
                 || (file_names::is_log(file)
                     && (state == State::Ignored || self.is_at_top_without_git(file)));
-            return is_litter && !self.looks_precious(file);
+            return is_litter && !self.project.looks_precious(file);
         };
-        let precious = &self.rules.precious;
-        if precious.cover(self, file) {
+        let precious = &self.project.rules.precious;
+        if self.project.is_covered(precious, file) {
             return !self.may_be_listed_in(precious, dir);
         }
-        !(output.trusts_names && self.looks_precious(file)) || self.is_put_there_by_a_build(file)
+        !(output.trusts_names && self.project.looks_precious(file))
+            || self.is_put_there_by_a_build(file)
     }
 
     /// Whether a file with a precious name is part of a package or of a tool's cache.
     pub fn is_brought_by_a_tool(&self, file: &Path) -> bool {
-        let Some(root) = self.project_root_of(file) else {
+        let Some(root) = self.project.root_of(file) else {
             return false;
         };
         let folders = || file.ancestors().skip(1).take_while(|dir| dir != root);
@@ -188,9 +211,12 @@ impl World {
 
     /// `pip install --target` puts packages into any folder, each with a `RECORD` of its files.
     fn is_installed_by_pip(&self, file: &Path, target: &Path) -> bool {
-        let relative = text::from_os(file.strip_prefix(target).unwrap_or(file));
+        let relative = self
+            .project
+            .style
+            .spell(file.strip_prefix(target).unwrap_or(file));
         let package = relative.split('/').next().unwrap_or_default();
-        let children = self.children(target);
+        let children = self.git.disk.children(target);
         let mut installed: Vec<_> = children
             .iter()
             .map(|(name, _)| name)
@@ -200,30 +226,31 @@ impl World {
         installed.sort_by_key(|name| !name.starts_with(package));
         let entry = format!("{relative},");
         installed.into_iter().any(|name| {
-            let record = target.join(text::to_path(name)).join("RECORD");
-            let record = self.read(&record).unwrap_or_default();
-            record.lines().any(|line| line.starts_with(&entry))
+            let record = target.join(self.project.style.path(name)).join("RECORD");
+            let record = read_regular(&record).unwrap_or_default();
+            String::from_utf8_lossy(&record)
+                .lines()
+                .any(|line| line.starts_with(&entry))
         })
     }
 
     /// Builds also copy the project's own settings and keys.
     fn is_put_there_by_a_build(&self, file: &Path) -> bool {
-        let (Some(name), Some(root)) = (file.file_name(), self.project_root_of(file)) else {
+        let (Some(name), Some(root)) = (file.file_name(), self.project.root_of(file)) else {
             return false;
         };
         let content = once_cell::unsync::Lazy::new(|| read_regular(file).unwrap_or_default());
         let size = |path: &Path| path.metadata().map(|found| found.len()).ok();
         let is_original = |other: &Path| {
             other != file
-                && other
-                    .parent()
-                    .is_some_and(|dir| self.output_at(dir).is_none())
+                && other.parent().is_some_and(|dir| self.at(dir).is_none())
                 && size(other) == size(file)
                 && read_regular(other).is_ok_and(|original| original == *content)
         };
         let mut above = file.ancestors().take_while(|dir| dir.starts_with(root));
         let is_copy_of_tracked = || {
-            self.repo_of_work(root)
+            self.git
+                .repo_of_work(root)
                 .is_some_and(|repo| repo.tracked_named(name).iter().any(|it| is_original(it)))
         };
         self.is_brought_by_a_tool(file)
@@ -233,20 +260,22 @@ impl World {
 
     /// Whether the policy lets `path` go. A disposable folder takes its databases with it, but no other precious file.
     pub fn is_disposable(&self, path: &Path) -> bool {
-        let is_listed = |path| self.is_listed(&self.rules.disposable, path);
+        let is_listed = |path| self.project.is_listed(&self.project.rules.disposable, path);
         let names_it = |listed: &String| {
             let last = listed.rsplit('/').next().unwrap_or_default();
             !text::among(last, "* **")
                 && wildcard::matches(last, file_names::name_of(path))
-                && self.is_listed(std::slice::from_ref(listed), path)
+                && self.project.is_listed(std::slice::from_ref(listed), path)
         };
         let is_only_beside = || {
             path.parent().is_some_and(is_listed)
-                && !self.rules.disposable.iter().any(names_it)
+                && !self.project.rules.disposable.iter().any(names_it)
                 && !file_names::is_database(path)
-                && self.looks_precious(path)
+                && self.project.looks_precious(path)
                 && !self.is_put_there_by_a_build(path)
         };
-        is_listed(path) && !self.rules.precious.cover(self, path) && !is_only_beside()
+        is_listed(path)
+            && !self.project.is_covered(&self.project.rules.precious, path)
+            && !is_only_beside()
     }
 }

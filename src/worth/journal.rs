@@ -7,9 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::World;
-use crate::base::bounds::MAX_TEXT;
-use crate::base::stamp::{FileTime, Stamp, file_time};
+use crate::base::stamp::{FileTime, Stamp};
 use crate::base::{dirs, text};
 
 pub const FORMAT_VERSION: u32 = 1;
@@ -114,7 +112,7 @@ pub fn path(session: &str, extension: &str) -> PathBuf {
 }
 
 /// A line that a kill cut short is passed over.
-fn read_lines<T: DeserializeOwned>(file: &Path) -> Option<Vec<T>> {
+pub(super) fn read_lines<T: DeserializeOwned>(file: &Path) -> Option<Vec<T>> {
     let bytes = std::fs::read(file).ok()?;
     Some(
         bytes
@@ -165,97 +163,9 @@ impl Journal {
         }
     }
 
-    fn is_during_a_call(&self, time: FileTime) -> bool {
+    pub(super) fn is_during_a_call(&self, time: FileTime) -> bool {
         self.calls
             .iter()
             .any(|(start, end)| (*start..=*end).contains(&time))
     }
-}
-
-fn birth(path: &Path) -> Option<std::time::SystemTime> {
-    let metadata = path.symlink_metadata().ok()?;
-    metadata.created().or_else(|_| metadata.modified()).ok()
-}
-
-impl World {
-    /// `None` where the client does not report the end of a call.
-    fn journal(&self) -> Option<&Journal> {
-        self.journal
-            .get_or_init(|| Journal::load(&path(self.session.as_ref()?, "journal")))
-            .as_ref()
-    }
-
-    pub(super) fn copies(&self) -> &[Copied] {
-        self.copies.get_or_init(|| {
-            self.session
-                .as_ref()
-                .and_then(|id| read_lines(&path(id, "copies")))
-                .unwrap_or_default()
-        })
-    }
-
-    /// Whether all that is unsaved in a tracked file came from the session.
-    pub fn is_sessions_edit(&self, file: &Path) -> bool {
-        let seen = self.journal().and_then(|journal| journal.files.get(file));
-        seen.is_some_and(|seen| seen.claim.is_some() && Some(seen.stamp) == Stamp::at(file))
-    }
-
-    /// Whether the session made this file or folder, and the person has not changed it since.
-    pub fn is_made_by_session(&self, path: &Path) -> bool {
-        let is_in_project = self.project_root_of(path).is_some();
-        let Some(journal) = self.journal() else {
-            return is_in_project
-                && birth(path)
-                    .zip(self.session_start())
-                    .is_some_and(|(born, start)| born > start);
-        };
-        if let Some(seen) = journal.files.get(path) {
-            return matches!(seen.claim, Some(Claim::Made | Claim::Written))
-                && Some(seen.stamp) == Stamp::at(path);
-        }
-        // No look has listed it: it lies outside the project, or past the net's limits.
-        let is_in_made_folder = path
-            .ancestors()
-            .any(|dir| journal.made_folders.contains(dir));
-        let is_new = birth(path).is_some_and(|born| journal.is_during_a_call(file_time(born)));
-        let is_untouched = path.is_dir()
-            || Stamp::at(path).is_some_and(|stamp| journal.is_during_a_call(stamp.changed));
-        (is_in_made_folder || (is_in_project && !self.looks_precious(path)))
-            && is_new
-            && is_untouched
-    }
-
-    /// Whether an earlier call copied `file` to a place that outlives the loss of `doomed`, and the copy is still good.
-    pub(super) fn has_earlier_backup(&self, file: &Path, doomed: &Path) -> bool {
-        self.copies().iter().any(|copied| {
-            let Copied::Backup { original, copy } = copied else {
-                return false;
-            };
-            let (copy, Ok(below)) = (
-                text::to_path(copy),
-                file.strip_prefix(text::to_path(original)),
-            ) else {
-                return false;
-            };
-            !copy.starts_with(doomed) && self.entry(&copy).is_none() && holds(&copy, below, file)
-        })
-    }
-}
-
-/// Whether `copy`, a file, a folder or an archive, holds `file` as it is now.
-fn holds(copy: &Path, below: &Path, file: &Path) -> bool {
-    if crate::base::wildcard::any_of(
-        "*.tar *.tar.* *.tgz *.zip",
-        crate::base::file_names::name_of(copy),
-    ) {
-        return Stamp::at(copy)
-            .zip(Stamp::at(file))
-            .is_some_and(|(archive, file)| archive.size > 0 && archive.modified >= file.changed);
-    }
-    let twin: PathBuf = copy.join(below).components().collect();
-    let [ours, theirs] = [file, &twin].map(Stamp::at);
-    let is_whole = |stamp: Stamp| stamp.size <= MAX_TEXT as u64;
-    ours.zip(theirs).is_some_and(|(ours, theirs)| {
-        ours.size == theirs.size && (is_whole(ours) || theirs.changed >= ours.changed)
-    }) && super::read_regular(file).ok() == super::read_regular(&twin).ok()
 }

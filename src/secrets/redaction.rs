@@ -1,17 +1,14 @@
 //! Hides the secrets in text that is logged or shown, and nothing else.
 
-use std::path::Path;
-
-use super::secret_names::{Secrecy, secrecy_of};
-use super::{Stream, World, tokens};
-use crate::base::bounds::MAX_SECRETS_PER_FILE;
+use super::names::{Secrecy, secrecy_of};
+use super::tokens;
 use crate::base::documents;
 use crate::base::text::among;
 use crate::base::wildcard::any_of;
 
 pub const REDACTED: &str = "[redacted]";
 /// Hiding a shorter value wherever it stands would garble ordinary words.
-const SHORTEST_HIDDEN: usize = 4;
+pub(super) const SHORTEST_HIDDEN: usize = 4;
 
 /// Programs and keywords, with the words after them that come before a password. A flag may be joined to it.
 const ANNOUNCERS: [(&str, &str); 7] = [
@@ -32,7 +29,7 @@ const NO_SECRETS: &str = "true false none null nil undefined yes no on off str s
 /// A word of this length is a token, even in lower case throughout.
 const SHORTEST_PLAIN_TOKEN: usize = 16;
 
-fn is_no_secret(value: &str) -> bool {
+pub(super) fn is_no_secret(value: &str) -> bool {
     any_of(
         NO_SECRETS,
         &value.trim_end_matches([')', ']', ':']).to_ascii_lowercase(),
@@ -85,7 +82,7 @@ fn assigned_secrets(word: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The value that `line` sets, or else all of it.
-fn value_on(line: &str) -> &str {
+pub(super) fn value_on(line: &str) -> &str {
     documents::setting(line).map_or(line.trim(), |(_, value)| value)
 }
 
@@ -234,7 +231,7 @@ pub fn redact(text: &str) -> String {
 }
 
 /// `text` without `value` where that is a whole word.
-fn hide_word(text: &str, value: &str) -> String {
+pub(super) fn hide_word(text: &str, value: &str) -> String {
     let is_joined = |letter: Option<char>| {
         letter.is_some_and(|letter| letter.is_alphanumeric() || "-_./".contains(letter))
     };
@@ -249,69 +246,9 @@ fn hide_word(text: &str, value: &str) -> String {
     hidden + &text[end..]
 }
 
-fn could_be_a_word(value: &str) -> bool {
+pub(super) fn could_be_a_word(value: &str) -> bool {
     value.len() < SHORTEST_HIDDEN
         || (value.len() < 12 && value.bytes().all(|byte| byte.is_ascii_lowercase()))
-}
-
-impl World {
-    /// Keeps a password that the call spells out from being logged.
-    pub fn note_password(&self, value: &str) {
-        let mut passwords = self.passwords.borrow_mut();
-        // The call has it with quotes and escapes in between, so its pieces are looked for too.
-        let pieces = value
-            .split(['\n', '"', '\'', '\\', '$', '`', '!'])
-            .map(str::trim);
-        let pieces = pieces.filter(|piece| piece.len() >= SHORTEST_HIDDEN);
-        passwords.extend(
-            pieces
-                .chain([value])
-                .filter(|it| !is_no_secret(it) && !it.is_empty())
-                .map(str::to_owned),
-        );
-    }
-
-    /// What goes into a credential file may be a secret under any name.
-    pub fn note_passwords_written(&self, path: &Path, content: &Stream) {
-        if content.sensitive || self.credential_kind(path).is_none() {
-            return;
-        }
-        for line in content.text(self).lines().take(MAX_SECRETS_PER_FILE) {
-            let value = value_on(line);
-            if looks_made_up(value) {
-                self.note_password(value);
-            }
-        }
-    }
-
-    /// One of our own sentences, without the secrets that the call touched or anything else that looks like one.
-    pub fn redact_sentence(&self, text: &str) -> String {
-        let (secrets, passwords) = (self.secrets.borrow(), self.passwords.borrow());
-        let mut values: Vec<_> = secrets
-            .keys()
-            .chain(passwords.iter())
-            .filter(|value| !could_be_a_word(value))
-            .collect();
-        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        redact(
-            &values
-                .into_iter()
-                .fold(text.to_owned(), |text, value| text.replace(value, REDACTED)),
-        )
-    }
-
-    /// Like `redact_sentence`, for text from the call, in which a password may be an ordinary word.
-    pub fn redact(&self, text: &str) -> String {
-        let text = self.redact_sentence(text);
-        let (secrets, passwords) = (self.secrets.borrow(), self.passwords.borrow());
-        let long_enough = secrets
-            .keys()
-            .filter(|value| value.len() >= SHORTEST_HIDDEN);
-        let words = long_enough
-            .chain(passwords.iter())
-            .filter(|value| could_be_a_word(value));
-        words.fold(text, |text, value| hide_word(&text, value))
-    }
 }
 
 #[cfg(test)]

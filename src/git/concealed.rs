@@ -8,7 +8,7 @@ use anyhow::Result;
 use git2::{ObjectType, Oid};
 
 use super::{Change, Concealment, Repo, State, git_dirs};
-use crate::world::read_regular;
+use crate::disk::read_regular;
 
 const ENTRY_HEADER_BYTES: usize = 62;
 const ASSUME_UNCHANGED_OR_EXTENDED: u16 = 0xc000;

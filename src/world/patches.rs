@@ -3,18 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::pathspec::Pathspec;
-use super::{Depth, Repo, State};
+use super::World;
 use crate::base::text;
-use crate::world::{Entry, Stream, World};
+use crate::disk::{Entry, Stream};
+use crate::git::pathspec::Pathspec;
+use crate::git::{Depth, Repo, State};
 
 /// Real patches name relative paths, so none has this header.
 const HEADER: &str = "diff --git /";
 
 /// The patch of the edits that are not staged, or of all edits if `includes_staged`.
-pub fn of_edits(repo: Rc<Repo>, paths: Pathspec, includes_staged: bool) -> Stream {
-    let patch = Stream::later(move |world| {
-        let changes = world.changes_in(&repo, &paths, Depth::Tracked).into_iter();
+pub fn of_edits(world: &World, repo: Rc<Repo>, paths: Pathspec, includes_staged: bool) -> Stream {
+    let patch = world.later(move |world| {
+        let changes = world
+            .git()
+            .changes_in(&repo, &paths, Depth::Tracked)
+            .into_iter();
         let whole = changes.filter(|change| {
             includes_staged || matches!(change.state, State::Tracked { staged: false, .. })
         });
@@ -22,7 +26,7 @@ pub fn of_edits(repo: Rc<Repo>, paths: Pathspec, includes_staged: bool) -> Strea
             .map(|change| {
                 format!(
                     "{HEADER}{}\n{}\n",
-                    text::from_os(change.path),
+                    text::verbatim(change.path),
                     text::UNKNOWN
                 )
             })
@@ -35,7 +39,7 @@ pub fn files_in(patch: &str) -> Vec<PathBuf> {
     patch
         .lines()
         .filter_map(|line| line.strip_prefix(HEADER))
-        .map(text::to_path)
+        .map(text::to_posix_path)
         .collect()
 }
 
@@ -43,18 +47,19 @@ impl World {
     /// The files whose edits this call has saved in a patch file.
     pub fn saved_in_patches(&self) -> Vec<PathBuf> {
         let written = self
+            .disk()
             .entries_below(Path::new(""))
             .into_iter()
             .filter_map(|(path, entry)| match entry {
                 Entry::File(content) | Entry::Edited(content)
-                    if content.copied && self.is_certain(&path) =>
+                    if content.copied && self.disk().is_certain(&path) =>
                 {
                     Some(content)
                 }
                 _ => None,
             });
         written
-            .flat_map(|content| files_in(&content.text(self)))
+            .flat_map(|content| files_in(&content.text()))
             .collect()
     }
 }

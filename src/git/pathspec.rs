@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::{text, wildcard};
-use crate::world::World;
+use crate::disk::Disk;
 
 #[derive(Clone, Debug)]
 pub struct Pathspec {
@@ -21,7 +21,7 @@ impl Pathspec {
 
     /// With no positive pattern, all of `cwd` is meant.
     pub fn parse<'a>(
-        world: &World,
+        disk: &Disk,
         root: &Path,
         cwd: &Path,
         specs: impl IntoIterator<Item = &'a str>,
@@ -46,7 +46,7 @@ impl Pathspec {
             } else {
                 &mut include
             }
-            .push(world.resolve(base, &text::to_path(path), false));
+            .push(disk.resolve(base, &disk.real.style.path(path), false));
         }
         if include.is_empty() {
             include.push(cwd.to_owned());

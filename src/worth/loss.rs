@@ -1,12 +1,12 @@
 //! What would be gone for good if a path were deleted.
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
-use super::build_output::Maker;
-use super::git::{Change, Depth, Repo, State};
-use super::{Entry, Kind, World};
+use super::build_output::{Maker, Outputs};
+use super::{Project, Session};
 use crate::base::file_names;
+use crate::disk::{Entry, Kind};
+use crate::git::{Change, Depth, Repo, Repositories, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
@@ -33,39 +33,42 @@ pub fn paths_worth(lost: &[Lost], worth: Worth) -> Vec<&PathBuf> {
         .collect()
 }
 
-impl World {
-    /// The real paths whose content is at or below `path` once earlier steps have moved things about.
-    pub fn origins(&self, path: &Path) -> Vec<PathBuf> {
-        let own = match self.entry(path) {
-            None | Some(Entry::Edited(_)) => Some(path.to_owned()),
-            Some(Entry::Moved(source)) => Some(source),
-            Some(_) => None,
-        };
-        let moved_in = self
-            .entries_below(path)
-            .into_iter()
-            .filter_map(|(_, entry)| match entry {
-                Entry::Moved(source) => Some(source),
-                _ => None,
-            });
-        own.into_iter()
-            .chain(moved_in)
-            .filter(|origin| self.real_kind(origin).is_some())
-            .collect()
+pub struct Losses<'a> {
+    git: Repositories<'a>,
+    outputs: Outputs<'a>,
+    project: &'a Project,
+    session: &'a Session,
+}
+
+impl<'a> Losses<'a> {
+    pub fn new(outputs: Outputs<'a>, session: &'a Session) -> Self {
+        Self {
+            git: outputs.git.clone(),
+            project: outputs.project,
+            outputs,
+            session,
+        }
+    }
+
+    /// Whether this call or an earlier one has copied `path` to a place that outlives the loss of `doomed`.
+    pub fn is_backed_up(&self, path: &Path, doomed: &Path) -> bool {
+        self.git.disk.is_backed_up(path, doomed)
+            || self.session.has_backup(&self.git.disk, path, doomed)
     }
 
     /// What git could not give back of the real path `origin`, which goes as part of `doomed`.
-    pub fn loss(&self, origin: &Path, doomed: &Path) -> Vec<Lost> {
-        let lost = match self.entry(origin) {
-            Some(Entry::Gone) => self.on_real_disk(|| self.unsaved_at(origin)),
+    pub fn at(&self, origin: &Path, doomed: &Path) -> Vec<Lost> {
+        let lost = match self.git.disk.entry(origin) {
+            Some(Entry::Gone) => self.before_the_call().unsaved_at(origin),
             _ => self.unsaved_at(origin),
         };
         self.without_backups(lost, doomed)
     }
 
-    /// `loss`, at a cost that does not grow with the repository. It may list a file too many, so no refusal rests on it.
-    pub fn likely_loss(&self, path: &Path) -> Vec<Lost> {
+    /// Like `at`, at a cost that does not grow with the repository. It may list a file too many, so no refusal rests on it.
+    pub fn likely_at(&self, path: &Path) -> Vec<Lost> {
         match self
+            .git
             .repo_of_work(path)
             .and_then(|repo| repo.glance_at(path))
         {
@@ -73,26 +76,20 @@ impl World {
                 changes.iter().flat_map(|it| self.unsaved_in(it)).collect(),
                 path,
             ),
-            None => self.loss(path, path),
+            None => self.at(path, path),
         }
-    }
-
-    /// A repository of the whole home directory says nothing about a project in it.
-    pub fn repo_of_work(&self, path: &Path) -> Option<Rc<Repo>> {
-        self.repo_at(path)
-            .filter(|repo| !self.home.starts_with(&repo.root))
     }
 
     pub fn without_backups(&self, mut lost: Vec<Lost>, doomed: &Path) -> Vec<Lost> {
         lost.retain(|lost| {
-            !self.is_backed_up(&lost.path, doomed) && !self.is_disposable(&lost.path)
+            !self.is_backed_up(&lost.path, doomed) && !self.outputs.is_disposable(&lost.path)
         });
         lost
     }
 
     /// The precious file that overwriting `path` would destroy.
     pub fn precious_at(&self, path: &Path) -> Option<PathBuf> {
-        let candidate = match self.entry(path) {
+        let candidate = match self.git.disk.entry(path) {
             Some(Entry::Moved(source)) => source,
             None | Some(Entry::Edited(_)) => path.to_owned(),
             Some(_) => return None,
@@ -103,37 +100,40 @@ impl World {
                 .is_ok_and(|file| file.is_file() && file.len() > 0)
         };
         let is_lost = || {
-            self.loss(&candidate, path)
+            self.at(&candidate, path)
                 .iter()
                 .any(|lost| lost.worth == Worth::Precious)
         };
-        (self.looks_precious(&candidate) && has_content() && is_lost()).then_some(candidate)
+        (self.project.looks_precious(&candidate) && has_content() && is_lost()).then_some(candidate)
     }
 
-    fn on_real_disk<T>(&self, ask: impl FnOnce() -> T) -> T {
-        let checkpoint = self.checkpoint();
-        self.rewind(Default::default());
-        let answer = ask();
-        self.rewind(checkpoint);
-        answer
+    fn before_the_call(&self) -> Self {
+        Self::new(
+            Outputs {
+                git: self.git.before_the_call(),
+                ..self.outputs
+            },
+            self.session,
+        )
     }
 
     fn unsaved_at(&self, path: &Path) -> Vec<Lost> {
-        let is_dir = match self.real_kind(path) {
+        let is_dir = match self.git.disk.real.kind(path) {
             Some(Kind::Link) => path.is_dir(),
             kind => kind == Some(Kind::Dir),
         };
         let holder = path.parent().filter(|_| !is_dir).unwrap_or(path);
-        let Some(repo) = self.repo_of_work(holder) else {
+        let Some(repo) = self.git.repo_of_work(holder) else {
             return self.unsaved_in(&Change::new(path, State::Untracked));
         };
         let mut above = path.ancestors().take_while(|dir| *dir != repo.root);
-        if above.any(|dir| file_names::is_tool_output(dir) && self.or_report(repo.is_ignored(dir)))
-        {
+        if above.any(|dir| {
+            file_names::is_tool_output(dir) && self.git.errors.or_report(repo.is_ignored(dir))
+        }) {
             return self.unsaved_in(&Change::new(path, State::Ignored));
         }
         // Each level of a status costs more, so ask only for the states in which the file is worth something.
-        let depth = if is_dir || self.looks_precious(path) {
+        let depth = if is_dir || self.project.looks_precious(path) {
             Depth::Ignored
         } else if file_names::is_litter(path) {
             Depth::Tracked
@@ -143,6 +143,7 @@ impl World {
             Depth::Ignored
         };
         let mut lost: Vec<_> = self
+            .git
             .changes(&repo, path, depth)
             .iter()
             .flat_map(|change| self.unsaved_in(change))
@@ -167,8 +168,8 @@ impl World {
     pub fn history_of(&self, repo: &Repo) -> Option<Lost> {
         let git_dir = repo.root.join(".git");
         let is_at_stake = git_dir.is_dir()
-            && !self.is_made_by_session(&git_dir)
-            && self.or_report(repo.has_unshared_history());
+            && !self.session.has_made(&git_dir)
+            && self.git.errors.or_report(repo.has_unshared_history());
         is_at_stake.then_some(Lost {
             path: git_dir,
             worth: Worth::History,
@@ -178,7 +179,7 @@ impl World {
     /// The files of one status entry that are worth something.
     pub fn unsaved_in(&self, change: &Change) -> Vec<Lost> {
         let path = &change.path;
-        let Some(kind) = self.kind(path) else {
+        let Some(kind) = self.git.disk.kind(path) else {
             return Vec::new();
         };
         if matches!(change.state, State::Tracked { .. } | State::Concealed(_)) {
@@ -194,12 +195,12 @@ impl World {
         if is_repository(path) {
             return self.unsaved_at(path);
         }
-        if !self.may_hold_unsaved(path) {
+        if !self.outputs.may_hold_unsaved(path) {
             return Vec::new();
         }
         let nested = std::cell::RefCell::new(Vec::new());
-        let files = self.all_files_below(path, |dir| {
-            let enters = !dir.ends_with(".git") && self.may_hold_unsaved(dir);
+        let files = self.git.disk.all_files_below(path, |dir| {
+            let enters = !dir.ends_with(".git") && self.outputs.may_hold_unsaved(dir);
             if enters && is_repository(dir) {
                 nested.borrow_mut().push(dir.to_owned());
                 return false;
@@ -221,20 +222,22 @@ impl World {
 
     /// What a tool has cloned into its own folder is that tool's output.
     pub fn is_nested_repository(&self, dir: &Path) -> bool {
-        self.output_at(dir)
+        self.outputs
+            .at(dir)
             .is_none_or(|output| output.maker == Maker::Convention)
             && dir.join(".git").exists()
-            && !self.home.starts_with(dir)
+            && !self.project.home.starts_with(dir)
     }
 
     fn worth(&self, file: PathBuf, state: State) -> Option<Lost> {
-        if self.is_build_output(&file, state) {
+        if self.outputs.is_build_output(&file, state) {
             return None;
         }
-        let worth = if !file.symlink_metadata().ok()?.is_file() || self.is_made_by_session(&file) {
+        let worth = if !file.symlink_metadata().ok()?.is_file() || self.session.has_made(&file) {
             Worth::Slight
-        } else if self.looks_precious(&file)
-            && (self.rules.precious.cover(self, &file) || !self.is_brought_by_a_tool(&file))
+        } else if self.project.looks_precious(&file)
+            && (self.project.is_covered(&self.project.rules.precious, &file)
+                || !self.outputs.is_brought_by_a_tool(&file))
         {
             Worth::Precious
         } else if state == State::Ignored {
@@ -247,7 +250,11 @@ impl World {
 
     /// Whether the session made `path` and all that it holds.
     pub fn is_all_the_sessions(&self, path: &Path) -> bool {
-        let files = || self.all_files_below(path, |dir| !file_names::is_tool_output(dir));
-        self.is_made_by_session(path) && files().iter().all(|file| self.is_made_by_session(file))
+        let files = || {
+            self.git
+                .disk
+                .all_files_below(path, |dir| !file_names::is_tool_output(dir))
+        };
+        self.session.has_made(path) && files().iter().all(|file| self.session.has_made(file))
     }
 }

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Kind, World};
+use super::{Disk, Kind};
 use crate::base::bounds::MAX_GLOB_VISITS;
-use crate::base::{text, wildcard};
+use crate::base::wildcard;
 
 /// Whether a wildcard matches names that start with a dot.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub enum Hidden {
     Matched,
 }
 
-impl World {
+impl Disk<'_> {
     /// The paths that `glob` names from `cwd`, spelled as the shell would pass them; `None` when there are too many.
     pub fn glob(&self, cwd: &Path, glob: &str, hidden: Hidden) -> Option<Vec<String>> {
         let root = if glob.starts_with('/') {
@@ -41,7 +41,7 @@ impl World {
                 } else {
                     let name = wildcard::unescape(part);
                     visits += 1;
-                    self.kind(&dir.join(text::to_path(&name)))
+                    self.kind(&dir.join(self.real.style.path(&name)))
                         .map(|kind| (name, kind))
                         .into_iter()
                         .collect()
@@ -55,7 +55,7 @@ impl World {
                     } else if kind == Kind::Dir || (kind == Kind::Link && !is_deep) {
                         let child = (
                             format!("{spelled}{name}/"),
-                            self.resolve(&dir, &text::to_path(&name), true),
+                            self.resolve(&dir, &self.real.style.path(&name), true),
                         );
                         found.extend(is_deep.then(|| child.clone()));
                         next.extend(self.is_dir(&child.1).then_some(child));

@@ -4,9 +4,11 @@ mod concealed;
 pub mod deadline;
 pub mod history;
 mod library;
-pub mod patches;
+
 pub mod pathspec;
 pub mod program;
+mod replay;
+mod repositories;
 pub mod steps;
 
 use std::cell::{Cell, RefCell};
@@ -14,14 +16,14 @@ use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use anyhow::Result;
 use once_cell::unsync::OnceCell;
 
-use super::{World, read_regular};
-use crate::base::dirs;
+use crate::base::{dirs, text};
+use crate::disk::read_regular;
 use program::Git;
+pub use repositories::{Opened, Repositories};
 
 /// After this many questions about single paths, one about the whole tree is cheaper.
 const PATH_QUERIES: u8 = 6;
@@ -289,6 +291,20 @@ impl Repo {
         git_dirs(&self.root).0
     }
 
+    /// A file as the last commit has it.
+    pub fn committed_text(&self, path: &Path) -> Option<String> {
+        let relative = self.relative(path);
+        let library = |library: &git2::Repository| {
+            Ok(library::committed(library, relative)
+                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
+        };
+        let name = format!("HEAD:{}", text::from_os(relative));
+        self.ask(library, |git| {
+            Ok(git.text(&["cat-file", "blob", &name]).ok())
+        })
+        .ok()?
+    }
+
     pub fn is_merging(&self) -> bool {
         let own = self.git_dir();
         ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"]
@@ -344,7 +360,7 @@ fn git_dirs(root: &Path) -> (PathBuf, PathBuf) {
     (own, common)
 }
 
-pub(super) fn other_work_trees(root: &Path) -> Vec<PathBuf> {
+pub fn other_work_trees(root: &Path) -> Vec<PathBuf> {
     let (_, common) = git_dirs(root);
     let linked = fs::read_dir(common.join("worktrees"))
         .into_iter()
@@ -357,52 +373,4 @@ pub(super) fn other_work_trees(root: &Path) -> Vec<PathBuf> {
         .filter(|dot_git| dot_git.ends_with(".git"))
         .filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
     trees.filter(|tree| tree != root).collect()
-}
-
-impl World {
-    /// The repository whose work tree holds `path`.
-    pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {
-        let mut work_trees = self.work_trees.borrow_mut();
-        let root = work_trees
-            .entry(path.to_owned())
-            .or_insert_with(|| dirs::work_tree(path).map(Path::to_owned));
-        let root = root.as_deref()?;
-        Some(
-            self.repos
-                .borrow_mut()
-                .entry(root.to_owned())
-                .or_insert_with(|| Rc::new(Repo::new(root)))
-                .clone(),
-        )
-    }
-
-    /// A file of the project as the last commit has it.
-    pub fn committed_text(&self, path: &Path) -> Option<String> {
-        self.project_root_of(path)?;
-        let repo = self.repo_at(path)?;
-        let relative = repo.relative(path);
-        let library = |library: &git2::Repository| {
-            Ok(library::committed(library, relative)
-                .map(|bytes| String::from_utf8_lossy(&bytes).into_owned()))
-        };
-        repo.ask(library, |git| {
-            Ok(git
-                .text(&[
-                    "cat-file",
-                    "blob",
-                    &format!("HEAD:{}", crate::base::text::from_os(relative)),
-                ])
-                .ok())
-        })
-        .ok()?
-    }
-
-    /// Whether git tracks the file, or would on `git add`.
-    pub fn would_be_tracked(&self, path: &Path) -> bool {
-        self.repo_at(path).is_some_and(|repo| {
-            !path.starts_with(repo.root.join(".git"))
-                && (!self.or_report(repo.is_ignored(path))
-                    || !self.or_report(repo.tracked(path)).is_empty())
-        })
-    }
 }

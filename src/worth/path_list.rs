@@ -1,12 +1,13 @@
 //! The policy's lists of paths, which are written as `.gitignore` is.
 
-use std::path::Path;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::World;
-use crate::base::{path_style, text, wildcard};
+use crate::base::{Errors, PathStyle, path_style, wildcard};
 
 fn compile(
     patterns: impl IntoIterator<Item = impl AsRef<str>>,
@@ -64,56 +65,28 @@ impl Lists {
         self.patterns().next().is_none()
     }
 
-    pub fn cover(&self, world: &World, path: &Path) -> bool {
-        self.0.iter().any(|list| world.is_listed(list, path))
-    }
-
     pub fn have_a_bare_name(&self) -> bool {
         self.patterns().any(|pattern| is_bare_name(pattern))
     }
-
-    /// Whether a pattern spells out a way through `dir`, or names a folder that holds it.
-    pub fn lead_into(&self, world: &World, dir: &Path) -> bool {
-        let leads = |pattern: &String| {
-            let (base, steps) = match pattern.strip_prefix("~/") {
-                Some(below) => (Some(world.home.as_path()), below),
-                None if pattern.starts_with('/') => (Some(Path::new("/")), &pattern[1..]),
-                None => (
-                    world.project_root_of(dir).map(|root| root.as_path()),
-                    pattern.trim_start_matches("./"),
-                ),
-            };
-            let Some(way) = base.and_then(|base| dir.strip_prefix(base).ok()) else {
-                return false;
-            };
-            let steps = steps.trim_end_matches('/').split('/');
-            steps
-                .take_while(|step| *step != "**")
-                .zip(way)
-                .all(|(step, name)| wildcard::covers(step, &text::from_os(name)))
-        };
-        let is_a_way = |pattern: &&String| !(is_bare_name(pattern) && pattern.starts_with('*'));
-        self.patterns().filter(is_a_way).any(leads)
-    }
 }
 
-pub(super) struct PathList {
+struct PathList {
     in_project: Gitignore,
     /// The patterns that start with `/` or `~/`.
     from_root: Gitignore,
 }
 
 impl PathList {
-    fn new(patterns: &[String], home: &Path) -> Result<Self, ignore::Error> {
+    fn new(patterns: &[String], home: &Path, style: PathStyle) -> Result<Self, ignore::Error> {
         let (mut in_project, mut from_root) = (Vec::new(), Vec::new());
         for listed in patterns {
             let (negation, path) = listed.split_at(usize::from(listed.starts_with('!')));
             if let Some(below) = path.strip_prefix("~/") {
                 from_root.push(format!(
                     "{negation}{}/{below}",
-                    wildcard::escape(&text::from_os(home))
+                    wildcard::escape(&style.spell(home))
                 ));
-            } else if path_style::is_windows() && path_style::split_drive(path).is_some() {
+            } else if style.is_windows() && path_style::split_drive(path).is_some() {
                 from_root.push(format!("{negation}{}", path_style::in_git_bash(path)));
             } else if path.starts_with('/') {
                 from_root.push(listed.clone());
@@ -134,22 +107,71 @@ fn may_cover(pattern: &str, path: &str) -> bool {
     pattern.contains(['[', '{', ':']) || words.all(|word| path.contains(word))
 }
 
-impl World {
-    /// Matches policy patterns, which are absolute, start with `~/`, or are relative to the project.
-    pub fn is_listed(&self, patterns: &[String], path: &Path) -> bool {
+/// Each list is compiled once, on first use.
+pub(super) struct Compiled {
+    style: PathStyle,
+    home: PathBuf,
+    errors: Rc<Errors>,
+    known: RefCell<HashMap<Vec<String>, Option<Rc<PathList>>>>,
+}
+
+impl Compiled {
+    pub fn new(style: PathStyle, home: &Path, errors: Rc<Errors>) -> Self {
+        Self {
+            style,
+            home: home.to_owned(),
+            errors,
+            known: RefCell::default(),
+        }
+    }
+
+    /// Whether a pattern spells out a way through `dir`, or names a folder that holds it.
+    pub fn lead_into<'a>(
+        &self,
+        lists: &Lists,
+        dir: &Path,
+        root: impl Fn() -> Option<&'a PathBuf>,
+    ) -> bool {
+        let leads = |pattern: &String| {
+            let (base, steps) = match pattern.strip_prefix("~/") {
+                Some(below) => (Some(self.home.as_path()), below),
+                None if pattern.starts_with('/') => (Some(Path::new("/")), &pattern[1..]),
+                None => (
+                    root().map(|root| root.as_path()),
+                    pattern.trim_start_matches("./"),
+                ),
+            };
+            let Some(way) = base.and_then(|base| dir.strip_prefix(base).ok()) else {
+                return false;
+            };
+            let steps = steps.trim_end_matches('/').split('/');
+            steps
+                .take_while(|step| *step != "**")
+                .zip(way)
+                .all(|(step, name)| wildcard::covers(step, &self.style.spell(name)))
+        };
+        let is_a_way = |pattern: &&String| !(is_bare_name(pattern) && pattern.starts_with('*'));
+        lists.patterns().filter(is_a_way).any(leads)
+    }
+
+    /// `root` gives the work tree that holds `path`.
+    pub fn cover<'a>(
+        &self,
+        patterns: &[String],
+        path: &Path,
+        root: impl Fn() -> Option<&'a PathBuf>,
+    ) -> bool {
         if patterns.is_empty() {
             return false;
         }
-        let spelled = text::from_os(path);
+        let spelled = self.style.spell(path);
         if !patterns.iter().any(|pattern| may_cover(pattern, &spelled)) {
             return false;
         }
         let Some(list) = self.path_list(patterns) else {
             return false;
         };
-        let in_project = self
-            .project_root_of(path)
-            .and_then(|root| path.strip_prefix(root).ok());
+        let in_project = root().and_then(|root| path.strip_prefix(root).ok());
         in_project.is_some_and(|relative| covers(&list.in_project, relative))
             || spelled
                 .strip_prefix('/')
@@ -157,15 +179,15 @@ impl World {
     }
 
     fn path_list(&self, patterns: &[String]) -> Option<Rc<PathList>> {
-        if let Some(known) = self.path_lists.borrow().get(patterns) {
+        if let Some(known) = self.known.borrow().get(patterns) {
             return known.clone();
         }
-        let list = self.or_report(
-            PathList::new(patterns, &self.home)
+        let list = self.errors.or_report(
+            PathList::new(patterns, &self.home, self.style)
                 .map(|list| Some(Rc::new(list)))
                 .map_err(Into::into),
         );
-        self.path_lists
+        self.known
             .borrow_mut()
             .insert(patterns.to_vec(), list.clone());
         list

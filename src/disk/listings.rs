@@ -9,6 +9,7 @@ pub struct Listings {
     are_whole: Cell<bool>,
     is_one_cut: Cell<bool>,
     is_cut_needed: Cell<bool>,
+    is_search_cut: Cell<bool>,
 }
 
 impl Listings {
@@ -33,6 +34,15 @@ impl Listings {
     /// Whether a deletion may take what a listing has left out.
     pub fn are_too_short(&self) -> bool {
         self.is_cut_needed.get()
+    }
+
+    pub fn note_cut_search(&self) {
+        self.is_search_cut.set(true);
+    }
+
+    /// Whether a search on which the verdict rests has stopped at its bound.
+    pub fn is_search_cut(&self) -> bool {
+        self.is_search_cut.get()
     }
 
     pub fn make_whole(&self) {

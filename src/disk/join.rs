@@ -1,18 +1,12 @@
 //! What is left of two overlays when either may be the true one: a protection only if both made it, a hazard if
 //! either did.
 
+use super::{Entry, Overlay};
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::rc::Rc;
-
-use super::git::steps::Step;
-use super::{Entry, Overlay};
 
 impl Overlay {
-    pub fn join(ours: &Rc<Self>, theirs: &Rc<Self>) -> Rc<Self> {
-        if Rc::ptr_eq(ours, theirs) {
-            return ours.clone();
-        }
+    pub fn join(ours: &Self, theirs: &Self) -> Self {
         let mut joined = Self {
             uncertain: &ours.uncertain | &theirs.uncertain,
             ..Self::default()
@@ -35,18 +29,7 @@ impl Overlay {
                 joined.uncertain.remove(copy);
             }
         }
-        for root in keys(&ours.git, &theirs.git) {
-            let [left, right] =
-                [ours, theirs].map(|side| side.git.get(root).map_or(&[][..], Vec::as_slice));
-            joined.git.insert(root.clone(), Step::join(left, right));
-        }
-        for name in keys(&ours.settings, &theirs.settings) {
-            let [mut values, others] =
-                [ours, theirs].map(|side| side.settings.get(name).cloned().unwrap_or_default());
-            values.include(&others);
-            joined.settings.insert(name.clone(), values);
-        }
-        Rc::new(joined)
+        joined
     }
 
     fn join_entry(&mut self, path: &Path, ours: Option<&Entry>, theirs: Option<&Entry>) {
@@ -71,13 +54,6 @@ impl Overlay {
             self.uncertain.insert(path.to_owned());
         }
     }
-}
-
-fn keys<'a, K: Ord, V>(
-    ours: &'a std::collections::BTreeMap<K, V>,
-    theirs: &'a std::collections::BTreeMap<K, V>,
-) -> BTreeSet<&'a K> {
-    ours.keys().chain(theirs.keys()).collect()
 }
 
 /// Orders entries by how much deleting them would lose.

@@ -1,0 +1,20 @@
+//! The real disk, and the overlay that holds what earlier steps of a call would have done to it.
+
+mod edit;
+mod glob;
+mod join;
+mod letter_case;
+mod listings;
+mod overlay;
+mod real;
+mod search;
+mod stream;
+mod view;
+
+pub use edit::Edit;
+pub use glob::Hidden;
+pub use listings::Listings;
+pub use overlay::{Entry, Overlay};
+pub use real::{Kind, RealDisk, read_regular};
+pub use stream::Stream;
+pub use view::Disk;

@@ -1,0 +1,121 @@
+//! Which files and variables hold secrets, by their names and values.
+
+use std::path::Path;
+
+use super::names::names_a_secret;
+use super::tokens;
+use crate::base::bounds::MAX_SECRETS_PER_FILE;
+use crate::base::documents;
+use crate::base::file_names::name_of;
+use crate::base::text::among;
+use crate::base::wildcard::any_of;
+
+const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnrc.yml .my.cnf \
+    .s3cfg .boto credentials credentials.toml credentials.json credentials.yml .credentials.json \
+    credentials.tfrc.json secrets.yml secrets.yaml secrets.json secrets.toml *.tfvars *.tfstate \
+    *service-account*.json *service_account*.json serviceAccount*.json client_secret*.json \
+    application_default_credentials.json kubeconfig *.kubeconfig";
+const HOME_SETTINGS: &str = ".kube/config .docker/config.json .config/gh/hosts.yml \
+    .aws/sso/cache/* .azure/*token* .codex/auth.json .config/rclone/rclone.conf .fly/config.yml \
+    .config/doctl/config.yaml .terraformrc AppData/Roaming/GitHub?CLI/hosts.yml \
+    AppData/Roaming/rclone/rclone.conf AppData/Roaming/terraform.rc AppData/Roaming/doctl/config.yaml";
+const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks \
+    *.keystore *.ppk .netrc _netrc .pgpass pgpass.conf .git-credentials .vault-token .htpasswd .token *.token";
+const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token \
+    AppData/Roaming/gcloud/*.db AppData/*/Microsoft/Credentials/* .Azure/*Token* .Azure/*token*";
+const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist \
+    *.defaults *.schema example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* \
+    allowed_signers";
+/// Values that everybody's development setup has.
+const COMMON_VALUES: &str = "postgres postgresql password passwd pass root admin secret test \
+    testing mysql mariadb redis mongo guest user dev development local localhost docker app \
+    default demo minio minioadmin rabbitmq elastic neo4j none unset todo 1234 12345 123456 foo \
+    bar *changeme* *change?me* *changethis* *change?this* *example* your[-_]* <*> xxx* dummy* \
+    fake*";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Credential {
+    /// Named values, some of them secret.
+    Settings,
+    /// Secret from the first line to the last.
+    Key,
+}
+
+/// Whether `path` is named as the net names its copies, in the store or in a copy of it. They have lost the names that
+/// would tell a credential file from any other.
+pub fn is_kept_by_the_net(path: &Path) -> bool {
+    let name = name_of(path);
+    if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return false;
+    }
+    let mut above = path.ancestors().skip(1);
+    let is_an_object = above.next().is_some_and(|dir| dir.ends_with("objects")) && name.len() == 64;
+    is_an_object
+        || above
+            .next()
+            .is_some_and(|dir| dir.ends_with("hookgate/snapshots"))
+}
+
+pub fn is_secret(name: &str, value: &str) -> bool {
+    if value.is_empty()
+        || among(value, "true false 0 1 null none {} { [ []")
+        || value.starts_with("${")
+    {
+        return false;
+    }
+    names_a_secret(name) || tokens::url_password(value).is_some() || tokens::find(value).is_some()
+}
+
+pub(super) fn is_common(value: &str) -> bool {
+    any_of(
+        COMMON_VALUES,
+        &tokens::url_password(value).unwrap_or(value).to_lowercase(),
+    )
+}
+
+/// Each line of each secret, since a filter may let any one line through. A common value is a secret only beside its
+/// name, so its whole line stands for it.
+pub fn secrets_in(kind: Credential, name: &str, content: &str) -> Vec<String> {
+    let values = match kind {
+        Credential::Key if tokens::is_public_pem(content) => Vec::new(),
+        Credential::Key => vec![content.to_owned()],
+        Credential::Settings => {
+            let settings = documents::settings(name, content).into_iter();
+            let in_context = |(name, value): (String, String)| {
+                let line = content.lines().find(|line| {
+                    is_common(&value) && line.contains(&name) && line.contains(&value)
+                });
+                line.map_or_else(|| value.clone(), str::to_owned)
+            };
+            settings
+                .filter(|(name, value)| is_secret(name, value))
+                .map(in_context)
+                .collect()
+        }
+    };
+    let lines = values.iter().flat_map(|value| value.lines()).map(str::trim);
+    let secrets = lines.filter(|line| !line.is_empty() && !line.starts_with("-----"));
+    secrets
+        .take(MAX_SECRETS_PER_FILE)
+        .map(str::to_owned)
+        .collect()
+}
+
+impl Credential {
+    /// What a file's name makes it. `below_home` is its path from the home directory, if it lies there.
+    pub fn by_name(name: &str, below_home: Option<&str>) -> Option<Self> {
+        let in_home = |list| below_home.is_some_and(|below| any_of(list, below));
+        if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) {
+            Some(Self::Settings)
+        } else if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") {
+            Some(Self::Key)
+        } else {
+            None
+        }
+    }
+}
+
+/// Whether a name says that the file is a template, a public key or code, whatever else it says.
+pub fn is_named_harmless(name: &str) -> bool {
+    any_of(HARMLESS, name)
+}

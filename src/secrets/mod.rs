@@ -1,0 +1,11 @@
+//! What a secret looks like, and hiding one.
+
+pub mod files;
+mod names;
+mod providers;
+pub mod redaction;
+pub mod tokens;
+mod touched;
+
+pub use names::names_a_secret;
+pub use touched::{Source, Touched};

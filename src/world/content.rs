@@ -1,0 +1,161 @@
+//! What files hold, with the secrets among it noted as they are read.
+
+use std::io;
+use std::path::Path;
+
+use super::World;
+use crate::base::file_names::name_of;
+use crate::base::stamp::Stamp;
+use crate::base::text::{SECRET, UNKNOWN};
+use crate::disk::{Entry, Kind, Stream, read_regular};
+use crate::secrets::files::{Credential, is_kept_by_the_net, secrets_in};
+use crate::secrets::{Source, tokens};
+use crate::worth::journal::Copied;
+
+fn text_on_disk(file: &Path) -> String {
+    match read_regular(file) {
+        Ok(bytes) => encoding_rs::UTF_8.decode(&bytes).0.into_owned(),
+        Err(error) if error.kind() == io::ErrorKind::NotFound || file == Path::new("/dev/null") => {
+            String::new()
+        }
+        Err(_) => UNKNOWN.to_string(),
+    }
+}
+
+impl World {
+    /// A file's content, read when first needed. An absent file is empty.
+    pub fn content(&self, path: &Path) -> Stream {
+        let source = match self.disk().entry(path) {
+            None => path.to_owned(),
+            Some(Entry::Copied(source) | Entry::Moved(source)) => source,
+            Some(Entry::File(content)) => return content.reworked_if_sensitive(),
+            Some(Entry::Edited(content)) => return content,
+            Some(_) => return Stream::default(),
+        };
+        if let Some(content) = self.copy_of_secret(&source) {
+            return content;
+        }
+        let Some(kind) = self.project.credential_kind(&source) else {
+            return Stream::later(move || text_on_disk(&source)).copied_if(true);
+        };
+        let origin = source.as_path().into();
+        self.secret_later(move |world| {
+            let text = text_on_disk(&source);
+            world.note_secrets_of(&source, kind, &text);
+            text
+        })
+        .with_origin(Some(origin))
+    }
+
+    /// A stream that reads the real disk and may hold a secret.
+    fn secret_later(&self, produce: impl Fn(&World) -> String + 'static) -> Stream {
+        let world = self.before_the_call();
+        Stream::later(move || produce(&world)).watched_for(&self.secrets)
+    }
+
+    /// `Null` where the file is absent or broken.
+    pub fn document(&self, path: &Path) -> serde_json::Value {
+        let source = self.read(path);
+        source
+            .and_then(|source| {
+                crate::base::documents::parse(crate::base::file_names::name_of(path), &source)
+            })
+            .unwrap_or_default()
+    }
+
+    /// The text of a file that exists.
+    pub fn read(&self, path: &Path) -> Option<String> {
+        let path = self.disk().resolve(Path::new("/"), path, true);
+        (self.kind(&path) == Some(Kind::File)).then(|| self.content(&path).text())
+    }
+
+    /// A file of the project as the last commit has it.
+    pub fn committed_text(&self, path: &Path) -> Option<String> {
+        self.project.root_of(path)?;
+        self.repo_at(path)?.committed_text(path)
+    }
+
+    /// The content of a file that the net, or an earlier call, made from what may be a credential file.
+    fn copy_of_secret(&self, path: &Path) -> Option<Stream> {
+        if is_kept_by_the_net(path) {
+            let source = Source::File(path.to_owned());
+            let content = self.secret_later(move |world| {
+                world.secrets.note(&SECRET.to_string(), source.clone());
+                SECRET.to_string()
+            });
+            return Some(content);
+        }
+        let is_this = |copy: &str| path == self.style.path(copy);
+        self.session
+            .copies()
+            .iter()
+            .rev()
+            .find_map(|copied| match copied {
+                Copied::Secret { source, copy } if is_this(copy) => {
+                    let (source, copy) = (self.style.path(source), path.to_owned());
+                    Some(self.secret_later(move |world| world.read_copy(&source, &copy)))
+                }
+                Copied::Scrambled {
+                    source,
+                    copy,
+                    stamp,
+                } if is_this(copy) && Stamp::at(path) == Some(*stamp) => {
+                    self.secrets
+                        .note(&SECRET.to_string(), Source::File(self.style.path(source)));
+                    Some(self.tainted(SECRET.to_string()))
+                }
+                _ => None,
+            })
+    }
+
+    /// The copy may keep secrets that its source has lost since, or hold them without their names.
+    fn read_copy(&self, source: &Path, copy: &Path) -> String {
+        let [original, copied] = [source, copy].map(|file| read_regular(file).unwrap_or_default());
+        let [original, copied] =
+            [original, copied].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        if let Some(kind) = self.project.credential_kind(source) {
+            self.note_secrets_of(source, kind, &original);
+            if kind == Credential::Settings || original.is_empty() {
+                self.note_secrets_of(source, kind, &copied);
+            }
+        }
+        copied
+    }
+
+    fn note_secrets_of(&self, path: &Path, kind: Credential, content: &str) {
+        let secrets = secrets_in(kind, name_of(path), content);
+        if secrets.is_empty() || content == UNKNOWN.to_string() {
+            return;
+        }
+        // What everyone with the repository has is no secret, unless the policy or a provider's token says that it is.
+        let is_listed = self.project.is_covered(&self.project.rules.secret, path);
+        let committed = if is_listed {
+            None
+        } else {
+            self.committed_text(path)
+        };
+        let shared = secrets_in(kind, name_of(path), &committed.unwrap_or_default());
+        for secret in secrets {
+            if !shared.contains(&secret) || tokens::find(&secret).is_some() {
+                self.secrets.note(&secret, Source::File(path.to_owned()));
+            }
+        }
+    }
+
+    /// Settings that cannot be seen from here, and among which there will be a secret.
+    pub fn unseen_settings(&self, source: Source) -> Stream {
+        const STAND_IN: &str = "q7w0j9z3x5";
+        self.secrets.note(STAND_IN, source);
+        self.tainted(format!("SECRET_KEY_TOKEN_PASSWORD={STAND_IN}\n"))
+    }
+
+    /// `text` as a stream, to be searched for any secret that the call has touched.
+    pub fn tainted(&self, text: String) -> Stream {
+        let stream = Stream::from(text);
+        if self.secrets.is_empty() {
+            stream
+        } else {
+            stream.watched_for(&self.secrets)
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! What is precious, what is build output, and what would be lost.
+
+pub mod build_output;
+pub mod journal;
+pub mod loss;
+pub mod path_list;
+mod places;
+mod precious;
+mod project;
+mod session;
+
+pub use places::{Place, Places};
+pub use project::{PathRules, Project, TEMP_ROOTS};
+pub use session::{FindStart, Session};
