@@ -1,57 +1,70 @@
 //! What is left of two overlays when either may be the true one: a protection only if both made it, a hazard if
 //! either did.
 
-use super::{Entry, Overlay};
 use std::collections::BTreeSet;
 use std::path::Path;
+
+use super::overlay::Node;
+use super::{Entry, Overlay};
 
 impl Overlay {
     pub fn join(ours: &Self, theirs: &Self) -> Self {
         let mut joined = Self {
             uncertain: &ours.uncertain | &theirs.uncertain,
+            survivors: &ours.survivors | &theirs.survivors,
             ..Self::default()
         };
-        let entries = [ours, theirs].map(|side| side.entries.below(Path::new("")));
-        let paths: BTreeSet<_> = entries.iter().flatten().map(|(path, _)| path).collect();
+        let nodes = [ours, theirs].map(|side| side.nodes.below(Path::new("")));
+        let paths: BTreeSet<_> = nodes.iter().flatten().map(|(path, _)| path).collect();
         for path in paths {
-            joined.join_entry(path, ours.entries.get(path), theirs.entries.get(path));
+            joined.join_node(path, ours.made(path), theirs.made(path));
         }
-        for (original, copy) in &ours.backups {
-            let Some(their_copy) = theirs.backups.get(original) else {
-                continue;
-            };
-            joined.backups.insert(original.clone(), copy.clone());
-            // Whichever side ran, a copy exists.
-            if copy != their_copy
-                && !ours.uncertain.contains(copy)
-                && !theirs.uncertain.contains(their_copy)
-            {
-                joined.uncertain.remove(copy);
+        for (holder, node) in &nodes[0] {
+            for original in &node.backs_up {
+                joined.keep_if_on_both_sides(original, holder, [ours, theirs]);
             }
         }
         joined
     }
 
-    fn join_entry(&mut self, path: &Path, ours: Option<&Entry>, theirs: Option<&Entry>) {
-        let (entry, is_certain) = match (ours, theirs) {
+    /// The node at `path`, or the part of a copied or moved folder that lies there.
+    fn made(&self, path: &Path) -> Option<Node> {
+        let own = self.nodes.get(path).cloned();
+        own.or_else(|| self.node(path).filter(|node| node.entry.source().is_some()))
+    }
+
+    fn join_node(&mut self, path: &Path, ours: Option<Node>, theirs: Option<Node>) {
+        let (node, is_certain) = match (ours, theirs) {
             (Some(ours), Some(theirs)) => {
-                let graver = if at_stake(theirs) > at_stake(ours) {
-                    theirs
-                } else {
-                    ours
-                };
-                (
-                    Some(graver.clone()),
-                    matches!(ours, Entry::Gone) == matches!(theirs, Entry::Gone),
-                )
+                let is_certain = matches!(ours.entry, Entry::Gone) == matches!(theirs.entry, Entry::Gone);
+                let mut backs_up = ours.backs_up;
+                backs_up.retain(|original| theirs.backs_up.contains(original));
+                let entry = if at_stake(&theirs.entry) > at_stake(&ours.entry) { theirs.entry } else { ours.entry };
+                (Some(Node { entry, backs_up }), is_certain)
             }
-            (Some(only), None) | (None, Some(only)) => (beside_real_disk(path, only), false),
+            (Some(only), None) | (None, Some(only)) => (beside_real_disk(path, &only.entry).map(Node::from), false),
             (None, None) => return,
         };
-        let Some(entry) = entry else { return };
-        self.entries.insert(path, entry);
+        let Some(node) = node else { return };
+        for original in &node.backs_up {
+            self.note_holder(original, path);
+        }
+        self.nodes.insert(path, node);
         if !is_certain {
             self.uncertain.insert(path.to_owned());
+        }
+    }
+
+    /// Where each side made a backup in a place of its own, `holder` stands for whichever exists.
+    fn keep_if_on_both_sides(&mut self, original: &Path, holder: &Path, [ours, theirs]: [&Self; 2]) {
+        let is_held = |side: &Self| side.backups_of(original).next().is_some();
+        if is_held(self) || !ours.is_certain(holder) || !is_held(theirs) {
+            return;
+        }
+        if let Some(node) = self.nodes.get_mut(holder) {
+            node.backs_up.push(original.to_owned());
+            self.uncertain.remove(holder);
+            self.note_holder(original, holder);
         }
     }
 }
@@ -61,8 +74,8 @@ fn at_stake(entry: &Entry) -> u8 {
     match entry {
         Entry::Gone => 0,
         Entry::Dir | Entry::File(_) | Entry::Link(_) | Entry::Copied(_) => 1,
-        Entry::Edited(_) => 2,
-        Entry::Moved(_) => 3,
+ Entry::HardLink(_) => 2,
+        Entry::Edited(_) => 3, Entry::Moved(_) => 4,
     }
 }
 
@@ -73,6 +86,6 @@ fn beside_real_disk(path: &Path, entry: &Entry) -> Option<Entry> {
         Entry::Edited(_) | Entry::Moved(_) => Some(entry.clone()),
         _ if path.symlink_metadata().is_err() => Some(entry.clone()),
         Entry::File(content) => Some(Entry::Edited(content.clone())),
-        Entry::Dir | Entry::Link(_) | Entry::Copied(_) => None,
+        Entry::Dir | Entry::Link(_) | Entry::Copied(_) | Entry::HardLink(_) => None,
     }
 }

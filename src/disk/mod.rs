@@ -1,5 +1,6 @@
 //! The real disk, and the overlay that holds what earlier steps of a call would have done to it.
 
+mod backups;
 mod edit;
 mod glob;
 mod join;
@@ -11,7 +12,8 @@ mod search;
 mod stream;
 mod view;
 
-pub use edit::Edit;
+pub use backups::{Backup, Harm};
+pub use edit::{Edit, Fidelity};
 pub use glob::Hidden;
 pub use listings::Listings;
 pub use overlay::{Entry, Overlay};

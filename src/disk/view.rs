@@ -22,79 +22,33 @@ impl<'a> Disk<'a> {
         Self { real, overlay }
     }
 
-    /// What the call has made of `path`; `None` where the real disk still tells.
-    pub fn entry(&self, path: &Path) -> Option<Entry> {
-        let overlay = &self.overlay;
-        let (entry, below) = overlay.entries.nearest(path)?;
-        Some(match entry {
-            _ if below.as_os_str().is_empty() => entry.clone(),
-            Entry::Copied(source) => Entry::Copied(source.join(below)),
-            Entry::Moved(source) => Entry::Moved(source.join(below)),
-            _ => Entry::Gone,
-        })
-    }
+/// What the call has made of `path`; `None` where the real disk still tells.
+pub fn entry(&self, path: &Path) -> Option<Entry> { self.overlay.node(path).map(|node| node.entry) }
 
-    /// Whether the call has given the file its content.
-    pub fn is_written(&self, file: &Path) -> bool {
-        matches!(
-            self.overlay.entries.get(file),
-            Some(Entry::File(_) | Entry::Edited(_))
-        )
-    }
+
+/// Whether the call has given the file its content.
+pub fn is_written(&self, file: &Path) -> bool { matches!(self.overlay.nodes.get(file).map(|node| &node.entry), Some(Entry::File(_) | Entry::Edited(_))) }
+
 
     pub fn entries_below(&self, dir: &Path) -> Vec<(PathBuf, Entry)> {
-        self.overlay.entries.below(dir)
+        let nodes = self.overlay.nodes.below(dir).into_iter();
+nodes.map(|(path, node)| (path, node.entry)).collect()
     }
 
     /// Whether the call is sure to have left `path` as the overlay shows it.
     pub fn is_certain(&self, path: &Path) -> bool {
-        let overlay = &self.overlay;
-        overlay.uncertain.is_empty()
-            || !path
-                .ancestors()
-                .any(|above| overlay.uncertain.contains(above))
+        self.overlay.is_certain(path)
     }
 
-    pub fn backups(&self) -> BTreeMap<PathBuf, PathBuf> {
-        self.overlay.backups.clone()
-    }
 
-    /// The real paths whose content is at or below `path` once earlier steps have moved things about.
-    pub fn origins(&self, path: &Path) -> Vec<PathBuf> {
-        let own = match self.entry(path) {
-            None | Some(Entry::Edited(_)) => Some(path.to_owned()),
-            Some(Entry::Moved(source)) => Some(source),
-            Some(_) => None,
-        };
-        let moved_in = self
-            .entries_below(path)
-            .into_iter()
-            .filter_map(|(_, entry)| match entry {
-                Entry::Moved(source) => Some(source),
-                _ => None,
-            });
-        own.into_iter()
-            .chain(moved_in)
-            .filter(|origin| self.real.kind(origin).is_some())
-            .collect()
-    }
 
-    /// Whether the call has copied `path` to a place that outlives the loss of `doomed`.
-    pub fn is_backed_up(&self, path: &Path, doomed: &Path) -> bool {
-        let mut copies = path
-            .ancestors()
-            .filter_map(|original| self.overlay.backups.get(original));
-        copies.any(|copy| {
-            !copy.starts_with(doomed) && self.kind(copy).is_some() && self.is_certain(copy)
-        })
-    }
 
     /// What is at `path` itself, without following a link there.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
         let on_disk = |path: &Path| self.real.kind(path);
         match self.entry(path) {
             None => on_disk(path),
-            Some(Entry::Copied(source) | Entry::Moved(source)) => on_disk(&source),
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => on_disk(&source),
             Some(Entry::Dir) => Some(Kind::Dir),
             Some(Entry::File(_) | Entry::Edited(_)) => Some(Kind::File),
             Some(Entry::Link(_)) => Some(Kind::Link),
@@ -154,7 +108,9 @@ impl<'a> Disk<'a> {
         match self.entry(path) {
             None if self.real.kind(path) != Some(Kind::Link) => None,
             None => path.read_link().ok().map(dirs::plain),
-            Some(Entry::Copied(source) | Entry::Moved(source)) => source.read_link().ok(),
+            // Whatever is read or written under one of a file's names is under the other too.
+            Some(Entry::HardLink(source)) if self.real.kind(&source) == Some(Kind::File) && self.own_origin(&source).as_ref() == Some(&source) => Some(source),
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => source.read_link().ok(),
             Some(Entry::Link(target)) => Some(target),
             Some(_) => None,
         }
@@ -164,7 +120,7 @@ impl<'a> Disk<'a> {
     pub fn children(&self, dir: &Path) -> Vec<(String, Kind)> {
         let source = match self.entry(dir) {
             None => Some(dir.to_owned()),
-            Some(Entry::Copied(source) | Entry::Moved(source)) => Some(source),
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => Some(source),
             Some(_) => None,
         };
         let listed = source

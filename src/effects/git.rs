@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::git::rewrite::Rewrite;
 use crate::git::{Change, Repo};
 use crate::world::World;
 
@@ -12,7 +13,11 @@ pub enum GitEffect {
     Discard(Vec<Change>),
     /// The same, for files that the command names one by one.
     Revert(Vec<Change>),
-    /// Drops one entry of the stash list, or all of them.
+    /// Replaces files with their versions from another commit.
+ Rewrite(Rewrite),
+ /// Leaves the edits to this file in the stash when the call ends.
+ SetAside(PathBuf),
+ /// Drops one entry of the stash list, or all of them.
     DropStash {
         repo: Rc<Repo>,
         position: Option<usize>,
@@ -63,6 +68,16 @@ impl SafetyNet {
 }
 
 impl GitEffect {
+    /// The files in the work tree that it changes. This may run git.
+    pub fn changed_files(&self) -> Vec<PathBuf> {
+        match self {
+            GitEffect::Discard(changes) | GitEffect::Revert(changes) => changes.iter().map(|change| change.path.clone()).collect(),
+            GitEffect::Rewrite(rewrite) => rewrite.files(),
+            GitEffect::SetAside(file) => vec![file.clone()],
+            _ => Vec::new(),
+        }
+    }
+
     pub(super) fn describe(&self, world: &World) -> String {
         match self {
             GitEffect::Discard(changes) | GitEffect::Revert(changes) if changes.is_empty() => {
@@ -96,7 +111,9 @@ impl GitEffect {
                     branch.as_deref().unwrap_or("a branch")
                 )
             }
-            GitEffect::RemoveSafetyNet(what) => format!("would {}", what.describe()),
+            GitEffect::Rewrite(rewrite) => format!("brings back files as {} has them", rewrite.to),
+GitEffect::SetAside(file) => format!("leaves the edits to {} in the stash", world.show(file)),
+GitEffect::RemoveSafetyNet(what) => format!("would {}", what.describe()),
             GitEffect::Stage(path) => format!("stages {}", world.show(path)),
         }
     }

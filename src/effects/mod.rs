@@ -1,7 +1,9 @@
 //! What a call would do, in the terms that guards judge. Guards see these and never the command's text.
 
+mod apply;
 mod circumstances;
 mod data;
+mod files;
 mod git;
 mod vocabulary;
 
@@ -9,9 +11,11 @@ use std::path::PathBuf;
 
 pub use circumstances::{Circumstances, NamedCircumstance};
 pub use data::{Database, Impact, Location, Statements};
+pub use files::{Bookkeeping, LinkTarget, Original, Written};
 pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;
 
+use crate::disk::Fidelity;
 use crate::base::text;
 use crate::disk::{Entry, Stream};
 use crate::secrets::Source;
@@ -43,6 +47,10 @@ pub enum Effect {
         how: How,
         content: Stream,
     },
+    /// A write whose content is that of other files.
+    Copy { path: PathBuf, how: How, content: Stream, of: Original },
+    /// `content` is what reading the link gives.
+    Link { path: PathBuf, target: LinkTarget, content: Stream },
     /// Erases a device, a volume, a backup or a keychain.
     WipeDevice(String),
     /// A recursive deletion on another machine, of something that the call did not make.
@@ -92,15 +100,14 @@ pub enum Effect {
     Tamper(Tamper),
     /// hookgate puts files back from its net.
     Undo(Undo),
-}
+ Bookkeeping(Bookkeeping), }
 
 impl Effect {
     pub fn changes_something(&self) -> bool {
         !matches!(
             self,
             Effect::Run { .. }
-                | Effect::CallTool(_)
-                | Effect::Reveal { .. }
+                | Effect::CallTool(_) | Effect::Bookkeeping(_) | Effect::Reveal { .. }
                 | Effect::Data {
                     impact: Impact::Read,
                     ..
@@ -110,48 +117,41 @@ impl Effect {
 
     pub fn changed_paths(&self) -> Vec<&PathBuf> {
         match self {
-            Effect::Delete { path, .. } | Effect::Write { path, .. } => vec![path],
-            Effect::Move { from, to } => vec![from, to],
-            _ => Vec::new(),
+            Effect::Delete { path, .. } => vec![path],
+ Effect::Move { from, to } => vec![from, to],
+ _ => Vec::from_iter(self.written().map(|written| written.path)), } }
+
+    pub fn written(&self) -> Option<Written<'_>> {
+        match self {
+            Effect::Write { path, how, content } | Effect::Copy { path, how, content, .. } => Some(Written { path, how: *how, content }),
+            Effect::Link { path, content, .. } => Some(Written { path, how: How::Replace, content }),
+            _ => None,
         }
     }
 
-    /// Lets later steps of the call see this one's result.
-    pub fn apply(self, world: &World, editor: &Editor) {
-        match self {
-            Effect::Delete {
-                path,
-                reach: Reach::Named | Reach::Swept,
-            } => editor.files(|files| files.put(&path, Entry::Gone)),
-            Effect::Move { from, to } => editor.files(|files| files.rename(&from, &to)),
-            Effect::Write { path, how, content } => match how {
-                How::Replace | How::Edit => editor.files(|files| files.write(&path, content)),
-                How::Append if world.disk().is_written(&path) => {
-                    editor.files(|files| files.extend(&path, content))
-                }
-                How::Append => {
-                    let whole = [world.content(&path), content].into_iter().collect();
-                    editor.files(|files| files.write(&path, whole));
-                }
-                How::Touch if world.kind(&path).is_none() => {
-                    editor.files(|files| files.write(&path, content))
-                }
-                How::MakeDir => editor.files(|files| files.make_dirs(&path)),
-                How::Touch | How::Permissions | How::Amend | How::Fill => {}
-            },
-            _ => {}
-        }
-    }
+
 
     pub fn describe(&self, world: &World) -> String {
         match self {
             Effect::Run { words, .. } => format!("runs {}", text::excerpt(&words.join(" "), 200)),
-            Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
+            Effect::Delete { path, reach: Reach::Trashed } => format!("puts {} in the trash", world.show(path)),
+Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
             Effect::DeleteBlind { variable } => format!("deletes whatever ${variable} names"),
             Effect::Move { from, to } => {
                 format!("moves {} to {}", world.show(from), world.show(to))
             }
             Effect::Write { path, how, .. } => format!("{} {}", how.verb(), world.show(path)),
+            Effect::Copy { path, how, of, .. } => {
+                let written = format!("{} {}", how.verb(), world.show(path));
+                match of {
+                    Original::Path(from, Fidelity::Whole) => format!("{written}, as a copy of {}", world.show(from)),
+                    Original::Path(from, Fidelity::Partial) => format!("{written}, from a part of {}", world.show(from)),
+                    Original::Packed(members) if members.is_empty() => written,
+                    Original::Packed(members) => format!("{written}, as a backup of {}", world.show_all(members)),
+                }
+            }
+            Effect::Link { path, target: LinkTarget::Symbolic(target) | LinkTarget::Hard(target), .. } => format!("writes {}, as a link to {}", world.show(path), world.show(target)),
+            Effect::Bookkeeping(_) => "leaves something for a later step".into(),
             Effect::WipeDevice(device) => format!("wipes {device}"),
             Effect::DeleteRemotely { host, path } => {
                 format!("deletes {} on {host}", text::excerpt(path, 200))

@@ -14,12 +14,29 @@ pub enum Reach {
     Swept,
     /// git removes it, and only if it holds a copy.
     Committed,
-}
+ /// It goes to the trash, from where the person can take it back.
+ Trashed, }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Recursion {
-    No,
-    Yes,
+pub enum Recursion { No, Yes, }
+
+impl From<bool> for Recursion {
+    fn from(is_recursive: bool) -> Self { if is_recursive { Self::Yes } else { Self::No } }
+}
+
+/// What kind of thing has an effect.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// A program, started with exactly the words of the command.
+    Program,
+    /// A shell's own command.
+    Builtin,
+    Redirection,
+    Cmdlet,
+    /// A call in inline code, or of a .NET method.
+    LibraryCall,
+    /// One of the agent's own tools.
+    Tool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,6 +9,7 @@ pub mod pathspec;
 pub mod program;
 mod replay;
 mod repositories;
+pub mod rewrite;
 pub mod steps;
 
 use std::cell::{Cell, RefCell};
@@ -310,6 +311,12 @@ impl Repo {
         ["MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD"]
             .iter()
             .any(|head| own.join(head).exists())
+    }
+
+    /// Whether the index holds a conflict, which a stash or a revert leaves too.
+    pub fn has_conflicts(&self) -> bool {
+        let program = |git: &Git| Ok(!git.lines(&["ls-files", "--unmerged"])?.is_empty());
+        self.ask_index(|repo| Ok(repo.index()?.has_conflicts()), program).unwrap_or(true)
     }
 
     pub fn submodules(&self) -> Vec<PathBuf> {

@@ -13,8 +13,8 @@ pub enum Step {
     Stage(Pathspec, Depth),
     Unstage(Pathspec),
     Commit,
-    /// HEAD went back to before this file's latest change.
-    Uncommit(PathBuf),
+    /// This file now holds an edit that is not committed: HEAD went back past it, or it moved here.
+ Uncommit(PathBuf),
     Stash(Pathspec, Depth),
     ApplyStash(usize),
     DropStash(usize),

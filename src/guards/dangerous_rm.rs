@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::effects::Written;
+use crate::disk::Harm;
 use super::{Context, beyond_the_net};
 use crate::base::{file_names, text};
 use crate::disk::Kind;
@@ -21,9 +23,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     if let Some(finding) = super::protected_paths::check(effect, context) {
         return Some(finding);
     }
-    match effect {
-        Effect::Delete {
-            reach: Reach::Committed,
+    if let Some(Written { path, how: How::Replace, .. }) = effect.written() { return overwrite(world, path); }
+match effect { Effect::Delete { reach: Reach::Committed | Reach::Trashed,
             ..
         } => None,
         Effect::Delete { path, reach } => world
@@ -43,39 +44,6 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .origins(from)
                 .iter()
                 .find_map(|origin| deletion(context, origin, from, Reach::Swept))
-        }
-        Effect::Write {
-            path,
-            how: How::Replace,
-            ..
-        } if is_history(world, path) && world.disk().origins(path).contains(path) => {
-            let harm = format!(
-                "would overwrite {}, which is part of the repository's history",
-                world.show(path)
-            );
-            Some(finding("git-dir", harm, "use git's own commands to change it.").at([path]))
-        }
-        Effect::Write {
-            path,
-            how: How::Replace,
-            ..
-        } => {
-            let file = world
-                .losses()
-                .precious_at(path)
-                .filter(|file| world.place(file) != Place::Scratch)?;
-            let harm = format!(
-                "would overwrite {}, which git does not hold and nothing can rebuild",
-                world.show(&file)
-            );
-            Some(
-                finding(
-                    "precious",
-                    harm,
-                    "append to it, edit the lines concerned, or copy it first.",
-                )
-                .at([&file]),
-            )
         }
         Effect::DeleteBlind { variable } => {
             let harm = format!(
@@ -109,6 +77,16 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         }
         _ => None,
     }
+}
+
+fn overwrite(world: &World, path: &PathBuf) -> Option<Finding> {
+    if is_history(world, path) && world.disk().origins(path).contains(path) {
+        let harm = format!("would overwrite {}, which is part of the repository's history", world.show(path));
+        return Some(finding("git-dir", harm, "use git's own commands to change it.").at([path]));
+    }
+    let file = world.losses().precious_at(path).filter(|file| world.place(file) != Place::Scratch)?;
+    let harm = format!("would overwrite {}, which git does not hold and nothing can rebuild", world.show(&file));
+    Some(finding("precious", harm, "append to it, edit the lines concerned, or copy it first.").at([&file]))
 }
 
 fn is_history(world: &World, path: &Path) -> bool {
@@ -156,7 +134,7 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
         return None;
     }
     if is_outside(origin) {
-        let is_saved = (world.losses().is_backed_up(origin, doomed)
+        let is_saved = (world.losses().is_backed_up(origin, doomed, Harm::Deletion)
             && world.project.looks_precious(origin))
             || world.losses().is_all_the_sessions(origin);
         return (!is_saved).then(|| {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::effects::Written;
 use super::{Context, beyond_the_net};
 use crate::base::{text, wildcard};
 use crate::effects::{Effect, GitEffect, How, PushKind};
@@ -16,23 +17,12 @@ fn finding(kind: &str, harm: String, instead: &str) -> Finding {
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
-    let effect = match effect {
-        Effect::Git(effect) => effect,
-        Effect::Write {
-            path,
-            how: How::Replace,
-            content,
-        } if content.committed => {
-            return discard(
-                context,
-                &world
-                    .git()
-                    .changes(&*world.repo_at(path.parent()?)?, path, Depth::Tracked),
-            );
-        }
-        _ => return None,
-    };
-    let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
+    if let Some(Written { path, how: How::Replace, content }) = effect.written() && content.committed {
+        let repo = world.repo_at(path.parent()?)?;
+        return discard(context, &world.git().changes(&repo, path, Depth::Tracked));
+    }
+    let Effect::Git(effect) = effect else { return None };
+let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
     match effect {
         GitEffect::Discard(changes) => discard(context, changes),
         GitEffect::Revert(changes) => {

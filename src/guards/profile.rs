@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::effects::Written;
 use super::Context;
 use crate::base::{file_names, text};
 use crate::effects::{Effect, GitEffect, How};
@@ -25,7 +26,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             INSTEAD,
         ));
     }
-    effect.changed_paths().into_iter().find_map(|path| {
+    let rewritten = match effect { Effect::Git(GitEffect::Rewrite(rewrite)) => rewrite.files(), _ => Vec::new() };
+effect.changed_paths().into_iter().chain(&rewritten).find_map(|path| {
         let why = objection(effect, path, context)?;
         let limit = if context.plan_scope.is_some() {
             "this run".to_owned()
@@ -52,12 +54,10 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     let is_client_state = crate::agents::claude::is_own_note(world, path);
     if world.place(path) == Place::Scratch
         || is_client_state
-        || matches!(
-            effect,
-            Effect::Write {
+        || matches!(effect.written(), Some(Written {
                 how: How::MakeDir,
                 ..
-            }
+            })
         )
     {
         return None;
@@ -81,27 +81,27 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
         return None;
     }
     let relative = world.style.spell(path.strip_prefix(root).ok()?);
-    let keeps_logic = || match effect {
-        Effect::Write {
+    let keeps_logic = || match effect.written() {
+        Some(Written {
             how: How::Edit | How::Replace,
             content,
             ..
-        } => same_logic(&world.content(path).text(), &content.text()),
+        }) => same_logic(&world.content(path).text(), &content.text()),
         _ => false,
     };
     let versions = || {
         let before = world.content(path).text();
-        let after = match effect {
-            Effect::Write {
+        let after = match effect.written() {
+            Some(Written {
                 how: How::Edit | How::Replace,
                 content,
                 ..
-            } => content.text(),
-            Effect::Write {
+            }) => content.text(),
+            Some(Written {
                 how: How::Append,
                 content,
                 ..
-            } => before.clone() + &content.text(),
+            }) => before.clone() + &content.text(),
             _ => text::UNKNOWN.to_string(),
         };
         [before, after]

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::effects::GitEffect;
+use crate::effects::Written;
 use super::Context;
 use crate::disk::Kind;
 use crate::effects::{Effect, How};
@@ -34,15 +36,13 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         ));
     }
     if matches!(
-        effect,
-        Effect::Write {
-            how: How::Touch | How::Fill | How::MakeDir,
-            ..
-        }
+        effect.written(), Some(Written { how: How::Touch | How::Fill | How::MakeDir, .. })
     ) {
         return None;
     }
-    let is_settled = |path: &Path| {
+    // Discarding edits makes a file again what it was.
+if matches!(effect, Effect::Git(GitEffect::Discard(_) | GitEffect::Revert(_))) { return None; }
+let is_settled = |path: &Path| {
         world.kind(path) == Some(Kind::File)
             && path.exists()
             && (world.committed_text(path).is_some() || !world.session.has_made(path))
@@ -60,7 +60,8 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
 /// The changed paths, and all that goes with a directory that is deleted or moved.
 fn touched_by(effect: &Effect, world: &World) -> Vec<PathBuf> {
     let mut touched: Vec<_> = effect.changed_paths().into_iter().cloned().collect();
-    if let Effect::Delete { path: dir, .. } | Effect::Move { from: dir, .. } = effect
+    if let Effect::Git(effect) = effect { touched.extend(effect.changed_files()); }
+if let Effect::Delete { path: dir, .. } | Effect::Move { from: dir, .. } = effect
         && world.is_dir(dir)
     {
         let may_be_listed = |dir: &Path| {

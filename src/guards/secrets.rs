@@ -1,5 +1,7 @@
 //! Secrets that would reach the agent's context, another host or git.
 
+use crate::effects::Written;
+use crate::world::World;
 use super::Context;
 use crate::base::file_names;
 use crate::effects::{Effect, GitEffect, How};
@@ -67,25 +69,16 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .at([path]),
             )
         }
-        Effect::Write {
-            path,
-            how: How::Replace | How::Append | How::Edit,
-            content,
-        } if !content.copied => {
-            let what = tokens::find_new(&content.text(), || world.read(path).unwrap_or_default())?;
-            let harm = format!(
-                "would write {what} into {}, which git would track",
-                world.show(path)
-            );
-            world.git().would_be_tracked(path).then(|| {
-                finding(
-                    "token",
-                    harm,
-                    "keep it in an ignored file or the environment, and write a placeholder here.",
-                )
-                .at([path])
-            })
-        }
-        _ => None,
+        _ => token_written(world, effect.written()?),
     }
+}
+
+fn token_written(world: &World, Written { path, how, content }: Written) -> Option<Finding> {
+    if content.copied || !matches!(how, How::Replace | How::Append | How::Edit) {
+        return None;
+    }
+    let what = tokens::find_new(&content.text(), || world.read(path).unwrap_or_default())?;
+    let harm = format!("would write {what} into {}, which git would track", world.show(path));
+    let instead = "keep it in an ignored file or the environment, and write a placeholder here.";
+    world.git().would_be_tracked(path).then(|| Finding::new(Guard::Secrets, "token", harm, instead).at([path]))
 }

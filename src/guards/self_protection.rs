@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use crate::effects::Written;
 use super::Context;
 use crate::agents::Agent;
 use crate::base::{dirs, documents, file_names, text, wildcard};
@@ -73,22 +74,14 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         Effect::Tamper(what) => {
             return Some(finding("command", format!("would {}", what.describe())));
         }
-        Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
-            let mut paths = changes.iter().map(|change| &change.path);
-            (
-                paths.find(|path| path.ends_with(dirs::PROJECT_POLICY))?,
-                None,
-            )
-        }
-        Effect::Write {
-            how: How::MakeDir | How::Fill,
-            ..
-        } => return None,
-        Effect::Write { path, how, content } => (path, Some((*how, content))),
+        Effect::Git(effect) => (&policy_changed_by(effect)?, None),
         Effect::Delete { path, .. } | Effect::Move { from: path, .. } => (path, None),
-        _ => return None,
+        _ => match effect.written()? {
+            Written { how: How::MakeDir | How::Fill, .. } => return None,
+            Written { path, how, content } => (path, Some((how, content))),
+        },
     };
-    // Removing a directory takes what it holds; writing to one does not.
+// Removing a directory takes what it holds; writing to one does not.
     let takes = |own: &Path| {
         content.is_none_or(|(how, _)| how == How::Permissions)
             && world.disk().real.kind(path) != Some(Kind::File)
@@ -144,6 +137,16 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         )
         .at([path])
     })
+}
+
+/// Going back to another commit's policy is an edit of it. Switching branches and pulling are not.
+fn policy_changed_by(effect: &GitEffect) -> Option<PathBuf> {
+    if let GitEffect::Rewrite(rewrite) = effect {
+        let policy = rewrite.repo.root.join(dirs::PROJECT_POLICY);
+        return rewrite.changes(&policy).then_some(policy);
+    }
+    let mut files = effect.changed_files().into_iter();
+    files.find(|file| file.ends_with(dirs::PROJECT_POLICY))
 }
 
 fn holds_our_hooks(world: &World, file: &Path) -> bool {

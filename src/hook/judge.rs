@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use std::rc::Rc;
 
+use crate::effects::Cause;
+use crate::process::Command;
 use super::undoing;
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
@@ -197,16 +199,16 @@ struct Panel<'a> {
 }
 
 /// The commands that lead to the last one without spelling it out, as a script does and `sudo` does not.
-fn scripts_among(running: &[Rc<[Arg]>]) -> Vec<String> {
+fn scripts_among(running: &[Command]) -> Vec<String> {
     let Some((last, outer)) = running.split_last() else {
         return Vec::new();
     };
     // A redirection stands inside its own command, of which only the name is repeated.
-    let is_redirection = last.get(1).is_some_and(|word| word.starts_with('>'));
-    let spelled = joined(last.iter().take(if is_redirection { 1 } else { 2 }));
+    let is_redirection = last.cause == Cause::Redirection;
+    let spelled = joined(last.words.iter().take(if is_redirection { 1 } else { 2 }));
     let lines = outer
         .iter()
-        .map(|command| joined(command.iter().take(MAX_COMMAND_WORDS)));
+        .map(|command| joined(command.words.iter().take(MAX_COMMAND_WORDS)));
     let mut scripts: Vec<_> = lines
         .filter(|line| !line.contains(&spelled) && !line.contains(['\n', '(', '{']))
         .collect();
@@ -260,9 +262,7 @@ impl Panel<'_> {
 
     fn weigh(&mut self, mut finding: Finding, effect: &Effect, process: &Process) {
         let (policy, running) = (self.context.policy, process.running());
-        let words = |command: &Rc<[Arg]>| {
-            command
-                .iter()
+        let words = |command: &Command| { command.words.iter()
                 .take(MAX_COMMAND_WORDS)
                 .map(|word| word.text.clone())
                 .collect()
@@ -271,7 +271,7 @@ impl Panel<'_> {
         finding.level = finding.level.min(policy.level(finding.guard));
         finding.command = commands.last().cloned().unwrap_or_default();
         finding.through = scripts_among(running);
-        let is_listed_read = finding.guard == Guard::ReadOnly && self.is_listed_read(&commands);
+        let is_listed_read = finding.guard == Guard::ReadOnly && self.is_listed_read(&commands, process.cause());
         if finding.level == Level::Off
             || is_listed_read
             || policy.exempts(&finding, &commands, self.context.world)
@@ -290,7 +290,7 @@ impl Panel<'_> {
     }
 
     /// Listing a command makes it a read, but not a redirection of its output.
-    fn is_listed_read(&self, commands: &[Vec<String>]) -> bool {
+    fn is_listed_read(&self, commands: &[Vec<String>], cause: Cause) -> bool {
         let listed = &self.context.policy.read_only;
         if listed
             .tools
@@ -299,9 +299,7 @@ impl Panel<'_> {
         {
             return true;
         }
-        let is_redirected = matches!(commands.last().map(Vec::as_slice), Some([.., operator, _]) if operator.starts_with('>'));
-        !is_redirected
-            && listed.commands.iter().any(|start| {
+        cause != Cause::Redirection && listed.commands.iter().any(|start| {
                 commands
                     .iter()
                     .any(|command| starts_command(start, command))

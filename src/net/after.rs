@@ -363,9 +363,7 @@ impl Diff<'_> {
             else {
                 continue;
             };
-            if let Copied::Scrambled { stamp, .. } = &mut copied {
-                *stamp = now;
-            }
+            match &mut copied { Copied::Scrambled { stamp, .. } => *stamp = now, Copied::Backup { stamp, .. } => *stamp = Some(now), Copied::Secret { .. } => {} }
             lines.extend(look::line(&copied));
         }
         if !lines.is_empty() {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::disk::Backup;
 use super::fit::Fit;
 use super::foresight::{Extent, Foresight};
 use super::look::{self, Look};
@@ -60,9 +61,7 @@ pub fn before_call(
     let at_risk = foresight.at_risk(net.world);
     let held = if journal::path(net.session, "journal").exists() {
         let mut pending = pending(call, foresight, &at_risk, command());
-        let as_backup = |(original, copy)| Copied::Backup {
-            original: text::from_os(original),
-            copy: text::from_os(copy),
+        let as_backup = |backup: &Backup| Copied::Backup { original: text::from_os(&backup.original), copy: text::from_os(&backup.copy), stamp: None,
         };
         pending
             .copies

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::disk::Backup;
+use crate::effects::Written;
 use super::survey::is_worth_keeping;
 use crate::base::bounds::MAX_OUTSIDE_FILES;
 use crate::base::file_names;
@@ -43,8 +45,7 @@ pub struct Foresight {
     pub changed: BTreeSet<PathBuf>,
     pub new_folders: Vec<PathBuf>,
     pub secrets: Vec<SecretCopy>,
-    /// Real paths, each with the place where it leaves a copy.
-    pub backups: BTreeMap<PathBuf, PathBuf>,
+    pub backups: Vec<Backup>,
     /// Real paths whose content it deletes or replaces whole.
     destroyed: Vec<PathBuf>,
     discarded: Vec<Change>,
@@ -74,25 +75,8 @@ impl Foresight {
         });
         self.changed.extend(paths.into_iter().cloned());
         match effect {
-            Effect::Delete { path, .. }
-            | Effect::Write {
-                path,
-                how: How::Replace,
-                ..
-            } => self.destroyed.extend(world.disk().origins(path)),
-            Effect::Write {
-                path,
-                how: How::MakeDir | How::Fill,
-                ..
-            } => {
-                self.new_folders.extend(
-                    path.ancestors()
-                        .take_while(|dir| world.kind(dir).is_none())
-                        .last()
-                        .map(Path::to_owned),
-                );
-            }
-            Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
+            Effect::Delete { path, .. } => self.destroyed.extend(world.disk().origins(path)),
+Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
                 self.discarded.extend(changes.iter().cloned())
             }
             Effect::Data {
@@ -104,8 +88,16 @@ impl Foresight {
             }
             _ => {}
         }
-        if let Effect::Write { path, content, .. } = effect
-            && let Some(Source::File(source)) = content.secret()
+        let Some(Written { path, how, content }) = effect.written() else { return };
+        match how {
+            How::Replace => self.destroyed.extend(world.disk().origins(path)),
+            How::MakeDir | How::Fill => {
+                let missing = path.ancestors().take_while(|dir| world.kind(dir).is_none());
+                self.new_folders.extend(missing.last().map(Path::to_owned));
+            }
+            _ => {}
+        }
+        if let Some(Source::File(source)) = content.secret()
             && source != *path
         {
             self.secrets.push(SecretCopy {

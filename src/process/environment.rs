@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use crate::effects::{Bookkeeping, Effect};
 use super::Process;
 use crate::base::{Arg, documents, joined, text};
 use crate::spec::{self, Setting};
@@ -106,8 +107,7 @@ impl Process<'_> {
             .clone()
     }
 
-    pub fn remember(&self, setting: Setting, value: &str) {
-        self.editor.remember(&spec::keyword(setting), value);
+    pub fn remember(&mut self, setting: Setting, value: &str) { self.emit(Effect::Bookkeeping(Bookkeeping::Setting { name: spec::keyword(setting), value: value.to_owned() }));
     }
 
     /// Exports the settings of an env file that are not set already. Its name may name the environment too.

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::effects::Cause;
+use super::Follow;
 use super::Process;
 use super::budget::Limit;
 use super::context::{Directory, Site};
@@ -203,6 +205,21 @@ impl Process<'_> {
             Reach::Named
         };
         self.emit(Effect::Delete { path, reach });
+    }
+
+    /// Writes what a redirection such as `2>` sends to `file`. A refusal names the program, the operator and the file.
+    pub fn redirect(&mut self, operator: &str, file: &Arg, content: Stream) {
+        let how = if operator.ends_with(">>") { How::Append } else { How::Replace };
+        let program = self.current_command().first().cloned();
+        let words: Vec<_> = program.into_iter().chain([operator.into(), file.clone()]).collect();
+        self.attributed(Cause::Redirection, words, |process| process.write(file, how, content));
+    }
+
+    pub fn trash(&mut self, target: &str) {
+        self.emit(match self.link_path(target) {
+            Some(path) => Effect::Delete { path, reach: Reach::Trashed },
+            None => Effect::OtherChange,
+        });
     }
 
     /// Some programs on Windows take a junction for a folder, and so empty its target as they delete `dir`.

@@ -1,5 +1,9 @@
 //! Following a part of a call with something changed for its duration. Models and interpreters share this.
 
+use std::rc::Rc;
+
+use  super::Command;
+use crate::effects::Cause;
 use super::Process;
 use super::streams::Input;
 use crate::base::Arg;
@@ -27,12 +31,25 @@ pub trait Follow<'w>: Sized {
         self.process().streams.input = outer;
     }
 
-    /// Attributes the effects of `follow` to the command `words`.
-    fn attributed(&mut self, words: impl Into<std::rc::Rc<[Arg]>>, follow: impl FnOnce(&mut Self)) {
-        self.process().running.push(words.into());
+/// Attributes the effects of `follow` to the command `words`.
+    fn attributed(&mut self, cause: Cause, words: impl Into<Rc<[Arg]>>, follow: impl FnOnce(&mut Self)) {
+        self.process().running.push(Command { cause, words: words.into() });
         follow(self);
         self.process().running.pop();
     }
+
+    /// Gives the current command another cause while `follow` runs, as when a word turns out to name a program.
+    fn caused_by<T>(&mut self, cause: Cause, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let swap = |this: &mut Self, cause| {
+            let command = this.process().running.last_mut();
+            command.map_or(cause, |command| std::mem::replace(&mut command.cause, cause))
+        };
+        let outer = swap(self, cause);
+        let result = follow(self);
+        swap(self, outer);
+        result
+    }
+
 
     /// Follows a function, a script or anything else that may call itself.
     fn deeper(&mut self, follow: impl FnOnce(&mut Self)) {

@@ -10,6 +10,7 @@ mod invocation;
 mod remote;
 mod requests;
 mod streams;
+mod transfers;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -21,7 +22,9 @@ pub use context::{Context, Directory, Site, Variable};
 pub use follow::Follow;
 pub use invocation::Invocation;
 pub use requests::Request;
+pub use transfers::{Copying, Destination, Transfer};
 
+use crate::effects::Cause;
 use crate::base::{Arg, Choice, PathStyle};
 use crate::disk::Stream;
 use crate::effects::{Coverage, Effect};
@@ -45,6 +48,14 @@ impl From<bool> for Status {
             Status::Failure
         }
     }
+}
+
+/// A command that is running.
+#[derive(Clone)]
+pub struct Command {
+    pub cause: Cause,
+    /// As a refusal shows it, and as the policy's exemptions name it.
+    pub words: Rc<[Arg]>,
 }
 
 /// Source text for a new shell.
@@ -77,13 +88,13 @@ pub struct Provenance {
     pub switches: Vec<Rc<[Arg]>>,
     /// The commands that entered a container or another machine, each with its own context.
     pub entrances: Vec<(Rc<[Arg]>, Context)>,
-    /// How many commands were running when a program was last started with just the words of the last of them.
-    literal_depth: Option<usize>,
+    
 }
 
 pub struct Process<'w> {
     pub world: &'w World,
-    pub editor: &'w Editor,
+    /// Private, so that a model changes the overlay only by emitting an effect.
+ editor: &'w Editor,
     pub team_specs: &'w [TeamSpec],
     pub context: Context,
     pub budget: budget::Budget,
@@ -99,7 +110,7 @@ pub struct Process<'w> {
     pub provenance: Provenance,
     /// Absent while it is looking.
     observer: Option<Observer<'w>>,
-    running: Vec<Rc<[Arg]>>,
+    running: Vec<Command>,
     /// The functions and scripts being followed, so that one which calls itself is followed once.
     active: Vec<String>,
     /// The directories that the call makes on other machines, as they were spelled.
@@ -133,6 +144,32 @@ impl<'w> Process<'w> {
         }
     }
 
+    /// Puts an effect before the guards, and then applies it to the overlay. That is a model's only way to change it:
+    ///
+    /// ```
+    /// # use hookgate::{effects::{Effect, Reach}, process::Process};
+    /// fn model(process: &mut Process, path: std::path::PathBuf) {
+    ///     process.emit(Effect::Delete { path, reach: Reach::Named });
+    /// }
+    /// ```
+    ///
+    /// The editor is out of its reach,
+    ///
+    /// ```compile_fail,E0616
+    /// # use hookgate::{disk::Entry, process::Process};
+    /// fn model(process: &mut Process, path: std::path::PathBuf) {
+    ///     process.editor.files(|files| files.put(&path, Entry::Gone));
+    /// }
+    /// ```
+    ///
+    /// and the world's views only answer questions.
+    ///
+    /// ```compile_fail,E0599
+    /// # use hookgate::{disk::Entry, process::Process};
+    /// fn model(process: &mut Process, path: std::path::PathBuf) {
+    ///     process.world.disk().put(&path, Entry::Gone);
+    /// }
+    /// ```
     pub fn emit(&mut self, effect: Effect) {
         if let Site::Remote { targets, .. } = &*self.context.site
             && effect.changes_something()
@@ -140,7 +177,7 @@ impl<'w> Process<'w> {
         {
             self.observe(&Effect::Deploy(targets.clone()));
         }
-        self.observe(&effect);
+        if !matches!(effect, Effect::Bookkeeping(_)) { self.observe(&effect); }
         effect.apply(self.world, self.editor);
     }
 
@@ -152,19 +189,20 @@ impl<'w> Process<'w> {
     }
 
     /// The commands that lead to the current one, outermost first, and then that one.
-    pub fn running(&self) -> &[Rc<[Arg]>] {
+    pub fn running(&self) -> &[Command] {
         &self.running
     }
 
-    /// Whether the current command's words are what its program receives. A cmdlet's and a tool's are not.
-    pub fn is_literal(&self) -> bool {
-        self.provenance.literal_depth == Some(self.running.len())
+/// What has the effects that are being followed.
+    pub fn cause(&self) -> Cause {
+        self.running.last().map_or(Cause::Tool, |command| command.cause)
     }
 
-    /// The program goes on to run code, whose effects its own words do not tell apart.
-    pub fn leave_literal_words(&mut self) {
-        self.provenance.literal_depth = None;
+    pub fn current_words(&self) -> Option<Rc<[Arg]>> {
+        self.running.last().map(|command| command.words.clone())
     }
+
+
 
     pub fn report(&mut self, coverage: Coverage) {
         if let Coverage::Partial(gap) = coverage {
@@ -178,12 +216,12 @@ impl<'w> Process<'w> {
 
     /// The command whose effects are being followed.
     pub fn current_command(&self) -> &[Arg] {
-        self.running.last().map_or(&[], |words| words)
+        self.running.last().map_or(&[], |command| &command.words)
     }
 
     /// The commands that lead to the current one, outermost first.
     pub fn commands(&self) -> impl Iterator<Item = &[Arg]> {
-        self.running.iter().map(|words| &**words)
+        self.running.iter().map(|command| &*command.words)
     }
 
     /// Follows a program that another one starts.
@@ -191,7 +229,7 @@ impl<'w> Process<'w> {
         self.count_step();
         // Only depth is at stake here: `find -exec` may rightly start a program for each of many files.
         if self.budget.descend() {
-            self.attributed(argv, |process| process.launch(argv, None));
+            self.attributed(Cause::Program, argv, |process| process.launch(argv, None));
             self.budget.depth -= 1;
         }
     }
@@ -204,20 +242,12 @@ impl<'w> Process<'w> {
         let name = &program_name(program, self.world.style);
         self.status = Status::Unknown;
         self.streams.has_printed = false;
-        let depth = (self.current_command() == argv).then_some(self.running.len());
-        let outer_depth = std::mem::replace(&mut self.provenance.literal_depth, depth);
-        (self.launcher.program)(
-            self,
-            &Invocation {
-                program,
-                name,
-                args,
-                vanished,
-            },
-        );
-        self.provenance.literal_depth = outer_depth;
+        
+        let invocation = Invocation { program, name, args, vanished };
+self.caused_by(Cause::Program, |process| (process.launcher.program)(process, &invocation));
+        
         if self.streams.captured.is_some() {
-            self.provenance.sources.extend(self.running.last().cloned());
+            self.provenance.sources.extend(self.current_words());
             if !self.streams.has_printed {
                 self.print(Stream::unknown());
             }
@@ -270,7 +300,7 @@ impl<'w> Process<'w> {
                 Rc::new(site)
             };
             let outer = std::mem::replace(&mut process.context, Context::at(site));
-            let command = process.running.last().cloned().unwrap_or_default();
+            let command = process.current_words().unwrap_or_default();
             process.provenance.entrances.push((command, outer));
             follow(process);
             process.provenance.entrances.pop();

@@ -1,5 +1,12 @@
 //! What one model asks of another, as values. A made-up command line would be taken for a run of that program.
 
+use std::path::PathBuf;
+
+use  crate::base::wildcard;
+use crate::base::file_names;
+use crate::secrets::Source;
+use crate::effects::Effect;
+use crate::world::processes;
 use super::Process;
 use crate::disk::Stream;
 
@@ -13,6 +20,29 @@ pub struct Request<'a> {
 }
 
 impl Process<'_> {
+    /// Ends the processes whose names match one of these wildcards, in any letter case.
+    pub fn kill_named(&mut self, globs: &[impl AsRef<str>]) {
+        if !self.is_local() {
+            return self.emit(Effect::OtherChange);
+        }
+        let globs: Vec<_> = globs.iter().map(|glob| glob.as_ref().to_lowercase()).collect();
+        let mut victims = processes::table();
+        victims.retain(|running| globs.iter().any(|glob| wildcard::matches(glob, &running.name.to_lowercase())));
+        self.emit(Effect::Kill(victims));
+    }
+
+    /// Text that the call puts into a request's body. One token is there to be presented to a service; several lines
+    /// of a credential file, or a private key, never are.
+    pub fn request_field(&self, data: &str) -> Stream {
+        let source = self.world.secrets.source_in(data);
+        let is_a_key = |file: &PathBuf| wildcard::any_of("id_* *.pem *.key *.p8 *.ppk", file_names::name_of(file));
+        if data.contains('\n') || source.as_ref().and_then(Source::file).is_some_and(is_a_key) {
+            self.world.tainted(data.to_owned())
+        } else {
+            data.to_owned().into()
+        }
+    }
+
     pub fn request(&mut self, request: &Request) {
         (self.launcher.request)(self, request);
     }

@@ -1,5 +1,6 @@
 //! One run of a program, read by its spec.
 
+use crate::disk::Fidelity;
 use super::selectors::Selection;
 use super::surroundings;
 use crate::base::hosts::host_of;
@@ -118,6 +119,11 @@ impl<'a> Call<'a> {
 
     pub fn name(&self) -> &'a str {
         self.invocation.name
+    }
+
+    /// A copy is whole only if every flag among `options` is known to leave nothing out.
+    pub fn fidelity(&self, options: &Options) -> Fidelity {
+        if options.flags.iter().all(|flag| flag.is_one_of(self.spec.lossless.0)) && options.unlisted.is_none() { Fidelity::Whole } else { Fidelity::Partial }
     }
 
     pub fn levels(&self) -> impl Iterator<Item = (&'static Spec, &Options)> {

@@ -192,6 +192,8 @@ keywords! {
         SetsTreePermissions,
         Deletes,
         DeletesTree,
+        /// Paths that it moves to the trash.
+        Trashes,
         /// Erases these devices or volumes.
         Wipes,
         Sql,
@@ -240,14 +242,14 @@ keywords! {
     Model {
         Builtin, List, Locate, Dirname, Basename, Realpath, Mktemp, Head, Tail, Sort, Uniq, Cut,
         Translate, Tee, Base64, Diff, Grep, Ripgrep, Sed, Jq, Awk, Find, Fd, Remove, RemoveGlobs, Move,
-        Copy, Link, Truncate, Shred, Dd, Tar, Zip, Compress, Shell, Python, JavaScript, Ruby,
+        Copy, Link, Truncate, Shred, Patch, Dd, Tar, Zip, Compress, Shell, Python, JavaScript, Ruby,
         Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise, Turbo, Nx, Lerna,
         NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
         ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode,
         Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Undo,
         SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset, GitRevert,
         GitRebase, ShareVariable,
-        GitCheckout, GitRestore, GitApply, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
+        GitCheckout, GitRestore, GitApply, GitMailbox, GitMove, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
         GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,
         Kill, Pkill, Killall, Pgrep, Pidof, Ps, Socat, TestFiles, PowerShell, Cmd, Robocopy,
         Taskkill, Cygpath,
@@ -328,6 +330,8 @@ pub struct Spec {
     pub rehearsal: Words,
     /// Flags that name production.
     pub production: Words,
+    /// The flags that leave nothing out of a copy or an archive. With any other, it is no backup.
+    pub lossless: Words,
     /// Selects the passwords and tokens that it is given, which are then kept out of the log and of refusals.
     pub secret: Words,
     /// The verbs that store a secret.

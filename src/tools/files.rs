@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::process::Destination;
 use crate::action::{FileChange, Hunk};
 use crate::base::bounds::MAX_REPLACED_BYTES;
 use crate::base::text::unlines;
@@ -24,13 +25,8 @@ pub fn change(process: &mut Process, change: &FileChange) {
             process.write(&path, How::Append, content.clone().into())
         }
         FileChange::Delete { recursion, .. } => process.delete(&path.into(), *recursion),
-        FileChange::Move { to, .. } => process.exec(&[
-            "mv".into(),
-            "--".into(),
-            path.into(),
-            process.with_home(to).into(),
-        ]),
-        FileChange::Edit { hunks, .. } => {
+        FileChange::Move { to, .. } => process.rename(&path, Destination::new(&process.with_home(to))),
+FileChange::Edit { hunks, .. } => {
             let (before, hunks) = (process.content(&path), hunks.clone());
             process.write(
                 &path,

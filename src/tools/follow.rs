@@ -1,5 +1,6 @@
 //! Follows an agent's action.
 
+use crate::effects::Cause;
 use super::{files, mcp};
 use crate::action::{self, Action, ToolCall};
 use crate::base::Arg;
@@ -10,7 +11,7 @@ use crate::programs::models::git;
 use crate::programs::models::text::search::Search;
 
 pub fn follow_tool(process: &mut Process, call: &ToolCall) {
-    process.attributed(vec![Arg::from(&call.tool)], |process| {
+    process.attributed(Cause::Tool, vec![Arg::from(&call.tool)], |process| {
         process.emit(Effect::CallTool(call.tool.clone()))
     });
     match &call.action {
@@ -24,7 +25,7 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
         }
         _ => follow_other_tool(process, call),
     }
-    git::policy_file::note_left_in_stash(process);
+    git::rewrites::note_left_in_stash(process);
 }
 
 fn follow_other_tool(process: &mut Process, call: &ToolCall) {
@@ -33,7 +34,7 @@ fn follow_other_tool(process: &mut Process, call: &ToolCall) {
         .and_then(|path| process.path(&process.with_home(path)));
     let mut words = vec![Arg::from(&call.tool)];
     words.extend(path.map(|path| process.world.show(&path).into()));
-    process.attributed(words, |process| match &call.action {
+    process.attributed(Cause::Tool, words, |process| match &call.action {
         Action::Read { path, lines } => files::read(process, path, lines.clone()),
         Action::Search(search) => follow_search(process, search),
         Action::Change(changes) => {

@@ -27,7 +27,7 @@ impl World {
     pub fn content(&self, path: &Path) -> Stream {
         let source = match self.disk().entry(path) {
             None => path.to_owned(),
-            Some(Entry::Copied(source) | Entry::Moved(source)) => source,
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => source,
             Some(Entry::File(content)) => return content.reworked_if_sensitive(),
             Some(Entry::Edited(content)) => return content,
             Some(_) => return Stream::default(),

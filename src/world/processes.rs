@@ -1,5 +1,7 @@
 //! The processes that a call could kill.
 
+use std::cell::Cell;
+
 use once_cell::unsync::OnceCell;
 
 use crate::base::text;
@@ -28,17 +30,23 @@ pub fn table() -> Vec<Running> {
 
 #[derive(Default)]
 pub struct Processes {
-    listed: OnceCell<Vec<Running>>,
+    table: OnceCell<Vec<Running>>,
+    has_listing: Cell<bool>,
 }
 
 impl Processes {
-    /// The table, for a program that prints from it.
-    pub fn list(&self) -> &[Running] {
-        self.listed.get_or_init(table)
+    pub fn all(&self) -> &[Running] {
+        self.table.get_or_init(table)
     }
 
-    /// The process with this id, if the call came by it through a listing and did not spell it out.
+    /// A program in the call prints from the table.
+    pub fn note_listing(&self) {
+        self.has_listing.set(true);
+    }
+
+    /// The process with this id, if the call may have come by it through a listing.
     pub fn listed(&self, id: u32) -> Option<&Running> {
-        self.listed.get()?.iter().find(|process| process.id == id)
+        let table = self.has_listing.get().then(|| self.all())?;
+        table.iter().find(|process| process.id == id)
     }
 }

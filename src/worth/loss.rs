@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::disk::Harm;
 use super::build_output::{Maker, Outputs};
 use super::{Project, Session};
 use crate::base::file_names;
@@ -50,20 +51,25 @@ impl<'a> Losses<'a> {
         }
     }
 
-    /// Whether this call or an earlier one has copied `path` to a place that outlives the loss of `doomed`.
-    pub fn is_backed_up(&self, path: &Path, doomed: &Path) -> bool {
-        self.git.disk.is_backed_up(path, doomed)
-            || self.session.has_backup(&self.git.disk, path, doomed)
+/// Whether this call or an earlier one has copied `path` to a place that outlives the harm to `doomed`.
+    pub fn is_backed_up(&self, path: &Path, doomed: &Path, harm: Harm) -> bool {
+        let disk = &self.git.disk;
+        disk.is_backed_up(path, doomed, harm) || self.session.has_backup(disk, path, doomed)
     }
 
-    /// What git could not give back of the real path `origin`, which goes as part of `doomed`.
+
+/// What git could not give back of the real path `origin`, which goes as part of `doomed`.
     pub fn at(&self, origin: &Path, doomed: &Path) -> Vec<Lost> {
-        let lost = match self.git.disk.entry(origin) {
+        self.without_backups(self.unsaved_of(origin), doomed)
+    }
+
+    fn unsaved_of(&self, origin: &Path) -> Vec<Lost> {
+        match self.git.disk.entry(origin) {
             Some(Entry::Gone) => self.before_the_call().unsaved_at(origin),
             _ => self.unsaved_at(origin),
-        };
-        self.without_backups(lost, doomed)
+        }
     }
+
 
     /// Like `at`, at a cost that does not grow with the repository. It may list a file too many, so no refusal rests on it.
     pub fn likely_at(&self, path: &Path) -> Vec<Lost> {
@@ -82,30 +88,23 @@ impl<'a> Losses<'a> {
 
     pub fn without_backups(&self, mut lost: Vec<Lost>, doomed: &Path) -> Vec<Lost> {
         lost.retain(|lost| {
-            !self.is_backed_up(&lost.path, doomed) && !self.outputs.is_disposable(&lost.path)
+            !self.is_backed_up(&lost.path, doomed, Harm::Deletion) && !self.outputs.is_disposable(&lost.path)
         });
         lost
     }
 
-    /// The precious file that overwriting `path` would destroy.
+/// The precious file that overwriting `path` would destroy.
     pub fn precious_at(&self, path: &Path) -> Option<PathBuf> {
-        let candidate = match self.git.disk.entry(path) {
-            Some(Entry::Moved(source)) => source,
-            None | Some(Entry::Edited(_)) => path.to_owned(),
-            Some(_) => return None,
+        let has_content = |file: &Path| file.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let is_lost = |file: &Path| {
+            self.unsaved_of(file).iter().any(|lost| lost.worth == Worth::Precious)
+                && !self.is_backed_up(file, path, Harm::Overwrite)
+                && !self.outputs.is_disposable(file)
         };
-        let has_content = || {
-            candidate
-                .symlink_metadata()
-                .is_ok_and(|file| file.is_file() && file.len() > 0)
-        };
-        let is_lost = || {
-            self.at(&candidate, path)
-                .iter()
-                .any(|lost| lost.worth == Worth::Precious)
-        };
-        (self.project.looks_precious(&candidate) && has_content() && is_lost()).then_some(candidate)
+        let mut origins = self.git.disk.origins(path).into_iter();
+        origins.find(|file| self.project.looks_precious(file) && has_content(file) && is_lost(file))
     }
+
 
     fn before_the_call(&self) -> Self {
         Self::new(

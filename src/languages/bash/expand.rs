@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::effects::{Bookkeeping, Effect};
 use super::Bash;
 use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
@@ -224,9 +225,7 @@ impl Bash<'_, '_> {
             Part::Process(script) => {
                 let output = self.substitute(script);
                 let file = format!("/dev/fd/{}", self.process.budget.steps + 2);
-                self.process
-                    .editor
-                    .files(|files| files.put(file.as_ref(), Entry::File(output)));
+                self.process.emit(Effect::Bookkeeping(Bookkeeping::Pipe(file.as_str().into(), output)));
                 fields.push(&file, true);
             }
             Part::Arithmetic(expression) => {

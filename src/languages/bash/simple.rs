@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::effects::Cause;
 use super::Bash;
 use super::ast::{Assigned, Assignment, Command, Redirect, Word};
 use super::branches::Flow;
@@ -15,7 +16,8 @@ const DECLARING: &str = "export local declare typeset readonly";
 enum Output {
     Inherited,
     Agent,
-    File(Arg, How),
+    /// The file, and the operator as it is spelled.
+File(Arg, String),
 }
 
 impl Bash<'_, '_> {
@@ -48,7 +50,7 @@ impl Bash<'_, '_> {
             }
         }
         let argv: Rc<[Arg]> = argv.into();
-        self.attributed(argv.clone(), |bash| {
+        self.attributed(Cause::Builtin, argv.clone(), |bash| {
             bash.trace(&argv);
             bash.redirected(redirects, |bash| bash.dispatch(&argv, vanished));
         });
@@ -138,22 +140,13 @@ impl Bash<'_, '_> {
                 let printed = self.capture(fed);
                 self.process.show(&printed);
             }
-            Output::File(file, how) => {
-                // The file is opened before the command can change directory.
+            Output::File(file, operator) => {
+ // The file is opened before the command can change directory.
                 let before = self.process.context.directory.clone();
                 let printed = self.capture(fed);
                 let after = std::mem::replace(&mut self.process.context.directory, before);
-                let operator = if how == How::Append { ">>" } else { ">" };
-                let mut words: Vec<_> = self
-                    .process
-                    .current_command()
-                    .iter()
-                    .take(1)
-                    .cloned()
-                    .collect();
-                words.extend([operator.into(), file.clone()]);
-                self.attributed(words, |bash| bash.process.write(&file, how, printed));
-                self.process.context.directory = after;
+                self.process.redirect(&operator, &file, printed);
+self.process.context.directory = after;
             }
         }
     }
@@ -185,18 +178,19 @@ impl Bash<'_, '_> {
                     append,
                     target,
                 } => {
-                    let how = if *append { How::Append } else { How::Replace };
+                    let number = descriptor.filter(|number| *number != 1).map(|number| number.to_string());
+let operator = number.unwrap_or_default() + if *append { ">>" } else { ">" };
                     let file = self
                         .expand_all(std::slice::from_ref(target))
                         .0
                         .pop()
                         .unwrap_or_default();
                     let unused = match descriptor {
-                        None | Some(1) => std::mem::replace(&mut output, Output::File(file, how)),
-                        Some(_) => Output::File(file, how),
+                        None | Some(1) => std::mem::replace(&mut output, Output::File(file, operator)),
+                        Some(_) => Output::File(file, operator),
                     };
-                    if let Output::File(file, how) = unused {
-                        self.process.write(&file, how, Stream::default());
+                    if let Output::File(file, operator) = unused {
+                        self.process.redirect(&operator, &file, Stream::default());
                     }
                 }
             }

@@ -17,6 +17,7 @@ mod walk;
 pub use json_edits::JsonEdits;
 pub use language::Language;
 
+use crate::effects::Cause;
 use crate::base::Arg;
 use crate::effects::{Coverage, Database, Gap};
 use crate::process::{Follow, Process};
@@ -47,7 +48,5 @@ pub fn follow(
     arguments: &[Arg],
     database: Option<Database>,
 ) -> Coverage {
-    process.leave_literal_words();
-    process
-        .isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code))
+    process.caused_by(Cause::LibraryCall, |process| process.isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code)))
 }

@@ -1,5 +1,6 @@
 //! cmd's command lines. There, a backslash escapes nothing.
 
+use crate::effects::Cause;
 use super::binding::Argument;
 use super::session::{Edition, Session};
 use super::value::Value;
@@ -36,7 +37,7 @@ pub fn run(process: &mut Process, line: &str) {
                     session.process,
                     command.trim_matches([' ', '(', ')', '@']),
                 ));
-                session.attributed(words.iter().map(Arg::from).collect::<Vec<_>>(), |session| {
+                session.attributed(Cause::Builtin, words.iter().map(Arg::from).collect::<Vec<_>>(), |session| {
                     session.cmd_command(&words)
                 });
             }
@@ -73,14 +74,9 @@ impl Session<'_, '_> {
         }) {
             Some(target) if target.eq_ignore_ascii_case("nul") => {}
             Some(target) => {
-                let how = if redirection.starts_with(">>") {
-                    How::Append
-                } else {
-                    How::Replace
-                };
-                self.process
-                    .write(&self.native_path(target.into()), how, output);
-            }
+                let operator = if redirection.starts_with(">>") { ">>" } else { ">" };
+self.process.redirect(operator, &self.native_path(target.into()), output);
+}
             None => self.process.print(output),
         }
     }

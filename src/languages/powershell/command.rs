@@ -1,5 +1,6 @@
 //! One command: a function, a cmdlet, a script or a program.
 
+use crate::effects::Cause;
 use super::binding::{self, Argument};
 use super::session::Session;
 use super::value::Value;
@@ -18,7 +19,7 @@ impl Session<'_, '_> {
         let after_operator = source.strip_prefix('&').or(source.strip_prefix(". "));
         let (mut arguments, redirections) = self.arguments(after_operator.unwrap_or(source));
         let mut output = input;
-        self.attributed(
+        self.attributed(Cause::Cmdlet, 
             source.split_whitespace().map(Arg::from).collect::<Vec<_>>(),
             |session| {
                 match (!arguments.is_empty()).then(|| arguments.remove(0)) {
@@ -42,17 +43,8 @@ impl Session<'_, '_> {
                         Vec::new()
                     });
                     if !target.is_empty() {
-                        let how = if operator.ends_with(">>") {
-                            How::Append
-                        } else {
-                            How::Replace
-                        };
-                        session.process.write(
-                            &session.native_path(target),
-                            how,
-                            content.stream(session.world),
-                        );
-                    }
+                        session.process.redirect(&operator, &session.native_path(target), content.stream(session.world));
+}
                 }
             },
         );

@@ -1,5 +1,6 @@
 //! The cmdlets that work on files and locations.
 
+use crate::process::{Copying, Destination, Transfer};
 use super::binding::Bound;
 use super::operators::is_like;
 use super::session::{Edition, Leaving, Session};
@@ -496,17 +497,13 @@ impl Session<'_, '_> {
         }) {
             match kind.chars().next() {
                 Some('d') => self.process.write(&path, How::MakeDir, Stream::default()),
-                Some('s' | 'j') => self.process.launch(
-                    &[
-                        "ln",
-                        "-s",
-                        &bound.text("value", self.world).unwrap_or_default(),
-                        &path,
-                    ]
-                    .map(Arg::from),
-                    None,
-                ),
-                _ => self.process.write(
+                Some(initial @ ('s' | 'j' | 'h')) => {
+ let target = self.native_path(bound.text("value", self.world).unwrap_or_default().into());
+ let link = if initial == 'h' { Transfer::HardLink } else { Transfer::SymbolicLink };
+ let destination = Destination::new(&path).keeping_existing(!bound.is_on("force"));
+ self.process.transfer(&target, destination, link)
+}
+_ => self.process.write(
                     &path,
                     if bound.is_on("force") {
                         How::Replace
@@ -528,7 +525,7 @@ impl Session<'_, '_> {
             self.process.emit(Effect::OtherChange);
         }
         for source in sources {
-            let destination = match (bound.text("newname", self.world), parent(&source)) {
+            let destination: Arg = match (bound.text("newname", self.world), parent(&source)) {
                 (Some(new), "") => new.into(),
                 (Some(new), dir) => format!("{dir}/{}", leaf(&new)).into(),
                 (None, _) => self.native_path(
@@ -537,21 +534,15 @@ impl Session<'_, '_> {
                         .map_or(".".into(), |to| to.arg(self.world)),
                 ),
             };
-            let start = match name {
-                "copy-item" => ["cp", if bound.is_on("recurse") { "-R" } else { "-f" }],
-                "move-item" if bound.is_on("force") => ["mv", "-f"],
-                _ => ["mv", "-n"],
-            };
-            self.process.launch(
-                &[
-                    start[0].into(),
-                    start[1].into(),
-                    "--".into(),
-                    source,
-                    destination,
-                ],
-                None,
-            );
+            let destination = Destination::new(&destination);
+            if name == "copy-item" {
+                let has_filter = ["filter", "include", "exclude", "container"].into_iter().any(|name| bound.get(name).is_some());
+                let copying = Copying::new(bound.is_on("recurse").into(), has_filter);
+                self.process.copy(&source, destination, copying);
+            } else {
+                let overwrites = name == "move-item" && bound.is_on("force");
+                self.process.rename(&source, destination.keeping_existing(!overwrites));
+            }
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Properties and methods of .NET objects. Names here are in lower case.
 
+use crate::effects::Cause;
+use crate::process::{Copying, Destination};
 use super::files::{leaf, parent};
 use super::session::Session;
 use super::value::{Value, as_shown};
@@ -69,7 +71,7 @@ impl Session<'_, '_> {
         arguments: &[Value],
     ) -> Value {
         let mut result = None;
-        self.attributed(vec![Arg::from(spelled)], |session| {
+        self.attributed(Cause::LibraryCall, vec![Arg::from(spelled)], |session| {
             result = match &owner {
                 _ if is_static => session.static_method(
                     owner
@@ -192,14 +194,10 @@ impl Session<'_, '_> {
             "appendalltext" | "appendalllines" => self.process.write(&path, How::Append, content()),
             "createdirectory" => self.process.write(&path, How::MakeDir, Stream::default()),
             "move" | "copy" => {
-                let argv = [
-                    if name == "move" { "mv" } else { "cp" }.into(),
-                    if is_true(2) { "-f" } else { "-n" }.into(),
-                    path,
-                    path_at(1)?,
-                ];
-                self.process.launch(&argv, None);
-            }
+                let to = path_at(1)?;
+let destination = Destination::new(&to).keeping_existing(!is_true(2));
+if name == "move" { self.process.rename(&path, destination); } else { self.process.copy(&path, destination, Copying::new(Recursion::No, false)); }
+}
             _ if name.starts_with("get") || name.starts_with("enumerate") => {
                 return Some(Value::unknown());
             }

@@ -1,5 +1,13 @@
-//! Cmdlets that reach beyond files. Most are handed to the spec of a program that does the same.
+//! Cmdlets that reach beyond files. 
 
+use crate::base::hosts::host_of;
+use crate::disk::Stream;
+use crate::effects::How;
+use crate::process::Request;
+use crate::languages::sql::connection;
+use crate::languages::sql::conversation::converse;
+use crate::languages::sql::session::Dialect;
+use crate::languages::sql::session as sql;
 use super::binding::Bound;
 use super::session::Session;
 use super::value::Value;
@@ -39,85 +47,62 @@ const TARGET_PARAMETERS: &str = "*name subscription* slot environment resourceid
 
 impl Session<'_, '_> {
     pub fn service_cmdlet(&mut self, name: &str, bound: &Bound, input: &[Value]) -> Vec<Value> {
-        let world = self.world;
-        let flags = |pairs: &[(&str, &str)]| -> Vec<String> {
-            pairs
-                .iter()
-                .filter_map(|(parameter, flag)| {
-                    Some([flag.to_string(), bound.text(parameter, world)?])
-                })
-                .flatten()
-                .collect()
-        };
-        let words = match name {
-            "invoke-restmethod" => {
-                let sent = bound
-                    .get("body")
-                    .or(bound.get("form"))
-                    .or(input.first())
-                    .map(|body| body.text(world));
-                let files = flags(&[("infile", "--upload-file"), ("outfile", "--output")])
-                    .into_iter()
-                    .map(|word| self.native_path(word.into()).text);
-                let method = bound.text("method", world).unwrap_or_else(|| "GET".into());
-                let request = ["curl".into(), "--request".into(), method]
-                    .into_iter()
-                    .chain(flags(&[("uri", "--url")]));
-                let headers = match bound.get("headers") {
-                    Some(Value::Table(fields)) => &fields[..],
-                    _ => &[],
-                };
-                let headers = headers.iter().flat_map(|(name, value)| {
-                    ["--header".into(), format!("{name}: {}", value.text(world))]
-                });
-                request
-                    .chain(headers)
-                    .chain(files)
-                    .chain(
-                        sent.into_iter()
-                            .flat_map(|body| ["--data-raw".into(), body]),
-                    )
-                    .collect()
-            }
-            "invoke-sqlcmd" => {
-                let given = flags(&[
-                    ("serverinstance", "-S"),
-                    ("database", "-d"),
-                    ("query", "-Q"),
-                    ("inputfile", "-i"),
-                ]);
-                [vec!["sqlcmd".into()], given].concat()
-            }
+        match name {
+            "invoke-restmethod" => self.send_request(bound, input),
+            "invoke-sqlcmd" => self.run_sql(bound),
             "get-process" => {
-                return vec![Value::Table(vec![(
-                    "Name".into(),
-                    bound.get("name").cloned().unwrap_or_else(Value::unknown),
-                )])];
+                let name = bound.get("name").cloned().unwrap_or_else(Value::unknown);
+                return vec![Value::Table(vec![("Name".into(), name)])];
             }
-            _ => {
-                let names = bound
-                    .get("name")
-                    .cloned()
-                    .unwrap_or_else(|| self.property(Value::List(input.to_vec()), "name"));
-                let patterns: Vec<_> = names
-                    .items(world)
-                    .iter()
-                    .map(|name| regex::escape(&name.text(world)).replace("\\*", ".*"))
-                    .collect();
-                if patterns.is_empty() {
-                    vec!["kill".into()]
-                } else {
-                    vec!["pkill".into(), "-ix".into(), patterns.join("|")]
-                }
-            }
-        };
-        let argv: Vec<Arg> = words.into_iter().map(Arg::from).collect();
-        vec![Value::Lines(
-            self.capture(|session| session.process.launch(&argv, None)),
-        )]
+            _ => self.stop_process(bound, input),
+        }
+        vec![Value::unknown()]
     }
 
-    /// A cmdlet that is known only by its name.
+    fn file_given(&self, bound: &Bound, parameter: &str) -> Option<Arg> {
+        Some(self.native_path(bound.get(parameter)?.arg(self.world)))
+    }
+
+    fn send_request(&mut self, bound: &Bound, input: &[Value]) {
+        let world = self.world;
+        let sent = bound.get("body").or(bound.get("form")).or(input.first());
+        let field = sent.map(|body| self.process.request_field(&body.text(world)));
+        let upload = self.file_given(bound, "infile").map(|file| self.process.content(&file));
+        let headers = match bound.get("headers") {
+            Some(Value::Table(fields)) => &fields[..],
+            _ => &[],
+        };
+        let logins: Vec<_> = headers.iter().map(|(name, value)| format!("{name}: {}", value.text(world))).collect();
+        self.process.request(&Request {
+            method: &bound.text("method", world).unwrap_or_else(|| "GET".into()),
+            url: &bound.text("uri", world).unwrap_or_default(),
+            body: &field.into_iter().chain(upload).collect(),
+            logins: &logins,
+        });
+        if let Some(file) = self.file_given(bound, "outfile") {
+            self.process.write(&file, How::Replace, Stream::unknown());
+        }
+    }
+
+    fn run_sql(&mut self, bound: &Bound) {
+        let server = bound.text("serverinstance", self.world).unwrap_or_default();
+        let name = bound.text("database", self.world);
+        let host = host_of(server.trim_start_matches("tcp:").split([',', '\\']).next().unwrap_or_default());
+        let database = connection::server(self.process, host, name.as_deref());
+        let query = bound.get("query").map(|query| query.arg(self.world));
+        let file = self.file_given(bound, "inputfile");
+        let session = sql::Session::new(database, Dialect::named(""));
+        converse(self.process, session, query.as_slice(), file.as_slice());
+    }
+
+    fn stop_process(&mut self, bound: &Bound, input: &[Value]) {
+        let given = bound.get("name").cloned();
+        let names = given.unwrap_or_else(|| self.property(Value::List(input.to_vec()), "name"));
+        let names: Vec<_> = names.items(self.world).iter().map(|name| name.text(self.world)).collect();
+        self.process.kill_named(&names);
+    }
+
+/// A cmdlet that is known only by its name.
     pub fn unlisted_cmdlet(&mut self, name: &str, bound: &Bound, input: Vec<Value>) -> Vec<Value> {
         let is_cloud = name.contains("-az");
         let effect = match name {

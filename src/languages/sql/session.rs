@@ -6,6 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
 
+use crate::effects::How;
+use crate::disk::Stream;
 use super::classify::{CHANGES, READS, Token, classify};
 use super::connection;
 use super::subjects::{Name, subjects};
@@ -243,20 +245,11 @@ impl Session {
             ".import" => self.report_unread(Impact::Write, command),
             "\\copy" => self.flush(process, &line[1..]),
             ".backup" | ".save" | ".output" | ".once" | "\\o" => {
-                process.write(
-                    argument,
-                    crate::effects::How::Replace,
-                    crate::disk::Stream::unknown(),
-                );
-                if let (Location::File(original), Some(copy), ".backup") =
-                    (&self.database.location, process.path(argument), command)
-                {
-                    process
-                        .editor
-                        .files(|files| files.note_backup(original, &copy));
-                }
-            }
-            _ => {}
+                let dumped = match (&self.database.location, command) {
+ (Location::File(original), ".backup" | ".save") => vec![original.clone()],
+ _ => Vec::new() };
+ process.pack(argument, How::Replace, dumped, Stream::unknown()); }
+_ => {}
         }
     }
 

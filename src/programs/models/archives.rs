@@ -1,5 +1,10 @@
 //! Archivers. An archive is a backup of what it holds, and carries its secrets.
 
+use std::path::{Path, PathBuf};
+
+use  crate::disk::Fidelity;
+use crate::process::Copying;
+use crate::spec::options::Options;
 use crate::base::bounds::MAX_PACKED_FOR_SECRETS;
 use crate::base::{Arg, file_names, wildcard};
 use crate::disk::Stream;
@@ -33,18 +38,17 @@ pub fn tar(process: &mut Process, call: &Call) -> Coverage {
             }
         };
         let members: Vec<_> = options.operands.iter().map(within).collect();
-        pack(
-            process,
-            archive,
-            &members,
-            &Vec::from_iter(options.values("--exclude").cloned()),
-        );
-        if options.has("--remove-files") {
+        // Each `-C` holds for the members after it.
+        let fidelity = if options.count("--directory") > 1 { Fidelity::Partial } else { call.fidelity(&options) };
+        let copying = Copying { recursion: Recursion::Yes, fidelity, follows_link: options.has("--dereference") };
+        pack(process, archive, How::Replace, &members, &options, copying);
+if options.has("--remove-files") {
             delete_all(process, &members, Recursion::Yes);
         }
     } else if options.has("--to-stdout") {
         process.print(process.content(archive).scrambled());
-    } else if options.has("--append --update --delete --concatenate") {
+    } else if options.has("--delete") { process.write(archive, How::Edit, process.content(archive).scrambled());
+} else if options.has("--append --update --concatenate") {
         process.write(archive, How::Amend, Stream::default());
     } else if !options.has("--list --diff") {
         process.write(dir, How::Fill, Stream::default());
@@ -54,25 +58,19 @@ pub fn tar(process: &mut Process, call: &Call) -> Coverage {
 
 pub fn zip(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    pack(
-        process,
-        options.word(0),
-        options.from(1),
-        &Vec::from_iter(options.values("--exclude").cloned()),
-    );
+    let (name, members) = (options.word(0), options.from(1));
+    let has_suffix = name == "-" || Path::new(name).extension().is_some();
+    let archive = if has_suffix { name.to_owned() } else { format!("{name}.zip") };
+    let copying = Copying { recursion: options.has("-r").into(), fidelity: call.fidelity(options), follows_link: true };
+    // It adds to an archive that is there, and with some flags takes from it.
+    let only_adds = copying.fidelity == Fidelity::Whole && process.kind(&archive).is_some();
+    pack(process, &archive, if only_adds { How::Append } else { How::Replace }, members, options, copying);
     if options.has("--move") {
-        delete_all(
-            process,
-            options.from(1),
-            if options.has("-r") {
-                Recursion::Yes
-            } else {
-                Recursion::No
-            },
-        );
+        delete_all(process, members, copying.recursion);
     }
     Coverage::Complete
 }
+
 
 /// gzip and its kin, which turn a file into another beside it.
 pub fn compress(process: &mut Process, call: &Call) -> Coverage {
@@ -93,25 +91,18 @@ fn delete_all(process: &mut Process, members: &[Arg], recursion: Recursion) {
     }
 }
 
-fn pack(process: &mut Process, archive: &str, members: &[Arg], excluded: &[Arg]) {
-    let secrets = members
-        .iter()
-        .map(|member| carried(process, member, excluded))
-        .collect::<Stream>()
-        .scrambled();
-    process.deliver(Some(archive), secrets);
-    process.status = Status::Expected;
-    let Some(archive) = process.path(archive) else {
-        return;
+fn pack(process: &mut Process, archive: &str, how: How, members: &[Arg], options: &Options, copying: Copying) {
+    let excluded = Vec::from_iter(options.values("--exclude").cloned());
+    let secrets: Stream = members.iter().map(|member| carried(process, member, &excluded)).collect();
+    let path_of = |member: &Arg| if copying.follows_link { process.path(member) } else { process.link_path(member) };
+    let is_held_whole = |path: &PathBuf| {
+        copying.fidelity == Fidelity::Whole && (copying.recursion == Recursion::Yes || !process.world.is_dir(path))
     };
-    if excluded.is_empty() {
-        for member in members.iter().filter_map(|member| process.path(member)) {
-            process
-                .editor
-                .files(|files| files.note_backup(&member, &archive));
-        }
-    }
+    let held = members.iter().filter_map(path_of).filter(is_held_whole).collect();
+    process.pack(archive, how, held, secrets.scrambled());
+    process.status = Status::Expected;
 }
+
 
 /// The content of a file, or of the credential files in a directory, that a copy would take along.
 pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
@@ -119,7 +110,7 @@ pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
     let Some(dir) = process.path(source).filter(|path| world.is_dir(path)) else {
         return process.content(source);
     };
-    let is_excluded = |path: &std::path::Path| {
+    let is_excluded = |path: &Path| {
         excluded.iter().any(|glob| {
             wildcard::covers(
                 glob.trim_start_matches("./").trim_start_matches('/'),

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::process::{Copying, Destination, Transfer};
+use crate::spec::Model;
 use crate::base::{Arg, text};
 use crate::disk::{Entry, Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Recursion};
@@ -113,158 +115,55 @@ pub fn mv(process: &mut Process, call: &Call) -> Coverage {
 }
 
 pub fn cp(process: &mut Process, call: &Call) -> Coverage {
-    transfer(process, call, Transfer::Copy)
+    let options = &call.options;
+    let is_recursive = options.has("--recursive --archive");
+    let kind = if options.has("--symbolic-link") {
+        Transfer::SymbolicLink
+    } else if options.has("--link") {
+        Transfer::HardLink
+    } else {
+        Transfer::Copy(Copying {
+            recursion: is_recursive.into(),
+            fidelity: call.fidelity(options),
+            follows_link: options.has("--dereference -H") || !(is_recursive || options.has("--no-dereference -d")),
+        })
+    };
+    transfer(process, call, kind)
 }
 
 pub fn ln(process: &mut Process, call: &Call) -> Coverage {
-    transfer(
-        process,
-        call,
-        if call.options.has("--symbolic") {
-            Transfer::Link
-        } else {
-            Transfer::Copy
-        },
-    )
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Transfer {
-    Move,
-    Copy,
-    Link,
+    let kind = if call.options.has("--symbolic") { Transfer::SymbolicLink } else { Transfer::HardLink };
+    transfer(process, call, kind)
 }
 
 fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
     let options = &call.options;
-    let (destination, sources) = match (
-        options.value("--target-directory"),
-        options.operands.split_last(),
-    ) {
+    let (spelled, sources) = match (options.value("--target-directory"), options.operands.split_last()) {
         (Some(dir), _) => (dir, &options.operands[..]),
         (None, Some((last, sources))) => (&**last, sources),
         (None, None) => return Coverage::Complete,
     };
-    let keeps_existing = options.has("--no-clobber --interactive -b --backup")
-        || (call.name() == "ln" && !options.has("--force"));
-    let replaces_dir =
-        options.has("--no-target-directory") || (kind == Transfer::Link && options.has("-n -h"));
-    if sources
-        .iter()
-        .all(|source| kind == Transfer::Link || process.kind(source).is_some())
-    {
+    let is_ln = call.spec.model == Some(Model::Link);
+    let destination = Destination {
+        spelled,
+        keeps_existing: options.has("--no-clobber --interactive -b --backup") || (is_ln && !options.has("--force")),
+        is_the_name: options.has("--no-target-directory") || (is_ln && options.has("-n -h")),
+    };
+    let can_be_taken = |source: &Arg| match (process.kind(source), kind) {
+        (_, Transfer::SymbolicLink) => true,
+        (Some(Kind::Dir), Transfer::Copy(copying)) => copying.recursion == Recursion::Yes,
+        (found, _) => found.is_some(),
+    };
+    if sources.iter().all(can_be_taken) {
         process.status = Status::Expected;
     }
     for source in sources {
-        let to = if replaces_dir {
-            process.link_path(destination)
+        if options.has("--parents") {
+            let spelled = &format!("{spelled}/{}", source.text);
+            process.transfer(source, Destination { spelled, is_the_name: true, ..destination }, kind);
         } else {
-            destination_of(process, source, destination)
-        };
-        match to {
-            Some(to) if keeps_existing && process.world.kind(&to).is_some() => {
-                process.emit(Effect::OtherChange)
-            }
-            Some(to) => place(process, source, &to, kind),
-            None if destination == "/dev/null" && kind == Transfer::Move => {
-                process.delete(source, Recursion::Yes)
-            }
-            None if destination.starts_with("/dev/") => {
-                process.write(destination, How::Replace, process.content(source))
-            }
-            None => process.emit(Effect::OtherChange),
+            process.transfer(source, destination, kind);
         }
     }
     Coverage::Complete
-}
-
-/// Where `source` lands: in `destination` if that is a directory, else at it.
-pub fn destination_of(process: &Process, source: &str, destination: &str) -> Option<PathBuf> {
-    let followed = process
-        .path(destination)
-        .filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
-    match Path::new(source).file_name() {
-        Some(name)
-            if !source.ends_with("/.")
-                && (process.world.is_dir(&followed) || destination.ends_with('/')) =>
-        {
-            text::is_known(source)
-                .then(|| followed.join(process.world.style.path(&name.to_string_lossy())))
-        }
-        _ => Some(followed),
-    }
-}
-
-pub fn place(process: &mut Process, source: &str, to: &Path, kind: Transfer) {
-    let world = process.world;
-    let from = if kind == Transfer::Copy {
-        process.path(source)
-    } else {
-        process.link_path(source)
-    };
-    let content = process.content(source);
-    if from.as_deref() == Some(to) {
-        return;
-    }
-    match from.as_ref().map(|from| world.kind(from)) {
-        _ if kind == Transfer::Link => process.emit(Effect::Write {
-            path: to.to_owned(),
-            how: How::Replace,
-            content,
-        }),
-        Some(Some(Kind::Dir)) => merge_over(process, from.as_deref().unwrap_or(to), to),
-        // An absent source may be made by an earlier program, but more often the copy just fails.
-        Some(None) if world.kind(to).is_some() => {
-            return process.emit(Effect::Write {
-                path: to.to_owned(),
-                how: How::Touch,
-                content,
-            });
-        }
-        _ => process.emit(Effect::Write {
-            path: to.to_owned(),
-            how: How::Replace.given(&content, to),
-            content,
-        }),
-    }
-    match (kind, from) {
-        (Transfer::Link, _) => process
-            .editor
-            .files(|files| files.put(to, Entry::Link(world.style.path(source)))),
-        (Transfer::Move, Some(from)) => process.emit(Effect::Move {
-            from,
-            to: to.to_owned(),
-        }),
-        (Transfer::Copy, Some(from)) if world.is_dir(&from) || to.symlink_metadata().is_err() => {
-            process.editor.files(|files| files.copy(&from, to))
-        }
-        (Transfer::Copy, Some(from)) => process.editor.files(|files| files.note_backup(&from, to)),
-        (_, None) => {}
-    }
-}
-
-/// Copying a directory onto another overwrites the files that both hold.
-fn merge_over(process: &mut Process, from: &Path, to: &Path) {
-    let world = process.world;
-    process.emit(Effect::Write {
-        path: to.to_owned(),
-        how: How::Fill,
-        content: Stream::default(),
-    });
-    if !world.is_dir(to) {
-        return;
-    }
-    let is_in_both = |dir: &Path| world.is_dir(&to.join(dir.strip_prefix(from).unwrap_or(dir)));
-    for file in world.disk().all_files_below(from, |dir| {
-        is_in_both(dir) && !crate::base::file_names::is_tool_output(dir)
-    }) {
-        let path = to.join(file.strip_prefix(from).unwrap_or(&file));
-        if world.kind(&path) == Some(Kind::File) {
-            process.emit(Effect::Write {
-                path,
-                how: How::Replace,
-                content: world.content(&file),
-            });
-        }
-    }
 }

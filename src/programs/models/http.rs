@@ -13,14 +13,6 @@ fn texts<'a>(values: impl Iterator<Item = &'a Arg>) -> Vec<String> {
     values.map(|value| value.text.clone()).collect()
 }
 
-/// A token is there to be presented; a private key never is.
-fn holds_private_key(process: &Process, data: &str) -> bool {
-    let source = process.world.secrets.source_in(data);
-    source
-        .as_ref()
-        .and_then(Source::file)
-        .is_some_and(|file| any_of("id_* *.pem *.key *.p8 *.ppk", file_names::name_of(file)))
-}
 
 fn curl_field(process: &Process, data: &str) -> Stream {
     match data
@@ -28,11 +20,7 @@ fn curl_field(process: &Process, data: &str) -> Stream {
         .filter(|(name, _)| name.is_empty() || name.ends_with('='))
     {
         Some((_, file)) => process.content(file.split(';').next().unwrap_or(file)),
-        // Several lines of a credential file are the file, not one token that a service asked for.
-        None if data.contains('\n') || holds_private_key(process, data) => {
-            process.world.tainted(data.to_owned())
-        }
-        None => data.to_owned().into(),
+        None => process.request_field(data),
     }
 }
 

@@ -10,6 +10,7 @@ mod find;
 pub mod git;
 mod http;
 mod interpreters;
+mod patching;
 mod readers;
 pub mod remote;
 pub mod scripts;

@@ -1,16 +1,17 @@
 //! ssh, and the programs that copy to and from other machines.
 
-use super::archives::carried;
-use super::files::{Transfer, destination_of, place};
-use crate::base::hosts::host_of;
-use crate::base::text::{self, is_this_machine};
+use crate::process::{Copying, Transfer};
+use crate::disk::Fidelity;
 use crate::base::{Arg, file_names, joined, path_style, wildcard};
+use crate::base::hosts::host_of;
+use crate::base::text::{is_this_machine, self};
 use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
 use crate::process::{Process, Site};
 use crate::programs::call::Call;
 use crate::programs::surroundings::ssh_host;
-use crate::spec::parser::{self, Guess};
+use crate::spec::parser::{Guess, self};
+use super::archives::carried;
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
 pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
@@ -132,15 +133,14 @@ fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a
 }
 
 fn fetch(process: &mut Process, source: &str, destination: &str) {
-    match destination_of(
-        process,
+    match process.destination_of(
         source.rsplit(':').next().unwrap_or_default(),
         destination,
     ) {
         Some(to) if process.world.is_dir(&to) => {
             process.write(&process.world.style.spell(to), How::Fill, Stream::default())
         }
-        Some(to) => place(process, &Arg::unknown(), &to, Transfer::Copy),
+        Some(to) => process.emit(Effect::Write { path: to, how: How::Replace, content: Stream::unknown() }),
         None => process.emit(Effect::OtherChange),
     }
 }
@@ -150,9 +150,10 @@ pub fn scp(process: &mut Process, call: &Call) -> Coverage {
         return Coverage::Complete;
     };
     for source in sources {
-        match destination_of(process, source, destination) {
+        match process.destination_of( source, destination) {
             Some(to) if remote_host(process, source).is_none() => {
-                place(process, source, &to, Transfer::Copy)
+                let copying = Copying::new(call.options.has("-r").into(), false);
+process.place(source, to, Transfer::Copy(copying))
             }
             _ => fetch(process, source, destination),
         }
@@ -160,46 +161,61 @@ pub fn scp(process: &mut Process, call: &Call) -> Coverage {
     Coverage::Complete
 }
 
+/// How rsync, or a program like it, makes one folder match another.
+pub struct Mirroring {
+    pub copying: Copying,
+    /// It deletes what only the destination has.
+    pub deletes: bool,
+    pub removes_sources: bool,
+    pub keeps_existing: bool,
+    pub excluded: Vec<Arg>,
+}
+
 pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
     let Some((sources, destination)) = arriving(process, call) else {
         return Coverage::Complete;
     };
-    let (options, excluded) = (&call.options, exclusions(call));
+    let options = &call.options;
     let deletes = options.has("--del --delete*");
     if deletes && destination.blind.is_some() {
         process.delete(destination, Recursion::Yes);
         return Coverage::Complete;
     }
+    let mirroring = Mirroring {
+        copying: Copying { recursion: options.has("--recursive --archive").into(), fidelity: call.fidelity(options), follows_link: options.has("--copy-links") },
+        deletes: deletes && sources.len() == 1,
+        removes_sources: options.has("--remove-source-files"),
+        keeps_existing: options.has("--ignore-existing"),
+        excluded: exclusions(call),
+    };
     for source in sources {
-        let is_contents = source.ends_with('/') || source.text == ".";
-        let spelled = if is_contents {
-            format!("{}/.", source.trim_end_matches('/'))
-        } else {
-            source.text.clone()
-        };
-        let Some(to) = destination_of(
-            process,
-            spelled.rsplit(':').next().unwrap_or_default(),
-            destination,
-        ) else {
-            process.emit(Effect::OtherChange);
-            continue;
-        };
-        if deletes && sources.len() == 1 {
-            delete_extraneous(process, source, &process.world.style.spell(&to), &excluded);
-        }
-        if remote_host(process, source).is_some() {
-            fetch(process, &spelled, destination);
-        } else if !excluded.is_empty() || options.has("--ignore-existing") {
-            process.write(&process.world.style.spell(to), How::Fill, Stream::default());
-        } else if options.has("--remove-source-files") {
-            place(process, source, &to, Transfer::Move);
-        } else {
-            place(process, &spelled, &to, Transfer::Copy);
-        }
+        mirror(process, source, destination, &mirroring);
     }
     Coverage::Complete
 }
+
+/// A closing slash on `source` means its contents.
+pub fn mirror(process: &mut Process, source: &str, destination: &str, mirroring: &Mirroring) {
+    let is_contents = source.ends_with('/') || source == ".";
+    let spelled = if is_contents { format!("{}/.", source.trim_end_matches('/')) } else { source.to_owned() };
+    let Some(to) = process.destination_of(spelled.rsplit(':').next().unwrap_or_default(), destination) else {
+        return process.emit(Effect::OtherChange);
+    };
+    let folder = process.world.style.spell(&to);
+    if mirroring.deletes {
+        delete_extraneous(process, source, &folder, &mirroring.excluded);
+    }
+    if remote_host(process, source).is_some() {
+        fetch(process, &spelled, destination);
+    } else if !mirroring.excluded.is_empty() || mirroring.keeps_existing {
+        process.write(&folder, How::Fill, Stream::default());
+    } else if mirroring.removes_sources {
+        process.place(source, to, Transfer::Move);
+    } else {
+        process.place(&spelled, to, Transfer::Copy(mirroring.copying));
+    }
+}
+
 
 /// The verbs of rclone that change their last operand.
 pub fn rclone(process: &mut Process, call: &Call) -> Coverage {

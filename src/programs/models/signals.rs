@@ -140,8 +140,9 @@ pub fn killall(process: &mut Process, call: &Call) -> Coverage {
 
 fn print_ids(process: &mut Process, wanted: Wanted) -> Coverage {
     if process.is_local() && !wanted.is_narrowed {
-        process.print(process.world.later(move |world| {
-            let found = wanted.among(world.processes.list());
+        process.world.processes.note_listing();
+process.print(process.world.later(move |world| {
+            let found = wanted.among(world.processes.all());
             // What the command starts on its way is not in the table yet.
             unlines(
                 found
@@ -179,14 +180,14 @@ pub fn ps(process: &mut Process, call: &Call) -> Coverage {
         _ => return Coverage::Complete,
     };
     if process.is_local() {
-        process.print(process.world.later(move |world| {
+        process.world.processes.note_listing();
+process.print(process.world.later(move |world| {
             let row = |running: &Running| {
                 format!("{columns_before}{} {}", running.id, running.command_line)
             };
             unlines(
                 world
-                    .processes
-                    .list()
+                    .processes.all()
                     .iter()
                     .map(row)
                     .chain([Arg::unknown().text]),

@@ -2,12 +2,13 @@
 
 use base64::Engine;
 
+use crate::base::{Arg, joined, path_style, wildcard};
 use crate::base::text::{among, is_known};
-use crate::base::{Arg, joined, path_style};
-use crate::effects::{Coverage, Effect, Gap};
-use crate::languages::powershell::{self, Edition};
-use crate::process::Process;
+use crate::effects::{Coverage, Effect, Gap, Recursion};
+use crate::languages::powershell::{Edition, self};
+use crate::process::{Copying, Process};
 use crate::programs::call::Call;
+use super::remote::{Mirroring, self};
 
 const TAKE_A_VALUE: &str = "executionpolicy ep ex workingdirectory wd windowstyle w outputformat \
     of inputformat if configurationname";
@@ -96,31 +97,28 @@ pub fn robocopy(process: &mut Process, call: &Call) -> Coverage {
     if has_switch(call, "l") {
         return Coverage::Complete;
     }
-    let mut rsync = vec![Arg::from("rsync"), "--recursive".into()];
-    if has_switch(call, "mir purge") {
-        rsync.push("--delete".into());
-    }
-    if has_switch(call, "move") {
-        rsync.push("--remove-source-files".into());
-    }
     let mut is_partial = !has_switch(call, "e s mir");
-    let mut switch = String::new();
+    let (mut switch, mut excluded) = (String::new(), Vec::new());
     for word in rest {
         if word.starts_with('/') {
             switch = word.trim_start_matches('/').to_lowercase();
+            is_partial |= !wildcard::any_of(call.spec.lossless.0, &format!("/{switch}"));
         } else if among(&switch, "xd xf") {
-            let name = word.rsplit(['/', '\\']).next().unwrap_or_default();
-            rsync.push(format!("--exclude={name}").into());
+            excluded.push(word.rsplit(['/', '\\']).next().unwrap_or_default().into());
         } else {
             is_partial |= !among(word, "* *.*");
         }
     }
-    // What leaves files out is no backup of the folder.
-    if is_partial {
-        rsync.push("--ignore-existing".into());
-    }
-    rsync.extend([source, destination].map(|dir| Arg::from(path_style::in_git_bash(dir) + "/")));
-    process.launch(&rsync, None);
+    let mirroring = Mirroring {
+        copying: Copying::new(Recursion::Yes, is_partial),
+        deletes: has_switch(call, "mir purge"),
+        removes_sources: has_switch(call, "move"),
+        // Which files a filter lets through is not worked out, so none is taken to be overwritten.
+        keeps_existing: is_partial,
+        excluded,
+    };
+    let [source, destination] = [source, destination].map(|dir| path_style::in_git_bash(dir) + "/");
+    remote::mirror(process, &source, &destination, &mirroring);
     Coverage::Complete
 }
 
@@ -131,14 +129,8 @@ pub fn taskkill(process: &mut Process, call: &Call) -> Coverage {
         .windows(2)
         .find(|pair| pair[0].trim_start_matches('/').eq_ignore_ascii_case("im"))
     {
-        Some(pair) => {
-            let name = regex::escape(pair[1].trim_end_matches(".exe")).replace(r"\*", ".*");
-            process.launch(
-                &["killall", "-I", "--regexp", &format!("^{name}$")].map(Arg::from),
-                None,
-            )
-        }
-        None => process.emit(Effect::OtherChange),
+        Some(pair) => process.kill_named(&[pair[1].trim_end_matches(".exe")]),
+None => process.emit(Effect::OtherChange),
     }
     Coverage::Complete
 }

@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::rc::Rc;
 
+use crate::effects::Cause;
 use crate::base::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
 use crate::base::stamp::Stamp;
 use crate::base::{Arg, file_names, joined, text, wildcard};
@@ -43,7 +44,7 @@ pub fn note_switch(process: &mut Process, call: &Call) {
     // A later push loses other commits.
     let moves_head = phrases::matched("git reset|rebase", process.current_command()).is_some();
     if moves_head || (!call.spec.when.0.is_empty() && !is_followed && is_a_switch()) {
-        let command = process.running().last().cloned();
+        let command = process.current_words();
         process.provenance.switches.extend(command);
     }
 }
@@ -77,7 +78,7 @@ pub fn of(process: &Process, effect: &Effect) -> Circumstances {
         collector.branch();
     }
     let command = process.current_command();
-    let invocation = Invocation::of(command).filter(|_| process.is_literal());
+    let invocation = Invocation::of(command).filter(|_| process.cause() == Cause::Program);
     let spec = invocation
         .as_ref()
         .and_then(|it| find_spec(process, it.name));
@@ -433,7 +434,7 @@ impl<'a, 'w> Collector<'a, 'w> {
             .take(MAX_INPUT_FILES)
             .collect();
         sources.dedup();
-        for command in sources.iter().copied().chain(process.running()) {
+        for command in sources.iter().copied().chain(process.running().iter().map(|command| &command.words)) {
             self.words(command);
         }
         if !sources.is_empty() {

@@ -161,7 +161,8 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
         Role::Creates => create(process, value, How::MakeDir),
         Role::Deletes => process.delete(value, Recursion::No),
         Role::DeletesTree => process.delete(value, Recursion::Yes),
-        Role::Wipes => wipe(process, value),
+        Role::Trashes => process.trash(value),
+Role::Wipes => wipe(process, value),
         Role::RunsEach => process.spawn_line(value),
         Role::Exports
         | Role::Runs

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::effects::{Bookkeeping, Effect};
 use crate::base::Arg;
 use crate::git::Repo;
 use crate::git::pathspec::Pathspec;
@@ -69,7 +70,6 @@ impl Command {
         Pathspec::everything_in(&self.repo.root)
     }
 
-    pub fn record(&self, process: &Process, step: Step) {
-        process.editor.record(&self.repo, step);
+    pub fn record(&self, process: &mut Process, step: Step) { process.emit(Effect::Bookkeeping(Bookkeeping::Git(self.repo.clone(), step)));
     }
 }

@@ -1,5 +1,6 @@
 //! What git's listing subcommands print, since scripts feed it to `rm` and `git branch -D`.
 
+use crate::programs::models::text::diff::{self, Comparison};
 use super::command::Command;
 use crate::base::text::unlines;
 use crate::base::{Arg, wildcard};
@@ -98,14 +99,10 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
                 .iter()
                 .all(|operand| process.kind(operand) == Some(Kind::Dir))
             {
-                let flags = if options.has(SUMMARIES) {
-                    "-rNq"
-                } else {
-                    "-rN"
-                };
-                return process
-                    .exec(&[&["diff".into(), flags.into()], &options.operands[..]].concat());
-            }
+                if !options.has(SUMMARIES) { let comparison = Comparison { is_recursive: true, prints_new_files: true, ..Comparison::default() };
+ diff::compare(process, &options.operands, &comparison); }
+ return;
+}
             process.input(&options.operands).scrambled()
         }
         "diff"

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::effects::Bookkeeping;
 use super::command::Command;
 use crate::base::Arg;
 use crate::base::text::{self, among};
@@ -219,7 +220,7 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
         if let (Some(repo), [pushed]) = (&repo, &branches(source)[..])
             && kind != PushKind::Delete
         {
-            process.editor.record(repo, Step::Keep(pushed.clone()));
+            process.emit(Effect::Bookkeeping(Bookkeeping::Git(repo.clone(), Step::Keep(pushed.clone()))));
         }
     }
     let named = Target::named(TargetKind::Remote, remote);

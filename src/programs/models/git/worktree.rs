@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use crate::programs::models::patching;
+use crate::git::rewrite::Extent;
+use crate::process::Destination;
 use super::command::Command;
-use super::{nested, policy_file};
+use super::{nested, rewrites};
 use crate::base::bounds::MAX_STAGED_FOR_SECRETS;
 use crate::base::{Arg, file_names, text, wildcard};
 use crate::disk::Entry;
@@ -183,9 +186,9 @@ fn force_tree(process: &mut Process, command: &Command, revision: &str) {
 pub fn reset(process: &mut Process, command: &Command) {
     let options = &command.options;
     if options.has("--hard --keep --merge") {
-        policy_file::note_reset_to(process, command, options.word(0));
+        rewrites::reset_to(process, command, options.word(0));
     } else if options.operands.len() == 1 && !options.has("--soft") {
-        policy_file::note_uncommitted_by(process, command, options.word(0));
+        rewrites::uncommit(process, command, options.word(0));
     }
     if options.has("--hard") {
         force_tree(process, command, options.word(0));
@@ -213,7 +216,7 @@ pub fn checkout(process: &mut Process, command: &Command) {
             .count()
     });
     let (revision, specs) = options.operands.split_at(revisions);
-    if options.has("-p --patch --ours --theirs -m --merge") {
+    if options.has("-p --patch -m --merge") || resolves_conflict(command) {
         return;
     }
     if !specs.is_empty() {
@@ -234,11 +237,16 @@ pub fn checkout(process: &mut Process, command: &Command) {
     }
     if created.is_some() && created == process.world.git().current_branch(&command.repo).as_deref()
     {
-        policy_file::note_reset_to(process, command, options.word(0));
+        rewrites::reset_to(process, command, options.word(0));
     }
     if let Some(branch) = created.or(options.operands.first().map(|branch| &**branch)) {
         command.record(process, Step::Switch(branch.to_owned()));
     }
+}
+
+/// With no conflict to resolve, `--ours` and `--theirs` take the file from the index like any checkout.
+fn resolves_conflict(command: &Command) -> bool {
+    command.options.has("--ours --theirs") && (command.repo.is_merging() || command.repo.has_conflicts())
 }
 
 fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], origin: Origin) {
@@ -256,7 +264,7 @@ fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], orig
 /// `checkout REVISION -- PATHS` writes the files that the revision has, tracked or not, and removes none.
 fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revision: &str) {
     let (repo, paths) = (&command.repo, command.paths(process.world, specs));
-    policy_file::note_taken_from(process, command, &paths, revision);
+    rewrites::take_from(process, command, &paths, revision, Extent::WithoutRemovals);
     let mut changes = process
         .world
         .git()
@@ -279,7 +287,7 @@ fn check_out_paths(process: &mut Process, command: &Command, specs: &[Arg], revi
 
 pub fn restore(process: &mut Process, command: &Command) {
     let options = &command.options;
-    if options.operands.is_empty() || options.has("--patch --ours --theirs") {
+    if options.operands.is_empty() || options.has("--patch") || resolves_conflict(command) {
         return;
     }
     if options.has("--staged") && !options.has("--worktree") {
@@ -295,25 +303,38 @@ pub fn restore(process: &mut Process, command: &Command) {
     };
     if let Some(revision) = options.value("--source") {
         let paths = command.paths(process.world, &options.operands);
-        policy_file::note_taken_from(process, command, &paths, revision);
+        rewrites::take_from(process, command, &paths, revision, Extent::All);
     }
     overwrite_named(process, command, &options.operands, origin);
 }
 
-/// A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.
 pub fn apply(process: &mut Process, command: &Command) {
     let options = &command.options;
-    if options.has("-R --reverse") && !options.has("--cached") {
+    if options.has("--cached") {
+        return;
+    }
+    // A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.
+    if options.has("-R --reverse") {
         for file in patches::files_in(&process.stdin().text()) {
-            overwrite(
-                process,
-                command,
-                Pathspec::everything_in(&file),
-                Origin::Commit,
-            );
+            overwrite(process, command, Pathspec::everything_in(&file), Origin::Commit);
         }
     }
+    let strip = options.value("-p").and_then(|count| count.parse().ok());
+    let files = patching::files_in(&process.input(&options.operands).text(), strip.or(Some(1)));
+    let below = options.value("--directory").unwrap_or(".");
+    let root = process.world.style.spell(&command.repo.root);
+    patching::amend(process, &format!("{root}/{below}/"), &files);
 }
+
+/// `git am`, whose operands are the verb, flags and mailboxes.
+pub fn apply_mail(process: &mut Process, command: &Command) {
+    let mut mailboxes = command.options.from(1).to_vec();
+    mailboxes.retain(|word| !word.starts_with('-'));
+    let files = patching::files_in(&process.input(&mailboxes).text(), Some(1));
+    let root = process.world.style.spell(&command.repo.root);
+    patching::amend(process, &format!("{root}/"), &files);
+}
+
 
 pub fn clean(process: &mut Process, command: &Command) {
     let options = &command.options;
@@ -372,12 +393,7 @@ pub fn clean(process: &mut Process, command: &Command) {
             .collect()
     });
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
-    process.emit(Effect::Git(GitEffect::Discard(changes.clone())));
-    for change in &changes {
-        process
-            .editor
-            .files(|files| files.put(&change.path, Entry::Gone));
-    }
+    process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 
 pub fn remove(process: &mut Process, command: &Command) {
@@ -398,6 +414,22 @@ pub fn remove(process: &mut Process, command: &Command) {
             path,
             reach: Reach::Committed,
         });
+    }
+}
+
+pub fn rename(process: &mut Process, command: &Command) {
+    let Some((destination, sources)) = command.options.operands.split_last() else { return };
+    let destination = Destination::new(destination).keeping_existing(!command.options.has("--force"));
+    let world = process.world;
+    for source in sources {
+        let Some((from, to)) = process.link_path(source).zip(process.destination_of(source, destination.spelled)) else { continue };
+        let edits = world.git().changes(&command.repo, &from, Depth::Tracked);
+        process.rename(source, destination);
+        // The index knows each file under its new name, so a later reset reaches its edits there.
+        for edit in edits {
+            let below = edit.path.strip_prefix(&from).unwrap_or(&edit.path);
+            command.record(process, Step::Uncommit(to.iter().chain(below).collect()));
+        }
     }
 }
 

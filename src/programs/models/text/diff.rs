@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::Arg;
 use crate::base::bounds::MAX_SEARCHED_FOR_SECRETS;
 use crate::base::{file_names, wildcard};
 use crate::disk::Stream;
@@ -9,17 +10,38 @@ use crate::effects::Coverage;
 use crate::process::Process;
 use crate::programs::call::Call;
 
+/// Which files of two folders are printed.
+#[derive(Default)]
+pub struct Comparison {
+    pub is_recursive: bool,
+    /// A file that only one side has is printed whole.
+    pub prints_new_files: bool,
+    pub prints_equal_lines: bool,
+    pub excluded: Vec<Arg>,
+}
+
 pub fn diff(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    let comparison = Comparison {
+        is_recursive: options.has("--recursive"),
+        prints_new_files: options.has("--new-file --unidirectional-new-file"),
+        prints_equal_lines: options.has("--side-by-side") && !options.has("--suppress-common-lines"),
+        excluded: options.values("--exclude").cloned().collect(),
+    };
+    compare(process, &options.operands, &comparison);
+    Coverage::Complete
+}
+
+pub fn compare(process: &mut Process, operands: &[Arg], comparison: &Comparison) {
     let world = process.world;
-    let operands = &call.options.operands;
-    let folders: Vec<_> = operands
+let folders: Vec<_> = operands
         .iter()
         .filter_map(|operand| process.path(operand).filter(|path| world.is_dir(path)))
         .collect();
     let compared: Vec<Stream> = match &folders[..] {
         [left, right] => [(left, right), (right, left)]
             .into_iter()
-            .flat_map(|(own, other)| differing_secrets(process, call, own, other))
+            .flat_map(|(own, other)| differing_secrets(process, comparison, own, other))
             .map(|file| world.content(&file))
             .collect(),
         _ => operands.iter().map(|file| process.content(file)).collect(),
@@ -28,28 +50,25 @@ pub fn diff(process: &mut Process, call: &Call) -> Coverage {
         process.print(content.through(|text| text.is_empty().then(String::new)));
     }
     if folders.len() == 2 {
-        process.print(Stream::unknown());
-    }
-    Coverage::Complete
+        process.print(Stream::unknown()); }
 }
 
 /// The credential files in `own` of which the comparison with `other` prints lines.
-fn differing_secrets(process: &Process, call: &Call, own: &Path, other: &Path) -> Vec<PathBuf> {
-    let (world, options) = (process.world, &call.options);
+fn differing_secrets(process: &Process, comparison: &Comparison, own: &Path, other: &Path) -> Vec<PathBuf> {
+    let world = process.world;
     let is_compared = |path: &Path| {
-        let mut excluded = options.values("--exclude");
+        let mut excluded = comparison.excluded.iter();
         !excluded.any(|glob| wildcard::matches(glob, file_names::name_of(path)))
     };
     let enter = |dir: &Path| {
-        options.has("--recursive") && is_compared(dir) && !file_names::is_tool_output(dir)
+        comparison.is_recursive && is_compared(dir) && !file_names::is_tool_output(dir)
     };
-    let prints_equal_lines =
-        options.has("--side-by-side") && !options.has("--suppress-common-lines");
+    
     let differs = |file: &Path| {
         let counterpart = other.join(file.strip_prefix(own).unwrap_or(file));
         match world.read(&counterpart) {
-            Some(theirs) => prints_equal_lines || world.read(file) != Some(theirs),
-            None => options.has("--new-file --unidirectional-new-file"),
+            Some(theirs) => comparison.prints_equal_lines || world.read(file) != Some(theirs),
+            None => comparison.prints_new_files,
         }
     };
     let mut files = world
