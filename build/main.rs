@@ -1,15 +1,34 @@
 //! Does at build time what would otherwise cost every call its start-up.
 
+#![allow(
+    dead_code,
+    reason = "it shares types with the crate, and only prints their fields"
+)]
+
+#[path = "../src/base"]
+mod base {
+    pub mod table;
+}
+#[path = "../src/programs/requests/endpoint.rs"]
+mod endpoint;
 mod layout;
 mod link;
+#[path = "../src/secrets/provider.rs"]
+mod provider;
 #[path = "../src/spec/schema.rs"]
 mod schema;
 mod specs;
+mod tables;
+
+use tables::Examples;
 
 fn main() {
     println!("cargo::rerun-if-changed=build");
     println!("cargo::rerun-if-changed=specs");
+    println!("cargo::rerun-if-changed=tables");
     specs::compile();
+    tables::compile::<endpoint::Endpoint>("endpoints", Examples::Written);
+    tables::compile::<provider::Provider>("providers", Examples::Generated);
     link::statically();
     link::with_a_deep_stack();
 }

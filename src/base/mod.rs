@@ -12,6 +12,7 @@ mod os_text;
 pub mod path_style;
 pub mod path_tree;
 pub mod stamp;
+pub mod table;
 pub mod text;
 mod truth;
 pub mod wildcard;

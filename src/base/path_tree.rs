@@ -38,9 +38,11 @@ impl<V: Clone> PathTree<V> {
         branch
     }
 
-    pub fn is_empty(&self) -> bool { self.value.is_none() && self.children.is_empty() }
+    pub fn is_empty(&self) -> bool {
+        self.value.is_none() && self.children.is_empty()
+    }
 
- pub fn get(&self, path: &Path) -> Option<&V> {
+    pub fn get(&self, path: &Path) -> Option<&V> {
         self.branch(path)?.value.as_ref()
     }
 

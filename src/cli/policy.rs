@@ -79,7 +79,7 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
                 .flat_map(|rule| check_rule(layer, rule, project)),
         );
         for (name, written) in &layer.file.programs {
-            let faults = examples::check(written, &stack.merged, project)
+            let faults = examples::check(&written.examples, &stack.merged, project)
                 .faults
                 .into_iter();
             problems

@@ -21,12 +21,21 @@ pub struct Backup {
 impl Disk<'_> {
     /// The real paths that go when `path` does: what lies at or below it, and what lives on only in a backup there.
     pub fn origins(&self, path: &Path) -> Vec<PathBuf> {
-        let moved_in = self.entries_below(path).into_iter().filter_map(|(_, entry)| match entry {
-            Entry::Moved(source) => Some(source),
-            _ => None,
-        });
-        let origins = self.own_origin(path).into_iter().chain(moved_in).chain(self.survivors_in(path));
-        origins.filter(|origin| self.real.kind(origin).is_some()).collect()
+        let moved_in = self
+            .entries_below(path)
+            .into_iter()
+            .filter_map(|(_, entry)| match entry {
+                Entry::Moved(source) => Some(source),
+                _ => None,
+            });
+        let origins = self
+            .own_origin(path)
+            .into_iter()
+            .chain(moved_in)
+            .chain(self.survivors_in(path));
+        origins
+            .filter(|origin| self.real.kind(origin).is_some())
+            .collect()
     }
 
     /// The real path that `path` itself is.
@@ -43,14 +52,27 @@ impl Disk<'_> {
         if survivors.is_empty() {
             return Vec::new();
         }
-        let below = self.overlay.nodes.below(path).into_iter().map(|(_, node)| node);
-        let held = self.overlay.node(path).into_iter().chain(below).flat_map(|node| node.backs_up);
+        let below = self
+            .overlay
+            .nodes
+            .below(path)
+            .into_iter()
+            .map(|(_, node)| node);
+        let held = self
+            .overlay
+            .node(path)
+            .into_iter()
+            .chain(below)
+            .flat_map(|node| node.backs_up);
         let overlap = |original: PathBuf| -> Vec<PathBuf> {
             if original.ancestors().any(|above| survivors.contains(above)) {
                 return vec![original];
             }
             let parts = survivors.range(original.clone()..);
-            parts.take_while(|part| part.starts_with(&original)).cloned().collect()
+            parts
+                .take_while(|part| part.starts_with(&original))
+                .cloned()
+                .collect()
         };
         held.flat_map(overlap).collect()
     }
@@ -59,14 +81,19 @@ impl Disk<'_> {
     pub(super) fn holdings(&self, path: &Path) -> Vec<PathBuf> {
         if self.is_dir(path) && !self.entries_below(path).is_empty() {
             let children = self.children(path).into_iter();
-            return children.flat_map(|(name, _)| self.holdings(&path.join(self.real.style.path(&name)))).collect();
+            return children
+                .flat_map(|(name, _)| self.holdings(&path.join(self.real.style.path(&name))))
+                .collect();
         }
         self.own_holdings(path)
     }
 
     /// Like `holdings`, without regard to what the call has changed below `path`.
     pub(super) fn own_holdings(&self, path: &Path) -> Vec<PathBuf> {
-        let mut held = self.overlay.node(path).map_or(Vec::new(), |node| node.backs_up);
+        let mut held = self
+            .overlay
+            .node(path)
+            .map_or(Vec::new(), |node| node.backs_up);
         held.extend(self.own_origin(path).filter(|own| !held.contains(own)));
         held
     }
@@ -90,7 +117,10 @@ impl Disk<'_> {
         let copies = nodes.filter(|(_, node)| !matches!(node.entry, Entry::HardLink(_)));
         copies
             .flat_map(|(copy, node)| {
-                node.backs_up.into_iter().map(move |original| Backup { original, copy: copy.clone() })
+                node.backs_up.into_iter().map(move |original| Backup {
+                    original,
+                    copy: copy.clone(),
+                })
             })
             .collect()
     }

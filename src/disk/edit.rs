@@ -28,7 +28,9 @@ pub struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     pub fn new(real: &'a RealDisk, overlay: Rc<Overlay>) -> Self {
-        Self { disk: Disk::new(real, overlay) }
+        Self {
+            disk: Disk::new(real, overlay),
+        }
     }
 
     pub fn finish(self) -> Rc<Overlay> {
@@ -52,29 +54,50 @@ impl<'a> Edit<'a> {
     }
 
     pub fn make_dirs(&mut self, path: &Path) {
-        let missing: Vec<_> = path.ancestors().take_while(|dir| self.disk.kind(dir).is_none()).collect();
+        let missing: Vec<_> = path
+            .ancestors()
+            .take_while(|dir| self.disk.kind(dir).is_none())
+            .collect();
         for dir in missing.into_iter().rev() {
             self.put(dir, Entry::Dir);
         }
         if !self.disk.is_certain(path) {
-            self.overlay().uncertain.retain(|dir| !path.starts_with(dir));
+            self.overlay()
+                .uncertain
+                .retain(|dir| !path.starts_with(dir));
         }
     }
 
     pub fn write(&mut self, path: &Path, content: Stream) {
-        let is_real = matches!(self.disk.entry(path), None | Some(Entry::Edited(_))) && self.disk.kind(path).is_some();
-        self.put(path, if is_real { Entry::Edited(content) } else { Entry::File(content) });
+        let is_real = matches!(self.disk.entry(path), None | Some(Entry::Edited(_)))
+            && self.disk.kind(path).is_some();
+        self.put(
+            path,
+            if is_real {
+                Entry::Edited(content)
+            } else {
+                Entry::File(content)
+            },
+        );
     }
 
     /// `earlier` is what the file held, unless the call has written it. It stays a backup of whatever it was.
     pub fn append(&mut self, path: &Path, earlier: Option<Stream>, more: Stream) {
         if let Some(earlier) = earlier {
-            let backs_up = self.disk.overlay.node(path).map_or(Vec::new(), |node| node.backs_up);
+            let backs_up = self
+                .disk
+                .overlay
+                .node(path)
+                .map_or(Vec::new(), |node| node.backs_up);
             self.write(path, earlier);
             self.add_backups(path, backs_up);
         }
         // Extending in place keeps a long run of appends linear.
-        if let Some(Node { entry: Entry::File(content) | Entry::Edited(content), .. }) = self.overlay().nodes.get_mut(path) {
+        if let Some(Node {
+            entry: Entry::File(content) | Entry::Edited(content),
+            ..
+        }) = self.overlay().nodes.get_mut(path)
+        {
             content.append(more);
         }
     }
@@ -113,13 +136,26 @@ impl<'a> Edit<'a> {
         if self.disk.is_dir(to) {
             return self.merge(from, to, transfer);
         }
-        let below = self.disk.entries_below(from).into_iter().map(|(path, _)| path);
+        let below = self
+            .disk
+            .entries_below(from)
+            .into_iter()
+            .map(|(path, _)| path);
         let nodes: Vec<_> = std::iter::once(from.to_owned())
             .chain(below)
-            .map(|path| (self.transferred(&path, transfer), self.disk.is_certain(&path), path))
+            .map(|path| {
+                (
+                    self.transferred(&path, transfer),
+                    self.disk.is_certain(&path),
+                    path,
+                )
+            })
             .collect();
         for (node, is_certain, path) in nodes {
-            let place: PathBuf = to.iter().chain(path.strip_prefix(from).unwrap_or(&path)).collect();
+            let place: PathBuf = to
+                .iter()
+                .chain(path.strip_prefix(from).unwrap_or(&path))
+                .collect();
             self.overlay().put(&place, node);
             if !is_certain {
                 self.overlay().uncertain.insert(place);
@@ -144,7 +180,11 @@ impl<'a> Edit<'a> {
 
     fn transferred(&self, path: &Path, transfer: Transfer) -> Node {
         let node = self.disk.overlay.node(path);
-        let entry = match (node.as_ref().map(|node| &node.entry), self.disk.own_origin(path), transfer) {
+        let entry = match (
+            node.as_ref().map(|node| &node.entry),
+            self.disk.own_origin(path),
+            transfer,
+        ) {
             (Some(Entry::Edited(content)), ..) => Entry::File(content.clone()),
             (_, Some(real), Transfer::Move) => Entry::Moved(real),
             (_, Some(real), Transfer::HardLink) => Entry::HardLink(real),
@@ -154,7 +194,9 @@ impl<'a> Edit<'a> {
         };
         let backs_up = match (transfer, &entry) {
             (Transfer::Move, _) => node.map_or(Vec::new(), |node| node.backs_up),
-            (Transfer::Copy(Fidelity::Whole), _) | (Transfer::HardLink, Entry::HardLink(_)) => self.disk.own_holdings(path),
+            (Transfer::Copy(Fidelity::Whole), _) | (Transfer::HardLink, Entry::HardLink(_)) => {
+                self.disk.own_holdings(path)
+            }
             (Transfer::Copy(Fidelity::Partial) | Transfer::HardLink, _) => Vec::new(),
         };
         Node { entry, backs_up }

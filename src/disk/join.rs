@@ -36,13 +36,20 @@ impl Overlay {
     fn join_node(&mut self, path: &Path, ours: Option<Node>, theirs: Option<Node>) {
         let (node, is_certain) = match (ours, theirs) {
             (Some(ours), Some(theirs)) => {
-                let is_certain = matches!(ours.entry, Entry::Gone) == matches!(theirs.entry, Entry::Gone);
+                let is_certain =
+                    matches!(ours.entry, Entry::Gone) == matches!(theirs.entry, Entry::Gone);
                 let mut backs_up = ours.backs_up;
                 backs_up.retain(|original| theirs.backs_up.contains(original));
-                let entry = if at_stake(&theirs.entry) > at_stake(&ours.entry) { theirs.entry } else { ours.entry };
+                let entry = if at_stake(&theirs.entry) > at_stake(&ours.entry) {
+                    theirs.entry
+                } else {
+                    ours.entry
+                };
                 (Some(Node { entry, backs_up }), is_certain)
             }
-            (Some(only), None) | (None, Some(only)) => (beside_real_disk(path, &only.entry).map(Node::from), false),
+            (Some(only), None) | (None, Some(only)) => {
+                (beside_real_disk(path, &only.entry).map(Node::from), false)
+            }
             (None, None) => return,
         };
         let Some(node) = node else { return };
@@ -56,7 +63,12 @@ impl Overlay {
     }
 
     /// Where each side made a backup in a place of its own, `holder` stands for whichever exists.
-    fn keep_if_on_both_sides(&mut self, original: &Path, holder: &Path, [ours, theirs]: [&Self; 2]) {
+    fn keep_if_on_both_sides(
+        &mut self,
+        original: &Path,
+        holder: &Path,
+        [ours, theirs]: [&Self; 2],
+    ) {
         let is_held = |side: &Self| side.backups_of(original).next().is_some();
         if is_held(self) || !ours.is_certain(holder) || !is_held(theirs) {
             return;
@@ -74,8 +86,9 @@ fn at_stake(entry: &Entry) -> u8 {
     match entry {
         Entry::Gone => 0,
         Entry::Dir | Entry::File(_) | Entry::Link(_) | Entry::Copied(_) => 1,
- Entry::HardLink(_) => 2,
-        Entry::Edited(_) => 3, Entry::Moved(_) => 4,
+        Entry::HardLink(_) => 2,
+        Entry::Edited(_) => 3,
+        Entry::Moved(_) => 4,
     }
 }
 

@@ -41,7 +41,10 @@ pub(super) struct Node {
 
 impl From<Entry> for Node {
     fn from(entry: Entry) -> Self {
-        Self { entry, backs_up: Vec::new() }
+        Self {
+            entry,
+            backs_up: Vec::new(),
+        }
     }
 }
 
@@ -69,7 +72,11 @@ impl Overlay {
             Entry::Moved(source) => Entry::Moved(source.join(below)),
             _ => return Some(Entry::Gone.into()),
         };
-        let backs_up = node.backs_up.iter().map(|original| original.join(below)).collect();
+        let backs_up = node
+            .backs_up
+            .iter()
+            .map(|original| original.join(below))
+            .collect();
         Some(Node { entry, backs_up })
     }
 
@@ -96,7 +103,10 @@ impl Overlay {
     }
 
     /// The places that are sure to hold a backup of the real path `original`, each with its entry.
-    pub(super) fn backups_of<'a>(&'a self, original: &'a Path) -> impl Iterator<Item = (PathBuf, Entry)> + 'a {
+    pub(super) fn backups_of<'a>(
+        &'a self,
+        original: &'a Path,
+    ) -> impl Iterator<Item = (PathBuf, Entry)> + 'a {
         let places = original.ancestors().flat_map(move |above| {
             let below = original.strip_prefix(above).unwrap_or(original);
             let holders = self.holders.get(above).into_iter().flatten();

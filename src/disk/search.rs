@@ -123,8 +123,9 @@ mod tests {
         let mut edit = Edit::new(&real, Default::default());
         edit.make_dirs(&copies);
         for number in 0..=MAX_SEARCHED / FILES_PER_COPY {
-            edit.copy(&data, &copies.join(number.to_string()), Fidelity::Whole); }
- let disk = Disk::new(&real, edit.finish());
+            edit.copy(&data, &copies.join(number.to_string()), Fidelity::Whole);
+        }
+        let disk = Disk::new(&real, edit.finish());
         let found_below = |dir| disk.all_files_below(dir, |_| true).len();
 
         assert_eq!(found_below(&data), FILES_PER_COPY);

@@ -22,17 +22,22 @@ impl<'a> Disk<'a> {
         Self { real, overlay }
     }
 
-/// What the call has made of `path`; `None` where the real disk still tells.
-pub fn entry(&self, path: &Path) -> Option<Entry> { self.overlay.node(path).map(|node| node.entry) }
+    /// What the call has made of `path`; `None` where the real disk still tells.
+    pub fn entry(&self, path: &Path) -> Option<Entry> {
+        self.overlay.node(path).map(|node| node.entry)
+    }
 
-
-/// Whether the call has given the file its content.
-pub fn is_written(&self, file: &Path) -> bool { matches!(self.overlay.nodes.get(file).map(|node| &node.entry), Some(Entry::File(_) | Entry::Edited(_))) }
-
+    /// Whether the call has given the file its content.
+    pub fn is_written(&self, file: &Path) -> bool {
+        matches!(
+            self.overlay.nodes.get(file).map(|node| &node.entry),
+            Some(Entry::File(_) | Entry::Edited(_))
+        )
+    }
 
     pub fn entries_below(&self, dir: &Path) -> Vec<(PathBuf, Entry)> {
         let nodes = self.overlay.nodes.below(dir).into_iter();
-nodes.map(|(path, node)| (path, node.entry)).collect()
+        nodes.map(|(path, node)| (path, node.entry)).collect()
     }
 
     /// Whether the call is sure to have left `path` as the overlay shows it.
@@ -40,15 +45,14 @@ nodes.map(|(path, node)| (path, node.entry)).collect()
         self.overlay.is_certain(path)
     }
 
-
-
-
     /// What is at `path` itself, without following a link there.
     pub fn kind(&self, path: &Path) -> Option<Kind> {
         let on_disk = |path: &Path| self.real.kind(path);
         match self.entry(path) {
             None => on_disk(path),
-            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => on_disk(&source),
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => {
+                on_disk(&source)
+            }
             Some(Entry::Dir) => Some(Kind::Dir),
             Some(Entry::File(_) | Entry::Edited(_)) => Some(Kind::File),
             Some(Entry::Link(_)) => Some(Kind::Link),
@@ -109,8 +113,15 @@ nodes.map(|(path, node)| (path, node.entry)).collect()
             None if self.real.kind(path) != Some(Kind::Link) => None,
             None => path.read_link().ok().map(dirs::plain),
             // Whatever is read or written under one of a file's names is under the other too.
-            Some(Entry::HardLink(source)) if self.real.kind(&source) == Some(Kind::File) && self.own_origin(&source).as_ref() == Some(&source) => Some(source),
-            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => source.read_link().ok(),
+            Some(Entry::HardLink(source))
+                if self.real.kind(&source) == Some(Kind::File)
+                    && self.own_origin(&source).as_ref() == Some(&source) =>
+            {
+                Some(source)
+            }
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => {
+                source.read_link().ok()
+            }
             Some(Entry::Link(target)) => Some(target),
             Some(_) => None,
         }
@@ -120,7 +131,9 @@ nodes.map(|(path, node)| (path, node.entry)).collect()
     pub fn children(&self, dir: &Path) -> Vec<(String, Kind)> {
         let source = match self.entry(dir) {
             None => Some(dir.to_owned()),
-            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => Some(source),
+            Some(Entry::Copied(source) | Entry::HardLink(source) | Entry::Moved(source)) => {
+                Some(source)
+            }
             Some(_) => None,
         };
         let listed = source

@@ -13,20 +13,31 @@ impl Effect {
             Effect::Delete { path, reach } => delete(world, editor, &path, reach),
             Effect::Move { from, to } => editor.files(|files| files.rename(&from, &to)),
             Effect::Write { path, how, content } => write(world, editor, &path, how, content),
-            Effect::Copy { path, how, content, of } => copy(world, editor, &path, how, content, of),
+            Effect::Copy {
+                path,
+                how,
+                content,
+                of,
+            } => copy(world, editor, &path, how, content, of),
             Effect::Link { path, target, .. } => editor.files(|files| match target {
                 LinkTarget::Symbolic(target) => files.put(&path, Entry::Link(target)),
                 LinkTarget::Hard(target) => files.hard_link(&target, &path),
             }),
             Effect::Git(GitEffect::Discard(changes)) => {
-                let untracked = changes.iter().filter(|change| matches!(change.state, State::Untracked | State::Ignored));
+                let untracked = changes
+                    .iter()
+                    .filter(|change| matches!(change.state, State::Untracked | State::Ignored));
                 for change in untracked {
                     delete(world, editor, &change.path, Reach::Swept);
                 }
             }
-            Effect::Bookkeeping(Bookkeeping::Setting { name, value }) => editor.remember(&name, &value),
+            Effect::Bookkeeping(Bookkeeping::Setting { name, value }) => {
+                editor.remember(&name, &value)
+            }
             Effect::Bookkeeping(Bookkeeping::Git(repo, step)) => editor.record(&repo, step),
-            Effect::Bookkeeping(Bookkeeping::Pipe(path, content)) => editor.files(|files| files.put(&path, Entry::File(content))),
+            Effect::Bookkeeping(Bookkeeping::Pipe(path, content)) => {
+                editor.files(|files| files.put(&path, Entry::File(content)))
+            }
             _ => {}
         }
     }
@@ -34,7 +45,8 @@ impl Effect {
 
 fn delete(world: &World, editor: &Editor, path: &Path, reach: Reach) {
     // A named, ordinary file may go with or without a backup, so nothing rests on one.
-    let needs_backup = |origin: &PathBuf| reach == Reach::Swept || world.project.looks_precious(origin);
+    let needs_backup =
+        |origin: &PathBuf| reach == Reach::Swept || world.project.looks_precious(origin);
     let origins = match reach {
         Reach::Committed => return,
         Reach::Named | Reach::Swept if world.disk().has_backups() => world.disk().origins(path),
@@ -55,7 +67,9 @@ fn write(world: &World, editor: &Editor, path: &Path, how: How, content: Stream)
             let earlier = (!world.disk().is_written(path)).then(|| world.content(path));
             editor.files(|files| files.append(path, earlier, content));
         }
-        How::Touch if world.kind(path).is_none() => editor.files(|files| files.write(path, content)),
+        How::Touch if world.kind(path).is_none() => {
+            editor.files(|files| files.write(path, content))
+        }
         How::MakeDir => editor.files(|files| files.make_dirs(path)),
         How::Touch | How::Permissions | How::Amend | How::Fill => {}
     }
@@ -63,7 +77,9 @@ fn write(world: &World, editor: &Editor, path: &Path, how: How, content: Stream)
 
 fn copy(world: &World, editor: &Editor, path: &Path, how: How, content: Stream, of: Original) {
     let members = match of {
-        Original::Path(from, fidelity) if how == How::Fill || world.disk().real.kind(path).is_none() => {
+        Original::Path(from, fidelity)
+            if how == How::Fill || world.disk().real.kind(path).is_none() =>
+        {
             return editor.files(|files| files.copy(&from, path, fidelity));
         }
         // A real file stays the file that it was, with new content.

@@ -36,7 +36,10 @@ pub enum LinkTarget {
 #[derive(Debug)]
 pub enum Bookkeeping {
     /// A tool remembers a setting, such as the current kube context.
-    Setting { name: String, value: String },
+    Setting {
+        name: String,
+        value: String,
+    },
     Git(Rc<Repo>, Step),
     /// A shell offers a command's output under a path, as in `<(…)`.
     Pipe(PathBuf, Stream),

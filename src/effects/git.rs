@@ -14,10 +14,10 @@ pub enum GitEffect {
     /// The same, for files that the command names one by one.
     Revert(Vec<Change>),
     /// Replaces files with their versions from another commit.
- Rewrite(Rewrite),
- /// Leaves the edits to this file in the stash when the call ends.
- SetAside(PathBuf),
- /// Drops one entry of the stash list, or all of them.
+    Rewrite(Rewrite),
+    /// Leaves the edits to this file in the stash when the call ends.
+    SetAside(PathBuf),
+    /// Drops one entry of the stash list, or all of them.
     DropStash {
         repo: Rc<Repo>,
         position: Option<usize>,
@@ -71,7 +71,9 @@ impl GitEffect {
     /// The files in the work tree that it changes. This may run git.
     pub fn changed_files(&self) -> Vec<PathBuf> {
         match self {
-            GitEffect::Discard(changes) | GitEffect::Revert(changes) => changes.iter().map(|change| change.path.clone()).collect(),
+            GitEffect::Discard(changes) | GitEffect::Revert(changes) => {
+                changes.iter().map(|change| change.path.clone()).collect()
+            }
             GitEffect::Rewrite(rewrite) => rewrite.files(),
             GitEffect::SetAside(file) => vec![file.clone()],
             _ => Vec::new(),
@@ -112,8 +114,10 @@ impl GitEffect {
                 )
             }
             GitEffect::Rewrite(rewrite) => format!("brings back files as {} has them", rewrite.to),
-GitEffect::SetAside(file) => format!("leaves the edits to {} in the stash", world.show(file)),
-GitEffect::RemoveSafetyNet(what) => format!("would {}", what.describe()),
+            GitEffect::SetAside(file) => {
+                format!("leaves the edits to {} in the stash", world.show(file))
+            }
+            GitEffect::RemoveSafetyNet(what) => format!("would {}", what.describe()),
             GitEffect::Stage(path) => format!("stages {}", world.show(path)),
         }
     }

@@ -15,8 +15,8 @@ pub use files::{Bookkeeping, LinkTarget, Original, Written};
 pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;
 
-use crate::disk::Fidelity;
 use crate::base::text;
+use crate::disk::Fidelity;
 use crate::disk::{Entry, Stream};
 use crate::secrets::Source;
 use crate::spec::Spec;
@@ -48,9 +48,18 @@ pub enum Effect {
         content: Stream,
     },
     /// A write whose content is that of other files.
-    Copy { path: PathBuf, how: How, content: Stream, of: Original },
+    Copy {
+        path: PathBuf,
+        how: How,
+        content: Stream,
+        of: Original,
+    },
     /// `content` is what reading the link gives.
-    Link { path: PathBuf, target: LinkTarget, content: Stream },
+    Link {
+        path: PathBuf,
+        target: LinkTarget,
+        content: Stream,
+    },
     /// Erases a device, a volume, a backup or a keychain.
     WipeDevice(String),
     /// A recursive deletion on another machine, of something that the call did not make.
@@ -100,14 +109,17 @@ pub enum Effect {
     Tamper(Tamper),
     /// hookgate puts files back from its net.
     Undo(Undo),
- Bookkeeping(Bookkeeping), }
+    Bookkeeping(Bookkeeping),
+}
 
 impl Effect {
     pub fn changes_something(&self) -> bool {
         !matches!(
             self,
             Effect::Run { .. }
-                | Effect::CallTool(_) | Effect::Bookkeeping(_) | Effect::Reveal { .. }
+                | Effect::CallTool(_)
+                | Effect::Bookkeeping(_)
+                | Effect::Reveal { .. }
                 | Effect::Data {
                     impact: Impact::Read,
                     ..
@@ -118,24 +130,38 @@ impl Effect {
     pub fn changed_paths(&self) -> Vec<&PathBuf> {
         match self {
             Effect::Delete { path, .. } => vec![path],
- Effect::Move { from, to } => vec![from, to],
- _ => Vec::from_iter(self.written().map(|written| written.path)), } }
+            Effect::Move { from, to } => vec![from, to],
+            _ => Vec::from_iter(self.written().map(|written| written.path)),
+        }
+    }
 
     pub fn written(&self) -> Option<Written<'_>> {
         match self {
-            Effect::Write { path, how, content } | Effect::Copy { path, how, content, .. } => Some(Written { path, how: *how, content }),
-            Effect::Link { path, content, .. } => Some(Written { path, how: How::Replace, content }),
+            Effect::Write { path, how, content }
+            | Effect::Copy {
+                path, how, content, ..
+            } => Some(Written {
+                path,
+                how: *how,
+                content,
+            }),
+            Effect::Link { path, content, .. } => Some(Written {
+                path,
+                how: How::Replace,
+                content,
+            }),
             _ => None,
         }
     }
 
-
-
     pub fn describe(&self, world: &World) -> String {
         match self {
             Effect::Run { words, .. } => format!("runs {}", text::excerpt(&words.join(" "), 200)),
-            Effect::Delete { path, reach: Reach::Trashed } => format!("puts {} in the trash", world.show(path)),
-Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
+            Effect::Delete {
+                path,
+                reach: Reach::Trashed,
+            } => format!("puts {} in the trash", world.show(path)),
+            Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
             Effect::DeleteBlind { variable } => format!("deletes whatever ${variable} names"),
             Effect::Move { from, to } => {
                 format!("moves {} to {}", world.show(from), world.show(to))
@@ -144,13 +170,27 @@ Effect::Delete { path, .. } => format!("deletes {}", world.show(path)),
             Effect::Copy { path, how, of, .. } => {
                 let written = format!("{} {}", how.verb(), world.show(path));
                 match of {
-                    Original::Path(from, Fidelity::Whole) => format!("{written}, as a copy of {}", world.show(from)),
-                    Original::Path(from, Fidelity::Partial) => format!("{written}, from a part of {}", world.show(from)),
+                    Original::Path(from, Fidelity::Whole) => {
+                        format!("{written}, as a copy of {}", world.show(from))
+                    }
+                    Original::Path(from, Fidelity::Partial) => {
+                        format!("{written}, from a part of {}", world.show(from))
+                    }
                     Original::Packed(members) if members.is_empty() => written,
-                    Original::Packed(members) => format!("{written}, as a backup of {}", world.show_all(members)),
+                    Original::Packed(members) => {
+                        format!("{written}, as a backup of {}", world.show_all(members))
+                    }
                 }
             }
-            Effect::Link { path, target: LinkTarget::Symbolic(target) | LinkTarget::Hard(target), .. } => format!("writes {}, as a link to {}", world.show(path), world.show(target)),
+            Effect::Link {
+                path,
+                target: LinkTarget::Symbolic(target) | LinkTarget::Hard(target),
+                ..
+            } => format!(
+                "writes {}, as a link to {}",
+                world.show(path),
+                world.show(target)
+            ),
             Effect::Bookkeeping(_) => "leaves something for a later step".into(),
             Effect::WipeDevice(device) => format!("wipes {device}"),
             Effect::DeleteRemotely { host, path } => {

@@ -14,14 +14,20 @@ pub enum Reach {
     Swept,
     /// git removes it, and only if it holds a copy.
     Committed,
- /// It goes to the trash, from where the person can take it back.
- Trashed, }
+    /// It goes to the trash, from where the person can take it back.
+    Trashed,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Recursion { No, Yes, }
+pub enum Recursion {
+    No,
+    Yes,
+}
 
 impl From<bool> for Recursion {
-    fn from(is_recursive: bool) -> Self { if is_recursive { Self::Yes } else { Self::No } }
+    fn from(is_recursive: bool) -> Self {
+        if is_recursive { Self::Yes } else { Self::No }
+    }
 }
 
 /// What kind of thing has an effect.

@@ -316,7 +316,8 @@ impl Repo {
     /// Whether the index holds a conflict, which a stash or a revert leaves too.
     pub fn has_conflicts(&self) -> bool {
         let program = |git: &Git| Ok(!git.lines(&["ls-files", "--unmerged"])?.is_empty());
-        self.ask_index(|repo| Ok(repo.index()?.has_conflicts()), program).unwrap_or(true)
+        self.ask_index(|repo| Ok(repo.index()?.has_conflicts()), program)
+            .unwrap_or(true)
     }
 
     pub fn submodules(&self) -> Vec<PathBuf> {

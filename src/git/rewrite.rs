@@ -40,11 +40,21 @@ impl Rewrite {
     /// A revision that git does not know makes the command fail, and so changes nothing.
     fn files_in(&self, bases: &[PathBuf]) -> Vec<PathBuf> {
         let mut command = self.repo.git.command();
-        command.args(["--literal-pathspecs", "diff-tree", "-rz", "--name-only", "--no-renames"]);
+        command.args([
+            "--literal-pathspecs",
+            "diff-tree",
+            "-rz",
+            "--name-only",
+            "--no-renames",
+        ]);
         command.args((self.extent == Extent::WithoutRemovals).then_some("--diff-filter=d"));
-        command.args(["--end-of-options", &self.from, &self.to, "--"]).args(bases);
+        command
+            .args(["--end-of-options", &self.from, &self.to, "--"])
+            .args(bases);
         let listing = program::run(&mut command).unwrap_or_default();
-        let names = listing.split(|&byte| byte == 0).filter(|name| !name.is_empty());
+        let names = listing
+            .split(|&byte| byte == 0)
+            .filter(|name| !name.is_empty());
         let files = names.map(|name| self.repo.root.join(text::path_of_bytes(name)));
         let mut files: Vec<_> = files.filter(|file| self.paths.contains(file)).collect();
         if !files.is_empty() && self.extent == Extent::OnlyBackwards && !self.goes_back() {

@@ -14,7 +14,7 @@ pub enum Step {
     Unstage(Pathspec),
     Commit,
     /// This file now holds an edit that is not committed: HEAD went back past it, or it moved here.
- Uncommit(PathBuf),
+    Uncommit(PathBuf),
     Stash(Pathspec, Depth),
     ApplyStash(usize),
     DropStash(usize),

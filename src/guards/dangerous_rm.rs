@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::effects::Written;
-use crate::disk::Harm;
 use super::{Context, beyond_the_net};
 use crate::base::{file_names, text};
+use crate::disk::Harm;
 use crate::disk::Kind;
+use crate::effects::Written;
 use crate::effects::{Effect, How, Reach};
 use crate::git::{Depth, State};
 use crate::policy::{Finding, Guard};
@@ -23,8 +23,17 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     if let Some(finding) = super::protected_paths::check(effect, context) {
         return Some(finding);
     }
-    if let Some(Written { path, how: How::Replace, .. }) = effect.written() { return overwrite(world, path); }
-match effect { Effect::Delete { reach: Reach::Committed | Reach::Trashed,
+    if let Some(Written {
+        path,
+        how: How::Replace,
+        ..
+    }) = effect.written()
+    {
+        return overwrite(world, path);
+    }
+    match effect {
+        Effect::Delete {
+            reach: Reach::Committed | Reach::Trashed,
             ..
         } => None,
         Effect::Delete { path, reach } => world
@@ -81,12 +90,28 @@ match effect { Effect::Delete { reach: Reach::Committed | Reach::Trashed,
 
 fn overwrite(world: &World, path: &PathBuf) -> Option<Finding> {
     if is_history(world, path) && world.disk().origins(path).contains(path) {
-        let harm = format!("would overwrite {}, which is part of the repository's history", world.show(path));
+        let harm = format!(
+            "would overwrite {}, which is part of the repository's history",
+            world.show(path)
+        );
         return Some(finding("git-dir", harm, "use git's own commands to change it.").at([path]));
     }
-    let file = world.losses().precious_at(path).filter(|file| world.place(file) != Place::Scratch)?;
-    let harm = format!("would overwrite {}, which git does not hold and nothing can rebuild", world.show(&file));
-    Some(finding("precious", harm, "append to it, edit the lines concerned, or copy it first.").at([&file]))
+    let file = world
+        .losses()
+        .precious_at(path)
+        .filter(|file| world.place(file) != Place::Scratch)?;
+    let harm = format!(
+        "would overwrite {}, which git does not hold and nothing can rebuild",
+        world.show(&file)
+    );
+    Some(
+        finding(
+            "precious",
+            harm,
+            "append to it, edit the lines concerned, or copy it first.",
+        )
+        .at([&file]),
+    )
 }
 
 fn is_history(world: &World, path: &Path) -> bool {

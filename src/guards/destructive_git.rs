@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::effects::Written;
 use super::{Context, beyond_the_net};
 use crate::base::{text, wildcard};
+use crate::effects::Written;
 use crate::effects::{Effect, GitEffect, How, PushKind};
 use crate::git::{Change, Depth, Repo, State};
 use crate::policy::{Finding, Guard};
@@ -17,12 +17,20 @@ fn finding(kind: &str, harm: String, instead: &str) -> Finding {
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
-    if let Some(Written { path, how: How::Replace, content }) = effect.written() && content.committed {
+    if let Some(Written {
+        path,
+        how: How::Replace,
+        content,
+    }) = effect.written()
+        && content.committed
+    {
         let repo = world.repo_at(path.parent()?)?;
         return discard(context, &world.git().changes(&repo, path, Depth::Tracked));
     }
-    let Effect::Git(effect) = effect else { return None };
-let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
+    let Effect::Git(effect) = effect else {
+        return None;
+    };
+    let matters = |repo: &Repo| world.place(&repo.root) != Place::Scratch;
     match effect {
         GitEffect::Discard(changes) => discard(context, changes),
         GitEffect::Revert(changes) => {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::effects::Written;
 use super::Context;
 use crate::base::{file_names, text};
+use crate::effects::Written;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::scope::same_logic;
 use crate::policy::{Finding, Guard, Profile};
@@ -26,27 +26,34 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             INSTEAD,
         ));
     }
-    let rewritten = match effect { Effect::Git(GitEffect::Rewrite(rewrite)) => rewrite.files(), _ => Vec::new() };
-effect.changed_paths().into_iter().chain(&rewritten).find_map(|path| {
-        let why = objection(effect, path, context)?;
-        let limit = if context.plan_scope.is_some() {
-            "this run".to_owned()
-        } else {
-            format!("the {} profile", profile.name())
-        };
-        Some(
-            Finding::new(
-                Guard::Profile,
-                "write",
-                format!(
-                    "would change {}: for {limit}, {why}",
-                    context.world.show(path)
-                ),
-                INSTEAD,
+    let rewritten = match effect {
+        Effect::Git(GitEffect::Rewrite(rewrite)) => rewrite.files(),
+        _ => Vec::new(),
+    };
+    effect
+        .changed_paths()
+        .into_iter()
+        .chain(&rewritten)
+        .find_map(|path| {
+            let why = objection(effect, path, context)?;
+            let limit = if context.plan_scope.is_some() {
+                "this run".to_owned()
+            } else {
+                format!("the {} profile", profile.name())
+            };
+            Some(
+                Finding::new(
+                    Guard::Profile,
+                    "write",
+                    format!(
+                        "would change {}: for {limit}, {why}",
+                        context.world.show(path)
+                    ),
+                    INSTEAD,
+                )
+                .at([path]),
             )
-            .at([path]),
-        )
-    })
+        })
 }
 
 fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static str> {
@@ -54,7 +61,9 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     let is_client_state = crate::agents::claude::is_own_note(world, path);
     if world.place(path) == Place::Scratch
         || is_client_state
-        || matches!(effect.written(), Some(Written {
+        || matches!(
+            effect.written(),
+            Some(Written {
                 how: How::MakeDir,
                 ..
             })

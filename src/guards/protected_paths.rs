@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::effects::GitEffect;
-use crate::effects::Written;
 use super::Context;
 use crate::disk::Kind;
+use crate::effects::GitEffect;
+use crate::effects::Written;
 use crate::effects::{Effect, How};
 use crate::policy::{Finding, Guard};
 use crate::world::World;
@@ -36,13 +36,22 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         ));
     }
     if matches!(
-        effect.written(), Some(Written { how: How::Touch | How::Fill | How::MakeDir, .. })
+        effect.written(),
+        Some(Written {
+            how: How::Touch | How::Fill | How::MakeDir,
+            ..
+        })
     ) {
         return None;
     }
     // Discarding edits makes a file again what it was.
-if matches!(effect, Effect::Git(GitEffect::Discard(_) | GitEffect::Revert(_))) { return None; }
-let is_settled = |path: &Path| {
+    if matches!(
+        effect,
+        Effect::Git(GitEffect::Discard(_) | GitEffect::Revert(_))
+    ) {
+        return None;
+    }
+    let is_settled = |path: &Path| {
         world.kind(path) == Some(Kind::File)
             && path.exists()
             && (world.committed_text(path).is_some() || !world.session.has_made(path))
@@ -60,8 +69,10 @@ let is_settled = |path: &Path| {
 /// The changed paths, and all that goes with a directory that is deleted or moved.
 fn touched_by(effect: &Effect, world: &World) -> Vec<PathBuf> {
     let mut touched: Vec<_> = effect.changed_paths().into_iter().cloned().collect();
-    if let Effect::Git(effect) = effect { touched.extend(effect.changed_files()); }
-if let Effect::Delete { path: dir, .. } | Effect::Move { from: dir, .. } = effect
+    if let Effect::Git(effect) = effect {
+        touched.extend(effect.changed_files());
+    }
+    if let Effect::Delete { path: dir, .. } | Effect::Move { from: dir, .. } = effect
         && world.is_dir(dir)
     {
         let may_be_listed = |dir: &Path| {

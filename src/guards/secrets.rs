@@ -1,13 +1,13 @@
 //! Secrets that would reach the agent's context, another host or git.
 
-use crate::effects::Written;
-use crate::world::World;
 use super::Context;
 use crate::base::file_names;
+use crate::effects::Written;
 use crate::effects::{Effect, GitEffect, How};
 use crate::policy::{Finding, Guard};
 use crate::secrets::files::is_kept_by_the_net;
 use crate::secrets::tokens;
+use crate::world::World;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
@@ -78,7 +78,13 @@ fn token_written(world: &World, Written { path, how, content }: Written) -> Opti
         return None;
     }
     let what = tokens::find_new(&content.text(), || world.read(path).unwrap_or_default())?;
-    let harm = format!("would write {what} into {}, which git would track", world.show(path));
+    let harm = format!(
+        "would write {what} into {}, which git would track",
+        world.show(path)
+    );
     let instead = "keep it in an ignored file or the environment, and write a placeholder here.";
-    world.git().would_be_tracked(path).then(|| Finding::new(Guard::Secrets, "token", harm, instead).at([path]))
+    world
+        .git()
+        .would_be_tracked(path)
+        .then(|| Finding::new(Guard::Secrets, "token", harm, instead).at([path]))
 }

@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::effects::Written;
 use super::Context;
 use crate::agents::Agent;
 use crate::base::{dirs, documents, file_names, text, wildcard};
 use crate::disk::{Kind, Stream};
+use crate::effects::Written;
 use crate::effects::{Effect, GitEffect, How, Tamper};
 use crate::policy::{Finding, Guard, Overruling};
 use crate::world::{World, off_switches};
@@ -77,11 +77,14 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         Effect::Git(effect) => (&policy_changed_by(effect)?, None),
         Effect::Delete { path, .. } | Effect::Move { from: path, .. } => (path, None),
         _ => match effect.written()? {
-            Written { how: How::MakeDir | How::Fill, .. } => return None,
+            Written {
+                how: How::MakeDir | How::Fill,
+                ..
+            } => return None,
             Written { path, how, content } => (path, Some((how, content))),
         },
     };
-// Removing a directory takes what it holds; writing to one does not.
+    // Removing a directory takes what it holds; writing to one does not.
     let takes = |own: &Path| {
         content.is_none_or(|(how, _)| how == How::Permissions)
             && world.disk().real.kind(path) != Some(Kind::File)

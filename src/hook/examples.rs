@@ -1,5 +1,6 @@
-//! Checks a spec against its own examples. They are judged, never run.
+//! Checks a spec or a table against its own examples. They are judged, never run.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::judge::{self, Settings};
@@ -7,7 +8,6 @@ use crate::action::ToolCall;
 use crate::agents::Payload;
 use crate::effects::Effect;
 use crate::policy::PolicyFile;
-use crate::spec::Written;
 
 /// What came of a spec's examples.
 #[derive(Default)]
@@ -18,9 +18,14 @@ pub struct Checked {
     pub programs: Vec<String>,
 }
 
-pub fn check(written: &Written, policy: &PolicyFile, project: &Path) -> Checked {
+/// `examples` has commands under words from each of their effects.
+pub fn check(
+    examples: &BTreeMap<String, Vec<String>>,
+    policy: &PolicyFile,
+    project: &Path,
+) -> Checked {
     let mut checked = Checked::default();
-    for (expected, commands) in &written.examples {
+    for (expected, commands) in examples {
         for command in commands {
             let effects = effects_of(command, policy, project, &mut checked.programs);
             if !agree(expected, &effects) {

@@ -5,18 +5,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use std::rc::Rc;
 
-use crate::effects::Cause;
-use crate::process::Command;
 use super::undoing;
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
 use crate::base::bounds::MAX_COMMAND_BYTES;
 use crate::base::{Arg, dirs, joined, wildcard};
+use crate::effects::Cause;
 use crate::effects::Effect;
 use crate::guards::{self, Check, Context, rules};
 use crate::languages::bash;
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
+use crate::process::Command;
 use crate::process::{Launcher, Limit, Process};
 use crate::programs;
 use crate::programs::run::circumstances;
@@ -262,7 +262,10 @@ impl Panel<'_> {
 
     fn weigh(&mut self, mut finding: Finding, effect: &Effect, process: &Process) {
         let (policy, running) = (self.context.policy, process.running());
-        let words = |command: &Command| { command.words.iter()
+        let words = |command: &Command| {
+            command
+                .words
+                .iter()
                 .take(MAX_COMMAND_WORDS)
                 .map(|word| word.text.clone())
                 .collect()
@@ -271,7 +274,8 @@ impl Panel<'_> {
         finding.level = finding.level.min(policy.level(finding.guard));
         finding.command = commands.last().cloned().unwrap_or_default();
         finding.through = scripts_among(running);
-        let is_listed_read = finding.guard == Guard::ReadOnly && self.is_listed_read(&commands, process.cause());
+        let is_listed_read =
+            finding.guard == Guard::ReadOnly && self.is_listed_read(&commands, process.cause());
         if finding.level == Level::Off
             || is_listed_read
             || policy.exempts(&finding, &commands, self.context.world)
@@ -299,7 +303,8 @@ impl Panel<'_> {
         {
             return true;
         }
-        cause != Cause::Redirection && listed.commands.iter().any(|start| {
+        cause != Cause::Redirection
+            && listed.commands.iter().any(|start| {
                 commands
                     .iter()
                     .any(|command| starts_command(start, command))

@@ -363,7 +363,11 @@ impl Diff<'_> {
             else {
                 continue;
             };
-            match &mut copied { Copied::Scrambled { stamp, .. } => *stamp = now, Copied::Backup { stamp, .. } => *stamp = Some(now), Copied::Secret { .. } => {} }
+            match &mut copied {
+                Copied::Scrambled { stamp, .. } => *stamp = now,
+                Copied::Backup { stamp, .. } => *stamp = Some(now),
+                Copied::Secret { .. } => {}
+            }
             lines.extend(look::line(&copied));
         }
         if !lines.is_empty() {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::disk::Backup;
 use super::fit::Fit;
 use super::foresight::{Extent, Foresight};
 use super::look::{self, Look};
@@ -14,6 +13,7 @@ use super::{Net, prune};
 use crate::action::{Action, ToolCall};
 use crate::base::stamp::Stamp;
 use crate::base::text;
+use crate::disk::Backup;
 use crate::state::reported;
 use crate::worth::journal::{self, Copied, Seen};
 use crate::worth::loss::{Lost, Worth};
@@ -61,7 +61,10 @@ pub fn before_call(
     let at_risk = foresight.at_risk(net.world);
     let held = if journal::path(net.session, "journal").exists() {
         let mut pending = pending(call, foresight, &at_risk, command());
-        let as_backup = |backup: &Backup| Copied::Backup { original: text::from_os(&backup.original), copy: text::from_os(&backup.copy), stamp: None,
+        let as_backup = |backup: &Backup| Copied::Backup {
+            original: text::from_os(&backup.original),
+            copy: text::from_os(&backup.copy),
+            stamp: None,
         };
         pending
             .copies

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::disk::Backup;
-use crate::effects::Written;
 use super::survey::is_worth_keeping;
 use crate::base::bounds::MAX_OUTSIDE_FILES;
 use crate::base::file_names;
 use crate::base::text::SECRET;
+use crate::disk::Backup;
 use crate::disk::Kind;
+use crate::effects::Written;
 use crate::effects::{Effect, GitEffect, How, Impact, Location};
 use crate::git::{Change, State};
 use crate::secrets::Source;
@@ -76,7 +76,7 @@ impl Foresight {
         self.changed.extend(paths.into_iter().cloned());
         match effect {
             Effect::Delete { path, .. } => self.destroyed.extend(world.disk().origins(path)),
-Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
+            Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
                 self.discarded.extend(changes.iter().cloned())
             }
             Effect::Data {
@@ -88,7 +88,9 @@ Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
             }
             _ => {}
         }
-        let Some(Written { path, how, content }) = effect.written() else { return };
+        let Some(Written { path, how, content }) = effect.written() else {
+            return;
+        };
         match how {
             How::Replace => self.destroyed.extend(world.disk().origins(path)),
             How::MakeDir | How::Fill => {

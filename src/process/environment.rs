@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::effects::{Bookkeeping, Effect};
 use super::Process;
 use crate::base::{Arg, documents, joined, text};
+use crate::effects::{Bookkeeping, Effect};
 use crate::spec::{self, Setting};
 
 impl Process<'_> {
@@ -107,7 +107,11 @@ impl Process<'_> {
             .clone()
     }
 
-    pub fn remember(&mut self, setting: Setting, value: &str) { self.emit(Effect::Bookkeeping(Bookkeeping::Setting { name: spec::keyword(setting), value: value.to_owned() }));
+    pub fn remember(&mut self, setting: Setting, value: &str) {
+        self.emit(Effect::Bookkeeping(Bookkeeping::Setting {
+            name: spec::keyword(setting),
+            value: value.to_owned(),
+        }));
     }
 
     /// Exports the settings of an env file that are not set already. Its name may name the environment too.

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::effects::Cause;
 use super::Follow;
 use super::Process;
 use super::budget::Limit;
@@ -10,6 +9,7 @@ use super::context::{Directory, Site};
 use crate::base::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
 use crate::base::{Arg, text, wildcard};
 use crate::disk::{Hidden, Kind, Stream};
+use crate::effects::Cause;
 use crate::effects::{Effect, How, Reach, Recursion};
 use crate::secrets::Source;
 use crate::worth::Place;
@@ -209,15 +209,27 @@ impl Process<'_> {
 
     /// Writes what a redirection such as `2>` sends to `file`. A refusal names the program, the operator and the file.
     pub fn redirect(&mut self, operator: &str, file: &Arg, content: Stream) {
-        let how = if operator.ends_with(">>") { How::Append } else { How::Replace };
+        let how = if operator.ends_with(">>") {
+            How::Append
+        } else {
+            How::Replace
+        };
         let program = self.current_command().first().cloned();
-        let words: Vec<_> = program.into_iter().chain([operator.into(), file.clone()]).collect();
-        self.attributed(Cause::Redirection, words, |process| process.write(file, how, content));
+        let words: Vec<_> = program
+            .into_iter()
+            .chain([operator.into(), file.clone()])
+            .collect();
+        self.attributed(Cause::Redirection, words, |process| {
+            process.write(file, how, content)
+        });
     }
 
     pub fn trash(&mut self, target: &str) {
         self.emit(match self.link_path(target) {
-            Some(path) => Effect::Delete { path, reach: Reach::Trashed },
+            Some(path) => Effect::Delete {
+                path,
+                reach: Reach::Trashed,
+            },
             None => Effect::OtherChange,
         });
     }

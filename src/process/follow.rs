@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use  super::Command;
-use crate::effects::Cause;
+use super::Command;
 use super::Process;
 use super::streams::Input;
 use crate::base::Arg;
 use crate::disk::Stream;
+use crate::effects::Cause;
 
 pub trait Follow<'w>: Sized {
     fn process(&mut self) -> &mut Process<'w>;
@@ -31,9 +31,17 @@ pub trait Follow<'w>: Sized {
         self.process().streams.input = outer;
     }
 
-/// Attributes the effects of `follow` to the command `words`.
-    fn attributed(&mut self, cause: Cause, words: impl Into<Rc<[Arg]>>, follow: impl FnOnce(&mut Self)) {
-        self.process().running.push(Command { cause, words: words.into() });
+    /// Attributes the effects of `follow` to the command `words`.
+    fn attributed(
+        &mut self,
+        cause: Cause,
+        words: impl Into<Rc<[Arg]>>,
+        follow: impl FnOnce(&mut Self),
+    ) {
+        self.process().running.push(Command {
+            cause,
+            words: words.into(),
+        });
         follow(self);
         self.process().running.pop();
     }
@@ -42,14 +50,15 @@ pub trait Follow<'w>: Sized {
     fn caused_by<T>(&mut self, cause: Cause, follow: impl FnOnce(&mut Self) -> T) -> T {
         let swap = |this: &mut Self, cause| {
             let command = this.process().running.last_mut();
-            command.map_or(cause, |command| std::mem::replace(&mut command.cause, cause))
+            command.map_or(cause, |command| {
+                std::mem::replace(&mut command.cause, cause)
+            })
         };
         let outer = swap(self, cause);
         let result = follow(self);
         swap(self, outer);
         result
     }
-
 
     /// Follows a function, a script or anything else that may call itself.
     fn deeper(&mut self, follow: impl FnOnce(&mut Self)) {

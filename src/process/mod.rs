@@ -24,9 +24,9 @@ pub use invocation::Invocation;
 pub use requests::Request;
 pub use transfers::{Copying, Destination, Transfer};
 
-use crate::effects::Cause;
 use crate::base::{Arg, Choice, PathStyle};
 use crate::disk::Stream;
+use crate::effects::Cause;
 use crate::effects::{Coverage, Effect};
 use crate::spec::TeamSpec;
 use crate::world::{Editor, Overlay, World};
@@ -88,13 +88,12 @@ pub struct Provenance {
     pub switches: Vec<Rc<[Arg]>>,
     /// The commands that entered a container or another machine, each with its own context.
     pub entrances: Vec<(Rc<[Arg]>, Context)>,
-    
 }
 
 pub struct Process<'w> {
     pub world: &'w World,
     /// Private, so that a model changes the overlay only by emitting an effect.
- editor: &'w Editor,
+    editor: &'w Editor,
     pub team_specs: &'w [TeamSpec],
     pub context: Context,
     pub budget: budget::Budget,
@@ -177,7 +176,9 @@ impl<'w> Process<'w> {
         {
             self.observe(&Effect::Deploy(targets.clone()));
         }
-        if !matches!(effect, Effect::Bookkeeping(_)) { self.observe(&effect); }
+        if !matches!(effect, Effect::Bookkeeping(_)) {
+            self.observe(&effect);
+        }
         effect.apply(self.world, self.editor);
     }
 
@@ -193,16 +194,16 @@ impl<'w> Process<'w> {
         &self.running
     }
 
-/// What has the effects that are being followed.
+    /// What has the effects that are being followed.
     pub fn cause(&self) -> Cause {
-        self.running.last().map_or(Cause::Tool, |command| command.cause)
+        self.running
+            .last()
+            .map_or(Cause::Tool, |command| command.cause)
     }
 
     pub fn current_words(&self) -> Option<Rc<[Arg]>> {
         self.running.last().map(|command| command.words.clone())
     }
-
-
 
     pub fn report(&mut self, coverage: Coverage) {
         if let Coverage::Partial(gap) = coverage {
@@ -242,10 +243,17 @@ impl<'w> Process<'w> {
         let name = &program_name(program, self.world.style);
         self.status = Status::Unknown;
         self.streams.has_printed = false;
-        
-        let invocation = Invocation { program, name, args, vanished };
-self.caused_by(Cause::Program, |process| (process.launcher.program)(process, &invocation));
-        
+
+        let invocation = Invocation {
+            program,
+            name,
+            args,
+            vanished,
+        };
+        self.caused_by(Cause::Program, |process| {
+            (process.launcher.program)(process, &invocation)
+        });
+
         if self.streams.captured.is_some() {
             self.provenance.sources.extend(self.current_words());
             if !self.streams.has_printed {

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use  crate::base::wildcard;
-use crate::base::file_names;
-use crate::secrets::Source;
-use crate::effects::Effect;
-use crate::world::processes;
 use super::Process;
+use crate::base::file_names;
+use crate::base::wildcard;
 use crate::disk::Stream;
+use crate::effects::Effect;
+use crate::secrets::Source;
+use crate::world::processes;
 
 /// An HTTP request.
 pub struct Request<'a> {
@@ -25,9 +25,16 @@ impl Process<'_> {
         if !self.is_local() {
             return self.emit(Effect::OtherChange);
         }
-        let globs: Vec<_> = globs.iter().map(|glob| glob.as_ref().to_lowercase()).collect();
+        let globs: Vec<_> = globs
+            .iter()
+            .map(|glob| glob.as_ref().to_lowercase())
+            .collect();
         let mut victims = processes::table();
-        victims.retain(|running| globs.iter().any(|glob| wildcard::matches(glob, &running.name.to_lowercase())));
+        victims.retain(|running| {
+            globs
+                .iter()
+                .any(|glob| wildcard::matches(glob, &running.name.to_lowercase()))
+        });
         self.emit(Effect::Kill(victims));
     }
 
@@ -35,7 +42,9 @@ impl Process<'_> {
     /// of a credential file, or a private key, never are.
     pub fn request_field(&self, data: &str) -> Stream {
         let source = self.world.secrets.source_in(data);
-        let is_a_key = |file: &PathBuf| wildcard::any_of("id_* *.pem *.key *.p8 *.ppk", file_names::name_of(file));
+        let is_a_key = |file: &PathBuf| {
+            wildcard::any_of("id_* *.pem *.key *.p8 *.ppk", file_names::name_of(file))
+        };
         if data.contains('\n') || source.as_ref().and_then(Source::file).is_some_and(is_a_key) {
             self.world.tainted(data.to_owned())
         } else {

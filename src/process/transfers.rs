@@ -27,8 +27,16 @@ pub struct Copying {
 impl Copying {
     /// A copy that takes all that it reaches, unless it `has_filter`.
     pub fn new(recursion: Recursion, has_filter: bool) -> Self {
-        let fidelity = if has_filter { Fidelity::Partial } else { Fidelity::Whole };
-        Self { recursion, fidelity, follows_link: true }
+        let fidelity = if has_filter {
+            Fidelity::Partial
+        } else {
+            Fidelity::Whole
+        };
+        Self {
+            recursion,
+            fidelity,
+            follows_link: true,
+        }
     }
 }
 
@@ -43,11 +51,18 @@ pub struct Destination<'a> {
 
 impl<'a> Destination<'a> {
     pub fn new(spelled: &'a str) -> Self {
-        Self { spelled, keeps_existing: false, is_the_name: false }
+        Self {
+            spelled,
+            keeps_existing: false,
+            is_the_name: false,
+        }
     }
 
     pub fn keeping_existing(self, keeps_existing: bool) -> Self {
-        Self { keeps_existing, ..self }
+        Self {
+            keeps_existing,
+            ..self
+        }
     }
 }
 
@@ -62,32 +77,42 @@ impl Process<'_> {
 
     pub fn transfer(&mut self, source: &str, destination: Destination, transfer: Transfer) {
         let spelled = destination.spelled;
-        let to = if destination.is_the_name { self.link_path(spelled) } else { self.destination_of(source, spelled) };
+        let to = if destination.is_the_name {
+            self.link_path(spelled)
+        } else {
+            self.destination_of(source, spelled)
+        };
         match to {
-            Some(to) if destination.keeps_existing && self.world.kind(&to).is_some() => self.emit(Effect::OtherChange),
+            Some(to) if destination.keeps_existing && self.world.kind(&to).is_some() => {
+                self.emit(Effect::OtherChange)
+            }
             Some(to) => self.place(source, to, transfer),
-            None if spelled == "/dev/null" && transfer == Transfer::Move => self.delete(&source.into(), Recursion::Yes),
-            None if spelled.starts_with("/dev/") => self.write(spelled, How::Replace, self.content(source)),
+            None if spelled == "/dev/null" && transfer == Transfer::Move => {
+                self.delete(&source.into(), Recursion::Yes)
+            }
+            None if spelled.starts_with("/dev/") => {
+                self.write(spelled, How::Replace, self.content(source))
+            }
             None => self.emit(Effect::OtherChange),
         }
     }
 
-/// Where `source` lands: in `destination` if that is a directory, else at it.
-pub fn destination_of(&self, source: &str, destination: &str) -> Option<PathBuf> {
-    let followed = self
-        .path(destination)
-        .filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
-    match Path::new(source).file_name() {
-        Some(name)
-            if !source.ends_with("/.")
-                && (self.world.is_dir(&followed) || destination.ends_with('/')) =>
-        {
-            text::is_known(source)
-                .then(|| followed.join(self.world.style.path(&name.to_string_lossy())))
+    /// Where `source` lands: in `destination` if that is a directory, else at it.
+    pub fn destination_of(&self, source: &str, destination: &str) -> Option<PathBuf> {
+        let followed = self
+            .path(destination)
+            .filter(|path| !path.starts_with("/dev") || path.starts_with("/dev/shm"))?;
+        match Path::new(source).file_name() {
+            Some(name)
+                if !source.ends_with("/.")
+                    && (self.world.is_dir(&followed) || destination.ends_with('/')) =>
+            {
+                text::is_known(source)
+                    .then(|| followed.join(self.world.style.path(&name.to_string_lossy())))
+            }
+            _ => Some(followed),
         }
-        _ => Some(followed),
     }
-}
 
     /// Like `transfer`, to a path that has been worked out.
     pub fn place(&mut self, source: &str, path: PathBuf, transfer: Transfer) {
@@ -104,20 +129,39 @@ pub fn destination_of(&self, source: &str, destination: &str) -> Option<PathBuf>
         match (transfer, from) {
             (Transfer::SymbolicLink, _) => {
                 let target = LinkTarget::Symbolic(self.world.style.path(source));
-                self.emit(Effect::Link { path, target, content })
+                self.emit(Effect::Link {
+                    path,
+                    target,
+                    content,
+                })
             }
             (_, None) => self.emit(Effect::Write { path, how, content }),
             // An absent source may be made by an earlier program, but more often the copy just fails.
             (_, Some(_)) if kind.is_none() && self.world.kind(&path).is_some() => {
-                self.emit(Effect::Write { path, how: How::Touch, content })
+                self.emit(Effect::Write {
+                    path,
+                    how: How::Touch,
+                    content,
+                })
             }
             (_, Some(from)) if kind == Some(Kind::Dir) => self.place_folder(from, path, transfer),
-            (Transfer::HardLink, Some(from)) => self.emit(Effect::Link { path, target: LinkTarget::Hard(from), content }),
-            (Transfer::Copy(copying), Some(from)) => {
-                self.emit(Effect::Copy { path, how, content, of: Original::Path(from, copying.fidelity) })
-            }
+            (Transfer::HardLink, Some(from)) => self.emit(Effect::Link {
+                path,
+                target: LinkTarget::Hard(from),
+                content,
+            }),
+            (Transfer::Copy(copying), Some(from)) => self.emit(Effect::Copy {
+                path,
+                how,
+                content,
+                of: Original::Path(from, copying.fidelity),
+            }),
             (Transfer::Move, Some(from)) => {
-                self.emit(Effect::Write { path: path.clone(), how, content });
+                self.emit(Effect::Write {
+                    path: path.clone(),
+                    how,
+                    content,
+                });
                 self.emit(Effect::Move { from, to: path });
             }
         }
@@ -126,9 +170,18 @@ pub fn destination_of(&self, source: &str, destination: &str) -> Option<PathBuf>
     fn place_folder(&mut self, from: PathBuf, to: PathBuf, transfer: Transfer) {
         let (path, how, content) = (to.clone(), How::Fill, Stream::default());
         match transfer {
-            Transfer::Copy(Copying { recursion: Recursion::Yes, fidelity, .. }) => {
+            Transfer::Copy(Copying {
+                recursion: Recursion::Yes,
+                fidelity,
+                ..
+            }) => {
                 let overwrites = self.overwrites(&from, &to, fidelity);
-                self.emit(Effect::Copy { path, how, content, of: Original::Path(from, fidelity) });
+                self.emit(Effect::Copy {
+                    path,
+                    how,
+                    content,
+                    of: Original::Path(from, fidelity),
+                });
                 overwrites.into_iter().for_each(|effect| self.emit(effect));
             }
             Transfer::Move => {
@@ -137,9 +190,11 @@ pub fn destination_of(&self, source: &str, destination: &str) -> Option<PathBuf>
                 overwrites.into_iter().for_each(|effect| self.emit(effect));
                 self.emit(Effect::Move { from, to });
             }
-            Transfer::HardLink if self.world.kind(&to).is_none() => {
-                self.emit(Effect::Link { path, target: LinkTarget::Hard(from), content })
-            }
+            Transfer::HardLink if self.world.kind(&to).is_none() => self.emit(Effect::Link {
+                path,
+                target: LinkTarget::Hard(from),
+                content,
+            }),
             _ => self.emit(Effect::Write { path, how, content }),
         }
     }
@@ -151,20 +206,34 @@ pub fn destination_of(&self, source: &str, destination: &str) -> Option<PathBuf>
             return Vec::new();
         }
         let twin = |path: &Path| to.join(path.strip_prefix(from).unwrap_or(path));
-        let files = world.disk().all_files_below(from, |dir| world.is_dir(&twin(dir)) && !file_names::is_tool_output(dir));
+        let files = world.disk().all_files_below(from, |dir| {
+            world.is_dir(&twin(dir)) && !file_names::is_tool_output(dir)
+        });
         files
             .into_iter()
             .filter(|file| world.kind(&twin(file)) == Some(Kind::File))
-            .map(|file| Effect::Copy { path: twin(&file), how: How::Replace, content: world.content(&file), of: Original::Path(file, fidelity) })
+            .map(|file| Effect::Copy {
+                path: twin(&file),
+                how: How::Replace,
+                content: world.content(&file),
+                of: Original::Path(file, fidelity),
+            })
             .collect()
     }
 
     /// Writes an archive or a dump that holds each of `members` whole. `-` is standard output.
     pub fn pack(&mut self, archive: &str, how: How, members: Vec<PathBuf>, content: Stream) {
-        let is_a_file = |path: &PathBuf| !self.world.is_dir(path) && (!path.starts_with("/dev") || path.starts_with("/dev/shm"));
+        let is_a_file = |path: &PathBuf| {
+            !self.world.is_dir(path) && (!path.starts_with("/dev") || path.starts_with("/dev/shm"))
+        };
         match self.path(archive).filter(is_a_file) {
             _ if archive == "-" => self.print(content),
-            Some(path) => self.emit(Effect::Copy { path, how, content, of: Original::Packed(members) }),
+            Some(path) => self.emit(Effect::Copy {
+                path,
+                how,
+                content,
+                of: Original::Packed(members),
+            }),
             None => self.write(archive, how, content),
         }
     }

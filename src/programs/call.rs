@@ -1,10 +1,10 @@
 //! One run of a program, read by its spec.
 
-use crate::disk::Fidelity;
 use super::selectors::Selection;
 use super::surroundings;
 use crate::base::hosts::host_of;
 use crate::base::{Arg, joined};
+use crate::disk::Fidelity;
 use crate::effects::{Database, Target, TargetKind};
 use crate::languages::sql::connection;
 use crate::process::{Invocation, Process};
@@ -123,7 +123,16 @@ impl<'a> Call<'a> {
 
     /// A copy is whole only if every flag among `options` is known to leave nothing out.
     pub fn fidelity(&self, options: &Options) -> Fidelity {
-        if options.flags.iter().all(|flag| flag.is_one_of(self.spec.lossless.0)) && options.unlisted.is_none() { Fidelity::Whole } else { Fidelity::Partial }
+        if options
+            .flags
+            .iter()
+            .all(|flag| flag.is_one_of(self.spec.lossless.0))
+            && options.unlisted.is_none()
+        {
+            Fidelity::Whole
+        } else {
+            Fidelity::Partial
+        }
     }
 
     pub fn levels(&self) -> impl Iterator<Item = (&'static Spec, &Options)> {

@@ -2,7 +2,7 @@
 
 pub mod files;
 mod names;
-mod providers;
+mod provider;
 pub mod redaction;
 pub mod tokens;
 mod touched;

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use super::providers::PROVIDERS;
+use super::provider::Provider;
+use crate::base::table::Words;
+
+static PROVIDERS: &[Provider] = include!(concat!(env!("OUT_DIR"), "/providers.rs"));
 
 const SHORTEST_TOKEN: usize = 20;
 const PLACEHOLDERS: &str =
@@ -53,11 +56,13 @@ pub fn find_new(mut text: &str, before: impl FnOnce() -> String) -> Option<&'sta
 }
 
 fn provider_of(word: &str) -> Option<&'static str> {
-    let (what, body) = PROVIDERS.iter().find_map(|(what, prefixes, least)| {
-        let body = prefixes
+    let (what, body) = PROVIDERS.iter().find_map(|provider| {
+        let body = provider
+            .prefixes
+            .0
             .split(' ')
             .find_map(|prefix| word.strip_prefix(prefix))?;
-        (body.len() >= *least).then_some((*what, body))
+        (body.len() >= provider.shortest).then_some((provider.what.0, body))
     })?;
     let is_prose = body
         .bytes()
@@ -120,6 +125,21 @@ pub fn is_public_pem(content: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_prefix_names_its_own_provider_from_its_shortest_length() {
+        let token = |prefix: &str, length: usize| {
+            let body = "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi".chars().cycle();
+            prefix.chars().chain(body.take(length)).collect::<String>()
+        };
+        for provider in PROVIDERS {
+            for prefix in provider.prefixes.0.split(' ') {
+                let kind = |length| find(&token(prefix, length)).map(|token| token.what);
+                assert_eq!(kind(provider.shortest), Some(provider.what.0), "{prefix}");
+                assert_ne!(kind(8), Some(provider.what.0), "{prefix}");
+            }
+        }
+    }
 
     #[test]
     fn placeholders_are_not_tokens() {

@@ -8,43 +8,8 @@ use std::fmt::{self, Debug, Formatter};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Space-separated words. A policy's specs live as long as the process, so reading one leaks it.
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
-#[serde(transparent)]
-pub struct Words(pub &'static str);
-
-impl<'de> Deserialize<'de> for Words {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(
-            String::deserialize(deserializer)?
-                .trim()
-                .replace('\n', " ")
-                .leak(),
-        ))
-    }
-}
-
-#[derive(Clone, Copy, Serialize, JsonSchema)]
-#[serde(transparent)]
-pub struct List<T: 'static>(pub &'static [T]);
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self(&[])
-    }
-}
-
-impl<T: Debug> Debug for List<T> {
-    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
-        write!(formatter, "List(&{:?})", self.0)
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Vec::deserialize(deserializer)?.leak()))
-    }
-}
+use crate::base::table::keywords;
+pub use crate::base::table::{List, Words};
 
 /// For each key, the selector of its values, in the keys' own order.
 #[derive(Clone, Copy)]
@@ -84,21 +49,6 @@ impl<K: JsonSchema> JsonSchema for Selectors<K> {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         BTreeMap::<K, String>::json_schema(generator)
     }
-}
-
-macro_rules! keywords {
-    ($($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $word:ident,)* })*) => {$(
-        $(#[$meta])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, JsonSchema)]
-        #[serde(rename_all = "snake_case")]
-        pub enum $name { $($(#[$doc])* $word,)* }
-
-        impl Debug for $name {
-            fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
-                formatter.write_str(match self { $(Self::$word => concat!(stringify!($name), "::", stringify!($word)),)* })
-            }
-        }
-    )*};
 }
 
 keywords! {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::process::Destination;
 use crate::action::{FileChange, Hunk};
 use crate::base::bounds::MAX_REPLACED_BYTES;
 use crate::base::text::unlines;
 use crate::disk::Stream;
 use crate::effects::How;
+use crate::process::Destination;
 use crate::process::Process;
 
 pub fn read(process: &mut Process, path: &str, lines: Range<usize>) {
@@ -25,8 +25,10 @@ pub fn change(process: &mut Process, change: &FileChange) {
             process.write(&path, How::Append, content.clone().into())
         }
         FileChange::Delete { recursion, .. } => process.delete(&path.into(), *recursion),
-        FileChange::Move { to, .. } => process.rename(&path, Destination::new(&process.with_home(to))),
-FileChange::Edit { hunks, .. } => {
+        FileChange::Move { to, .. } => {
+            process.rename(&path, Destination::new(&process.with_home(to)))
+        }
+        FileChange::Edit { hunks, .. } => {
             let (before, hunks) = (process.content(&path), hunks.clone());
             process.write(
                 &path,

@@ -1,9 +1,9 @@
 //! Follows an agent's action.
 
-use crate::effects::Cause;
 use super::{files, mcp};
 use crate::action::{self, Action, ToolCall};
 use crate::base::Arg;
+use crate::effects::Cause;
 use crate::effects::{Coverage, Effect, Gap};
 use crate::languages::powershell::{self, Edition};
 use crate::process::{Follow, Process, Script};

@@ -90,9 +90,11 @@ pub struct Journal {
 #[serde(rename_all = "lowercase")]
 pub enum Copied {
     Backup {
-        original: String, copy: String,
- /// The copy as the call left it. An archive counts only while it stays so.
- #[serde(default)] stamp: Option<Stamp>,
+        original: String,
+        copy: String,
+        /// The copy as the call left it. An archive counts only while it stays so.
+        #[serde(default)]
+        stamp: Option<Stamp>,
     },
     Secret {
         source: String,

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::disk::Harm;
 use super::build_output::{Maker, Outputs};
 use super::{Project, Session};
 use crate::base::file_names;
+use crate::disk::Harm;
 use crate::disk::{Entry, Kind};
 use crate::git::{Change, Depth, Repo, Repositories, State};
 
@@ -51,14 +51,13 @@ impl<'a> Losses<'a> {
         }
     }
 
-/// Whether this call or an earlier one has copied `path` to a place that outlives the harm to `doomed`.
+    /// Whether this call or an earlier one has copied `path` to a place that outlives the harm to `doomed`.
     pub fn is_backed_up(&self, path: &Path, doomed: &Path, harm: Harm) -> bool {
         let disk = &self.git.disk;
         disk.is_backed_up(path, doomed, harm) || self.session.has_backup(disk, path, doomed)
     }
 
-
-/// What git could not give back of the real path `origin`, which goes as part of `doomed`.
+    /// What git could not give back of the real path `origin`, which goes as part of `doomed`.
     pub fn at(&self, origin: &Path, doomed: &Path) -> Vec<Lost> {
         self.without_backups(self.unsaved_of(origin), doomed)
     }
@@ -69,7 +68,6 @@ impl<'a> Losses<'a> {
             _ => self.unsaved_at(origin),
         }
     }
-
 
     /// Like `at`, at a cost that does not grow with the repository. It may list a file too many, so no refusal rests on it.
     pub fn likely_at(&self, path: &Path) -> Vec<Lost> {
@@ -88,23 +86,28 @@ impl<'a> Losses<'a> {
 
     pub fn without_backups(&self, mut lost: Vec<Lost>, doomed: &Path) -> Vec<Lost> {
         lost.retain(|lost| {
-            !self.is_backed_up(&lost.path, doomed, Harm::Deletion) && !self.outputs.is_disposable(&lost.path)
+            !self.is_backed_up(&lost.path, doomed, Harm::Deletion)
+                && !self.outputs.is_disposable(&lost.path)
         });
         lost
     }
 
-/// The precious file that overwriting `path` would destroy.
+    /// The precious file that overwriting `path` would destroy.
     pub fn precious_at(&self, path: &Path) -> Option<PathBuf> {
-        let has_content = |file: &Path| file.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+        let has_content = |file: &Path| {
+            file.symlink_metadata()
+                .is_ok_and(|file| file.is_file() && file.len() > 0)
+        };
         let is_lost = |file: &Path| {
-            self.unsaved_of(file).iter().any(|lost| lost.worth == Worth::Precious)
+            self.unsaved_of(file)
+                .iter()
+                .any(|lost| lost.worth == Worth::Precious)
                 && !self.is_backed_up(file, path, Harm::Overwrite)
                 && !self.outputs.is_disposable(file)
         };
         let mut origins = self.git.disk.origins(path).into_iter();
         origins.find(|file| self.project.looks_precious(file) && has_content(file) && is_lost(file))
     }
-
 
     fn before_the_call(&self) -> Self {
         Self::new(

@@ -94,7 +94,12 @@ impl Session {
     /// Whether an earlier call copied `file` to a place that outlives the loss of `doomed`, and the copy is still good.
     pub(super) fn has_backup(&self, disk: &Disk, file: &Path, doomed: &Path) -> bool {
         self.copies().iter().any(|copied| {
-            let Copied::Backup { original, copy, stamp } = copied else {
+            let Copied::Backup {
+                original,
+                copy,
+                stamp,
+            } = copied
+            else {
                 return false;
             };
             let (copy, Ok(below)) = (
@@ -103,7 +108,9 @@ impl Session {
             ) else {
                 return false;
             };
-            !copy.starts_with(doomed) && disk.entry(&copy).is_none() && holds(&copy, *stamp, below, file)
+            !copy.starts_with(doomed)
+                && disk.entry(&copy).is_none()
+                && holds(&copy, *stamp, below, file)
         })
     }
 }
@@ -116,7 +123,11 @@ fn holds(copy: &Path, as_made: Option<Stamp>, below: &Path, file: &Path) -> bool
     ) {
         return Stamp::at(copy)
             .zip(Stamp::at(file))
-            .is_some_and(|(archive, file)| archive.size > 0 && as_made.is_none_or(|made| made == archive) && archive.modified >= file.changed);
+            .is_some_and(|(archive, file)| {
+                archive.size > 0
+                    && as_made.is_none_or(|made| made == archive)
+                    && archive.modified >= file.changed
+            });
     }
     let twin: PathBuf = copy.join(below).components().collect();
     let [ours, theirs] = [file, &twin].map(Stamp::at);

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::effects::Cause;
 use super::branches::Flow;
 use super::condition::Comparison;
 use super::{Bash, printf};
 use crate::base::{Arg, joined, text};
 use crate::disk::Hidden;
+use crate::effects::Cause;
 use crate::effects::{Effect, Gap};
 use crate::process::{Follow, Invocation, Status};
 
@@ -26,7 +26,11 @@ impl Bash<'_, '_> {
             return true;
         };
         if name.text == "command" && args.first().is_some_and(|first| !first.starts_with('-')) {
-            self.deeper(|bash| bash.attributed(Cause::Builtin, args, |bash| bash.builtin_or_program(args, None)));
+            self.deeper(|bash| {
+                bash.attributed(Cause::Builtin, args, |bash| {
+                    bash.builtin_or_program(args, None)
+                })
+            });
             return true;
         }
         if !text::among(name, ACTIVE) && !text::among(name, INERT) {

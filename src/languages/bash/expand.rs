@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use crate::effects::{Bookkeeping, Effect};
 use super::Bash;
 use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
 use crate::base::bounds::{MAX_PARTS, MAX_TEXT};
 use crate::base::{Arg, joined, wildcard};
 use crate::disk::Entry;
+use crate::effects::{Bookkeeping, Effect};
 use crate::process::{Follow, Limit};
 
 /// The fields of a word, as it is being expanded.
@@ -225,7 +225,10 @@ impl Bash<'_, '_> {
             Part::Process(script) => {
                 let output = self.substitute(script);
                 let file = format!("/dev/fd/{}", self.process.budget.steps + 2);
-                self.process.emit(Effect::Bookkeeping(Bookkeeping::Pipe(file.as_str().into(), output)));
+                self.process.emit(Effect::Bookkeeping(Bookkeeping::Pipe(
+                    file.as_str().into(),
+                    output,
+                )));
                 fields.push(&file, true);
             }
             Part::Arithmetic(expression) => {

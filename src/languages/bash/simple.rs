@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use crate::effects::Cause;
 use super::Bash;
 use super::ast::{Assigned, Assignment, Command, Redirect, Word};
 use super::branches::Flow;
 use crate::base::{Arg, joined, text};
 use crate::disk::Stream;
+use crate::effects::Cause;
 use crate::effects::How;
 use crate::process::{Follow, Status};
 
@@ -17,7 +17,7 @@ enum Output {
     Inherited,
     Agent,
     /// The file, and the operator as it is spelled.
-File(Arg, String),
+    File(Arg, String),
 }
 
 impl Bash<'_, '_> {
@@ -141,12 +141,12 @@ impl Bash<'_, '_> {
                 self.process.show(&printed);
             }
             Output::File(file, operator) => {
- // The file is opened before the command can change directory.
+                // The file is opened before the command can change directory.
                 let before = self.process.context.directory.clone();
                 let printed = self.capture(fed);
                 let after = std::mem::replace(&mut self.process.context.directory, before);
                 self.process.redirect(&operator, &file, printed);
-self.process.context.directory = after;
+                self.process.context.directory = after;
             }
         }
     }
@@ -178,15 +178,19 @@ self.process.context.directory = after;
                     append,
                     target,
                 } => {
-                    let number = descriptor.filter(|number| *number != 1).map(|number| number.to_string());
-let operator = number.unwrap_or_default() + if *append { ">>" } else { ">" };
+                    let number = descriptor
+                        .filter(|number| *number != 1)
+                        .map(|number| number.to_string());
+                    let operator = number.unwrap_or_default() + if *append { ">>" } else { ">" };
                     let file = self
                         .expand_all(std::slice::from_ref(target))
                         .0
                         .pop()
                         .unwrap_or_default();
                     let unused = match descriptor {
-                        None | Some(1) => std::mem::replace(&mut output, Output::File(file, operator)),
+                        None | Some(1) => {
+                            std::mem::replace(&mut output, Output::File(file, operator))
+                        }
                         Some(_) => Output::File(file, operator),
                     };
                     if let Output::File(file, operator) = unused {

@@ -1,6 +1,5 @@
 //! What the standard libraries' calls do to files.
 
-use crate::process::{Copying, Destination};
 use super::evaluator::Evaluator;
 use super::language::Language;
 use super::value::{Value, named};
@@ -9,6 +8,7 @@ use crate::base::bounds::MAX_INLINE_WALK;
 use crate::base::text::{self, among};
 use crate::disk::Stream;
 use crate::effects::{How, Recursion};
+use crate::process::{Copying, Destination};
 
 const TREE_REMOVALS: &str =
     "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir";
@@ -87,17 +87,29 @@ impl Evaluator<'_, '_> {
                 self.process.write(&path, How::MakeDir, Stream::default())
             }
             "touch" => self.process.write(&path, How::Touch, Stream::default()),
-            "rename" | "move" | "mv" | "replace" => self.process.rename(&path, Destination::new(&second?)),
+            "rename" | "move" | "mv" | "replace" => {
+                self.process.rename(&path, Destination::new(&second?))
+            }
             "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => {
-                let is_recursive = among(name, "copytree cp_r") || named(arguments, "recursive").is_some() || (name == "copy" && self.language == Language::JavaScript);
+                let is_recursive = among(name, "copytree cp_r")
+                    || named(arguments, "recursive").is_some()
+                    || (name == "copy" && self.language == Language::JavaScript);
                 let has_filter = named(arguments, "ignore filter").is_some();
                 // These put a folder's contents at the name, and not the folder inside it.
-                let is_the_name = name == "copytree" || (is_recursive && self.language == Language::JavaScript);
+                let is_the_name =
+                    name == "copytree" || (is_recursive && self.language == Language::JavaScript);
                 let spelled = second?;
-                let destination = Destination { is_the_name, ..Destination::new(&spelled) };
-                self.process.copy(&path, destination, Copying::new(is_recursive.into(), has_filter))
+                let destination = Destination {
+                    is_the_name,
+                    ..Destination::new(&spelled)
+                };
+                self.process.copy(
+                    &path,
+                    destination,
+                    Copying::new(is_recursive.into(), has_filter),
+                )
             }
-"listdir" | "readdir" => {
+            "listdir" | "readdir" => {
                 let children = self
                     .process
                     .path(if all.is_empty() { "." } else { &path })

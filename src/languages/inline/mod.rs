@@ -17,8 +17,8 @@ mod walk;
 pub use json_edits::JsonEdits;
 pub use language::Language;
 
-use crate::effects::Cause;
 use crate::base::Arg;
+use crate::effects::Cause;
 use crate::effects::{Coverage, Database, Gap};
 use crate::process::{Follow, Process};
 use evaluator::Evaluator;
@@ -48,5 +48,9 @@ pub fn follow(
     arguments: &[Arg],
     database: Option<Database>,
 ) -> Coverage {
-    process.caused_by(Cause::LibraryCall, |process| process.isolated(|process| Evaluator::new(process, language, "-", arguments, database).run(code)))
+    process.caused_by(Cause::LibraryCall, |process| {
+        process.isolated(|process| {
+            Evaluator::new(process, language, "-", arguments, database).run(code)
+        })
+    })
 }

@@ -1,11 +1,11 @@
 //! cmd's command lines. There, a backslash escapes nothing.
 
-use crate::effects::Cause;
 use super::binding::Argument;
 use super::session::{Edition, Session};
 use super::value::Value;
 use crate::base::Arg;
 use crate::base::text::among;
+use crate::effects::Cause;
 use crate::effects::{Coverage, Gap, How};
 use crate::process::{Follow, Process};
 
@@ -37,9 +37,11 @@ pub fn run(process: &mut Process, line: &str) {
                     session.process,
                     command.trim_matches([' ', '(', ')', '@']),
                 ));
-                session.attributed(Cause::Builtin, words.iter().map(Arg::from).collect::<Vec<_>>(), |session| {
-                    session.cmd_command(&words)
-                });
+                session.attributed(
+                    Cause::Builtin,
+                    words.iter().map(Arg::from).collect::<Vec<_>>(),
+                    |session| session.cmd_command(&words),
+                );
             }
         });
     });
@@ -74,9 +76,14 @@ impl Session<'_, '_> {
         }) {
             Some(target) if target.eq_ignore_ascii_case("nul") => {}
             Some(target) => {
-                let operator = if redirection.starts_with(">>") { ">>" } else { ">" };
-self.process.redirect(operator, &self.native_path(target.into()), output);
-}
+                let operator = if redirection.starts_with(">>") {
+                    ">>"
+                } else {
+                    ">"
+                };
+                self.process
+                    .redirect(operator, &self.native_path(target.into()), output);
+            }
             None => self.process.print(output),
         }
     }

@@ -1,11 +1,11 @@
 //! One command: a function, a cmdlet, a script or a program.
 
-use crate::effects::Cause;
 use super::binding::{self, Argument};
 use super::session::Session;
 use super::value::Value;
 use super::words::{self, Token};
 use crate::base::{Arg, path_style, text, wildcard};
+use crate::effects::Cause;
 use crate::effects::{Coverage, Effect, Gap, How};
 use crate::process::Follow;
 
@@ -19,7 +19,8 @@ impl Session<'_, '_> {
         let after_operator = source.strip_prefix('&').or(source.strip_prefix(". "));
         let (mut arguments, redirections) = self.arguments(after_operator.unwrap_or(source));
         let mut output = input;
-        self.attributed(Cause::Cmdlet, 
+        self.attributed(
+            Cause::Cmdlet,
             source.split_whitespace().map(Arg::from).collect::<Vec<_>>(),
             |session| {
                 match (!arguments.is_empty()).then(|| arguments.remove(0)) {
@@ -43,8 +44,12 @@ impl Session<'_, '_> {
                         Vec::new()
                     });
                     if !target.is_empty() {
-                        session.process.redirect(&operator, &session.native_path(target), content.stream(session.world));
-}
+                        session.process.redirect(
+                            &operator,
+                            &session.native_path(target),
+                            content.stream(session.world),
+                        );
+                    }
                 }
             },
         );

@@ -1,6 +1,5 @@
 //! The cmdlets that work on files and locations.
 
-use crate::process::{Copying, Destination, Transfer};
 use super::binding::Bound;
 use super::operators::is_like;
 use super::session::{Edition, Leaving, Session};
@@ -9,6 +8,7 @@ use crate::base::bounds::MAX_LISTED;
 use crate::base::{Arg, PathStyle, text};
 use crate::disk::{Hidden, Kind, Stream};
 use crate::effects::{Coverage, Effect, Gap, How, Recursion};
+use crate::process::{Copying, Destination, Transfer};
 
 pub fn leaf(path: &str) -> &str {
     path.trim_end_matches('/')
@@ -498,12 +498,18 @@ impl Session<'_, '_> {
             match kind.chars().next() {
                 Some('d') => self.process.write(&path, How::MakeDir, Stream::default()),
                 Some(initial @ ('s' | 'j' | 'h')) => {
- let target = self.native_path(bound.text("value", self.world).unwrap_or_default().into());
- let link = if initial == 'h' { Transfer::HardLink } else { Transfer::SymbolicLink };
- let destination = Destination::new(&path).keeping_existing(!bound.is_on("force"));
- self.process.transfer(&target, destination, link)
-}
-_ => self.process.write(
+                    let target = self
+                        .native_path(bound.text("value", self.world).unwrap_or_default().into());
+                    let link = if initial == 'h' {
+                        Transfer::HardLink
+                    } else {
+                        Transfer::SymbolicLink
+                    };
+                    let destination =
+                        Destination::new(&path).keeping_existing(!bound.is_on("force"));
+                    self.process.transfer(&target, destination, link)
+                }
+                _ => self.process.write(
                     &path,
                     if bound.is_on("force") {
                         How::Replace
@@ -536,12 +542,15 @@ _ => self.process.write(
             };
             let destination = Destination::new(&destination);
             if name == "copy-item" {
-                let has_filter = ["filter", "include", "exclude", "container"].into_iter().any(|name| bound.get(name).is_some());
+                let has_filter = ["filter", "include", "exclude", "container"]
+                    .into_iter()
+                    .any(|name| bound.get(name).is_some());
                 let copying = Copying::new(bound.is_on("recurse").into(), has_filter);
                 self.process.copy(&source, destination, copying);
             } else {
                 let overwrites = name == "move-item" && bound.is_on("force");
-                self.process.rename(&source, destination.keeping_existing(!overwrites));
+                self.process
+                    .rename(&source, destination.keeping_existing(!overwrites));
             }
         }
     }

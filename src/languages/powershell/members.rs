@@ -1,15 +1,15 @@
 //! Properties and methods of .NET objects. Names here are in lower case.
 
-use crate::effects::Cause;
-use crate::process::{Copying, Destination};
 use super::files::{leaf, parent};
 use super::session::Session;
 use super::value::{Value, as_shown};
 use crate::base::Arg;
 use crate::base::text::among;
 use crate::disk::{Kind, Stream};
+use crate::effects::Cause;
 use crate::effects::{Coverage, Gap, How, Recursion};
 use crate::process::Follow;
+use crate::process::{Copying, Destination};
 
 /// Types whose static methods only compute.
 const PURE_TYPES: &str = "math string datetime guid convert regex text.encoding int char \
@@ -195,9 +195,14 @@ impl Session<'_, '_> {
             "createdirectory" => self.process.write(&path, How::MakeDir, Stream::default()),
             "move" | "copy" => {
                 let to = path_at(1)?;
-let destination = Destination::new(&to).keeping_existing(!is_true(2));
-if name == "move" { self.process.rename(&path, destination); } else { self.process.copy(&path, destination, Copying::new(Recursion::No, false)); }
-}
+                let destination = Destination::new(&to).keeping_existing(!is_true(2));
+                if name == "move" {
+                    self.process.rename(&path, destination);
+                } else {
+                    self.process
+                        .copy(&path, destination, Copying::new(Recursion::No, false));
+                }
+            }
             _ if name.starts_with("get") || name.starts_with("enumerate") => {
                 return Some(Value::unknown());
             }

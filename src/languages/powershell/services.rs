@@ -1,22 +1,22 @@
-//! Cmdlets that reach beyond files. 
+//! Cmdlets that reach beyond files.
 
-use crate::base::hosts::host_of;
-use crate::disk::Stream;
-use crate::effects::How;
-use crate::process::Request;
-use crate::languages::sql::connection;
-use crate::languages::sql::conversation::converse;
-use crate::languages::sql::session::Dialect;
-use crate::languages::sql::session as sql;
 use super::binding::Bound;
 use super::session::Session;
 use super::value::Value;
 use crate::base::Arg;
+use crate::base::hosts::host_of;
 use crate::base::wildcard::any_of;
+use crate::disk::Stream;
+use crate::effects::How;
 use crate::effects::{
     Coverage, Effect, Gap, Irreversible, MachineHarm, Outward, Target, TargetKind,
 };
+use crate::languages::sql::connection;
+use crate::languages::sql::conversation::converse;
+use crate::languages::sql::session as sql;
+use crate::languages::sql::session::Dialect;
 use crate::process::Follow;
+use crate::process::Request;
 
 /// A command that starts with one of these and a dash is taken for a cmdlet.
 pub const VERBS: &str = "add clear compare compress connect convert convertfrom convertto copy \
@@ -67,12 +67,17 @@ impl Session<'_, '_> {
         let world = self.world;
         let sent = bound.get("body").or(bound.get("form")).or(input.first());
         let field = sent.map(|body| self.process.request_field(&body.text(world)));
-        let upload = self.file_given(bound, "infile").map(|file| self.process.content(&file));
+        let upload = self
+            .file_given(bound, "infile")
+            .map(|file| self.process.content(&file));
         let headers = match bound.get("headers") {
             Some(Value::Table(fields)) => &fields[..],
             _ => &[],
         };
-        let logins: Vec<_> = headers.iter().map(|(name, value)| format!("{name}: {}", value.text(world))).collect();
+        let logins: Vec<_> = headers
+            .iter()
+            .map(|(name, value)| format!("{name}: {}", value.text(world)))
+            .collect();
         self.process.request(&Request {
             method: &bound.text("method", world).unwrap_or_else(|| "GET".into()),
             url: &bound.text("uri", world).unwrap_or_default(),
@@ -87,7 +92,13 @@ impl Session<'_, '_> {
     fn run_sql(&mut self, bound: &Bound) {
         let server = bound.text("serverinstance", self.world).unwrap_or_default();
         let name = bound.text("database", self.world);
-        let host = host_of(server.trim_start_matches("tcp:").split([',', '\\']).next().unwrap_or_default());
+        let host = host_of(
+            server
+                .trim_start_matches("tcp:")
+                .split([',', '\\'])
+                .next()
+                .unwrap_or_default(),
+        );
         let database = connection::server(self.process, host, name.as_deref());
         let query = bound.get("query").map(|query| query.arg(self.world));
         let file = self.file_given(bound, "inputfile");
@@ -98,11 +109,15 @@ impl Session<'_, '_> {
     fn stop_process(&mut self, bound: &Bound, input: &[Value]) {
         let given = bound.get("name").cloned();
         let names = given.unwrap_or_else(|| self.property(Value::List(input.to_vec()), "name"));
-        let names: Vec<_> = names.items(self.world).iter().map(|name| name.text(self.world)).collect();
+        let names: Vec<_> = names
+            .items(self.world)
+            .iter()
+            .map(|name| name.text(self.world))
+            .collect();
         self.process.kill_named(&names);
     }
 
-/// A cmdlet that is known only by its name.
+    /// A cmdlet that is known only by its name.
     pub fn unlisted_cmdlet(&mut self, name: &str, bound: &Bound, input: Vec<Value>) -> Vec<Value> {
         let is_cloud = name.contains("-az");
         let effect = match name {

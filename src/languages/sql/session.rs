@@ -6,13 +6,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
 use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
 
-use crate::effects::How;
-use crate::disk::Stream;
 use super::classify::{CHANGES, READS, Token, classify};
 use super::connection;
 use super::subjects::{Name, subjects};
 use crate::base::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_SQL_FAILURES, MAX_TEXT};
 use crate::base::text::{among, is_known};
+use crate::disk::Stream;
+use crate::effects::How;
 use crate::effects::{Database, Effect, Impact, Location, Statements};
 use crate::process::{Follow, Process};
 
@@ -246,10 +246,12 @@ impl Session {
             "\\copy" => self.flush(process, &line[1..]),
             ".backup" | ".save" | ".output" | ".once" | "\\o" => {
                 let dumped = match (&self.database.location, command) {
- (Location::File(original), ".backup" | ".save") => vec![original.clone()],
- _ => Vec::new() };
- process.pack(argument, How::Replace, dumped, Stream::unknown()); }
-_ => {}
+                    (Location::File(original), ".backup" | ".save") => vec![original.clone()],
+                    _ => Vec::new(),
+                };
+                process.pack(argument, How::Replace, dumped, Stream::unknown());
+            }
+            _ => {}
         }
     }
 

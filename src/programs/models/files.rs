@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::process::{Copying, Destination, Transfer};
-use crate::spec::Model;
 use crate::base::{Arg, text};
 use crate::disk::{Entry, Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Recursion};
+use crate::process::{Copying, Destination, Transfer};
 use crate::process::{Process, Status};
 use crate::programs::call::Call;
+use crate::spec::Model;
 
 pub fn remove(process: &mut Process, call: &Call) -> Coverage {
     let operands = &call.options.operands;
@@ -125,20 +125,28 @@ pub fn cp(process: &mut Process, call: &Call) -> Coverage {
         Transfer::Copy(Copying {
             recursion: is_recursive.into(),
             fidelity: call.fidelity(options),
-            follows_link: options.has("--dereference -H") || !(is_recursive || options.has("--no-dereference -d")),
+            follows_link: options.has("--dereference -H")
+                || !(is_recursive || options.has("--no-dereference -d")),
         })
     };
     transfer(process, call, kind)
 }
 
 pub fn ln(process: &mut Process, call: &Call) -> Coverage {
-    let kind = if call.options.has("--symbolic") { Transfer::SymbolicLink } else { Transfer::HardLink };
+    let kind = if call.options.has("--symbolic") {
+        Transfer::SymbolicLink
+    } else {
+        Transfer::HardLink
+    };
     transfer(process, call, kind)
 }
 
 fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
     let options = &call.options;
-    let (spelled, sources) = match (options.value("--target-directory"), options.operands.split_last()) {
+    let (spelled, sources) = match (
+        options.value("--target-directory"),
+        options.operands.split_last(),
+    ) {
         (Some(dir), _) => (dir, &options.operands[..]),
         (None, Some((last, sources))) => (&**last, sources),
         (None, None) => return Coverage::Complete,
@@ -146,7 +154,8 @@ fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
     let is_ln = call.spec.model == Some(Model::Link);
     let destination = Destination {
         spelled,
-        keeps_existing: options.has("--no-clobber --interactive -b --backup") || (is_ln && !options.has("--force")),
+        keeps_existing: options.has("--no-clobber --interactive -b --backup")
+            || (is_ln && !options.has("--force")),
         is_the_name: options.has("--no-target-directory") || (is_ln && options.has("-n -h")),
     };
     let can_be_taken = |source: &Arg| match (process.kind(source), kind) {
@@ -160,7 +169,15 @@ fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
     for source in sources {
         if options.has("--parents") {
             let spelled = &format!("{spelled}/{}", source.text);
-            process.transfer(source, Destination { spelled, is_the_name: true, ..destination }, kind);
+            process.transfer(
+                source,
+                Destination {
+                    spelled,
+                    is_the_name: true,
+                    ..destination
+                },
+                kind,
+            );
         } else {
             process.transfer(source, destination, kind);
         }

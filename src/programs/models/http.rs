@@ -13,7 +13,6 @@ fn texts<'a>(values: impl Iterator<Item = &'a Arg>) -> Vec<String> {
     values.map(|value| value.text.clone()).collect()
 }
 
-
 fn curl_field(process: &Process, data: &str) -> Stream {
     match data
         .split_once(['@', '<'])

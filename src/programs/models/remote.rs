@@ -1,17 +1,17 @@
 //! ssh, and the programs that copy to and from other machines.
 
-use crate::process::{Copying, Transfer};
-use crate::disk::Fidelity;
-use crate::base::{Arg, file_names, joined, path_style, wildcard};
+use super::archives::carried;
 use crate::base::hosts::host_of;
-use crate::base::text::{is_this_machine, self};
+use crate::base::text::{self, is_this_machine};
+use crate::base::{Arg, file_names, joined, path_style, wildcard};
+use crate::disk::Fidelity;
 use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Irreversible, Recursion, Target, TargetKind};
+use crate::process::{Copying, Transfer};
 use crate::process::{Process, Site};
 use crate::programs::call::Call;
 use crate::programs::surroundings::ssh_host;
-use crate::spec::parser::{Guess, self};
-use super::archives::carried;
+use crate::spec::parser::{self, Guess};
 
 /// Follows a command line on another machine; without one, the shell there reads standard input.
 pub fn run_on(process: &mut Process, host: &str, targets: Vec<Target>, command: &str) {
@@ -133,14 +133,15 @@ fn arriving<'a>(process: &mut Process, call: &'a Call) -> Option<(&'a [Arg], &'a
 }
 
 fn fetch(process: &mut Process, source: &str, destination: &str) {
-    match process.destination_of(
-        source.rsplit(':').next().unwrap_or_default(),
-        destination,
-    ) {
+    match process.destination_of(source.rsplit(':').next().unwrap_or_default(), destination) {
         Some(to) if process.world.is_dir(&to) => {
             process.write(&process.world.style.spell(to), How::Fill, Stream::default())
         }
-        Some(to) => process.emit(Effect::Write { path: to, how: How::Replace, content: Stream::unknown() }),
+        Some(to) => process.emit(Effect::Write {
+            path: to,
+            how: How::Replace,
+            content: Stream::unknown(),
+        }),
         None => process.emit(Effect::OtherChange),
     }
 }
@@ -150,10 +151,10 @@ pub fn scp(process: &mut Process, call: &Call) -> Coverage {
         return Coverage::Complete;
     };
     for source in sources {
-        match process.destination_of( source, destination) {
+        match process.destination_of(source, destination) {
             Some(to) if remote_host(process, source).is_none() => {
                 let copying = Copying::new(call.options.has("-r").into(), false);
-process.place(source, to, Transfer::Copy(copying))
+                process.place(source, to, Transfer::Copy(copying))
             }
             _ => fetch(process, source, destination),
         }
@@ -182,7 +183,11 @@ pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
         return Coverage::Complete;
     }
     let mirroring = Mirroring {
-        copying: Copying { recursion: options.has("--recursive --archive").into(), fidelity: call.fidelity(options), follows_link: options.has("--copy-links") },
+        copying: Copying {
+            recursion: options.has("--recursive --archive").into(),
+            fidelity: call.fidelity(options),
+            follows_link: options.has("--copy-links"),
+        },
         deletes: deletes && sources.len() == 1,
         removes_sources: options.has("--remove-source-files"),
         keeps_existing: options.has("--ignore-existing"),
@@ -197,8 +202,14 @@ pub fn rsync(process: &mut Process, call: &Call) -> Coverage {
 /// A closing slash on `source` means its contents.
 pub fn mirror(process: &mut Process, source: &str, destination: &str, mirroring: &Mirroring) {
     let is_contents = source.ends_with('/') || source == ".";
-    let spelled = if is_contents { format!("{}/.", source.trim_end_matches('/')) } else { source.to_owned() };
-    let Some(to) = process.destination_of(spelled.rsplit(':').next().unwrap_or_default(), destination) else {
+    let spelled = if is_contents {
+        format!("{}/.", source.trim_end_matches('/'))
+    } else {
+        source.to_owned()
+    };
+    let Some(to) =
+        process.destination_of(spelled.rsplit(':').next().unwrap_or_default(), destination)
+    else {
         return process.emit(Effect::OtherChange);
     };
     let folder = process.world.style.spell(&to);
@@ -215,7 +226,6 @@ pub fn mirror(process: &mut Process, source: &str, destination: &str, mirroring:
         process.place(&spelled, to, Transfer::Copy(mirroring.copying));
     }
 }
-
 
 /// The verbs of rclone that change their last operand.
 pub fn rclone(process: &mut Process, call: &Call) -> Coverage {

@@ -141,7 +141,7 @@ pub fn killall(process: &mut Process, call: &Call) -> Coverage {
 fn print_ids(process: &mut Process, wanted: Wanted) -> Coverage {
     if process.is_local() && !wanted.is_narrowed {
         process.world.processes.note_listing();
-process.print(process.world.later(move |world| {
+        process.print(process.world.later(move |world| {
             let found = wanted.among(world.processes.all());
             // What the command starts on its way is not in the table yet.
             unlines(
@@ -181,13 +181,14 @@ pub fn ps(process: &mut Process, call: &Call) -> Coverage {
     };
     if process.is_local() {
         process.world.processes.note_listing();
-process.print(process.world.later(move |world| {
+        process.print(process.world.later(move |world| {
             let row = |running: &Running| {
                 format!("{columns_before}{} {}", running.id, running.command_line)
             };
             unlines(
                 world
-                    .processes.all()
+                    .processes
+                    .all()
                     .iter()
                     .map(row)
                     .chain([Arg::unknown().text]),

@@ -47,7 +47,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::Truncate => files::truncate,
         Model::Shred => files::shred,
         Model::Patch => super::patching::patch,
-Model::Dd => files::dd,
+        Model::Dd => files::dd,
         Model::SshKeygen => files::ssh_keygen,
         Model::Tar => archives::tar,
         Model::Zip => archives::zip,

@@ -2,13 +2,13 @@
 
 use base64::Engine;
 
-use crate::base::{Arg, joined, path_style, wildcard};
+use super::remote::{self, Mirroring};
 use crate::base::text::{among, is_known};
+use crate::base::{Arg, joined, path_style, wildcard};
 use crate::effects::{Coverage, Effect, Gap, Recursion};
-use crate::languages::powershell::{Edition, self};
+use crate::languages::powershell::{self, Edition};
 use crate::process::{Copying, Process};
 use crate::programs::call::Call;
-use super::remote::{Mirroring, self};
 
 const TAKE_A_VALUE: &str = "executionpolicy ep ex workingdirectory wd windowstyle w outputformat \
     of inputformat if configurationname";
@@ -130,7 +130,7 @@ pub fn taskkill(process: &mut Process, call: &Call) -> Coverage {
         .find(|pair| pair[0].trim_start_matches('/').eq_ignore_ascii_case("im"))
     {
         Some(pair) => process.kill_named(&[pair[1].trim_end_matches(".exe")]),
-None => process.emit(Effect::OtherChange),
+        None => process.emit(Effect::OtherChange),
     }
     Coverage::Complete
 }

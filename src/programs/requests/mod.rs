@@ -1,6 +1,7 @@
 //! An HTTP request that is not a read changes whatever its host serves.
 
 mod databases;
+mod endpoint;
 pub mod endpoints;
 
 use crate::base::hosts::host_of;

@@ -5,11 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::effects::Cause;
 use crate::base::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
 use crate::base::stamp::Stamp;
 use crate::base::{Arg, file_names, joined, text, wildcard};
 use crate::disk::Kind;
+use crate::effects::Cause;
 use crate::effects::{Circumstances, Database, Effect, NamedCircumstance, Target, TargetKind};
 use crate::process::{Context, Invocation, Process, Site};
 use crate::programs::call::{Call, find_spec};
@@ -434,7 +434,11 @@ impl<'a, 'w> Collector<'a, 'w> {
             .take(MAX_INPUT_FILES)
             .collect();
         sources.dedup();
-        for command in sources.iter().copied().chain(process.running().iter().map(|command| &command.words)) {
+        for command in sources
+            .iter()
+            .copied()
+            .chain(process.running().iter().map(|command| &command.words))
+        {
             self.words(command);
         }
         if !sources.is_empty() {

@@ -162,7 +162,7 @@ fn play_on(process: &mut Process, call: &Call, role: Role, value: &Arg) {
         Role::Deletes => process.delete(value, Recursion::No),
         Role::DeletesTree => process.delete(value, Recursion::Yes),
         Role::Trashes => process.trash(value),
-Role::Wipes => wipe(process, value),
+        Role::Wipes => wipe(process, value),
         Role::RunsEach => process.spawn_line(value),
         Role::Exports
         | Role::Runs

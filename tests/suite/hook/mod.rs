@@ -17,5 +17,6 @@ mod repositories;
 mod second_try;
 mod specs;
 mod surroundings;
+mod tables;
 mod tasks;
 mod unpushed;

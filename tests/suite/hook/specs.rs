@@ -36,7 +36,7 @@ fn every_example_has_its_effects_and_every_name_an_example() {
     Sandbox::inside(test, "dirty", Sandbox::dirty, |sandbox| {
         let mut wrong = Vec::new();
         for (name, written) in written() {
-            let checked = examples::check(&written, &Default::default(), &sandbox.project);
+            let checked = examples::check(&written.examples, &Default::default(), &sandbox.project);
             wrong.extend(checked.faults);
             let names = written.spec.names().map(str::to_owned).chain([name]);
             for name in names.filter(|name| !name.contains([' ', '*'])) {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::effects::{Bookkeeping, Effect};
 use crate::base::Arg;
+use crate::effects::{Bookkeeping, Effect};
 use crate::git::Repo;
 use crate::git::pathspec::Pathspec;
 use crate::git::steps::Step;
@@ -70,6 +70,10 @@ impl Command {
         Pathspec::everything_in(&self.repo.root)
     }
 
-    pub fn record(&self, process: &mut Process, step: Step) { process.emit(Effect::Bookkeeping(Bookkeeping::Git(self.repo.clone(), step)));
+    pub fn record(&self, process: &mut Process, step: Step) {
+        process.emit(Effect::Bookkeeping(Bookkeeping::Git(
+            self.repo.clone(),
+            step,
+        )));
     }
 }

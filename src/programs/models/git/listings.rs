@@ -1,12 +1,12 @@
 //! What git's listing subcommands print, since scripts feed it to `rm` and `git branch -D`.
 
-use crate::programs::models::text::diff::{self, Comparison};
 use super::command::Command;
 use crate::base::text::unlines;
 use crate::base::{Arg, wildcard};
 use crate::disk::{Kind, Stream};
 use crate::git::{Depth, State};
 use crate::process::Process;
+use crate::programs::models::text::diff::{self, Comparison};
 use crate::spec::options::Options;
 use crate::world::patches;
 
@@ -99,10 +99,16 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
                 .iter()
                 .all(|operand| process.kind(operand) == Some(Kind::Dir))
             {
-                if !options.has(SUMMARIES) { let comparison = Comparison { is_recursive: true, prints_new_files: true, ..Comparison::default() };
- diff::compare(process, &options.operands, &comparison); }
- return;
-}
+                if !options.has(SUMMARIES) {
+                    let comparison = Comparison {
+                        is_recursive: true,
+                        prints_new_files: true,
+                        ..Comparison::default()
+                    };
+                    diff::compare(process, &options.operands, &comparison);
+                }
+                return;
+            }
             process.input(&options.operands).scrambled()
         }
         "diff"

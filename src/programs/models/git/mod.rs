@@ -3,12 +3,12 @@
 mod command;
 mod listings;
 pub mod nested;
-pub mod rewrites;
 pub mod refs;
+pub mod rewrites;
 pub mod worktree;
 
-use crate::effects::Bookkeeping;
 use crate::disk::Stream;
+use crate::effects::Bookkeeping;
 use crate::effects::{Coverage, Effect, Gap, GitEffect, How, SafetyNet};
 use crate::process::{Follow, Process, Script, Status};
 use crate::programs::call::Call;
@@ -72,7 +72,10 @@ pub fn clone(process: &mut Process, call: &Call) -> Coverage {
 /// A later step may use the alias that this one sets.
 pub fn configure(process: &mut Process, call: &Call) -> Coverage {
     if let [.., key, value] = &call.options.operands[..] {
-        process.emit(Effect::Bookkeeping(Bookkeeping::Setting { name: format!("git {}", key.text), value: value.text.clone() }));
+        process.emit(Effect::Bookkeeping(Bookkeeping::Setting {
+            name: format!("git {}", key.text),
+            value: value.text.clone(),
+        }));
     }
     process.emit(Effect::OtherChange);
     Coverage::Complete

@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use crate::effects::Bookkeeping;
 use super::command::Command;
 use crate::base::Arg;
 use crate::base::text::{self, among};
+use crate::effects::Bookkeeping;
 use crate::effects::{Effect, GitEffect, PushKind, SafetyNet, Target, TargetKind};
 use crate::git::steps::Step;
 use crate::git::{Depth, Repo};
@@ -220,7 +220,10 @@ pub fn push(process: &mut Process, repo: Option<Rc<Repo>>, options: &Options) {
         if let (Some(repo), [pushed]) = (&repo, &branches(source)[..])
             && kind != PushKind::Delete
         {
-            process.emit(Effect::Bookkeeping(Bookkeeping::Git(repo.clone(), Step::Keep(pushed.clone()))));
+            process.emit(Effect::Bookkeeping(Bookkeeping::Git(
+                repo.clone(),
+                Step::Keep(pushed.clone()),
+            )));
         }
     }
     let named = Target::named(TargetKind::Remote, remote);

@@ -8,13 +8,30 @@ use crate::git::rewrite::{Extent, Rewrite};
 use crate::git::steps::Step;
 use crate::process::{Follow, Process};
 
-fn between(command: &Command, [from, to]: [&str; 2], paths: Pathspec, extent: Extent) -> Option<Rewrite> {
-    let is_a_revision = |name: &str| !name.is_empty() && !name.starts_with('-') && text::is_known(name);
-    (from != to && is_a_revision(from) && is_a_revision(to)).then(|| Rewrite { repo: command.repo.clone(), from: from.to_owned(), to: to.to_owned(), paths, extent })
+fn between(
+    command: &Command,
+    [from, to]: [&str; 2],
+    paths: Pathspec,
+    extent: Extent,
+) -> Option<Rewrite> {
+    let is_a_revision =
+        |name: &str| !name.is_empty() && !name.starts_with('-') && text::is_known(name);
+    (from != to && is_a_revision(from) && is_a_revision(to)).then(|| Rewrite {
+        repo: command.repo.clone(),
+        from: from.to_owned(),
+        to: to.to_owned(),
+        paths,
+        extent,
+    })
 }
 
 fn going_back(command: &Command, revisions: [&str; 2]) -> Option<Rewrite> {
-    between(command, revisions, command.everything(), Extent::OnlyBackwards)
+    between(
+        command,
+        revisions,
+        command.everything(),
+        Extent::OnlyBackwards,
+    )
 }
 
 fn emit(process: &mut Process, rewrite: Option<Rewrite>) {
@@ -24,8 +41,17 @@ fn emit(process: &mut Process, rewrite: Option<Rewrite>) {
 }
 
 /// `checkout REVISION -- PATHS` and `restore --source`.
-pub fn take_from(process: &mut Process, command: &Command, paths: &Pathspec, revision: &str, extent: Extent) {
-    emit(process, between(command, ["HEAD", revision], paths.clone(), extent));
+pub fn take_from(
+    process: &mut Process,
+    command: &Command,
+    paths: &Pathspec,
+    revision: &str,
+    extent: Extent,
+) {
+    emit(
+        process,
+        between(command, ["HEAD", revision], paths.clone(), extent),
+    );
 }
 
 /// A reset of the current branch and the work tree.
@@ -43,7 +69,12 @@ pub fn uncommit(process: &mut Process, command: &Command, revision: &str) {
 
 /// `rebase --onto BASE UPSTREAM` drops the commits between the two.
 pub fn rebase(process: &mut Process, command: &Command) {
-    let mut after = command.options.operands.iter().skip_while(|word| word.text != "--onto").skip(1);
+    let mut after = command
+        .options
+        .operands
+        .iter()
+        .skip_while(|word| word.text != "--onto")
+        .skip(1);
     if let (Some(base), Some(upstream)) = (after.next(), after.next()) {
         emit(process, going_back(command, [upstream, base]));
     }
@@ -56,7 +87,10 @@ pub fn revert(process: &mut Process, command: &Command) {
             Some((from, to)) => (from.to_owned(), to),
             None => (format!("{}^", revision.text), &**revision),
         };
-        emit(process, between(command, [after, &before], command.everything(), Extent::All));
+        emit(
+            process,
+            between(command, [after, &before], command.everything(), Extent::All),
+        );
     }
 }
 
@@ -66,9 +100,11 @@ pub fn note_left_in_stash(process: &mut Process) {
     for repo in world.git().repos_stashed_in() {
         let policy = repo.root.join(dirs::PROJECT_POLICY);
         if policy.exists() && world.git().is_left_in_stash(&repo, &policy) {
-            process.attributed(Cause::Program, vec!["git".into(), "stash".into()], |process| {
-                process.emit(Effect::Git(GitEffect::SetAside(policy)))
-            });
+            process.attributed(
+                Cause::Program,
+                vec!["git".into(), "stash".into()],
+                |process| process.emit(Effect::Git(GitEffect::SetAside(policy))),
+            );
         }
     }
 }

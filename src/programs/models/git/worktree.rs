@@ -2,9 +2,6 @@
 
 use std::path::Path;
 
-use crate::programs::models::patching;
-use crate::git::rewrite::Extent;
-use crate::process::Destination;
 use super::command::Command;
 use super::{nested, rewrites};
 use crate::base::bounds::MAX_STAGED_FOR_SECRETS;
@@ -12,9 +9,12 @@ use crate::base::{Arg, file_names, text, wildcard};
 use crate::disk::Entry;
 use crate::effects::{Effect, GitEffect, Reach};
 use crate::git::pathspec::Pathspec;
+use crate::git::rewrite::Extent;
 use crate::git::steps::Step;
 use crate::git::{Change, Concealment, Depth, State};
+use crate::process::Destination;
 use crate::process::Process;
+use crate::programs::models::patching;
 use crate::world::patches;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -246,7 +246,8 @@ pub fn checkout(process: &mut Process, command: &Command) {
 
 /// With no conflict to resolve, `--ours` and `--theirs` take the file from the index like any checkout.
 fn resolves_conflict(command: &Command) -> bool {
-    command.options.has("--ours --theirs") && (command.repo.is_merging() || command.repo.has_conflicts())
+    command.options.has("--ours --theirs")
+        && (command.repo.is_merging() || command.repo.has_conflicts())
 }
 
 fn overwrite_named(process: &mut Process, command: &Command, specs: &[Arg], origin: Origin) {
@@ -316,7 +317,12 @@ pub fn apply(process: &mut Process, command: &Command) {
     // A patch that comes straight from `git diff` is kept nowhere, so reversing it discards the edits.
     if options.has("-R --reverse") {
         for file in patches::files_in(&process.stdin().text()) {
-            overwrite(process, command, Pathspec::everything_in(&file), Origin::Commit);
+            overwrite(
+                process,
+                command,
+                Pathspec::everything_in(&file),
+                Origin::Commit,
+            );
         }
     }
     let strip = options.value("-p").and_then(|count| count.parse().ok());
@@ -334,7 +340,6 @@ pub fn apply_mail(process: &mut Process, command: &Command) {
     let root = process.world.style.spell(&command.repo.root);
     patching::amend(process, &format!("{root}/"), &files);
 }
-
 
 pub fn clean(process: &mut Process, command: &Command) {
     let options = &command.options;
@@ -418,11 +423,19 @@ pub fn remove(process: &mut Process, command: &Command) {
 }
 
 pub fn rename(process: &mut Process, command: &Command) {
-    let Some((destination, sources)) = command.options.operands.split_last() else { return };
-    let destination = Destination::new(destination).keeping_existing(!command.options.has("--force"));
+    let Some((destination, sources)) = command.options.operands.split_last() else {
+        return;
+    };
+    let destination =
+        Destination::new(destination).keeping_existing(!command.options.has("--force"));
     let world = process.world;
     for source in sources {
-        let Some((from, to)) = process.link_path(source).zip(process.destination_of(source, destination.spelled)) else { continue };
+        let Some((from, to)) = process
+            .link_path(source)
+            .zip(process.destination_of(source, destination.spelled))
+        else {
+            continue;
+        };
         let edits = world.git().changes(&command.repo, &from, Depth::Tracked);
         process.rename(source, destination);
         // The index knows each file under its new name, so a later reset reaches its edits there.

@@ -25,7 +25,8 @@ pub fn diff(process: &mut Process, call: &Call) -> Coverage {
     let comparison = Comparison {
         is_recursive: options.has("--recursive"),
         prints_new_files: options.has("--new-file --unidirectional-new-file"),
-        prints_equal_lines: options.has("--side-by-side") && !options.has("--suppress-common-lines"),
+        prints_equal_lines: options.has("--side-by-side")
+            && !options.has("--suppress-common-lines"),
         excluded: options.values("--exclude").cloned().collect(),
     };
     compare(process, &options.operands, &comparison);
@@ -34,7 +35,7 @@ pub fn diff(process: &mut Process, call: &Call) -> Coverage {
 
 pub fn compare(process: &mut Process, operands: &[Arg], comparison: &Comparison) {
     let world = process.world;
-let folders: Vec<_> = operands
+    let folders: Vec<_> = operands
         .iter()
         .filter_map(|operand| process.path(operand).filter(|path| world.is_dir(path)))
         .collect();
@@ -50,11 +51,17 @@ let folders: Vec<_> = operands
         process.print(content.through(|text| text.is_empty().then(String::new)));
     }
     if folders.len() == 2 {
-        process.print(Stream::unknown()); }
+        process.print(Stream::unknown());
+    }
 }
 
 /// The credential files in `own` of which the comparison with `other` prints lines.
-fn differing_secrets(process: &Process, comparison: &Comparison, own: &Path, other: &Path) -> Vec<PathBuf> {
+fn differing_secrets(
+    process: &Process,
+    comparison: &Comparison,
+    own: &Path,
+    other: &Path,
+) -> Vec<PathBuf> {
     let world = process.world;
     let is_compared = |path: &Path| {
         let mut excluded = comparison.excluded.iter();
@@ -63,7 +70,7 @@ fn differing_secrets(process: &Process, comparison: &Comparison, own: &Path, oth
     let enter = |dir: &Path| {
         comparison.is_recursive && is_compared(dir) && !file_names::is_tool_output(dir)
     };
-    
+
     let differs = |file: &Path| {
         let counterpart = other.join(file.strip_prefix(own).unwrap_or(file));
         match world.read(&counterpart) {

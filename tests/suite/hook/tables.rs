@@ -1,0 +1,36 @@
+//! The tables against their own examples.
+
+use std::collections::BTreeMap;
+
+use hookgate::hook::examples;
+use serde::Deserialize;
+
+use crate::support::*;
+
+#[derive(Deserialize)]
+struct Table {
+    row: Vec<Row>,
+}
+
+#[derive(Deserialize)]
+struct Row {
+    #[serde(default)]
+    examples: BTreeMap<String, Vec<String>>,
+}
+
+#[test]
+fn every_example_has_its_effects() {
+    let test = concat!(module_path!(), "::every_example_has_its_effects");
+    Sandbox::inside(test, "dirty", Sandbox::dirty, |sandbox| {
+        let mut wrong = Vec::new();
+        for file in std::fs::read_dir(repository_file("tables")).unwrap() {
+            let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
+            for row in toml::from_str::<Table>(&source).unwrap().row {
+                wrong.extend(
+                    examples::check(&row.examples, &Default::default(), &sandbox.project).faults,
+                );
+            }
+        }
+        assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+    });
+}
