@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from spec_check import clap, compare, exceptions, fig, git, manuals, option_tables, specs, zsh
+from spec_check import any_flag, clap, compare, exceptions, fig, git, manuals, option_tables, specs, zsh
 from spec_check.flags import Commands, SourceError
 
 HERE = Path(__file__).resolve().parent
@@ -53,18 +53,24 @@ def check(all_specs: list[specs.Spec], sources: dict[str, Commands]) -> bool:
     excuses, used = exceptions.load(), set()
     confirmed: dict[tuple[str, str], str] = {}
     covered, failures = set(), 0
+    faults: list[tuple[specs.Spec, compare.Fault | any_flag.Doubt]] = []
     for spec, command in commands_of(all_specs, sources):
         facts = compare.facts_of(command, sources)
         covered.add(spec.name)
         for spelling, fact in facts.items():
             if fact.flag.arity and spec.listed(spelling):
                 confirmed.setdefault((spec.name, spelling), fact.source)
-        for fault in compare.faults(spec, command, facts):
-            matching = {excuse for excuse in excuses if excuse.covers(fault)}
-            used |= matching
-            if not matching:
-                print(f"{spec.file}: {fault}")
-                failures += 1
+        faults += [(spec, fault) for fault in compare.faults(spec, command, facts)]
+        faults += [(spec, doubt) for doubt in any_flag.harmful_flags(spec, command, sources)]
+    described = any_flag.described(sources)
+    faults += [(spec, doubt) for spec in all_specs for doubt in any_flag.unfounded(spec, described)]
+
+    for spec, fault in faults:
+        matching = {excuse for excuse in excuses if excuse.covers(fault)}
+        used |= matching
+        if not matching:
+            print(f"{spec.file}: {fault}")
+            failures += 1
     for command, spelling in sorted(excuses - used):
         print(f"exceptions.toml: {command} {spelling} excuses nothing")
         failures += 1

@@ -16,6 +16,7 @@ GENERATORS = {
     "watchexec": "--completions fish",
 }
 QUOTED = re.compile(r"'(?:\\.|[^'\\])*'|\"(?:\\.|[^\"\\])*\"?")
+DESCRIPTION = re.compile(r" -d '((?:\\.|[^'\\])*)")
 SUBCOMMAND = re.compile(r"(?:using_subcommand|(?<!not )__fish_seen_subcommand_from) ([\w-]+)")
 
 
@@ -23,7 +24,8 @@ def flag_of(line: str) -> Flag:
     bare = QUOTED.sub("", line)
     spellings = [("-" if kind == "s" else "--") + name for kind, name in re.findall(r" -([sl]) (\S+)", bare)]
     takes_value = "-r" in re.sub(r" -[sl] \S+", "", bare).split()
-    return Flag(tuple(spellings), Arity.VALUE if takes_value else Arity.SWITCH)
+    description = match[1] if (match := DESCRIPTION.search(line)) else ""
+    return Flag(tuple(spellings), Arity.VALUE if takes_value else Arity.SWITCH, description)
 
 
 def read(sources: Path, _: set[str]) -> Commands:

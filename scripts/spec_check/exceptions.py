@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
+from .any_flag import Doubt
 from .compare import MISSING, Fault
 
 
@@ -11,7 +12,7 @@ class Excuse(NamedTuple):
     command: str
     spelling: str
 
-    def covers(self, fault: Fault) -> bool:
+    def covers(self, fault: Fault | Doubt) -> bool:
         is_meant = fault.kind == MISSING if self.spelling == "*" else self.spelling == fault.spelling
         return is_meant and f"{fault.command} ".startswith(f"{self.command} ")
 

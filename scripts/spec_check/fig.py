@@ -11,6 +11,7 @@ from .flags import Arity, Commands, Flag
 
 class Option(TypedDict):
     names: list[str]
+    description: str
     values: int
     optional: bool
     joined: bool
@@ -20,8 +21,10 @@ def flag_of(option: Option) -> Flag:
     spellings = tuple(name.removesuffix("=") for name in option["names"] if re.fullmatch(r"--?\w[\w.-]*=?", name))
     # Fig asks for `=` wherever that is the custom, so it does not show that the next word is left alone.
     if option["optional"] or option["joined"] or any(name.endswith("=") for name in option["names"]):
-        return Flag(spellings, None)
-    return Flag(spellings, {0: Arity.SWITCH, 1: Arity.VALUE, 2: Arity.PAIR}.get(option["values"]))
+        return Flag(spellings, None, option["description"])
+    return Flag(
+        spellings, {0: Arity.SWITCH, 1: Arity.VALUE, 2: Arity.PAIR}.get(option["values"]), option["description"]
+    )
 
 
 def read(sources: Path, names: set[str]) -> Commands:

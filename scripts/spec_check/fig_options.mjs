@@ -16,11 +16,15 @@ async function load(name) {
 }
 
 async function collect(words, spec, inherited) {
-  // The clouds' hundreds of services are files of their own, of which few have a spec here.
-  if (typeof spec.loadSpec === "string" && names.includes(words)) spec = await load(spec.loadSpec);
+  // The clouds' services are files of their own. Any other file is another program's, which this one starts.
+  const isService = typeof spec.loadSpec === "string" && spec.loadSpec.startsWith(`${words.split(" ")[0]}/`);
+  if (isService || (typeof spec.loadSpec === "string" && names.includes(words))) {
+    spec = (await load(spec.loadSpec)) ?? spec;
+  }
   const options = [...list(spec.options), ...inherited];
   commands[words] = options.map((option) => ({
     names: list(option.name),
+    description: (option.description ?? "").split(/\.\s|\n/)[0],
     values: list(option.args).length,
     optional: list(option.args).some((value) => value.isOptional),
     joined: Boolean(option.requiresSeparator || option.requiresEquals),

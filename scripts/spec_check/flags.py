@@ -1,6 +1,6 @@
 """What a source says of a program's flags."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 
@@ -18,6 +18,7 @@ class Flag:
     spellings: tuple[str, ...]
     # None where the source cannot tell, or where the program takes the next word only if it looks like a value.
     arity: Arity | None
+    description: str = field(default="", compare=False)
 
 
 # Flags by the words of their command, as in `git push`.

@@ -8,6 +8,7 @@ from .flags import Arity, Commands, Flag
 
 MAN_ITEM = re.compile(r'^\.TP.*\n(?:\.PD.*\n)?(.+)|^\.IP "(.+)"|^\.PP\n(.+)\n\.RS|^\.SS (.+)', re.MULTILINE)
 MDOC_ITEM = re.compile(r"^\.It (Fl .+)", re.MULTILINE)
+SENTENCE_LENGTH = 200
 SPELLING = re.compile(r"(--?[A-Za-z0-9][\w.-]*)(.*)")
 
 
@@ -35,13 +36,18 @@ def arity_of(placeholder: str) -> Arity | None:
     return Arity.VALUE if re.fullmatch(r"[ =]\S+", required) else None
 
 
-def flag_of(item: str) -> Flag | None:
+def first_sentence(text: str) -> str:
+    lines = (re.sub(r"^\.\w+ ?", "", line) for line in text.splitlines())
+    return " ".join(plain_man(" " + " ".join(lines)).split()).partition(". ")[0]
+
+
+def flag_of(item: str, description: str) -> Flag | None:
     matches = [SPELLING.fullmatch(part.strip()) for part in re.split(r"(?:,| \|| or)? +(?=-)", item)]
     parts = [match for match in matches if match]
     # In `-bn or --buffers=n`, nothing marks where the flag ends.
     if len(parts) < len(matches) or (len(parts) > 1 and any(re.fullmatch(r"-\w\w+", part[1]) for part in parts)):
         return None
-    return Flag(tuple(part[1] for part in parts), arity_of(max((part[2] for part in parts), key=len)))
+    return Flag(tuple(part[1] for part in parts), arity_of(max((part[2] for part in parts), key=len)), description)
 
 
 def read(sources: Path, names: set[str]) -> Commands:
@@ -55,8 +61,9 @@ def read(sources: Path, names: set[str]) -> Commands:
             # Such a page only repeats the help.
             if "help2man" in text:
                 continue
-            items = [plain_man("".join(groups)) for groups in MAN_ITEM.findall(text)]
-            items += map(plain_mdoc, MDOC_ITEM.findall(text))
-            if flags := [flag for flag in map(flag_of, items) if flag]:
+            items = [(plain_man("".join(match.groups(""))), match.end()) for match in MAN_ITEM.finditer(text)]
+            items += [(plain_mdoc(match[1]), match.end()) for match in MDOC_ITEM.finditer(text)]
+            described = (flag_of(item, first_sentence(text[end : end + SENTENCE_LENGTH])) for item, end in items)
+            if flags := [flag for flag in described if flag]:
                 commands[name] = flags
     return commands

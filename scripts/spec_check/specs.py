@@ -63,9 +63,22 @@ class Spec:
         return {flag for text in selectors(self.table) for flag in re.findall(r"(?<!\S)--?\w[\w.-]*(?![\w*.-])", text)}
 
     @cached_property
+    def named_flags(self) -> set[str]:
+        """The same with patterns, such as `--fix*`."""
+        return {flag for text in selectors(self.table) for flag in re.findall(r"(?<!\S)--?[\w*][\w*.-]*", text)}
+
+    @property
+    def cases(self) -> list[dict[str, Any]]:
+        return list(self.table.get("when", []))
+
+    @property
+    def takes_any_flag(self) -> bool:
+        return any(table.get("any_flag") for table in (self.table, *self.cases))
+
+    @cached_property
     def depends_on_operands(self) -> bool:
         """Whether a value mistaken for an operand could hide a harm. Elsewhere it only makes the verb unknown."""
-        tables = [self.table, *self.table.get("when", [])]
+        tables = [self.table, *self.cases]
         return (
             any("model" in table for table in tables)
             or any("verb" in table and table.get("does", "read") not in HARMLESS for table in tables)

@@ -35,7 +35,7 @@ def flags_of(words: list[str]) -> list[Flag]:
         if (match := ARGUMENT.fullmatch(word)) and not re.fullmatch(r"-\w+", word):
             key = match["description"] or match["name"], arity_of(match["joint"], match["values"])
             groups.setdefault(key, []).append(match["name"])
-    return [Flag(tuple(dict.fromkeys(spellings)), arity) for (_, arity), spellings in groups.items()]
+    return [Flag(tuple(dict.fromkeys(spellings)), arity, text) for (text, arity), spellings in groups.items()]
 
 
 def completion_files(debian: Path) -> dict[str, Path]:
