@@ -16,12 +16,11 @@ pub use git::{GitEffect, PushKind, SafetyNet};
 pub use vocabulary::*;
 
 use crate::base::text;
-use crate::disk::Fidelity;
-use crate::disk::{Entry, Stream};
+use crate::disk::{Fidelity, Stream};
 use crate::secrets::Source;
 use crate::spec::Spec;
 pub use crate::spec::TargetKind;
-use crate::world::{Editor, World};
+use crate::world::World;
 
 #[derive(Debug)]
 pub enum Effect {

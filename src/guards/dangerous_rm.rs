@@ -4,10 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Context, beyond_the_net};
 use crate::base::{file_names, text};
-use crate::disk::Harm;
-use crate::disk::Kind;
-use crate::effects::Written;
-use crate::effects::{Effect, How, Reach};
+use crate::disk::{Harm, Kind};
+use crate::effects::{Effect, How, Reach, Written};
 use crate::git::{Depth, State};
 use crate::policy::{Finding, Guard};
 use crate::world::World;

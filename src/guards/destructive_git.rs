@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::{Context, beyond_the_net};
 use crate::base::{text, wildcard};
-use crate::effects::Written;
-use crate::effects::{Effect, GitEffect, How, PushKind};
+use crate::effects::{Effect, GitEffect, How, PushKind, Written};
 use crate::git::{Change, Depth, Repo, State};
 use crate::policy::{Finding, Guard};
 use crate::worth::Place;

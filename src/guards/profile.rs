@@ -4,8 +4,7 @@ use std::path::Path;
 
 use super::Context;
 use crate::base::{file_names, text};
-use crate::effects::Written;
-use crate::effects::{Effect, GitEffect, How};
+use crate::effects::{Effect, GitEffect, How, Written};
 use crate::policy::scope::same_logic;
 use crate::policy::{Finding, Guard, Profile};
 use crate::worth::{Place, path_list};

@@ -4,9 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Context;
 use crate::disk::Kind;
-use crate::effects::GitEffect;
-use crate::effects::Written;
-use crate::effects::{Effect, How};
+use crate::effects::{Effect, GitEffect, How, Written};
 use crate::policy::{Finding, Guard};
 use crate::world::World;
 

@@ -2,8 +2,7 @@
 
 use super::Context;
 use crate::base::file_names;
-use crate::effects::Written;
-use crate::effects::{Effect, GitEffect, How};
+use crate::effects::{Effect, GitEffect, How, Written};
 use crate::policy::{Finding, Guard};
 use crate::secrets::files::is_kept_by_the_net;
 use crate::secrets::tokens;

@@ -3,21 +3,17 @@
 use std::hash::{DefaultHasher, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use std::rc::Rc;
-
 use super::undoing;
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, transcript};
 use crate::base::bounds::MAX_COMMAND_BYTES;
-use crate::base::{Arg, dirs, joined, wildcard};
-use crate::effects::Cause;
-use crate::effects::Effect;
+use crate::base::{dirs, joined, wildcard};
+use crate::effects::{Cause, Effect};
 use crate::guards::{self, Check, Context, rules};
 use crate::languages::bash;
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile, Profile, starts_command};
-use crate::process::Command;
-use crate::process::{Launcher, Limit, Process};
+use crate::process::{Command, Launcher, Limit, Process};
 use crate::programs;
 use crate::programs::run::circumstances;
 use crate::state::plans::Plan;

@@ -1,16 +1,14 @@
 //! What a call is seen to change, noted as it is judged.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::survey::is_worth_keeping;
 use crate::base::bounds::MAX_OUTSIDE_FILES;
 use crate::base::file_names;
 use crate::base::text::SECRET;
-use crate::disk::Backup;
-use crate::disk::Kind;
-use crate::effects::Written;
-use crate::effects::{Effect, GitEffect, How, Impact, Location};
+use crate::disk::{Backup, Kind};
+use crate::effects::{Effect, GitEffect, How, Impact, Location, Written};
 use crate::git::{Change, State};
 use crate::secrets::Source;
 use crate::world::World;

@@ -2,15 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Follow;
-use super::Process;
 use super::budget::Limit;
 use super::context::{Directory, Site};
+use super::{Follow, Process};
 use crate::base::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
 use crate::base::{Arg, text, wildcard};
 use crate::disk::{Hidden, Kind, Stream};
-use crate::effects::Cause;
-use crate::effects::{Effect, How, Reach, Recursion};
+use crate::effects::{Cause, Effect, How, Reach, Recursion};
 use crate::secrets::Source;
 use crate::worth::Place;
 

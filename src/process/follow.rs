@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Command;
-use super::Process;
 use super::streams::Input;
+use super::{Command, Process};
 use crate::base::Arg;
 use crate::disk::Stream;
 use crate::effects::Cause;

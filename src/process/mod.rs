@@ -26,8 +26,7 @@ pub use transfers::{Copying, Destination, Transfer};
 
 use crate::base::{Arg, Choice, PathStyle};
 use crate::disk::Stream;
-use crate::effects::Cause;
-use crate::effects::{Coverage, Effect};
+use crate::effects::{Cause, Coverage, Effect};
 use crate::spec::TeamSpec;
 use crate::world::{Editor, Overlay, World};
 

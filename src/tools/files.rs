@@ -7,8 +7,7 @@ use crate::base::bounds::MAX_REPLACED_BYTES;
 use crate::base::text::unlines;
 use crate::disk::Stream;
 use crate::effects::How;
-use crate::process::Destination;
-use crate::process::Process;
+use crate::process::{Destination, Process};
 
 pub fn read(process: &mut Process, path: &str, lines: Range<usize>) {
     let content = process.content(&process.with_home(path));

@@ -3,8 +3,7 @@
 use super::{files, mcp};
 use crate::action::{self, Action, ToolCall};
 use crate::base::Arg;
-use crate::effects::Cause;
-use crate::effects::{Coverage, Effect, Gap};
+use crate::effects::{Cause, Coverage, Effect, Gap};
 use crate::languages::powershell::{self, Edition};
 use crate::process::{Follow, Process, Script};
 use crate::programs::models::git;

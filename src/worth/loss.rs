@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use super::build_output::{Maker, Outputs};
 use super::{Project, Session};
 use crate::base::file_names;
-use crate::disk::Harm;
-use crate::disk::{Entry, Kind};
+use crate::disk::{Entry, Harm, Kind};
 use crate::git::{Change, Depth, Repo, Repositories, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,8 +7,7 @@ use super::condition::Comparison;
 use super::{Bash, printf};
 use crate::base::{Arg, joined, text};
 use crate::disk::Hidden;
-use crate::effects::Cause;
-use crate::effects::{Effect, Gap};
+use crate::effects::{Cause, Effect, Gap};
 use crate::process::{Follow, Invocation, Status};
 
 const INERT: &str =

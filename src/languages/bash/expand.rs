@@ -7,7 +7,6 @@ use super::ast::{Form, Part, Redirect, Script, Word};
 use super::braces::{self, Piece};
 use crate::base::bounds::{MAX_PARTS, MAX_TEXT};
 use crate::base::{Arg, joined, wildcard};
-use crate::disk::Entry;
 use crate::effects::{Bookkeeping, Effect};
 use crate::process::{Follow, Limit};
 

@@ -8,7 +8,6 @@ use super::branches::Flow;
 use crate::base::{Arg, joined, text};
 use crate::disk::Stream;
 use crate::effects::Cause;
-use crate::effects::How;
 use crate::process::{Follow, Status};
 
 const DECLARING: &str = "export local declare typeset readonly";

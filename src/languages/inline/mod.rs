@@ -18,8 +18,7 @@ pub use json_edits::JsonEdits;
 pub use language::Language;
 
 use crate::base::Arg;
-use crate::effects::Cause;
-use crate::effects::{Coverage, Database, Gap};
+use crate::effects::{Cause, Coverage, Database, Gap};
 use crate::process::{Follow, Process};
 use evaluator::Evaluator;
 

@@ -5,8 +5,7 @@ use super::session::{Edition, Session};
 use super::value::Value;
 use crate::base::Arg;
 use crate::base::text::among;
-use crate::effects::Cause;
-use crate::effects::{Coverage, Gap, How};
+use crate::effects::{Cause, Coverage, Gap};
 use crate::process::{Follow, Process};
 
 /// The pieces between the separators that stand outside quotes.

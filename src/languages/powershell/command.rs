@@ -5,8 +5,7 @@ use super::session::Session;
 use super::value::Value;
 use super::words::{self, Token};
 use crate::base::{Arg, path_style, text, wildcard};
-use crate::effects::Cause;
-use crate::effects::{Coverage, Effect, Gap, How};
+use crate::effects::{Cause, Coverage, Effect, Gap};
 use crate::process::Follow;
 
 struct Redirection {

@@ -6,10 +6,8 @@ use super::value::{Value, as_shown};
 use crate::base::Arg;
 use crate::base::text::among;
 use crate::disk::{Kind, Stream};
-use crate::effects::Cause;
-use crate::effects::{Coverage, Gap, How, Recursion};
-use crate::process::Follow;
-use crate::process::{Copying, Destination};
+use crate::effects::{Cause, Coverage, Gap, How, Recursion};
+use crate::process::{Copying, Destination, Follow};
 
 /// Types whose static methods only compute.
 const PURE_TYPES: &str = "math string datetime guid convert regex text.encoding int char \

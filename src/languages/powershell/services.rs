@@ -7,16 +7,14 @@ use crate::base::Arg;
 use crate::base::hosts::host_of;
 use crate::base::wildcard::any_of;
 use crate::disk::Stream;
-use crate::effects::How;
 use crate::effects::{
-    Coverage, Effect, Gap, Irreversible, MachineHarm, Outward, Target, TargetKind,
+    Coverage, Effect, Gap, How, Irreversible, MachineHarm, Outward, Target, TargetKind,
 };
 use crate::languages::sql::connection;
 use crate::languages::sql::conversation::converse;
 use crate::languages::sql::session as sql;
 use crate::languages::sql::session::Dialect;
-use crate::process::Follow;
-use crate::process::Request;
+use crate::process::{Follow, Request};
 
 /// A command that starts with one of these and a dash is taken for a cmdlet.
 pub const VERBS: &str = "add clear compare compress connect convert convertfrom convertto copy \

@@ -12,8 +12,7 @@ use super::subjects::{Name, subjects};
 use crate::base::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_SQL_FAILURES, MAX_TEXT};
 use crate::base::text::{among, is_known};
 use crate::disk::Stream;
-use crate::effects::How;
-use crate::effects::{Database, Effect, Impact, Location, Statements};
+use crate::effects::{Database, Effect, How, Impact, Location, Statements};
 use crate::process::{Follow, Process};
 
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.

@@ -4,11 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::base::bounds::MAX_PACKED_FOR_SECRETS;
 use crate::base::{Arg, file_names, wildcard};
-use crate::disk::Fidelity;
-use crate::disk::Stream;
+use crate::disk::{Fidelity, Stream};
 use crate::effects::{Coverage, How, Recursion};
-use crate::process::Copying;
-use crate::process::{Process, Status};
+use crate::process::{Copying, Process, Status};
 use crate::programs::call::Call;
 use crate::spec::options::Options;
 use crate::spec::parser::{self, Guess};

@@ -1,12 +1,9 @@
 //! Programs that delete, move, copy and create files.
 
-use std::path::{Path, PathBuf};
-
-use crate::base::{Arg, text};
-use crate::disk::{Entry, Kind, Stream};
+use crate::base::Arg;
+use crate::disk::{Kind, Stream};
 use crate::effects::{Coverage, Effect, How, Recursion};
-use crate::process::{Copying, Destination, Transfer};
-use crate::process::{Process, Status};
+use crate::process::{Copying, Destination, Process, Status, Transfer};
 use crate::programs::call::Call;
 use crate::spec::Model;
 

@@ -1,13 +1,11 @@
 //! HTTP clients.
 
+use crate::base::Arg;
 use crate::base::text::among;
-use crate::base::wildcard::any_of;
-use crate::base::{Arg, file_names};
 use crate::disk::Stream;
 use crate::effects::{Coverage, How};
 use crate::process::{Process, Request};
 use crate::programs::call::Call;
-use crate::secrets::Source;
 
 fn texts<'a>(values: impl Iterator<Item = &'a Arg>) -> Vec<String> {
     values.map(|value| value.text.clone()).collect()

@@ -1,6 +1,6 @@
 //! Programs that apply a patch, which names the files that it changes.
 
-use crate::base::{Arg, text};
+use crate::base::text;
 use crate::disk::Stream;
 use crate::effects::{Coverage, Effect, How};
 use crate::process::Process;

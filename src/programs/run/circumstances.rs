@@ -9,8 +9,9 @@ use crate::base::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
 use crate::base::stamp::Stamp;
 use crate::base::{Arg, file_names, joined, text, wildcard};
 use crate::disk::Kind;
-use crate::effects::Cause;
-use crate::effects::{Circumstances, Database, Effect, NamedCircumstance, Target, TargetKind};
+use crate::effects::{
+    Cause, Circumstances, Database, Effect, NamedCircumstance, Target, TargetKind,
+};
 use crate::process::{Context, Invocation, Process, Site};
 use crate::programs::call::{Call, find_spec};
 use crate::programs::selectors::Selection;

@@ -8,8 +8,7 @@ pub mod rewrites;
 pub mod worktree;
 
 use crate::disk::Stream;
-use crate::effects::Bookkeeping;
-use crate::effects::{Coverage, Effect, Gap, GitEffect, How, SafetyNet};
+use crate::effects::{Bookkeeping, Coverage, Effect, Gap, GitEffect, How, SafetyNet};
 use crate::process::{Follow, Process, Script, Status};
 use crate::programs::call::Call;
 use crate::worth::Place;

@@ -6,14 +6,12 @@ use super::command::Command;
 use super::{nested, rewrites};
 use crate::base::bounds::MAX_STAGED_FOR_SECRETS;
 use crate::base::{Arg, file_names, text, wildcard};
-use crate::disk::Entry;
 use crate::effects::{Effect, GitEffect, Reach};
 use crate::git::pathspec::Pathspec;
 use crate::git::rewrite::Extent;
 use crate::git::steps::Step;
 use crate::git::{Change, Concealment, Depth, State};
-use crate::process::Destination;
-use crate::process::Process;
+use crate::process::{Destination, Process};
 use crate::programs::models::patching;
 use crate::world::patches;
 

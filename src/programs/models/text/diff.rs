@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::Arg;
 use crate::base::bounds::MAX_SEARCHED_FOR_SECRETS;
-use crate::base::{file_names, wildcard};
+use crate::base::{Arg, file_names, wildcard};
 use crate::disk::Stream;
 use crate::effects::Coverage;
 use crate::process::Process;
