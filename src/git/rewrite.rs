@@ -43,7 +43,8 @@ impl Rewrite {
         command.args([
             "--literal-pathspecs",
             "diff-tree",
-            "-rz",
+            "-r",
+            "-z",
             "--name-only",
             "--no-renames",
         ]);
