@@ -9,6 +9,8 @@
 mod base {
     pub mod table;
 }
+#[path = "../src/languages/powershell/cmdlet.rs"]
+mod cmdlet;
 #[path = "../src/programs/requests/endpoint.rs"]
 mod endpoint;
 mod layout;
@@ -27,6 +29,7 @@ fn main() {
     println!("cargo::rerun-if-changed=specs");
     println!("cargo::rerun-if-changed=tables");
     specs::compile();
+    tables::compile::<cmdlet::Cmdlet>("cmdlets", Examples::Written);
     tables::compile::<endpoint::Endpoint>("endpoints", Examples::Written);
     tables::compile::<provider::Provider>("providers", Examples::Generated);
     link::statically();

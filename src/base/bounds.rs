@@ -97,6 +97,8 @@ pub const MAX_PACKED_FOR_SECRETS: usize = 500;
 pub const MAX_SECRETS_PER_FILE: usize = 256;
 /// Each alternative costs one more pass over a command. The earliest are kept.
 pub const MAX_ALTERNATIVES: usize = 8;
+/// Past this many passes over one statement, each condition is still taken both ways, but not in every combination.
+pub const MAX_COMBINATIONS: usize = 64;
 /// A `while` loop that makes progress and does not end is followed for this many rounds.
 pub const MAX_ROUNDS: usize = 250_000;
 pub const MAX_FIND_DEPTH: usize = 200;

@@ -3,6 +3,7 @@
 mod alternatives;
 mod arg;
 pub mod bounds;
+mod choice;
 pub mod dirs;
 pub mod documents;
 mod errors;
@@ -17,8 +18,9 @@ pub mod text;
 mod truth;
 pub mod wildcard;
 
-pub use alternatives::{Alternatives, Choice};
+pub use alternatives::{Alternatives, Bindings, Join};
 pub use arg::{Arg, joined};
+pub use choice::{Choice, Fork, Junction};
 pub use errors::Errors;
 pub use path_style::PathStyle;
 pub use truth::Truth;

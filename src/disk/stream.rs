@@ -37,6 +37,16 @@ pub struct Stream {
     pub exclusion: Option<Rc<str>>,
 }
 
+/// Two are equal where one is a copy of the other: what they hold is not worked out for this.
+impl PartialEq for Stream {
+    fn eq(&self, other: &Self) -> bool {
+        self.pieces
+            .iter()
+            .map(Rc::as_ptr)
+            .eq(other.pieces.iter().map(Rc::as_ptr))
+    }
+}
+
 impl Stream {
     pub fn unknown() -> Self {
         UNKNOWN.to_string().into()

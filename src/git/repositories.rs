@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::pathspec::Pathspec;
 use super::replay::{Replay, Stash};
-use super::steps::{Steps, branch_after};
+use super::steps::{Steps, branches_after};
 use super::{Change, Depth, Repo};
 use crate::base::{Errors, dirs};
 use crate::disk::{Disk, Entry};
@@ -78,7 +78,7 @@ impl Repositories<'_> {
                     .to_owned(),
             )
         };
-        let switched = branch_after(self.steps.of(repo), None.into());
+        let switched = branches_after(self.steps.of(repo), vec![None]);
         switched
             .iter()
             .filter_map(|branch| branch.clone().or_else(checked_out))

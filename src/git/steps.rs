@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use super::pathspec::Pathspec;
 use super::{Depth, Repo};
-use crate::base::Alternatives;
 
 #[derive(Clone, Debug)]
 pub enum Step {
@@ -75,23 +74,24 @@ impl Step {
     }
 }
 
-/// The branch that `steps` switch to; `None` stands for the one that is really checked out.
-pub(super) fn branch_after(
+/// The branches that `steps` may switch to; `None` stands for the one that is really checked out.
+pub(super) fn branches_after(
     steps: &[Rc<Step>],
-    mut branch: Alternatives<Option<String>>,
-) -> Alternatives<Option<String>> {
+    mut branches: Vec<Option<String>>,
+) -> Vec<Option<String>> {
     for step in steps {
         match &**step {
-            Step::Switch(name) => branch = Some(name.clone()).into(),
+            Step::Switch(name) => branches = vec![Some(name.clone())],
             Step::Either([left, right]) => {
-                let other = branch_after(right, branch.clone());
-                branch = branch_after(left, branch);
-                branch.include(&other);
+                let mut others = branches_after(right, branches.clone());
+                branches = branches_after(left, branches);
+                others.retain(|other| !branches.contains(other));
+                branches.append(&mut others);
             }
             _ => {}
         }
     }
-    branch
+    branches
 }
 
 /// The steps in each repository, under its root.

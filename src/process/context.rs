@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::base::{Alternatives, Arg, PathStyle, dirs, path_style, text};
+use crate::base::{Alternatives, Arg, Choice, Join, Junction, PathStyle, dirs, path_style, text};
 use crate::effects::Target;
 
 #[derive(Debug, Default)]
@@ -48,8 +48,6 @@ pub struct Context {
     pub site: Rc<Site>,
     /// What an interpreter leaves for another of its kind further down, as bash does its functions.
     pub exported_functions: Option<Rc<dyn Any>>,
-    /// A join has left a variable with more than one value.
-    has_unsettled_variable: bool,
     style: PathStyle,
 }
 
@@ -77,10 +75,6 @@ impl Context {
             directory: directory.into(),
             ..Self::default()
         }
-    }
-
-    pub fn is_settled(&self) -> bool {
-        !self.has_unsettled_variable && self.directory.is_settled()
     }
 
     /// A variable of the hook's own environment.
@@ -132,10 +126,21 @@ impl Context {
         Rc::make_mut(&mut self.variables).retain(|_, variable| variable.exported);
     }
 
-    /// Takes in the values of a branch that might have run instead.
-    pub fn join(&mut self, other: &Context) {
-        self.directory.include(&other.directory);
-        self.has_unsettled_variable |= other.has_unsettled_variable;
+    fn variable(&self, name: &str) -> Variable {
+        if let Some(variable) = self.variables.get(name) {
+            return variable.clone();
+        }
+        let inherited = self.inherited(name);
+        Variable {
+            exported: inherited.is_some(),
+            values: inherited.map(|value| vec![value.into()]).into(),
+        }
+    }
+}
+
+impl Join for Context {
+    fn join(&mut self, other: &Self, at: Junction) {
+        self.directory.join(&other.directory, at);
         if Rc::ptr_eq(&self.variables, &other.variables) {
             return;
         }
@@ -146,21 +151,19 @@ impl Context {
             .collect();
         for name in differing {
             let (mut ours, theirs) = (self.variable(&name), other.variable(&name));
-            ours.values.include(&theirs.values);
+            ours.values.join(&theirs.values, at);
             ours.exported |= theirs.exported;
-            self.has_unsettled_variable |= !ours.values.is_settled();
             Rc::make_mut(&mut self.variables).insert(name, ours);
         }
     }
 
-    fn variable(&self, name: &str) -> Variable {
-        if let Some(variable) = self.variables.get(name) {
-            return variable.clone();
-        }
-        let inherited = self.inherited(name);
-        Variable {
-            exported: inherited.is_some(),
-            values: inherited.map(|value| vec![value.into()]).into(),
+    fn narrow(&mut self, choice: &Choice) {
+        self.directory.narrow(choice);
+        let is_narrowed = |variable: &Variable| variable.values.is_narrowed_by(choice);
+        if self.variables.values().any(is_narrowed) {
+            for variable in Rc::make_mut(&mut self.variables).values_mut() {
+                variable.values.narrow(choice);
+            }
         }
     }
 }

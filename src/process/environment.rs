@@ -76,6 +76,7 @@ impl Process<'_> {
     pub fn clear_env(&mut self) {
         self.context.sealed = true;
         self.context.variables = Rc::default();
+        self.context.exported_functions = None;
     }
 
     /// `NAME=value` lines, as `env` prints them.
@@ -101,10 +102,7 @@ impl Process<'_> {
 
     /// What an earlier step of the call told a tool to remember.
     pub fn setting(&self, setting: Setting) -> Option<String> {
-        self.world
-            .setting(&spec::keyword(setting))
-            .pick(&self.choice)
-            .clone()
+        self.world.setting(&spec::keyword(setting), &self.choice)
     }
 
     pub fn remember(&mut self, setting: Setting, value: &str) {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::budget::Limit;
 use super::context::{Directory, Site};
-use super::{Follow, Process};
+use super::{Follow, Process, Status};
 use crate::base::bounds::{MAX_PATH_BYTES, MAX_SCRIPT_BYTES};
 use crate::base::{Arg, text, wildcard};
 use crate::disk::{Hidden, Kind, Stream};
@@ -341,6 +341,23 @@ impl Process<'_> {
 
     pub fn spelled_directory(&self) -> &str {
         &self.context.directory.pick(&self.choice).spelled
+    }
+
+    /// Follows a `cd`, which leaves the process where it was if it fails.
+    pub fn change_directory(&mut self, dir: &str) {
+        let before = self.context.directory.pick(&self.choice).clone();
+        self.work_in(dir);
+        self.status = match self.path(".") {
+            Some(dir) if self.is_local() => {
+                if self.world.is_dir(&dir) && self.world.disk().is_certain(&dir) {
+                    Status::Success
+                } else {
+                    self.directory_on_failure = Some(before);
+                    Status::Unknown
+                }
+            }
+            _ => Status::Expected,
+        };
     }
 
     /// Changes directory, whether or not it exists.

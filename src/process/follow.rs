@@ -14,8 +14,24 @@ pub trait Follow<'w>: Sized {
     /// What `follow` prints.
     fn capture(&mut self, follow: impl FnOnce(&mut Self)) -> Stream {
         let outer = self.process().streams.captured.replace(Stream::default());
-        follow(self);
+        self.for_value(follow);
         std::mem::replace(&mut self.process().streams.captured, outer).unwrap_or_default()
+    }
+
+    /// Follows statements whose result the current one uses. Where that result depends on an earlier condition, it
+    /// is the current statement that is followed again.
+    fn for_value<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let outer_floor = self.process().choice.begin_value();
+        let value = follow(self);
+        self.process().choice.end_value(outer_floor);
+        value
+    }
+
+    /// Follows what runs beside the script, and so may not have happened yet when the next command does.
+    fn in_background(&mut self, follow: impl FnOnce(&mut Self)) {
+        let before = self.process().world.checkpoint();
+        follow(self);
+        self.process().overlay_on_failure = Some(before);
     }
 
     fn with_input(&mut self, stream: Stream, follow: impl FnOnce(&mut Self)) {

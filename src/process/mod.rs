@@ -9,6 +9,7 @@ mod follow;
 mod invocation;
 mod remote;
 mod requests;
+mod snapshot;
 mod streams;
 mod transfers;
 
@@ -16,7 +17,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-pub use branches::Snapshot;
+pub use branches::{Branch, Branching, Control, Flow, Joint, Outcome};
 pub use budget::Limit;
 pub use context::{Context, Directory, Site, Variable};
 pub use follow::Follow;
@@ -24,7 +25,7 @@ pub use invocation::Invocation;
 pub use requests::Request;
 pub use transfers::{Copying, Destination, Transfer};
 
-use crate::base::{Arg, Choice, PathStyle};
+use crate::base::{Arg, Choice, PathStyle, Truth};
 use crate::disk::Stream;
 use crate::effects::{Cause, Coverage, Effect};
 use crate::spec::TeamSpec;
@@ -39,13 +40,19 @@ pub enum Status {
     Unknown,
 }
 
+impl From<Truth> for Status {
+    fn from(succeeds: Truth) -> Self {
+        match succeeds {
+            Truth::Yes => Status::Success,
+            Truth::Maybe => Status::Unknown,
+            Truth::No => Status::Failure,
+        }
+    }
+}
+
 impl From<bool> for Status {
     fn from(succeeded: bool) -> Self {
-        if succeeded {
-            Status::Success
-        } else {
-            Status::Failure
-        }
+        Truth::from(succeeded).into()
     }
 }
 
@@ -99,10 +106,10 @@ pub struct Process<'w> {
     /// The status of the command that ran last; a program's model may set it.
     pub status: Status,
     /// The disk as the last command would leave it if it failed part of the way through.
-    pub overlay_on_failure: Option<Overlay>,
+    overlay_on_failure: Option<Overlay>,
+    /// Where the process stays if the `cd` that just ran fails.
+    directory_on_failure: Option<Directory>,
     pub choice: Choice,
-    /// An interpreter is going through the alternatives, so those further down follow its choice.
-    pub is_choosing: bool,
     streams: streams::Streams,
     launcher: Launcher,
     pub provenance: Provenance,
@@ -130,8 +137,8 @@ impl<'w> Process<'w> {
             budget: budget::Budget::default(),
             status: Status::Success,
             overlay_on_failure: None,
+            directory_on_failure: None,
             choice: Choice::default(),
-            is_choosing: false,
             streams: streams::Streams::default(),
             launcher,
             provenance: Provenance::default(),

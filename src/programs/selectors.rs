@@ -42,7 +42,7 @@ impl Selection<'_> {
             );
         }
         if let Some(name) = term.strip_prefix('@') {
-            let remembered = process.world.setting(name).pick(&process.choice).clone();
+            let remembered = process.world.setting(name, &process.choice);
             return Vec::from_iter(remembered.map(Arg::from));
         }
         if term.starts_with('-') && term != "-" {

@@ -16,7 +16,7 @@ use std::rc::Rc;
 pub use overlay::{Editor, Overlay};
 
 use crate::base::bounds::MAX_BOUND_OVERLAYS;
-use crate::base::{Alternatives, Errors, PathStyle, dirs, text};
+use crate::base::{Choice, Errors, PathStyle, dirs, text};
 use crate::disk::{self, Disk, Kind, Listings, RealDisk, Stream};
 use crate::git::{self, Repo, Repositories};
 use crate::secrets::{Source, Touched};
@@ -218,21 +218,8 @@ impl World {
         self.git().repo_at(path)
     }
 
-    pub fn setting(&self, name: &str) -> Alternatives<Option<String>> {
-        self.overlay
-            .borrow()
-            .settings
-            .get(name)
-            .cloned()
-            .unwrap_or_default()
-    }
-
-    pub fn has_unsettled_setting(&self) -> bool {
-        self.overlay
-            .borrow()
-            .settings
-            .values()
-            .any(|values| !values.is_settled())
+    pub fn setting(&self, name: &str, choice: &Choice) -> Option<String> {
+        self.overlay.borrow().settings.get(name, choice).cloned()
     }
 
     pub fn or_report<T: Default>(&self, fact: anyhow::Result<T>) -> T {

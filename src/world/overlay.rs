@@ -1,33 +1,32 @@
 //! All that earlier steps of a call would have changed, and the one handle that changes it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::base::Alternatives;
+use crate::base::{Bindings, Choice, Join, Junction};
 use crate::disk::{self, Edit, RealDisk};
 use crate::git::Repo;
 use crate::git::steps::{Step, Steps};
-
-/// What tools would remember, such as the current kube context; `None` where the tool's own file still tells.
-type Settings = BTreeMap<String, Alternatives<Option<String>>>;
 
 /// Copies are cheap, and share all that neither has changed.
 #[derive(Clone, Default)]
 pub struct Overlay {
     pub(super) files: Rc<disk::Overlay>,
     pub(super) steps: Rc<Steps>,
-    pub(super) settings: Rc<Settings>,
+    /// What tools would remember, such as the current kube context. For any other, the tool's own file still tells.
+    pub(super) settings: Bindings<String>,
 }
 
-impl Overlay {
+impl Join for Overlay {
     /// What is left when either may be the true one: a protection only if both made it, a hazard if either did.
-    pub fn join(&self, other: &Self) -> Self {
-        Self {
-            files: join_part(&self.files, &other.files, disk::Overlay::join),
-            steps: join_part(&self.steps, &other.steps, Steps::join),
-            settings: join_part(&self.settings, &other.settings, join_settings),
-        }
+    fn join(&mut self, other: &Self, at: Junction) {
+        self.files = join_part(&self.files, &other.files, disk::Overlay::join);
+        self.steps = join_part(&self.steps, &other.steps, Steps::join);
+        self.settings.join(&other.settings, at);
+    }
+
+    fn narrow(&mut self, choice: &Choice) {
+        self.settings.narrow(choice);
     }
 }
 
@@ -37,16 +36,6 @@ fn join_part<T>(ours: &Rc<T>, theirs: &Rc<T>, join: fn(&T, &T) -> T) -> Rc<T> {
     } else {
         Rc::new(join(ours, theirs))
     }
-}
-
-fn join_settings(ours: &Settings, theirs: &Settings) -> Settings {
-    let joined = |name: &String| {
-        let [mut values, others] =
-            [ours, theirs].map(|side| side.get(name).cloned().unwrap_or_default());
-        values.include(&others);
-        (name.clone(), values)
-    };
-    ours.keys().chain(theirs.keys()).map(joined).collect()
 }
 
 /// Changes the overlay of the world that `World::fork` made with it.
@@ -68,8 +57,10 @@ impl Editor {
     }
 
     pub fn remember(&self, name: &str, value: &str) {
-        Rc::make_mut(&mut self.overlay.borrow_mut().settings)
-            .insert(name.to_owned(), Some(value.to_owned()).into());
+        self.overlay
+            .borrow_mut()
+            .settings
+            .set(name, value.to_owned());
     }
 
     pub fn rewind(&self, checkpoint: Overlay) {

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+pub use crate::process::Joint;
+
 pub type Script = Vec<Chain>;
 pub type Word = Vec<Part>;
 
@@ -10,13 +12,6 @@ pub type Word = Vec<Part>;
 pub struct Chain {
     pub links: Vec<(Joint, Pipeline)>,
     pub background: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Joint {
-    First,
-    And,
-    Or,
 }
 
 pub struct Pipeline {

@@ -2,19 +2,19 @@
 
 use std::rc::Rc;
 
-use super::branches::Flow;
 use super::condition::Comparison;
+use super::scope::Function;
 use super::{Bash, printf};
 use crate::base::{Arg, joined, text};
 use crate::disk::Hidden;
 use crate::effects::{Cause, Effect, Gap};
-use crate::process::{Follow, Invocation, Status};
+use crate::process::{Branching, Flow, Follow, Invocation, Status};
 
 const INERT: &str =
-    ": true wait umask ulimit hash unalias unsetopt disown jobs dirs times enable bind complete";
+    ": true wait umask ulimit hash unsetopt disown jobs dirs times enable bind complete";
 const ACTIVE: &str = "false echo print printf pwd test [ cd chdir pushd popd exit return break \
     continue export declare typeset local readonly unset set shopt setopt shift read mapfile \
-    readarray getopts let eval source . trap alias builtin";
+    readarray getopts let eval source . trap alias unalias builtin";
 /// These only set up the environment, and are long.
 const ACTIVATION_SCRIPTS: [&str; 3] = ["bin/activate", "/nvm.sh", ".cargo/env"];
 
@@ -67,20 +67,31 @@ impl Bash<'_, '_> {
             "pwd" => self
                 .process
                 .print_text(format!("{}\n", self.process.spelled_directory())),
-            "test" => self.process.status = self.test(args, Comparison::Literal),
+            "test" => self.process.status = self.test(args, Comparison::Literal).into(),
             "[" => {
-                self.process.status =
-                    self.test(&args[..args.len().saturating_sub(1)], Comparison::Literal)
+                self.process.status = self
+                    .test(&args[..args.len().saturating_sub(1)], Comparison::Literal)
+                    .into()
             }
             "cd" | "chdir" | "pushd" | "popd" => {
                 self.change_directory(invocation.name, operands.first().copied())
             }
             "exit" => self.leave(Flow::Exit, args),
             "return" => self.leave(Flow::Return, args),
-            "break" => self.flow = Flow::Break,
-            "continue" => self.flow = Flow::Continue,
+            "break" => self.control.flow = Flow::Break,
+            "continue" => self.control.flow = Flow::Continue,
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 self.declare(invocation, &operands)
+            }
+            "unset" if invocation.mentions("-f") => {
+                for name in operands {
+                    self.scope.functions.unset(name);
+                }
+            }
+            "unalias" => {
+                for name in operands {
+                    self.scope.aliases.unset(name);
+                }
             }
             "unset" => {
                 for name in operands {
@@ -109,7 +120,7 @@ impl Bash<'_, '_> {
                     .iter()
                     .filter_map(|definition| definition.split_once('='))
                 {
-                    Rc::make_mut(&mut self.scope.aliases).insert(name.to_owned(), line.to_owned());
+                    self.scope.aliases.set(name, line.to_owned());
                 }
             }
             "builtin" => self.deeper(|bash| bash.builtin_or_program(args, None)),
@@ -124,7 +135,7 @@ impl Bash<'_, '_> {
     }
 
     fn leave(&mut self, flow: Flow, args: &[Arg]) {
-        self.flow = flow;
+        self.control.flow = flow;
         self.process.status = match args.first().and_then(|code| code.parse::<u8>().ok()) {
             Some(code) => (code == 0).into(),
             None => Status::Unknown,
@@ -157,7 +168,9 @@ impl Bash<'_, '_> {
         let action = Some(action.text.as_str()).filter(|action| *action != "-");
         // A trap that is replaced may have run before that, and one for a signal may run at any time.
         let to_judge_now = if signals.iter().any(|signal| text::among(signal, "EXIT 0")) {
-            std::mem::replace(&mut self.scope.exit_trap, action.map(Rc::from))
+            let replaced =
+                std::mem::replace(&mut self.scope.exit_trap, action.map(Rc::from).into());
+            replaced.pick(&self.process.choice).clone()
         } else {
             action.map(Rc::from)
         };
@@ -180,23 +193,16 @@ impl Bash<'_, '_> {
         if name == "pushd" {
             self.scope.dir_stack.push(current.clone());
         }
-        let before = self
-            .process
-            .context
-            .directory
-            .pick(&self.process.choice)
-            .clone();
         self.set("OLDPWD", current.into());
-        self.process.work_in(&target);
-        let world = self.process.world;
-        match self.process.path(".") {
-            Some(dir) if self.process.is_local() => {
-                if !world.is_dir(&dir) || !world.disk().is_certain(&dir) {
-                    self.directory_on_failure = Some(before.into());
-                    self.process.status = Status::Unknown;
-                }
-            }
-            _ => self.process.status = Status::Expected,
+        self.process.change_directory(&target);
+    }
+
+    fn export_function(&mut self, name: &str, is_exported: bool) {
+        if let Some(function) = self.scope.functions.get(name, &self.process.choice) {
+            let body = function.body.clone();
+            self.scope
+                .functions
+                .set(name, Function { body, is_exported });
         }
     }
 
@@ -210,7 +216,17 @@ impl Bash<'_, '_> {
             };
             return self.process.print_text(variables);
         }
+        let has_flag = |letter| {
+            let mut flags = invocation.args.iter().filter(|arg| arg.starts_with('-'));
+            flags.any(|flags| flags.contains(letter))
+        };
         for operand in operands {
+            if has_flag('f') {
+                if invocation.name == "export" || has_flag('x') {
+                    self.export_function(operand, !has_flag('n'));
+                }
+                continue;
+            }
             let name = operand.split('=').next().unwrap_or_default();
             if let Some((_, value)) = operand.split_once('=') {
                 self.set(name, value.into());

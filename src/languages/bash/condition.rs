@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use super::Bash;
-use crate::base::{Arg, text, wildcard};
+use crate::base::{Arg, Truth, text, wildcard};
 use crate::disk::Kind;
-use crate::process::Status;
 
 /// What the right side of `=` is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,23 +14,18 @@ pub enum Comparison {
 }
 
 impl Bash<'_, '_> {
-    pub(super) fn test(&self, words: &[Arg], comparison: Comparison) -> Status {
+    pub(super) fn test(&self, words: &[Arg], comparison: Comparison) -> Truth {
         if words.iter().any(|word| word.starts_with(['(', ')'])) {
-            return Status::Unknown;
+            return Truth::Maybe;
         }
-        let mut status = Status::Failure;
-        for group in words.split(|word| text::among(word, "|| -o")) {
+        let all_of = |group: &[Arg]| {
             let terms = group.split(|word| text::among(word, "&& -a"));
-            let results: Vec<_> = terms.map(|term| self.term(term, comparison)).collect();
-            if results.contains(&Some(false)) {
-                continue;
-            }
-            if !results.contains(&None) {
-                return Status::Success;
-            }
-            status = Status::Unknown;
-        }
-        status
+            terms.fold(Truth::Yes, |truth, term| {
+                truth.and(self.term(term, comparison).into())
+            })
+        };
+        let groups = words.split(|word| text::among(word, "|| -o"));
+        groups.map(all_of).fold(Truth::No, Truth::or)
     }
 
     /// The path that a file test is about, unless an undecided condition has left it in doubt.

@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::rc::Rc;
 
 use super::Bash;
-use super::ast::{Chain, Command, Form, Joint, Pipeline, Script, Word};
-use super::branches::{Flow, Outcome, join};
+use super::ast::{Chain, Command, Form, Pipeline, Script, Word};
 use super::condition::Comparison;
+use super::scope::{Function, Scope};
 use crate::base::bounds::MAX_ROUNDS;
-use crate::base::{Arg, wildcard};
-use crate::process::{Follow, Status};
+use crate::base::{Arg, Truth, wildcard};
+use crate::process::{Branching, Follow, Status};
+
+type Outcome = crate::process::Outcome<Scope>;
 
 impl Bash<'_, '_> {
     pub(super) fn script(&mut self, script: &[Chain]) {
@@ -26,62 +27,31 @@ impl Bash<'_, '_> {
         }
     }
 
-    /// What runs in the background may not have happened yet when the next command does.
     fn background(&mut self, chain: &Chain) {
-        let before = self.process.world.checkpoint();
-        self.subshell(|bash| bash.statement(chain));
-        self.process.overlay_on_failure = Some(before);
-        let outcome = self.outcome();
-        self.go_on(outcome);
+        self.step(|bash| bash.in_background(|bash| bash.subshell(|bash| bash.statement(chain))));
     }
 
     fn statement(&mut self, chain: &Chain) {
         let Some(((last_joint, last), earlier)) = chain.links.split_last() else {
             return;
         };
-        let mut outcome = self.links(earlier);
-        let Some(mut ending) = self.link(&mut outcome, *last_joint, last) else {
+        let mut outcome = self.list(earlier, Self::pipeline);
+        let Some(mut ending) = self.link(&mut outcome, *last_joint, |bash| bash.pipeline(last))
+        else {
             return self.go_on(outcome);
         };
         // Under `set -e`, only the failure of a list's last command ends the shell.
-        if self.scope.options.errexit
+        let may_exit = self.scope.options.errexit
             && !last.negated
             && ending.succeeded.is_some()
-            && ending.failed.take().is_some()
-        {
+            && ending.failed.take().is_some();
+        if may_exit {
             self.may_exit_with_failure();
-            outcome.include(ending);
-            self.go_on(outcome);
+        }
+        self.go_on(outcome.join(ending, self.process.choice.junction()));
+        if may_exit {
             self.process.status = Status::Unknown;
-            return;
         }
-        outcome.include(ending);
-        self.go_on(outcome);
-    }
-
-    fn links(&mut self, links: &[(Joint, Pipeline)]) -> Outcome {
-        let mut outcome = Outcome::default();
-        for (joint, pipeline) in links {
-            if let Some(next) = self.link(&mut outcome, *joint, pipeline) {
-                outcome.include(next);
-            }
-        }
-        outcome
-    }
-
-    /// Follows a pipeline from the side of `before` that its joint takes, if that side can be reached.
-    fn link(&mut self, before: &mut Outcome, joint: Joint, pipeline: &Pipeline) -> Option<Outcome> {
-        match joint {
-            Joint::First => {}
-            Joint::And => self.resume(before.succeeded.take()?),
-            Joint::Or => self.resume(before.failed.take()?),
-        }
-        let has_alternatives =
-            self.process.has_alternatives() || !self.scope.positional.is_settled();
-        if has_alternatives && !self.process.is_choosing {
-            return Some(self.each_alternative(|bash| bash.pipeline(pipeline)));
-        }
-        Some(self.pipeline(pipeline))
     }
 
     /// Follows the condition of an `if` or a `while`, in which `set -e` does not apply.
@@ -91,7 +61,7 @@ impl Bash<'_, '_> {
         };
         self.script(earlier);
         if self.is_running() {
-            self.links(&last.links)
+            self.list(&last.links, Self::pipeline)
         } else {
             self.outcome()
         }
@@ -147,7 +117,7 @@ impl Bash<'_, '_> {
                 until,
                 condition,
                 body,
-            } => self.landing(Flow::Break, |bash| {
+            } => self.whole_loop(|bash| {
                 bash.while_loop(body, |bash| {
                     let outcome = bash.condition(condition);
                     if *until { outcome.negated() } else { outcome }
@@ -158,24 +128,27 @@ impl Bash<'_, '_> {
                     Some(words) => self.expand_all(words).0,
                     None => self.positional().to_vec(),
                 };
-                self.landing(Flow::Break, |bash| bash.for_loop(name, items, body));
+                self.whole_loop(|bash| bash.for_loop(name, items, body));
             }
             Form::Case { subject, arms } => self.case(subject, arms),
             Form::Function { name, body } => {
-                Rc::make_mut(&mut self.scope.functions).insert(name.clone(), body.clone());
-                self.process.context.exported_functions = Some(self.scope.functions.clone());
+                let earlier = self.scope.functions.get(name, &self.process.choice);
+                let is_exported = self.scope.options.allexport
+                    || earlier.is_some_and(|function| function.is_exported);
+                let body = body.clone();
+                self.scope
+                    .functions
+                    .set(name, Function { body, is_exported });
                 self.process.status = Status::Success;
             }
             Form::Test(words) => {
                 let words: Vec<_> = words.iter().map(|word| self.expand_whole(word)).collect();
-                self.process.status = self.test(&words, Comparison::Pattern);
+                self.process.status = self.test(&words, Comparison::Pattern).into();
             }
             Form::Arithmetic(expression) => {
                 let expression = self.expand_whole(expression);
-                self.process.status = match self.arithmetic(&expression) {
-                    Some(value) => (value != 0).into(),
-                    None => Status::Unknown,
-                };
+                self.process.status =
+                    Truth::from(self.arithmetic(&expression).map(|value| value != 0)).into();
             }
         }
     }
@@ -186,14 +159,10 @@ impl Bash<'_, '_> {
         self.process.status = Status::Success;
         let after_then = self.side(succeeded, |bash| bash.script(then));
         let after_otherwise = self.side(failed, |bash| bash.script(otherwise));
-        self.go_on_from(join(after_then, after_otherwise));
+        self.go_on_from(after_then, after_otherwise);
         if !is_decided {
             self.process.status = Status::Unknown;
         }
-    }
-
-    fn round(&mut self, body: &Script) {
-        self.landing(Flow::Continue, |bash| bash.script(body));
     }
 
     pub(super) fn note_taken(&mut self, item: &str, items_left: usize) {
@@ -209,18 +178,19 @@ impl Bash<'_, '_> {
         for round in 1..=MAX_ROUNDS {
             let taken_before = self.taken;
             let Outcome { succeeded, failed } = condition(self);
-            after = join(after, failed);
-            let Some(next) = self.side(succeeded, |bash| bash.round(body)) else {
+            after = self.either(after, failed);
+            let Some(next) = self.side(succeeded, |bash| bash.round(|bash| bash.script(body)))
+            else {
                 break;
             };
             let take = self.taken.wrapping_sub(taken_before);
             let is_new = take != 0 && earlier_takes.insert(take);
             if !is_new || round == MAX_ROUNDS || self.process.budget.is_spent() {
-                after = join(Some(next), after);
+                after = self.either(Some(next), after);
                 break;
             }
         }
-        self.go_on_from(after);
+        self.go_on_from(after, None);
         self.process.status = Status::Unknown;
     }
 
@@ -229,14 +199,14 @@ impl Bash<'_, '_> {
         let skipped = may_be_empty.then(|| self.branch());
         for item in items {
             self.set(name, item);
-            self.round(body);
+            self.round(|bash| bash.script(body));
             if !self.is_running() {
                 break;
             }
         }
         if may_be_empty {
             let after = self.onward();
-            self.go_on_from(join(after, skipped));
+            self.go_on_from(after, skipped);
         }
         self.process.status = Status::Unknown;
     }
@@ -262,9 +232,10 @@ impl Bash<'_, '_> {
             } else if subject.is_known() {
                 continue;
             }
-            after = join(after, self.side(Some(start), |bash| bash.script(body)));
+            let end = self.side(Some(start), |bash| bash.script(body));
+            after = self.either(after, end);
         }
-        self.go_on_from(join(after, unmatched));
+        self.go_on_from(after, unmatched);
         if !subject.is_known() {
             self.process.status = Status::Unknown;
         }

@@ -3,7 +3,6 @@
 mod arithmetic;
 mod ast;
 mod braces;
-mod branches;
 mod builtins;
 mod condition;
 mod control;
@@ -20,12 +19,10 @@ use std::rc::Rc;
 pub use parse::syntax_error;
 pub use spelled::spelled_commands;
 
-use crate::base::{Alternatives, Arg, text};
-use crate::process::{Directory, Follow, Process, Script};
-use crate::world::Overlay;
-use branches::{Branch, Flow};
+use crate::base::{Arg, Bindings, text};
+use crate::process::{Branching, Control, Flow, Follow, Process, Script};
 use parse::Parser;
-use scope::{Functions, Scope};
+use scope::{Function, Scope};
 
 /// Set by every shell, though no environment holds them.
 const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE \
@@ -34,13 +31,7 @@ const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OS
 struct Bash<'p, 'w> {
     process: &'p mut Process<'w>,
     scope: Scope,
-    flow: Flow,
-    /// Branches that have left by `return`, `break` and the like, to be joined where they land.
-    departed: Vec<(Flow, Branch)>,
-    /// The disk at the first point where this shell may have exited with a failure.
-    early_failure: Option<Overlay>,
-    /// Where the shell stays if the `cd` that just ran fails.
-    directory_on_failure: Option<Alternatives<Directory>>,
+    control: Control<Scope>,
     /// A sum of hashes of what `read` and `shift` have taken, which tells one round of a `while` loop from another.
     taken: u64,
 }
@@ -51,13 +42,26 @@ impl<'w> Follow<'w> for Bash<'_, 'w> {
     }
 }
 
+impl<'w> Branching<'w> for Bash<'_, 'w> {
+    type Locals = Scope;
+
+    fn locals(&mut self) -> &mut Scope {
+        &mut self.scope
+    }
+
+    fn control(&mut self) -> &mut Control<Scope> {
+        &mut self.control
+    }
+}
+
 /// Follows a script in a shell of its own.
 pub fn run(process: &mut Process, script: &Script) {
     let inherited = process
         .context
         .exported_functions
         .clone()
-        .and_then(|functions| functions.downcast::<Functions>().ok());
+        .and_then(|functions| functions.downcast::<Bindings<Function>>().ok())
+        .map(|functions| functions.filtered(|function| function.is_exported));
     let scope = Scope {
         functions: inherited.unwrap_or_default(),
         positional: Rc::<[Arg]>::from(script.arguments).into(),
@@ -66,15 +70,12 @@ pub fn run(process: &mut Process, script: &Script) {
     let mut bash = Bash {
         process,
         scope,
-        flow: Flow::Next,
-        departed: Vec::new(),
-        early_failure: None,
-        directory_on_failure: None,
+        control: Control::default(),
         taken: 0,
     };
     bash.set("0", script.name.into());
     bash.set("BASH_SOURCE", script.name.into());
-    bash.until_exit(|bash| bash.eval(script.source));
+    bash.shell(|bash| bash.eval(script.source));
 }
 
 impl Bash<'_, '_> {
@@ -91,8 +92,31 @@ impl Bash<'_, '_> {
         }
     }
 
-    fn is_running(&self) -> bool {
-        self.flow == Flow::Next && !self.process.budget.is_spent()
+    /// Follows the whole life of a shell or a subshell.
+    fn shell(&mut self, follow: impl FnOnce(&mut Self)) {
+        self.until_exit(|bash| {
+            bash.landing(Flow::Exit, follow);
+            bash.control.flow = Flow::Next;
+            if bash.scope.exit_trap != None.into() {
+                bash.step(Self::run_exit_trap);
+            }
+        });
+    }
+
+    fn run_exit_trap(&mut self) {
+        if let Some(trap) = self.scope.exit_trap.pick(&self.process.choice).clone() {
+            self.scope.exit_trap = None.into();
+            self.deeper(|bash| bash.eval(&trap));
+        }
+    }
+
+    /// Runs `follow` as a subshell: its variables, directory and `exit` stay inside.
+    fn subshell(&mut self, follow: impl FnOnce(&mut Self)) {
+        let (context, scope) = (self.process.context.clone(), self.scope.clone());
+        self.scope.exit_trap = None.into();
+        self.shell(follow);
+        self.process.context = context;
+        self.scope = scope;
     }
 
     fn values_of(&self, name: &str) -> Option<Vec<Arg>> {

@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::Bash;
 use super::ast::Parameter;
-use super::branches::Flow;
 use super::expand::Fields;
 use crate::base::bounds::MAX_TRIMMED;
 use crate::base::{Arg, text, wildcard};
+use crate::process::Flow;
 
 impl Bash<'_, '_> {
     pub(super) fn expand_parameter(
@@ -38,10 +38,10 @@ impl Bash<'_, '_> {
                 fields.push_value(&value, quoted);
                 return self.set(&parameter.name, value);
             }
-            ":?" | "?" if is_missing => self.flow = Flow::Exit,
+            ":?" | "?" if is_missing => self.control.flow = Flow::Exit,
             ":?" | "?" | ":-" | ":=" => guarded = true,
             _ if values.is_none() && self.scope.options.nounset && !is_list => {
-                self.flow = Flow::Exit
+                self.control.flow = Flow::Exit
             }
             _ => {}
         }
@@ -95,11 +95,8 @@ impl Bash<'_, '_> {
         }
     }
 
-    /// The pass keeps to the arguments that it has seen, so that a test of `$#` rules out the others.
-    pub(super) fn positional(&mut self) -> Rc<[Arg]> {
-        let arguments = self.scope.positional.pick(&self.process.choice).clone();
-        self.scope.positional = arguments.clone().into();
-        arguments
+    pub(super) fn positional(&self) -> Rc<[Arg]> {
+        self.scope.positional.pick(&self.process.choice).clone()
     }
 
     /// An unknown word may stand for any number of arguments.

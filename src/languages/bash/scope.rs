@@ -1,14 +1,24 @@
 //! What belongs to one shell, and to no program that it starts.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::ast::Command;
-use crate::base::{Alternatives, Arg};
+use crate::base::{Alternatives, Arg, Bindings, Choice, Join, Junction};
 use crate::disk::Hidden;
 use crate::process::Variable;
 
-pub type Functions = BTreeMap<String, Rc<Command>>;
+#[derive(Clone)]
+pub struct Function {
+    pub body: Rc<Command>,
+    /// The shells that this one starts have it too.
+    pub is_exported: bool,
+}
+
+impl PartialEq for Function {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.body, &other.body) && self.is_exported == other.is_exported
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct ShellOptions {
@@ -22,31 +32,30 @@ pub struct ShellOptions {
 
 #[derive(Clone, Default)]
 pub struct Scope {
-    pub functions: Rc<Functions>,
-    pub aliases: Rc<BTreeMap<String, String>>,
+    pub functions: Bindings<Function>,
+    pub aliases: Bindings<String>,
     pub positional: Alternatives<Rc<[Arg]>>,
     /// The values that `local` has hidden, to restore on return.
     pub shadowed: Vec<(String, Option<Variable>)>,
     pub dir_stack: Vec<String>,
-    pub exit_trap: Option<Rc<str>>,
+    pub exit_trap: Alternatives<Option<Rc<str>>>,
     pub options: ShellOptions,
-    /// The shell gets here only if a step that was expected to succeed has failed.
-    pub is_unlikely: bool,
 }
 
-impl Scope {
-    /// Takes in what a branch that might have run instead has defined.
-    pub fn join(&mut self, other: &Scope) {
-        if !Rc::ptr_eq(&self.functions, &other.functions) {
-            for (name, body) in other.functions.iter() {
-                Rc::make_mut(&mut self.functions)
-                    .entry(name.clone())
-                    .or_insert_with(|| body.clone());
-            }
-        }
-        self.positional.include(&other.positional);
-        self.exit_trap = self.exit_trap.take().or_else(|| other.exit_trap.clone());
+impl Join for Scope {
+    fn join(&mut self, other: &Self, at: Junction) {
+        self.functions.join(&other.functions, at);
+        self.aliases.join(&other.aliases, at);
+        self.positional.join(&other.positional, at);
+        self.exit_trap.join(&other.exit_trap, at);
         self.options.errexit &= other.options.errexit;
         self.options.nounset &= other.options.nounset;
+    }
+
+    fn narrow(&mut self, choice: &Choice) {
+        self.functions.narrow(choice);
+        self.aliases.narrow(choice);
+        self.positional.narrow(choice);
+        self.exit_trap.narrow(choice);
     }
 }

@@ -4,11 +4,10 @@ use std::rc::Rc;
 
 use super::Bash;
 use super::ast::{Assigned, Assignment, Command, Redirect, Word};
-use super::branches::Flow;
 use crate::base::{Arg, joined, text};
 use crate::disk::Stream;
 use crate::effects::Cause;
-use crate::process::{Follow, Status};
+use crate::process::{Branching, Flow, Follow, Status};
 
 const DECLARING: &str = "export local declare typeset readonly";
 
@@ -91,7 +90,7 @@ impl Bash<'_, '_> {
         let Some((name, arguments)) = argv.split_first() else {
             return;
         };
-        if let Some(alias) = self.scope.aliases.get(&name.text).cloned() {
+        if let Some(alias) = self.scope.aliases.get(name, &self.process.choice).cloned() {
             let quoted: Vec<_> = arguments
                 .iter()
                 .map(|argument| text::quote(argument))
@@ -103,18 +102,29 @@ impl Bash<'_, '_> {
                 return;
             }
         }
-        match self.scope.functions.get(&name.text).cloned() {
-            Some(body) => {
-                self.once(name.text.clone(), |bash| bash.call(&body, arguments));
+        match self
+            .scope
+            .functions
+            .get(name, &self.process.choice)
+            .cloned()
+        {
+            Some(function) => {
+                self.once(name.text.clone(), |bash| {
+                    bash.call(&function.body, arguments)
+                });
             }
             None => self.builtin_or_program(argv, vanished),
         }
     }
 
     pub(super) fn builtin_or_program(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
-        if !self.builtin(argv) {
-            self.process.launch(argv, vanished);
+        if self.builtin(argv) {
+            return;
         }
+        if !self.scope.functions.is_empty() {
+            self.process.context.exported_functions = Some(Rc::new(self.scope.functions.clone()));
+        }
+        self.process.launch(argv, vanished);
     }
 
     fn call(&mut self, body: &Command, arguments: &[Arg]) {

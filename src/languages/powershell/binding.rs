@@ -26,6 +26,25 @@ pub struct Bound {
 }
 
 impl Bound {
+    pub fn of<'a>(named: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        let named = named
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value));
+        Self {
+            named: named.collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The same named parameters, but for one.
+    pub fn with(&self, name: &str, value: Value) -> Self {
+        let others = self
+            .named
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.clone()));
+        Self::of(others.chain([(name, value)]))
+    }
+
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.named.get(name)
     }
@@ -107,297 +126,10 @@ pub fn bind(positional: &str, values: &str, switches: &str, arguments: Vec<Argum
     bound
 }
 
-pub struct Cmdlet {
-    /// Its name, and then its aliases.
-    pub names: &'static str,
-    /// Aliases on Windows, where other systems have a program of that name.
-    pub windows_aliases: &'static str,
-    pub positional: &'static str,
-    pub values: &'static str,
-    pub switches: &'static str,
-}
-
-const fn cmdlet(
-    names: &'static str,
-    windows_aliases: &'static str,
-    positional: &'static str,
-    values: &'static str,
-    switches: &'static str,
-) -> Cmdlet {
-    Cmdlet {
-        names,
-        windows_aliases,
-        positional,
-        values,
-        switches,
-    }
-}
-
-const PATHS: &str = "literalpath|lp|pspath filter include exclude credential";
-const CONTENT: &str = "literalpath|lp|pspath encoding filter include exclude credential";
-const WRITING: &str = "literalpath|lp|pspath encoding width inputobject";
-
-pub const CMDLETS: &[Cmdlet] = &[
-    cmdlet(
-        "remove-item ri del erase rd",
-        "rm rmdir",
-        "path",
-        PATHS,
-        "recurse force",
-    ),
-    cmdlet(
-        "get-childitem gci dir",
-        "ls",
-        "path filter",
-        "literalpath|lp|pspath include exclude depth attributes",
-        "recurse|s|r|re force file|af directory|ad hidden|h|ah readonly|ar system|as name followsymlink",
-    ),
-    cmdlet(
-        "get-item gi resolve-path rvpa convert-path",
-        "",
-        "path",
-        PATHS,
-        "force relative",
-    ),
-    cmdlet(
-        "test-path",
-        "",
-        "path",
-        "literalpath|lp|pspath pathtype|type filter include exclude credential olderthan newerthan",
-        "isvalid",
-    ),
-    cmdlet(
-        "join-path",
-        "",
-        "path|pspath childpath",
-        "additionalchildpath credential",
-        "resolve",
-    ),
-    cmdlet(
-        "split-path",
-        "",
-        "path",
-        "literalpath|lp|pspath credential",
-        "parent leaf leafbase extension resolve qualifier noqualifier isabsolute",
-    ),
-    cmdlet(
-        "get-content gc type import-csv format-hex",
-        "cat",
-        "path",
-        "literalpath|lp|pspath totalcount|first|head tail|last encoding readcount delimiter filter include exclude credential",
-        "raw force wait asbytestream",
-    ),
-    cmdlet(
-        "set-content",
-        "",
-        "path value",
-        CONTENT,
-        "force nonewline passthru asbytestream",
-    ),
-    cmdlet(
-        "add-content",
-        "ac",
-        "path value",
-        CONTENT,
-        "force nonewline passthru asbytestream",
-    ),
-    cmdlet("clear-content clc", "", "path", PATHS, "force"),
-    cmdlet(
-        "out-file export-csv export-clixml",
-        "",
-        "path|filepath",
-        WRITING,
-        "append force noclobber|nooverwrite nonewline notypeinformation",
-    ),
-    cmdlet(
-        "tee-object",
-        "tee",
-        "path|filepath",
-        "literalpath|lp|pspath encoding inputobject variable",
-        "append",
-    ),
-    cmdlet(
-        "new-item ni md",
-        "",
-        "path",
-        "itemtype|type name value|target credential",
-        "force",
-    ),
-    cmdlet(
-        "copy-item copy cpi",
-        "cp",
-        "path destination",
-        PATHS,
-        "recurse force container passthru",
-    ),
-    cmdlet(
-        "move-item move mi",
-        "mv",
-        "path destination",
-        PATHS,
-        "force passthru",
-    ),
-    cmdlet(
-        "rename-item ren rni",
-        "",
-        "path newname",
-        "literalpath|lp|pspath credential",
-        "force passthru",
-    ),
-    cmdlet(
-        "set-location cd chdir sl",
-        "",
-        "path",
-        "literalpath|lp|pspath credential",
-        "passthru",
-    ),
-    cmdlet(
-        "push-location pushd",
-        "",
-        "path",
-        "literalpath|lp|pspath stackname",
-        "passthru",
-    ),
-    cmdlet("pop-location popd", "", "", "stackname", "passthru"),
-    cmdlet("get-location gl pwd", "", "", "stackname", "stack"),
-    cmdlet(
-        "set-alias sal new-alias nal",
-        "",
-        "name value",
-        "scope option description",
-        "force passthru",
-    ),
-    cmdlet(
-        "set-variable sv new-variable nv",
-        "",
-        "name value",
-        "scope option description include exclude visibility",
-        "force passthru append",
-    ),
-    cmdlet(
-        "foreach-object foreach %",
-        "",
-        "process|membername|parallel",
-        "begin end throttlelimit inputobject",
-        "asjob usenewrunspace",
-    ),
-    cmdlet("where-object where ?", "", "filterscript|property", "", ""),
-    cmdlet(
-        "select-object select",
-        "",
-        "property",
-        "expandproperty excludeproperty first last skip skiplast index",
-        "unique caseinsensitive wait",
-    ),
-    cmdlet(
-        "select-string sls",
-        "",
-        "pattern path",
-        "literalpath|lp|pspath context include exclude encoding",
-        "quiet simplematch notmatch list raw allmatches casesensitive noemphasis",
-    ),
-    cmdlet(
-        "write-output echo",
-        "write",
-        "inputobject",
-        "",
-        "noenumerate",
-    ),
-    cmdlet(
-        "write-host write-warning write-error write-information",
-        "",
-        "object|message|msg",
-        "foregroundcolor backgroundcolor separator",
-        "nonewline",
-    ),
-    cmdlet(
-        "convertto-json",
-        "",
-        "inputobject",
-        "depth",
-        "compress asarray enumsasstrings",
-    ),
-    cmdlet(
-        "convertfrom-json",
-        "",
-        "inputobject",
-        "depth",
-        "ashashtable noenumerate",
-    ),
-    cmdlet(
-        "add-member",
-        "",
-        "name|notepropertyname value|notepropertyvalue",
-        "membertype|type inputobject",
-        "force passthru",
-    ),
-    cmdlet("invoke-expression iex", "", "command", "", ""),
-    cmdlet(
-        "measure-command",
-        "",
-        "scriptblock|expression",
-        "inputobject",
-        "",
-    ),
-    cmdlet(
-        "invoke-command icm start-job start-threadjob",
-        "",
-        "scriptblock|command",
-        "computername|hostname|cn argumentlist|args configurationname options",
-        "usessl asjob indisconnectedsession|disconnected hidecomputername|hcn nonewscope allowredirection \
-            enablenetworkaccess runasadministrator sshtransport remotedebug",
-    ),
-    cmdlet(
-        "start-process saps",
-        "start",
-        "filepath|pspath|path argumentlist|args",
-        "workingdirectory verb windowstyle credential|runas",
-        "wait nonewwindow|nnw passthru loaduserprofile|lup usenewenvironment",
-    ),
-    cmdlet(
-        "invoke-restmethod irm invoke-webrequest iwr",
-        "",
-        "uri",
-        "method body infile outfile headers form contenttype proxy timeoutsec|connectiontimeoutseconds",
-        "usebasicparsing skipcertificatecheck followrellink|fl allowunencryptedauthentication \
-            usedefaultcredentials disablekeepalive skipheadervalidation allowinsecureredirect \
-            preserveauthorizationonredirect preservehttpmethodonredirect noproxy \
-            proxyusedefaultcredentials passthru resume skiphttperrorcheck",
-    ),
-    cmdlet(
-        "invoke-sqlcmd",
-        "",
-        "query",
-        "serverinstance database inputfile connectionstring username password",
-        "trustservercertificate",
-    ),
-    cmdlet(
-        "stop-process spps",
-        "kill",
-        "id",
-        "name|processname inputobject",
-        "force passthru",
-    ),
-    cmdlet(
-        "get-process gps",
-        "",
-        "name|processname",
-        "id|pid inputobject",
-        "includeusername module fileversioninfo|fv|fvi",
-    ),
-];
-
-pub fn find(name: &str) -> Option<&'static Cmdlet> {
-    CMDLETS.iter().find(|cmdlet| {
-        [cmdlet.names, cmdlet.windows_aliases]
-            .iter()
-            .any(|names| crate::base::text::among(name, names))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::languages::powershell::cmdlets::{CMDLETS, named};
 
     /// For each cmdlet in the variable, prints every spelling that pwsh accepts for a parameter. It runs none of them.
     const SPELLINGS: &str = r#"foreach ($name in $env:CMDLETS.Split(' ')) {
@@ -417,7 +149,8 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let names: Vec<_> = CMDLETS
             .iter()
-            .filter_map(|cmdlet| cmdlet.names.split(' ').next())
+            .filter(|cmdlet| !cmdlet.values.0.is_empty() || !cmdlet.positional.0.is_empty())
+            .filter_map(|cmdlet| cmdlet.names.0.split(' ').next())
             .collect();
         let listing = std::process::Command::new("pwsh")
             .args(["-NoProfile", "-NonInteractive", "-Command", SPELLINGS])
@@ -438,21 +171,21 @@ mod tests {
             if name == "where-object" {
                 continue;
             }
-            let cmdlet = find(name).unwrap();
+            let cmdlet = named(name, &[]).unwrap();
             let arguments = vec![
                 Argument::Named(given.into(), None),
                 Argument::Plain(Value::Null),
             ];
             let bound = bind(
                 "",
-                &format!("{} {}", cmdlet.positional, cmdlet.values),
-                cmdlet.switches,
+                &format!("{} {}", cmdlet.positional.0, cmdlet.values.0),
+                cmdlet.switches.0,
                 arguments,
             );
             let lists = [
-                cmdlet.positional,
-                cmdlet.values,
-                cmdlet.switches,
+                cmdlet.positional.0,
+                cmdlet.values.0,
+                cmdlet.switches.0,
                 COMMON_VALUES,
                 COMMON_SWITCHES,
             ];

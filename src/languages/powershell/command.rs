@@ -1,12 +1,13 @@
 //! One command: a function, a cmdlet, a script or a program.
 
-use super::binding::{self, Argument};
+use super::binding::Argument;
+use super::cmdlets;
 use super::session::Session;
 use super::value::Value;
 use super::words::{self, Token};
 use crate::base::{Arg, path_style, text, wildcard};
-use crate::effects::{Cause, Coverage, Effect, Gap};
-use crate::process::Follow;
+use crate::effects::{Cause, Coverage, Gap};
+use crate::process::{Branching, Flow, Follow};
 
 struct Redirection {
     operator: String,
@@ -96,38 +97,20 @@ impl Session<'_, '_> {
         (arguments, redirections)
     }
 
-    pub fn invoke(&mut self, name: Arg, arguments: Vec<Argument>, input: Vec<Value>) -> Vec<Value> {
+    fn invoke(&mut self, name: Arg, arguments: Vec<Argument>, input: Vec<Value>) -> Vec<Value> {
         let lowercase = name.to_lowercase();
         // A cmdlet may be spelled with its module.
         let own = lowercase
             .strip_prefix("microsoft.powershell.")
             .and_then(|rest| rest.split_once('\\'));
         let lowercase = own.map_or(lowercase.clone(), |(_, cmdlet)| cmdlet.to_owned());
-        let lowercase = self.aliases.get(&lowercase).cloned().unwrap_or(lowercase);
-        if let Some(cmdlet) = binding::find(&lowercase) {
-            let bound = binding::bind(
-                cmdlet.positional,
-                cmdlet.values,
-                cmdlet.switches,
-                arguments.clone(),
-            );
-            let is_native = text::among(&lowercase, cmdlet.windows_aliases)
-                && (bound.has_stray || !bound.rest.is_empty());
-            if !is_native {
-                self.announce(&name, &arguments);
-                let own_name = cmdlet.names.split(' ').next().unwrap_or_default();
-                let is_rehearsing = matches!(self.variable("whatifpreference"), Value::Bool(true))
-                    && bound.get("whatif").is_none();
-                if bound.is_on("whatif") || (is_rehearsing && own_name == "remove-item") {
-                    return Vec::new();
-                }
-                let output = self
-                    .file_cmdlet(own_name, &bound, &input)
-                    .or_else(|| self.object_cmdlet(own_name, &bound, &input));
-                return output.unwrap_or_else(|| self.service_cmdlet(own_name, &bound, &input));
-            }
+        let alias = self.locals.aliases.get(&lowercase, &self.process.choice);
+        let lowercase = alias.cloned().unwrap_or(lowercase);
+        if let Some(cmdlet) = cmdlets::named(&lowercase, &arguments) {
+            return self.cmdlet(cmdlet, &name, arguments, &input);
         }
-        if let Some(definition) = self.functions.get(&lowercase).cloned() {
+        let function = self.locals.functions.get(&lowercase, &self.process.choice);
+        if let Some(definition) = function.cloned() {
             let mut output = Vec::new();
             self.once(format!("function {lowercase}"), |session| {
                 output = session.call(&definition, arguments)
@@ -138,34 +121,10 @@ impl Session<'_, '_> {
         if lowercase.ends_with(".ps1") {
             return self.script(&program, arguments);
         }
-        let is_cmdlet = name
-            .split_once('-')
-            .is_some_and(|(verb, _)| text::among(&verb.to_lowercase(), super::services::VERBS));
-        if (is_cmdlet && !lowercase.contains(['/', '.']))
-            || text::among(&lowercase, super::services::ALIASES)
-        {
-            self.announce(&name, &arguments);
-            return self.unlisted_cmdlet(
-                &lowercase,
-                &binding::bind("", "", "force", arguments),
-                input,
-            );
+        if let Some(cmdlet) = cmdlets::of_family(&lowercase) {
+            return self.cmdlet(cmdlet, &name, arguments, &input);
         }
         self.native(program, arguments, input)
-    }
-
-    /// Lets a team's rules see a cmdlet as they see a program.
-    fn announce(&mut self, name: &str, arguments: &[Argument]) {
-        let shown = |argument: &Argument| match argument {
-            Argument::Named(name, _) => Some(format!("-{name}")),
-            Argument::Plain(Value::Text(text)) => Some(text.text.clone()),
-            Argument::Plain(_) => None,
-        };
-        let words = [name.to_owned()]
-            .into_iter()
-            .chain(arguments.iter().filter_map(shown))
-            .collect();
-        self.process.emit(Effect::Run { words, spec: None });
     }
 
     fn script(&mut self, file: &str, arguments: Vec<Argument>) -> Vec<Value> {
@@ -181,9 +140,11 @@ impl Session<'_, '_> {
         );
         let mut output = Vec::new();
         self.once(self.world.style.spell(path), |session| {
-            output = session.call(text::without_bom(&source), arguments)
+            session.landing(Flow::Exit, |session| {
+                output = session.call(text::without_bom(&source), arguments)
+            })
         });
-        self.leaving = None;
+
         self.set_variable("psscriptroot", outer);
         output
     }

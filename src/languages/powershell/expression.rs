@@ -32,7 +32,7 @@ impl Session<'_, '_> {
                 self.word(&word)
             }
             NodeKind::Paren(inner) | NodeKind::SubExpression(inner) => {
-                Value::collect(self.statement(inner, source))
+                Value::collect(self.output_of(inner, source))
             }
             NodeKind::ScriptBlockExpression(_) => {
                 Value::Block(inside(&source[node.span.start..node.span.end]).into())
@@ -40,7 +40,7 @@ impl Session<'_, '_> {
             NodeKind::Array(statements) => Value::List(
                 statements
                     .iter()
-                    .flat_map(|statement| self.statement(statement, source))
+                    .flat_map(|statement| self.output_of(statement, source))
                     .collect(),
             ),
             NodeKind::ArrayLiteral(items) => Value::List(
@@ -68,7 +68,7 @@ impl Session<'_, '_> {
             NodeKind::Unary { op, operand } => {
                 let operand = self.evaluate(operand, source);
                 match op.to_lowercase().as_str() {
-                    "!" | "-not" => Value::decided(operand.truth(world).map(|truth| !truth)),
+                    "!" | "-not" => Value::decided(!operand.truth(world)),
                     "-" => Value::of(format!("-{}", operand.text(world))),
                     _ => Value::derived(&[operand], world),
                 }
@@ -81,13 +81,11 @@ impl Session<'_, '_> {
                 condition,
                 if_true,
                 if_false,
-            } => match self.evaluate(condition, source).truth(world) {
-                Some(truth) => self.evaluate(if truth { if_true } else { if_false }, source),
-                None => Value::List(vec![
-                    self.evaluate(if_true, source),
-                    self.evaluate(if_false, source),
-                ]),
-            },
+            } => {
+                let truth = self.evaluate(condition, source).truth(world);
+                let holds = self.process.choice.decide(truth);
+                self.evaluate(if holds { if_true } else { if_false }, source)
+            }
             NodeKind::Index { target, index } => {
                 let (target, index) = (self.evaluate(target, source), self.evaluate(index, source));
                 self.index(target, &index)
@@ -126,7 +124,7 @@ impl Session<'_, '_> {
             NodeKind::Command { .. }
             | NodeKind::Pipeline(_)
             | NodeKind::If { .. }
-            | NodeKind::Script(_) => Value::collect(self.statement(node, source)),
+            | NodeKind::Script(_) => Value::collect(self.output_of(node, source)),
             _ => Value::unknown(),
         }
     }

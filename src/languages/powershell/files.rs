@@ -1,14 +1,15 @@
 //! The cmdlets that work on files and locations.
 
 use super::binding::Bound;
+use super::cmdlet::FileAction;
 use super::operators::is_like;
-use super::session::{Edition, Leaving, Session};
+use super::session::{Edition, Session};
 use super::value::Value;
 use crate::base::bounds::MAX_LISTED;
-use crate::base::{Arg, PathStyle, text};
+use crate::base::{Arg, PathStyle, Truth, text};
 use crate::disk::{Hidden, Kind, Stream};
 use crate::effects::{Coverage, Effect, Gap, How, Recursion};
-use crate::process::{Copying, Destination, Transfer};
+use crate::process::{Branching, Copying, Destination, Flow, Outcome, Status, Transfer};
 
 pub fn leaf(path: &str) -> &str {
     path.trim_end_matches('/')
@@ -62,13 +63,13 @@ fn is_environment(path: &str) -> bool {
 }
 
 impl Session<'_, '_> {
-    /// `None` for a cmdlet of another kind.
     pub fn file_cmdlet(
         &mut self,
-        name: &str,
+        action: FileAction,
         bound: &Bound,
         input: &[Value],
-    ) -> Option<Vec<Value>> {
+    ) -> Vec<Value> {
+        self.process.status = Status::Expected;
         let world = self.world;
         let content = || {
             bound
@@ -83,26 +84,23 @@ impl Session<'_, '_> {
         } else {
             How::Replace
         };
-        match name {
-            "get-childitem" | "get-item" | "get-content"
-                if bound
-                    .text("path", world)
-                    .is_some_and(|path| is_environment(&path)) =>
-            {
-                return Some(self.environment(&bound.text("path", world)?[4..]));
+        let given = bound.text("path", world).unwrap_or_default();
+        match action {
+            FileAction::List | FileAction::Get | FileAction::Read if is_environment(&given) => {
+                return self.environment(&given[4..]);
             }
-            "get-childitem" => return Some(self.list(bound, input)),
-            "get-item" => {
+            FileAction::List => return self.list_children(bound, input),
+            FileAction::Get => {
                 let paths = self
                     .paths(bound, input)
                     .into_iter()
-                    .filter(|path| self.exists(path) != Some(false));
-                return Some(paths.map(|path| self.item(path)).collect());
+                    .filter(|path| self.exists(path) != Truth::No);
+                return paths.map(|path| self.item(path)).collect();
             }
-            "test-path" => return Some(self.test(bound, input)),
-            "get-content" => return Some(self.read(bound, input)),
-            "join-path" => return Some(self.join(bound)),
-            "split-path" => {
+            FileAction::Test => return self.test(bound, input),
+            FileAction::Read => return self.read(bound, input),
+            FileAction::JoinPath => return self.join(bound),
+            FileAction::SplitPath => {
                 let part = |path: &Arg| {
                     Value::of(if bound.is_on("leaf") {
                         leaf(path)
@@ -110,35 +108,40 @@ impl Session<'_, '_> {
                         parent(path)
                     })
                 };
-                return Some(self.paths(bound, input).iter().map(part).collect());
+                return self.paths(bound, input).iter().map(part).collect();
             }
-            "get-location" => return Some(vec![self.variable("pwd")]),
-            "remove-item" => self.remove(bound, input),
-            "set-content" => self.write(bound, &[], How::Replace, content()),
-            "add-content" => self.write(bound, &[], How::Append, content()),
-            "clear-content" => self.write(bound, input, How::Replace, Stream::default()),
-            "out-file" if bound.is_on("noclobber") => self.write(bound, &[], How::Touch, content()),
-            "out-file" => self.write(bound, &[], adding, content()),
-            "tee-object" => {
+            FileAction::GetLocation => return vec![self.variable("pwd")],
+            FileAction::Remove => self.remove(bound, input),
+            FileAction::Replace => self.write(bound, &[], How::Replace, content()),
+            FileAction::Append => self.write(bound, &[], How::Append, content()),
+            FileAction::Clear => self.write(bound, input, How::Replace, Stream::default()),
+            FileAction::WriteOutput if bound.is_on("noclobber") => {
+                self.write(bound, &[], How::Touch, content())
+            }
+            FileAction::WriteOutput => self.write(bound, &[], adding, content()),
+            FileAction::Tee => {
                 self.write(bound, &[], adding, content());
-                return Some(input.to_vec());
+                return input.to_vec();
             }
-            "new-item" => return Some(self.create(bound, content())),
-            "copy-item" | "move-item" | "rename-item" => self.transfer(name, bound, input),
-            "set-location" | "push-location" => {
-                if name == "push-location" {
-                    self.locations
-                        .push(self.process.spelled_directory().to_owned());
-                }
+            FileAction::Create => return self.create(bound, content()),
+            FileAction::Copy | FileAction::Move | FileAction::Rename => {
+                self.transfer(action, bound, input)
+            }
+            FileAction::SetLocation => self.enter(bound, input),
+            FileAction::PushLocation => {
+                let mut locations = self.locals.locations.pick(&self.process.choice).clone();
+                locations.push(self.process.spelled_directory().to_owned());
+                self.locals.locations = locations.into();
                 self.enter(bound, input);
             }
-            "pop-location" => {
-                let previous = self.locations.pop();
-                self.process.work_in(previous.as_deref().unwrap_or("."));
+            FileAction::PopLocation => {
+                let mut locations = self.locals.locations.pick(&self.process.choice).clone();
+                self.process
+                    .work_in(locations.pop().as_deref().unwrap_or("."));
+                self.locals.locations = locations.into();
             }
-            _ => return None,
         }
-        Some(Vec::new())
+        Vec::new()
     }
 
     /// After a failure the script goes on where it was, unless it is told to stop.
@@ -150,10 +153,12 @@ impl Session<'_, '_> {
             .get("erroraction")
             .cloned()
             .unwrap_or_else(|| self.variable("erroractionpreference"));
-        if self.exists(&dir) != Some(false) {
-            self.process.work_in(&dir);
-        } else if on_error.text(self.world).eq_ignore_ascii_case("stop") {
-            self.leaving = Some(Leaving::Script);
+        self.process.change_directory(&dir);
+        if on_error.text(self.world).eq_ignore_ascii_case("stop") {
+            let Outcome { succeeded, failed } = self.outcome();
+            self.side(failed, |session| session.control.flow = Flow::Throw);
+            self.go_on_from(succeeded, None);
+            self.process.status = Status::Success;
         }
     }
 
@@ -176,8 +181,18 @@ impl Session<'_, '_> {
             .collect()
     }
 
-    pub fn exists(&self, path: &str) -> Option<bool> {
-        Some(self.world.kind(&self.process.link_path(path)?).is_some())
+    pub fn exists(&self, path: &str) -> Truth {
+        let path = self.process.link_path(path);
+        let certain = path.filter(|path| self.world.disk().is_certain(path));
+        certain.map(|path| self.world.kind(&path).is_some()).into()
+    }
+
+    pub fn any_exists(&mut self, bound: &Bound, input: &[Value]) -> Truth {
+        let paths = self.paths(bound, input);
+        paths
+            .iter()
+            .map(|path| self.exists(path))
+            .fold(Truth::No, Truth::or)
     }
 
     fn item(&self, path: Arg) -> Value {
@@ -280,7 +295,29 @@ impl Session<'_, '_> {
         found
     }
 
-    fn list(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
+    /// With `-Recurse`, the last name of a path that does not exist, such as a wildcard, is looked for at every level.
+    fn search_below(&mut self, bound: &Bound, given: &Value, depth: usize) -> Option<Vec<Arg>> {
+        let path = self.native_path(given.arg(self.world));
+        let is_name = path.is_known() && path.blind.is_none() && !path.is_empty();
+        if !is_name || bound.get("include").is_some() || self.exists(&path) != Truth::No {
+            return None;
+        }
+        let above = Some(parent(&path)).filter(|above| !above.is_empty());
+        let dirs = self.paths(&bound.with("path", Value::of(above.unwrap_or("."))), &[]);
+        let name = if leaf(&path) == "*.*" {
+            "*"
+        } else {
+            leaf(&path)
+        };
+        let search = bound.with("include", Value::of(name));
+        Some(
+            dirs.iter()
+                .flat_map(|dir| self.walk(&search, dir, depth))
+                .collect(),
+        )
+    }
+
+    fn list_children(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
         let names_nothing = input.is_empty()
             && bound
                 .get("path")
@@ -294,38 +331,31 @@ impl Session<'_, '_> {
         } else {
             0
         });
-        // With `-Recurse`, a bare wildcard is looked for at every level.
-        let is_bare_glob = |text: &str| text.contains('*') && !text.contains(['/', '\\']);
-        let is_recursive_glob =
-            |path: &&Value| depth > 0 && matches!(path, Value::Text(text) if is_bare_glob(text));
-        let glob = bound.get("path").filter(is_recursive_glob);
-        if let Some(glob) = glob {
-            let mut named = bound.named.clone();
-            named.remove("path");
-            named.insert("filter".into(), glob.clone());
-            return self.list(
-                &Bound {
-                    named,
-                    ..Bound::default()
-                },
-                &[],
-            );
-        }
         let mut found = Vec::new();
-        for root in if names_nothing {
-            vec![".".into()]
+        let mut roots = Vec::new();
+        if names_nothing {
+            roots.push(".".into());
+        } else if let Some(given) = bound.get("path").filter(|_| depth > 0) {
+            for item in given.items(self.world) {
+                match self.search_below(bound, &item, depth) {
+                    Some(matches) => found.extend(matches),
+                    None => roots.extend(self.paths(&bound.with("path", item), &[])),
+                }
+            }
         } else {
-            self.paths(bound, input)
-        } {
-            let is_dir = self.process.kind(&root) == Some(Kind::Dir);
+            roots = self.paths(bound, input);
+        }
+        for root in roots {
+            let kind = self.process.kind(&root);
+            let is_dir = kind == Some(Kind::Dir);
             let is_match_itself = root.swept && depth == 0 && input.is_empty();
-            if (is_dir && !is_match_itself) || root.blind.is_some() || self.exists(&root).is_none()
-            {
+            let is_unknown = root.blind.is_some() || self.process.link_path(&root).is_none();
+            if (is_dir && !is_match_itself) || is_unknown {
                 // Without `-Recurse` or a wildcard, `-Include` matches nothing.
                 if depth > 0 || bound.get("include").is_none() {
                     found.extend(self.walk(bound, &root, depth));
                 }
-            } else if self.exists(&root) == Some(true)
+            } else if self.exists(&root) != Truth::No
                 && self.is_wanted(bound, &root)
                 && !bound.is_on(if is_dir { "file" } else { "directory" })
             {
@@ -356,14 +386,7 @@ impl Session<'_, '_> {
                     .is_some(),
             )];
         }
-        let answers: Option<Vec<_>> = self
-            .paths(bound, input)
-            .iter()
-            .map(|path| self.exists(path))
-            .collect();
-        vec![Value::decided(
-            answers.map(|answers| answers.contains(&true)),
-        )]
+        vec![Value::decided(self.any_exists(bound, input))]
     }
 
     fn read(&mut self, bound: &Bound, input: &[Value]) -> Vec<Value> {
@@ -524,7 +547,7 @@ impl Session<'_, '_> {
         made
     }
 
-    fn transfer(&mut self, name: &str, bound: &Bound, input: &[Value]) {
+    fn transfer(&mut self, action: FileAction, bound: &Bound, input: &[Value]) {
         let mut sources = self.paths(bound, input);
         sources.retain(|source| self.is_wanted(bound, source));
         if sources.is_empty() {
@@ -541,14 +564,14 @@ impl Session<'_, '_> {
                 ),
             };
             let destination = Destination::new(&destination);
-            if name == "copy-item" {
+            if action == FileAction::Copy {
                 let has_filter = ["filter", "include", "exclude", "container"]
                     .into_iter()
                     .any(|name| bound.get(name).is_some());
                 let copying = Copying::new(bound.is_on("recurse").into(), has_filter);
                 self.process.copy(&source, destination, copying);
             } else {
-                let overwrites = name == "move-item" && bound.is_on("force");
+                let overwrites = action == FileAction::Move && bound.is_on("force");
                 self.process
                     .rename(&source, destination.keeping_existing(!overwrites));
             }

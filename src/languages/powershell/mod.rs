@@ -2,6 +2,8 @@
 
 mod binding;
 pub mod cmd;
+mod cmdlet;
+mod cmdlets;
 mod command;
 mod expression;
 mod files;
@@ -16,20 +18,16 @@ mod value;
 mod words;
 
 use crate::base::Arg;
-use crate::process::{Follow, Process};
+use crate::process::Process;
 pub use quotes::quote;
 pub use session::Edition;
 use session::Session;
-use value::Value;
 
 /// Follows `source` in a new PowerShell, and prints its output.
 pub fn run(process: &mut Process, edition: Edition, source: &str) {
     process.isolated(|process| {
         process.context.drop_unexported();
-        Session::new(process, edition).deeper(|session| {
-            let output = Value::List(session.run(source));
-            session.process.print(output.stream(session.world));
-        });
+        Session::new(process, edition).whole_life(|session| session.run(source));
     });
 }
 

@@ -1,21 +1,21 @@
 //! The cmdlets that filter, shape and print what flows through a pipeline, or that run more code.
 
 use super::binding::{Argument, Bound};
+use super::cmdlet::ObjectAction;
 use super::operators;
 use super::session::Session;
 use super::value::Value;
-use crate::base::{Arg, documents, text};
+use crate::base::{Arg, Truth, documents, text};
 use crate::effects::{Coverage, Gap, Target, TargetKind};
-use crate::process::Site;
+use crate::process::{Branching, Site};
 
 impl Session<'_, '_> {
-    /// `None` for a cmdlet of another kind.
     pub fn object_cmdlet(
         &mut self,
-        name: &str,
+        action: ObjectAction,
         bound: &Bound,
         input: &[Value],
-    ) -> Option<Vec<Value>> {
+    ) -> Vec<Value> {
         let world = self.world;
         let piped = Value::collect(input.to_vec());
         let given = |parameter: &str| {
@@ -24,52 +24,56 @@ impl Session<'_, '_> {
                 .cloned()
                 .unwrap_or_else(|| piped.clone())
         };
-        Some(match name {
-            "foreach-object" => self.for_each(bound, piped.items(world)),
-            "where-object" => piped
+        match action {
+            ObjectAction::ForEach => self.for_each(bound, piped.items(world)),
+            ObjectAction::Filter => piped
                 .items(world)
                 .into_iter()
-                .filter(|item| self.passes(bound, item) != Some(false))
+                .filter(|item| self.passes(bound, item) != Truth::No)
                 .collect(),
-            "select-object" => self.select(bound, piped.items(world)),
-            "select-string" => self.search(bound, piped),
-            "write-output" => [given("inputobject").unrolled(), bound.rest.clone()].concat(),
-            "write-host" => {
+            ObjectAction::Select => self.select(bound, piped.items(world)),
+            ObjectAction::Search => self.search(bound, piped),
+            ObjectAction::Output => [given("inputobject").unrolled(), bound.rest.clone()].concat(),
+            ObjectAction::Show => {
                 self.process.show(
                     &Value::List([&[given("object")], &bound.rest[..]].concat()).stream(world),
                 );
                 Vec::new()
             }
-            "convertto-json" => vec![Value::of(format!("{:#}", given("inputobject").json(world)))],
-            "convertfrom-json" => match documents::json(&given("inputobject").text(world)) {
+            ObjectAction::ToJson => {
+                vec![Value::of(format!("{:#}", given("inputobject").json(world)))]
+            }
+            ObjectAction::FromJson => match documents::json(&given("inputobject").text(world)) {
                 Some(json) => Value::from_json(&json).unrolled(),
                 None => vec![Value::derived(&[given("inputobject")], world)],
             },
-            "add-member" => match (piped.clone(), bound.text("name", world), bound.get("value")) {
-                (Value::Table(fields), Some(name), Some(value)) => {
-                    vec![Value::Table([fields, vec![(name, value.clone())]].concat())]
+            ObjectAction::AddMember => {
+                match (piped.clone(), bound.text("name", world), bound.get("value")) {
+                    (Value::Table(fields), Some(name), Some(value)) => {
+                        vec![Value::Table([fields, vec![(name, value.clone())]].concat())]
+                    }
+                    _ => Vec::new(),
                 }
-                _ => Vec::new(),
-            },
-            "invoke-expression" => {
+            }
+            ObjectAction::RunText => {
                 let code = given("command").arg(world);
                 if !code.is_known() {
                     self.process.report(Coverage::Partial(Gap::Code));
                 }
                 self.run(&code)
             }
-            "set-alias" => {
+            ObjectAction::SetAlias => {
                 let [name, command] =
                     ["name", "value"].map(|part| given(part).text(world).to_lowercase());
-                self.aliases.insert(name, command);
+                self.locals.aliases.set(name, command);
                 Vec::new()
             }
-            "set-variable" => {
+            ObjectAction::SetVariable => {
                 self.set_variable(&given("name").text(world), given("value"));
                 Vec::new()
             }
-            "invoke-command" | "measure-command" => self.run_block(bound),
-            "start-process" => {
+            ObjectAction::RunBlock => self.run_block(bound),
+            ObjectAction::RunProgram => {
                 let line = bound.text("argumentlist", world).unwrap_or_default();
                 let arguments = super::cmd::split(&line)
                     .into_iter()
@@ -81,8 +85,9 @@ impl Session<'_, '_> {
                     Vec::new(),
                 )
             }
-            _ => return None,
-        })
+            ObjectAction::PassOn => input.to_vec(),
+            ObjectAction::Discard => Vec::new(),
+        }
     }
 
     fn run_block(&mut self, bound: &Bound) -> Vec<Value> {
@@ -100,7 +105,7 @@ impl Session<'_, '_> {
             host,
         };
         self.process.elsewhere(site, |process| {
-            drop(Session::new(process, edition).run(&code))
+            Session::new(process, edition).until_exit(|session| drop(session.run(&code)))
         });
         vec![Value::unknown()]
     }
@@ -121,8 +126,11 @@ impl Session<'_, '_> {
         items.into_iter().flat_map(apply).collect()
     }
 
-    fn passes(&mut self, bound: &Bound, item: &Value) -> Option<bool> {
-        let tested = match bound.get("filterscript")? {
+    fn passes(&mut self, bound: &Bound, item: &Value) -> Truth {
+        let Some(filter) = bound.get("filterscript") else {
+            return Truth::Maybe;
+        };
+        let tested = match filter {
             Value::Block(block) => {
                 return Value::collect(self.run_on(block, item.clone())).truth(self.world);
             }

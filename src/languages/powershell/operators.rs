@@ -3,7 +3,7 @@
 use regex::{Regex, RegexBuilder};
 
 use super::value::Value;
-use crate::base::{Arg, wildcard};
+use crate::base::{Arg, Truth, wildcard};
 use crate::world::World;
 
 pub fn regex(pattern: &str) -> Option<Regex> {
@@ -21,19 +21,22 @@ pub fn is_like(text: &str, glob: &str) -> bool {
     )
 }
 
-fn test(operator: &str, left: &Value, right: &Value, world: &World) -> Option<bool> {
+fn test(operator: &str, left: &Value, right: &Value, world: &World) -> Truth {
     if let Some(positive) = operator
         .strip_prefix("not")
         .or((operator == "ne").then_some("eq"))
     {
-        return test(positive, left, right, world).map(|truth| !truth);
+        return !test(positive, left, right, world);
     }
-    let (ours, theirs) = (
-        Some(left.arg(world)).filter(Arg::is_known)?,
-        Some(right.arg(world)).filter(Arg::is_known)?,
-    );
+    if operator == "contains" {
+        return test("in", right, left, world);
+    }
+    let (ours, theirs) = (left.arg(world), right.arg(world));
+    if !ours.is_known() || !theirs.is_known() {
+        return Truth::Maybe;
+    }
     let order = || Some(left.number(world)?.cmp(&right.number(world)?));
-    match operator {
+    Truth::from(match operator {
         "eq" => Some(ours.eq_ignore_ascii_case(&theirs)),
         "like" => Some(is_like(&ours, &theirs)),
         "match" => regex(&theirs).map(|regex| regex.is_match(&ours)),
@@ -43,13 +46,13 @@ fn test(operator: &str, left: &Value, right: &Value, world: &World) -> Option<bo
                 .iter()
                 .any(|item| item.text(world).eq_ignore_ascii_case(&ours)),
         ),
-        "contains" => test("in", right, left, world),
+
         "lt" => order().map(|order| order.is_lt()),
         "le" => order().map(|order| order.is_le()),
         "gt" => order().map(|order| order.is_gt()),
         "ge" => order().map(|order| order.is_ge()),
         _ => None,
-    }
+    })
 }
 
 fn rewrite(operator: &str, text: &str, arguments: &[Value], world: &World) -> Option<Vec<Value>> {
@@ -101,11 +104,6 @@ pub fn apply(operator: &str, left: Value, right: Value, world: &World) -> Value 
         }
         _ => &operator,
     };
-    let both = [&left, &right].map(|side| {
-        matches!(operator, "and" | "or")
-            .then(|| side.truth(world))
-            .flatten()
-    });
     let is_list = matches!(left, Value::List(_) | Value::Lines(_));
     match operator {
         "+" => add(left, right, world),
@@ -116,14 +114,8 @@ pub fn apply(operator: &str, left: Value, right: Value, world: &World) -> Value 
                 left
             }
         }
-        "and" | "or" => {
-            let deciding = operator == "or";
-            Value::decided(if both.contains(&Some(deciding)) {
-                Some(deciding)
-            } else {
-                both[0].and(both[1])
-            })
-        }
+        "and" => Value::decided(left.truth(world).and(right.truth(world))),
+        "or" => Value::decided(left.truth(world).or(right.truth(world))),
         "join" => Value::of(
             left.items(world)
                 .iter()
@@ -153,7 +145,7 @@ pub fn apply(operator: &str, left: Value, right: Value, world: &World) -> Value 
         "eq" | "ne" | "like" | "notlike" | "match" | "notmatch" if is_list => Value::List(
             left.items(world)
                 .into_iter()
-                .filter(|item| test(operator, item, &right, world) != Some(false))
+                .filter(|item| test(operator, item, &right, world) != Truth::No)
                 .collect(),
         ),
         _ => Value::decided(test(operator, &left, &right, world)),

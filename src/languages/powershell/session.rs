@@ -7,8 +7,10 @@ use poshtree::v2::Node;
 
 use super::value::Value;
 use crate::base::text::among;
-use crate::base::{Arg, PathStyle, path_style};
-use crate::process::{Follow, Process};
+use crate::base::{
+    Alternatives, Arg, Bindings, Choice, Join, Junction, PathStyle, Truth, path_style,
+};
+use crate::process::{Branching, Control, Flow, Follow, Process};
 use crate::world::World;
 
 /// Assigning to one of these fails, and the script goes on.
@@ -16,14 +18,6 @@ const READ_ONLY: &str = "home true false null pid host pshome error";
 /// These are set by PowerShell, to something that cannot be known here.
 const AUTOMATIC: &str = "? lastexitcode matches error pid host psversiontable pshome profile \
     myinvocation pscmdlet psboundparameters";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Leaving {
-    Loop,
-    Round,
-    Function,
-    Script,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edition {
@@ -49,24 +43,59 @@ impl Edition {
     }
 }
 
+#[derive(Clone, Default)]
+pub struct Locals {
+    pub variables: Bindings<Value>,
+    /// Each function's whole definition.
+    pub functions: Bindings<Rc<str>>,
+    pub aliases: Bindings<String>,
+    /// Where each `Push-Location` came from.
+    pub locations: Alternatives<Vec<String>>,
+}
+
+impl Join for Locals {
+    fn join(&mut self, other: &Self, at: Junction) {
+        self.variables.join(&other.variables, at);
+        self.functions.join(&other.functions, at);
+        self.aliases.join(&other.aliases, at);
+        self.locations.join(&other.locations, at);
+    }
+
+    fn narrow(&mut self, choice: &Choice) {
+        self.variables.narrow(choice);
+        self.functions.narrow(choice);
+        self.aliases.narrow(choice);
+        self.locations.narrow(choice);
+    }
+}
+
 pub struct Session<'p, 'w> {
     pub edition: Edition,
     pub process: &'p mut Process<'w>,
     pub world: &'w World,
-    pub variables: HashMap<String, Value>,
-    /// Each function's whole definition.
-    pub functions: HashMap<String, Rc<str>>,
-    pub aliases: HashMap<String, String>,
-    pub locations: Vec<String>,
+    pub locals: Locals,
+    pub control: Control<Locals>,
     /// .NET resolves paths from here, whatever `Set-Location` has done.
     pub first_directory: String,
-    pub leaving: Option<Leaving>,
+
     trees: HashMap<Rc<str>, Rc<Node>>,
 }
 
 impl<'w> Follow<'w> for Session<'_, 'w> {
     fn process(&mut self) -> &mut Process<'w> {
         self.process
+    }
+}
+
+impl<'w> Branching<'w> for Session<'_, 'w> {
+    type Locals = Locals;
+
+    fn locals(&mut self) -> &mut Locals {
+        &mut self.locals
+    }
+
+    fn control(&mut self) -> &mut Control<Locals> {
+        &mut self.control
     }
 }
 
@@ -101,18 +130,16 @@ pub fn variable_name(spelled: &str, style: PathStyle) -> String {
 impl<'p, 'w> Session<'p, 'w> {
     pub fn new(process: &'p mut Process<'w>, edition: Edition) -> Self {
         let (world, first_directory) = (process.world, process.spelled_directory().to_owned());
-        let (variables, functions, aliases, trees) = Default::default();
+        // Any expression may hold a condition of its own.
+        process.choice.expect_alternatives();
         Self {
             process,
             edition,
             world,
-            variables,
-            functions,
-            aliases,
-            locations: Vec::new(),
+            locals: Locals::default(),
+            control: Control::default(),
             first_directory,
-            leaving: None,
-            trees,
+            trees: HashMap::new(),
         }
     }
 
@@ -152,7 +179,12 @@ impl<'p, 'w> Session<'p, 'w> {
             "pwd" => Value::Item(self.process.spelled_directory().into()),
             "psitem" => self.variable("_"),
             name if among(name, AUTOMATIC) => Value::unknown(),
-            name => self.variables.get(name).cloned().unwrap_or(Value::Null),
+            name => self
+                .locals
+                .variables
+                .get(name, &self.process.choice)
+                .cloned()
+                .unwrap_or(Value::Null),
         }
     }
 
@@ -162,31 +194,32 @@ impl<'p, 'w> Session<'p, 'w> {
             let value = value.arg(self.world);
             self.process.set_env(&name, Some(value));
         } else if !among(&key.to_lowercase(), READ_ONLY) {
-            self.variables.insert(key.to_lowercase(), value);
+            self.locals.variables.set(key.to_lowercase(), value);
         }
     }
 
-    /// Follows what may or may not run. Afterwards, a variable that it has changed cannot be known.
-    pub fn perhaps(&mut self, follow: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
-        let (before, variables) = (self.process.snapshot(), self.variables.clone());
-        let output = follow(self);
-        if self.leaving.take().is_some() {
-            self.process.resume(before);
-            self.variables = variables;
-            return output;
-        }
-        let joined = self.process.snapshot().join(&before);
-        self.process.resume(joined);
-        for (name, old) in variables {
-            let new = self.variables.entry(name).or_insert(Value::Null);
-            // As a list, both values are judged where a path is wanted.
-            if let (Value::Text(old_text), Value::Text(new_text)) = (&old, &*new)
-                && old_text != new_text
-            {
-                *new = Value::List(vec![old, new.clone()]);
-            }
-        }
+    /// Follows the program from its start to its exit, and prints its output.
+    pub fn whole_life(&mut self, follow: impl FnOnce(&mut Self) -> Vec<Value>) {
+        let mut output = Vec::new();
+        self.deeper(|session| {
+            session.until_exit(|session| output = session.until_return(follow));
+        });
+        self.process.print(Value::List(output).stream(self.world));
+    }
+
+    /// Follows a function or a script block.
+    pub fn until_return(&mut self, follow: impl FnOnce(&mut Self) -> Vec<Value>) -> Vec<Value> {
+        let mut output = Vec::new();
+        self.landing(Flow::Return, |session| {
+            session.whole_loop(|session| session.round(|session| output = follow(session)));
+        });
         output
+    }
+
+    pub fn exit(&mut self, code: Option<&Value>) {
+        let succeeds = code.map_or(Truth::Yes, |code| !code.truth(self.world));
+        self.process.status = succeeds.into();
+        self.control.flow = Flow::Exit;
     }
 
     /// A path as models see it. On Linux, Windows' drives are where WSL mounts them.

@@ -3,10 +3,11 @@
 use poshtree::v2::{Node, NodeKind};
 
 use super::quotes::with_plain_marks;
-use super::session::{Leaving, Session};
+use super::session::Session;
 use super::value::Value;
+use crate::base::Truth;
 use crate::effects::{Coverage, Gap};
-use crate::process::Follow;
+use crate::process::{Branching, Flow, Follow, Joint, Status};
 
 pub fn text_of<'a>(node: &Node, source: &'a str) -> &'a str {
     source
@@ -20,7 +21,7 @@ impl Session<'_, '_> {
         if self.process.budget.descend() {
             let source = &with_plain_marks(source);
             let tree = self.tree(source);
-            output = self.statement(&tree, source);
+            output = self.output_of(&tree, source);
             self.process.budget.depth -= 1;
         }
         output
@@ -28,18 +29,22 @@ impl Session<'_, '_> {
 
     /// Runs a script block with `$_` set.
     pub fn run_on(&mut self, block: &str, item: Value) -> Vec<Value> {
-        let outer = self.variables.insert("_".into(), item);
-        let output = self.run(block);
-        self.leaving.take_if(|leaving| *leaving != Leaving::Script);
-        self.variables
-            .insert("_".into(), outer.unwrap_or(Value::Null));
+        let outer = self.locals.variables.save("_");
+        self.locals.variables.set("_", item);
+        let output = self.until_return(|session| session.run(block));
+        self.locals.variables.restore("_", outer);
         output
+    }
+
+    /// Follows `node` for a statement that uses its output.
+    pub fn output_of(&mut self, node: &Node, source: &str) -> Vec<Value> {
+        self.for_value(|session| session.statement(node, source))
     }
 
     fn sequence(&mut self, statements: &[Node], source: &str) -> Vec<Value> {
         let (mut output, mut latest) = (Vec::new(), Vec::new());
         for statement in statements {
-            if self.leaving.is_some() || self.process.budget.is_spent() {
+            if !self.is_running() {
                 break;
             }
             // The library takes a redirection that follows an expression for a command of its own.
@@ -52,7 +57,7 @@ impl Session<'_, '_> {
                 Vec::new()
             };
             output.append(&mut latest);
-            latest = self.stage(statement, source, input);
+            self.step(|session| latest.extend(session.stage(statement, source, input.clone())));
         }
         output.append(&mut latest);
         output
@@ -65,23 +70,15 @@ impl Session<'_, '_> {
         }
     }
 
-    pub fn statement(&mut self, node: &Node, source: &str) -> Vec<Value> {
+    fn statement(&mut self, node: &Node, source: &str) -> Vec<Value> {
         self.process.count_step();
         match &node.kind {
             NodeKind::Script(statements) => self.sequence(statements, source),
-            NodeKind::Pipeline(stages) => stages
-                .iter()
-                .fold(Vec::new(), |input, stage| self.stage(stage, source, input)),
+            NodeKind::Pipeline(stages) => stages.iter().fold(Vec::new(), |input, stage| {
+                self.for_value(|session| session.stage(stage, source, input))
+            }),
             NodeKind::Command { .. } => self.stage(node, source, Vec::new()),
-            NodeKind::PipelineChain { left, op, right } => {
-                let mut output = self.statement(left, source);
-                output.extend(if op == "&&" {
-                    self.statement(right, source)
-                } else {
-                    self.perhaps(|session| session.statement(right, source))
-                });
-                output
-            }
+            NodeKind::PipelineChain { .. } => self.chain(node, source),
             NodeKind::Assignment { target, op, value } => {
                 self.assign(target, op, value, source);
                 Vec::new()
@@ -90,7 +87,7 @@ impl Session<'_, '_> {
                 conditions,
                 blocks,
                 else_block,
-            } => self.branch(conditions, blocks, else_block.as_deref(), source),
+            } => self.conditional(conditions, blocks, else_block.as_deref(), source),
             NodeKind::ForEach {
                 variable,
                 iterable,
@@ -101,61 +98,48 @@ impl Session<'_, '_> {
                 catches,
                 finally_block,
             } => {
-                let mut output = self.statement(body, source);
-                let leaving = self.leaving.take();
-                for catch in catches {
-                    output.extend(self.statement(catch, source));
-                }
-                output.extend(
-                    finally_block
-                        .iter()
-                        .flat_map(|block| self.statement(block, source)),
+                let (mut output, mut handled) = (Vec::new(), Vec::new());
+                self.attempt(
+                    |session| output = session.statement(body, source),
+                    catches,
+                    |session, catch| handled.extend(session.parts(catch, source)),
                 );
-                self.leaving = self.leaving.or(leaving.filter(|_| catches.is_empty()));
+                output.append(&mut handled);
+                if let Some(block) = finally_block {
+                    self.in_any_case(|session| output.extend(session.statement(block, source)));
+                }
                 output
             }
             NodeKind::Function { name, .. } => {
-                self.functions
-                    .insert(name.to_lowercase(), text_of(node, source).into());
+                self.locals
+                    .functions
+                    .set(name.to_lowercase(), text_of(node, source).into());
                 Vec::new()
             }
-            NodeKind::Flow { keyword, value } => {
-                let output = value
-                    .iter()
-                    .flat_map(|value| self.statement(value, source))
-                    .collect();
-                self.leaving = Some(match keyword.to_lowercase().as_str() {
-                    "break" => Leaving::Loop,
-                    "continue" => Leaving::Round,
-                    "return" => Leaving::Function,
-                    _ => Leaving::Script,
-                });
-                output
-            }
+            NodeKind::Flow { keyword, value } => self.leave(keyword, value.as_deref(), source),
             NodeKind::Switch { input, cases, .. } => {
-                let item = Value::collect(self.statement(input, source));
+                let item = Value::collect(self.output_of(input, source));
                 let mut blocks = Vec::new();
                 for case in cases {
                     collect_blocks(case, source, &mut blocks);
                 }
-                blocks
-                    .iter()
-                    .flat_map(|block| self.perhaps(|session| session.run_on(block, item.clone())))
-                    .collect()
+                let mut output = Vec::new();
+                for block in blocks {
+                    self.may_run(|session| output.extend(session.run_on(block, item.clone())));
+                }
+                output
             }
             // How often these run cannot be known, so each part is followed once.
-            NodeKind::While { .. }
-            | NodeKind::DoWhile { .. }
-            | NodeKind::For { .. }
-            | NodeKind::Catch { .. }
-            | NodeKind::Labeled { .. } => {
-                let mut parts = Vec::new();
-                node.for_each_child(&mut |part| parts.push(part));
-                parts
-                    .into_iter()
-                    .flat_map(|part| self.perhaps(|session| session.statement(part, source)))
-                    .collect()
+            NodeKind::While { .. } | NodeKind::DoWhile { .. } | NodeKind::For { .. } => {
+                let mut output = Vec::new();
+                self.may_run(|session| {
+                    session.whole_loop(|session| {
+                        session.round(|session| output = session.parts(node, source))
+                    })
+                });
+                output
             }
+            NodeKind::Labeled { .. } => self.parts(node, source),
             NodeKind::ParamBlock(_) | NodeKind::Using { .. } | NodeKind::EnumDefinition { .. } => {
                 Vec::new()
             }
@@ -163,63 +147,110 @@ impl Session<'_, '_> {
                 self.process.report(Coverage::Partial(Gap::Code));
                 Vec::new()
             }
-            _ => self.evaluate(node, source).unrolled(),
+            _ => {
+                self.process.status = Status::Success;
+                self.evaluate(node, source).unrolled()
+            }
         }
     }
 
-    fn branch(
+    fn parts(&mut self, node: &Node, source: &str) -> Vec<Value> {
+        let mut output = Vec::new();
+        node.for_each_child(&mut |part| {
+            if self.is_running() {
+                output.extend(self.statement(part, source));
+            }
+        });
+        output
+    }
+
+    /// Follows pipelines that are joined by `&&` and `||`.
+    fn chain(&mut self, mut node: &Node, source: &str) -> Vec<Value> {
+        let mut links = Vec::new();
+        while let NodeKind::PipelineChain { left, op, right } = &node.kind {
+            links.push((if op == "&&" { Joint::And } else { Joint::Or }, &**right));
+            node = left;
+        }
+        links.push((Joint::First, node));
+        let mut output = Vec::new();
+        let outcome = self.list(links.iter().rev(), |session, pipeline| {
+            output.extend(session.statement(pipeline, source));
+            session.outcome()
+        });
+        self.go_on(outcome);
+        output
+    }
+
+    fn leave(&mut self, keyword: &str, value: Option<&Node>, source: &str) -> Vec<Value> {
+        let output = value.map_or_else(Vec::new, |value| self.output_of(value, source));
+        match keyword.to_lowercase().as_str() {
+            "break" => self.control.flow = Flow::Break,
+            "continue" => self.control.flow = Flow::Continue,
+            "return" => self.control.flow = Flow::Return,
+            "throw" => self.control.flow = Flow::Throw,
+            _ => self.exit(output.first()),
+        }
+        output
+    }
+
+    fn truth_of(&mut self, condition: &Node, source: &str) -> Truth {
+        Value::collect(self.output_of(condition, source)).truth(self.world)
+    }
+
+    fn conditional(
         &mut self,
         conditions: &[Node],
         blocks: &[Node],
         otherwise: Option<&Node>,
         source: &str,
     ) -> Vec<Value> {
-        let (mut output, mut is_sure) = (Vec::new(), true);
-        let mut chosen = otherwise;
-        for (condition, block) in conditions.iter().zip(blocks) {
-            match Value::collect(self.statement(condition, source)).truth(self.world) {
-                Some(false) => {}
-                Some(true) => {
-                    chosen = Some(block);
-                    break;
-                }
-                None => {
-                    is_sure = false;
-                    output.extend(self.perhaps(|session| session.statement(block, source)));
-                }
-            }
-        }
-        let follow = |session: &mut Self| {
-            chosen
-                .map(|block| session.statement(block, source))
-                .unwrap_or_default()
-        };
-        output.extend(if is_sure {
-            follow(self)
-        } else {
-            self.perhaps(follow)
-        });
+        let clauses = conditions.iter().map(Some).zip(blocks);
+        let mut output = Vec::new();
+        self.first_that_holds(
+            clauses.chain(otherwise.map(|block| (None, block))),
+            |session, (condition, _)| {
+                let truth =
+                    condition.map_or(Truth::Yes, |condition| session.truth_of(condition, source));
+                session.split(truth)
+            },
+            |session, (_, block)| output.extend(session.statement(block, source)),
+        );
         output
     }
 
     fn each(&mut self, variable: &str, iterable: &Node, body: &Node, source: &str) -> Vec<Value> {
+        let items = Value::List(self.output_of(iterable, source)).items(self.world);
         let mut output = Vec::new();
-        for item in Value::List(self.statement(iterable, source)).items(self.world) {
-            self.set_variable(variable, item);
-            output.extend(self.statement(body, source));
-            self.leaving.take_if(|leaving| *leaving == Leaving::Round);
-            if self.leaving.is_some() {
-                break;
+        self.whole_loop(|session| {
+            for item in items {
+                if !session.is_running() {
+                    break;
+                }
+                session.set_variable(variable, item);
+                session.round(|session| output.extend(session.statement(body, source)));
             }
-        }
-        self.leaving.take_if(|leaving| *leaving == Leaving::Loop);
+        });
         output
     }
 
     fn assign(&mut self, target: &Node, operator: &str, value: &Node, source: &str) {
-        let mut value = match value.kind {
+        let mut value = match &value.kind {
             NodeKind::Array(_) => self.evaluate(value, source),
-            _ => Value::collect(self.statement(value, source)),
+            NodeKind::If {
+                conditions,
+                blocks,
+                else_block,
+            } => {
+                let chosen = conditions.iter().position(|condition| {
+                    let truth = self.truth_of(condition, source);
+                    self.process.choice.decide(truth)
+                });
+                let block = chosen.map_or(else_block.as_deref(), |chosen| blocks.get(chosen));
+                block.map_or(Value::Null, |block| {
+                    Value::collect(self.output_of(block, source))
+                })
+            }
+            _ => Value::collect(self.output_of(value, source)),
         };
         if let Some(operator) = operator
             .strip_suffix('=')
@@ -278,12 +309,13 @@ impl Session<'_, '_> {
                 declared.extend(parameters);
             }
         });
-        let outer = self.variables.clone();
+        let outer = self.locals.variables.clone();
         self.bind_parameters(&declared, code, arguments);
         let mut output = Vec::new();
-        self.deeper(|session| output = session.statement(body, code));
-        self.leaving.take_if(|leaving| *leaving != Leaving::Script);
-        self.variables = outer;
+        self.deeper(|session| {
+            output = session.until_return(|session| session.output_of(body, code))
+        });
+        self.locals.variables = outer;
         output
     }
 
@@ -318,9 +350,10 @@ impl Session<'_, '_> {
             self.set_variable(name, default);
         }
         let bound = super::binding::bind(&values, "", &switches, arguments);
-        self.variables.extend(bound.named);
-        self.variables
-            .insert("args".into(), Value::List(bound.rest));
+        for (name, value) in bound.named {
+            self.locals.variables.set(name, value);
+        }
+        self.locals.variables.set("args", Value::List(bound.rest));
     }
 }
 

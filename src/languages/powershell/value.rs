@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use crate::base::text::{SECRET, UNKNOWN};
-use crate::base::{Arg, path_style};
+use crate::base::{Arg, Truth, path_style};
 use crate::disk::Stream;
 use crate::world::World;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Null,
     Bool(bool),
@@ -32,8 +32,11 @@ impl Value {
         Value::Text(text.into().into())
     }
 
-    pub fn decided(answer: Option<bool>) -> Self {
-        answer.map_or_else(Value::unknown, Value::Bool)
+    pub fn decided(answer: impl Into<Truth>) -> Self {
+        match answer.into() {
+            Truth::Maybe => Value::unknown(),
+            known => Value::Bool(known == Truth::Yes),
+        }
     }
 
     /// What a pipeline's output becomes in a variable.
@@ -141,15 +144,15 @@ impl Value {
         }
     }
 
-    /// `None` where it cannot be known.
-    pub fn truth(&self, world: &World) -> Option<bool> {
+    pub fn truth(&self, world: &World) -> Truth {
         match self {
-            Value::Bool(flag) => Some(*flag),
+            Value::Bool(flag) => (*flag).into(),
             Value::List(items) if items.len() == 1 => items[0].truth(world),
-            Value::List(items) => Some(!items.is_empty()),
+            Value::List(items) => (!items.is_empty()).into(),
             _ => Some(self.arg(world))
                 .filter(Arg::is_known)
-                .map(|text| !text.is_empty() && text.text != "0"),
+                .map(|text| !text.is_empty() && text.text != "0")
+                .into(),
         }
     }
 }

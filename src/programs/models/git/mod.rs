@@ -92,9 +92,7 @@ pub fn alias(process: &mut Process, call: &Call) -> Coverage {
         .or_else(|| {
             process
                 .world
-                .setting(&format!("git {key}"))
-                .pick(&process.choice)
-                .clone()
+                .setting(&format!("git {key}"), &process.choice)
         })
         .or_else(|| Command::of(process, call)?.repo.config(&key));
     let Some(alias) = alias else {

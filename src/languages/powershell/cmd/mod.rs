@@ -1,0 +1,118 @@
+//! Follows cmd's command lines. Its own commands do what PowerShell's cmdlets do.
+
+mod builtins;
+mod syntax;
+
+use super::session::{Edition, Session, variable_name};
+use super::value::Value;
+use crate::base::{Arg, Truth};
+use crate::effects::Cause;
+use crate::process::{Branching, Follow, Outcome, Process};
+pub use syntax::split;
+use syntax::{Command, Pipeline, Script, Test};
+
+/// Follows what comes after `cmd /c`.
+pub fn run(process: &mut Process, line: &str) {
+    process.isolated(|process| {
+        Session::new(process, Edition::Core)
+            .whole_life(|session| session.cmd_script(&syntax::parse(line)));
+    });
+}
+
+/// `%NAME%` stays as it is where the variable is not set.
+fn expand(process: &Process, command: &str) -> String {
+    let pieces = command
+        .split('%')
+        .enumerate()
+        .map(|(position, piece)| match position % 2 {
+            0 => piece.to_owned(),
+            _ => process
+                .env(&variable_name(piece, process.world.style))
+                .unwrap_or_else(|| format!("%{piece}%")),
+        });
+    pieces.collect()
+}
+
+impl Session<'_, '_> {
+    fn cmd_script(&mut self, script: &Script) -> Vec<Value> {
+        let mut output = Vec::new();
+        for list in script {
+            if !self.is_running() {
+                break;
+            }
+            let outcome = self.list(list, |session, pipeline| {
+                output.extend(session.cmd_pipeline(pipeline));
+                session.outcome()
+            });
+            self.go_on(outcome);
+        }
+        output
+    }
+
+    fn cmd_pipeline(&mut self, pipeline: &Pipeline) -> Vec<Value> {
+        self.process.count_step();
+        pipeline
+            .iter()
+            .fold(Vec::new(), |input, stage| self.cmd_stage(stage, input))
+    }
+
+    fn cmd_stage(&mut self, stage: &Command, input: Vec<Value>) -> Vec<Value> {
+        let mut output = Vec::new();
+        match stage {
+            Command::Simple(text) => {
+                let words = split(&expand(self.process, text));
+                let shown: Vec<_> = words.iter().map(Arg::from).collect();
+                self.attributed(Cause::Builtin, shown, |session| {
+                    output = session.cmd_redirected(&words, input)
+                });
+            }
+            Command::Group(script) => output = self.cmd_script(script),
+            Command::If {
+                is_negated,
+                test,
+                then,
+                otherwise,
+            } => {
+                let holds = self.cmd_test(test);
+                let Outcome { succeeded, failed } =
+                    self.split(if *is_negated { !holds } else { holds });
+                let [first, second] =
+                    [(succeeded, then), (failed, otherwise)].map(|(start, script)| {
+                        self.side(start, |session| output.extend(session.cmd_script(script)))
+                    });
+                self.go_on_from(first, second);
+            }
+        }
+        output
+    }
+
+    fn cmd_test(&mut self, test: &Test) -> Truth {
+        match test {
+            Test::Exists(word) => {
+                let path = split(&expand(self.process, word)).concat();
+                self.any_exists(&super::binding::Bound::of([("path", Value::of(path))]), &[])
+            }
+            Test::Other => Truth::Maybe,
+        }
+    }
+
+    fn cmd_redirected(&mut self, words: &[String], input: Vec<Value>) -> Vec<Value> {
+        let end = words
+            .iter()
+            .position(|word| word.trim_start_matches(['1', '2']).starts_with('>'))
+            .unwrap_or(words.len());
+        let output = self.cmd_command(&words[..end], input);
+        let redirection = words[end..].concat();
+        let Some(targets) = redirection.strip_prefix('>') else {
+            return output;
+        };
+        let target = targets.split(['>', '2']).find(|target| !target.is_empty());
+        if let Some(target) = target.filter(|target| !target.eq_ignore_ascii_case("nul")) {
+            let operator = if targets.starts_with('>') { ">>" } else { ">" };
+            let content = Value::List(output).stream(self.world);
+            self.process
+                .redirect(operator, &self.native_path(target.into()), content);
+        }
+        Vec::new()
+    }
+}

@@ -1,0 +1,244 @@
+//! Parses cmd's command lines. There, a backslash escapes nothing.
+
+use crate::base::bounds::MAX_NESTING;
+use crate::base::text::among;
+use crate::process::Joint;
+
+pub type Script<'a> = Vec<List<'a>>;
+pub type List<'a> = Vec<(Joint, Pipeline<'a>)>;
+pub type Pipeline<'a> = Vec<Command<'a>>;
+
+#[derive(Debug, PartialEq)]
+pub enum Command<'a> {
+    Simple(&'a str),
+    Group(Script<'a>),
+    If {
+        is_negated: bool,
+        test: Test<'a>,
+        then: Script<'a>,
+        otherwise: Script<'a>,
+    },
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Test<'a> {
+    Exists(&'a str),
+    Other,
+}
+
+/// Where the first of the characters that `is_end` accepts stands outside quotes, or else the length of `text`.
+fn plain_position(text: &str, is_end: impl Fn(char) -> bool) -> usize {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut previous = ' ';
+    let position = text.find(|letter: char| {
+        // The `&` of `2>&1` separates nothing.
+        let is_plain = !is_quoted && !is_escaped && (previous, letter) != ('>', '&');
+        is_escaped = is_plain && letter == '^';
+        is_quoted ^= letter == '"';
+        previous = letter;
+        is_plain && is_end(letter)
+    });
+    position.unwrap_or(text.len())
+}
+
+pub fn split(line: &str) -> Vec<String> {
+    let mut parser = Parser::new(line);
+    let words = std::iter::from_fn(|| Some(parser.word()).filter(|word| !word.is_empty()));
+    words.map(|word| word.replace(['"', '^'], "")).collect()
+}
+
+pub fn parse(line: &str) -> Script<'_> {
+    let mut parser = Parser::new(line);
+    let mut script = parser.line();
+    while parser.take("\n") {
+        script.extend(parser.line());
+    }
+    script
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+    open_groups: usize,
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn new(rest: &'a str) -> Self {
+        Self {
+            rest,
+            open_groups: 0,
+            depth: 0,
+        }
+    }
+
+    fn take(&mut self, mark: &str) -> bool {
+        let rest = self.rest.trim_start_matches([' ', '\t', '\r', '@']);
+        let after = rest.strip_prefix(mark);
+        self.rest = after.unwrap_or(rest);
+        after.is_some()
+    }
+
+    fn take_until(&mut self, is_end: impl Fn(char) -> bool) -> &'a str {
+        let (taken, rest) = self.rest.split_at(plain_position(self.rest, is_end));
+        self.rest = rest;
+        taken
+    }
+
+    fn word(&mut self) -> &'a str {
+        self.rest = self.rest.trim_start();
+        self.take_until(char::is_whitespace)
+    }
+
+    /// Takes the next word if it is one of `keywords`.
+    fn keyword(&mut self, keywords: &str) -> bool {
+        let before = self.rest;
+        let is_next = among(&self.word().to_lowercase(), keywords);
+        if !is_next {
+            self.rest = before;
+        }
+        is_next
+    }
+
+    fn line(&mut self) -> Script<'a> {
+        let mut script = vec![self.list()];
+        while self.take("&") {
+            script.push(self.list());
+        }
+        script
+    }
+
+    fn list(&mut self) -> List<'a> {
+        let mut list = vec![(Joint::First, self.pipeline())];
+        loop {
+            let joint = if self.take("&&") {
+                Joint::And
+            } else if self.take("||") {
+                Joint::Or
+            } else {
+                return list;
+            };
+            list.push((joint, self.pipeline()));
+        }
+    }
+
+    fn pipeline(&mut self) -> Pipeline<'a> {
+        let mut stages = Vec::new();
+        loop {
+            stages.extend(self.compound());
+            // After a group this is its redirection, which takes the group's output as a stage does.
+            let is_in_group = self.open_groups > 0;
+            let text =
+                self.take_until(|mark| "&|\n".contains(mark) || (is_in_group && mark == ')'));
+            stages.extend((!text.trim().is_empty()).then(|| Command::Simple(text.trim())));
+            if self.rest.starts_with("||") || !self.take("|") {
+                return stages;
+            }
+        }
+    }
+
+    fn compound(&mut self) -> Option<Command<'a>> {
+        if self.depth >= MAX_NESTING {
+            return None;
+        }
+        self.depth += 1;
+        let command = match self.group() {
+            Some(script) => Some(Command::Group(script)),
+            None => self.keyword("if").then(|| self.conditional()),
+        };
+        self.depth -= 1;
+        command
+    }
+
+    fn group(&mut self) -> Option<Script<'a>> {
+        if !self.take("(") {
+            return None;
+        }
+        self.open_groups += 1;
+        let mut script = self.line();
+        while self.take("\n") {
+            script.extend(self.line());
+        }
+        self.take(")");
+        self.open_groups -= 1;
+        Some(script)
+    }
+
+    /// Without brackets, all the rest of the line depends on the test.
+    fn conditional(&mut self) -> Command<'a> {
+        self.keyword("/i");
+        let is_negated = self.keyword("not");
+        let test = self.test();
+        let (then, otherwise) = match self.group() {
+            Some(then) if self.keyword("else") => {
+                (then, self.group().unwrap_or_else(|| self.line()))
+            }
+            Some(then) => (then, Script::new()),
+            None => (self.line(), Script::new()),
+        };
+        Command::If {
+            is_negated,
+            test,
+            then,
+            otherwise,
+        }
+    }
+
+    fn test(&mut self) -> Test<'a> {
+        if self.keyword("exist") {
+            return Test::Exists(self.word());
+        }
+        let is_whole = self.word().contains("==");
+        if !is_whole {
+            self.keyword("== equ neq lss leq gtr geq");
+            self.word();
+        }
+        Test::Other
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn alone(text: &str) -> List<'_> {
+        vec![(Joint::First, vec![Command::Simple(text)])]
+    }
+
+    #[test]
+    fn an_ampersand_binds_less_than_two() {
+        let chained = vec![
+            (Joint::First, vec![Command::Simple("a 2>&1")]),
+            (Joint::And, vec![Command::Simple("b")]),
+        ];
+        assert_eq!(parse("a 2>&1 && b & c"), [chained, alone("c")]);
+    }
+
+    #[test]
+    fn quotes_and_carets_hide_separators() {
+        assert_eq!(
+            parse(r#"echo "a & b" ^| c"#),
+            [alone(r#"echo "a & b" ^| c"#)]
+        );
+    }
+
+    #[test]
+    fn an_if_takes_its_groups_or_the_rest_of_the_line() {
+        let conditional = |then, otherwise| {
+            let command = Command::If {
+                is_negated: true,
+                test: Test::Exists("x"),
+                then,
+                otherwise,
+            };
+            vec![vec![(Joint::First, vec![command])]]
+        };
+        assert_eq!(
+            parse("if not exist x (a) else (b)"),
+            conditional(vec![alone("a")], vec![alone("b")])
+        );
+        assert_eq!(
+            parse("IF NOT EXIST x a & b"),
+            conditional(vec![alone("a"), alone("b")], Vec::new())
+        );
+    }
+}
