@@ -13,7 +13,11 @@ mod base {
 mod cmdlet;
 #[path = "../src/programs/requests/endpoint.rs"]
 mod endpoint;
+#[path = "../src/languages/inline/language.rs"]
+mod language;
 mod layout;
+#[path = "../src/languages/inline/library_rows.rs"]
+mod library_rows;
 mod link;
 #[path = "../src/secrets/provider.rs"]
 mod provider;
@@ -31,6 +35,8 @@ fn main() {
     specs::compile();
     tables::compile::<cmdlet::Cmdlet>("cmdlets", Examples::Written);
     tables::compile::<endpoint::Endpoint>("endpoints", Examples::Written);
+    tables::compile::<library_rows::LibraryCall>("library_calls", Examples::Written);
+    tables::compile::<library_rows::LibraryModule>("library_modules", Examples::Written);
     tables::compile::<provider::Provider>("providers", Examples::Generated);
     link::statically();
     link::with_a_deep_stack();

@@ -111,8 +111,8 @@ pub const MAX_SQL_BLOCK_DEPTH: usize = 4;
 pub const MAX_SQL_DEPTH: usize = 16;
 pub const MAX_INLINE_ITEMS: usize = 10_000;
 pub const MAX_INLINE_FUNCTIONS: usize = 200;
-/// Of a function or a branch in inline code.
-pub const MAX_BODY_TOKENS: usize = 2000;
+/// Expressions of one inline program that are followed, with every repetition for an alternative.
+pub const MAX_INLINE_STEPS: usize = 400_000;
 /// A deeper part of a condition in inline code is left out, like one that tests no name.
 pub const MAX_CONDITION_DEPTH: usize = 8;
 pub const MAX_JSON_EDITS: usize = 64;

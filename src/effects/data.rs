@@ -31,10 +31,12 @@ impl Impact {
 pub enum Location {
     Memory,
     File(PathBuf),
-    /// This machine or one of its containers; also a server whose address cannot be known.
+    /// This machine or one of its containers.
     #[default]
     Local,
     Remote(String),
+    /// A server or a file whose address cannot be known.
+    Unknown,
 }
 
 /// The SQL statements of one kind that a client is given.
@@ -46,12 +48,12 @@ pub struct Statements {
     pub digest: Option<u64>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Database {
     pub location: Location,
     pub name: Option<String>,
-    /// The application's settings pick its test database, whatever that is called.
-    pub is_for_tests: bool,
+    /// It is made to be thrown away, whatever it is called: the one for an application's tests, or a temporary file.
+    pub is_throwaway: bool,
     /// Anything else that says which environment it belongs to.
     pub targets: Vec<Target>,
 }
@@ -80,6 +82,8 @@ impl Database {
             Location::Memory => "an in-memory database".into(),
             Location::File(path) => world.show(path),
             Location::Local => name,
+            Location::Unknown if self.name.is_some() => name,
+            Location::Unknown => "a database that is not known".into(),
             Location::Remote(host) => format!("{name} at {host}"),
         }
     }

@@ -38,8 +38,8 @@ fn is_disposable(world: &World, database: &Database) -> bool {
                 || wildcard::any_of("*_test *_test.* test.*", file_names::name_of(path))
                 || world.outputs().is_disposable(path)
         }
-        Location::Local => {
-            database.is_for_tests
+        Location::Local | Location::Unknown => {
+            database.is_throwaway
                 || database
                     .name
                     .as_ref()
@@ -86,7 +86,9 @@ fn statement(
     Some(match &database.location {
         Location::File(path) => finding.at([path]),
         Location::Remote(host) => finding.on([host.clone()]),
-        Location::Local | Location::Memory => finding.on(["localhost".to_owned()]),
+        Location::Local | Location::Memory | Location::Unknown => {
+            finding.on(["localhost".to_owned()])
+        }
     })
 }
 

@@ -1,41 +1,30 @@
 //! A position in a program's tokens.
 
-use std::collections::HashMap;
-
+use super::functions::Functions;
 use super::lexer::Token;
 use crate::base::text::among;
 
-pub struct Function<'t> {
-    pub parameters: Vec<&'t str>,
-    pub body: &'t [Token<'t>],
-}
-
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub struct Cursor<'t> {
     pub tokens: &'t [Token<'t>],
-    /// How often the whole program mentions each name.
-    pub mentions: HashMap<&'t str, usize>,
-    /// The functions defined so far.
-    pub functions: HashMap<&'t str, Function<'t>>,
+    /// Those that the whole program defines.
+    pub functions: &'t Functions<'t>,
 }
 
 impl<'t> Cursor<'t> {
-    pub fn new(tokens: &'t [Token<'t>]) -> Self {
-        let mut mentions = HashMap::new();
-        for token in tokens {
-            if let Token::Name(name) = token {
-                *mentions.entry(*name).or_default() += 1;
-            }
-        }
-        Self {
-            tokens,
-            mentions,
-            ..Self::default()
-        }
+    /// A cursor for a part of the same program.
+    pub fn on(self, tokens: &'t [Token<'t>]) -> Self {
+        Self { tokens, ..self }
     }
 
     pub fn next(&mut self) -> Option<&'t Token<'t>> {
         self.tokens.split_off_first()
+    }
+
+    pub fn take(&mut self, length: usize) -> &'t [Token<'t>] {
+        let (taken, rest) = self.tokens.split_at(length);
+        self.tokens = rest;
+        taken
     }
 
     pub fn eat(&mut self, symbols: &str) -> Option<&'t str> {
@@ -48,6 +37,6 @@ impl<'t> Cursor<'t> {
     }
 
     pub fn skip_while(&mut self, mut skips: impl FnMut(&Token) -> bool) {
-        self.tokens = &self.tokens[self.tokens.iter().take_while(|token| skips(token)).count()..];
+        self.take(self.tokens.iter().take_while(|token| skips(token)).count());
     }
 }

@@ -2,163 +2,192 @@
 
 use super::evaluator::Evaluator;
 use super::language::Language;
-use super::value::{Value, named};
-use crate::base::Arg;
+use super::library::Call;
+use super::library_rows::FileCall;
+use super::value::Value;
 use crate::base::bounds::MAX_INLINE_WALK;
-use crate::base::text::{self, among};
-use crate::disk::Stream;
+use crate::base::{Arg, Truth, text};
+use crate::disk::{Kind, Stream};
 use crate::effects::{How, Recursion};
 use crate::process::{Copying, Destination};
 
-const TREE_REMOVALS: &str =
-    "rmtree rm_rf rm_r remove_tree remove_dir remove_entry remove_entry_secure rimraf emptyDir";
-
 impl Evaluator<'_, '_> {
-    pub fn file_call(&mut self, name: &str, all: &[&Value], arguments: &[Value]) -> Option<Value> {
-        let first = all.first().copied().or(named(arguments, "path file"));
+    pub fn file_call(&mut self, does: FileCall, call: &Call) -> Option<Value> {
+        let first = call
+            .positional
+            .first()
+            .copied()
+            .or(call.option("path file"));
         let paths = first.map_or_else(|| vec![Arg::unknown()], Value::texts);
-        let (path, second) = (
-            paths.first().cloned().unwrap_or_else(Arg::unknown),
-            all.get(1).map(|second| second.string()),
-        );
+        let path = paths.first().cloned().unwrap_or_else(Arg::unknown);
+        let second = call.positional.get(1).map(|second| second.string());
         let content = || {
             self.process
                 .world
                 .tainted(second.clone().unwrap_or_default())
         };
-        match name {
-            _ if among(name, TREE_REMOVALS) => self.delete_all(&paths, Recursion::Yes),
-            "unlink" | "remove" | "rm" | "rm_f" | "rmdir" | "delete" => {
-                let is_recursive = named(arguments, "recursive").is_some()
-                    || (name == "remove" && self.language == Language::JavaScript);
-                let paths = if matches!(self.language, Language::Perl | Language::Ruby) {
-                    all.iter().flat_map(|value| value.texts()).collect()
-                } else {
-                    paths
-                };
-                self.delete_all(
-                    &paths,
-                    if is_recursive {
-                        Recursion::Yes
-                    } else {
-                        Recursion::No
-                    },
-                );
+        match (does, call.receiver) {
+            (FileCall::Remove, _) => {
+                self.delete_all(&paths, call.option("recursive").is_some().into())
             }
-            "open" | "fopen" => {
-                let mut texts = all.iter().map(|value| value.string());
-                let perl_mode =
-                    texts.find(|text| self.language == Language::Perl && text.starts_with('>'));
-                let path = if self.language == Language::Perl {
-                    all.last()?
-                        .string()
-                        .trim_start_matches(['>', '<', ' '])
-                        .to_owned()
-                } else {
-                    path.text
-                };
-                match perl_mode
-                    .or(named(arguments, "mode").map(Value::string))
-                    .or(second)
-                    .unwrap_or_default()
-                {
-                    mode if mode.starts_with('a')
-                        || mode.starts_with(">>")
-                        || mode.starts_with("r+") =>
-                    {
-                        self.process.write(&path, How::Append, Stream::default())
-                    }
-                    mode if mode.starts_with(['w', 'x', '>']) => {
-                        self.overwrite(&path, Stream::unknown())
-                    }
-                    _ => drop(self.read.insert(path.clone())),
-                }
-                return Some(Value::File(path));
+            (FileCall::RemoveEach, _) => {
+                let paths: Vec<_> = call
+                    .positional
+                    .iter()
+                    .flat_map(|value| value.texts())
+                    .collect();
+                self.delete_all(&paths, Recursion::No);
             }
-            "read" | "read_text" | "read_bytes" | "readFile" | "readTextFile" | "readlines"
-            | "file_get_contents" => {
-                return Some(self.content(&path));
+            (FileCall::RemoveTree, _) => self.delete_all(&paths, Recursion::Yes),
+            (FileCall::Open, _) => return self.open(path, call),
+            (FileCall::OpenForReading, _) => return Some(Value::File(path.text)),
+            (FileCall::Read, _) => return Some(self.content(&path)),
+            (FileCall::ReadInput, _) => return Some(self.content("-")),
+            (FileCall::ReadOpened, Value::File(file)) => return Some(self.content(file)),
+            (FileCall::WriteOpened, Value::File(file)) => {
+                self.process
+                    .write(file, How::Append, self.process.world.tainted(call.text(0)))
             }
-            "write" | "write_text" | "write_bytes" | "writeFile" | "writeTextFile"
-            | "file_put_contents" | "truncate" => self.overwrite(&path, content()),
-            "createReadStream" => return Some(Value::File(path.text)),
-            "appendFile" => self.process.write(&path, How::Append, content()),
-            "mkdir" | "makedirs" | "mkdir_p" => {
-                self.process.write(&path, How::MakeDir, Stream::default())
+            (FileCall::ReadOpened | FileCall::WriteOpened, _) => return None,
+            (FileCall::Write, _) => self.overwrite(&path, content()),
+            (FileCall::Append, _) => self.process.write(&path, How::Append, content()),
+            (FileCall::MakeFolder, _) => self.process.write(&path, How::MakeDir, Stream::default()),
+            (FileCall::Touch, _) => self.process.write(&path, How::Touch, Stream::default()),
+            (FileCall::Move, _) => self.process.rename(&path, Destination::new(&second?)),
+            (FileCall::Copy | FileCall::CopyFolder | FileCall::CopyContents, _) => {
+                self.copy(does, &path, &second?, call)
             }
-            "touch" => self.process.write(&path, How::Touch, Stream::default()),
-            "rename" | "move" | "mv" | "replace" => {
-                self.process.rename(&path, Destination::new(&second?))
+            (FileCall::ListNames, _) => {
+                return self.names_in(if first.is_none() { "." } else { &path });
             }
-            "copy" | "copy2" | "copyfile" | "copyFile" | "copytree" | "cp" | "cp_r" => {
-                let is_recursive = among(name, "copytree cp_r")
-                    || named(arguments, "recursive").is_some()
-                    || (name == "copy" && self.language == Language::JavaScript);
-                let has_filter = named(arguments, "ignore filter").is_some();
-                // These put a folder's contents at the name, and not the folder inside it.
-                let is_the_name =
-                    name == "copytree" || (is_recursive && self.language == Language::JavaScript);
-                let spelled = second?;
-                let destination = Destination {
-                    is_the_name,
-                    ..Destination::new(&spelled)
-                };
-                self.process.copy(
-                    &path,
-                    destination,
-                    Copying::new(is_recursive.into(), has_filter),
-                )
+            (FileCall::Walk, _) => return self.files_below(&path),
+            (FileCall::ListPaths, _) => return Some(self.matches(&format!("{}/*", path.text))),
+            (FileCall::Glob, _) => {
+                let glob = second.map_or(path.text.clone(), |glob| format!("{}/{glob}", path.text));
+                return Some(self.matches(&glob));
             }
-            "listdir" | "readdir" => {
-                let children = self
-                    .process
-                    .path(if all.is_empty() { "." } else { &path })
-                    .map(|dir| self.process.world.disk().children(&dir))?;
-                return Some(Value::List(
-                    children
-                        .into_iter()
-                        .map(|(name, _)| Value::Text(Arg::swept(name, true)))
-                        .collect(),
-                ));
+            (FileCall::GlobBelow, _) => {
+                return Some(self.matches(&format!("{}/**/{}", path.text, second?)));
             }
-            // Whole paths stand for the names, since joining one to its directory gives the same path.
-            "walk" if self.language == Language::Python => {
-                let dir = self.process.path(&path)?;
-                let files = self
-                    .process
-                    .world
-                    .disk()
-                    .listing_below(&dir, MAX_INLINE_WALK, |_| true);
-                let found = files.iter().map(|file| match file {
-                    Some(file) => {
-                        Value::Text(Arg::swept(self.process.world.style.spell(file), true))
-                    }
-                    None => Value::Text(Arg::unknown()),
-                });
-                return Some(Value::List(found.collect()));
-            }
-            "glob" | "rglob" | "iterdir" | "scandir"
-                if name != "scandir" || self.language == Language::Python =>
-            {
-                let glob = match (name, second) {
-                    ("glob", None) if self.language == Language::Perl && path.starts_with("~/") => {
-                        self.process.world.style.spell(&self.process.world.home) + &path[1..]
-                    }
-                    ("glob", None) => path.text,
-                    ("rglob", Some(glob)) => format!("{}/**/{glob}", path.text),
-                    (_, glob) => format!("{}/{}", path.text, glob.as_deref().unwrap_or("*")),
-                };
-                return Some(Value::List(
-                    self.process
-                        .glob(&glob)
-                        .into_iter()
-                        .map(Value::Text)
-                        .collect(),
-                ));
-            }
-            _ => return None,
+            (FileCall::Exists, _) => return Some(self.test(first?, |_| true)),
+            (FileCall::IsFile, _) => return Some(self.test(first?, |kind| kind == Kind::File)),
+            (FileCall::IsFolder, _) => return Some(self.test(first?, |kind| kind == Kind::Dir)),
         }
         Some(Value::Unknown)
+    }
+
+    /// A file's text, where it may matter: a credential or SQL.
+    pub fn content(&mut self, file: &str) -> Value {
+        self.read.insert(file.to_owned());
+        let content = self.process.content(file);
+        if content.is_sensitive() || file.ends_with(".sql") {
+            Value::text(content.text())
+        } else {
+            Value::Unknown
+        }
+    }
+
+    /// A call that was not understood may have made or removed the file.
+    fn test(&self, path: &Value, accepts: impl Fn(Kind) -> bool) -> Value {
+        let (Value::Text(path), false) = (path, self.is_opaque) else {
+            return Value::Truth(Truth::Maybe);
+        };
+        let world = self.process.world;
+        let certain = self
+            .process
+            .path(path)
+            .filter(|path| world.disk().is_certain(path));
+        Value::Truth(
+            certain
+                .map(|path| world.kind(&path).is_some_and(accepts))
+                .into(),
+        )
+    }
+
+    /// Perl names the file last, and may put the mode in front of it.
+    fn open(&mut self, path: Arg, call: &Call) -> Option<Value> {
+        let mut texts = call.positional.iter().map(|value| value.string());
+        let (path, mode) = if self.language == Language::Perl {
+            let last = call.positional.last()?.string();
+            let path = last.trim_start_matches(['>', '<', ' ']).to_owned();
+            (path, texts.find(|text| text.starts_with('>')))
+        } else {
+            (
+                path.text,
+                call.option("mode").map(Value::string).or(texts.nth(1)),
+            )
+        };
+        let mode = mode.unwrap_or_default();
+        if ["a", ">>", "r+"]
+            .iter()
+            .any(|start| mode.starts_with(start))
+        {
+            self.process.write(&path, How::Append, Stream::default());
+        } else if mode.starts_with(['w', 'x', '>']) {
+            self.overwrite(&path, Stream::unknown());
+        } else {
+            self.read.insert(path.clone());
+        }
+        Some(Value::File(path))
+    }
+
+    fn copy(&mut self, does: FileCall, source: &Arg, destination: &str, call: &Call) {
+        let is_the_name = does == FileCall::CopyContents || call.option("recursive").is_some();
+        let is_recursive = is_the_name || does == FileCall::CopyFolder;
+        let has_filter = call.option("ignore filter").is_some();
+        let destination = Destination {
+            is_the_name,
+            ..Destination::new(destination)
+        };
+        self.process.copy(
+            source,
+            destination,
+            Copying::new(is_recursive.into(), has_filter),
+        );
+    }
+
+    fn names_in(&self, folder: &str) -> Option<Value> {
+        let children = self
+            .process
+            .world
+            .disk()
+            .children(&self.process.path(folder)?);
+        let names = children
+            .into_iter()
+            .map(|(name, _)| Value::Text(Arg::swept(name, true)));
+        Some(Value::List(names.collect()))
+    }
+
+    /// Whole paths stand for the names, since joining one to its folder gives the same path.
+    fn files_below(&self, folder: &str) -> Option<Value> {
+        let world = self.process.world;
+        let files =
+            world
+                .disk()
+                .listing_below(&self.process.path(folder)?, MAX_INLINE_WALK, |_| true);
+        let found = files.iter().map(|file| match file {
+            Some(file) => Value::Text(Arg::swept(world.style.spell(file), true)),
+            None => Value::Text(Arg::unknown()),
+        });
+        Some(Value::List(found.collect()))
+    }
+
+    /// Only Perl's `glob` expands a tilde.
+    fn matches(&mut self, glob: &str) -> Value {
+        let world = self.process.world;
+        let glob = match glob.strip_prefix("~/") {
+            Some(rest) if self.language == Language::Perl => {
+                format!("{}/{rest}", world.style.spell(&world.home))
+            }
+            _ => glob.to_owned(),
+        };
+        Value::List(
+            self.process
+                .glob(&glob)
+                .into_iter()
+                .map(Value::Text)
+                .collect(),
+        )
     }
 
     fn delete_all(&mut self, paths: &[Arg], recursion: Recursion) {

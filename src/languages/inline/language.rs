@@ -1,12 +1,16 @@
-use crate::base::text::among;
+//! The languages of inline code.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Language {
-    Python,
-    JavaScript,
-    Ruby,
-    Perl,
-    Php,
+use crate::base::table::keywords;
+
+keywords! {
+    Language {
+        Python,
+        #[serde(rename = "javascript")]
+        JavaScript,
+        Ruby,
+        Perl,
+        Php,
+    }
 }
 
 impl Language {
@@ -15,10 +19,10 @@ impl Language {
             "ruby" => Some(Language::Ruby),
             "perl" => Some(Language::Perl),
             "php" => Some(Language::Php),
-            name if name.starts_with("py") || name == "uv" => Some(Language::Python),
-            name => {
-                among(name, "node nodejs tsx ts-node deno bun npx").then_some(Language::JavaScript)
+            "node" | "nodejs" | "tsx" | "ts-node" | "deno" | "bun" | "npx" => {
+                Some(Language::JavaScript)
             }
+            _ => (name.starts_with("py") || name == "uv").then_some(Language::Python),
         }
     }
 }

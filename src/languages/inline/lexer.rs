@@ -21,6 +21,14 @@ pub enum Token<'a> {
 }
 
 impl Token<'_> {
+    /// Whether it stands between statements or arguments, and starts none.
+    pub fn separates(&self) -> bool {
+        match self {
+            Token::Symbol(symbol) => !matches!(*symbol, "(" | "[" | "{" | "!"),
+            token => matches!(token, Token::Line(_)),
+        }
+    }
+
     /// By how much it changes the number of open brackets.
     pub fn bracket_step(&self) -> i32 {
         match self {

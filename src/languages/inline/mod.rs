@@ -1,18 +1,26 @@
 //! Python, Node, Ruby, Perl and PHP, followed far enough to see the files, programs and databases that they touch.
 
-mod branches;
-mod calls;
+mod clauses;
+mod condition;
 mod cursor;
 mod data;
 mod evaluator;
+mod expressions;
+mod extent;
 mod files;
-mod filter;
+mod functions;
+mod imports;
 mod json_edits;
 mod language;
 mod lexer;
-mod names;
+mod library;
+mod library_rows;
+mod members;
+mod own_calls;
+mod statements;
+mod strings;
+mod system;
 mod value;
-mod walk;
 
 pub use json_edits::JsonEdits;
 pub use language::Language;

@@ -1,15 +1,20 @@
 //! What is known of a value in a program.
 
-use crate::base::Arg;
-use crate::base::bounds::{MAX_INLINE_ITEMS, MAX_INLINE_VALUE_BYTES};
+use std::path::Path;
 
-#[derive(Clone, Default)]
+use crate::base::bounds::{MAX_INLINE_ITEMS, MAX_INLINE_VALUE_BYTES};
+use crate::base::{Arg, Truth, text};
+
+#[derive(Clone, Default, PartialEq)]
 pub enum Value {
     #[default]
     Unknown,
     /// A string or a path.
     Text(Arg),
+    /// A list, or all the items that a loop's variable stands for.
     List(Vec<Value>),
+    /// The result of a test.
+    Truth(Truth),
     /// A keyword argument, or an entry of an object.
     Named(String, Box<Value>),
     /// A module, or anything else known only by its dotted name.
@@ -26,6 +31,22 @@ impl Value {
             Value::Unknown
         } else {
             Value::Text(text.into())
+        }
+    }
+
+    pub fn parent_of(path: &str) -> Self {
+        match Path::new(path).parent().filter(|_| text::is_known(path)) {
+            Some(parent) if parent == "" => Value::text(format!("{path}/..")),
+            Some(parent) => Value::text(text::verbatim(parent)),
+            None => Value::Unknown,
+        }
+    }
+
+    /// Only a test of the disk is decided: a loop is walked once, so a variable may change in ways that are not seen.
+    pub fn truth(&self) -> Truth {
+        match self {
+            Value::Truth(truth) => *truth,
+            _ => Truth::Maybe,
         }
     }
 
@@ -84,7 +105,7 @@ impl Value {
 /// A keyword argument, or an entry of an options object.
 pub fn named<'v>(arguments: &'v [Value], names: &str) -> Option<&'v Value> {
     arguments.iter().find_map(|argument| match argument {
-        Value::Named(name, value) if crate::base::text::among(name, names) => Some(&**value),
+        Value::Named(name, value) if text::among(name, names) => Some(&**value),
         Value::List(entries) => named(entries, names),
         _ => None,
     })

@@ -30,6 +30,7 @@ pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
         Site::Remote { host, .. } if is_near && !is_this_machine(host) => {
             Location::Remote(host.clone())
         }
+        _ if !text::is_known(host) => Location::Unknown,
         _ if is_near => Location::Local,
         _ => Location::Remote(host.to_owned()),
     };
@@ -40,7 +41,7 @@ pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
         location,
         name,
         targets: vec![Target::named(TargetKind::Host, host)],
-        is_for_tests: false,
+        is_throwaway: false,
     }
 }
 
@@ -63,7 +64,11 @@ pub fn file(process: &Process, spelled: &str) -> Database {
     ) {
         _ if is_memory => Database::at(Location::Memory),
         Some(path) => Database::at(Location::File(path)),
-        None if spelled.starts_with("/tmp/") => Database::at(Location::Memory),
+        None if spelled.starts_with("/tmp/") => Database {
+            is_throwaway: true,
+            ..Database::at(Location::Unknown)
+        },
+        None if process.is_local() => Database::at(Location::Unknown),
         None => server(process, "", None),
     }
 }
@@ -125,7 +130,7 @@ pub fn of_application(process: &Process, environment: Option<&str>) -> Database 
             .map(|(_, value)| value.clone())
     };
     let given = URL_VARIABLES.iter().find_map(|name| process.env(name));
-    let is_for_tests = given.is_none()
+    let is_throwaway = given.is_none()
         && !environments.iter().any(|name| text::names_production(name))
         && environments.iter().any(|name| {
             text::name_words(name)
@@ -133,8 +138,8 @@ pub fn of_application(process: &Process, environment: Option<&str>) -> Database 
                 .any(|word| among(word, "test testing"))
         });
     let mut database = match given.or_else(|| URL_VARIABLES.into_iter().find_map(from_file)) {
-        _ if is_for_tests => Database {
-            is_for_tests,
+        _ if is_throwaway => Database {
+            is_throwaway,
             ..server(process, "", None)
         },
         Some(url) => address(process, &url),

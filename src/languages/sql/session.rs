@@ -400,7 +400,7 @@ impl Session {
     fn database_called(&self, name: &str) -> Database {
         Database {
             name: Some(name.to_lowercase()),
-            is_for_tests: false,
+            is_throwaway: false,
             ..self.database.clone()
         }
     }

@@ -46,8 +46,8 @@ pub fn follow(process: &mut Process, call: &Call) -> Coverage {
                 .iter()
                 .any(|file| process.kind(file).is_some());
         let database = connection::of_application(process, None);
-        let is_configured =
-            database.name.is_some() || !matches!(database.location, Location::Local);
+        let is_configured = database.name.is_some()
+            || !matches!(database.location, Location::Local | Location::Unknown);
         if is_configured && !has_own {
             let name = drop
                 .trim_start_matches('.')

@@ -57,4 +57,4 @@ macro_rules! guards {
     )*};
 }
 
-guards!(backups dangerous_rm destructive_git ddl prod_gate machine outward secrets read_only self_protection);
+guards!(backups undecided dangerous_rm destructive_git ddl prod_gate machine outward secrets read_only self_protection);

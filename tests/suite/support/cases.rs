@@ -16,7 +16,10 @@ pub fn of(guard: &str) -> Vec<Case> {
     let source =
         std::fs::read_to_string(repository_file(&format!("tests/cases/{guard}.txt"))).unwrap();
     let (mut cases, mut world) = (Vec::new(), "");
-    for line in source.lines().filter(|line| !line.is_empty()) {
+    for line in source
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         if let Some(name) = line.strip_prefix('[') {
             world = name.trim_end_matches(']');
             continue;

@@ -1,197 +1,125 @@
-//! Walks a program's tokens once, keeping track of the strings that its variables hold. Every branch counts as taken,
-//! by the files that its condition picks, and every function that is mentioned again as called.
+//! Works out the strings and paths that expressions stand for, and follows the calls in them.
 
 use super::cursor::Cursor;
 use super::evaluator::Evaluator;
-use super::filter::Filter;
-use super::json_edits::JsonEdits;
+use super::extent::{bracketed_length, condition_length, is_block, length_until};
 use super::language::Language;
-use super::lexer::{Token, tokens};
-use super::names::is_arrow_function;
+use super::lexer::Token;
+use super::library::is_bracketless;
 use super::value::Value;
+use crate::base::Truth;
 use crate::base::bounds::{
-    MAX_COMPREHENSION_DEPTH, MAX_DETOURS, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_LOOKAHEAD,
-    MAX_STRING_PIECES,
+    MAX_COMPREHENSION_DEPTH, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_LOOKAHEAD, MAX_STRING_PIECES,
 };
 use crate::base::text::{UNKNOWN, among};
-use crate::effects::{Coverage, Gap};
-
-/// Calls that Ruby, Perl and PHP programs write without brackets.
-const BRACKETLESS: &str = "unlink rmtree remove_tree rm_rf rm_r rm rm_f delete system exec puts \
-    print say echo p write open execute glob mkdir rmdir rename";
 
 impl Evaluator<'_, '_> {
-    pub fn run(mut self, source: &str) -> Coverage {
-        let tokens = tokens(self.language, source);
-        self.json_edits = JsonEdits::of(&tokens);
-        let mut cursor = Cursor::new(&tokens);
-        self.hoist_functions(&mut cursor);
-        self.walk(&mut cursor);
-        if let Some(session) = self.session.take() {
-            session.finish(self.process);
-        }
-        if self.detours > MAX_DETOURS {
-            Coverage::Partial(Gap::Budget)
-        } else if self.is_opaque {
-            Coverage::Partial(Gap::Code)
-        } else {
-            Coverage::Complete
-        }
-    }
-
-    /// Counts a walk of code out of its place, since such walks can multiply.
-    pub fn may_detour(&mut self) -> bool {
-        self.detours += 1;
-        self.detours <= MAX_DETOURS
-    }
-
-    pub fn evaluate(&mut self, source: &str) -> Value {
-        self.walk(&mut Cursor::new(&tokens(self.language, source)))
-    }
-
-    pub fn walk(&mut self, cursor: &mut Cursor) -> Value {
-        let mut last = None;
+    /// Follows all the tokens. Their value is known only if they are one expression.
+    pub fn value_of(&mut self, mut cursor: Cursor) -> Value {
+        cursor.skip_while(|token| token.separates());
+        let mut value = self.expression(&mut cursor);
+        cursor.skip_while(|token| matches!(token, Token::Line(_)));
         while !cursor.tokens.is_empty() {
-            last = self.sequence(cursor, false).into_iter().next().or(last);
+            self.sequence(&mut cursor, false);
+            value = Value::Unknown;
         }
-        last.unwrap_or_default()
+        value
     }
 
-    /// Expressions up to a closing bracket. In `(…)`, `name = value` is a keyword argument.
+    /// Expressions up to a closing bracket.
     fn sequence(&mut self, cursor: &mut Cursor, is_arguments: bool) -> Vec<Value> {
-        let (mut values, mut indent) = (Vec::new(), 0);
-        self.bind_comprehension(cursor.tokens);
-        let mut branch_ends = Vec::new();
-        loop {
-            self.leave_ended_branches(&mut branch_ends, cursor);
-            if cursor.eat(") ] }").is_some() {
-                break;
-            }
+        let mut values = Vec::new();
+        self.bind_comprehension(*cursor);
+        while cursor.eat(") ] }").is_none() {
             match cursor.tokens {
                 [] => break,
-                [Token::Line(next), ..] => indent = cursor.next().map_or(0, |_| *next),
-                [
-                    Token::Name("def" | "function"),
-                    Token::Name(name),
-                    rest @ ..,
-                ] => {
-                    cursor.tokens = rest;
-                    self.definition(cursor, name, indent);
-                }
-                [
-                    Token::Name(name),
-                    Token::Symbol("="),
-                    Token::Name("async"),
-                    rest @ ..,
-                ]
-                | [Token::Name(name), Token::Symbol("="), rest @ ..]
-                    if is_arrow_function(rest) =>
-                {
-                    cursor.tokens = rest;
-                    self.definition(cursor, name, indent);
-                }
-                [Token::Name("else"), Token::Name("if"), ..] => drop(cursor.next()),
-                [Token::Name("if" | "elif" | "elsif"), condition @ ..] => {
+                [token, ..] if token.separates() => drop(cursor.next()),
+                // After a comprehension's `if`, `name in …` is no head of a loop.
+                [Token::Name("if"), ..] => {
                     cursor.next();
-                    let ends = self.enter_branch(condition, indent);
-                    if !ends.is_empty() {
-                        // As a statement, `name in …` would be read as the head of a loop.
-                        self.expression(cursor);
-                    }
-                    branch_ends.extend(ends);
+                    self.expression(cursor);
                 }
-                [Token::Name("import" | "from"), ..] if self.language == Language::Python => {
-                    self.import(cursor)
-                }
-                [
-                    Token::Name("const" | "let" | "var" | "import"),
-                    Token::Symbol("{"),
-                    ..,
-                ] => self.renames(cursor),
-                [
-                    Token::Name(name),
-                    Token::Symbol(sign @ ("=" | ":" | "=>")),
-                    ..,
-                ]
-                | [Token::Name(name), Token::Name(sign @ ("in" | "of")), ..] => {
-                    cursor.tokens = &cursor.tokens[2..];
-                    let value = self.expression(cursor);
-                    let value = if value.weight() > 2 * MAX_INLINE_ITEMS {
-                        Value::Unknown
-                    } else {
-                        value
-                    };
-                    match (*sign, value) {
-                        (":" | "=>", value) => {
-                            values.push(Value::Named(name.to_string(), Box::new(value)))
-                        }
-                        ("=", value) if is_arguments => {
-                            values.push(Value::Named(name.to_string(), Box::new(value)))
-                        }
-                        ("in", source) => {
-                            let items = self.items_of(source);
-                            self.variables.insert(name.to_string(), items);
-                        }
-                        (_, value) => drop(self.variables.insert(name.to_string(), value)),
-                    }
-                }
-                [Token::Symbol(symbol), ..] if !among(symbol, "( [ { !") => drop(cursor.next()),
                 _ => {
-                    let value = self.expression(cursor);
-                    if cursor.eat("as").is_some()
-                        && let Some(Token::Name(name)) = cursor.next()
-                    {
-                        self.variables.insert(name.to_string(), value.clone());
-                    }
-                    values.extend((values.len() < MAX_INLINE_ITEMS).then_some(value));
+                    let value = self.item(cursor, is_arguments);
+                    values.extend(value.filter(|_| values.len() < MAX_INLINE_ITEMS));
                 }
             }
         }
         values
     }
 
+    /// An expression, an entry, an assignment or the head of a loop. Among arguments, `name = value` is an entry.
+    pub fn item(&mut self, cursor: &mut Cursor, is_argument: bool) -> Option<Value> {
+        let ([
+            Token::Name(name),
+            Token::Symbol(sign @ ("=" | ":" | "=>")),
+            rest @ ..,
+        ]
+        | [
+            Token::Name(name),
+            Token::Name(sign @ ("in" | "of")),
+            rest @ ..,
+        ]) = cursor.tokens
+        else {
+            let value = self.expression(cursor);
+            if cursor.eat("as").is_some()
+                && let Some(Token::Name(name)) = cursor.next()
+            {
+                self.assign(name, value.clone());
+            }
+            return Some(value);
+        };
+        cursor.tokens = rest;
+        // Python's `try:` and `finally:` are followed by statements.
+        if *sign == ":" && among(name, "try finally") {
+            return None;
+        }
+        let value = match (*sign, self.expression(cursor)) {
+            ("in", source) => self.items_of(source),
+            ("of", value) => value,
+            ("=", value) if !is_argument => value,
+            (_, value) if value.weight() > 2 * MAX_INLINE_ITEMS => return None,
+            (_, value) => return Some(Value::Named(name.to_string(), Box::new(value))),
+        };
+        self.assign(name, value);
+        None
+    }
+
     /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`.
-    fn bind_comprehension(&mut self, tokens: &[Token]) {
-        if self.language != Language::Python || !(1..=MAX_COMPREHENSION_DEPTH).contains(&self.depth)
+    fn bind_comprehension(&mut self, mut cursor: Cursor) {
+        if self.language != Language::Python
+            || self.depth - self.statement_depth > MAX_COMPREHENSION_DEPTH
         {
             return;
         }
-        let mut open = 0;
-        for (at, token) in tokens.iter().enumerate().take(MAX_LOOKAHEAD) {
-            match (token, &tokens[at..]) {
-                (Token::Symbol("(" | "[" | "{"), _) => open += 1,
-                (Token::Symbol(")" | "]" | "}"), _) if open == 0 => return,
-                (Token::Symbol(")" | "]" | "}"), _) => open -= 1,
-                (
-                    _,
-                    [
-                        Token::Name("for"),
-                        Token::Name(name),
-                        Token::Name("in"),
-                        source @ ..,
-                    ],
-                ) if open == 0 => {
-                    let items = self.expression(&mut Cursor {
-                        tokens: source,
-                        ..Cursor::default()
-                    });
-                    let items = self.items_of(items);
-                    self.variables.insert(name.to_string(), items);
-                    let filter = source
-                        .iter()
-                        .take(MAX_LOOKAHEAD)
-                        .position(|token| *token == Token::Name("if"));
-                    if let Some(at) = filter {
-                        self.narrow(&source[at + 1..]);
+        let seen = &cursor.tokens[..cursor.tokens.len().min(MAX_LOOKAHEAD)];
+        cursor.take(length_until(seen, |_, token| *token == Token::Name("for")));
+        loop {
+            cursor.skip_while(|token| matches!(token, Token::Line(_)));
+            match cursor.tokens {
+                [Token::Name("for"), ..] => {
+                    cursor.next();
+                    // Of several names, the last holds the files, as with `os.walk`.
+                    while let [Token::Name(_), Token::Symbol(","), rest @ ..] = cursor.tokens {
+                        cursor.tokens = rest;
                     }
+                    self.item(&mut cursor, false);
                 }
-                _ => {}
+                [Token::Name("if"), rest @ ..] => {
+                    cursor.tokens = rest;
+                    let tokens = cursor.take(condition_length(self.language, rest));
+                    let condition = self.condition(cursor.on(tokens), None);
+                    self.narrow(&condition, true);
+                }
+                _ => return,
             }
         }
     }
 
     fn expression(&mut self, cursor: &mut Cursor) -> Value {
+        self.steps += 1;
         if self.depth > MAX_INLINE_DEPTH {
+            self.is_cut_short = true;
             cursor.next();
             return Value::Unknown;
         }
@@ -210,18 +138,19 @@ impl Evaluator<'_, '_> {
                 ("%", Value::Text(format)) => {
                     Value::text(format.replacen("%s", &right.string(), 1))
                 }
+                ("||" | "or", Value::Truth(left)) => Value::Truth(left.or(right.truth())),
                 (_, Value::Text(left)) if !left.is_empty() => Value::Text(left),
                 (_, Value::Text(_)) => right,
                 _ => Value::Unknown,
             };
         }
-        let value = self.condition(cursor, value);
+        let value = self.tested(cursor, value);
         self.depth -= 1;
         value
     }
 
-    /// What may follow a value and only test it. A choice between two values may be either.
-    fn condition(&mut self, cursor: &mut Cursor, mut value: Value) -> Value {
+    /// What may follow a value and only test it.
+    fn tested(&mut self, cursor: &mut Cursor, mut value: Value) -> Value {
         const TESTS: &str = "== != is in not";
         while cursor.eat(TESTS).is_some() {
             while cursor.eat(TESTS).or_else(|| cursor.eat("=")).is_some() {}
@@ -229,12 +158,14 @@ impl Evaluator<'_, '_> {
             value = Value::Unknown;
         }
         let is_python_choice = || {
-            let mut line = cursor
-                .tokens
-                .iter()
-                .take(MAX_LOOKAHEAD)
-                .take_while(|token| !matches!(token, Token::Line(_)));
-            self.language == Language::Python && line.any(|token| *token == Token::Name("else"))
+            let seen = &cursor.tokens[..cursor.tokens.len().min(MAX_LOOKAHEAD)];
+            let end = length_until(seen, |_, token| {
+                matches!(
+                    token,
+                    Token::Name("else" | "for") | Token::Symbol(":" | ",")
+                )
+            });
+            self.language == Language::Python && seen.get(end) == Some(&Token::Name("else"))
         };
         let separator = match cursor.tokens.first() {
             Some(Token::Symbol("&&") | Token::Name("and")) => "",
@@ -245,10 +176,23 @@ impl Evaluator<'_, '_> {
         cursor.next();
         let next = self.expression(cursor);
         match cursor.eat(separator) {
-            Some("else") => Value::List(vec![value, self.expression(cursor)]),
-            Some(_) => Value::List(vec![next, self.expression(cursor)]),
-            None if separator.is_empty() => next,
-            None => Value::Unknown,
+            Some("else") => self.one_of(next.truth(), value, cursor),
+            Some(_) => self.one_of(value.truth(), next, cursor),
+            None if !separator.is_empty() => Value::Unknown,
+            None if matches!(next, Value::Truth(_)) => {
+                Value::Truth(value.truth().and(next.truth()))
+            }
+            None => next,
+        }
+    }
+
+    /// `first` if `truth` holds, and else the expression at the cursor.
+    fn one_of(&mut self, truth: Truth, first: Value, cursor: &mut Cursor) -> Value {
+        let second = self.expression(cursor);
+        if first == second || self.process.choice.decide(truth) {
+            first
+        } else {
+            second
         }
     }
 
@@ -269,6 +213,13 @@ impl Evaluator<'_, '_> {
             return Value::Unknown;
         }
         if matches!(cursor.tokens.first(), Some(Token::Symbol(")" | "]" | "}"))) {
+            return Value::Unknown;
+        }
+        if let [Token::Symbol("{"), inside @ ..] = cursor.tokens
+            && is_block(self.language, inside)
+        {
+            let block = cursor.take(bracketed_length(cursor.tokens));
+            self.scope(cursor.on(block), 0);
             return Value::Unknown;
         }
         let mut value = match cursor.next() {
@@ -295,10 +246,7 @@ impl Evaluator<'_, '_> {
                 Value::text(*name)
             }
             Some(Token::Name(name)) => {
-                match self
-                    .variables
-                    .get(if *name == "ARGV" { "argv" } else { name })
-                {
+                match self.lookup(if *name == "ARGV" { "argv" } else { name }) {
                     Some(value) if cursor.tokens.first() != Some(&Token::Symbol("(")) => {
                         value.clone()
                     }
@@ -364,12 +312,16 @@ impl Evaluator<'_, '_> {
             [_, Token::Name(parameter), Token::Symbol("=>"), rest @ ..],
         ) = (name, &receiver, cursor.tokens)
         {
+            cursor.tokens = rest;
+            let tokens = cursor.take(length_until(rest, |_, _| false));
             cursor.next();
-            self.sequence(cursor, true);
-            let with_bracket = rest.len().saturating_sub(cursor.tokens.len());
-            let condition = &rest[..with_bracket.saturating_sub(1)];
-            let filter = Filter::of(condition, &self.variables, &|name| name == *parameter);
-            return filter.map_or(Value::Unknown, |filter| filter.passing(files));
+            self.assign(parameter, Value::Unknown);
+            let condition = self.condition(cursor.on(tokens), Some(parameter));
+            // A regular expression, the commonest other test, picks files that are not known.
+            return condition
+                .subject
+                .as_ref()
+                .map_or(Value::Unknown, |_| condition.select(files, true));
         }
         if among(name, "forEach map each") {
             let parameter = cursor.tokens.iter().take(5).find_map(|token| {
@@ -380,11 +332,11 @@ impl Evaluator<'_, '_> {
                 }
             });
             if let Some(parameter) = parameter {
-                self.variables
-                    .insert(parameter.to_owned(), receiver.clone());
+                self.assign(parameter, receiver.clone());
             }
         }
-        let may_omit_brackets = !matches!(self.language, Language::Python | Language::JavaScript);
+        let may_omit_brackets = !matches!(self.language, Language::Python | Language::JavaScript)
+            && is_bracketless(name);
         let arguments = match cursor.tokens {
             [Token::Symbol("("), ..]
                 if !among(
@@ -403,26 +355,21 @@ impl Evaluator<'_, '_> {
             ] if !among(name, "return in of case") => {
                 vec![self.operand(cursor)]
             }
-            [Token::Text { .. } | Token::Words(_) | Token::Name(_), ..]
-                if may_omit_brackets && among(name, BRACKETLESS) =>
-            {
+            [Token::Name("if" | "unless" | "do" | "end"), ..] if may_omit_brackets => Vec::new(),
+            [Token::Text { .. } | Token::Words(_) | Token::Name(_), ..] if may_omit_brackets => {
                 let mut arguments = vec![self.expression(cursor)];
                 while cursor.eat(",").is_some() {
                     arguments.push(self.expression(cursor));
                 }
                 arguments
             }
-            _ if self.language == Language::Ruby
-                && among(name, "delete_all destroy_all read rmtree flushall flushdb") =>
-            {
-                Vec::new()
-            }
+            _ if may_omit_brackets && self.language == Language::Ruby => Vec::new(),
             _ => return self.attribute(receiver, name),
         };
         if matches!(&receiver, Value::Module(module) if module.is_empty())
-            && cursor.functions.contains_key(name)
+            && !cursor.functions.named(name).is_empty()
         {
-            self.enter(cursor, name, &arguments);
+            self.call_own(*cursor, name, &arguments);
             return Value::Unknown;
         }
         self.call(&receiver, name, &arguments)

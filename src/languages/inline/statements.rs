@@ -1,0 +1,212 @@
+//! Follows a program's statements. A loop's body is followed once, with its variable standing for all the items.
+//!
+//! The tokens show a program's structure only roughly, so nothing counts as dead code: a `return` or an `exit` matters
+//! only at the end of a clause, where it keeps that side from being joined with the others.
+
+use super::clauses::{self, Clause, Entry};
+use super::condition::Condition;
+use super::cursor::Cursor;
+use super::evaluator::{Evaluator, Locals};
+use super::extent::{body_length, bracketed_length, length_until};
+use super::functions::Function;
+use super::language::Language;
+use super::lexer::Token;
+use crate::base::Truth;
+use crate::base::bounds::{MAX_INLINE_DEPTH, MAX_INLINE_STEPS};
+use crate::process::{Branching, Flow, Follow, Outcome, Status};
+
+impl Evaluator<'_, '_> {
+    /// Follows a body at whose end the sides that have left it go on: that of a function, a loop or a block.
+    pub fn scope(&mut self, body: Cursor, indent: usize) {
+        self.for_value(|this| this.landing(Flow::Return, |this| this.statements(body, indent)));
+    }
+
+    fn statements(&mut self, mut cursor: Cursor, mut indent: usize) {
+        if self.depth > MAX_INLINE_DEPTH {
+            self.is_cut_short = true;
+            return;
+        }
+        self.depth += 1;
+        let outer_depth = std::mem::replace(&mut self.statement_depth, self.depth);
+        cursor.tokens = without_braces(cursor.tokens);
+        while let Some(token) = cursor.tokens.first() {
+            if self.steps > MAX_INLINE_STEPS || self.process.budget.is_spent() {
+                self.is_cut_short = true;
+                break;
+            }
+            if let Token::Line(next) = token {
+                indent = *next;
+            }
+            if token.separates() {
+                cursor.next();
+            } else {
+                self.statement(&mut cursor, indent);
+                self.control().flow = Flow::Next;
+            }
+        }
+        self.statement_depth = outer_depth;
+        self.depth -= 1;
+    }
+
+    fn statement(&mut self, cursor: &mut Cursor, indent: usize) {
+        if let Some(function) = Function::at(cursor.tokens, indent) {
+            cursor.take(function.length);
+            if cursor.functions.has_unseen_callers(function.name) {
+                self.enter(*cursor, &function, &[]);
+            }
+            return;
+        }
+        let clauses = clauses::take(self.language, cursor, indent);
+        if !clauses.is_empty() {
+            return self.choose(*cursor, &clauses, indent);
+        }
+        match (self.language, cursor.tokens) {
+            (Language::Python, [Token::Name("import" | "from"), ..]) => self.import(cursor),
+            (Language::Python, [Token::Name("for" | "while"), ..]) => {
+                let head = cursor.take(length_until(cursor.tokens, |_, token| {
+                    *token == Token::Symbol(":")
+                }));
+                let body = cursor.take(body_length(cursor.tokens, indent));
+                self.statements(cursor.on(head.get(1..).unwrap_or_default()), indent);
+                self.scope(cursor.on(body), indent);
+            }
+            (_, [Token::Name("try"), Token::Symbol("{"), ..]) => {
+                cursor.next();
+                let body = cursor.take(bracketed_length(cursor.tokens));
+                self.statements(cursor.on(body), indent);
+            }
+            (
+                _,
+                [
+                    Token::Name("const" | "let" | "var" | "import"),
+                    Token::Symbol("{"),
+                    ..,
+                ],
+            ) => self.renames(cursor),
+            _ => {
+                let start = *cursor;
+                self.step(|this| {
+                    *cursor = start;
+                    this.item(cursor, false);
+                    this.process.status = Status::Success;
+                });
+            }
+        }
+    }
+
+    fn choose<'t>(&mut self, cursor: Cursor<'t>, clauses: &[Clause<'t>], indent: usize) {
+        let before = self.locals.variables.clone();
+        let mut narrowed = Vec::new();
+        self.first_that_holds(
+            clauses,
+            |this, clause| {
+                let (tokens, is_negated) = match clause.entry {
+                    Entry::If(tokens) => (tokens, false),
+                    Entry::Unless(tokens) => (tokens, true),
+                    Entry::Undecided => return this.split(Truth::Maybe),
+                    Entry::Else => return this.split(Truth::Yes),
+                };
+                let condition = this.condition(cursor.on(tokens), None);
+                narrowed.extend(condition.subject.clone());
+                let outcome = this.sides_of(&condition);
+                if is_negated {
+                    outcome.negated()
+                } else {
+                    outcome
+                }
+            },
+            |this, clause| {
+                this.statements(cursor.on(clause.body), indent);
+                if let Some((flow, status)) = way_out(clause.body) {
+                    this.control().flow = flow;
+                    this.process.status = status;
+                }
+            },
+        );
+        // Every file goes on, so the parts need not be kept as alternatives.
+        if clauses.iter().all(|clause| way_out(clause.body).is_none()) {
+            for name in narrowed {
+                self.locals.variables.restore(&name, before.save(&name));
+            }
+        }
+    }
+
+    /// On each side, the variable that the condition tests holds the files that may get there.
+    fn sides_of(&mut self, condition: &Condition) -> Outcome<Locals> {
+        let Outcome { succeeded, failed } = self.split(condition.truth());
+        Outcome {
+            succeeded: self.side(succeeded, |this| this.narrow(condition, true)),
+            failed: self.side(failed, |this| this.narrow(condition, false)),
+        }
+    }
+}
+
+fn without_braces<'t>(body: &'t [Token<'t>]) -> &'t [Token<'t>] {
+    let start = usize::from(matches!(body, [Token::Line(_), ..]));
+    match &body[start..] {
+        block @ [Token::Symbol("{"), inside @ .., Token::Symbol("}")]
+            if bracketed_length(block) == block.len() =>
+        {
+            inside
+        }
+        _ => body,
+    }
+}
+
+/// How a body leaves the code around it, if its last statement does.
+fn way_out(body: &[Token]) -> Option<(Flow, Status)> {
+    let mut rest = without_braces(body);
+    let mut last = rest;
+    // A statement that is indented further than the first belongs to a body of its own.
+    let (mut first_indent, mut indent) = (None, None);
+    while let Some((token, after)) = rest.split_first() {
+        if let Token::Line(next) = token {
+            indent = Some(*next);
+        }
+        if token.separates() || *token == Token::Name("then") {
+            rest = after;
+            continue;
+        }
+        let length = length_until(rest, |_, token| {
+            matches!(token, Token::Line(_) | Token::Symbol(";"))
+        });
+        (last, rest) = rest.split_at(length.max(1));
+        if indent > *first_indent.get_or_insert(indent)
+            || last.contains(&Token::Name("if"))
+            || last.contains(&Token::Name("unless"))
+        {
+            last = &[];
+        }
+    }
+    let last = match last {
+        [
+            Token::Name("sys" | "process" | "os" | "Deno"),
+            Token::Symbol("."),
+            call @ ..,
+        ] => call,
+        statement => statement,
+    };
+    match last {
+        [_, Token::Symbol("=" | "."), ..] | [Token::Name("next"), Token::Symbol("("), ..] => None,
+        [
+            Token::Name("continue" | "next" | "break" | "last" | "return"),
+            ..,
+        ] => Some((Flow::Return, Status::Success)),
+        [Token::Name("exit"), status @ ..] => {
+            let is_zero =
+                |token: &Token| matches!(token, Token::Symbol("(" | ")") | Token::Name("0"));
+            Some((
+                Flow::Exit,
+                if status.iter().all(is_zero) {
+                    Status::Success
+                } else {
+                    Status::Failure
+                },
+            ))
+        }
+        [Token::Name("raise" | "throw" | "die" | "abort"), ..] => {
+            Some((Flow::Exit, Status::Failure))
+        }
+        _ => None,
+    }
+}
