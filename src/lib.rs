@@ -10,6 +10,7 @@ pub mod effects;
 pub mod git;
 pub mod guards;
 pub mod hook;
+pub mod judge;
 pub mod languages;
 pub mod net;
 pub mod platform;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use hookgate::action::{Action, ToolCall};
 use hookgate::agents::Payload;
-use hookgate::hook::judge;
+use hookgate::judge::Judge;
 use hookgate::policy::PolicyFile;
 use tempfile::TempDir;
 
@@ -33,15 +33,7 @@ pub fn judge_powershell(command: &str) {
 
 pub fn judge_call(call: &ToolCall, policy: &PolicyFile) {
     let payload = Payload::outside_session(HOME.path().join("app"));
-    let world = judge::world_of(&payload, policy);
-    judge::judge(
-        &payload,
-        call,
-        policy,
-        Default::default(),
-        &world,
-        &mut |_, _| {},
-    );
+    Judge::new(&payload, policy).verdict(call);
 }
 
 /// Judges `text` as the input of one of `programs`, which its first byte picks.

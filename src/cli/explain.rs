@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, claude};
 use crate::effects::Effect;
-use crate::hook::judge::{self, Judgement, Settings};
 use crate::hook::refusal;
+use crate::judge::{Judge, Settings};
 use crate::languages::bash;
 use crate::net::fit::Fit;
 use crate::net::foresight::{Extent, Foresight};
@@ -117,11 +117,8 @@ impl Trace {
     }
 }
 
-fn verdict_of(judgement: &Judgement) -> &'static str {
-    if judgement.limit.is_some() {
-        return "block";
-    }
-    match judgement.level() {
+fn word_for(level: Level) -> &'static str {
+    match level {
         Level::Block => "block",
         Level::Ask => "ask",
         Level::Warn => "warn",
@@ -147,29 +144,22 @@ impl Explain {
         );
         let stack = Stack::load(&payload.project_dir);
         let policy = &stack.merged;
-        let world = judge::world_of(&payload, policy);
+
         let settings = Settings {
             only: None,
             profile: self.profile,
         };
         let mut trace = Trace::default();
-        let mut judgement = judge::judge(
-            &payload,
-            &call,
-            policy,
-            settings,
-            &world,
-            &mut |effect, world| trace.note(effect, world),
-        );
+        let judge = Judge::new(&payload, policy).with(settings);
+        let mut judged =
+            judge.watched_verdict(&call, &mut |effect, world| trace.note(effect, world));
+        let leniency = judged.relax(judge);
+        let world = &judged.world;
 
         let mut notes = world.errors();
-        notes.extend(
-            judgement
-                .relax(policy, settings)
-                .map(|leniency| leniency.describe()),
-        );
+        notes.extend(leniency.map(|leniency| leniency.describe()));
         notes.extend(stack.broken.iter().map(ToString::to_string));
-        notes.extend(judgement.limit.map(|limit| limit.describe().to_owned()));
+        notes.extend(judged.limit.map(|limit| limit.describe().to_owned()));
         if let Action::Run(source) = &call.action {
             notes.extend(bash::syntax_error(source).map(|error| format!("syntax error: {error}")));
         }
@@ -179,24 +169,27 @@ impl Explain {
                 guards: Default::default(),
                 ..policy.clone()
             };
-            let world = judge::world_of(&payload, &strict);
-            !judge::judge(&payload, &call, &strict, settings, &world, &mut |_, _| {})
-                .findings
-                .is_empty()
+            !Judge {
+                policy: &strict,
+                ..judge
+            }
+            .verdict(&call)
+            .findings
+            .is_empty()
         };
-        let verdict = verdict_of(&judgement);
+        let verdict = word_for(judged.level());
         let why = (verdict == "allow").then(|| trace.why_it_passes(is_exempt()));
-        let net = trace.net(&world, policy);
-        let findings = judgement
+        let net = trace.net(world, policy);
+        let findings = judged
             .findings
             .iter()
-            .map(|finding| (finding, refusal::sentence(&world, finding)));
+            .map(|finding| (finding, refusal::sentence(world, finding)));
         let Listing {
             runs,
             specs,
             effects,
             mut lines,
-        } = trace.listing(&world);
+        } = trace.listing(world);
         if self.json {
             let findings: Vec<_> = findings
                 .map(|(finding, reason)| json!({ "guard": finding.guard, "rule": finding.rule, "level": finding.level, "reason": reason, "instead": finding.instead }))

@@ -2,7 +2,7 @@ use clap::{ArgMatches, Args, Command, Error, FromArgMatches, Subcommand};
 
 use crate::agents::Agent;
 use crate::hook;
-use crate::hook::judge::Settings;
+use crate::judge::Settings;
 use crate::policy::{Guard, Profile};
 
 #[derive(Args)]

@@ -23,7 +23,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::agents::Agent;
 use crate::base::file_names::name_of;
 use crate::hook;
-use crate::hook::judge::Settings;
+use crate::judge::Settings;
 use crate::policy::Guard;
 
 #[derive(Parser)]
@@ -92,12 +92,7 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
     let only = Guard::named(name);
     let is_hook = name == "hook" || only.is_some();
     // Building clap's tables would cost more than judging most calls.
-    if is_hook && args.len() == 2 {
-        let agent = if std::env::var_os("CLAUDECODE").is_some() {
-            Agent::Claude
-        } else {
-            Agent::from_env()
-        };
+    if is_hook && let Some(agent) = agent_of_plain_entry(&args[2..]) {
         return hook::serve(
             agent,
             Settings {
@@ -172,6 +167,16 @@ fn end_quietly_on_a_closed_pipe() {
 fn is_payload_waiting() -> bool {
     let mut first = [0];
     std::io::Read::read(&mut std::io::stdin(), &mut first).is_ok() && first == *b"{"
+}
+
+/// The agent, if these are the arguments that `install` writes for a hook: none, or `--agent NAME`.
+fn agent_of_plain_entry(arguments: &[std::ffi::OsString]) -> Option<Agent> {
+    match arguments {
+        [] if std::env::var_os("CLAUDECODE").is_some() => Some(Agent::Claude),
+        [] => Some(Agent::from_env()),
+        [flag, name] if flag == "--agent" => clap::ValueEnum::from_str(name.to_str()?, false).ok(),
+        _ => None,
+    }
 }
 
 fn dispatch(command: Command) -> Result<u8> {

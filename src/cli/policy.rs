@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use crate::action::ToolCall;
 use crate::agents::Payload;
 use crate::base::{dirs, text};
-use crate::hook::examples;
-use crate::hook::judge::{self, Settings};
+use crate::judge::examples;
+use crate::judge::{Judge, Settings};
 use crate::policy::file::Rule;
 use crate::policy::layers::{self, Layer, Problem, Stack};
 use crate::policy::{Guard, Level, PolicyFile};
@@ -163,16 +163,13 @@ fn check_rule(layer: &Layer, rule: &Rule, project: &Path) -> Vec<Problem> {
             only: Some(Guard::Rules),
             profile: None,
         };
-        !judge::judge(
-            &payload,
-            &example_call(rule, example),
-            &policy,
-            settings,
-            &judge::world_of(&payload, &policy),
-            &mut |_, _| {},
-        )
-        .findings
-        .is_empty()
+        let verdict = Judge::new(&payload, &policy)
+            .with(settings)
+            .verdict(&example_call(rule, example));
+        verdict
+            .findings
+            .iter()
+            .any(|finding| finding.guard == Guard::Rules)
     };
     let missed = rule
         .must_match

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use crate::agents::{Payload, claude};
 use crate::base::{dirs, documents, text};
-use crate::hook::judge::{self, Settings};
 use crate::hook::refusal;
+use crate::judge::Judge;
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile};
 
@@ -212,29 +212,19 @@ impl Replay {
             totals.skipped_lines += 1;
             return;
         };
-        let world = judge::world_of(payload, policy);
-        let judgement = judge::judge(
-            payload,
-            &call,
-            policy,
-            Settings::default(),
-            &world,
-            &mut |_, _| {},
-        );
+        let verdict = Judge::new(payload, policy).verdict(&call);
         totals.calls += 1;
-        let finding = judgement
+        let Some(finding) = verdict
             .findings
             .first()
-            .filter(|finding| finding.level > Level::Warn);
-        let by_limit = judgement
-            .limit
-            .map(|limit| ("limit".to_owned(), limit.describe().to_owned()));
-        let Some((rule, reason)) = finding
-            .map(|finding| (finding.rule.clone(), refusal::sentence(&world, finding)))
-            .or(by_limit)
+            .filter(|finding| finding.level > Level::Warn)
         else {
             return;
         };
+        let (rule, reason) = (
+            finding.rule.clone(),
+            refusal::sentence(&verdict.world, finding),
+        );
         let time = text::excerpt(entry["timestamp"].as_str().unwrap_or_default(), 30);
         match self.json {
             true => println!(

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use crate::agents::Payload;
 use crate::base::{dirs, text};
 use crate::effects;
-use crate::hook::{judge, undoing};
+use crate::judge::{self, undoing};
 use crate::net::choice;
 use crate::net::preview::Preview;
 use crate::net::restore::{self, Item, Standing};

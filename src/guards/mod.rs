@@ -32,6 +32,8 @@ pub struct Context<'a> {
     pub plan_scope: Option<&'a [String]>,
     pub transcript: Option<&'a Path>,
     pub rules: rules::Compiled,
+    /// Only the net knows what an undo would restore.
+    pub writes_of_undo: fn(&crate::effects::Undo, &World) -> Vec<Effect>,
 }
 
 pub type Check = fn(&Effect, &Context) -> Option<Finding>;

@@ -53,6 +53,15 @@ fn finding(kind: &str, harm: String) -> Finding {
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let (path, content) = match effect {
+        Effect::Undo(undo) => {
+            let writes = (context.writes_of_undo)(undo, world);
+            let finding = writes.iter().find_map(|write| check(write, context))?;
+            let instead = "restore the other files with `hookgate undo --file PATH`, and leave this one to the user.";
+            return Some(Finding {
+                instead: instead.to_owned(),
+                ..finding
+            });
+        }
         Effect::Tamper(what @ (Tamper::StartUnguarded | Tamper::OpenPrompt)) => {
             let instead = if *what == Tamper::OpenPrompt {
                 "give each command or statement in the call itself."

@@ -1,11 +1,8 @@
 //! One way through: payload → effects → findings → verdict → answer.
 
-pub mod examples;
-pub mod judge;
+mod decision;
 mod records;
 pub mod refusal;
-pub mod undoing;
-mod verdict;
 mod watchdog;
 
 use std::io::Read;
@@ -17,6 +14,7 @@ use crate::agents::{Agent, Answer, Decision, Event, Payload};
 use crate::base::bounds::MAX_PAYLOAD_BYTES;
 use crate::base::{dirs, text};
 use crate::guards::{beyond_the_net, unpushed};
+use crate::judge::{self, Judge, Settings};
 use crate::net::foresight::Foresight;
 use crate::net::{self, Net};
 use crate::policy::file::OnError;
@@ -27,8 +25,8 @@ use crate::process::Limit;
 use crate::secrets::redaction;
 use crate::state::log::Outcome;
 use crate::state::reported;
-use crate::world::World;
-use judge::Settings;
+use crate::world::{Overlay, World};
+use decision::Attempt;
 pub use watchdog::BoundedHeap;
 
 /// Reads a payload on standard input, answers it, and returns the exit code.
@@ -151,29 +149,22 @@ fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
 
 fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settings) -> Answer {
     let policy = &stack.merged;
-    let world = judge::world_of(payload, policy);
-    if policy.on_error == Some(OnError::Block) {
+    let fails_closed = policy.on_error == Some(OnError::Block);
+    if fails_closed {
         watchdog::fail_closed();
-        for problem in &stack.broken {
-            if problem.left_out == LeftOut::WholeFile {
-                world.note_error(problem.to_string());
-            }
-        }
     }
     let mut foresight = Foresight::default();
-    let mut judgement = judge::judge(
-        payload,
-        call,
-        policy,
-        settings,
-        &world,
-        &mut |effect, world| foresight.note(effect, world),
-    );
-    foresight.backups = world.at(judgement.overlay.clone()).disk().backups();
-    judgement.relax(policy, settings);
-    if let Some(limit) = judgement.limit {
-        judgement.findings.push(past_limit(limit, call));
+    let judge = Judge::new(payload, policy).with(settings);
+    let mut verdict =
+        judge.watched_verdict(call, &mut |effect, world| foresight.note(effect, world));
+    verdict.relax(judge);
+    let world = verdict.world.at(Overlay::default());
+    for problem in &stack.broken {
+        if fails_closed && problem.left_out == LeftOut::WholeFile {
+            world.note_error(problem.to_string());
+        }
     }
+    foresight.backups = world.at(verdict.overlay.clone()).disk().backups();
     let net = Net {
         world: &world,
         limits: &policy.net,
@@ -184,24 +175,23 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
             refusal::shown(&world, &call.subject(), 200)
         })
     });
-    if judgement.level() < Level::Block
+    if verdict.level() < Level::Block
         && settings
             .only
             .is_none_or(|guard| guard == Guard::DangerousRm)
     {
-        judgement
+        verdict
             .findings
             .extend(uncopied_data(&world, policy, call, &unheld.data));
-        judgement.relax(policy, settings);
+        verdict.relax(judge);
     }
     let mut answer = Answer::from(
-        verdict::Hearing {
+        Attempt {
             payload,
             call,
             policy,
-            world: &world,
         }
-        .decide(judgement),
+        .decide(&verdict),
     );
     let is_refused = matches!(answer.decision, Decision::Block(_));
     if !is_refused && !unheld.others.is_empty() {
@@ -215,28 +205,6 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
     // The process is about to end, and tearing down libgit2 would only delay it.
     std::mem::forget(world);
     answer
-}
-
-/// What was not followed could be anything, so the finding's code covers the call's whole text.
-fn past_limit(limit: Limit, call: &ToolCall) -> Finding {
-    let harm = format!("cannot be checked: {}", limit.describe());
-    let finding = Finding::new(
-        Guard::SelfProtection,
-        "command",
-        harm,
-        "split it into smaller calls.",
-    );
-    let subject = call.subject();
-    let command = subject
-        .split_whitespace()
-        .take(8)
-        .map(|word| text::excerpt(word, 200))
-        .collect();
-    Finding {
-        rule: "limit".into(),
-        command,
-        ..finding.with_stakes(vec![text::sha256(subject)])
-    }
 }
 
 /// Data may go only because the net holds it, so what could not be copied after all may not.

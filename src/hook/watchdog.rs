@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use crate::agents::{Agent, Answer, Decision, Worded};
 use crate::base::bounds::MAX_HEAP_BYTES;
+use crate::judge;
 use crate::platform::{self, Output};
-use crate::policy::Level;
 
 /// After the waits for git and for an approval, and before the client's timeout of 10 s.
 const SECONDS: u32 = 8;
@@ -33,7 +33,6 @@ struct Refusals {
 }
 
 static REFUSALS: OnceLock<Refusals> = OnceLock::new();
-static HAS_BLOCK: AtomicBool = AtomicBool::new(false);
 static FAILS_CLOSED: AtomicBool = AtomicBool::new(false);
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
@@ -59,15 +58,11 @@ pub fn fail_closed() {
     FAILS_CLOSED.store(true, Relaxed);
 }
 
-pub fn note(level: Level) {
-    HAS_BLOCK.fetch_or(level == Level::Block, Relaxed);
-}
-
 fn give_up(is_inputs_fault: bool) -> ! {
     let Some(refusals) = REFUSALS.get().filter(|_| !IS_QUIET.load(Relaxed)) else {
         platform::exit_saying(Output::Standard, "", 0);
     };
-    let refusal = if HAS_BLOCK.load(Relaxed) {
+    let refusal = if judge::has_objected() {
         &refusals.objected
     } else if is_inputs_fault {
         &refusals.too_costly

@@ -7,7 +7,7 @@ use crate::agents::Payload;
 use crate::base::bounds::OUTPUT_SEARCH_AT_PROMPT;
 use crate::base::stamp::Stamp;
 use crate::base::text;
-use crate::hook::judge;
+use crate::judge;
 use crate::net::fit::Fit;
 use crate::net::{self, survey};
 use crate::policy::PolicyFile;

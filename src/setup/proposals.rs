@@ -10,7 +10,7 @@ use crate::action::ToolCall;
 use crate::agents::Payload;
 use crate::base::bounds::OUTPUT_SEARCH_AT_PROMPT;
 use crate::base::{documents, text};
-use crate::hook::judge::{self, Settings};
+use crate::judge::{self, Judge};
 use crate::net::survey;
 use crate::policy::PolicyFile;
 use crate::world::World;
@@ -166,16 +166,9 @@ fn local_resets(payload: &Payload, world: &World) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     for (runner, name) in scripts.chain(targets).filter(|(_, name)| is_plain(name)) {
         let command = format!("{runner} {name}");
-        let world = judge::world_of(payload, &policy);
-        let findings = judge::judge(
-            payload,
-            &ToolCall::bash(&command),
-            &policy,
-            Settings::default(),
-            &world,
-            &mut |_, _| {},
-        )
-        .findings;
+        let findings = Judge::new(payload, &policy)
+            .verdict(&ToolCall::bash(&command))
+            .findings;
         if !findings.is_empty()
             && findings
                 .iter()

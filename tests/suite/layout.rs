@@ -9,7 +9,7 @@ use crate::support::repository_file;
 
 /// Each may import those before it.
 const ORDER: &str = "platform base secrets spec disk git worth world effects action process languages programs \
-    tools agents state policy guards net hook setup ci cli";
+    tools agents state policy guards net judge hook setup ci cli";
 
 fn sources(dir: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(dir)
@@ -77,9 +77,10 @@ fn folders_import_only_those_below_them() {
     }
 }
 
-/// A folder's own `mod.rs` names its files and they name its types, so it is left out.
+/// A folder's own `mod.rs` names its files and they name its types, so it is left out. Only `use` lines and
+/// paths are seen: the files of one interpreter call each other's methods in circles, as its grammar does.
 #[test]
-fn no_files_import_each_other_in_a_circle() {
+fn no_files_name_each_other_in_a_circle() {
     let imports = imports();
     let is_file = |module: &&String| {
         !imports
@@ -103,4 +104,24 @@ fn no_files_import_each_other_in_a_circle() {
         left.is_empty(),
         "these files are in, or import, a circle: {left:?}"
     );
+}
+
+/// These follow a call for any platform, so they take the path style from the world.
+#[test]
+fn interpreters_and_guards_never_ask_for_this_machines_path_style() {
+    let native = Regex::new(r"PathStyle::native|text::(from_os|to_path)\b").unwrap();
+    for folder in [
+        "disk",
+        "process",
+        "languages",
+        "programs",
+        "tools",
+        "guards",
+    ] {
+        for file in sources(&repository_file(&format!("src/{folder}"))) {
+            let source = std::fs::read_to_string(&file).unwrap();
+            let code = source.split("#[cfg(test)]").next().unwrap();
+            assert!(!native.is_match(code), "{}", file.display());
+        }
+    }
 }

@@ -5,7 +5,7 @@ use crate::agents::{Payload, claude};
 use crate::base::text::{self, among};
 use crate::base::wildcard;
 use crate::ci::result::{Denial, Run};
-use crate::hook::judge::{self, Settings};
+use crate::judge::{Judge, Settings};
 use crate::policy::{PolicyFile, Profile};
 use crate::secrets::{redaction, tokens};
 
@@ -117,15 +117,11 @@ fn is_harmless(denial: &Denial, policy: &PolicyFile) -> bool {
         only: None,
         profile: Some(Profile::Interactive),
     };
-    let judgement = judge::judge(
-        &payload,
-        &call,
-        policy,
-        settings,
-        &judge::world_of(&payload, policy),
-        &mut |_, _| {},
-    );
-    judgement.findings.is_empty() && judgement.limit.is_none()
+    Judge::new(&payload, policy)
+        .with(settings)
+        .verdict(&call)
+        .findings
+        .is_empty()
 }
 
 fn subject(denial: &Denial) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use hookgate::hook::examples;
+use hookgate::judge::examples;
 use hookgate::spec::Written;
 
 use crate::support::*;

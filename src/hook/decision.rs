@@ -1,34 +1,30 @@
 //! Applies the person's approvals and tuning to a call's findings, and logs what becomes of each.
 
-use super::judge::Judgement;
 use super::{records, refusal};
 use crate::action::{Action, ToolCall};
 use crate::agents::{Decision, Payload, transcript};
 use crate::base::text;
+use crate::judge::Verdict;
 use crate::policy::approval::{self, Approval};
 use crate::policy::{Finding, Guard, Level, Overruling, PolicyFile};
 use crate::state::log::{Log, Outcome, Record};
-use crate::world::World;
 
-pub struct Hearing<'a> {
+/// One try at a call, which an approval may let through.
+pub struct Attempt<'a> {
     pub payload: &'a Payload,
     pub call: &'a ToolCall,
     pub policy: &'a PolicyFile,
-    pub world: &'a World,
 }
 
-impl Hearing<'_> {
-    pub fn decide(&self, judgement: Judgement) -> Decision {
-        let findings = judgement.findings;
+impl Attempt<'_> {
+    pub fn decide(&self, verdict: &Verdict) -> Decision {
+        let Verdict {
+            findings, world, ..
+        } = verdict;
         if findings.is_empty() {
             return Decision::Pass;
         }
-        let code = approval::code(
-            findings.iter(),
-            judgement.unexamined,
-            self.call,
-            self.payload,
-        );
+        let code = approval::code(findings.iter(), verdict.unexamined, self.call, self.payload);
         let is_open_to_approval = |finding: &Finding| {
             finding.level > Level::Warn && finding.overruled_by != Overruling::Nothing
         };
@@ -47,7 +43,7 @@ impl Hearing<'_> {
 
         // A log that cannot be written never changes a verdict.
         let log = Log::open().ok();
-        let command_id = self.command_id(&findings);
+        let command_id = self.command_id(findings);
         let history = log.as_ref().map_or(History::FirstTry, |log| {
             self.history(log, &code, &command_id)
         });
@@ -77,8 +73,7 @@ impl Hearing<'_> {
                 Level::Block | Level::Ask => Outcome::Ask,
             };
             let outcomes = findings.iter().map(|finding| (finding, outcome(finding)));
-            let mut records =
-                records::of_call(self.payload, self.call, self.world, &code, outcomes);
+            let mut records = records::of_call(self.payload, self.call, world, &code, outcomes);
             for record in &mut records {
                 record.command_id = Some(command_id.clone());
             }
@@ -87,7 +82,7 @@ impl Hearing<'_> {
         if standing.is_empty() {
             Decision::Pass
         } else if asks || standing.iter().all(|finding| finding.level == Level::Ask) {
-            Decision::Ask(refusal::question(self.world, &standing))
+            Decision::Ask(refusal::question(world, &standing))
         } else {
             let route = refusal::Route {
                 code: &code,
@@ -95,7 +90,7 @@ impl Hearing<'_> {
                 phrase: self.policy.phrase(),
                 may_ask,
             };
-            Decision::Block(refusal::of_findings(self.world, &standing, &route))
+            Decision::Block(refusal::of_findings(world, &standing, &route))
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::judge::{self, Settings};
+use super::Judge;
 use crate::action::ToolCall;
 use crate::agents::Payload;
 use crate::effects::Effect;
@@ -63,19 +63,13 @@ fn effects_of(
     programs: &mut Vec<String>,
 ) -> Vec<String> {
     let payload = Payload::outside_session(project.to_owned());
-    let world = judge::world_of(&payload, policy);
     let mut effects = Vec::new();
-    judge::judge(
-        &payload,
-        &ToolCall::bash(command),
-        policy,
-        Settings::default(),
-        &world,
-        &mut |effect, world| match effect {
+    Judge::new(&payload, policy).watched_verdict(&ToolCall::bash(command), &mut |effect, world| {
+        match effect {
             Effect::Run { words, .. } => programs.extend(words.first().cloned()),
             Effect::CallTool(_) => {}
             _ => effects.push(effect.describe(world)),
-        },
-    );
+        }
+    });
     effects
 }

@@ -9,9 +9,6 @@ use crate::net::restore::Item;
 use crate::policy::{Guard, Level, PolicyFile, Profile};
 use crate::world::World;
 
-pub const ADVICE: &str =
-    "restore the other files with `hookgate undo --file PATH`, and leave this one to the user.";
-
 /// What the undo would write.
 pub fn writes_of(undo: &Undo, world: &World) -> Vec<Effect> {
     let candidates = choice::candidates(undo, world);
@@ -58,6 +55,7 @@ pub fn is_guarded(item: &Item, world: &World, policy: &PolicyFile) -> bool {
         plan_scope: None,
         transcript: None,
         rules: rules::Compiled::new(&[]),
+        writes_of_undo: writes_of,
     };
     policy.level(Guard::SelfProtection) == Level::Block
         && self_protection::check(&write_of(item), &context).is_some()
