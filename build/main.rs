@@ -9,16 +9,22 @@
 mod base {
     pub mod table;
 }
+#[path = "../src/spec/check.rs"]
+mod check;
 #[path = "../src/languages/powershell/cmdlet.rs"]
 mod cmdlet;
 #[path = "../src/programs/requests/endpoint.rs"]
 mod endpoint;
+#[path = "../src/spec/grammar.rs"]
+mod grammar;
 #[path = "../src/languages/inline/language.rs"]
 mod language;
 mod layout;
 #[path = "../src/languages/inline/library_rows.rs"]
 mod library_rows;
 mod link;
+#[path = "../src/world/off_switch.rs"]
+mod off_switch;
 #[path = "../src/secrets/provider.rs"]
 mod provider;
 #[path = "../src/spec/schema.rs"]
@@ -37,6 +43,7 @@ fn main() {
     tables::compile::<endpoint::Endpoint>("endpoints", Examples::Written);
     tables::compile::<library_rows::LibraryCall>("library_calls", Examples::Written);
     tables::compile::<library_rows::LibraryModule>("library_modules", Examples::Written);
+    tables::compile::<off_switch::OffSwitch>("off_switches", Examples::Generated);
     tables::compile::<provider::Provider>("providers", Examples::Generated);
     link::statically();
     link::with_a_deep_stack();

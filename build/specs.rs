@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::{env, fs};
 
+use crate::check;
 use crate::schema::{Spec, Words, Written};
 
 pub fn compile() {
@@ -43,6 +44,15 @@ pub fn compile() {
             specs.push(spec);
         }
     }
+
+    let faults_of = |spec: &Spec| {
+        let place = format!("{}: {}", spec.origin.0, spec.name.0);
+        check::faults(spec, &specs)
+            .into_iter()
+            .map(move |fault| format!("{place}: {fault}"))
+    };
+    let faults: Vec<_> = specs.iter().flat_map(faults_of).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
 
     let names = Vec::from_iter(positions);
     let code = format!(

@@ -52,6 +52,11 @@ macro_rules! keywords {
         #[serde(rename_all = "snake_case")]
         pub enum $name { $($(#[$doc])* $word,)* }
 
+        #[allow(dead_code, reason = "only some keywords are ever listed")]
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$word,)*];
+        }
+
         impl std::fmt::Debug for $name {
             fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
                 formatter.write_str(match self { $(Self::$word => concat!(stringify!($name), "::", stringify!($word)),)* })

@@ -73,15 +73,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// `text` as one shell word.
 pub fn quote(text: &str) -> String {
-    let plain = !text.is_empty()
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "/._-+:=@,%".contains(c));
-    if plain {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    quoter.quote(text).unwrap_or_default().into_owned()
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
@@ -180,4 +173,9 @@ pub fn is_this_machine(host: &str) -> bool {
         || among(host, "localhost ::1 0.0.0.0 host.docker.internal .")
         || (host.starts_with("127.") && !host.contains(char::is_alphabetic))
         || host.ends_with(".localhost")
+}
+
+/// The name that `given` is most likely a misspelling of.
+pub fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    names.min_by_key(|name| strsim::damerau_levenshtein(&given.to_lowercase(), name))
 }

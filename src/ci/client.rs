@@ -3,9 +3,10 @@
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use wait_timeout::ChildExt;
 
 use super::result::Run;
 use crate::setup::entries::settings_for;
@@ -81,24 +82,19 @@ impl Client {
             .stdout(output.try_clone()?);
         let limit = Duration::try_from_secs_f64(self.timeout_minutes * 60.0)
             .context("--timeout-minutes is out of range")?;
-        let (mut child, started) = (
-            command
-                .spawn()
-                .with_context(|| format!("cannot run {}", self.claude))?,
-            Instant::now(),
-        );
-        while child.try_wait()?.is_none() {
-            if started.elapsed() > limit {
-                crate::platform::ask_to_end(child.id());
-                std::thread::sleep(Duration::from_secs(1));
+        let mut child = command
+            .spawn()
+            .with_context(|| format!("cannot run {}", self.claude))?;
+        if child.wait_timeout(limit)?.is_none() {
+            crate::platform::ask_to_end(child.id());
+            if child.wait_timeout(Duration::from_secs(1))?.is_none() {
                 child.kill()?;
                 child.wait()?;
-                bail!(
-                    "the run hit its time cap of {} minutes",
-                    self.timeout_minutes
-                );
             }
-            std::thread::sleep(Duration::from_millis(50));
+            bail!(
+                "the run hit its time cap of {} minutes",
+                self.timeout_minutes
+            );
         }
         output.rewind()?;
         Run::read(output)

@@ -92,8 +92,9 @@ fn check(mut stack: Stack, project: &Path) -> u8 {
             .iter()
             .filter(|exemption| !known.contains(&exemption.rule))
         {
-            let nearest = layers::nearest(&exemption.rule, known.iter().map(String::as_str))
-                .unwrap_or_default();
+            let nearest =
+                crate::base::text::nearest(&exemption.rule, known.iter().map(String::as_str))
+                    .unwrap_or_default();
             problems.push(layer.problem(
                 &exemption.rule,
                 format!(

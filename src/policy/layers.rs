@@ -7,7 +7,9 @@ use super::file::{Exemption, FORMAT_VERSION, PolicyFile, Rule};
 use super::locks::Overruled;
 use super::salvage::{self, Mistake};
 use crate::base::dirs;
+use crate::base::text::nearest;
 use crate::disk::read_regular;
+use crate::spec::{self, Spec, Words};
 use crate::worth::path_list;
 
 const MAX_BYTES: usize = 1 << 20;
@@ -102,6 +104,7 @@ impl Layer {
         }
         layer.drop_meaningless();
         layer.drop_broken_patterns();
+        layer.check_specs();
         Ok(layer)
     }
 
@@ -135,6 +138,16 @@ impl Layer {
         {
             found.push(("phrase".to_owned(), "the phrase is empty"));
         }
+        if file
+            .min_version
+            .take_if(|version| super::at_least(version).is_none())
+            .is_some()
+        {
+            found.push((
+                "min_version".to_owned(),
+                "`min_version` is no version, such as \"1.2\"",
+            ));
+        }
         let is_incomplete = |rule: &mut Rule| {
             rule.name.is_empty()
                 || [&rule.tool, &rule.program, &rule.regex]
@@ -166,6 +179,29 @@ impl Layer {
         }
         for (needle, message) in found {
             self.mistakes.push(self.problem(&needle, message.into()));
+        }
+    }
+
+    /// A spec with such a mistake still applies, since the rest of it may refuse something.
+    fn check_specs(&mut self) {
+        let named = self.file.programs.iter().map(|(name, written)| Spec {
+            name: Words(name.clone().leak()),
+            ..written.spec
+        });
+        let own: Vec<_> = named.collect();
+        for spec in &own {
+            let parents = spec
+                .name
+                .0
+                .match_indices(' ')
+                .filter_map(|(end, _)| spec::built_in(&spec.name.0[..end]));
+            let all: Vec<_> = own.iter().chain(parents).copied().collect();
+            for fault in spec::check::faults(spec, &all) {
+                self.mistakes.push(self.problem(
+                    spec.name.0,
+                    format!("in the spec of `{}`, {fault}", spec.name.0),
+                ));
+            }
         }
     }
 
@@ -214,10 +250,6 @@ fn with_suggestion(message: &str) -> String {
         Some(name) => format!("{message}; did you mean `{name}`?"),
         None => message.to_owned(),
     }
-}
-
-pub fn nearest<'a>(given: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    names.min_by_key(|name| strsim::damerau_levenshtein(&given.to_lowercase(), name))
 }
 
 /// The project's policy file, or the one that `HOOKGATE_POLICY` names in its place.

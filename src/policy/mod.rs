@@ -164,15 +164,13 @@ impl PolicyFile {
 
     /// The `min_version` that this binary falls short of.
     pub fn unmet_version(&self) -> Option<&str> {
-        let numbers = |version: &str| {
-            version
-                .trim_start_matches('v')
-                .split('.')
-                .map(|part| part.parse().unwrap_or(0))
-                .collect::<Vec<u64>>()
-        };
-        self.min_version
-            .as_deref()
-            .filter(|wanted| numbers(wanted) > numbers(env!("CARGO_PKG_VERSION")))
+        let wanted = self.min_version.as_deref()?;
+        let own = semver::Version::parse(env!("CARGO_PKG_VERSION")).ok()?;
+        (!at_least(wanted)?.matches(&own)).then_some(wanted)
     }
+}
+
+/// `None` for a text that is no version. Its later numbers may be left out.
+fn at_least(version: &str) -> Option<semver::Comparator> {
+    semver::Comparator::parse(&format!(">={}", version.trim_start_matches('v'))).ok()
 }

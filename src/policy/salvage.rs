@@ -3,6 +3,8 @@
 use toml::{Table, Value};
 
 use super::file::PolicyFile;
+use crate::base::text::nearest;
+use crate::spec;
 
 /// After this many syntax errors, the file is most likely not TOML at all.
 const MAX_SYNTAX_ERRORS: usize = 8;
@@ -105,6 +107,14 @@ fn keep_understood(keys: &[&str], value: &mut Value, mistakes: &mut Vec<Mistake>
     let Some(fault) = fault_of(keys, value) else {
         return true;
     };
+    if let (["programs", _], Some((key, known))) = (keys, spec::unknown_key(value)) {
+        let hint = nearest(key, known.iter().map(String::as_str)).unwrap_or_default();
+        mistakes.push(Mistake::Near(
+            key.to_owned(),
+            format!("`{key}` is no key of a spec; did you mean `{hint}`?"),
+        ));
+        return false;
+    }
     let name = keys.last().copied().unwrap_or_default();
     let mut note = |fault: String| {
         let quoted = fault

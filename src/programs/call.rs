@@ -8,9 +8,10 @@ use crate::disk::Fidelity;
 use crate::effects::{Database, Target, TargetKind};
 use crate::languages::sql::connection;
 use crate::process::{Invocation, Process};
+use crate::spec::grammar::Conditions;
 use crate::spec::options::Options;
 use crate::spec::parser::{self, Guess, Level};
-use crate::spec::{self, Case, Connection, Live, Selectors, Spec, phrases};
+use crate::spec::{self, Case, Connection, Live, Selector, Selectors, Spec};
 
 pub struct Call<'a> {
     pub invocation: &'a Invocation<'a>,
@@ -35,11 +36,11 @@ pub fn find_spec(process: &Process, name: &str) -> Option<&'static Spec> {
 }
 
 fn applies(case: &Case, options: &Options) -> Option<usize> {
-    let is_met = |flags: &str| flags.is_empty() || options.meets(flags);
-    if !is_met(case.flags.0) || !is_met(case.with.0) || options.meets(case.unless.0) {
+    let is_met = |flags: Conditions| flags.is_empty() || options.meets(flags);
+    if !is_met(case.flags) || !is_met(case.with) || options.meets(case.unless) {
         return None;
     }
-    phrases::matched(case.verb.0, &options.operands)
+    case.verb.matched(&options.operands)
 }
 
 impl<'a> Call<'a> {
@@ -102,19 +103,13 @@ impl<'a> Call<'a> {
     }
 
     fn has_verb(&self) -> bool {
-        self.case.is_some_and(|case| !case.verb.0.is_empty())
+        self.case.is_some_and(|case| !case.verb.is_empty())
     }
 
-    /// Whether a word of the verb is in the spec as it stands, and not only by a wildcard.
     fn has_spelled_verb(&self) -> bool {
-        let listed = || {
-            self.case
-                .iter()
-                .flat_map(|case| case.verb.0.split([' ', ',', '|']))
-        };
-        self.options.operands[..self.verb_length]
-            .iter()
-            .any(|word| listed().any(|own| own == word.text))
+        let verb = &self.options.operands[..self.verb_length];
+        self.case
+            .is_some_and(|case| verb.iter().any(|word| case.verb.spell_out(word)))
     }
 
     pub fn name(&self) -> &'a str {
@@ -154,6 +149,14 @@ impl<'a> Call<'a> {
         self.options.from(self.verb_length)
     }
 
+    /// The operands after the verb, or what the program takes when there are none.
+    pub fn rest_or(&self, default: &str) -> Vec<Arg> {
+        match self.rest() {
+            [] => vec![default.into()],
+            rest => rest.to_vec(),
+        }
+    }
+
     /// Every argument from an operand on, flags included.
     pub fn tail(&self, operand: usize) -> &'a [Arg] {
         self.options
@@ -177,7 +180,7 @@ impl<'a> Call<'a> {
         .to_owned()
     }
 
-    pub fn select(&self, process: &Process, selector: &str) -> Vec<Arg> {
+    pub fn select(&self, process: &Process, selector: Selector) -> Vec<Arg> {
         Selection {
             options: &self.options,
             rest: self.rest(),
@@ -196,12 +199,12 @@ impl<'a> Call<'a> {
             .chain(of_case)
         {
             for (kind, selector) in selectors.0 {
-                is_named |= options.has(selector.0);
+                is_named |= selector.flags().any(|flag| options.has(flag));
                 for name in (Selection {
                     options,
                     rest: self.rest(),
                 })
-                .select(process, selector.0)
+                .select(process, *selector)
                 {
                     targets.push(Target::named(
                         *kind,
@@ -215,7 +218,7 @@ impl<'a> Call<'a> {
             }
         }
         for (spec, options) in self.levels() {
-            if options.meets(spec.production.0) {
+            if options.meets(spec.production) {
                 targets.push(Target::named(TargetKind::Environment, "production"));
             }
             if let Some(kind) = spec.surroundings {
@@ -247,6 +250,7 @@ impl<'a> Call<'a> {
         self.connection()
             .get(Connection::Dialect)
             .unwrap_or_default()
+            .source
     }
 
     pub fn database(&self, process: &Process) -> Database {
@@ -259,7 +263,7 @@ impl<'a> Call<'a> {
         let mut database = if let Some(address) = address {
             connection::address(process, &address)
         } else if let Some(service) = connection.get(Connection::Service) {
-            Database::hosted(service, Vec::new())
+            Database::hosted(service.source, Vec::new())
         } else if connection.get(Connection::Application).is_some() {
             connection::of_application(process, last(Connection::Application).as_deref())
         } else if connection.get(Connection::File).is_some() {

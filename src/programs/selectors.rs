@@ -2,6 +2,7 @@
 
 use crate::base::{Arg, documents};
 use crate::process::Process;
+use crate::spec::grammar::{Selector, Source, Term};
 use crate::spec::options::Options;
 
 #[derive(Clone, Copy)]
@@ -12,64 +13,49 @@ pub struct Selection<'a> {
 }
 
 impl Selection<'_> {
-    /// The values of the first alternative that has any.
-    pub fn select(self, process: &Process, selector: &str) -> Vec<Arg> {
-        for alternative in selector.split("||") {
-            let terms = alternative.split_ascii_whitespace();
-            let values: Vec<_> = terms.flat_map(|term| self.term(process, term)).collect();
-            if !values.is_empty() {
-                return values;
-            }
-        }
-        Vec::new()
+    pub fn select(self, process: &Process, selector: Selector) -> Vec<Arg> {
+        self.select_with(selector, |source| match source {
+            Source::Variable(name) => Vec::from_iter(process.env(name).map(Arg::from)),
+            Source::Remembered(setting) => Vec::from_iter(process.setting(setting).map(Arg::from)),
+            Source::KeyInFile(file, key) => self.configured(process, file, key),
+            _ => self.arguments(source),
+        })
     }
 
-    fn term(self, process: &Process, term: &str) -> Vec<Arg> {
-        if let Some((source, keys)) = term.strip_suffix(']').and_then(|term| term.split_once('[')) {
-            return self
-                .term(process, source)
+    fn select_with(self, selector: Selector, values_of: impl Fn(Source) -> Vec<Arg>) -> Vec<Arg> {
+        let of_term = |term: &Term| match (term.keys.0, values_of(term.source)) {
+            ([], values) => values,
+            (keys, pairs) => pairs
                 .iter()
                 .filter_map(|pair| value_under(keys, pair))
-                .collect();
-        }
-        if let Some((file, key)) = term.split_once('#') {
-            return self.configured(process, file, key);
-        }
-        if let Some(name) = term.strip_prefix('$') {
-            return self.operands(name).map_or_else(
-                || Vec::from_iter(process.env(name).map(Arg::from)),
-                <[Arg]>::to_vec,
-            );
-        }
-        if let Some(name) = term.strip_prefix('@') {
-            let remembered = process.world.setting(name, &process.choice);
-            return Vec::from_iter(remembered.map(Arg::from));
-        }
-        if term.starts_with('-') && term != "-" {
-            self.options.values(term).cloned().collect()
-        } else {
-            vec![term.into()]
-        }
+                .collect(),
+        };
+        let mut alternatives = selector
+            .parts
+            .0
+            .iter()
+            .map(|terms| Vec::from_iter(terms.0.iter().flat_map(of_term)));
+        alternatives
+            .find(|values| !values.is_empty())
+            .unwrap_or_default()
     }
 
-    /// `None` where `range` names no operands, and so an environment variable.
-    fn operands(&self, range: &str) -> Option<&[Arg]> {
-        let (all, last) = (self.rest, self.rest.len().saturating_sub(1));
-        let selected = match range {
-            "@" => Some(all),
-            "*" => Some(&self.options.operands[..]),
-            "^" => self.options.operands.get(..1),
-            "--" => self.options.after_separator(),
-            "-1" => all.get(last..),
-            "..-1" => all.get(..last),
-            _ => match range.strip_suffix("..") {
-                Some(first) => all.get(first.parse::<usize>().ok()?.saturating_sub(1)..),
-                None => all
-                    .get(range.parse::<usize>().ok()?.saturating_sub(1))
-                    .map(std::slice::from_ref),
-            },
+    /// What a source takes from the call itself.
+    fn arguments(self, source: Source) -> Vec<Arg> {
+        let (rest, last) = (self.rest, self.rest.len().saturating_sub(1));
+        let operands = match source {
+            Source::ValuesOf(flag) => return self.options.values(flag).cloned().collect(),
+            Source::Literal(text) => return vec![text.into()],
+            Source::Operand(at) => rest.get(at..=at),
+            Source::OperandsFrom(first) => rest.get(first..),
+            Source::LastOperand => rest.get(last..),
+            Source::AllButLast => rest.get(..last),
+            Source::VerbAndOperands => Some(&self.options.operands[..]),
+            Source::FirstWord => self.options.operands.get(..1),
+            Source::AfterSeparator => self.options.after_separator(),
+            Source::Variable(_) | Source::Remembered(_) | Source::KeyInFile(..) => None,
         };
-        Some(selected.unwrap_or_default())
+        operands.unwrap_or_default().to_vec()
     }
 
     fn configured(self, process: &Process, file: &str, key: &str) -> Vec<Arg> {
@@ -98,10 +84,52 @@ impl Selection<'_> {
     }
 }
 
-/// The value of `key=value`, if the key matches one of the `|`-separated `keys`.
-fn value_under(keys: &str, pair: &Arg) -> Option<Arg> {
+/// The value of `key=value`, if the key matches one of `keys`.
+fn value_under(keys: &[&str], pair: &Arg) -> Option<Arg> {
     let (key, value) = pair.split_once('=')?;
-    keys.split('|')
+    keys.iter()
         .any(|wanted| crate::base::wildcard::matches(wanted, key))
         .then(|| value.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::parser::{self, Guess};
+
+    #[test]
+    fn a_selector_picks_from_the_arguments() {
+        let spec = Box::leak(Box::new(
+            toml::from_str("values = '-v|--var --app'").unwrap(),
+        ));
+        let args = "verb a -v env=live --var size=3 b -- c"
+            .split(' ')
+            .map(Arg::from)
+            .collect::<Vec<_>>();
+        let options = parser::parse(Vec::new(), spec, &args, Guess::Usual, &|_| None)
+            .1
+            .options;
+        let selection = Selection {
+            options: &options,
+            rest: options.from(1),
+        };
+        for (selector, wanted) in [
+            ("$@", "a b c"),
+            ("$2", "b"),
+            ("$4", ""),
+            ("$2..", "b c"),
+            ("$-1 $..-1", "c a b"),
+            ("$^ $--", "verb c"),
+            ("$*", "verb a b c"),
+            ("--var", "env=live size=3"),
+            ("-v[stage|env*]", "live"),
+            ("--app || $1 || .", "a"),
+            ("--app || .", "."),
+        ] {
+            let selected = selection.select_with(Selector::parse(selector).unwrap(), |source| {
+                selection.arguments(source)
+            });
+            assert_eq!(crate::base::joined(&selected), wanted, "{selector}");
+        }
+    }
 }

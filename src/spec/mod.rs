@@ -1,11 +1,22 @@
 //! What is known of programs, as data. The files in `specs/` are compiled into static tables.
 
+pub mod check;
+pub mod grammar;
 pub mod options;
 pub mod parser;
-pub mod phrases;
+mod phrases;
 mod schema;
 
+pub use grammar::{Phrases, Selector, Setting};
 pub use schema::*;
+
+use grammar::PhraseWord::{AnyWords, End, OneOf};
+#[allow(
+    unused_imports,
+    reason = "the built-in specs need not use every source"
+)]
+use grammar::Source::*;
+use grammar::{Condition, Parsed, Spellings, Term};
 
 include!(concat!(env!("OUT_DIR"), "/specs.rs"));
 
@@ -33,11 +44,11 @@ pub struct TeamSpec {
 }
 
 impl<K: PartialEq> Selectors<K> {
-    pub fn get(&self, key: K) -> Option<&'static str> {
+    pub fn get(&self, key: K) -> Option<Selector> {
         self.0
             .iter()
             .find(|(own, _)| *own == key)
-            .map(|(_, selector)| selector.0)
+            .map(|(_, selector)| *selector)
     }
 }
 
@@ -45,4 +56,27 @@ impl<K: PartialEq> Selectors<K> {
 pub fn keyword(value: impl serde::Serialize) -> String {
     let spelled = serde_json::to_value(value).unwrap_or_default();
     spelled.as_str().unwrap_or_default().to_owned()
+}
+
+/// The first key of a spec as it is written, or of one of its cases, that means nothing. With it come those that do.
+pub fn unknown_key(written: &toml::Value) -> Option<(&str, Vec<String>)> {
+    fn among_those_of<T: Default + serde::Serialize>(
+        table: &toml::Value,
+    ) -> Option<(&str, Vec<String>)> {
+        let own = serde_json::to_value(T::default()).ok()?;
+        let known: Vec<_> = own
+            .as_object()?
+            .keys()
+            .cloned()
+            .chain(Role::ALL.iter().map(keyword))
+            .collect();
+        let key = table.as_table()?.keys().find(|key| !known.contains(key))?;
+        Some((key, known))
+    }
+    let mut cases = written
+        .get("when")
+        .and_then(toml::Value::as_array)
+        .into_iter()
+        .flatten();
+    among_those_of::<Written>(written).or_else(|| cases.find_map(among_those_of::<Case>))
 }

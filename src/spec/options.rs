@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::grammar::Conditions;
 use crate::base::text::among;
 use crate::base::{Arg, wildcard};
 
@@ -56,15 +57,16 @@ impl Options {
             .count()
     }
 
-    /// Like `has`, and `--flag=a|b` also tests the value.
-    pub fn meets(&self, conditions: &str) -> bool {
+    pub fn meets(&self, conditions: Conditions) -> bool {
         conditions
-            .split_ascii_whitespace()
-            .any(|condition| match condition.split_once('=') {
-                Some((flag, wanted)) => self
-                    .values(flag)
-                    .any(|value| wanted.split('|').any(|glob| wildcard::matches(glob, value))),
-                None => self.has(condition),
+            .parts
+            .0
+            .iter()
+            .any(|condition| match condition.values.0 {
+                [] => self.has(condition.flag),
+                wanted => self
+                    .values(condition.flag)
+                    .any(|value| wanted.iter().any(|glob| wildcard::matches(glob, value))),
             })
     }
 

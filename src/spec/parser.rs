@@ -139,11 +139,9 @@ impl<'a> Parser<'a> {
                     (spec.pairs, Arity::Pair),
                     (spec.switches, Arity::Switch),
                 ];
-                lists.into_iter().flat_map(|(list, arity)| {
-                    list.0
-                        .split_ascii_whitespace()
-                        .map(move |flag| (flag, arity))
-                })
+                lists
+                    .into_iter()
+                    .flat_map(|(list, arity)| list.parts.0.iter().map(move |flag| (flag.0, arity)))
             })
     }
 
@@ -277,5 +275,80 @@ impl<'a> Parser<'a> {
             self.current.options.flags = level.options.flags.clone();
         }
         (self.outer, self.current)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The flags as `spellings=value`, the operands, and the first flag that is not listed.
+    fn read(keys: &str, line: &str) -> (String, String, Option<String>) {
+        let flags =
+            "switches = '-f|--force -r'\nvalues = '-o|--output'\nglued = '-i'\npairs = '--arg'";
+        let spec = Box::leak(Box::new(
+            toml::from_str(&format!("{flags}\n{keys}")).unwrap(),
+        ));
+        let args: Vec<_> = line.split(' ').map(Arg::from).collect();
+        let options = parse(Vec::new(), spec, &args, Guess::Usual, &|_| None)
+            .1
+            .options;
+        let spell = |flag: &Flag| match &flag.value {
+            Some(value) => format!("{}={}", flag.spellings, value.text),
+            None => flag.spellings.to_string(),
+        };
+        let flags: Vec<_> = options.flags.iter().map(spell).collect();
+        (
+            flags.join(" "),
+            crate::base::joined(&options.operands),
+            options.unlisted,
+        )
+    }
+
+    #[test]
+    fn flags_are_read_as_getopt_reads_them() {
+        for (keys, line, flags, operands) in [
+            ("", "-rfo out a", "-r -f|--force -o|--output=out", "a"),
+            (
+                "",
+                "a -oout --output=b",
+                "-o|--output=out -o|--output=b",
+                "a",
+            ),
+            ("", "-i a -i.bak", "-i -i=.bak", "a"),
+            ("", "--arg name value a", "--arg=name", "a"),
+            ("", "-o -- -- -f", "-o|--output=--", "-f"),
+            ("", "-5 -", "-#=5", "-"),
+            ("", "--no-force a", "--no-force", "a"),
+            ("leading = true", "-f a -r", "-f|--force", "a -r"),
+            ("style = 'abbreviated'", "--out a", "-o|--output=a", ""),
+            (
+                "style = 'words'",
+                "-force -output a",
+                "-f|--force -o|--output=a",
+                "",
+            ),
+            ("style = 'raw'", "-f a", "", "-f a"),
+        ] {
+            assert_eq!(
+                read(keys, line),
+                (flags.into(), operands.into(), None),
+                "{line}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_flag_that_is_not_listed_is_noted_and_takes_a_value_only_if_the_spec_is_greedy() {
+        let unlisted = Some("--new".to_owned());
+        assert_eq!(
+            read("", "--new a"),
+            ("--new".into(), "a".into(), unlisted.clone())
+        );
+        assert_eq!(
+            read("greedy = true", "--new a"),
+            ("--new=a".into(), String::new(), unlisted)
+        );
+        assert_eq!(read("", "-fx").2, Some("-x".to_owned()));
     }
 }

@@ -1,4 +1,4 @@
-//! The shape of a program's spec. `build.rs` reads `specs/` with these types and prints them as static tables, so
+//! The shape of a program's spec. The build reads `specs/` with these types and prints them as static tables, so
 //! their `Debug` output must be the Rust expression that rebuilds them. The comments are the JSON Schema's too.
 
 use std::borrow::Cow;
@@ -8,12 +8,13 @@ use std::fmt::{self, Debug, Formatter};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::grammar::{Conditions, FlagList, Phrases, Selector, Setting};
 use crate::base::table::keywords;
 pub use crate::base::table::{List, Words};
 
 /// For each key, the selector of its values, in the keys' own order.
 #[derive(Clone, Copy)]
-pub struct Selectors<K: 'static>(pub &'static [(K, Words)]);
+pub struct Selectors<K: 'static>(pub &'static [(K, Selector)]);
 
 impl<K> Default for Selectors<K> {
     fn default() -> Self {
@@ -30,14 +31,14 @@ impl<K: Debug> Debug for Selectors<K> {
 impl<'de, K: Deserialize<'de> + Ord> Deserialize<'de> for Selectors<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self(
-            Vec::from_iter(BTreeMap::<K, Words>::deserialize(deserializer)?).leak(),
+            Vec::from_iter(BTreeMap::<K, Selector>::deserialize(deserializer)?).leak(),
         ))
     }
 }
 
 impl<K: Serialize> Serialize for Selectors<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, words)| (key, words)))
+        serializer.collect_map(self.0.iter().map(|(key, selector)| (key, selector)))
     }
 }
 
@@ -164,12 +165,6 @@ keywords! {
         Resource, Bucket, Database, Remote, Workflow, Inventory, File, Directory, Server, Variable,
     }
 
-    /// What a tool remembers between runs.
-    Setting {
-        KubeContext, KubeNamespace, DockerContext, TerraformWorkspace, TerraformDestroyPlan, PulumiStack,
-        GcloudProject, AzureSubscription, FirebaseProject, RailwayEnvironment, NpmRegistry,
-    }
-
     /// How a program finds its database.
     Connection {
         /// A URL or a connection string, where one of the values is.
@@ -212,13 +207,13 @@ keywords! {
 pub struct Case {
     /// Comma-separated phrases, one of which starts the operands. `a|b` is either word, `*` any text in a word, `**`
     /// any words, and `$` the end.
-    pub verb: Words,
+    pub verb: Phrases,
     /// One of these is given; `--flag=a|b` also tests its value.
-    pub flags: Words,
+    pub flags: Conditions,
     /// And one of these.
-    pub with: Words,
+    pub with: Conditions,
     /// And none of these.
-    pub unless: Words,
+    pub unless: Conditions,
     pub does: Option<Does>,
     pub model: Option<Model>,
     /// No other flag changes what this case does.
@@ -237,12 +232,12 @@ pub struct Case {
 pub struct Storing {
     /// As in a case.
     #[serde(default)]
-    pub verb: Words,
+    pub verb: Phrases,
     /// As in a case.
     #[serde(default)]
-    pub flags: Words,
+    pub flags: Conditions,
     /// Selects the secret; `-` is standard input.
-    pub secret: Words,
+    pub secret: Selector,
 }
 
 /// A program, or a subcommand with flags of its own.
@@ -270,20 +265,20 @@ pub struct Spec {
     /// A project keeps a script of this name that only starts the real program.
     pub launcher: bool,
     /// Flags without a value; `-f|--force` spells one flag in two ways.
-    pub switches: Words,
-    pub values: Words,
+    pub switches: FlagList,
+    pub values: FlagList,
     /// Flags whose value is optional, and so must be joined to them.
-    pub glued: Words,
+    pub glued: FlagList,
     /// Flags with two values.
-    pub pairs: Words,
+    pub pairs: FlagList,
     /// Flags that make it a dry run.
-    pub rehearsal: Words,
+    pub rehearsal: Conditions,
     /// Flags that name production.
-    pub production: Words,
+    pub production: Conditions,
     /// The flags that leave nothing out of a copy or an archive. With any other, it is no backup.
     pub lossless: Words,
     /// Selects the passwords and tokens that it is given, which are then kept out of the log and of refusals.
-    pub secret: Words,
+    pub secret: Selector,
     /// The verbs that store a secret.
     pub stores: List<Storing>,
     /// Files and folders that decide what it changes, though no command names them. A code covers what they hold.
@@ -295,7 +290,7 @@ pub struct Spec {
     pub targets: Selectors<TargetKind>,
     pub database: Selectors<Connection>,
     pub when: List<Case>,
-    /// What it does when no case applies.
+    /// What it does when no case applies. Without this or a role that applies, that is not known.
     pub does: Option<Does>,
     pub model: Option<Model>,
     /// These apply to every run.

@@ -11,7 +11,8 @@ use crate::effects::{
     TargetKind,
 };
 use crate::languages::sql::conversation::act;
-use crate::languages::sql::session::{Dialect, Session};
+use crate::languages::sql::dialect::Dialect;
+use crate::languages::sql::session::Session;
 use crate::process::Process;
 use crate::programs::verbs::{self, Verb};
 

@@ -3,6 +3,7 @@
 //! Each fact is fetched on first use. Nothing here changes the overlay: that takes an `Editor`.
 
 mod content;
+mod off_switch;
 pub mod off_switches;
 mod overlay;
 pub mod patches;

@@ -2,23 +2,16 @@
 
 use serde_json::Value;
 
+use super::off_switch::OffSwitch;
 use crate::base::documents::{fields, items};
+use crate::base::table::Words;
 use crate::base::text::among;
 use crate::spec;
 
 /// These decide which policy, limits and store hookgate uses.
 pub const HOOKGATES_VARIABLES: &str =
     "HOOKGATE_PROFILE HOOKGATE_POLICY HOOKGATE_PLAN HOME XDG_CONFIG_HOME XDG_STATE_HOME";
-/// Each switch as a JSON pointer, with the value that switches hooks off.
-const SWITCHES: [(&str, bool); 7] = [
-    ("/disableAllHooks", true),
-    ("/allowManagedHooksOnly", true),
-    ("/hooksDisabled", true),
-    ("/hooks/hooksDisabled", true),
-    ("/hooksConfig/enabled", false),
-    ("/features/hooks", false),
-    ("/features/codex_hooks", false),
-];
+static SWITCHES: &[OffSwitch] = include!(concat!(env!("OUT_DIR"), "/off_switches.rs"));
 
 /// Whether a variable's value turns anything on.
 pub fn is_set(value: &str) -> bool {
@@ -55,10 +48,13 @@ fn is_thrown_by_statement(statement: &str) -> bool {
     let mut named = spec::all_built_in().iter().filter(|client| {
         !client.hook_variables.0.is_empty() && client.names().any(|name| words.contains(&name))
     });
-    let drops_hooks = |case: &spec::Case| {
-        case.does == Some(spec::Does::StartUnguarded)
-            && words.iter().any(|word| among(word, case.flags.0))
-    };
+    let drops_hooks =
+        |case: &spec::Case| {
+            case.does == Some(spec::Does::StartUnguarded)
+                && case.flags.parts.0.iter().any(|condition| {
+                    condition.values.0.is_empty() && words.contains(&condition.flag)
+                })
+        };
     sets_a_variable || named.any(|client| client.when.0.iter().any(drops_hooks))
 }
 
@@ -68,10 +64,12 @@ pub fn set_in(settings: &Value) -> Vec<String> {
     // Codex keeps further settings in its profiles.
     let profiles = fields(&settings["profiles"]).map(|(_, profile)| profile);
     for table in std::iter::once(settings).chain(profiles) {
-        let thrown = SWITCHES
-            .iter()
-            .filter(|(at, off)| table.pointer(at).is_some_and(|value| value == off));
-        found.extend(thrown.map(|(at, off)| format!("{at}={off}")));
+        let thrown = SWITCHES.iter().filter(|switch| {
+            table
+                .pointer(switch.at.0)
+                .is_some_and(|value| *value == switch.off)
+        });
+        found.extend(thrown.map(spelled));
     }
     let variables = fields(&settings["env"])
         .filter(|(name, value)| is_hook_variable(name) && value.as_str().is_none_or(is_set));
@@ -94,13 +92,34 @@ pub fn spelled_in(source: &str) -> Vec<String> {
     let compact = source
         .replace(|letter: char| letter.is_whitespace() || letter == '"', "")
         .replace(':', "=");
-    let is_spelled = |(at, off): &&(&str, bool)| {
-        let (table, key) = at.rsplit_once('/').unwrap_or_default();
+    let is_spelled = |OffSwitch { at, off }: &&OffSwitch| {
+        let (table, key) = at.0.rsplit_once('/').unwrap_or_default();
         compact.contains(&format!("{key}={off}")) && compact.contains(table.trim_start_matches('/'))
     };
-    SWITCHES
-        .iter()
-        .filter(is_spelled)
-        .map(|(at, off)| format!("{at}={off}"))
-        .collect()
+    SWITCHES.iter().filter(is_spelled).map(spelled).collect()
+}
+
+fn spelled(switch: &OffSwitch) -> String {
+    format!("{}={}", switch.at.0, switch.off)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_switch_is_thrown_only_by_its_own_value() {
+        for switch in SWITCHES {
+            let keys = || switch.at.0.rsplit('/').filter(|key| !key.is_empty());
+            let with = |value: bool| {
+                keys().fold(
+                    Value::from(value),
+                    |inner, key| serde_json::json!({ key: inner }),
+                )
+            };
+            assert_eq!(set_in(&with(switch.off)), [spelled(switch)]);
+            assert!(spelled_in(&with(switch.off).to_string()).contains(&spelled(switch)));
+            assert!(set_in(&with(!switch.off)).is_empty());
+        }
+    }
 }

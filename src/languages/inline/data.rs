@@ -8,7 +8,8 @@ use crate::base::text;
 use crate::effects::{Database, Impact};
 use crate::languages::sql::connection;
 use crate::languages::sql::conversation::act;
-use crate::languages::sql::session::{Dialect, Session};
+use crate::languages::sql::dialect::Dialect;
+use crate::languages::sql::session::Session;
 
 impl Evaluator<'_, '_> {
     pub fn database_call(&mut self, does: DatabaseCall, call: &Call) -> Option<Value> {

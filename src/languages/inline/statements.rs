@@ -3,14 +3,17 @@
 //! The tokens show a program's structure only roughly, so nothing counts as dead code: a `return` or an `exit` matters
 //! only at the end of a clause, where it keeps that side from being joined with the others.
 
+use std::rc::Rc;
+
 use super::clauses::{self, Clause, Entry};
 use super::condition::Condition;
 use super::cursor::Cursor;
 use super::evaluator::{Evaluator, Locals};
-use super::extent::{body_length, bracketed_length, length_until};
+use super::extent::{body_length, bracketed_length, condition_length, length_until};
 use super::functions::Function;
 use super::language::Language;
 use super::lexer::Token;
+use super::value::Value;
 use crate::base::Truth;
 use crate::base::bounds::{MAX_INLINE_DEPTH, MAX_INLINE_STEPS};
 use crate::process::{Branching, Flow, Follow, Outcome, Status};
@@ -62,13 +65,17 @@ impl Evaluator<'_, '_> {
         }
         match (self.language, cursor.tokens) {
             (Language::Python, [Token::Name("import" | "from"), ..]) => self.import(cursor),
-            (Language::Python, [Token::Name("for" | "while"), ..]) => {
-                let head = cursor.take(length_until(cursor.tokens, |_, token| {
-                    *token == Token::Symbol(":")
-                }));
-                let body = cursor.take(body_length(cursor.tokens, indent));
-                self.statements(cursor.on(head.get(1..).unwrap_or_default()), indent);
-                self.scope(cursor.on(body), indent);
+            (Language::Python, [Token::Name("for" | "while"), ..])
+            | (
+                Language::JavaScript | Language::Php | Language::Perl,
+                [
+                    Token::Name("for" | "foreach" | "while"),
+                    Token::Symbol("("),
+                    ..,
+                ],
+            ) => {
+                cursor.next();
+                self.repeat(cursor, indent);
             }
             (_, [Token::Name("try"), Token::Symbol("{"), ..]) => {
                 cursor.next();
@@ -91,6 +98,25 @@ impl Evaluator<'_, '_> {
                     this.process.status = Status::Success;
                 });
             }
+        }
+    }
+
+    /// A loop's body may not run at all, unless it is known to have items.
+    fn repeat(&mut self, cursor: &mut Cursor, indent: usize) {
+        let head = cursor.take(condition_length(self.language, cursor.tokens));
+        let body = cursor.take(body_length(cursor.tokens, indent));
+        let body = cursor.on(body);
+        self.statements(cursor.on(head), indent);
+        let variable = head.windows(2).find_map(|pair| match pair {
+            [Token::Name(name), Token::Name("in" | "of")] => Some(*name),
+            _ => None,
+        });
+        let is_filled = |value: &&Option<Rc<Value>>| matches!(value.as_deref(), Some(Value::List(items)) if !items.is_empty());
+        if variable.is_some_and(|name| self.locals.variables.save(name).all().iter().all(is_filled))
+        {
+            self.scope(body, indent);
+        } else {
+            self.may_run(|this| this.scope(body, indent));
         }
     }
 

@@ -13,8 +13,8 @@ use crate::effects::{
 };
 use crate::languages::sql::connection;
 use crate::languages::sql::conversation::converse;
+use crate::languages::sql::dialect::Dialect;
 use crate::languages::sql::session as sql;
-use crate::languages::sql::session::Dialect;
 use crate::process::{Follow, Request, Status};
 
 const TARGET_PARAMETERS: &str = "*name subscription* slot environment resourceid";

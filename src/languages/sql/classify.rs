@@ -194,3 +194,38 @@ fn is_bounded(outer: &[&Token], groups: &[&[Token]]) -> bool {
         .split(|token| token.word() == "OR")
         .any(|terms| terms.split(|token| token.word() == "AND").all(always_holds))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::languages::sql::dialect::Dialect;
+
+    #[test]
+    fn a_statement_has_the_impact_of_its_gravest_part() {
+        for (sql, impact) in [
+            ("select 'DROP TABLE users' -- TRUNCATE users", Impact::Read),
+            ("EXPLAIN DELETE FROM users", Impact::Read),
+            ("INSERT INTO users VALUES (1)", Impact::Write),
+            ("UPDATE users SET age = 1 WHERE id = 7", Impact::Overwrite),
+            ("CREATE INDEX age ON users (age)", Impact::Schema),
+            ("ALTER TABLE users ALTER age DROP NOT NULL", Impact::Schema),
+            ("DELETE FROM users", Impact::EveryRow),
+            ("DELETE FROM users WHERE id = 7 OR 1 = 1", Impact::EveryRow),
+            (
+                "UPDATE users SET age = (SELECT 1 FROM ages WHERE id = 7)",
+                Impact::EveryRow,
+            ),
+            ("EXPLAIN ANALYZE DELETE FROM users", Impact::EveryRow),
+            (
+                "WITH gone AS (DELETE FROM users RETURNING id) SELECT * FROM gone",
+                Impact::EveryRow,
+            ),
+            ("ALTER TABLE users DROP COLUMN age", Impact::Destroy),
+            ("drop /* the */ table users", Impact::Destroy),
+            ("TRUNCATE users", Impact::Destroy),
+        ] {
+            let (statements, _) = Dialect::Postgres.statements(sql);
+            assert_eq!(classify(&statements[0], 0).0, impact, "{sql}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 pub mod classify;
 pub mod connection;
 pub mod conversation;
+pub mod dialect;
 mod generated;
 pub mod session;
 mod subjects;

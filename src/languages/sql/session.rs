@@ -3,11 +3,9 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use sqlparser::dialect::{GenericDialect, MySqlDialect, PostgreSqlDialect};
-use sqlparser::tokenizer::{Token as Lexeme, Tokenizer};
-
 use super::classify::{CHANGES, READS, Token, classify};
 use super::connection;
+use super::dialect::Dialect;
 use super::subjects::{Name, subjects};
 use crate::base::bounds::{MAX_SQL_BLOCK_DEPTH, MAX_SQL_FAILURES, MAX_TEXT};
 use crate::base::text::{among, is_known};
@@ -18,23 +16,6 @@ use crate::process::{Follow, Process};
 /// Tokens take far more room than text, so a long script is read in pieces of about this size.
 const CHUNK_BYTES: usize = 64 << 10;
 const MAX_CHUNK_BYTES: usize = 1 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
-    Postgres,
-    MySql,
-    Other,
-}
-
-impl Dialect {
-    pub fn named(name: &str) -> Self {
-        match name {
-            "postgres" => Dialect::Postgres,
-            "mysql" => Dialect::MySql,
-            _ => Dialect::Other,
-        }
-    }
-}
 
 /// What one statement does to one database.
 struct Operation {
@@ -130,7 +111,7 @@ impl Session {
                 in_data = trimmed.starts_with("COPY ") && trimmed.ends_with("FROM stdin;");
                 if chunk.len() >= wanted && trimmed.ends_with(';') {
                     // The line's end may lie inside a string, and then the piece must grow.
-                    let (statements, failed_line) = self.statements(&chunk);
+                    let (statements, failed_line) = self.dialect.statements(&chunk);
                     wanted = 2 * chunk.len();
                     if failed_line.is_none() || chunk.len() > MAX_CHUNK_BYTES {
                         for statement in &statements {
@@ -158,7 +139,7 @@ impl Session {
             } else {
                 end
             };
-            let (statements, failed_line) = self.statements(&text[..end]);
+            let (statements, failed_line) = self.dialect.statements(&text[..end]);
             for statement in &statements {
                 self.statement(process, statement, 0);
             }
@@ -172,49 +153,10 @@ impl Session {
             })..];
         }
         for line in text.lines() {
-            for statement in &self.statements(line).0 {
+            for statement in &self.dialect.statements(line).0 {
                 self.statement(process, statement, 0);
             }
         }
-    }
-
-    /// The statements of `text`, and the line at which reading failed.
-    fn statements(&self, text: &str) -> (Vec<Vec<Token>>, Option<usize>) {
-        let dialect: &dyn sqlparser::dialect::Dialect = match self.dialect {
-            Dialect::Postgres => &PostgreSqlDialect {},
-            Dialect::MySql => &MySqlDialect {},
-            Dialect::Other => &GenericDialect {},
-        };
-        let mut lexemes = Vec::new();
-        let failure = Tokenizer::new(dialect, text)
-            .tokenize_with_location_into_buf(&mut lexemes)
-            .err();
-        let mut statements = vec![Vec::new()];
-        for lexeme in lexemes {
-            let token = match lexeme.token {
-                Lexeme::Whitespace(_) => continue,
-                Lexeme::SemiColon => {
-                    statements.push(Vec::new());
-                    continue;
-                }
-                Lexeme::Word(word) if word.quote_style.is_none() => {
-                    Token::Word(word.value.to_uppercase())
-                }
-                Lexeme::Word(word) => Token::Literal(word.value),
-                Lexeme::DollarQuotedString(body) => Token::Literal(body.value),
-                Lexeme::SingleQuotedString(text)
-                | Lexeme::DoubleQuotedString(text)
-                | Lexeme::Number(text, _) => Token::Literal(text),
-                other => Token::Symbol(other.to_string()),
-            };
-            if let Some(statement) = statements.last_mut() {
-                statement.push(token);
-            }
-        }
-        (
-            statements,
-            failure.map(|error| error.location.line as usize),
-        )
     }
 
     fn meta_command(&mut self, process: &mut Process, line: &str) {
@@ -313,7 +255,7 @@ impl Session {
                     .iter()
                     .find(|token| matches!(token, Token::Literal(_)))
                     .map_or("", Token::text);
-                for statement in self.statements(body).0 {
+                for statement in self.dialect.statements(body).0 {
                     let starts = |at: &usize| {
                         among(
                             statement[*at].word(),

@@ -82,7 +82,13 @@ pub fn pod_exec(process: &mut Process, call: &Call) -> Coverage {
         host: format!("pod {pod}"),
         targets: call.targets(process),
     };
-    let command = call.select(process, "$-- || $2..");
+    let command = call
+        .options
+        .after_separator()
+        .filter(|words| !words.is_empty())
+        .or(call.rest().get(1..))
+        .unwrap_or_default()
+        .to_vec();
     process.elsewhere(site, |process| process.exec(&command));
     Coverage::Complete
 }

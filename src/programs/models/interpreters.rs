@@ -34,7 +34,10 @@ fn code_of(call: &Call, language: Language) -> String {
 pub fn run(process: &mut Process, call: &Call, language: Language) -> Coverage {
     let options = &call.options;
     let (code, operands) = (code_of(call, language), call.rest());
-    if options.meets("--require=dotenv/config --import=dotenv/config") {
+    if options
+        .values("--require --import")
+        .any(|module| module.text == "dotenv/config")
+    {
         process.load_env_file(".env");
     }
     if matches!(language, Language::Perl | Language::Ruby) && options.has("-n -p -i") {

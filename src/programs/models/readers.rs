@@ -12,7 +12,7 @@ use crate::programs::call::Call;
 
 pub fn list(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    let operands = call.select(process, "$@ || .");
+    let operands = call.rest_or(".");
     let paths: Option<Vec<_>> = operands
         .iter()
         .map(|operand| Some((operand.text.clone(), process.path(operand)?)))

@@ -1,6 +1,6 @@
 //! The Rust code behind each model that a spec can name.
 
-use super::tasks::{make, mise, node, nx, taskfile, turbo};
+use super::tasks::{just, make, mise, node, nx, taskfile, turbo};
 use super::text::{awk, filters, jq, search, sed};
 use super::{
     archives, clients, containers, data_stores, deploy, files, find, git, http, interpreters,
@@ -65,7 +65,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::Parallel => wrappers::parallel,
         Model::TypeKeys => wrappers::type_keys,
         Model::Make => make::make,
-        Model::Just => make::just,
+        Model::Just => just::just,
         Model::Task => taskfile::task,
         Model::Mise => mise::run,
         Model::Turbo => turbo::turbo,

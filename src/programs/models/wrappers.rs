@@ -83,7 +83,7 @@ fn ends_line(character: char) -> bool {
 
 pub fn xargs(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    let command = call.select(process, "$@ || echo");
+    let command = call.rest_or("echo");
     let marker = options
         .value("-I -J --replace")
         .or(options.has("--replace").then_some("{}"))

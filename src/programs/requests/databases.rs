@@ -5,7 +5,8 @@ use crate::disk::Stream;
 use crate::effects::Impact;
 use crate::languages::sql::connection;
 use crate::languages::sql::conversation::act;
-use crate::languages::sql::session::{Dialect, Session};
+use crate::languages::sql::dialect::Dialect;
+use crate::languages::sql::session::Session;
 use crate::process::Process;
 
 const ELASTICSEARCH: &str = ":9200";

@@ -1,12 +1,14 @@
 //! Commands that only build or check, whichever environment they do it for. A script's name says nothing.
 
 use super::resolve::INSTALLED;
+use once_cell::sync::Lazy;
+
 use crate::base::Arg;
 use crate::base::text::among;
 use crate::base::wildcard::any_of;
 use crate::process::{Invocation, Process};
 use crate::programs::call::{Call, find_spec};
-use crate::spec::phrases;
+use crate::spec::Phrases;
 
 const BUILDERS: &str =
     "tsc vite webpack shakapacker esbuild rollup parcel swc babel tailwindcss postcss build";
@@ -21,8 +23,13 @@ const APPLICATION_RUNNERS: &str = "rake rails manage.py django-admin artisan con
 const ASSET_TASKS: &str = "assets:precompile assets:clean assets:clobber css:build javascript:build \
     tailwindcss:build dartsass:build vite:build *packer:compile collectstatic compilemessages";
 /// Verbs that mean a build to these programs alone.
-const OWN_VERBS: &str = "mix release, prisma|nuxt|nuxi|go|graphql-codegen generate, dotnet publish, hugo $, \
-    python* setup.py build|sdist|bdist_wheel";
+static OWN_VERBS: Lazy<Phrases> = Lazy::new(|| {
+    Phrases::parse(
+        "mix release, prisma|nuxt|nuxi|go|graphql-codegen generate, dotnet publish, hugo $, \
+    python* setup.py build|sdist|bdist_wheel",
+    )
+    .unwrap_or_default()
+});
 /// Each of these programs' operands is a task of its own.
 const TASK_RUNNERS: &str = "make gmake rake rails just task turbo gradle gradlew mvn mvnw";
 
@@ -71,14 +78,15 @@ fn is_build(process: &Process, command: &[Arg]) -> bool {
     .map(|word| word.trim_end_matches(','))
     .filter(|word| !among(word, "run run-script do clean +") && !word.contains('='))
     .collect();
-    let runs_a_build = if phrases::matched("mix do", &words).is_some() {
+    let runs_a_build = if matches!(&words[..], [mix, verb, ..] if mix.text == "mix" && verb.text == "do")
+    {
         verbs.iter().all(|verb| is_task(verb) || *verb == "release")
     } else if among(name, TASK_RUNNERS) {
         !verbs.is_empty() && verbs.iter().all(|verb| is_task(verb))
     } else {
         verbs.first().is_some_and(|verb| is_task(verb))
     };
-    among(name, BUILDERS) || runs_a_build || phrases::matched(OWN_VERBS, &words).is_some()
+    among(name, BUILDERS) || runs_a_build || OWN_VERBS.matched(&words).is_some()
 }
 
 /// Whether `program` is a path to a script, other than an installed tool or the stub that Rails keeps for a bundler.

@@ -5,6 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::rc::Rc;
 
+use once_cell::sync::Lazy;
+
 use crate::base::bounds::{MAX_INPUT_BYTES, MAX_INPUT_FILES};
 use crate::base::stamp::Stamp;
 use crate::base::{Arg, file_names, joined, text, wildcard};
@@ -16,7 +18,7 @@ use crate::process::{Context, Invocation, Process, Site};
 use crate::programs::call::{Call, find_spec};
 use crate::programs::selectors::Selection;
 use crate::secrets::files::is_secret;
-use crate::spec::{Role, phrases};
+use crate::spec::{Phrases, Role};
 use crate::worth::Place;
 
 /// Variables that change only how a program talks.
@@ -31,19 +33,24 @@ const ONE_TIME_FLAGS: &str = "--otp";
 const PLAIN_WRAPPERS: &str = "env timeout time nice nohup stdbuf caffeinate command exec builtin eval \
     xargs find parallel watch sh bash zsh npx bunx npm pnpm yarn uv uvx poetry pipenv bundle python*";
 /// Verbs with which tools are pointed at another account, project, repository or version.
-const SWITCHING_VERBS: &str = "** use|select|switch|login|link|target|activate|set-url|set-default|git:remote, \
-    config|account set, version|bump *";
+static SWITCHING_VERBS: Lazy<Phrases> = Lazy::new(|| {
+    Phrases::parse(
+        "** use|select|switch|login|link|target|activate|set-url|set-default|git:remote, \
+    config|account set, version|bump *",
+    )
+    .unwrap_or_default()
+});
 
 /// Notes a command that points its tool elsewhere, unless the spec says how.
 pub fn note_switch(process: &mut Process, call: &Call) {
     let is_followed = call.case.is_some_and(|case| !case.remembers.0.is_empty());
     let is_a_switch = || {
         let mut words = process.current_command().iter();
-        phrases::matched(SWITCHING_VERBS, &call.options.operands).is_some()
+        SWITCHING_VERBS.matched(&call.options.operands).is_some()
             || words.any(|word| word.contains("-backend-config"))
     };
     // A later push loses other commits.
-    let moves_head = phrases::matched("git reset|rebase", process.current_command()).is_some();
+    let moves_head = matches!(process.current_command(), [git, verb, ..] if git.text == "git" && text::among(verb, "reset rebase"));
     if moves_head || (!call.spec.when.0.is_empty() && !is_followed && is_a_switch()) {
         let command = process.current_words();
         process.provenance.switches.extend(command);

@@ -69,7 +69,7 @@ pub fn follow(process: &mut Process, call: Option<&Call>) {
                 .iter()
                 .filter(|(role, _)| *role == Role::Loads);
             for (_, selector) in loading {
-                for file in call.select(process, selector.0) {
+                for file in call.select(process, *selector) {
                     process.load_env_file(&file);
                 }
             }

@@ -66,7 +66,7 @@ fn follow(process: &mut Process, call: &Call) -> Coverage {
     if asks_for_help(call)
         || call
             .levels()
-            .any(|(spec, options)| options.meets(spec.rehearsal.0))
+            .any(|(spec, options)| options.meets(spec.rehearsal))
     {
         return Coverage::Complete;
     }
@@ -81,29 +81,33 @@ fn follow(process: &mut Process, call: &Call) -> Coverage {
                 selection.select(process, selector)
             });
         }
-        roles::play(process, call, call.spec.roles, |process, selector| {
+        let has_role = roles::play(process, call, call.spec.roles, |process, selector| {
             call.select(process, selector)
         });
-        follow_case(process, call)
+        follow_case(process, call, has_role)
     })
 }
 
-fn follow_case(process: &mut Process, call: &Call) -> Coverage {
+/// A call is a read only where its spec says so.
+fn follow_case(process: &mut Process, call: &Call, mut has_role: bool) -> Coverage {
     let (does, model) = match call.case {
         Some(case) => (case.does, case.model),
         None => (call.spec.does, call.spec.model),
     };
     if let Some(case) = call.case {
-        roles::play(process, call, case.roles, |process, selector| {
+        has_role |= !case.remembers.0.is_empty();
+        has_role |= roles::play(process, call, case.roles, |process, selector| {
             call.select(process, selector)
         });
         for (setting, selector) in case.remembers.0 {
             process.remember(
                 *setting,
-                &crate::base::joined(&call.select(process, selector.0)),
+                &crate::base::joined(&call.select(process, *selector)),
             );
         }
-    } else if does.is_none() && model.is_none() && !call.spec.when.0.is_empty() {
+    }
+    let lacks_a_case = call.case.is_none() && !call.spec.when.0.is_empty();
+    if does.is_none() && model.is_none() && (lacks_a_case || !has_role) {
         return Coverage::Partial(Gap::Verb);
     }
     let mut coverage = Coverage::Complete;

@@ -6,7 +6,7 @@ use crate::base::documents;
 use crate::process::{Invocation, Process};
 use crate::programs::call::Call;
 use crate::programs::selectors::Selection;
-use crate::spec::phrases;
+use crate::spec::Selector;
 
 pub fn note(process: &Process, invocation: &Invocation, call: Option<&Call>) {
     let is_known = call.is_some_and(|call| note_by_spec(process, call));
@@ -27,13 +27,13 @@ fn note_by_spec(process: &Process, call: &Call) -> bool {
     let mut is_storing = false;
     for (spec, options) in call.levels() {
         let rest = call.rest();
-        note_selected(process, Selection { options, rest }, spec.secret.0);
+        note_selected(process, Selection { options, rest }, spec.secret);
         for storing in spec.stores.0 {
-            if let Some(length) = phrases::matched(storing.verb.0, &options.operands)
-                && (storing.flags.0.is_empty() || options.meets(storing.flags.0))
+            if let Some(length) = storing.verb.matched(&options.operands)
+                && (storing.flags.is_empty() || options.meets(storing.flags))
             {
                 let rest = options.from(length);
-                note_selected(process, Selection { options, rest }, storing.secret.0);
+                note_selected(process, Selection { options, rest }, storing.secret);
                 is_storing = true;
             }
         }
@@ -41,10 +41,7 @@ fn note_by_spec(process: &Process, call: &Call) -> bool {
     is_storing
 }
 
-fn note_selected(process: &Process, selection: Selection, selector: &str) {
-    if selector.is_empty() {
-        return;
-    }
+fn note_selected(process: &Process, selection: Selection, selector: Selector) {
     for value in selection.select(process, selector) {
         if value.text != "-" {
             process.world.secrets.note_password(&value);

@@ -8,11 +8,12 @@ use crate::effects::{
     Target, TargetKind,
 };
 use crate::languages::sql::conversation::{act, converse};
-use crate::languages::sql::session::{Dialect, Session};
+use crate::languages::sql::dialect::Dialect;
+use crate::languages::sql::session::Session;
 use crate::process::{Process, Status};
 use crate::programs::call::Call;
 use crate::programs::models::{archives, remote};
-use crate::spec::{Does, Role, Selectors};
+use crate::spec::{Does, Role, Selector, Selectors};
 
 /// A release to one of these, or to this machine, is a rehearsal.
 const TRIAL_REGISTRIES: &str = "test testpypi test-pypi test.pypi.org";
@@ -86,14 +87,22 @@ fn release(process: &mut Process, call: &Call, kind: Irreversible) {
 }
 
 /// `select` gives the values that a selector names.
+/// Returns whether any role has said what the call does.
 pub fn play(
     process: &mut Process,
     call: &Call,
     roles: Selectors<Role>,
-    select: impl Fn(&Process, &str) -> Vec<Arg>,
-) {
+    select: impl Fn(&Process, Selector) -> Vec<Arg>,
+) -> bool {
+    let mut says_what_it_does = false;
     for (role, selector) in roles.0 {
-        let values = select(process, selector.0);
+        let values = select(process, *selector);
+        // These take standard input when nothing is selected.
+        let always_applies = matches!(
+            role,
+            Role::Prints | Role::Transforms | Role::Sends | Role::Sql | Role::SqlFiles
+        );
+        says_what_it_does |= always_applies || (!role.is_setting() && !values.is_empty());
         play_one(process, call, *role, &values);
     }
     if roles.get(Role::Sql).or(roles.get(Role::SqlFiles)).is_some() {
@@ -102,6 +111,7 @@ pub fn play(
         let session = Session::new(call.database(process), Dialect::named(call.dialect()));
         converse(process, session, &statements, &files);
     }
+    says_what_it_does
 }
 
 fn play_one(process: &mut Process, call: &Call, role: Role, values: &[Arg]) {

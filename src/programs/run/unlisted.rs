@@ -41,13 +41,13 @@ pub fn follow(process: &mut Process, invocation: &Invocation) -> Coverage {
     let deploys = words().any(|word| among(word, DEPLOYS))
         && !before_removal.any(|word| verbs::classify([word]) == Some(Verb::Read));
     let mut targets: Vec<_> = options
-        .values(&spec.values.0.replace('|', " "))
+        .values(&spec.values.source.replace('|', " "))
         .map(|name| Target::named(TargetKind::Environment, &**name))
         .collect();
-    if options.has(spec.production.0) {
+    if options.meets(spec.production) {
         targets.push(Target::named(TargetKind::Environment, "production"));
     }
-    if deploys && !options.has(spec.rehearsal.0) && !targets.is_empty() {
+    if deploys && !options.meets(spec.rehearsal) && !targets.is_empty() {
         process.emit(Effect::Deploy(targets));
     }
     Coverage::Partial(Gap::Program)

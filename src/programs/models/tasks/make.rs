@@ -1,4 +1,4 @@
-//! `make` and `just`: the recipes of the targets asked for, and of their prerequisites.
+//! `make`: the recipes of the targets asked for, and of their prerequisites.
 
 use std::collections::HashMap;
 
@@ -19,7 +19,6 @@ struct Rule {
 
 #[derive(Default)]
 struct Makefile {
-    is_just: bool,
     variables: HashMap<String, String>,
     rules: HashMap<String, Rule>,
     first_target: Option<String>,
@@ -30,7 +29,7 @@ impl Makefile {
     fn read(&mut self, process: &mut Process, source: &str, depth: usize) {
         let mut targets: Vec<String> = Vec::new();
         for line in source.replace("\r\n", "\n").replace("\\\n", " ").lines() {
-            if line.starts_with('\t') || (self.is_just && line.starts_with(' ')) {
+            if line.starts_with('\t') {
                 for target in &targets {
                     self.rules
                         .entry(target.clone())
@@ -55,11 +54,7 @@ impl Makefile {
                 .split_once('=')
                 .filter(|(name, _)| !name.trim_end_matches(':').contains(':'))
             {
-                let value = if self.is_just {
-                    value.trim().trim_matches(['"', '\''])
-                } else {
-                    value.trim()
-                };
+                let value = value.trim();
                 let known = self
                     .variables
                     .entry(name.trim_end_matches([':', '?', '+', ' ']).to_owned())
@@ -74,11 +69,7 @@ impl Makefile {
                 let names = self.expand(names, "", 0);
                 targets = names
                     .split_whitespace()
-                    .take(if self.is_just {
-                        1
-                    } else {
-                        MAX_TARGETS_PER_RULE
-                    })
+                    .take(MAX_TARGETS_PER_RULE)
                     .map(str::to_owned)
                     .collect();
                 for target in &targets {
@@ -97,19 +88,16 @@ impl Makefile {
     fn expand(&mut self, line: &str, target: &str, depth: usize) -> String {
         let mut expanded = String::new();
         let mut rest = line;
-        while let Some((before, after)) = rest.split_once(if self.is_just { "{{" } else { "$" }) {
+        while let Some((before, after)) = rest.split_once('$') {
             expanded.push_str(before);
             let mut open = 0;
             let closes = |c: char| {
                 open += i32::from("({".contains(c)) - i32::from(")}".contains(c));
                 open == 0
             };
-            let (name, next) = match after.split_once("}}") {
-                Some(halves) if self.is_just => halves,
-                _ => after
-                    .split_at_checked(after.find(closes).map_or(0, |end| end + 1))
-                    .unwrap_or(("", "")),
-            };
+            let (name, next) = after
+                .split_at_checked(after.find(closes).map_or(0, |end| end + 1))
+                .unwrap_or(("", ""));
             rest = next;
             self.expansions += 1;
             let name = name
@@ -131,8 +119,7 @@ impl Makefile {
                 ("RM", _) => "rm -f".to_owned(),
                 ("CURDIR", _) => "$PWD".to_owned(),
                 // Left to the shell, which knows the environment and what an unset variable means.
-                _ if !self.is_just
-                    && name.len() > 1
+                _ if name.len() > 1
                     && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') =>
                 {
                     format!("${{{name}}}")
@@ -163,8 +150,7 @@ impl Makefile {
             )
         });
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
-        let is_one_shell = self.rules.contains_key(".ONESHELL")
-            || lines.first().is_some_and(|first| first.starts_with("#!"));
+        let is_one_shell = self.rules.contains_key(".ONESHELL");
         for source in if is_one_shell {
             vec![lines.join("\n")]
         } else {
@@ -176,33 +162,9 @@ impl Makefile {
 }
 
 pub fn make(process: &mut Process, call: &Call) -> Coverage {
-    follow(
-        process,
-        call,
-        Makefile::default(),
-        ["GNUmakefile", "makefile", "Makefile"],
-    )
-}
-
-pub fn just(process: &mut Process, call: &Call) -> Coverage {
-    follow(
-        process,
-        call,
-        Makefile {
-            is_just: true,
-            ..Makefile::default()
-        },
-        ["justfile", "Justfile", ".justfile"],
-    )
-}
-
-fn follow(
-    process: &mut Process,
-    call: &Call,
-    mut makefile: Makefile,
-    usual_files: [&str; 3],
-) -> Coverage {
-    let source = match call.options.value("--file --justfile") {
+    let mut makefile = Makefile::default();
+    let usual_files = ["GNUmakefile", "makefile", "Makefile"];
+    let source = match call.options.value("--file") {
         Some(file) => Some(process.content(file).text()),
         None => usual_files.into_iter().find_map(|file| process.read(file)),
     };

@@ -88,7 +88,7 @@ fn print_part(
         let number = count.trim_start_matches(['+', '-']).parse().ok()?;
         Some(unlines(&lines[part(&count, number, lines.len())]))
     };
-    for file in call.select(process, "$@ || -") {
+    for file in call.rest_or("-") {
         process.print(process.content(&file).through(filter.clone()));
     }
     Coverage::Complete
@@ -109,7 +109,7 @@ pub fn sort(process: &mut Process, call: &Call) -> Coverage {
 }
 
 pub fn uniq(process: &mut Process, call: &Call) -> Coverage {
-    let input = process.input(&call.select(process, "$1"));
+    let input = process.input(call.rest().get(..1).unwrap_or_default());
     let output = call.options.operands.get(1).map(|file| &**file);
     process.deliver(output, input.through(|text| Some(text.to_owned())));
     Coverage::Complete

@@ -288,7 +288,7 @@ pub fn grep(process: &mut Process, call: &Call) -> Coverage {
     search.everything = true;
     search.searcher = Searcher::Grep;
     let is_gits = call.spec.name.0 == "git grep";
-    if is_gits || options.has("-r -R") || options.meets("--directories=recurse") {
+    if is_gits || options.has("-r -R") || options.value("--directories") == Some("recurse") {
         targets.extend(targets.is_empty().then(|| ".".into()));
     } else if targets.is_empty() {
         targets.push("-".into());
