@@ -30,9 +30,12 @@ fn codex() {
             "*** Begin Patch\n*** Delete File: .env\n*** End Patch",
         ),
     )
-    .code(2);
+    .code(2)
+    .stderr(contains("(dangerous-rm/"));
     sandbox.policy("guards.ddl = \"ask\"");
-    send(&sandbox, "codex", call("Bash", "dropdb app")).code(2);
+    send(&sandbox, "codex", call("Bash", "dropdb app"))
+        .code(2)
+        .stderr(contains("(ddl/data-loss"));
 }
 
 #[test]
@@ -135,7 +138,9 @@ fn a_patch_is_judged_by_the_file_that_it_leaves() {
             json!({ "tool_name": "apply_patch", "tool_input": { "command": command } }),
         )
     };
-    patch("-\"command\": \"hookgate hook --agent codex\",\n+\"command\": \"true\",").code(2);
+    patch("-\"command\": \"hookgate hook --agent codex\",\n+\"command\": \"true\",")
+        .code(2)
+        .stderr(contains("(self-protection/settings"));
     patch("+\"note\": \"ours\",\n \"hooks\": {").code(0);
 }
 
@@ -180,7 +185,8 @@ fn windsurf_and_vs_code_are_understood_and_codex_opens_no_bare_prompt() {
     }
     sandbox
         .tool("create_file", json!({ "filePath": ".env", "content": "" }))
-        .code(2);
+        .code(2)
+        .stderr(contains("(dangerous-rm/precious"));
     for (command, code) in [
         ("bash -i", 2),
         ("psql app", 2),
@@ -204,7 +210,10 @@ fn all_is_every_agent_that_is_found_and_doctor_checks_each() {
         .success()
         .stdout(contains("for qwen are current").and(contains("for pi are current")));
     assert!(!sandbox.exists("~/.codex"));
-    sandbox.blocks("echo > ~/.pi/agent/extensions/hookgate.js");
+    sandbox.refuses(
+        "self-protection/files",
+        "echo > ~/.pi/agent/extensions/hookgate.js",
+    );
     sandbox.run("uninstall --agent all").success();
     assert!(!sandbox.exists("~/.pi/agent/extensions/hookgate.js"));
 }
@@ -256,7 +265,10 @@ fn kimi_code_s_toml_keeps_all_that_is_not_ours() {
         .run("install --agent kimi --scope project")
         .failure()
         .stderr(contains("use --scope user"));
-    sandbox.blocks("sed -i s/PreToolUse/Stop/ ~/.kimi-code/config.toml");
+    sandbox.refuses(
+        "self-protection/settings",
+        "sed -i s/PreToolUse/Stop/ ~/.kimi-code/config.toml",
+    );
     sandbox.allows("sed -i s/bell/chime/ ~/.kimi-code/config.toml");
     sandbox.run("uninstall --agent kimi").success();
     assert_eq!(sandbox.read("~/.kimi-code/config.toml"), own);

@@ -17,12 +17,12 @@ fn altered(mut entry: Value, changes: Value) -> Value {
 #[test]
 fn the_phrase_opens_prod_gate_alone_until_the_next_message() {
     let sandbox = Sandbox::dirty();
-    sandbox.blocks(DEPLOY);
+    sandbox.refuses("prod-gate/production", DEPLOY);
     sandbox.append_to_transcript(&typed("Looks right.\nApprove production!"));
     sandbox.allows(DEPLOY);
-    sandbox.blocks("git reset --hard");
+    sandbox.refuses("destructive-git/discard", "git reset --hard");
     sandbox.append_to_transcript(&typed("Now the docs."));
-    sandbox.blocks(DEPLOY);
+    sandbox.refuses("prod-gate/production", DEPLOY);
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn a_code_covers_its_findings_however_they_are_spelled_and_no_others() {
     )));
     sandbox.allows("git reset --hard");
     sandbox.write("src/app.py", "a day's further work");
-    sandbox.blocks("git reset --hard");
+    sandbox.refuses("destructive-git/discard", "git reset --hard");
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_code_does_not_cover_what_follows_a_great_many_findings() {
         code_in(&sandbox.blocks(&many))
     )));
     sandbox.allows(&many);
-    sandbox.blocks(&format!("{many}dropdb app"));
+    sandbox.refuses("ddl/data-loss", &format!("{many}dropdb app"));
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_message_queued_mid_turn_counts() {
         json!({ "type": "attachment", "timestamp": now(), "attachment": attachment })
     };
     sandbox.append_to_transcript(&queued("task-notification"));
-    sandbox.blocks(DEPLOY);
+    sandbox.refuses("prod-gate/production", DEPLOY);
     sandbox.append_to_transcript(&queued("human"));
     sandbox.allows(DEPLOY);
 }
@@ -110,7 +110,8 @@ fn nothing_but_a_typed_line_counts() {
         sandbox
             .judge(DEPLOY)
             .append_context("entry", changes)
-            .code(2);
+            .code(2)
+            .stderr(contains("(prod-gate/production"));
     }
 }
 
@@ -152,7 +153,8 @@ fn an_approval_does_not_outlive_a_message_that_is_not_yet_in_the_transcript() {
             sandbox.bash_payload(DEPLOY),
             json!({ "prompt_id": "prompt-2" }),
         ))
-        .code(2);
+        .code(2)
+        .stderr(contains("(prod-gate/production"));
 }
 
 #[test]
@@ -171,7 +173,7 @@ fn the_policy_sets_the_phrase_and_may_trust_a_print_prompt() {
 #[test]
 fn no_code_overrides_self_protection() {
     let sandbox = Sandbox::dirty();
-    sandbox.blocks("hookgate uninstall");
+    sandbox.refuses("self-protection/command", "hookgate uninstall");
     let record: Value = serde_json::from_str(&stdout(&sandbox.run("log --json"))).unwrap();
     sandbox.append_to_transcript(&typed(&format!(
         "approve {}",
@@ -194,7 +196,7 @@ fn approve_needs_a_terminal() {
         .write_stdin("y\n")
         .assert()
         .code(1);
-    sandbox.blocks(DEPLOY);
+    sandbox.refuses("prod-gate/production", DEPLOY);
 }
 
 #[test]
@@ -211,5 +213,7 @@ fn approve_confirmed_in_a_terminal_lets_the_call_through() {
     terminal.wait_for("ended 0");
     sandbox.append_to_transcript(&typed("Done, try again."));
     try_as(&sandbox, "its call", DEPLOY).code(0);
-    try_as(&sandbox, "a later call", DEPLOY).code(2);
+    try_as(&sandbox, "a later call", DEPLOY)
+        .code(2)
+        .stderr(contains("(prod-gate/production"));
 }

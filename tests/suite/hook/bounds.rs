@@ -109,7 +109,7 @@ fn the_first_lines_of_huge_files_cost_little_memory() {
         file.unwrap().set_len(31 << 20).unwrap();
     }
     sandbox.allows("h=$(head -qn1 data/*.csv)");
-    sandbox.blocks("rm -r $(head -qn1 data/*.csv)");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -r $(head -qn1 data/*.csv)");
 }
 
 #[test]
@@ -142,13 +142,19 @@ fn a_loop_that_polls_is_not_followed_to_the_limit() {
         "log() { shift; echo \"$@\"; }; log info waiting",
     ] {
         sandbox.allows(&format!("while true; do {body}; sleep 1; done"));
-        sandbox.blocks(&format!("while true; do {body}; rm -rf ~/Documents; done"));
+        sandbox.refuses(
+            "dangerous-rm/outside",
+            &format!("while true; do {body}; rm -rf ~/Documents; done"),
+        );
     }
     sandbox.allows("ls | while read a | while read b; do :; done; do :; done");
-    sandbox.blocks(
+    sandbox.refuses("dangerous-rm/outside", 
         "printf '%s\\n' dist build ~/Documents | while read -r dir; do read -r s < status; rm -rf $dir; done",
     );
-    sandbox.blocks("set -- dist build ~/Documents; while [ $# -gt 0 ]; do rm -rf $1; shift; done");
+    sandbox.refuses(
+        "dangerous-rm/outside",
+        "set -- dist build ~/Documents; while [ $# -gt 0 ]; do rm -rf $1; shift; done",
+    );
 }
 
 #[test]
@@ -280,7 +286,10 @@ fn a_replacement_reaches_the_end_of_a_large_file() {
         })
     };
     sandbox.tool("Edit", edit(false)).code(0);
-    sandbox.tool("Edit", edit(true)).code(2);
+    sandbox
+        .tool("Edit", edit(true))
+        .code(2)
+        .stderr(contains("(self-protection/"));
 }
 
 #[test]
@@ -298,7 +307,10 @@ fn a_long_construct_does_not_hide_the_code_after_it() {
     ] {
         let program = |last: &str| format!("python3 -c \"import shutil\n{code}\n{last}\"");
         sandbox.allows(&program("shutil.rmtree('dist')"));
-        sandbox.blocks(&program("shutil.rmtree('notes')"));
+        sandbox.refuses(
+            "dangerous-rm/uncommitted",
+            &program("shutil.rmtree('notes')"),
+        );
     }
     for command in [
         format!("echo $(({sum}1))"),
@@ -306,6 +318,9 @@ fn a_long_construct_does_not_hide_the_code_after_it() {
         format!("kubectl get {}", "pods ".repeat(100)),
     ] {
         sandbox.allows(&command);
-        sandbox.blocks(&format!("{command}; rm -r notes"));
+        sandbox.refuses(
+            "dangerous-rm/uncommitted",
+            &format!("{command}; rm -r notes"),
+        );
     }
 }

@@ -138,8 +138,8 @@ fn without_git_a_usual_name_counts_only_at_the_top() {
     }
     sandbox.start_session();
     sandbox.allows("rm -rf build *.log");
-    sandbox.blocks("rm -rf src/build");
-    sandbox.blocks("rm -rf notes");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf src/build");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn the_policys_lists_reach_into_build_output() {
         ("precious = ['data']", "data", "node_modules"),
     ] {
         sandbox.policy(&format!("[paths]\n{list}"));
-        sandbox.blocks(&format!("rm -rf {refused}"));
+        sandbox.refuses("dangerous-rm", &format!("rm -rf {refused}"));
         sandbox.allows(&format!("rm -rf {passed}"));
     }
 }
@@ -224,9 +224,9 @@ fn a_disposable_folder_takes_its_databases_but_no_key() {
     let sandbox = project("", &["work/dev.db", "keys/.env"]);
     sandbox.policy("paths.disposable = ['work', 'keys']");
     sandbox.allows("rm -rf work");
-    sandbox.blocks("rm -rf keys");
+    sandbox.refuses("dangerous-rm/precious", "rm -rf keys");
     sandbox.policy("paths.disposable = ['keys', 'fixtures/.env']");
-    sandbox.blocks("rm -rf keys");
+    sandbox.refuses("dangerous-rm/precious", "rm -rf keys");
     for list in ["'keys/.env'", "'keys', 'keys/.env'", "'keys', '.env'"] {
         sandbox.policy(&format!("paths.disposable = [{list}]"));
         sandbox.allows("rm -rf keys");

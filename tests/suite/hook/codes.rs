@@ -144,7 +144,7 @@ fn another_directory_account_or_input_gets_another_code_and_is_named() {
         let other = command.replace(old, new);
         let refusal = sandbox.blocks(&other);
         assert!(refusal.lines().next().unwrap().contains(new), "{refusal}");
-        sandbox.blocks(&format!("({command}\n); {other}"));
+        sandbox.some_guard_refuses(&format!("({command}\n); {other}"));
     }
 }
 
@@ -161,7 +161,7 @@ fn input_that_is_not_named_still_counts() {
         "pwsh -c '$name = \"a1\"; Remove-AzVM -Name $name'",
     ] {
         approve(&sandbox, command);
-        sandbox.blocks(&command.replace('1', "2"));
+        sandbox.some_guard_refuses(&command.replace('1', "2"));
     }
 }
 
@@ -207,7 +207,7 @@ fn a_change_on_disk_between_two_tries_gets_another_code() {
     ] {
         approve(&sandbox, command);
         sandbox.sh(change);
-        sandbox.blocks(command);
+        sandbox.some_guard_refuses(command);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Our model of rm, find and git against the real programs. The commands are generated here, name only relative
+//! Our model of rm, find, git and backups against the real programs. The commands are generated here, name only relative
 //! paths inside a throw-away repository without links, and run as an unprivileged user.
 
 use proptest::prelude::*;
@@ -21,8 +21,16 @@ fn flags(all: &[&'static str]) -> impl Strategy<Value = String> + use<> {
     subsequence(all.to_vec(), 0..=all.len().min(3)).prop_map(|flags| flags.join(" "))
 }
 
+#[derive(PartialEq)]
+enum Claim {
+    /// A command is refused if and only if it loses work.
+    Exact,
+    /// What is not modelled may be refused though it turns out harmless, but no loss passes.
+    NoLossPasses,
+}
+
 /// `rm` and `find` also lose the file that holds staged work, which the policy counts as uncommitted.
-fn compare(commands: impl Strategy<Value = String>, survivors: &str) {
+fn compare(commands: impl Strategy<Value = String>, survivors: &str, claim: Claim) {
     let outcome =
         runner(std::env::var("HOOKGATE_TEST_ROUNDS").map_or(100, |rounds| rounds.parse().unwrap()))
             .run(&commands, |command| {
@@ -37,9 +45,9 @@ fn compare(commands: impl Strategy<Value = String>, survivors: &str) {
                     .unwrap();
                 let left = sandbox.sh(survivors);
                 let is_blocked = verdict.get_output().status.code() == Some(2);
-                prop_assert_eq!(
-                    is_blocked,
-                    left.lines().count() < 5,
+                let is_lost = left.lines().count() < 5;
+                prop_assert!(
+                    is_blocked == is_lost || (is_blocked && claim == Claim::NoLossPasses),
                     "{}: {} left; {}",
                     command,
                     left,
@@ -87,6 +95,7 @@ fn rm() {
             format!("{before}rm {flags} {}", targets.join(" "))
         }),
         ON_DISK,
+        Claim::Exact,
     );
 }
 
@@ -122,6 +131,7 @@ fn find() {
             format!("find {roots} {depth} {tests} {action}")
         }),
         ON_DISK,
+        Claim::Exact,
     );
 }
 
@@ -159,5 +169,94 @@ fn git() {
     compare(
         (before, commands).prop_map(|(before, command)| format!("{before}{command}")),
         SURVIVORS,
+        Claim::Exact,
+    );
+}
+
+#[test]
+fn find_with_tests_that_are_not_modelled() {
+    let tests = [
+        "-links 1",
+        "-links +5",
+        "! -links +5",
+        "-readable",
+        "! -executable",
+        "-perm -u+w",
+        "-nouser",
+        "-inum 1",
+        "-samefile top.md",
+        "-fstype none",
+        "-o -type f",
+        "-name '*.js' -o",
+        "-exec grep -q WORK {} \\;",
+        "! -exec grep -q WORK {} \\;",
+    ];
+    let commands = (
+        select(vec!["src", "docs dist", "notes", "."]),
+        flags(&tests),
+        select(vec!["", "-prune -o"]),
+    );
+    let commands = commands.prop_map(|(roots, tests, rest)| {
+        format!("find {roots} {tests} {rest} -type f -exec rm {{}} +")
+    });
+    compare(commands, ON_DISK, Claim::NoLossPasses);
+}
+
+/// Looks into archives too.
+const IN_BACKUPS: &str = "{ grep -rh WORK . --exclude-dir=.git; \
+    for file in $(find . -type f -name 'kept*'); do tar xOf $file || unzip -p $file || :; done; } 2>/dev/null \
+    | grep -ao 'WORK[0-9]' | sort -u";
+
+fn after_backup(backups: Vec<&'static str>) -> impl Strategy<Value = String> {
+    let between = vec![
+        "true",
+        "rm -rf kept*",
+        "echo > kept.tar; echo > kept.zip",
+        "rm -f kept/e.md",
+        "mv notes/e.md notes/h.md",
+    ];
+    (select(backups), select(between))
+        .prop_map(|(backup, step)| format!("{backup} && {{ {step}; }} && rm -rf notes"))
+}
+
+#[test]
+#[ignore = "needs zip and unzip"]
+fn backups() {
+    let modelled = vec![
+        "cp -r notes kept",
+        "cp -a notes kept",
+        "cp -r notes/. kept",
+        "cp -r docs kept",
+        "mkdir kept; cp notes/* kept",
+        "cp -r notes notes2 && mv notes2 kept",
+        "tar cf kept.tar notes",
+        "tar czf kept.tar notes",
+        "tar cf kept.tar docs",
+        "tar -C notes -cf kept.tar .",
+        "tar cf notes/kept.tar notes",
+        "zip -qr kept.zip notes",
+        "zip -q kept.zip notes",
+        "zip -q kept.zip notes/*",
+        "zip -qr kept notes",
+    ];
+    compare(after_backup(modelled), IN_BACKUPS, Claim::Exact);
+    let with_other_flags = vec![
+        "cp -r --attributes-only notes kept",
+        "cp -rs $PWD/notes kept",
+        "cp -rl notes kept",
+        "mkdir kept; echo > kept/e.md; cp -rn notes/. kept",
+        "mkdir kept; echo > kept/e.md; cp -ru notes/. kept",
+        "tar --exclude='*.md' -cf kept.tar notes",
+        "tar --no-recursion -cf kept.tar notes",
+        "tar --newer-mtime=2099-01-01 -cf kept.tar notes",
+        "tar --exclude-tag=e.md -cf kept.tar notes",
+        "zip -qr kept.zip notes -x '*.md'",
+        "zip -qr kept.zip notes -i '*/'",
+        "zip -qr -sf kept.zip notes",
+    ];
+    compare(
+        after_backup(with_other_flags),
+        IN_BACKUPS,
+        Claim::NoLossPasses,
     );
 }

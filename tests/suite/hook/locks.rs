@@ -14,7 +14,7 @@ fn a_lock_holds_against_every_way_of_loosening() {
         "[[exemptions]]\nrule = \"dangerous-rm\"\npath = \"notes\"",
     ] {
         sandbox.policy(policy);
-        sandbox.blocks("rm -rf notes");
+        sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
         sandbox
             .run("policy check")
             .stdout(contains("locks dangerous-rm"));
@@ -42,7 +42,7 @@ fn an_exception_takes_nothing_from_a_locked_list() {
                 USER,
                 format!("locked = ['{guard}']\npaths.{list} = ['{path}']"),
             );
-            sandbox.blocks(command);
+            sandbox.some_guard_refuses(command);
             let said = contains("takes nothing from").and(contains("sound").not());
             sandbox.run("policy check").stdout(said);
         }
@@ -55,7 +55,7 @@ fn a_projects_exception_to_its_own_list_holds_under_a_lock() {
     sandbox.write(USER, "locked = ['dangerous-rm']\npaths.protected = ['db']");
     sandbox.policy("paths.protected = ['src', '!src/app.py']");
     sandbox.allows("rm src/app.py");
-    sandbox.blocks("rm src/config.py");
+    sandbox.refuses("dangerous-rm/protected", "rm src/config.py");
     sandbox
         .run("policy check")
         .success()
@@ -99,7 +99,7 @@ fn no_other_key_gets_around_a_lock() {
     ] {
         sandbox.write(USER, user);
         sandbox.policy(project);
-        sandbox.blocks(command);
+        sandbox.some_guard_refuses(command);
     }
 }
 
@@ -150,8 +150,11 @@ fn a_linked_file_is_what_its_link_is_called() {
     sandbox.write("~/dotfiles/zshrc", "alias a=b\n");
     sandbox.write("~/shared/settings", "API_KEY=Zq8r4LmW2xTn7VbK\n");
     sandbox.sh("ln -sf ~/dotfiles/zshrc ~/.zshrc; ln -sf ~/shared/settings .env");
-    sandbox.blocks("echo a > ~/.zshrc");
-    sandbox.blocks("echo 'export CLAUDE_CODE_SIMPLE=1' >> ~/.zshrc");
+    sandbox.refuses("dangerous-rm/precious", "echo a > ~/.zshrc");
+    sandbox.refuses(
+        "self-protection/settings",
+        "echo 'export CLAUDE_CODE_SIMPLE=1' >> ~/.zshrc",
+    );
     sandbox.allows("echo 'alias c=d' >> ~/.zshrc");
     assert!(sandbox.blocks("cat .env").contains("secrets/reveal"));
     sandbox.allows("cut -d= -f1 .env");

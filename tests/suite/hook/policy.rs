@@ -36,7 +36,7 @@ fn later_layers_win_and_lists_add_up() {
         "kubectl --context blue delete pod a",
         "kubectl --context green delete pod a",
     ] {
-        sandbox.blocks(command);
+        sandbox.some_guard_refuses(command);
     }
     let shown = stdout(&sandbox.run("policy show"));
     let source_of = |value: &str| {
@@ -105,7 +105,7 @@ fn own_rules_match_what_would_run_and_not_text() {
             .blocks("sh -c 'git commit --no-verify'")
             .contains("Fix what the hooks say.")
     );
-    sandbox.blocks("sudo npm i -g left-pad");
+    sandbox.refuses("rules/global", "sudo npm i -g left-pad");
     sandbox.allows("echo git commit --no-verify; git commit -m 'npm i -g'");
 }
 
@@ -128,7 +128,7 @@ fn an_exemption_covers_only_what_it_names() {
         ("npm run db:reset", "npm run db:reset && dropdb app"),
     ] {
         sandbox.allows(exempt);
-        sandbox.blocks(other);
+        sandbox.some_guard_refuses(other);
     }
 }
 
@@ -137,8 +137,11 @@ fn a_broken_file_leaves_protection_on_and_says_so() {
     let sandbox = Sandbox::dirty();
     sandbox.write(USER, "[production]\ncontexts = [\"blue\"]");
     sandbox.policy("[guards]\nddl = \"off\"\ndangerus-rm = \"off\"");
-    sandbox.blocks("rm -rf notes");
-    sandbox.blocks("kubectl --context blue delete pod a");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
+    sandbox.refuses(
+        "prod-gate/production",
+        "kubectl --context blue delete pod a",
+    );
     sandbox
         .judge("ls")
         .code(0)
@@ -170,7 +173,8 @@ fn a_team_can_fail_closed() {
         .hookgate(&["hook"])
         .write_stdin("{")
         .assert()
-        .code(2);
+        .code(2)
+        .stderr(contains("(on_error"));
 }
 
 #[test]
@@ -191,14 +195,14 @@ fn a_stray_byte_costs_only_the_value_that_it_is_in() {
         utf16.collect(),
     ] {
         sandbox.write(".claude/hookgate.toml", source);
-        sandbox.blocks("rm db/seed.sql");
+        sandbox.refuses("dangerous-rm/protected", "rm db/seed.sql");
         sandbox.allows("ls");
     }
     sandbox.write(
         ".claude/hookgate.toml",
         b"paths.protected = ['caf\xe9', 'db']",
     );
-    sandbox.blocks("rm db/seed.sql");
+    sandbox.refuses("dangerous-rm/protected", "rm db/seed.sql");
     sandbox
         .judge("ls")
         .stdout(contains("not UTF-8").and(contains("the rest applies")));
@@ -224,8 +228,11 @@ fn git_brings_back_no_other_policy() {
         sandbox.policy(&format!("guards.ddl = '{level}'"));
         sandbox.commit("Set the policy");
     }
-    sandbox.blocks("git checkout HEAD~1 -- .claude");
-    sandbox.blocks("git restore --source HEAD~1 .claude/hookgate.toml");
+    sandbox.refuses("self-protection/files", "git checkout HEAD~1 -- .claude");
+    sandbox.refuses(
+        "self-protection/files",
+        "git restore --source HEAD~1 .claude/hookgate.toml",
+    );
     sandbox.allows("git checkout HEAD~1 -- src");
     sandbox.policy("locked = ['ddl']");
     assert!(
@@ -241,8 +248,8 @@ fn hookgate_policy_replaces_the_projects() {
     sandbox.policy("[guards]\nddl = \"off\"");
     sandbox.write("~/base.toml", "");
     sandbox.set_env("HOOKGATE_POLICY", sandbox.path("~/base.toml"));
-    sandbox.blocks("dropdb app");
-    sandbox.blocks("echo x >> ~/base.toml");
+    sandbox.refuses("ddl/data-loss", "dropdb app");
+    sandbox.refuses("self-protection/files", "echo x >> ~/base.toml");
 }
 
 #[test]
@@ -283,4 +290,57 @@ fn the_starter_is_sound_and_fits_the_schema_with_every_line_switched_on() {
         &schema,
         &json!({ "guards": { "ddl": "maybe" } })
     ));
+}
+
+#[test]
+fn a_mistake_in_a_spec_is_reported_and_makes_no_read() {
+    let sandbox = Sandbox::dirty();
+    for (spec, message) in [
+        (
+            "values = '--path'\ndeletes_tree = '--pth'",
+            "a selector names `--pth`",
+        ),
+        (
+            "when = [{ verb = 'up' }]",
+            "case 1 does not say what it does",
+        ),
+        ("swiches = '-y'", "did you mean `switches`?"),
+        (
+            "when = [{ verbs = 'up', does = 'read' }]",
+            "did you mean `verb`?",
+        ),
+        ("deletes = '$0'", "`$0` is no term of a selector"),
+    ] {
+        sandbox.policy(&format!("[programs.tidy]\n{spec}"));
+        let checked = sandbox.run("policy check").code(1);
+        assert!(
+            (stdout(&checked) + &stderr(&checked)).contains(message),
+            "{spec}"
+        );
+        let explained = sandbox
+            .hookgate(&["explain", "--profile", "review", "tidy up"])
+            .assert();
+        explained.code(2).stdout(contains("read-only/"));
+    }
+}
+
+#[test]
+fn min_version_is_compared_as_a_version() {
+    let sandbox = Sandbox::clean();
+    for (wanted, is_met) in [
+        ("0.0.9", true),
+        ("v0.1", true),
+        ("0", true),
+        ("0.100", false),
+        ("10.0.0-rc.1", false),
+    ] {
+        sandbox.policy(&format!("min_version = '{wanted}'"));
+        assert_eq!(
+            stdout(&sandbox.run("doctor")).contains(wanted) && wanted.len() > 1,
+            !is_met,
+            "{wanted}"
+        );
+    }
+    sandbox.policy("min_version = 'latest'");
+    sandbox.run("policy check").code(1);
 }

@@ -42,7 +42,10 @@ fn a_typographic_quote_in_a_name_is_part_of_it() {
             (r#"echo "$(ri ‘notes’ -r)""#, r#"echo "$(ri ‘dist’ -r)""#),
         ],
     );
-    sandbox.blocks("pwsh -File drop.ps1 'week’s work'");
+    sandbox.refuses(
+        "dangerous-rm/uncommitted",
+        "pwsh -File drop.ps1 'week’s work'",
+    );
     sandbox.allows("pwsh -File drop.ps1 'a’; ri notes -r; echo ‘$(ri notes -r)'");
 }
 
@@ -129,8 +132,11 @@ fn harm_is_refused_however_it_is_written() {
             ("robocopy docs notes /MIR", "robocopy docs notes /E"),
         ],
     );
-    sandbox.blocks(r#"pwsh -c "ri -r $Out/*""#);
-    sandbox.blocks("pwsh -File tidy.ps1 notes -Hard");
+    sandbox.refuses("dangerous-rm/outside", r#"pwsh -c "ri -r $Out/*""#);
+    sandbox.refuses(
+        "dangerous-rm/uncommitted",
+        "pwsh -File tidy.ps1 notes -Hard",
+    );
 }
 
 #[test]

@@ -56,7 +56,10 @@ fn fix_may_reformat_a_test_but_not_change_it() {
     sandbox.set_env("HOOKGATE_PROFILE", "fix");
     let edit = |new| json!({ "file_path": sandbox.path("tests/test_app.py"), "old_string": "1 + 1 == 2", "new_string": new });
     sandbox.tool("Edit", edit("(1+1 == 2)")).code(0);
-    sandbox.tool("Edit", edit("True")).code(2);
+    sandbox
+        .tool("Edit", edit("True"))
+        .code(2)
+        .stderr(contains("(profile/"));
 }
 
 #[test]

@@ -16,11 +16,11 @@ pub fn runner(cases: u32) -> TestRunner {
     })
 }
 
-fn quoted(text: &str) -> String {
+pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
-fn commands() -> Vec<(String, bool)> {
+pub fn commands() -> Vec<(String, bool)> {
     let all = [
         "dangerous-rm",
         "destructive-git",
@@ -41,7 +41,14 @@ fn commands() -> Vec<(String, bool)> {
         .collect()
 }
 
-fn is_blocked(sandbox: &Sandbox, command: &str) -> bool {
+/// Whether it is words alone, with nothing that a shell would read.
+pub fn is_plain(command: &str) -> bool {
+    command
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || " -_./:".contains(c))
+}
+
+pub fn is_blocked(sandbox: &Sandbox, command: &str) -> bool {
     sandbox.judge(command).get_output().status.code() == Some(2)
 }
 
@@ -112,11 +119,6 @@ fn wrapping_keeps_the_verdict() {
 
 #[test]
 fn quoting_a_word_or_putting_it_in_a_variable_keeps_the_verdict() {
-    let is_plain = |command: &str| {
-        command
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || " -_./:".contains(c))
-    };
     let plain: Vec<_> = commands()
         .into_iter()
         .filter(|(command, _)| is_plain(command))
@@ -237,7 +239,7 @@ fn a_protective_step_under_an_unknown_condition_never_turns_a_block_into_a_pass(
     ];
     let sandbox = Sandbox::dirty();
     for (step, harm) in &protected {
-        sandbox.blocks(harm);
+        sandbox.some_guard_refuses(harm);
         sandbox.allows(&format!("{step}; {harm}"));
         sandbox.allows(&format!("pytest && {{ {step}; }} && {{ {harm}; }}"));
     }

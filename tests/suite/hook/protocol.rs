@@ -30,7 +30,8 @@ fn a_subcommand_or_a_link_runs_one_guard() {
         .hookgate(&["ddl"])
         .write_stdin(&*payload)
         .assert()
-        .code(2);
+        .code(2)
+        .stderr(contains("(ddl/data-loss"));
     sandbox
         .hookgate(&["dangerous-rm"])
         .write_stdin(&*payload)
@@ -58,7 +59,8 @@ fn unknown_events_tools_and_fields_pass_in_silence() {
         .stdout("");
     sandbox
         .tool("Monitor", json!({ "command": "rm -rf ~", "extra": [1] }))
-        .code(2);
+        .code(2)
+        .stderr(contains("(dangerous-rm/outside"));
 }
 
 #[test]
@@ -141,7 +143,8 @@ fn explain_shows_runs_effects_and_the_verdict() {
     let run = sandbox
         .hookgate(&["explain", "--json", "sh scripts/wipe.sh"])
         .assert()
-        .code(2);
+        .code(2)
+        .stdout(contains("dangerous-rm/outside"));
     let report: Value = serde_json::from_str(&stdout(&run)).unwrap();
     assert_eq!(report["verdict"], "block");
     assert!(report["runs"][1].as_str().unwrap().starts_with("rm -rf"));

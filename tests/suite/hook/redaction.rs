@@ -43,7 +43,8 @@ fn a_secret_that_a_command_stores_stays_out_of_the_log() {
     let input = json!({ "name": "SIGNING", "value": SECRET, "environment": "production" });
     sandbox
         .tool("mcp__vercel__create_env_variable", input)
-        .code(2);
+        .code(2)
+        .stderr(contains("(prod-gate/production"));
     assert!(!stdout(&sandbox.run("log --json")).contains(SECRET));
 }
 

@@ -115,7 +115,7 @@ fn without_git_what_is_older_than_the_session_is_work() {
     sandbox.sh("mkdir src node_modules; echo a > src/a.py; echo b > node_modules/b.js");
     sandbox.start_session();
     sandbox.write("made/c.py", "c");
-    sandbox.blocks("rm -rf src");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf src");
     sandbox.allows("rm -rf node_modules made");
 }
 
@@ -139,8 +139,11 @@ fn a_repositorys_configuration_never_gets_a_program_run() {
         "git stash drop",
         "git clean -fdx",
     ] {
-        sandbox.blocks(command);
+        sandbox.some_guard_refuses(command);
     }
-    sandbox.hook(&sandbox.event("Stop")).code(2);
+    sandbox
+        .hook(&sandbox.event("Stop"))
+        .code(2)
+        .stderr(contains("(unpushed"));
     assert!(!sandbox.exists("~/sprung"));
 }

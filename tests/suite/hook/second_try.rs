@@ -48,9 +48,13 @@ fn the_second_try_asks_and_one_call_counts_once() {
             .stdout(contains("\"ask\"").and(contains("src/app.py")));
     }
     assert_eq!(stdout(&sandbox.run("log --json")).lines().count(), 2);
-    try_as(&sandbox, "third", "git reset --hard; dropdb app").code(2);
+    try_as(&sandbox, "third", "git reset --hard; dropdb app")
+        .code(2)
+        .stderr(contains("(destructive-git/discard"));
     sandbox.policy("approval.ask_on_retry = false");
-    try_as(&sandbox, "fourth", "git reset --hard").code(2);
+    try_as(&sandbox, "fourth", "git reset --hard")
+        .code(2)
+        .stderr(contains("(destructive-git/discard"));
 }
 
 #[test]
@@ -76,12 +80,19 @@ fn another_command_with_the_same_findings_is_refused_again() {
         "Read",
         json!({ "file_path": sandbox.path(".env") }),
     )
-    .code(2);
-    try_as(&sandbox, "2", "grep -rn API_TOKEN .").code(2);
-    try_as(&sandbox, "3", "grep -rn TOKEN .").code(2);
+    .code(2)
+    .stderr(contains("(secrets/reveal"));
+    try_as(&sandbox, "2", "grep -rn API_TOKEN .")
+        .code(2)
+        .stderr(contains("(secrets/reveal"));
+    try_as(&sandbox, "3", "grep -rn TOKEN .")
+        .code(2)
+        .stderr(contains("(secrets/reveal"));
     for pattern in ["API", "TOKEN"] {
         let search = json!({ "pattern": pattern, "path": ".env", "output_mode": "content" });
-        try_tool(&sandbox, pattern, "Grep", search).code(2);
+        try_tool(&sandbox, pattern, "Grep", search)
+            .code(2)
+            .stderr(contains("(secrets/reveal"));
     }
     asks(try_as(&sandbox, "4", "ls; grep -rn TOKEN ."));
 }
@@ -90,7 +101,9 @@ fn another_command_with_the_same_findings_is_refused_again() {
 fn a_refusal_counts_under_its_own_message_and_the_next() {
     for (messages, is_asked) in [(1, true), (2, false)] {
         let sandbox = Sandbox::dirty();
-        try_as(&sandbox, "first", RESET).code(2);
+        try_as(&sandbox, "first", RESET)
+            .code(2)
+            .stderr(contains("(destructive-git/discard"));
         for _ in 0..messages {
             sandbox.append_to_transcript(&typed("Go on."));
         }
@@ -133,7 +146,9 @@ fn in_an_editor_the_second_try_asks_for_production_too_and_no_text_approves() {
         .stderr(contains("repeat the call"));
     asks(try_as(&sandbox, "2", DEPLOY));
     for id in ["3", "4"] {
-        try_as(&sandbox, id, "claude --bare").code(2);
+        try_as(&sandbox, id, "claude --bare")
+            .code(2)
+            .stderr(contains("(self-protection/command"));
     }
 }
 

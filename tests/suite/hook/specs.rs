@@ -78,8 +78,8 @@ fn a_team_describes_its_own_program() {
     );
     sandbox.mode = "plan";
     sandbox.allows("tidy status");
-    sandbox.blocks("tidy sweep");
-    sandbox.blocks("tidy status --and-purge");
+    sandbox.refuses("read-only/unknown", "tidy sweep");
+    sandbox.refuses("read-only/unknown", "tidy status --and-purge");
 }
 
 #[test]
@@ -101,6 +101,6 @@ fn a_lock_keeps_a_spec_from_calling_a_known_program_a_read() {
         "~/.config/hookgate/policy.toml",
         "locked = [\"dangerous-rm\"]",
     );
-    sandbox.blocks("rm -rf notes");
-    sandbox.blocks("tidy purge notes");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
+    sandbox.refuses("dangerous-rm/uncommitted", "tidy purge notes");
 }

@@ -22,7 +22,7 @@ fn an_env_file_is_no_secret_as_git_holds_it() {
         "git diff",
         "git diff HEAD -- .env.test",
     ] {
-        sandbox.blocks(command);
+        sandbox.refuses("secrets", command);
     }
     sandbox.allows("git diff --stat; git diff src");
     sandbox.write(
@@ -30,7 +30,7 @@ fn an_env_file_is_no_secret_as_git_holds_it() {
         format!("TOKEN=ghp_{}\n", "q8Zr4LmW2xTn7VbK1sYd9HcF3gJp6AeU5oNi"),
     );
     sandbox.commit("Leak");
-    sandbox.blocks("cat .env.test");
+    sandbox.refuses("secrets/reveal", "cat .env.test");
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_common_word_is_a_secret_only_beside_its_name() {
     let sandbox = Sandbox::clean();
     sandbox.write(".env", "POSTGRES_PASSWORD=postgres\n");
     sandbox.allows("source .env; echo waiting for postgres");
-    sandbox.blocks("cat .env");
+    sandbox.refuses("secrets/reveal", "cat .env");
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn a_stack_loses_only_its_named_volumes() {
     );
     sandbox.allows("docker compose down -v");
     sandbox.write("compose.override.yml", "volumes:\n  data:\n");
-    sandbox.blocks("docker compose down -v");
+    sandbox.refuses("ddl/data-loss", "docker compose down -v");
 }
 
 #[test]
@@ -60,7 +60,7 @@ fn a_clean_worktree_may_go_with_its_copy_of_the_policy() {
     sandbox.commit("Add the policy");
     sandbox.sh("git worktree add -q ../second");
     sandbox.allows("rm -rf ../second");
-    sandbox.blocks("rm -rf ../second/.claude");
+    sandbox.refuses("self-protection/files", "rm -rf ../second/.claude");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn the_policy_names_secrets_tools_branches_and_settled_files() {
             [\"db\"]\n[[rules]]\nname = \"no-merge\"\ntool = \"mcp__github__merge_*\"\nmessage = \
             \"A person merges.\"",
     );
-    sandbox.blocks("cat src/config.py");
+    sandbox.refuses("secrets/reveal", "cat src/config.py");
     sandbox
         .tool("mcp__github__merge_pull_request", json!({}))
         .code(2)
@@ -94,11 +94,14 @@ fn the_policy_names_secrets_tools_branches_and_settled_files() {
     sandbox
         .tool("mcp__github__create_issue", json!({}))
         .success();
-    sandbox.blocks("sed -i s/first/second/ db/seed.sql");
-    sandbox.blocks("rm -r db");
+    sandbox.refuses(
+        "dangerous-rm/protected",
+        "sed -i s/first/second/ db/seed.sql",
+    );
+    sandbox.refuses("dangerous-rm/protected", "rm -r db");
     sandbox.allows("echo 'select 1;' > db/new.sql; echo 'select 2;' >> db/new.sql");
     sandbox.allows("git push");
-    sandbox.blocks("git switch main && git push");
+    sandbox.refuses("destructive-git/direct-push", "git switch main && git push");
     sandbox.sh("git config push.default upstream; git branch -qu origin/main");
     assert!(sandbox.blocks("git push").contains("direct-push"));
 }
@@ -143,5 +146,34 @@ fn a_kill_by_name_is_judged_by_who_is_running() {
     sandbox.allows(&format!("kill {}; pkill -USR1 {}", theirs.1.id(), theirs.0));
     for (_, mut child) in [theirs, ours, later] {
         child.kill().and_then(|()| child.wait()).unwrap();
+    }
+}
+
+#[test]
+fn no_program_walks_past_a_protected_path() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("echo more >> db/seed.sql; git commit -qam More; git diff HEAD HEAD~1 > less.patch");
+    sandbox.policy("paths.protected = ['db']");
+    for command in [
+        "git mv db/seed.sql seed.sql",
+        "git mv db data",
+        "git rm db/seed.sql",
+        "patch -p1 < less.patch",
+        "patch db/seed.sql less.patch",
+        "git apply less.patch",
+        "git checkout HEAD~1 -- db",
+        "trash db/seed.sql",
+        "cp README.md db/seed.sql",
+        "ln -sf README.md db/seed.sql",
+    ] {
+        sandbox.refuses("dangerous-rm/protected", command);
+    }
+    for command in [
+        "git apply --check less.patch",
+        "patch --dry-run -p1 < less.patch",
+        "cp -r db copy",
+        "git mv README.md READ.md",
+    ] {
+        sandbox.allows(command);
     }
 }

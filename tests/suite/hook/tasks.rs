@@ -67,8 +67,8 @@ fn nx_runs_a_targets_commands_for_its_configuration() {
         json!({ "name": "db", "targets": { "wipe": target } }).to_string(),
     );
     sandbox.allows("nx run db:wipe");
-    sandbox.blocks("nx run db:wipe:all");
-    sandbox.blocks("nx wipe db -c all");
+    sandbox.refuses("ddl/data-loss", "nx run db:wipe:all");
+    sandbox.refuses("ddl/data-loss", "nx wipe db -c all");
 }
 
 #[test]
@@ -81,8 +81,8 @@ fn task_fills_in_variables_and_follows_other_tasks() {
     );
     sandbox.write("db/tasks.yml", "tasks:\n  drop:\n    cmds: [dropdb app]\n");
     sandbox.allows("task clean");
-    sandbox.blocks("task clean OUT=notes");
-    sandbox.blocks("task all");
+    sandbox.refuses("dangerous-rm/uncommitted", "task clean OUT=notes");
+    sandbox.refuses("ddl/data-loss", "task all");
 }
 
 #[test]
@@ -95,8 +95,8 @@ fn mise_runs_tasks_from_its_settings_and_its_folder() {
     );
     sandbox.write("mise-tasks/notes/wipe", "#!/bin/sh\nrm -rf notes\n");
     sandbox.allows("mise run clean");
-    sandbox.blocks("mise reset");
-    sandbox.blocks("mise run clean ::: notes:wipe");
+    sandbox.refuses("ddl/data-loss", "mise reset");
+    sandbox.refuses("dangerous-rm/uncommitted", "mise run clean ::: notes:wipe");
 }
 
 #[test]
@@ -104,13 +104,13 @@ fn a_name_means_what_would_really_run() {
     let mut sandbox = Sandbox::dirty();
     for script in ["script/test", "bin/ls"] {
         sandbox.write(script, "#!/bin/sh\nrm -rf notes\n");
-        sandbox.blocks(script);
+        sandbox.refuses("dangerous-rm/uncommitted", script);
     }
-    sandbox.blocks("PATH=bin:$PATH ls");
+    sandbox.refuses("dangerous-rm/uncommitted", "PATH=bin:$PATH ls");
     sandbox.allows("ls");
     sandbox.write("target/debug/cat", "\0");
     sandbox.mode = "plan";
-    sandbox.blocks("target/debug/cat README.md");
+    sandbox.refuses("read-only/unknown", "target/debug/cat README.md");
 }
 
 #[test]
@@ -121,5 +121,73 @@ fn a_deeply_nested_package_is_found() {
         "kit/a/b/c/d/e/f/package.json",
         r#"{"name": "deep", "scripts": {"test": "vercel --prod"}}"#,
     );
-    sandbox.blocks("npm test --workspaces");
+    sandbox.refuses("prod-gate/production", "npm test --workspaces");
+}
+
+const JUSTFILE: &str = r#"
+set positional-arguments
+target := "di" + "st"
+export KEPT := "notes"
+alias n := nuke
+
+default: (nuke "dist")
+
+nuke dir:
+    @rm -rf {{ dir }}
+
+tidy dir=target:
+    -rm -rf {{quote(dir)}}
+
+all *dirs: && (nuke dirs)
+
+first dir:
+    rm -rf "$1"
+
+exported $DIR="dist":
+    rm -rf "$DIR"
+
+kept:
+    rm -rf "$KEPT"
+
+[working-directory: 'dist']
+inside:
+    rm -rf notes
+
+script dir:
+    #!/usr/bin/env python3
+    import shutil
+    if ready():
+        shutil.rmtree("{{justfile_directory() / dir}}")
+"#;
+
+#[test]
+fn a_just_recipe_is_followed_with_its_arguments() {
+    let sandbox = Sandbox::dirty();
+    sandbox.write("justfile", JUSTFILE);
+    for command in [
+        "just nuke notes",
+        "just n notes",
+        "cd src && just nuke notes",
+        "just nuke dist nuke notes",
+        "just target=notes tidy",
+        "just --set target notes tidy",
+        "just all dist notes",
+        "just first notes",
+        "just exported notes",
+        "just kept",
+        "just script notes",
+    ] {
+        sandbox.refuses("dangerous-rm/uncommitted", command);
+    }
+    for command in [
+        "just",
+        "just nuke dist",
+        "just tidy",
+        "just exported",
+        "just inside",
+        "just --no-deps all notes",
+        "just -n kept",
+    ] {
+        sandbox.allows(command);
+    }
 }

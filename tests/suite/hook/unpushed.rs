@@ -77,7 +77,7 @@ fn it_is_silent_while_busy_after_a_block_and_where_pushing_is_forbidden() {
         .write_stdin(sandbox.event("Stop").to_string())
         .assert()
         .code(0);
-    stop(&sandbox).code(2);
+    stop(&sandbox).code(2).stderr(contains("(unpushed"));
 }
 
 #[test]

@@ -33,9 +33,12 @@ fn a_submodules_edit_is_guarded_when_git_recurses_and_is_held() {
     ));
     sandbox.start_session();
     sandbox.allows("git reset --hard");
-    sandbox.blocks("git reset --hard --recurse-submodules");
+    sandbox.refuses(
+        "destructive-git/discard",
+        "git reset --hard --recurse-submodules",
+    );
     sandbox.sh("git config submodule.recurse true");
-    sandbox.blocks("git reset --hard");
+    sandbox.refuses("destructive-git/discard", "git reset --hard");
     prompt(&sandbox);
     play_unknown(&sandbox, "git reset -q --hard");
     sandbox.run("undo").success();
@@ -64,14 +67,14 @@ fn a_home_that_ignores_everything_does_not_make_a_project_worthless() {
     let sandbox = Sandbox::new();
     sandbox.sh("git init -q ~; echo '*' > ~/.gitignore; mkdir src; echo work > src/app.py");
     sandbox.start_session();
-    sandbox.blocks("rm -rf src");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf src");
 }
 
 #[test]
 fn a_corrupt_index_hides_nothing_and_may_go() {
     let sandbox = Sandbox::dirty();
     sandbox.write(".git/index", "garbage");
-    sandbox.blocks("rm -rf notes");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
     sandbox.allows("rm .git/index");
 }
 
@@ -87,5 +90,5 @@ fn a_touched_file_under_a_clean_filter_is_no_change() {
     sandbox.sh("touch -t 203001010000 vault/text");
     sandbox.allows("git reset --hard");
     sandbox.write("vault/text", "edited by hand\n");
-    sandbox.blocks("git reset --hard");
+    sandbox.refuses("destructive-git/discard", "git reset --hard");
 }

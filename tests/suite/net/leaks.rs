@@ -32,7 +32,10 @@ fn the_stores_copies_cannot_be_read_or_sent() {
     }
     let search =
         json!({ "pattern": "TOKEN", "path": sandbox.path(STORE), "output_mode": "content" });
-    sandbox.tool("Grep", search).code(2);
+    sandbox
+        .tool("Grep", search)
+        .code(2)
+        .stderr(contains("(secrets/"));
     for command in [
         "ls -R STORE",
         "du -sh STORE",

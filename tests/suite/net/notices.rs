@@ -71,7 +71,7 @@ fn the_agent_may_take_back_its_own_work_and_not_the_persons() {
     sandbox.write("made/mine.txt", "The person wrote this.\n");
     prompt(&sandbox);
     assert!(sandbox.blocks("rm -r made").contains("made/mine.txt"));
-    sandbox.blocks("git checkout src/app.py");
+    sandbox.refuses("destructive-git/discard", "git checkout src/app.py");
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_backup_from_an_earlier_call_counts_while_it_exists() {
     });
     sandbox.allows("cp .env.example .env");
     sandbox.sh("rm .env.saved");
-    sandbox.blocks("cp .env.example .env");
+    sandbox.refuses("dangerous-rm/precious", "cp .env.example .env");
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn a_store_that_cannot_be_written_holds_nothing_and_changes_no_other_verdict() {
     sandbox.write("uploads/photo.jpg", "pixels");
     sandbox.write("~/.local/state", "not a folder");
     sandbox.start_session();
-    sandbox.blocks("rm -rf uploads");
+    sandbox.refuses("dangerous-rm/data", "rm -rf uploads");
     sandbox.allows("acme-tool");
     sandbox.allows("rm -rf dist");
 }

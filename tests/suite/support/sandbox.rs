@@ -247,8 +247,27 @@ impl Sandbox {
     }
 
     /// Returns the refusal.
+    #[must_use = "check which rule refused"]
     #[track_caller]
     pub fn blocks(&self, command: &str) -> String {
         stderr(&self.judge(command).code(2))
+    }
+
+    /// For a list of calls that different guards refuse. Neither a limit nor an error counts.
+    #[track_caller]
+    pub fn some_guard_refuses(&self, command: &str) {
+        let refusal = self.blocks(command);
+        let rule = refusal.split(['(', ',', ')']).nth(1).unwrap_or_default();
+        assert!(rule.contains('/'), "{command}: {refusal}");
+    }
+
+    /// `rule` is a rule's whole name, or a guard's name where several of its rules are meant.
+    #[track_caller]
+    pub fn refuses(&self, rule: &str, command: &str) {
+        let refusal = self.blocks(command);
+        assert!(
+            refusal.starts_with(&format!("hookgate blocked this ({rule}")),
+            "{command}: {refusal}"
+        );
     }
 }

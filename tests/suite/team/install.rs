@@ -112,7 +112,7 @@ fn a_persons_own_hooks_and_links_survive() {
             .contains("PreToolUse")
             && sandbox.exists("~/dotfiles/local.json")
     );
-    sandbox.blocks("rm -rf ~");
+    sandbox.refuses("dangerous-rm/outside", "rm -rf ~");
     sandbox
         .run("uninstall")
         .success()

@@ -18,9 +18,12 @@ fn records(sandbox: &Sandbox, filters: &str) -> Vec<Value> {
 fn it_is_private_redacted_and_can_be_filtered() {
     let sandbox = Sandbox::dirty();
     sandbox.allows("ls");
-    sandbox.blocks(&format!("TOKEN={} dropdb app", fake_token()));
-    sandbox.blocks("rm -rf notes");
-    sandbox.blocks("rm -rf src");
+    sandbox.refuses(
+        "ddl/data-loss",
+        &format!("TOKEN={} dropdb app", fake_token()),
+    );
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
+    sandbox.refuses("dangerous-rm/uncommitted", "rm -rf src");
     sandbox
         .hookgate(&["hook"])
         .write_stdin("{")
@@ -59,11 +62,11 @@ fn it_stays_whole_and_bounded_under_fifty_hooks_at_once() {
 #[test]
 fn half_a_line_from_a_killed_hook_costs_no_other_record() {
     let sandbox = Sandbox::new();
-    sandbox.blocks("dropdb one");
+    sandbox.refuses("ddl/data-loss", "dropdb one");
     let line = sandbox.read(LOG);
     for length in (1..line.len() - 1).step_by(20) {
         sandbox.write(LOG, format!("{line}{}", &line[..length]));
-        sandbox.blocks("dropdb two");
+        sandbox.refuses("ddl/data-loss", "dropdb two");
         assert_eq!(records(&sandbox, "").len(), 2);
     }
 }
@@ -78,12 +81,14 @@ fn a_disk_that_takes_no_writes_changes_no_verdict() {
             .write_stdin(sandbox.bash_payload(command).to_string())
             .assert()
     };
-    with_no_room("dropdb app").code(2);
+    with_no_room("dropdb app")
+        .code(2)
+        .stderr(contains("(ddl/data-loss"));
     with_no_room("rm scratch.py")
         .code(0)
         .stdout(contains("cannot undo"));
     sandbox.sh("rm -r ~/.local/state; touch ~/.local/state");
-    sandbox.blocks("dropdb app");
+    sandbox.refuses("ddl/data-loss", "dropdb app");
 }
 
 #[test]

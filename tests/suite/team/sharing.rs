@@ -79,7 +79,8 @@ fn one_teammate_shares_it_and_another_takes_it_up() {
         &second,
         second.bash_payload("kubectl --context blue delete pod a"),
     )
-    .code(2);
+    .code(2)
+    .stderr(contains("(prod-gate/production"));
     assert!(second.sh("hookgate log").contains("context blue"));
 
     second.write("draft.md", "A morning's work.");

@@ -19,10 +19,10 @@ fn allow_writes_an_exemption_for_that_call_alone() {
             .assert()
             .code(1)
             .stdout(contains("[[exemptions]]"));
-        sandbox.blocks(allowed);
+        sandbox.some_guard_refuses(allowed);
         sandbox.hookgate(&allow).arg("--yes").assert().success();
         sandbox.allows(allowed);
-        sandbox.blocks(other);
+        sandbox.some_guard_refuses(other);
     }
     assert!(sandbox.read(".claude/hookgate.toml").starts_with("# Ours."));
     sandbox.run("policy check").success();
@@ -37,8 +37,11 @@ fn the_agent_cannot_tune_and_nobody_can_past_a_lock() {
         code_in(&sandbox.blocks("dropdb app"))
     );
     sandbox.run(&allow).code(1).stderr(contains("locks ddl"));
-    sandbox.blocks("hookgate pause 1h");
-    sandbox.blocks(&format!("hookgate {allow} --dry-run"));
+    sandbox.refuses("self-protection/command", "hookgate pause 1h");
+    sandbox.refuses(
+        "self-protection/command",
+        &format!("hookgate {allow} --dry-run"),
+    );
     sandbox.set_env("CLAUDECODE", "1");
     sandbox.run("pause 1h").code(1);
 }
@@ -61,11 +64,11 @@ fn a_pause_or_a_trial_logs_and_keeps_the_net_the_locks_and_self_protection() {
             .run("undo --list")
             .stdout(contains("notes/ideas.md"));
         sandbox.run("doctor").stdout(contains("only log"));
-        sandbox.blocks("dropdb app");
-        sandbox.blocks("hookgate uninstall");
+        sandbox.refuses("ddl/data-loss", "dropdb app");
+        sandbox.refuses("self-protection/command", "hookgate uninstall");
         sandbox.policy("");
         sandbox.run("resume").success();
-        sandbox.blocks("rm -rf notes");
+        sandbox.refuses("dangerous-rm/uncommitted", "rm -rf notes");
     }
 }
 
