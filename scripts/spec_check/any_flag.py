@@ -57,7 +57,7 @@ def may_read(table: dict[str, Any]) -> bool:
 
 
 def begins(phrase: list[str], words: list[str]) -> bool:
-    """Whether the phrase starts the operands `words`, as in src/programs/phrases.rs."""
+    """Whether the phrase starts the operands `words`, as in src/spec/phrases.rs."""
     if not phrase:
         return True
     if phrase[0] == "$":

@@ -1,4 +1,4 @@
-"""The specs, and how src/programs/parser.rs reads a flag by them."""
+"""The specs, and how src/spec/parser.rs reads a flag by them."""
 
 import re
 import tomllib

@@ -170,7 +170,7 @@ impl Session<'_, '_> {
                     argv.push(format!("-{name}:{}", value.text(self.world)).into())
                 }
                 Argument::Plain(value) => {
-                    for item in value.items(self.world) {
+                    for item in value.items() {
                         argv.extend(self.native_words(item.arg(self.world), keeps_backslashes));
                     }
                 }

@@ -146,7 +146,7 @@ impl Session<'_, '_> {
         if matches!(target, Value::Table(_)) {
             return self.property(target, &index.text(self.world).to_lowercase());
         }
-        let items = target.items(self.world);
+        let items = target.items();
         match index
             .number(self.world)
             .filter(|_| !matches!(target, Value::Text(_)))

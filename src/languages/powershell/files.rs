@@ -210,7 +210,7 @@ impl Session<'_, '_> {
         let fits = |name: &str| {
             bound.get(name).map(|globs| {
                 globs
-                    .items(self.world)
+                    .items()
                     .iter()
                     .any(|glob| is_like(leaf(path), &glob.text(self.world)))
             })
@@ -228,7 +228,7 @@ impl Session<'_, '_> {
             .cloned()
             .unwrap_or_else(|| Value::List(input.to_vec()));
         let mut paths = Vec::new();
-        for item in given.items(self.world) {
+        for item in given.items() {
             let path = self.native_path(item.arg(self.world));
             let is_glob = path.contains(['*', '?'])
                 && bound.get("literalpath").is_none()
@@ -336,7 +336,7 @@ impl Session<'_, '_> {
         if names_nothing {
             roots.push(".".into());
         } else if let Some(given) = bound.get("path").filter(|_| depth > 0) {
-            for item in given.items(self.world) {
+            for item in given.items() {
                 match self.search_below(bound, &item, depth) {
                     Some(matches) => found.extend(matches),
                     None => roots.extend(self.paths(&bound.with("path", item), &[])),
@@ -445,7 +445,7 @@ impl Session<'_, '_> {
         bound
             .get("path")
             .iter()
-            .flat_map(|bases| bases.items(self.world))
+            .flat_map(|bases| bases.items())
             .map(|base| joined(base.arg(self.world)))
             .collect()
     }

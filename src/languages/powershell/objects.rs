@@ -25,13 +25,13 @@ impl Session<'_, '_> {
                 .unwrap_or_else(|| piped.clone())
         };
         match action {
-            ObjectAction::ForEach => self.for_each(bound, piped.items(world)),
+            ObjectAction::ForEach => self.for_each(bound, piped.items()),
             ObjectAction::Filter => piped
-                .items(world)
+                .items()
                 .into_iter()
                 .filter(|item| self.passes(bound, item) != Truth::No)
                 .collect(),
-            ObjectAction::Select => self.select(bound, piped.items(world)),
+            ObjectAction::Select => self.select(bound, piped.items()),
             ObjectAction::Search => self.search(bound, piped),
             ObjectAction::Output => [given("inputobject").unrolled(), bound.rest.clone()].concat(),
             ObjectAction::Show => {
@@ -95,7 +95,7 @@ impl Session<'_, '_> {
         let Some(host) = bound.text("computername", self.world) else {
             let arguments = bound
                 .get("argumentlist")
-                .map(|list| list.items(self.world))
+                .map(|list| list.items())
                 .unwrap_or_default();
             return self.call(&code, arguments.into_iter().map(Argument::Plain).collect());
         };
@@ -167,7 +167,7 @@ impl Session<'_, '_> {
             (None, Some(names), Value::Table(fields)) => {
                 let is_named = |key: &str| {
                     names
-                        .items(world)
+                        .items()
                         .iter()
                         .any(|name| operators::is_like(key, &name.text(world)))
                 };
@@ -210,7 +210,7 @@ impl Session<'_, '_> {
         }
         let patterns = bound
             .get("pattern")
-            .map(|patterns| patterns.items(world))
+            .map(|patterns| patterns.items())
             .unwrap_or_default();
         let spelled = |pattern: &Value| {
             if bound.is_on("simplematch") {

@@ -42,7 +42,7 @@ fn test(operator: &str, left: &Value, right: &Value, world: &World) -> Truth {
         "match" => regex(&theirs).map(|regex| regex.is_match(&ours)),
         "in" => Some(
             right
-                .items(world)
+                .items()
                 .iter()
                 .any(|item| item.text(world).eq_ignore_ascii_case(&ours)),
         ),
@@ -117,25 +117,25 @@ pub fn apply(operator: &str, left: Value, right: Value, world: &World) -> Value 
         "and" => Value::decided(left.truth(world).and(right.truth(world))),
         "or" => Value::decided(left.truth(world).or(right.truth(world))),
         "join" => Value::of(
-            left.items(world)
+            left.items()
                 .iter()
                 .map(|item| item.text(world))
                 .collect::<Vec<_>>()
                 .join(&right.text(world)),
         ),
         "f" => {
-            let filled = right.items(world).into_iter().enumerate();
+            let filled = right.items().into_iter().enumerate();
             Value::of(filled.fold(left.text(world), |text, (position, value)| {
                 text.replace(&format!("{{{position}}}"), &value.text(world))
             }))
         }
         "replace" | "split" => {
-            let arguments = right.items(world);
+            let arguments = right.items();
             let rewritten = |item: &Value| {
                 rewrite(operator, &item.text(world), &arguments, world)
                     .unwrap_or_else(|| vec![Value::derived(std::slice::from_ref(item), world)])
             };
-            let items: Vec<_> = left.items(world).iter().flat_map(rewritten).collect();
+            let items: Vec<_> = left.items().iter().flat_map(rewritten).collect();
             if operator == "split" {
                 Value::List(items)
             } else {
@@ -143,7 +143,7 @@ pub fn apply(operator: &str, left: Value, right: Value, world: &World) -> Value 
             }
         }
         "eq" | "ne" | "like" | "notlike" | "match" | "notmatch" if is_list => Value::List(
-            left.items(world)
+            left.items()
                 .into_iter()
                 .filter(|item| test(operator, item, &right, world) != Truth::No)
                 .collect(),

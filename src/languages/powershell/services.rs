@@ -124,7 +124,7 @@ impl Session<'_, '_> {
         let given = bound.get("name").cloned();
         let names = given.unwrap_or_else(|| self.property(Value::List(input.to_vec()), "name"));
         let names: Vec<_> = names
-            .items(self.world)
+            .items()
             .iter()
             .map(|name| name.text(self.world))
             .collect();

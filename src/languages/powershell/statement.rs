@@ -219,7 +219,7 @@ impl Session<'_, '_> {
     }
 
     fn each(&mut self, variable: &str, iterable: &Node, body: &Node, source: &str) -> Vec<Value> {
-        let items = Value::List(self.output_of(iterable, source)).items(self.world);
+        let items = Value::List(self.output_of(iterable, source)).items();
         let mut output = Vec::new();
         self.whole_loop(|session| {
             for item in items {
@@ -267,7 +267,7 @@ impl Session<'_, '_> {
             NodeKind::Variable(name) => return self.set_variable(name, value),
             NodeKind::Cast { operand, .. } => return self.store(operand, value, source),
             NodeKind::ArrayLiteral(targets) => {
-                for (target, value) in targets.iter().zip(value.items(self.world)) {
+                for (target, value) in targets.iter().zip(value.items()) {
                     self.store(target, value, source);
                 }
                 return;

@@ -65,9 +65,9 @@ impl Value {
         }
     }
 
-    pub fn items(&self, world: &World) -> Vec<Value> {
+    pub fn items(&self) -> Vec<Value> {
         match self {
-            Value::List(items) => items.iter().flat_map(|item| item.items(world)).collect(),
+            Value::List(items) => items.iter().flat_map(Value::items).collect(),
             Value::Lines(stream) => stream
                 .text()
                 .lines()

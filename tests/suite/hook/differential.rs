@@ -212,7 +212,7 @@ fn after_backup(backups: Vec<&'static str>) -> impl Strategy<Value = String> {
         "true",
         "rm -rf kept*",
         "echo > kept.tar; echo > kept.zip",
-        "rm -f kept/e.md",
+        "rm -f kept/*",
         "mv notes/e.md notes/h.md",
     ];
     (select(backups), select(between))

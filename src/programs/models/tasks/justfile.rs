@@ -71,10 +71,10 @@ impl Justfile {
             let tokens = tokens(line);
             match &tokens[..] {
                 [Token::Symbol('['), rest @ ..] => attributes.extend(attributes_in(rest)),
-                [Token::Name(word), .., Token::Text(file)] if word == "import" => {
-                    if depth < MAX_MAKE_INCLUDE_DEPTH {
-                        self.read(process, &process.read(file).unwrap_or_default(), depth + 1);
-                    }
+                [Token::Name(word), .., Token::Text(file)]
+                    if word == "import" && depth < MAX_MAKE_INCLUDE_DEPTH =>
+                {
+                    self.read(process, &process.read(file).unwrap_or_default(), depth + 1);
                 }
                 _ if self.assigns(&tokens) => {}
                 [Token::Symbol('@'), Token::Name(name), rest @ ..]
