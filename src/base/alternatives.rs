@@ -86,7 +86,7 @@ impl<T: Clone + PartialEq> Alternatives<T> {
         }
     }
 
-    /// The earliest values, no longer tied to the conditions that they came from.
+    /// The first values, no longer tied to the conditions that they came from.
     fn flattened(&self, choice: &Choice) -> Option<Self> {
         let mut distinct = Vec::new();
         for value in self.all() {
@@ -192,8 +192,12 @@ impl<T: Clone + PartialEq> Join for Bindings<T> {
         if Rc::ptr_eq(&self.0, &other.0) {
             return;
         }
+        let differs = |(name, values): &(&String, &Alternatives<Option<T>>)| {
+            other.0.get(*name) != Some(*values)
+        };
+        let ours = self.0.iter().filter(differs).map(|(name, _)| name);
         let only_theirs = other.0.keys().filter(|name| !self.0.contains_key(*name));
-        let names: Vec<String> = self.0.keys().chain(only_theirs).cloned().collect();
+        let names: Vec<String> = ours.chain(only_theirs).cloned().collect();
         for name in names {
             let mut values = self.save(&name);
             values.join(&other.save(&name), at);
@@ -270,7 +274,7 @@ mod tests {
     }
 
     #[test]
-    fn the_earliest_values_are_kept_at_the_bound() {
+    fn the_first_sides_values_are_kept_at_the_bound() {
         let choice = Choice::default();
         let mut values = Alternatives::from(0);
         for next in 1..3 * MAX_ALTERNATIVES {

@@ -78,6 +78,8 @@ pub const MAX_FORMAT_ARGUMENTS: usize = 16;
 
 // Past one of these, text is read in a plainer way and still judged.
 
+/// Expressions of one inline program. After them, `a ? b : c` stands for both values at once.
+pub const MAX_REPEATED_STEPS: usize = 5_000;
 /// A longer `((…))` is read as two subshells.
 pub const MAX_ARITHMETIC_BYTES: usize = 4096;
 /// A longer `[…]` inside a word is read as plain text.
@@ -95,7 +97,7 @@ pub const MAX_STAGED_FOR_SECRETS: usize = 300;
 pub const MAX_PACKED_FOR_SECRETS: usize = 500;
 /// More of one file's secrets would only slow the search for them.
 pub const MAX_SECRETS_PER_FILE: usize = 256;
-/// Each alternative costs one more pass over a command. The earliest are kept.
+/// Each alternative costs one more pass over a command. Those of the first side of each condition are kept.
 pub const MAX_ALTERNATIVES: usize = 8;
 /// Past this many passes over one statement, each condition is still taken both ways, but not in every combination.
 pub const MAX_COMBINATIONS: usize = 64;
@@ -111,8 +113,6 @@ pub const MAX_SQL_BLOCK_DEPTH: usize = 4;
 pub const MAX_SQL_DEPTH: usize = 16;
 pub const MAX_INLINE_ITEMS: usize = 10_000;
 pub const MAX_INLINE_FUNCTIONS: usize = 200;
-/// Expressions of one inline program that are followed, with every repetition for an alternative.
-pub const MAX_INLINE_STEPS: usize = 400_000;
 /// A deeper part of a condition in inline code is left out, like one that tests no name.
 pub const MAX_CONDITION_DEPTH: usize = 8;
 pub const MAX_JSON_EDITS: usize = 64;

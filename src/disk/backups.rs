@@ -47,7 +47,8 @@ impl Disk<'_> {
         }
     }
 
-    fn survivors_in(&self, path: &Path) -> Vec<PathBuf> {
+    /// The real paths that the call has destroyed, and of which a backup lies at or below `path`.
+    pub fn survivors_in(&self, path: &Path) -> Vec<PathBuf> {
         let survivors = &self.overlay.survivors;
         if survivors.is_empty() {
             return Vec::new();
@@ -94,7 +95,11 @@ impl Disk<'_> {
             .overlay
             .node(path)
             .map_or(Vec::new(), |node| node.backs_up);
-        held.extend(self.own_origin(path).filter(|own| !held.contains(own)));
+        let is_replaced = |own: &PathBuf| own == path && self.overlay.survivors.contains(own);
+        held.extend(
+            self.own_origin(path)
+                .filter(|own| !held.contains(own) && !is_replaced(own)),
+        );
         held
     }
 
@@ -102,7 +107,13 @@ impl Disk<'_> {
     pub fn is_backed_up(&self, original: &Path, doomed: &Path, harm: Harm) -> bool {
         self.overlay.backups_of(original).any(|(place, entry)| {
             let shares_its_fate = harm == Harm::Overwrite && matches!(entry, Entry::HardLink(_));
-            !place.starts_with(doomed) && !shares_its_fate && self.kind(&place).is_some()
+            let mut twins = self
+                .overlay
+                .twins
+                .iter()
+                .filter(|(holder, _)| place.starts_with(holder));
+            let outlives = |place: &Path| !place.starts_with(doomed) && self.kind(place).is_some();
+            !shares_its_fate && outlives(&place) && twins.all(|(_, twin)| outlives(twin))
         })
     }
 

@@ -105,7 +105,11 @@ impl<'a> Edit<'a> {
     /// Makes the file that has just been written at `holder` a backup of all that `members` hold.
     pub fn pack(&mut self, holder: &Path, members: &[PathBuf]) {
         let held = members.iter().flat_map(|member| self.disk.holdings(member));
-        let held = held.filter(|original| original != holder).collect();
+        let (own, held): (Vec<_>, _) = held.partition(|original| original == holder);
+        // It has been restored from its backup.
+        if !own.is_empty() {
+            self.overlay().survivors.remove(holder);
+        }
         self.add_backups(holder, held);
     }
 

@@ -12,6 +12,7 @@ impl Overlay {
         let mut joined = Self {
             uncertain: &ours.uncertain | &theirs.uncertain,
             survivors: &ours.survivors | &theirs.survivors,
+            twins: &ours.twins | &theirs.twins,
             ..Self::default()
         };
         let nodes = [ours, theirs].map(|side| side.nodes.below(Path::new("")));
@@ -69,15 +70,23 @@ impl Overlay {
         holder: &Path,
         [ours, theirs]: [&Self; 2],
     ) {
-        let is_held = |side: &Self| side.backups_of(original).next().is_some();
-        if is_held(self) || !ours.is_certain(holder) || !is_held(theirs) {
+        let Some((twin, _)) = theirs.backups_of(original).next() else {
+            return;
+        };
+        if self.backups_of(original).next().is_some()
+            || !ours.is_certain(holder)
+            || self.nodes.get(holder).is_none()
+        {
             return;
         }
-        if let Some(node) = self.nodes.get_mut(holder) {
-            node.backs_up.push(original.to_owned());
-            self.uncertain.remove(holder);
-            self.note_holder(original, holder);
+        for place in [holder, &twin] {
+            if let Some(node) = self.nodes.get_mut(place) {
+                node.backs_up.push(original.to_owned());
+            }
         }
+        self.uncertain.remove(holder);
+        self.note_holder(original, holder);
+        self.twins.insert((holder.to_owned(), twin));
     }
 }
 
@@ -100,5 +109,51 @@ fn beside_real_disk(path: &Path, entry: &Entry) -> Option<Entry> {
         _ if path.symlink_metadata().is_err() => Some(entry.clone()),
         Entry::File(content) => Some(Entry::Edited(content.clone())),
         Entry::Dir | Entry::Link(_) | Entry::Copied(_) | Entry::HardLink(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ORIGINAL: &str = "/absent/notes";
+
+    fn with_backup_at(place: &str) -> Overlay {
+        let mut overlay = Overlay::default();
+        let node = Node {
+            entry: Entry::Copied(ORIGINAL.into()),
+            backs_up: vec![ORIGINAL.into()],
+        };
+        overlay.put(Path::new(place), node);
+        overlay
+    }
+
+    fn has_backup(overlay: &Overlay) -> bool {
+        overlay.backups_of(Path::new(ORIGINAL)).next().is_some()
+    }
+
+    #[test]
+    fn a_backup_survives_only_if_both_sides_made_one() {
+        let (here, there, none) = (
+            with_backup_at("/absent/a"),
+            with_backup_at("/absent/b"),
+            Overlay::default(),
+        );
+        assert!(has_backup(&Overlay::join(&here, &here)));
+        assert!(has_backup(&Overlay::join(&here, &there)));
+        assert!(!has_backup(&Overlay::join(&here, &none)));
+        assert!(!has_backup(&Overlay::join(&none, &here)));
+    }
+
+    #[test]
+    fn what_one_side_moved_is_still_at_stake_and_what_one_side_deleted_is_still_there() {
+        let (from, to) = (Path::new(ORIGINAL), Path::new("/absent/dist"));
+        let mut moved = Overlay::default();
+        moved.put(to, Entry::Moved(from.into()).into());
+        moved.put(from, Entry::Gone.into());
+        let joined = Overlay::join(&Overlay::default(), &moved);
+        assert!(matches!(joined.node(to).unwrap().entry, Entry::Moved(_)));
+        assert!(!joined.is_certain(to));
+        assert!(joined.node(from).is_none());
     }
 }

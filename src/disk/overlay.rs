@@ -55,8 +55,10 @@ pub struct Overlay {
     pub(super) uncertain: BTreeSet<PathBuf>,
     /// Where to look for each real path's backups. Only the node there says whether one still stands.
     pub(super) holders: PathTree<Vec<PathBuf>>,
-    /// Real paths that the call has deleted and that now live on only in their backups.
+    /// Real paths that the call has deleted or overwritten, and that now live on only in their backups.
     pub(super) survivors: BTreeSet<PathBuf>,
+    /// Backups that the two sides of a condition made in different places. The first counts only while both are there.
+    pub(super) twins: BTreeSet<(PathBuf, PathBuf)>,
 }
 
 impl Overlay {

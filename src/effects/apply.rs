@@ -35,7 +35,8 @@ impl Effect {
                 editor.remember(&name, &value)
             }
             Effect::Bookkeeping(Bookkeeping::Git(repo, step)) => editor.record(&repo, step),
-            Effect::Bookkeeping(Bookkeeping::Pipe(path, content)) => {
+            Effect::Bookkeeping(Bookkeeping::Pipe(descriptor, content)) => {
+                let path = PathBuf::from(format!("/dev/fd/{descriptor}"));
                 editor.files(|files| files.put(&path, Entry::File(content)))
             }
             _ => {}
@@ -61,6 +62,9 @@ fn delete(world: &World, editor: &Editor, path: &Path, reach: Reach) {
 }
 
 fn write(world: &World, editor: &Editor, path: &Path, how: How, content: Stream) {
+    if how == How::Replace && world.disk().has_backups() && world.project.looks_precious(path) {
+        editor.files(|files| files.rely_on_backups(path.to_owned()));
+    }
     match how {
         How::Replace | How::Edit => editor.files(|files| files.write(path, content)),
         How::Append => {

@@ -41,6 +41,6 @@ pub enum Bookkeeping {
         value: String,
     },
     Git(Rc<Repo>, Step),
-    /// A shell offers a command's output under a path, as in `<(…)`.
-    Pipe(PathBuf, Stream),
+    /// A shell offers a command's output under a number in `/dev/fd`, as in `<(…)`.
+    Pipe(usize, Stream),
 }

@@ -27,7 +27,12 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
         ..
     }) = effect.written()
     {
-        return overwrite(world, path);
+        let of_backups = || {
+            let survivors = world.disk().survivors_in(path);
+            let mut others = survivors.iter().filter(|origin| *origin != path);
+            others.find_map(|origin| deletion(context, origin, path, Reach::Swept))
+        };
+        return overwrite(world, path).or_else(of_backups);
     }
     match effect {
         Effect::Delete {

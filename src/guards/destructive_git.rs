@@ -1,7 +1,5 @@
 //! git commands that lose work or rewrite what others rely on.
 
-use std::path::Path;
-
 use super::{Context, beyond_the_net};
 use crate::base::{text, wildcard};
 use crate::effects::{Effect, GitEffect, How, PushKind, Written};
@@ -234,11 +232,23 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
     let kept = changes
         .iter()
         .filter(|change| world.place(&change.path) != Place::Scratch);
-    let mut lost = world.losses().without_backups(
-        kept.flat_map(|change| world.losses().unsaved_in(change))
-            .collect(),
-        Path::new("/nothing"),
-    );
+    // A cleaning takes the backups that lie among what it cleans.
+    let untracked = changes
+        .iter()
+        .filter(|change| matches!(change.state, State::Untracked | State::Ignored));
+    let cleaned = untracked
+        .map(|change| change.path.as_path())
+        .reduce(|above, path| {
+            above
+                .ancestors()
+                .find(|folder| path.starts_with(folder))
+                .unwrap_or(above)
+        });
+    let unsaved = |change: &Change| {
+        let losses = world.losses();
+        losses.without_backups(losses.unsaved_in(change), cleaned.unwrap_or(&change.path))
+    };
+    let mut lost: Vec<_> = kept.flat_map(unsaved).collect();
     let in_patches = once_cell::unsync::Lazy::new(|| world.saved_in_patches());
     lost.retain(|lost| lost.worth != Worth::Slight && !in_patches.contains(&lost.path));
     let is_work = |lost: &&Lost| matches!(lost.worth, Worth::Precious | Worth::Uncommitted);

@@ -345,7 +345,8 @@ pub trait Branching<'w>: Follow<'w> {
         self.landing(Flow::Continue, follow);
     }
 
-    /// Follows a `try`. Any handler may run, since more can go wrong than what is seen to throw.
+    /// Follows a `try`. Any handler may run, since more can go wrong than what is seen to throw, and then no
+    /// step of the body is sure to have had its effect.
     fn attempt<H>(
         &mut self,
         body: impl FnOnce(&mut Self),
@@ -360,7 +361,11 @@ pub trait Branching<'w>: Follow<'w> {
         body(self);
         let mut ended = self.onward();
         let thrown = land(self, Flow::Throw, outer);
-        let start = self.either(ended.clone(), thrown).unwrap_or(before);
+        let mut start = self.either(ended.clone(), thrown).unwrap_or(before.clone());
+        start
+            .process
+            .overlay
+            .join(&before.process.overlay, self.process().choice.junction());
         for handler in handlers {
             let handled = self.side(Some(start.clone()), |this| handle(this, handler));
             ended = self.either(ended, handled);

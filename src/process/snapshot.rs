@@ -45,3 +45,12 @@ impl Process<'_> {
         }
     }
 }
+
+impl Process<'_> {
+    /// What has been followed since `before` may not run, so it protects nothing.
+    pub fn doubt_all_since(&mut self, before: &Overlay) {
+        let mut overlay = self.world.checkpoint();
+        overlay.join(before, self.choice.junction());
+        self.editor.rewind(overlay);
+    }
+}

@@ -1,5 +1,6 @@
 //! Copying, moving, linking and packing, for every program, cmdlet and library call that does one of them.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use super::Process;
@@ -76,7 +77,7 @@ impl Process<'_> {
     }
 
     pub fn transfer(&mut self, source: &str, destination: Destination, transfer: Transfer) {
-        let spelled = destination.spelled;
+        let spelled = &*self.with_fresh_name(destination.spelled);
         let to = if destination.is_the_name {
             self.link_path(spelled)
         } else {
@@ -94,6 +95,27 @@ impl Process<'_> {
                 self.write(spelled, How::Replace, self.content(source))
             }
             None => self.emit(Effect::OtherChange),
+        }
+    }
+
+    /// A destination such as `backup-$(date +%F)` is a new name, whatever its unknown part is. One that starts with the
+    /// unknown part could be anywhere, and stays unknown.
+    fn with_fresh_name<'s>(&mut self, spelled: &'s str) -> Cow<'s, str> {
+        if text::is_known(spelled) || spelled.starts_with(text::UNKNOWN) {
+            return spelled.into();
+        }
+        // The net cannot be told which file that is.
+        self.emit(Effect::OtherChange);
+        spelled.replace(text::UNKNOWN, "…").into()
+    }
+
+    /// For a program that makes no folders: if the one for `spelled` is missing, what follows may not happen.
+    pub fn needs_folder_of(&mut self, spelled: &str) {
+        let folder = self
+            .link_path(spelled)
+            .and_then(|path| Some(path.parent()?.to_owned()));
+        if folder.is_some_and(|folder| !self.world.is_dir(&folder)) {
+            self.overlay_on_failure = Some(self.world.checkpoint());
         }
     }
 
@@ -223,6 +245,8 @@ impl Process<'_> {
 
     /// Writes an archive or a dump that holds each of `members` whole. `-` is standard output.
     pub fn pack(&mut self, archive: &str, how: How, members: Vec<PathBuf>, content: Stream) {
+        self.needs_folder_of(archive);
+        let archive = &*self.with_fresh_name(archive);
         let is_a_file = |path: &PathBuf| {
             !self.world.is_dir(path) && (!path.starts_with("/dev") || path.starts_with("/dev/shm"))
         };

@@ -36,6 +36,17 @@ pub fn faults(spec: &Spec, all: &[Spec]) -> Vec<String> {
             }
         }
     }
+    for condition in conditions(spec) {
+        let listed = || family.iter().flat_map(|spec| spellings(spec, true));
+        let is_near =
+            |own: &&str| own.len() > 5 && strsim::damerau_levenshtein(own, condition) == 1;
+        if let (false, Some(meant)) = (listed().any(|own| own == condition), listed().find(is_near))
+        {
+            faults.push(format!(
+                "a condition names `{condition}`, which is not listed; did you mean `{meant}`?"
+            ));
+        }
+    }
     for (number, case) in (1..).zip(spec.when.0) {
         if says_nothing(case) {
             faults.push(format!(
@@ -79,20 +90,35 @@ fn selectors(spec: &Spec) -> Vec<(Selector, bool)> {
         .collect()
 }
 
-fn takes(spec: &Spec, flag: &str, may_be_switch: bool) -> bool {
+fn conditions(spec: &Spec) -> impl Iterator<Item = &'static str> {
+    let of_cases = spec
+        .when
+        .0
+        .iter()
+        .flat_map(|case| [case.flags, case.with, case.unless]);
+    let all = of_cases.chain([spec.rehearsal, spec.production]);
+    all.flat_map(|conditions| conditions.parts.0)
+        .map(|condition| condition.flag)
+        .filter(|flag| !flag.contains('*'))
+}
+
+fn spellings(spec: &Spec, with_switches: bool) -> impl Iterator<Item = &'static str> + use<> {
     let lists = [spec.values, spec.glued, spec.pairs]
         .into_iter()
-        .chain(may_be_switch.then_some(spec.switches));
-    let mut spellings = lists
+        .chain(with_switches.then_some(spec.switches));
+    lists
         .flat_map(|list| list.parts.0)
-        .flat_map(|flag| flag.0.split('|'));
+        .flat_map(|flag| flag.0.split('|'))
+}
+
+fn takes(spec: &Spec, flag: &str, may_be_switch: bool) -> bool {
     let fits = |own: &str| match flag.split_once('*') {
         Some((start, end)) => {
             own.starts_with(start) && own.ends_with(end.rsplit('*').next().unwrap_or(end))
         }
         None => own == flag,
     };
-    spec.greedy || spellings.any(fits)
+    spec.greedy || spellings(spec, may_be_switch).any(fits)
 }
 
 #[cfg(test)]
@@ -113,6 +139,13 @@ mod tests {
         assert!(with("-p || --pa*").is_empty());
         assert!(with("--pth")[0].contains("`--pth`"));
         assert!(with("$1 || -y")[0].contains("`-y`"));
+    }
+
+    #[test]
+    fn a_condition_that_is_one_letter_from_a_listed_flag_is_a_mistake() {
+        let with = |flag| faults_of(&format!("switches = '--dry-run'\nrehearsal = '{flag}'"));
+        assert!(with("--dry-run --plan").is_empty());
+        assert!(with("--dryrun")[0].contains("did you mean `--dry-run`?"));
     }
 
     #[test]

@@ -223,12 +223,10 @@ impl Bash<'_, '_> {
             }
             Part::Process(script) => {
                 let output = self.substitute(script);
-                let file = format!("/dev/fd/{}", self.process.budget.steps + 2);
-                self.process.emit(Effect::Bookkeeping(Bookkeeping::Pipe(
-                    file.as_str().into(),
-                    output,
-                )));
-                fields.push(&file, true);
+                let descriptor = self.process.budget.steps + 2;
+                self.process
+                    .emit(Effect::Bookkeeping(Bookkeeping::Pipe(descriptor, output)));
+                fields.push(&format!("/dev/fd/{descriptor}"), true);
             }
             Part::Arithmetic(expression) => {
                 let expression = self.expand_whole(expression);

@@ -43,8 +43,10 @@ pub fn take<'t>(language: Language, cursor: &mut Cursor<'t>, indent: usize) -> V
                 Entry::If(_) | Entry::Unless(_),
                 [Token::Name("else" | "elif" | "elsif" | "elseif"), ..],
             ) => true,
-            (Entry::Undecided, [Token::Name("else"), ..]) => language == Language::Ruby,
-            (Entry::Undecided, [Token::Name("when" | "rescue" | "except"), ..]) => true,
+            (Entry::Undecided, [Token::Name("else"), ..]) => {
+                matches!(language, Language::Ruby | Language::Python)
+            }
+            (Entry::Undecided, [Token::Name("when" | "rescue" | "except" | "catch"), ..]) => true,
             _ => false,
         };
         if is_outer || !goes_on {
@@ -80,7 +82,7 @@ fn clause<'t>(language: Language, cursor: &mut Cursor<'t>, indent: usize) -> Cla
     let entry = match (keyword, language) {
         (Some(Token::Name("if" | "elif" | "elsif" | "elseif")), _) => Entry::If(head()),
         (Some(Token::Name("unless")), _) => Entry::Unless(head()),
-        // In Python, the `else` of a loop or a `try` comes here too, as a first clause.
+        // In Python, the `else` of a loop comes here too, as a first clause.
         (Some(Token::Name("else")), _) => Entry::Else,
         (_, Language::Python | Language::Ruby) => {
             head();

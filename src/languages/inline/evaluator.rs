@@ -1,6 +1,6 @@
 //! What is known of a program as its tokens are walked.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::cursor::Cursor;
@@ -35,6 +35,10 @@ impl Join for Locals {
     }
 }
 
+/// Tells the variables of one loop from those of another.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LoopId(pub usize);
+
 pub struct Evaluator<'s, 'w> {
     pub process: &'s mut Process<'w>,
     pub language: Language,
@@ -53,6 +57,12 @@ pub struct Evaluator<'s, 'w> {
     /// The program's own functions that have been followed, and those that are being followed now.
     pub called: HashSet<String>,
     pub call_stack: Vec<String>,
+    /// The variables that stand for all the items of a loop.
+    pub loop_variables: BTreeMap<String, LoopId>,
+    pub loops_started: usize,
+    /// An expression is being worked out for one of those items.
+    pub is_on_one_item: bool,
+    pub regexes: HashMap<String, Option<regex::Regex>>,
     detours: usize,
     pub steps: usize,
     /// How deep expressions and bodies are nested here, and where the current statement began.
@@ -101,6 +111,10 @@ impl<'s, 'w> Evaluator<'s, 'w> {
             is_cut_short: false,
             called: HashSet::new(),
             call_stack: Vec::new(),
+            loop_variables: BTreeMap::new(),
+            loops_started: 0,
+            is_on_one_item: false,
+            regexes: HashMap::new(),
             detours: 0,
             steps: 0,
             depth: 0,
@@ -188,5 +202,6 @@ impl<'s, 'w> Evaluator<'s, 'w> {
         let is_too_large = value.weight() > 2 * MAX_INLINE_ITEMS;
         let value = if is_too_large { Value::Unknown } else { value };
         self.locals.variables.set(name, Rc::new(value));
+        self.loop_variables.remove(name);
     }
 }

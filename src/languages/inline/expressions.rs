@@ -9,9 +9,11 @@ use super::library::is_bracketless;
 use super::value::Value;
 use crate::base::Truth;
 use crate::base::bounds::{
-    MAX_COMPREHENSION_DEPTH, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_LOOKAHEAD, MAX_STRING_PIECES,
+    MAX_COMPREHENSION_DEPTH, MAX_INLINE_DEPTH, MAX_INLINE_ITEMS, MAX_LOOKAHEAD, MAX_REPEATED_STEPS,
+    MAX_STRING_PIECES,
 };
 use crate::base::text::{UNKNOWN, among};
+use crate::process::{Branching, Follow};
 
 impl Evaluator<'_, '_> {
     /// Follows all the tokens. Their value is known only if they are one expression.
@@ -29,15 +31,14 @@ impl Evaluator<'_, '_> {
     /// Expressions up to a closing bracket.
     fn sequence(&mut self, cursor: &mut Cursor, is_arguments: bool) -> Vec<Value> {
         let mut values = Vec::new();
-        self.bind_comprehension(*cursor);
+        let is_bound = self.bind_comprehension(*cursor);
         while cursor.eat(") ] }").is_none() {
             match cursor.tokens {
                 [] => break,
                 [token, ..] if token.separates() => drop(cursor.next()),
-                // After a comprehension's `if`, `name in …` is no head of a loop.
-                [Token::Name("if"), ..] => {
-                    cursor.next();
-                    self.expression(cursor);
+                // The rest of a comprehension has been followed first.
+                [Token::Name("for"), ..] if is_bound => {
+                    _ = cursor.take(length_until(cursor.tokens, |_, _| false));
                 }
                 _ => {
                     let value = self.item(cursor, is_arguments);
@@ -70,30 +71,38 @@ impl Evaluator<'_, '_> {
             return Some(value);
         };
         cursor.tokens = rest;
-        // Python's `try:` and `finally:` are followed by statements.
-        if *sign == ":" && among(name, "try finally") {
+        // Python's `finally:` is followed by statements.
+        if (*name, *sign) == ("finally", ":") {
             return None;
         }
-        let value = match (*sign, self.expression(cursor)) {
-            ("in", source) => self.items_of(source),
-            ("of", value) => value,
-            ("=", value) if !is_argument => value,
+        let value = self.expression(cursor);
+        let expression = cursor.on(&rest[..rest.len() - cursor.tokens.len()]);
+        match (*sign, value) {
+            ("in", source) => {
+                let items = self.items_of(source);
+                self.start_loop(name, items);
+            }
+            ("of", items) => self.start_loop(name, items),
+            ("=", value) if !is_argument => self.assign_from(name, expression, value),
             (_, value) if value.weight() > 2 * MAX_INLINE_ITEMS => return None,
             (_, value) => return Some(Value::Named(name.to_string(), Box::new(value))),
-        };
-        self.assign(name, value);
+        }
         None
     }
 
-    /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`.
-    fn bind_comprehension(&mut self, mut cursor: Cursor) {
+    /// Python names a comprehension's variable after using it, so look ahead for `for NAME in`. Returns
+    /// whether there is one.
+    fn bind_comprehension(&mut self, mut cursor: Cursor) -> bool {
         if self.language != Language::Python
             || self.depth - self.statement_depth > MAX_COMPREHENSION_DEPTH
         {
-            return;
+            return false;
         }
         let seen = &cursor.tokens[..cursor.tokens.len().min(MAX_LOOKAHEAD)];
         cursor.take(length_until(seen, |_, token| *token == Token::Name("for")));
+        if cursor.tokens.first() != Some(&Token::Name("for")) {
+            return false;
+        }
         loop {
             cursor.skip_while(|token| matches!(token, Token::Line(_)));
             match cursor.tokens {
@@ -108,16 +117,16 @@ impl Evaluator<'_, '_> {
                 [Token::Name("if"), rest @ ..] => {
                     cursor.tokens = rest;
                     let tokens = cursor.take(condition_length(self.language, rest));
-                    let condition = self.condition(cursor.on(tokens), None);
+                    let condition = self.condition(cursor.on(tokens));
                     self.narrow(&condition, true);
                 }
-                _ => return,
+                _ => return true,
             }
         }
     }
 
     fn expression(&mut self, cursor: &mut Cursor) -> Value {
-        self.steps += 1;
+        self.steps += usize::from(!self.is_on_one_item);
         if self.depth > MAX_INLINE_DEPTH {
             self.is_cut_short = true;
             cursor.next();
@@ -131,7 +140,11 @@ impl Evaluator<'_, '_> {
             "+ / % || ?? or"
         };
         while let Some(operator) = cursor.eat(operators) {
-            let right = self.operand(cursor);
+            let right = if among(operator, "|| ?? or") {
+                self.only_if(!value.truth(), cursor, Self::operand)
+            } else {
+                self.operand(cursor)
+            };
             value = match (operator, value) {
                 ("+" | ".", left) => left.joined("", &right),
                 ("/", left) => left.joined("/", &right),
@@ -151,48 +164,84 @@ impl Evaluator<'_, '_> {
 
     /// What may follow a value and only test it.
     fn tested(&mut self, cursor: &mut Cursor, mut value: Value) -> Value {
-        const TESTS: &str = "== != is in not";
-        while cursor.eat(TESTS).is_some() {
-            while cursor.eat(TESTS).or_else(|| cursor.eat("=")).is_some() {}
-            self.operand(cursor);
-            value = Value::Unknown;
+        const OPERATORS: &str = "== != is in not eq ne < > <= >= - *";
+        while let Some(first) = cursor.eat(OPERATORS) {
+            let rest = std::iter::from_fn(|| cursor.eat("== != = in not < > *"));
+            let operator: Vec<_> = std::iter::once(first).chain(rest).collect();
+            let right = self.operand(cursor);
+            value = self.related_by(&operator, &value, &right);
         }
-        let is_python_choice = || {
-            let seen = &cursor.tokens[..cursor.tokens.len().min(MAX_LOOKAHEAD)];
-            let end = length_until(seen, |_, token| {
-                matches!(
-                    token,
-                    Token::Name("else" | "for") | Token::Symbol(":" | ",")
-                )
-            });
-            self.language == Language::Python && seen.get(end) == Some(&Token::Name("else"))
-        };
-        let separator = match cursor.tokens.first() {
-            Some(Token::Symbol("&&") | Token::Name("and")) => "",
-            Some(Token::Symbol("?")) => ":",
-            Some(Token::Name("if")) if is_python_choice() => "else",
-            _ => return value,
-        };
-        cursor.next();
-        let next = self.expression(cursor);
-        match cursor.eat(separator) {
-            Some("else") => self.one_of(next.truth(), value, cursor),
-            Some(_) => self.one_of(value.truth(), next, cursor),
-            None if !separator.is_empty() => Value::Unknown,
-            None if matches!(next, Value::Truth(_)) => {
-                Value::Truth(value.truth().and(next.truth()))
+        let seen = &cursor.tokens[..cursor.tokens.len().min(MAX_LOOKAHEAD)];
+        match cursor.tokens.first() {
+            Some(Token::Symbol("&&") | Token::Name("and")) => {
+                cursor.next();
+                match self.only_if(value.truth(), cursor, Self::expression) {
+                    Value::Truth(next) => Value::Truth(value.truth().and(next)),
+                    next => next,
+                }
             }
-            None => next,
+            Some(Token::Symbol("?")) => {
+                cursor.next();
+                let first = self.only_if(value.truth(), cursor, Self::expression);
+                cursor.eat(":").map_or(Value::Unknown, |_| {
+                    self.one_of(value.truth(), first, cursor)
+                })
+            }
+            Some(Token::Name("if")) if self.language == Language::Python => {
+                let end = length_until(seen, |_, token| {
+                    matches!(
+                        token,
+                        Token::Name("else" | "for") | Token::Symbol(":" | ",")
+                    )
+                });
+                if seen.get(end) != Some(&Token::Name("else")) {
+                    return value;
+                }
+                let condition = &cursor.take(end + 1)[1..end];
+                let truth = self.condition(cursor.on(condition)).truth;
+                self.one_of(truth, value, cursor)
+            }
+            _ => value,
         }
+    }
+
+    /// Follows the part of an expression at the cursor, which runs only where `truth` holds.
+    fn only_if(
+        &mut self,
+        truth: Truth,
+        cursor: &mut Cursor,
+        part: fn(&mut Self, &mut Cursor) -> Value,
+    ) -> Value {
+        let mut value = Value::Unknown;
+        match truth {
+            Truth::No => {
+                _ = cursor.take(length_until(cursor.tokens, |_, token| {
+                    matches!(
+                        token,
+                        Token::Line(_)
+                            | Token::Symbol("," | ";" | ":" | "?" | "||")
+                            | Token::Name("or" | "if" | "for" | "end")
+                    )
+                }))
+            }
+            Truth::Maybe if !self.is_on_one_item && self.is_running() => {
+                self.for_value(|this| this.may_run(|this| value = part(this, cursor)))
+            }
+            _ => value = part(self, cursor),
+        }
+        value
     }
 
     /// `first` if `truth` holds, and else the expression at the cursor.
     fn one_of(&mut self, truth: Truth, first: Value, cursor: &mut Cursor) -> Value {
-        let second = self.expression(cursor);
-        if first == second || self.process.choice.decide(truth) {
-            first
-        } else {
-            second
+        let second = self.only_if(!truth, cursor, Self::expression);
+        // Each decision has the whole statement followed again, with the functions inside it.
+        let may_repeat = self.steps < MAX_REPEATED_STEPS && !self.is_on_one_item;
+        match truth {
+            _ if first == second => first,
+            Truth::Maybe if !may_repeat => Value::List(vec![first, second]),
+            _ if self.process.choice.decide(truth) => first,
+            _ => second,
         }
     }
 
@@ -219,7 +268,9 @@ impl Evaluator<'_, '_> {
             && is_block(self.language, inside)
         {
             let block = cursor.take(bracketed_length(cursor.tokens));
-            self.scope(cursor.on(block), 0);
+            if !self.is_on_one_item {
+                self.scope(cursor.on(block), 0);
+            }
             return Value::Unknown;
         }
         let mut value = match cursor.next() {
@@ -308,22 +359,27 @@ impl Evaluator<'_, '_> {
     fn member(&mut self, cursor: &mut Cursor, receiver: Value, name: &str) -> Value {
         if let (
             "filter",
-            Value::List(files),
-            [_, Token::Name(parameter), Token::Symbol("=>"), rest @ ..],
+            Value::List(_),
+            [_, Token::Name(parameter), Token::Symbol("=>"), rest @ ..]
+            | [
+                _,
+                _,
+                Token::Name(parameter),
+                _,
+                Token::Symbol("=>"),
+                rest @ ..,
+            ],
         ) = (name, &receiver, cursor.tokens)
         {
             cursor.tokens = rest;
             let tokens = cursor.take(length_until(rest, |_, _| false));
             cursor.next();
-            self.assign(parameter, Value::Unknown);
-            let condition = self.condition(cursor.on(tokens), Some(parameter));
-            // A regular expression, the commonest other test, picks files that are not known.
-            return condition
-                .subject
-                .as_ref()
-                .map_or(Value::Unknown, |_| condition.select(files, true));
+            self.start_loop(parameter, receiver);
+            let condition = self.condition(cursor.on(tokens));
+            self.narrow(&condition, true);
+            return self.lookup(parameter).cloned().unwrap_or_default();
         }
-        if among(name, "forEach map each") {
+        if among(name, "forEach map each some") {
             let parameter = cursor.tokens.iter().take(5).find_map(|token| {
                 if let Token::Name(name) = token {
                     Some(*name).filter(|name| !among(name, "do async function"))
@@ -332,7 +388,7 @@ impl Evaluator<'_, '_> {
                 }
             });
             if let Some(parameter) = parameter {
-                self.assign(parameter, receiver.clone());
+                self.start_loop(parameter, receiver.clone());
             }
         }
         let may_omit_brackets = !matches!(self.language, Language::Python | Language::JavaScript)
@@ -369,8 +425,7 @@ impl Evaluator<'_, '_> {
         if matches!(&receiver, Value::Module(module) if module.is_empty())
             && !cursor.functions.named(name).is_empty()
         {
-            self.call_own(*cursor, name, &arguments);
-            return Value::Unknown;
+            return self.call_own(*cursor, name, &arguments);
         }
         self.call(&receiver, name, &arguments)
     }

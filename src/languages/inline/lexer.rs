@@ -29,6 +29,25 @@ impl Token<'_> {
         }
     }
 
+    /// Whether it is this name, or a string that may interpolate it.
+    pub fn mentions(&self, variable: &str) -> bool {
+        match self {
+            Token::Name(name) => *name == variable,
+            Token::Text {
+                text,
+                opener: Some(opener),
+            } => {
+                let is_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+                let bare = variable.trim_start_matches('$');
+                text.split(opener).skip(1).any(|code| {
+                    code.split(|letter| !is_name(letter))
+                        .any(|word| word == bare)
+                })
+            }
+            _ => false,
+        }
+    }
+
     /// By how much it changes the number of open brackets.
     pub fn bracket_step(&self) -> i32 {
         match self {
@@ -73,7 +92,23 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
                 (until("*/") + 2).min(rest.len())
             }
             '/' if language != Language::Python && expects_value => {
-                quoted(rest.lines().next().unwrap_or(rest), "/").1
+                let (pattern, length) = quoted(rest.lines().next().unwrap_or(rest), "/");
+                let flags = rest[length..]
+                    .chars()
+                    .take_while(char::is_ascii_lowercase)
+                    .count();
+                if language == Language::JavaScript {
+                    let case = if rest[length..length + flags].contains('i') {
+                        "(?i)"
+                    } else {
+                        ""
+                    };
+                    tokens.push(Token::Text {
+                        text: format!("{case}{pattern}"),
+                        opener: None,
+                    });
+                }
+                length + flags
             }
             '<' if language == Language::Perl && angle_glob(rest).is_some() => {
                 let glob = angle_glob(rest).unwrap_or_default();
@@ -128,8 +163,19 @@ pub fn tokens(language: Language, source: &str) -> Vec<Token<'_>> {
                 });
                 length
             }
+            _ if first.is_ascii_digit()
+                || (first == '.'
+                    && expects_value
+                    && rest[1..].starts_with(|c: char| c.is_ascii_digit())) =>
+            {
+                let length = rest.find(|c| !is_name(c) && c != '.').unwrap_or(rest.len());
+                tokens.push(Token::Name(&rest[..length]));
+                length
+            }
             _ if is_name(first) => {
                 let length = rest.find(|c| !is_name(c)).unwrap_or(rest.len());
+                let length = length
+                    + usize::from(language == Language::Ruby && rest[length..].starts_with('?'));
                 tokens.push(Token::Name(&rest[..length]));
                 length
             }

@@ -79,7 +79,11 @@ impl Evaluator<'_, '_> {
                 .collect(),
         };
         for row in CALLS {
-            if !self.fits(row, &call) {
+            let is_harmless = matches!(
+                row.does,
+                Values(_) | Files(FileCall::Exists | FileCall::IsFile | FileCall::IsFolder)
+            );
+            if (self.is_on_one_item && !is_harmless) || !self.fits(row, &call) {
                 continue;
             }
             let result = match row.does {
@@ -92,7 +96,7 @@ impl Evaluator<'_, '_> {
                 return result;
             }
         }
-        self.is_opaque = true;
+        self.is_opaque |= !self.is_on_one_item;
         Value::Unknown
     }
 

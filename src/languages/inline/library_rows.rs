@@ -35,11 +35,16 @@ keywords! {
     ValueCall {
         /// The result still shows what the call was given.
         PassOn,
+        /// The result is its one argument. With more, it is not known.
+        Only,
         /// Changes nothing, and the result is not known.
         Nothing,
         /// Adds its name to the receiver's, so that `User.objects.all().delete()` can be told from a filtered query.
         ExtendQuery,
-        Map, Format, Get, Items, Parent, ExpandHome, JoinPath, Split,
+        Map, Format, Get, Items, Parent, ExpandHome, JoinPath, Split, BaseName, SplitSuffix, Suffix, LowerCase,
+        StartsWith, EndsWith, Contains, MatchesWildcard,
+        /// These take the pattern first.
+        SearchRegex, MatchRegexAtStart,
     }
     Receiver {
         /// A function that is called by its name alone.

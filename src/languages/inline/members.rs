@@ -7,6 +7,7 @@ use super::value::Value;
 use crate::base::Arg;
 use crate::base::bounds::MAX_STRING_PIECES;
 use crate::base::documents::setting;
+use crate::base::text::among;
 
 impl Evaluator<'_, '_> {
     pub fn attribute(&mut self, receiver: Value, name: &str) -> Value {
@@ -23,6 +24,9 @@ impl Evaluator<'_, '_> {
                 Value::Module(format!("{module}.{name}"))
             }
             Value::Text(path) if name == "parent" => Value::parent_of(&path),
+            paths @ (Value::Text(_) | Value::List(_)) if among(name, "name stem suffix") => {
+                paths.part(name)
+            }
             entries @ (Value::Text(_) | Value::List(_)) if name == "path" => entries,
             settings @ Value::Settings(_) if name == "parsed" => settings,
             settings @ Value::Settings(_) => self.index(settings, &Value::text(name)),

@@ -1,6 +1,7 @@
 //! Python, Node, Ruby, Perl and PHP, followed far enough to see the files, programs and databases that they touch.
 
 mod clauses;
+mod comparisons;
 mod condition;
 mod cursor;
 mod data;
@@ -10,6 +11,7 @@ mod extent;
 mod files;
 mod functions;
 mod imports;
+mod items;
 mod json_edits;
 mod language;
 mod lexer;

@@ -9,13 +9,15 @@ use super::clauses::{self, Clause, Entry};
 use super::condition::Condition;
 use super::cursor::Cursor;
 use super::evaluator::{Evaluator, Locals};
-use super::extent::{body_length, bracketed_length, condition_length, length_until};
+use super::extent::{
+    body_length, bracketed_length, condition_length, length_until, ruby_clause_length,
+};
 use super::functions::Function;
 use super::language::Language;
 use super::lexer::Token;
 use super::value::Value;
 use crate::base::Truth;
-use crate::base::bounds::{MAX_INLINE_DEPTH, MAX_INLINE_STEPS};
+use crate::base::bounds::MAX_INLINE_DEPTH;
 use crate::process::{Branching, Flow, Follow, Outcome, Status};
 
 impl Evaluator<'_, '_> {
@@ -33,7 +35,7 @@ impl Evaluator<'_, '_> {
         let outer_depth = std::mem::replace(&mut self.statement_depth, self.depth);
         cursor.tokens = without_braces(cursor.tokens);
         while let Some(token) = cursor.tokens.first() {
-            if self.steps > MAX_INLINE_STEPS || self.process.budget.is_spent() {
+            if self.process.budget.is_spent() {
                 self.is_cut_short = true;
                 break;
             }
@@ -64,6 +66,21 @@ impl Evaluator<'_, '_> {
             return self.choose(*cursor, &clauses, indent);
         }
         match (self.language, cursor.tokens) {
+            // Perl's `for my $file (LIST)`.
+            (
+                Language::Perl,
+                [
+                    Token::Name("for" | "foreach"),
+                    Token::Name("my"),
+                    Token::Name(name),
+                    rest @ ..,
+                ],
+            ) => {
+                cursor.tokens = rest;
+                let list = cursor.take(bracketed_length(rest));
+                let items = self.value_of(cursor.on(list));
+                self.start_loop(name, items);
+            }
             (Language::Python, [Token::Name("import" | "from"), ..]) => self.import(cursor),
             (Language::Python, [Token::Name("for" | "while"), ..])
             | (
@@ -77,10 +94,10 @@ impl Evaluator<'_, '_> {
                 cursor.next();
                 self.repeat(cursor, indent);
             }
-            (_, [Token::Name("try"), Token::Symbol("{"), ..]) => {
+            (_, [Token::Name("try"), Token::Symbol("{" | ":"), ..])
+            | (Language::Ruby, [Token::Name("begin"), ..]) => {
                 cursor.next();
-                let body = cursor.take(bracketed_length(cursor.tokens));
-                self.statements(cursor.on(body), indent);
+                self.guarded(cursor, indent);
             }
             (
                 _,
@@ -98,6 +115,40 @@ impl Evaluator<'_, '_> {
                     this.process.status = Status::Success;
                 });
             }
+        }
+    }
+
+    /// A `try` with its handlers.
+    fn guarded(&mut self, cursor: &mut Cursor, indent: usize) {
+        let body = cursor.take(match self.language {
+            Language::Ruby => ruby_clause_length(cursor.tokens),
+            _ => body_length(cursor.tokens, indent),
+        });
+        let mut next = *cursor;
+        next.skip_while(|token| matches!(token, Token::Line(_)));
+        let mut handlers = Vec::new();
+        if let [Token::Name("except" | "catch" | "rescue"), ..] = next.tokens {
+            handlers = clauses::take(self.language, &mut next, indent);
+            *cursor = next;
+        }
+        let on_success = handlers.pop_if(|clause| matches!(clause.entry, Entry::Else));
+        self.attempt(
+            |this| {
+                this.statements(next.on(body), indent);
+                on_success
+                    .iter()
+                    .for_each(|clause| this.clause_body(next, clause, indent));
+            },
+            &handlers,
+            |this, handler| this.clause_body(next, handler, indent),
+        );
+    }
+
+    fn clause_body<'t>(&mut self, cursor: Cursor<'t>, clause: &Clause<'t>, indent: usize) {
+        self.statements(cursor.on(clause.body), indent);
+        if let Some((flow, status)) = way_out(clause.body) {
+            self.control().flow = flow;
+            self.process.status = status;
         }
     }
 
@@ -132,8 +183,13 @@ impl Evaluator<'_, '_> {
                     Entry::Undecided => return this.split(Truth::Maybe),
                     Entry::Else => return this.split(Truth::Yes),
                 };
-                let condition = this.condition(cursor.on(tokens), None);
-                narrowed.extend(condition.subject.clone());
+                let condition = this.condition(cursor.on(tokens));
+                narrowed.extend(
+                    condition
+                        .tested
+                        .iter()
+                        .flat_map(|(items, _)| items.names().cloned()),
+                );
                 let outcome = this.sides_of(&condition);
                 if is_negated {
                     outcome.negated()
@@ -141,16 +197,15 @@ impl Evaluator<'_, '_> {
                     outcome
                 }
             },
-            |this, clause| {
-                this.statements(cursor.on(clause.body), indent);
-                if let Some((flow, status)) = way_out(clause.body) {
-                    this.control().flow = flow;
-                    this.process.status = status;
-                }
-            },
+            |this, clause| this.clause_body(cursor, clause, indent),
         );
         // Every file goes on, so the parts need not be kept as alternatives.
         if clauses.iter().all(|clause| way_out(clause.body).is_none()) {
+            let assigns = |body: &[Token], name: &str| {
+                body.windows(2)
+                    .any(|pair| pair == [Token::Name(name), Token::Symbol("=")])
+            };
+            narrowed.retain(|name| !clauses.iter().any(|clause| assigns(clause.body, name)));
             for name in narrowed {
                 self.locals.variables.restore(&name, before.save(&name));
             }
@@ -159,7 +214,7 @@ impl Evaluator<'_, '_> {
 
     /// On each side, the variable that the condition tests holds the files that may get there.
     fn sides_of(&mut self, condition: &Condition) -> Outcome<Locals> {
-        let Outcome { succeeded, failed } = self.split(condition.truth());
+        let Outcome { succeeded, failed } = self.split(condition.truth);
         Outcome {
             succeeded: self.side(succeeded, |this| this.narrow(condition, true)),
             failed: self.side(failed, |this| this.narrow(condition, false)),

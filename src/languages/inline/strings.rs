@@ -1,5 +1,6 @@
 //! What the standard libraries' calls make of strings, paths and lists.
 
+use super::comparisons::Relation;
 use super::evaluator::Evaluator;
 use super::library::Call;
 use super::library_rows::ValueCall;
@@ -54,6 +55,32 @@ impl Evaluator<'_, '_> {
             (ValueCall::Split, [Value::Text(text), separator, ..]) => {
                 pieces(text.split(&separator.string()))
             }
+            (ValueCall::BaseName, [path]) => path.part("name"),
+            (ValueCall::Suffix, [path]) => path.part("suffix"),
+            (ValueCall::SplitSuffix, [path @ Value::Text(_)]) => {
+                Value::List(vec![Value::Unknown, path.part("suffix")])
+            }
+            (ValueCall::LowerCase, [Value::Text(text)]) => {
+                Value::Text(Arg::swept(text.to_lowercase(), text.swept))
+            }
+            (ValueCall::StartsWith, [text, start]) => {
+                self.compare(text, Relation::StartsWith, start)
+            }
+            (ValueCall::EndsWith, [text, end]) => self.compare(text, Relation::EndsWith, end),
+            (ValueCall::Contains, [whole, part]) => self.contains(whole, part),
+            (ValueCall::MatchesWildcard, [text, pattern]) => {
+                self.compare(text, Relation::MatchesWildcard, pattern)
+            }
+            (ValueCall::SearchRegex, [pattern, text]) => {
+                self.compare(text, Relation::MatchesRegex, pattern)
+            }
+            (ValueCall::MatchRegexAtStart, [pattern, text]) => {
+                let anchored = Value::text("^(?:")
+                    .joined("", pattern)
+                    .joined("", &Value::text(")"));
+                self.compare(text, Relation::MatchesRegex, &anchored)
+            }
+            (ValueCall::Only, [value]) => (*value).clone(),
             _ => return None,
         })
     }

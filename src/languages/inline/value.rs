@@ -42,7 +42,26 @@ impl Value {
         }
     }
 
-    /// Only a test of the disk is decided: a loop is walked once, so a variable may change in ways that are not seen.
+    /// The `name`, `stem` or `suffix` of each path.
+    pub fn part(&self, which: &str) -> Self {
+        match self {
+            Value::List(paths) => Value::List(paths.iter().map(|path| path.part(which)).collect()),
+            Value::Text(path) if path.is_known() => {
+                let name = path.rsplit('/').next().unwrap_or_default();
+                let (stem, suffix) =
+                    name.split_at(name.rfind('.').filter(|dot| *dot > 0).unwrap_or(name.len()));
+                let part = match which {
+                    "stem" => stem,
+                    "suffix" => suffix,
+                    _ => name,
+                };
+                Value::Text(Arg::swept(part, path.swept))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    /// Only a test is decided. A loop is followed once, so a flag or a counter may change in ways that are not seen.
     pub fn truth(&self) -> Truth {
         match self {
             Value::Truth(truth) => *truth,

@@ -9,7 +9,7 @@ keywords! {
     }
     ObjectAction {
         ForEach, Filter, Select, Search, Output, Show, ToJson, FromJson, AddMember, SetAlias, SetVariable,
-        RunText, RunBlock, RunProgram, PassOn, Discard,
+        RunText, RunBlock, RunJob, RunProgram, PassOn, Discard,
     }
     ServiceAction {
         Request, Query, GetProcess, StopProcess, Read, RevealSecret, Destroy, WipeDevice, Publish, ShutDown,

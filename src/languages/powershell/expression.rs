@@ -7,8 +7,10 @@ use super::session::Session;
 use super::value::Value;
 use super::words::{Piece, Word};
 use crate::base::Arg;
+use crate::base::Truth;
 use crate::base::bounds::MAX_COMMAND_BYTES;
 use crate::process::Limit;
+use crate::process::{Branching, Follow};
 
 /// A script block without its braces.
 pub fn inside(block: &str) -> &str {
@@ -74,7 +76,21 @@ impl Session<'_, '_> {
                 }
             }
             NodeKind::Binary { op, left, right } => {
-                let (left, right) = (self.evaluate(left, source), self.evaluate(right, source));
+                let left = self.evaluate(left, source);
+                let goes_on = match op.to_lowercase().trim_start_matches('-') {
+                    "and" => left.truth(world),
+                    "or" => !left.truth(world),
+                    _ => Truth::Yes,
+                };
+                let mut value = Value::unknown();
+                match goes_on {
+                    Truth::Yes => value = self.evaluate(right, source),
+                    Truth::Maybe => self.for_value(|session| {
+                        session.may_run(|session| value = session.evaluate(right, source))
+                    }),
+                    Truth::No => {}
+                }
+                let right = value;
                 self.bounded(operators::apply(op, left, right, world))
             }
             NodeKind::Ternary {

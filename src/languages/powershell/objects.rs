@@ -7,7 +7,7 @@ use super::session::Session;
 use super::value::Value;
 use crate::base::{Arg, Truth, documents, text};
 use crate::effects::{Coverage, Gap, Target, TargetKind};
-use crate::process::{Branching, Site};
+use crate::process::{Branching, Follow, Site};
 
 impl Session<'_, '_> {
     pub fn object_cmdlet(
@@ -73,6 +73,10 @@ impl Session<'_, '_> {
                 Vec::new()
             }
             ObjectAction::RunBlock => self.run_block(bound),
+            ObjectAction::RunJob => {
+                self.in_background(|session| drop(session.run_block(bound)));
+                vec![Value::unknown()]
+            }
             ObjectAction::RunProgram => {
                 let line = bound.text("argumentlist", world).unwrap_or_default();
                 let arguments = super::cmd::split(&line)
@@ -114,7 +118,11 @@ impl Session<'_, '_> {
         // What it would do still matters to a read-only run, whatever it is given today.
         items.extend(items.is_empty().then(Value::unknown));
         let apply = |item: Value| match bound.get("process") {
-            Some(Value::Block(block)) => self.run_on(block, item),
+            Some(Value::Block(block)) => {
+                let mut output = Vec::new();
+                self.for_item(item, |session, item| output = session.run_on(block, item));
+                output
+            }
             Some(member) if member.text(self.world).eq_ignore_ascii_case("delete") => self
                 .method("Delete()", item, "delete", false, &[])
                 .unrolled(),

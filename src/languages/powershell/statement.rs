@@ -226,11 +226,22 @@ impl Session<'_, '_> {
                 if !session.is_running() {
                     break;
                 }
-                session.set_variable(variable, item);
-                session.round(|session| output.extend(session.statement(body, source)));
+                session.for_item(item, |session, item| {
+                    session.set_variable(variable, item);
+                    session.round(|session| output.extend(session.statement(body, source)));
+                });
             }
         });
         output
+    }
+
+    /// An item that is not known stands for any number of them, which may be none.
+    pub fn for_item(&mut self, item: Value, follow: impl FnOnce(&mut Self, Value)) {
+        if item == Value::unknown() {
+            self.may_run(|session| follow(session, item));
+        } else {
+            follow(self, item);
+        }
     }
 
     fn assign(&mut self, target: &Node, operator: &str, value: &Node, source: &str) {

@@ -163,6 +163,7 @@ fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
     if sources.iter().all(can_be_taken) {
         process.status = Status::Expected;
     }
+    process.needs_folder_of(spelled);
     for source in sources {
         if options.has("--parents") {
             let spelled = &format!("{spelled}/{}", source.text);

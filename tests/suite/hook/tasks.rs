@@ -129,6 +129,7 @@ set positional-arguments
 target := "di" + "st"
 export KEPT := "notes"
 alias n := nuke
+import "more.just"
 
 default: (nuke "dist")
 
@@ -153,6 +154,24 @@ kept:
 inside:
     rm -rf notes
 
+[windows]
+platform:
+    rm -rf notes
+
+[unix]
+platform:
+    rm -rf dist
+
+[script("python3")]
+attributed:
+    import shutil
+    shutil.rmtree("notes")
+
+again:
+    echo first # and a comment
+    # Another comment \
+    {{just_executable()}} nuke notes
+
 script dir:
     #!/usr/bin/env python3
     import shutil
@@ -164,6 +183,7 @@ script dir:
 fn a_just_recipe_is_followed_with_its_arguments() {
     let sandbox = Sandbox::dirty();
     sandbox.write("justfile", JUSTFILE);
+    sandbox.write("more.just", "imported:\n  rm -rf notes\n");
     for command in [
         "just nuke notes",
         "just n notes",
@@ -175,6 +195,10 @@ fn a_just_recipe_is_followed_with_its_arguments() {
         "just first notes",
         "just exported notes",
         "just kept",
+        "just imported",
+        "just attributed",
+        "just again",
+        "cd .. && just app/kept",
         "just script notes",
     ] {
         sandbox.refuses("dangerous-rm/uncommitted", command);
@@ -185,6 +209,7 @@ fn a_just_recipe_is_followed_with_its_arguments() {
         "just tidy",
         "just exported",
         "just inside",
+        "just platform",
         "just --no-deps all notes",
         "just -n kept",
     ] {

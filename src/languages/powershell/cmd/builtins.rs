@@ -5,7 +5,7 @@ use crate::languages::powershell::binding::{Argument, Bound};
 use crate::languages::powershell::cmdlet::FileAction;
 use crate::languages::powershell::session::Session;
 use crate::languages::powershell::value::Value;
-use crate::process::Status;
+use crate::process::{Follow, Status};
 
 fn is_switch(word: &str) -> bool {
     word.starts_with('/') && (2..=4).contains(&word.len())
@@ -13,8 +13,15 @@ fn is_switch(word: &str) -> bool {
 
 impl Session<'_, '_> {
     pub(super) fn cmd_command(&mut self, words: &[String], input: Vec<Value>) -> Vec<Value> {
-        let is_prefix = |word: &String| ["call", "start"].contains(&word.to_lowercase().as_str());
-        let words = &words[words.iter().take_while(|word| is_prefix(word)).count()..];
+        let is_start = |word: &&String| word.eq_ignore_ascii_case("start");
+        if let starts @ 1.. = words.iter().take_while(is_start).count() {
+            self.in_background(|session| drop(session.cmd_command(&words[starts..], Vec::new())));
+            return Vec::new();
+        }
+        let words = &words[words
+            .iter()
+            .take_while(|word| word.eq_ignore_ascii_case("call"))
+            .count()..];
         let Some((name, rest)) = words.split_first() else {
             return input;
         };

@@ -7,15 +7,17 @@ use super::session::{Edition, Session, variable_name};
 use super::value::Value;
 use crate::base::{Arg, Truth};
 use crate::effects::Cause;
-use crate::process::{Branching, Follow, Outcome, Process};
+use crate::process::{Branching, Follow, Limit, Outcome, Process};
 pub use syntax::split;
-use syntax::{Command, Pipeline, Script, Test};
+use syntax::{Command, Pipeline, Redirection, Script, Test};
 
 /// Follows what comes after `cmd /c`.
 pub fn run(process: &mut Process, line: &str) {
+    let Some(script) = syntax::parse(line) else {
+        return process.budget.exceed(Limit::Nesting);
+    };
     process.isolated(|process| {
-        Session::new(process, Edition::Core)
-            .whole_life(|session| session.cmd_script(&syntax::parse(line)));
+        Session::new(process, Edition::Core).whole_life(|session| session.cmd_script(&script));
     });
 }
 
@@ -60,10 +62,11 @@ impl Session<'_, '_> {
         let mut output = Vec::new();
         match stage {
             Command::Simple(text) => {
-                let words = split(&expand(self.process, text));
+                let (words, redirections) =
+                    syntax::words_and_redirections(&expand(self.process, text));
                 let shown: Vec<_> = words.iter().map(Arg::from).collect();
                 self.attributed(Cause::Builtin, shown, |session| {
-                    output = session.cmd_redirected(&words, input)
+                    output = session.cmd_redirected(&words, &redirections, input)
                 });
             }
             Command::Group(script) => output = self.cmd_script(script),
@@ -96,23 +99,36 @@ impl Session<'_, '_> {
         }
     }
 
-    fn cmd_redirected(&mut self, words: &[String], input: Vec<Value>) -> Vec<Value> {
-        let end = words
-            .iter()
-            .position(|word| word.trim_start_matches(['1', '2']).starts_with('>'))
-            .unwrap_or(words.len());
-        let output = self.cmd_command(&words[..end], input);
-        let redirection = words[end..].concat();
-        let Some(targets) = redirection.strip_prefix('>') else {
-            return output;
-        };
-        let target = targets.split(['>', '2']).find(|target| !target.is_empty());
-        if let Some(target) = target.filter(|target| !target.eq_ignore_ascii_case("nul")) {
-            let operator = if targets.starts_with('>') { ">>" } else { ">" };
-            let content = Value::List(output).stream(self.world);
-            self.process
-                .redirect(operator, &self.native_path(target.into()), content);
+    fn cmd_redirected(
+        &mut self,
+        words: &[String],
+        redirections: &[Redirection],
+        input: Vec<Value>,
+    ) -> Vec<Value> {
+        let mut output = self.cmd_command(words, input);
+        for Redirection {
+            takes_output,
+            appends,
+            target,
+        } in redirections
+        {
+            if target.starts_with('&') {
+                continue;
+            }
+            let content = if *takes_output {
+                std::mem::take(&mut output)
+            } else {
+                Vec::new()
+            };
+            if !target.eq_ignore_ascii_case("nul") {
+                let (operator, content) = (
+                    if *appends { ">>" } else { ">" },
+                    Value::List(content).stream(self.world),
+                );
+                self.process
+                    .redirect(operator, &self.native_path(target.into()), content);
+            }
         }
-        Vec::new()
+        output
     }
 }

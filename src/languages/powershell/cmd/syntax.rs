@@ -47,19 +47,57 @@ pub fn split(line: &str) -> Vec<String> {
     words.map(|word| word.replace(['"', '^'], "")).collect()
 }
 
-pub fn parse(line: &str) -> Script<'_> {
+#[derive(Debug, PartialEq)]
+pub struct Redirection {
+    /// It takes standard output, and not another stream.
+    pub takes_output: bool,
+    pub appends: bool,
+    /// A file, `nul`, or another stream such as `&1`.
+    pub target: String,
+}
+
+/// The words of a simple command, and its redirections of output, which may stand anywhere in it.
+pub fn words_and_redirections(command: &str) -> (Vec<String>, Vec<Redirection>) {
+    let mut parser = Parser::new(command);
+    let (mut plain, mut redirections) = (String::new(), Vec::new());
+    loop {
+        let before = parser.take_until(|mark| mark == '>');
+        if !parser.take(">") {
+            return (split(&(plain + before)), redirections);
+        }
+        let (before, stream) = match before.as_bytes() {
+            [.., b' ', digit @ b'0'..=b'9'] | [digit @ b'0'..=b'9'] => {
+                (&before[..before.len() - 1], *digit)
+            }
+            _ => (before, b'1'),
+        };
+        plain.push_str(before);
+        let appends = parser.take(">");
+        parser.rest = parser.rest.trim_start();
+        let target = parser.take_until(|mark| mark.is_whitespace() || mark == '>');
+        redirections.push(Redirection {
+            takes_output: stream == b'1',
+            appends,
+            target: split(target).concat(),
+        });
+    }
+}
+
+/// `None` where it is nested too deep.
+pub fn parse(line: &str) -> Option<Script<'_>> {
     let mut parser = Parser::new(line);
     let mut script = parser.line();
     while parser.take("\n") {
         script.extend(parser.line());
     }
-    script
+    (!parser.is_too_deep).then_some(script)
 }
 
 struct Parser<'a> {
     rest: &'a str,
     open_groups: usize,
     depth: usize,
+    is_too_deep: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -68,6 +106,7 @@ impl<'a> Parser<'a> {
             rest,
             open_groups: 0,
             depth: 0,
+            is_too_deep: false,
         }
     }
 
@@ -138,6 +177,7 @@ impl<'a> Parser<'a> {
 
     fn compound(&mut self) -> Option<Command<'a>> {
         if self.depth >= MAX_NESTING {
+            self.is_too_deep = true;
             return None;
         }
         self.depth += 1;
@@ -187,9 +227,11 @@ impl<'a> Parser<'a> {
         if self.keyword("exist") {
             return Test::Exists(self.word());
         }
-        let is_whole = self.word().contains("==");
-        if !is_whole {
+        let first = self.word();
+        if !first.contains("==") {
             self.keyword("== equ neq lss leq gtr geq");
+        }
+        if !first.contains("==") || first.ends_with("==") {
             self.word();
         }
         Test::Other
@@ -210,13 +252,31 @@ mod tests {
             (Joint::First, vec![Command::Simple("a 2>&1")]),
             (Joint::And, vec![Command::Simple("b")]),
         ];
-        assert_eq!(parse("a 2>&1 && b & c"), [chained, alone("c")]);
+        assert_eq!(parse("a 2>&1 && b & c").unwrap(), [chained, alone("c")]);
+    }
+
+    #[test]
+    fn a_redirection_may_stand_anywhere() {
+        let (words, redirections) = words_and_redirections(r#"echo a2>x 2>nul b >> "y 2""#);
+        assert_eq!(words, ["echo", "a2", "b"]);
+        let found: Vec<_> = redirections
+            .iter()
+            .map(|found| (found.takes_output, found.appends, &*found.target))
+            .collect();
+        assert_eq!(
+            found,
+            [
+                (true, false, "x"),
+                (false, false, "nul"),
+                (true, true, "y 2")
+            ]
+        );
     }
 
     #[test]
     fn quotes_and_carets_hide_separators() {
         assert_eq!(
-            parse(r#"echo "a & b" ^| c"#),
+            parse(r#"echo "a & b" ^| c"#).unwrap(),
             [alone(r#"echo "a & b" ^| c"#)]
         );
     }
@@ -233,11 +293,11 @@ mod tests {
             vec![vec![(Joint::First, vec![command])]]
         };
         assert_eq!(
-            parse("if not exist x (a) else (b)"),
+            parse("if not exist x (a) else (b)").unwrap(),
             conditional(vec![alone("a")], vec![alone("b")])
         );
         assert_eq!(
-            parse("IF NOT EXIST x a & b"),
+            parse("IF NOT EXIST x a & b").unwrap(),
             conditional(vec![alone("a"), alone("b")], Vec::new())
         );
     }

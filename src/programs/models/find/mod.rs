@@ -318,7 +318,12 @@ impl Search {
                 }
                 Action::Exec { template, .. } => {
                     for (path, _) in &paths {
+                        let before = process.world.checkpoint();
                         process.exec(&substituted(template, "{}", path));
+                        // It stands for files that may not be there.
+                        if !path.is_known() {
+                            process.doubt_all_since(&before);
+                        }
                     }
                 }
             }

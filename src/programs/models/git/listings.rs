@@ -5,7 +5,7 @@ use crate::base::text::unlines;
 use crate::base::{Arg, wildcard};
 use crate::disk::{Kind, Stream};
 use crate::git::{Depth, State};
-use crate::process::Process;
+use crate::process::{Process, Status};
 use crate::programs::models::text::diff::{self, Comparison};
 use crate::spec::options::Options;
 use crate::world::patches;
@@ -46,6 +46,20 @@ fn print_credential_edits(process: &mut Process, command: &Command) {
     }
 }
 
+/// Whether a plain `git diff` or `git diff HEAD` is sure to find something.
+fn has_differences(process: &Process, command: &Command) -> bool {
+    let (options, repo) = (&command.options, &command.repo);
+    let is_against_head = matches!(&options.operands[..], [only] if only.text == "HEAD");
+    if options.flags.len() > 1 || !(is_against_head || options.operands.is_empty()) {
+        return false;
+    }
+    let changes = process
+        .world
+        .git()
+        .changes(repo, &repo.root, Depth::Tracked);
+    changes.iter().any(|change| matches!(change.state, State::Tracked { unstaged, .. } if unstaged || is_against_head))
+}
+
 pub fn print(process: &mut Process, name: &str, command: &Command) {
     let options = &command.options;
     let repo = command.repo.clone();
@@ -54,6 +68,9 @@ pub fn print(process: &mut Process, name: &str, command: &Command) {
     let lists_short_names = options.value("--format") == Some("%(refname:short)");
     if name == "diff" && !options.has(SUMMARIES) {
         print_credential_edits(process, command);
+    }
+    if name == "diff" && options.has("--quiet --exit-code") && has_differences(process, command) {
+        process.status = Status::Failure;
     }
     let output = match name {
         "rev-parse" if options.has("--show-toplevel") => {

@@ -22,7 +22,8 @@ pub fn change(process: &mut Process, call: &Call, model: fn(&mut Process, &Comma
     if let Some(command) = Command::of(process, call) {
         model(process, &command);
     }
-    if DEPENDABLE.contains(&call.spec.name.0) {
+    // Applying a stash may conflict.
+    if DEPENDABLE.contains(&call.spec.name.0) && !matches!(call.options.word(0), "pop" | "apply") {
         process.status = Status::Expected;
     }
     Coverage::Complete

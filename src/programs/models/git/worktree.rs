@@ -373,16 +373,40 @@ pub fn clean(process: &mut Process, command: &Command) {
             .any(|glob| wildcard::covers(glob, &relative))
     };
     let spares_repositories = options.count("--force") < 2;
+    let paths = command.paths(world, &options.operands);
+    let is_taken = |change: &Change| match change.state {
+        State::Tracked { .. } | State::Concealed(_) => false,
+        _ if spares_repositories && change.path.join(".git").exists() => false,
+        State::Untracked if options.has("-X") => false,
+        _ => enters_dirs || (!world.is_dir(&change.path) && !is_in_untracked_dir(&change.path)),
+    };
+    // git's status does not know the backups that this call has made.
+    let copies: std::collections::BTreeSet<_> = world
+        .disk()
+        .backups()
+        .into_iter()
+        .map(|backup| backup.copy)
+        .collect();
+    let is_cleaned = |copy: &std::path::PathBuf| {
+        let state = if world.or_report(repo.is_ignored(copy)) {
+            State::Ignored
+        } else {
+            State::Untracked
+        };
+        depth.lists(state)
+            && is_taken(&Change::new(copy, state))
+            && !is_excluded(copy)
+            && world.or_report(repo.tracked(copy)).is_empty()
+    };
+    let in_reach = copies
+        .into_iter()
+        .filter(|copy| copy.starts_with(&repo.root) && paths.contains(copy));
+    let cleaned_copies: Vec<_> = in_reach.filter(is_cleaned).collect();
     let listed = world
         .git()
-        .changes_in(repo, &command.paths(world, &options.operands), depth)
+        .changes_in(repo, &paths, depth)
         .into_iter()
-        .filter(|change| match change.state {
-            State::Tracked { .. } | State::Concealed(_) => false,
-            _ if spares_repositories && change.path.join(".git").exists() => false,
-            State::Untracked if options.has("-X") => false,
-            _ => enters_dirs || (!world.is_dir(&change.path) && !is_in_untracked_dir(&change.path)),
-        });
+        .filter(is_taken);
     // An exclusion may spare part of an ignored directory, so name its files one by one.
     let files = listed.flat_map(|change| {
         if change.path.join(".git").exists() {
@@ -396,6 +420,12 @@ pub fn clean(process: &mut Process, command: &Command) {
             .collect()
     });
     let changes: Vec<_> = files.filter(|change| !is_excluded(&change.path)).collect();
+    for path in cleaned_copies {
+        process.emit(Effect::Delete {
+            path,
+            reach: crate::effects::Reach::Swept,
+        });
+    }
     process.emit(Effect::Git(GitEffect::Discard(changes)));
 }
 

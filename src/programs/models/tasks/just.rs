@@ -1,6 +1,6 @@
 //! `just`: the recipes that are asked for, with their arguments and dependencies.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::justfile::{Justfile, Recipe, Token, take_value, tokens};
@@ -23,17 +23,28 @@ struct Runner<'j> {
     invocation_directory: String,
     justfile_directory: String,
     follows_dependencies: bool,
+    /// Each recipe runs once with the same arguments.
+    started: HashSet<String>,
     expansions: usize,
 }
 
 pub fn just(process: &mut Process, call: &Call) -> Coverage {
     let style = process.world.style;
     let here = process.path(".");
+    // `just folder/recipe` looks for the justfile from that folder.
+    let mut words = call.options.operands.clone();
+    if let Some(first) = words.iter_mut().find(|word| !word.contains('='))
+        && let Some((folder, recipe)) = first.text.clone().rsplit_once('/')
+    {
+        process.work_in(folder);
+        *first = recipe.into();
+    }
+    words.retain(|word| !word.is_empty() || call.options.operands.len() > 1);
     let found = match call.options.value("--justfile") {
         Some(file) => process.path(file),
-        None => here
-            .as_deref()
-            .and_then(|here| nearest_justfile(process, here)),
+        None => process
+            .path(".")
+            .and_then(|start| nearest_justfile(process, &start)),
     };
     if let (Some(here), Some(found)) = (here, found) {
         let source = process.read(&style.spell(&found)).unwrap_or_default();
@@ -49,9 +60,10 @@ pub fn just(process: &mut Process, call: &Call) -> Coverage {
             invocation_directory: style.spell(here),
             justfile_directory,
             follows_dependencies: !call.options.has("--no-deps"),
+            started: HashSet::new(),
             expansions: 0,
         };
-        runner.run(process, call);
+        runner.run(process, call, &words);
     }
     // Modules, conditions and most functions are not followed.
     Coverage::Partial(Gap::Code)
@@ -65,7 +77,7 @@ fn nearest_justfile(process: &Process, start: &Path) -> Option<std::path::PathBu
 }
 
 impl Runner<'_> {
-    fn run(mut self, process: &mut Process, call: &Call) {
+    fn run(mut self, process: &mut Process, call: &Call, mut words: &[Arg]) {
         for flag in call
             .options
             .flags
@@ -78,7 +90,6 @@ impl Runner<'_> {
                 self.variables.insert(name.text.clone(), value.text.clone());
             }
         }
-        let mut words = &call.options.operands[..];
         while let Some((name, value)) = words.first().and_then(|word| word.split_once('=')) {
             self.variables.insert(name.to_owned(), value.to_owned());
             words = &words[1..];
@@ -89,7 +100,10 @@ impl Runner<'_> {
             let marked = recipes
                 .iter()
                 .find(|(_, recipe)| recipe.attributes.contains_key("default"));
-            if let Some((name, _)) = marked.or(recipes.first()) {
+            if let Some(name) = marked
+                .map(|(name, _)| name)
+                .or(self.file.first_recipe.as_ref())
+            {
                 self.run_recipe(process, name, &[]);
             }
         }
@@ -131,16 +145,23 @@ impl Runner<'_> {
         }
     }
 
-    /// A recipe runs once with the same arguments.
     fn run_recipe(&mut self, process: &mut Process, name: &str, arguments: &[Arg]) {
         let file = self.file;
         let run = format!("just {name} {arguments:?} {}", self.justfile_directory);
+        if !self.started.insert(run.clone()) {
+            return;
+        }
         process.once(run, |process| {
-            for (_, recipe) in file.recipes.iter().filter(|(own, _)| own == name) {
+            let variants: Vec<_> = file.recipes.iter().filter(|(own, _)| own == name).collect();
+            let before = process.world.checkpoint();
+            for (_, recipe) in &variants {
                 let parameters = self.bind(process, recipe, arguments);
                 self.run_dependencies(process, recipe, &parameters, false);
                 process.isolated(|process| self.run_body(process, recipe, &parameters));
                 self.run_dependencies(process, recipe, &parameters, true);
+                if variants.len() > 1 {
+                    process.doubt_all_since(&before);
+                }
             }
         });
     }
@@ -211,11 +232,19 @@ impl Runner<'_> {
             .map(|line| self.interpolate(process, line, parameters))
             .collect();
         let shebang = lines.first().and_then(|first| first.strip_prefix("#!"));
-        if let Some(interpreter) = shebang.filter(|interpreter| !interpreter.contains("sh")) {
+        let script = recipe.attributes.get("script").map(String::as_str);
+        let is_a_shell = |line: &&str| {
+            line.split([' ', '/'])
+                .any(|word| among(word, "sh bash zsh dash ksh"))
+        };
+        let named = shebang
+            .or(script)
+            .filter(|interpreter| !interpreter.is_empty());
+        if let Some(interpreter) = named.filter(|interpreter| !is_a_shell(interpreter)) {
             let words: Vec<_> = interpreter.split_whitespace().map(Arg::from).collect();
             let script = process.world.tainted(lines.join("\n"));
             process.with_input(script, |process| process.exec(&words));
-        } else if shebang.is_some() || recipe.attributes.contains_key("script") {
+        } else if shebang.or(script).is_some() {
             run_in_shell(process, &lines.join("\n"), &positional);
         } else {
             for line in &lines {
@@ -338,6 +367,7 @@ impl Runner<'_> {
         match (name.replace("_directory", "_dir").as_str(), arguments) {
             ("justfile_dir", []) => Some(self.justfile_directory.clone()),
             ("invocation_dir", []) => Some(self.invocation_directory.clone()),
+            ("just_executable", []) => Some("just".into()),
             ("home_dir", []) => process.env("HOME"),
             ("quote", [value]) => Some(text::quote(value)),
             (name, [variable, default @ ..]) if among(name, "env env_var env_var_or_default") => {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::bounds::MAX_MAKE_INCLUDE_DEPTH;
+use crate::base::path_style::PathStyle;
 use crate::process::Process;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,16 +52,24 @@ pub struct Justfile {
     /// One that is only switched on has an empty value.
     pub settings: HashMap<String, String>,
     pub aliases: HashMap<String, String>,
-    /// In the file's order. Attributes such as `[linux]` let several have one name.
+    /// The first of the file itself, and not of an import.
+    pub first_recipe: Option<String>,
+    /// Those for different kinds of Unix may have one name.
     pub recipes: Vec<(String, Recipe)>,
 }
 
 impl Justfile {
     pub fn read(&mut self, process: &Process, source: &str, depth: usize) {
         let mut attributes = HashMap::new();
-        let source = source.replace("\r\n", "\n").replace("\\\n", " ");
+        let lines = source.lines().filter(|line| {
+            !line.trim_start().starts_with('#') || line.trim_start().starts_with("#!")
+        });
+        let source = lines.collect::<Vec<_>>().join("\n").replace("\\\n", " ");
         let mut is_in_recipe = false;
-        for line in source.lines().filter(|line| !line.trim().is_empty()) {
+        for line in source
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.starts_with('#'))
+        {
             if line.starts_with([' ', '\t']) {
                 if is_in_recipe && let Some((_, recipe)) = self.recipes.last_mut() {
                     recipe.lines.push(line.to_owned());
@@ -80,7 +89,11 @@ impl Justfile {
                 [Token::Symbol('@'), Token::Name(name), rest @ ..]
                 | [Token::Name(name), rest @ ..] => {
                     let recipe = Recipe::with_head(rest, std::mem::take(&mut attributes));
+                    let recipe = recipe.filter(|recipe| recipe.is_for(process.world.style));
                     is_in_recipe = recipe.is_some();
+                    if is_in_recipe && depth == 0 {
+                        self.first_recipe.get_or_insert_with(|| name.clone());
+                    }
                     self.recipes
                         .extend(recipe.map(|recipe| (name.clone(), recipe)));
                 }
@@ -126,6 +139,15 @@ impl Justfile {
 }
 
 impl Recipe {
+    fn is_for(&self, style: PathStyle) -> bool {
+        let has = |names: &[&str]| names.iter().any(|name| self.attributes.contains_key(*name));
+        match (has(&["windows"]), has(&["unix", "linux", "macos"])) {
+            (true, false) => style.is_windows(),
+            (false, true) => !style.is_windows(),
+            _ => true,
+        }
+    }
+
     /// From the tokens after its name.
     fn with_head(mut tokens: &[Token], attributes: HashMap<String, String>) -> Option<Self> {
         let mut recipe = Self {
@@ -212,7 +234,13 @@ pub fn tokens(mut line: &str) -> Vec<Token> {
         let after = &line[first.len_utf8()..];
         line = match first {
             '"' | '\'' | '`' => {
-                let (text, rest) = after.split_once(first).unwrap_or((after, ""));
+                let closes =
+                    |(at, _): &(usize, &str)| first != '"' || !after[..*at].ends_with('\\');
+                let end = after
+                    .match_indices(first)
+                    .find(closes)
+                    .map_or(after.len(), |(at, _)| at);
+                let (text, rest) = (&after[..end], after.get(end + 1..).unwrap_or_default());
                 tokens.push(if first == '`' {
                     Token::Command(text.into())
                 } else {
