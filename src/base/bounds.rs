@@ -78,7 +78,8 @@ pub const MAX_FORMAT_ARGUMENTS: usize = 16;
 
 // Past one of these, text is read in a plainer way and still judged.
 
-/// Expressions of one inline program. After them, `a ? b : c` stands for both values at once.
+/// Expressions of one inline program. After them, `a ? b : c` stands for both values at once, and a function is
+/// followed again only for arguments that are known.
 pub const MAX_REPEATED_STEPS: usize = 5_000;
 /// A longer `((…))` is read as two subshells.
 pub const MAX_ARITHMETIC_BYTES: usize = 4096;

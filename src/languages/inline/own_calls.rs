@@ -7,6 +7,7 @@ use super::functions::Function;
 use super::language::Language;
 use super::lexer::Token;
 use super::value::{Value, named};
+use crate::base::bounds::MAX_REPEATED_STEPS;
 use crate::process::Branching;
 
 impl Evaluator<'_, '_> {
@@ -18,9 +19,13 @@ impl Evaluator<'_, '_> {
                 .unwrap_or_default();
         }
         let is_first_call = self.called.insert(name.to_owned());
-        if self.call_stack.iter().any(|caller| caller == name)
-            || !(is_first_call || self.may_detour())
-        {
+        let is_informative = arguments
+            .iter()
+            .flat_map(Value::texts)
+            .any(|text| text.is_known());
+        let is_worth_repeating = is_informative || self.steps < MAX_REPEATED_STEPS;
+        let is_recursive = self.call_stack.iter().any(|caller| caller == name);
+        if is_recursive || !(is_first_call || (is_worth_repeating && self.may_detour())) {
             return Value::Unknown;
         }
         self.call_stack.push(name.to_owned());

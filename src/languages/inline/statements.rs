@@ -18,12 +18,12 @@ use super::lexer::Token;
 use super::value::Value;
 use crate::base::Truth;
 use crate::base::bounds::MAX_INLINE_DEPTH;
-use crate::process::{Branching, Flow, Follow, Outcome, Status};
+use crate::process::{Branching, Flow, Outcome, Status};
 
 impl Evaluator<'_, '_> {
     /// Follows a body at whose end the sides that have left it go on: that of a function, a loop or a block.
     pub fn scope(&mut self, body: Cursor, indent: usize) {
-        self.for_value(|this| this.landing(Flow::Return, |this| this.statements(body, indent)));
+        self.landing(Flow::Return, |this| this.statements(body, indent));
     }
 
     fn statements(&mut self, mut cursor: Cursor, mut indent: usize) {
