@@ -5,7 +5,7 @@ use super::evaluator::Evaluator;
 use super::extent::{bracketed_length, condition_length, is_block, length_until};
 use super::language::Language;
 use super::lexer::Token;
-use super::library::is_bracketless;
+use super::library::{changes_its_list, is_bracketless};
 use super::value::Value;
 use crate::base::Truth;
 use crate::base::bounds::{
@@ -271,6 +271,20 @@ impl Evaluator<'_, '_> {
             if !self.is_on_one_item {
                 self.scope(cursor.on(block), 0);
             }
+            return Value::Unknown;
+        }
+        if let [
+            Token::Name(variable),
+            Token::Symbol("."),
+            Token::Name(method),
+            rest @ ..,
+        ] = cursor.tokens
+            && changes_its_list(method)
+            && let Some(list @ Value::List(_)) = self.lookup(variable).cloned()
+        {
+            cursor.tokens = rest;
+            let longer = self.member(cursor, list, method);
+            self.assign(variable, longer);
             return Value::Unknown;
         }
         let mut value = match cursor.next() {

@@ -61,6 +61,12 @@ impl Receiver {
     }
 }
 
+pub fn changes_its_list(name: &str) -> bool {
+    CALLS
+        .iter()
+        .any(|row| matches!(row.does, Values(ValueCall::AddItems)) && among(name, row.names.0))
+}
+
 pub fn is_bracketless(name: &str) -> bool {
     CALLS.iter().any(|row| among(name, row.bracketless.0))
 }

@@ -41,6 +41,8 @@ keywords! {
         Nothing,
         /// Adds its name to the receiver's, so that `User.objects.all().delete()` can be told from a filtered query.
         ExtendQuery,
+        /// Changes the list that it is called on.
+        AddItems,
         Map, Format, Get, Items, Parent, ExpandHome, JoinPath, Split, BaseName, SplitSuffix, Suffix, LowerCase,
         StartsWith, EndsWith, Contains, MatchesWildcard,
         /// These take the pattern first.

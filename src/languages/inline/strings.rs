@@ -80,6 +80,13 @@ impl Evaluator<'_, '_> {
                     .joined("", &Value::text(")"));
                 self.compare(text, Relation::MatchesRegex, &anchored)
             }
+            (ValueCall::AddItems, [Value::List(items), added @ ..]) => {
+                let added = added.iter().flat_map(|value| match value {
+                    Value::List(more) => &more[..],
+                    one => std::slice::from_ref(*one),
+                });
+                Value::List(items.iter().chain(added).cloned().collect())
+            }
             (ValueCall::Only, [value]) => (*value).clone(),
             _ => return None,
         })

@@ -253,6 +253,7 @@ fn backups() {
         "zip -qr kept.zip notes -x '*.md'",
         "zip -qr kept.zip notes -i '*/'",
         "zip -qr -sf kept.zip notes",
+        "mkdir kept; find notes -type f -links +5 -exec cp -t kept {} +",
     ];
     compare(
         after_backup(with_other_flags),

@@ -38,7 +38,7 @@ pub struct Visit<'a> {
     /// The search is sure to stay out of this folder.
     pub pruned: bool,
     /// The actions that may be given this file.
-    pub acted: Vec<usize>,
+    pub acted: Vec<(usize, Truth)>,
 }
 
 impl Visit<'_> {
@@ -85,7 +85,7 @@ impl Node {
                 Truth::Yes
             }
             Node::Act(action, outcome) => {
-                visit.acted.push(*action);
+                visit.acted.push((*action, is_reached));
                 *outcome
             }
             Node::Test(test, value) => passes(world, visit, test, value).into(),

@@ -146,13 +146,13 @@ impl Search {
         Node::Act(self.actions.len() - 1, outcome)
     }
 
-    /// For each action, the paths it would be given; and whether the search reached its end.
+    /// For each action, the paths it would be given, and how surely; and whether the search reached its end.
     fn run(
         &self,
         world: &World,
         expression: &Node,
         mut budget: usize,
-    ) -> (Vec<Vec<(String, Kind)>>, bool) {
+    ) -> (Vec<Vec<(String, Truth)>>, bool) {
         let mut found = vec![Vec::new(); self.actions.len()];
         let roots = self.roots.iter().rev().filter_map(|(spelled, path)| {
             Some((spelled.clone(), path.clone(), world.kind(path)?, 0))
@@ -174,8 +174,8 @@ impl Search {
             if depth >= self.min_depth {
                 expression.holds(world, &mut visit, Truth::Yes);
             }
-            for &action in &visit.acted {
-                found[action].push((spelled.clone(), kind));
+            for &(action, is_reached) in &visit.acted {
+                found[action].push((spelled.clone(), is_reached));
             }
             if kind != Kind::Dir
                 || visit.pruned
@@ -280,12 +280,13 @@ impl Search {
                 .get(index)
                 .into_iter()
                 .flatten()
-                .map(|(path, kind)| (Arg::swept(path, true), *kind))
+                .map(|(path, is_reached)| (Arg::swept(path, true), *is_reached))
                 .collect();
             if paths.is_empty() || !is_known || !is_complete {
                 // What it would do still matters to a read-only run, whatever it finds today.
-                paths.push((Arg::unknown(), Kind::File));
+                paths.push((Arg::unknown(), Truth::Maybe));
             }
+            let before = process.world.checkpoint();
             match action {
                 Action::Print => {
                     let plan = plan.clone();
@@ -318,14 +319,15 @@ impl Search {
                 }
                 Action::Exec { template, .. } => {
                     for (path, _) in &paths {
-                        let before = process.world.checkpoint();
                         process.exec(&substituted(template, "{}", path));
-                        // It stands for files that may not be there.
-                        if !path.is_known() {
-                            process.doubt_all_since(&before);
-                        }
                     }
                 }
+            }
+            if paths
+                .iter()
+                .any(|(_, is_reached)| *is_reached == Truth::Maybe)
+            {
+                process.doubt_all_since(&before);
             }
         }
         if is_complete || !may_delete {
