@@ -289,7 +289,7 @@ fn a_replacement_reaches_the_end_of_a_large_file() {
     sandbox
         .tool("Edit", edit(true))
         .code(2)
-        .stderr(contains("(self-protection/"));
+        .stderr(contains("(profile/write"));
 }
 
 #[test]
