@@ -21,6 +21,12 @@ impl Process<'_> {
         self.locate(spelled, true)
     }
 
+    /// The path that a file test is about, unless an undecided condition has left it in doubt.
+    pub fn certain_path(&self, spelled: &str) -> Option<PathBuf> {
+        self.path(spelled)
+            .filter(|path| self.world.disk().is_certain(path))
+    }
+
     /// Like `path`, but a link in last place is meant itself, unless a slash follows it.
     pub fn link_path(&self, spelled: &str) -> Option<PathBuf> {
         self.locate(spelled, spelled.ends_with('/') || spelled.ends_with("/."))

@@ -44,9 +44,7 @@ impl Process<'_> {
                 .prefer(|directory| may_hold_something(self.world, directory));
         }
     }
-}
 
-impl Process<'_> {
     /// What has been followed since `before` may not run, so it protects nothing.
     pub fn doubt_all_since(&mut self, before: &Overlay) {
         let mut overlay = self.world.checkpoint();

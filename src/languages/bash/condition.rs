@@ -1,7 +1,5 @@
 //! `test`, `[` and `[[`, decided against the disk where they can be.
 
-use std::path::PathBuf;
-
 use super::Bash;
 use crate::base::{Arg, Truth, text, wildcard};
 use crate::disk::Kind;
@@ -28,13 +26,6 @@ impl Bash<'_, '_> {
         groups.map(all_of).fold(Truth::No, Truth::or)
     }
 
-    /// The path that a file test is about, unless an undecided condition has left it in doubt.
-    fn certain_path(&self, file: &str) -> Option<PathBuf> {
-        self.process
-            .path(file)
-            .filter(|path| self.process.world.disk().is_certain(path))
-    }
-
     fn term(&self, words: &[Arg], comparison: Comparison) -> Option<bool> {
         let world = self.process.world;
         let negations = words.iter().take_while(|word| word.text == "!").count();
@@ -47,14 +38,21 @@ impl Bash<'_, '_> {
             ["-z", _] => false,
             [word] | ["-n", word] => !word.is_empty(),
             [_, ""] => false,
-            ["-e" | "-r" | "-w", file] => world.kind(&self.certain_path(file)?).is_some(),
-            ["-f", file] => world.kind(&self.certain_path(file)?) == Some(Kind::File),
-            ["-d", file] => world.is_dir(&self.certain_path(file)?),
+            ["-e" | "-r" | "-w", file] => world.kind(&self.process.certain_path(file)?).is_some(),
+            ["-f", file] => world.kind(&self.process.certain_path(file)?) == Some(Kind::File),
+            ["-d", file] => world.is_dir(&self.process.certain_path(file)?),
             ["-L" | "-h", file] => world.kind(&self.process.link_path(file)?) == Some(Kind::Link),
-            ["-s", file] if world.disk().entry(&self.certain_path(file)?).is_none() => self
-                .certain_path(file)?
-                .metadata()
-                .is_ok_and(|metadata| metadata.len() > 0),
+            ["-s", file]
+                if world
+                    .disk()
+                    .entry(&self.process.certain_path(file)?)
+                    .is_none() =>
+            {
+                self.process
+                    .certain_path(file)?
+                    .metadata()
+                    .is_ok_and(|metadata| metadata.len() > 0)
+            }
             [left, operator @ ("=" | "==" | "!="), right] => {
                 (left == right
                     || (comparison == Comparison::Pattern && wildcard::matches(right, left)))

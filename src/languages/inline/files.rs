@@ -93,10 +93,7 @@ impl Evaluator<'_, '_> {
             return Value::Truth(Truth::Maybe);
         };
         let world = self.process.world;
-        let certain = self
-            .process
-            .path(path)
-            .filter(|path| world.disk().is_certain(path));
+        let certain = self.process.certain_path(path);
         Value::Truth(
             certain
                 .map(|path| world.kind(&path).is_some_and(accepts))
