@@ -38,8 +38,12 @@ impl Evaluator<'_, '_> {
     pub fn assign_from(&mut self, name: &str, expression: Cursor, value: Value) {
         if let Some(items) = self.items_in(expression.tokens) {
             let values = self.for_each_item(&items, |this| this.value_of(expression));
-            if values.iter().any(|value| *value != Value::Unknown) {
-                self.assign(name, Value::List(values));
+            let has_any = values.iter().any(|value| *value != Value::Unknown);
+            let by_item = Value::List(values);
+            // A call that has an effect gives nothing for a single item, so the value for all may say more.
+            let is_known = |value: &Value| value.texts().iter().all(|text| text.is_known());
+            if has_any && (is_known(&by_item) || !is_known(&value)) {
+                self.assign(name, by_item);
                 self.loop_variables.insert(name.to_owned(), items.id);
                 return;
             }

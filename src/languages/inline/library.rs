@@ -4,7 +4,8 @@ use super::evaluator::Evaluator;
 use super::language::Language;
 use super::library_rows::Does::{Database, Files, System, Values};
 use super::library_rows::{
-    DatabaseCall, FileCall, LibraryCall, LibraryModule, ModuleKind, Receiver, SystemCall, ValueCall,
+    DatabaseCall, Does, FileCall, LibraryCall, LibraryModule, ModuleKind, Receiver, SystemCall,
+    ValueCall,
 };
 use super::value::{Value, named};
 use crate::base::table::{List, Words};
@@ -61,6 +62,22 @@ impl Receiver {
     }
 }
 
+impl Does {
+    fn has_no_effect(self) -> bool {
+        matches!(
+            self,
+            Values(_)
+                | Files(FileCall::Exists | FileCall::IsFile | FileCall::IsFolder)
+                | System(
+                    SystemCall::GetVariable
+                        | SystemCall::Home
+                        | SystemCall::WorkingDirectory
+                        | SystemCall::TemporaryFolder
+                )
+        )
+    }
+}
+
 pub fn changes_its_list(name: &str) -> bool {
     CALLS
         .iter()
@@ -85,11 +102,7 @@ impl Evaluator<'_, '_> {
                 .collect(),
         };
         for row in CALLS {
-            let is_harmless = matches!(
-                row.does,
-                Values(_) | Files(FileCall::Exists | FileCall::IsFile | FileCall::IsFolder)
-            );
-            if (self.is_on_one_item && !is_harmless) || !self.fits(row, &call) {
+            if (self.is_on_one_item && !row.does.has_no_effect()) || !self.fits(row, &call) {
                 continue;
             }
             let result = match row.does {
