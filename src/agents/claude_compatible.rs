@@ -25,7 +25,7 @@ pub fn event(name: &str, json: &Value, arguments: &Value, call: Decoder) -> Resu
         "PreToolUse" => Event::Tool(call()?),
         "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
         "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
-        "UserPromptSubmit" => Event::Prompt,
+        "UserPromptSubmit" => payload::prompt(&json["prompt"]),
         "Stop" => payload::stop(json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,

@@ -13,7 +13,10 @@ export default {
     workspace = context?.workspaceInfo?.rootPath ?? workspace;
   },
   hooks: {
-    beforeRun: async (context) => void ask("UserPromptSubmit", fields("UserPromptSubmit", context)),
+    beforeRun: async (context) => {
+      const prompt = context.snapshot.messages?.findLast(({ role }) => role === "user")?.content;
+      ask("UserPromptSubmit", { ...fields("UserPromptSubmit", context), userPromptSubmit: { prompt } });
+    },
     beforeTool: async (context) => {
       const { refusal } = ask("PreToolUse", fields("PreToolUse", context));
       if (refusal) return { skip: true, reason: refusal };

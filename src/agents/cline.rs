@@ -40,7 +40,9 @@ fn decode(json: Value) -> Result<Payload> {
         "PostToolUse" | "tool_result" => {
             Event::ToolEnded(call_in(&json, "postToolUse")?, "PostToolUse")
         }
-        "UserPromptSubmit" | "prompt_submit" => Event::Prompt,
+        "UserPromptSubmit" | "prompt_submit" => {
+            super::payload::prompt(&json["userPromptSubmit"]["prompt"])
+        }
         _ => Event::Other,
     };
     let common = json!({

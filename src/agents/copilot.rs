@@ -59,7 +59,7 @@ fn decode(json: Value) -> Result<Payload> {
     let event = match fields.given("hook_event_name").unwrap_or(implied) {
         "PreToolUse" | "preToolUse" => Event::Tool(call()?),
         "PostToolUse" | "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUse"),
-        "UserPromptSubmit" => Event::Prompt,
+        "UserPromptSubmit" => payload::prompt(&json["prompt"]),
         "Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,

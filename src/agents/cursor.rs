@@ -49,7 +49,7 @@ fn decode(json: Value) -> Result<Payload> {
         "postToolUse" | "PostToolUse" => {
             Event::ToolEnded(call(tool()?, &arguments)?, "postToolUse")
         }
-        "beforeSubmitPrompt" | "UserPromptSubmit" => Event::Prompt,
+        "beforeSubmitPrompt" | "UserPromptSubmit" => payload::prompt(&json["prompt"]),
         "stop" | "Stop" if !is_repeat => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,

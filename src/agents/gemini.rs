@@ -48,7 +48,7 @@ fn decode(json: Value) -> Result<Payload> {
     {
         "BeforeTool" => Event::Tool(call()?),
         "AfterTool" => Event::ToolEnded(call()?, "AfterTool"),
-        "BeforeAgent" => Event::Prompt,
+        "BeforeAgent" => payload::prompt(&json["prompt"]),
         "AfterAgent" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,

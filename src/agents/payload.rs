@@ -7,14 +7,14 @@ use serde_json::Value;
 
 use super::input::Input;
 use crate::action::ToolCall;
-use crate::base::{dirs, text};
+use crate::base::{dirs, documents, text};
 
 pub enum Event {
     Tool(ToolCall),
     /// The call has ended, well or not. The name is the event's, which the answer repeats.
     ToolEnded(ToolCall, &'static str),
-    /// A message has arrived, most often the person's.
-    Prompt,
+    /// A message has arrived, most often the person's. Its text is empty where the agent does not give it.
+    Prompt(String),
     Stop,
     SessionStart,
     Other,
@@ -72,6 +72,13 @@ impl Payload {
         self.cwd.extend(directory.map(text::to_path));
         self
     }
+}
+
+/// `message` is text, or a list of parts of which some have text.
+pub(super) fn prompt(message: &Value) -> Event {
+    let parts = documents::items(message).iter().map(|part| &part["text"]);
+    let texts: Vec<_> = parts.chain([message]).filter_map(Value::as_str).collect();
+    Event::Prompt(texts.join(" "))
 }
 
 /// A stop is of no interest while background tasks run, or when a hook has already sent it back.

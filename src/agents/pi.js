@@ -6,7 +6,7 @@ export default (pi) => {
     tool_name: event.toolName,
     tool_input: event.input,
   });
-  pi.on("before_agent_start", async (_event, context) => void ask("UserPromptSubmit", session(context)));
+  pi.on("before_agent_start", async (event, context) => void ask("UserPromptSubmit", { ...session(context), prompt: event.prompt }));
   pi.on("tool_call", async (event, context) => {
     const { refusal } = ask("PreToolUse", call(event, context));
     if (refusal) return { block: true, reason: refusal };

@@ -169,6 +169,20 @@ fn entries_since(
     Ok(reaches_cutoff?.unwrap_or(false))
 }
 
+/// When the result of a call that began at `start` was written. A call that was declined or interrupted has one too.
+pub fn result_time(path: &Path, call_id: &str, start: SystemTime) -> Option<SystemTime> {
+    let mut time = None;
+    let is_result =
+        |block: &Value| block["type"] == "tool_result" && block["tool_use_id"] == call_id;
+    let visit = |entry: &Value| {
+        let blocks = crate::base::documents::items(&entry["message"]["content"]);
+        time = time_of(entry).filter(|_| blocks.iter().any(is_result));
+        time.is_some()
+    };
+    entries_since(path, start, call_id, visit).ok()?;
+    time
+}
+
 /// Whether more than one message of human origin has come since `time`.
 pub fn has_moved_on_since(path: &Path, time: SystemTime) -> io::Result<bool> {
     let mut later = 0;

@@ -57,7 +57,7 @@ fn decode(json: Value) -> Result<Payload> {
     let event = match (moment, action.map(|action| ToolCall::new(tool, action))) {
         ("pre", Some(call)) => Event::Tool(call),
         ("post", Some(call)) => Event::ToolEnded(call, "post"),
-        ("pre", None) if tool == "user_prompt" => Event::Prompt,
+        ("pre", None) if tool == "user_prompt" => Event::Prompt(info.text("user_prompt")),
         _ => Event::Other,
     };
     Ok(Payload {

@@ -139,8 +139,8 @@ pub const OUTPUT_SEARCH_AT_PROMPT: OutputSearch = OutputSearch {
     folders: 10_000,
     entries_per_folder: 20_000,
 };
-/// The agent waits for this look. Files that an earlier one has found stay in view.
-pub const OUTPUT_SEARCH_AFTER_CALL: OutputSearch = OutputSearch {
+/// The agent waits for these looks. Files that an earlier one has found stay in view.
+pub const OUTPUT_SEARCH_AROUND_CALL: OutputSearch = OutputSearch {
     folders: 50,
     entries_per_folder: 500,
 };

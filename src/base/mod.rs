@@ -14,6 +14,7 @@ pub mod path_style;
 pub mod path_tree;
 pub mod stamp;
 pub mod table;
+pub mod test_cases;
 pub mod text;
 mod truth;
 pub mod wildcard;

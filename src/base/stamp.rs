@@ -1,7 +1,9 @@
 //! What tells, without reading a file, that it has not changed.
 
 use std::fs::Metadata;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +11,11 @@ use crate::platform;
 
 /// Nanoseconds since 1970, by the file system's clock, which lags the real one by up to a tick.
 pub type FileTime = i64;
+pub const SECOND: FileTime = 1_000_000_000;
+/// File times advance in ticks of up to 16 ms, except on disks that keep only seconds.
+pub const TICK: FileTime = 16_000_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Stamp {
     pub size: u64,
     pub modified: FileTime,
@@ -28,18 +33,37 @@ impl Stamp {
         }
     }
 
-    /// A database and its write-ahead log have one stamp between them.
     pub fn at(path: &Path) -> Option<Self> {
-        let mut stamp = Self::of(&path.symlink_metadata().ok()?);
+        Some(Self::of(&path.symlink_metadata().ok()?).with_log_of(path))
+    }
+
+    /// A database and its write-ahead log have one stamp between them.
+    pub fn with_log_of(mut self, path: &Path) -> Self {
         if super::file_names::is_database(path)
             && let Ok(log) = beside(path, "-wal").symlink_metadata()
             && log.len() > 0
         {
             let log = Self::of(&log);
-            stamp.size += log.size;
-            stamp.changed = stamp.changed.max(log.changed);
+            self.size += log.size;
+            self.modified = self.modified.max(log.modified);
+            self.changed = self.changed.max(log.changed);
         }
-        Some(stamp)
+        self
+    }
+
+    /// What a change of mode, owner or links leaves as it was.
+    pub fn without_change_time(self) -> Self {
+        Self { changed: 0, ..self }
+    }
+
+    /// Whether the last change is so recent that another one might leave the same stamp.
+    pub fn is_racy(self) -> bool {
+        let tick = if self.changed % SECOND == 0 {
+            2 * SECOND
+        } else {
+            TICK
+        };
+        (now() - self.changed).abs() < tick
     }
 }
 
@@ -56,7 +80,20 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-pub fn file_time(time: std::time::SystemTime) -> FileTime {
+/// Tells whether something is as it was. It may differ between releases, which costs one closer look.
+pub fn digest(value: impl Hash) -> i64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(value) as i64
+}
+
+pub fn now() -> FileTime {
+    file_time(SystemTime::now())
+}
+
+pub fn system_time(time: FileTime) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_nanos(time as u64)
+}
+
+pub fn file_time(time: SystemTime) -> FileTime {
     time.duration_since(std::time::UNIX_EPOCH)
         .map_or(0, |since| since.as_nanos() as FileTime)
 }

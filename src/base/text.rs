@@ -78,11 +78,32 @@ pub fn quote(text: &str) -> String {
 }
 
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    use sha2::Digest;
-    sha2::Sha256::digest(bytes)
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
+    hexadecimal(&<sha2::Sha256 as sha2::Digest>::digest(bytes))
+}
+
+pub fn hexadecimal(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
         .collect()
+}
+
+/// The seconds in a span such as `30m`, `12h` or `7d`.
+pub fn seconds(span: &str) -> Option<i64> {
+    let units = [
+        ('s', 1),
+        ('m', 60),
+        ('h', 3600),
+        ('d', 86_400),
+        ('w', 604_800),
+    ];
+    let in_unit = |(unit, length)| {
+        span.strip_suffix(unit)?
+            .parse::<i64>()
+            .ok()?
+            .checked_mul(length)
+    };
+    units.into_iter().find_map(in_unit)
 }
 
 pub fn without_bom(text: &str) -> &str {

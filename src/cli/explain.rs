@@ -7,8 +7,8 @@ use crate::effects::Effect;
 use crate::hook::refusal;
 use crate::judge::{Judge, Settings};
 use crate::languages::bash;
-use crate::net::fit::Fit;
 use crate::net::foresight::{Extent, Foresight};
+use crate::net::{Net, coverage};
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile, Profile};
 use crate::spec::Spec;
@@ -104,16 +104,53 @@ impl Trace {
             return None;
         }
 
-        let at_risk = self.foresight.at_risk(world);
-        let fit = Fit::of(at_risk.into_iter().map(|lost| lost.path), &policy.net);
-        let (held, beyond) = (&fit.within[..], &fit.beyond[..]);
-        Some(match (held, beyond) {
-            ([], []) => "it is not seen to destroy any unsaved file; what it does take in the \
-                project can be undone"
-                .into(),
-            (_, []) => format!("holds {}", world.show_all(held)),
-            _ => format!("cannot hold {}", world.show_all(beyond)),
-        })
+        let world = &world.before_the_call();
+        let (net, root) = (
+            Net {
+                world,
+                limits: &policy.net,
+            },
+            world.tree_of(&world.cwd),
+        );
+        if let Err(error) = coverage::check_store(root) {
+            return Some(format!(
+                "cannot record, so nothing that this does can be undone: {error:#}"
+            ));
+        }
+        let at_risk: Vec<_> = self
+            .foresight
+            .at_risk(world)
+            .into_iter()
+            .map(|lost| lost.path)
+            .collect();
+        let beyond = coverage::beyond(net, &at_risk);
+        if !beyond.is_empty() {
+            return Some(format!(
+                "cannot hold {}, so that cannot be undone",
+                world.show_all(&beyond)
+            ));
+        }
+        let mut line = match at_risk.is_empty() {
+            true => "it is not seen to destroy any unsaved file".to_owned(),
+            false => format!("holds {}", world.show_all(&at_risk)),
+        };
+        let exposed = match self.foresight.extent {
+            Extent::Tree => coverage::unsaved_files(net, root).unwrap_or_default(),
+            _ => self.foresight.changed().cloned().collect(),
+        };
+        match coverage::beyond(net, &exposed) {
+            _ if self.foresight.extent == Extent::Tree && world.project.roots().is_empty() => {
+                line += "; this is no project, so nothing else that it does can be undone";
+            }
+            beyond if beyond.is_empty() => line += "; what it changes in the project can be undone",
+            beyond => {
+                line += &format!(
+                    "; it cannot hold {}, so a change to that cannot be undone",
+                    world.show_all(beyond.iter().rev())
+                )
+            }
+        }
+        Some(line)
     }
 }
 

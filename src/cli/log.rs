@@ -32,20 +32,7 @@ pub struct Log {
 }
 
 pub fn seconds(span: &str) -> Result<i64> {
-    let units = [
-        ('s', 1),
-        ('m', 60),
-        ('h', 3600),
-        ('d', 86_400),
-        ('w', 604_800),
-    ];
-    let parsed = units.into_iter().find_map(|(unit, length)| {
-        span.strip_suffix(unit)?
-            .parse::<i64>()
-            .ok()?
-            .checked_mul(length)
-    });
-    parsed.context("give a number and a unit, as in 30m, 12h or 7d")
+    text::seconds(span).context("give a number and a unit, as in 30m, 12h or 7d")
 }
 
 impl Log {
@@ -70,7 +57,9 @@ impl Log {
             .len()
             .saturating_sub(self.limit.unwrap_or(usize::MAX))..];
         if records.is_empty() && !self.json {
-            eprintln!("No records.");
+            eprintln!(
+                "No records. The log holds refusals and errors; `hookgate history` shows what changed."
+            );
         }
         let outcome = |record: &Record| format!("{:?}", record.outcome).to_lowercase();
         if self.summary {

@@ -5,13 +5,15 @@ mod approve;
 mod ci;
 mod explain;
 mod guard;
+mod history;
 mod install;
 mod log;
 mod pause;
 mod plan;
 mod policy;
 mod replay;
-mod undo;
+mod restore;
+mod timeline;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -62,8 +64,14 @@ enum Command {
     Log(log::Log),
     /// Report what would have been stopped in past sessions
     Replay(replay::Replay),
-    /// Restore what a command destroyed
-    Undo(undo::Undo),
+    /// List this project's messages, each with what changed after it
+    History(history::History),
+    /// Take back whole turns: files, new files, commits, branches and the stash
+    Rewind(restore::Rewind),
+    /// Reverse the latest loss that a call caused, or put one file back
+    Undo(restore::Undo),
+    /// Take back the latest rewind or undo
+    Redo(restore::Manner),
     /// Plan, review, then execute within the approved scope
     Plan(plan::PlanCommand),
     /// Gate runs, and generate, lint and serve workflows
@@ -194,7 +202,10 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Policy(policy) => policy.run(),
         Command::Log(log) => log.run(),
         Command::Replay(replay) => replay.run(),
+        Command::History(history) => history.run(),
+        Command::Rewind(rewind) => rewind.run(),
         Command::Undo(undo) => undo.run(),
+        Command::Redo(manner) => restore::redo(manner),
         Command::Plan(plan) => plan.run(),
         Command::Ci(ci) => ci.run(),
         Command::Completions { shell } => {

@@ -107,7 +107,7 @@ pub enum Effect {
     Unknown(Gap),
     Tamper(Tamper),
     /// hookgate puts files back from its net.
-    Undo(Undo),
+    Restore(Restoring),
     Bookkeeping(Bookkeeping),
 }
 
@@ -244,7 +244,7 @@ impl Effect {
             ),
             Effect::Irreversible(what) => format!("would {}", what.describe()),
             Effect::Tamper(what) => format!("would {}", what.describe()),
-            Effect::Undo(_) => "restores files from the net".into(),
+            Effect::Restore(_) => "restores files from the net".into(),
             Effect::OtherChange => "changes something".into(),
             Effect::Unknown(gap) => format!("does something unknown: {gap}"),
         }

@@ -207,12 +207,24 @@ impl Tamper {
     }
 }
 
-/// What `hookgate undo` is asked for.
+/// What one of hookgate's restoring commands is asked for.
 #[derive(Clone, Debug)]
-pub struct Undo {
+pub struct Restoring {
+    pub command: Restore,
     pub directory: std::path::PathBuf,
-    pub id: Option<String>,
     pub file: Option<std::path::PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Restore {
+    Undo {
+        id: Option<String>,
+    },
+    Rewind {
+        reach: Option<String>,
+        session: Option<String>,
+    },
+    Redo,
 }
 
 /// What a model did not understand.

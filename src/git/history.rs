@@ -1,6 +1,6 @@
 //! Questions about commits. They are rare, so the `git` program answers them all, in every repository format.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -14,6 +14,17 @@ const MAX_SQUASH_SEARCH: &str = "--max-count=300";
 pub struct Commit {
     pub id: String,
     pub time: SystemTime,
+    pub subject: String,
+}
+
+/// A commit, with what tells whether another is a rewrite of it.
+pub struct Logged {
+    pub id: String,
+    pub is_merge: bool,
+    /// In seconds since 1970.
+    pub committed: i64,
+    /// When it was first written, and by whom.
+    pub authored: String,
     pub subject: String,
 }
 
@@ -202,30 +213,69 @@ impl Repo {
             .is_empty())
     }
 
-    /// Which of `files` git has by now, each given with the id of its content: staged, committed or stashed.
-    pub fn holds(&self, files: &[(PathBuf, String)]) -> Result<Vec<bool>> {
-        const PLACES: [&str; 5] = [":0", "HEAD", "HEAD@{1}", "refs/stash", "refs/stash^3"];
-        let known: Vec<_> = PLACES
-            .into_iter()
-            .filter(|place| *place == ":0" || self.commit_of(place).is_some())
-            .collect();
-        let mut questions = String::new();
-        for (file, _) in files {
-            let relative = file
-                .strip_prefix(&self.root)
-                .unwrap_or(file)
-                .to_string_lossy()
-                .replace('\n', " ");
-            questions.extend(known.iter().map(|place| format!("{place}:{relative}\n")));
+    /// The commits that `tips` have and that neither `others` nor the revisions in `besides` have, newest first.
+    pub fn log(&self, tips: &[&str], others: &[&str], besides: &[&str]) -> Result<Vec<Logged>> {
+        if tips.is_empty() {
+            return Ok(Vec::new());
         }
-        let answers = self.git.fed(
-            &["cat-file", "--batch-check=%(objectname)"],
-            questions.as_bytes(),
-        )?;
-        let ids: HashSet<_> = answers.split(|&byte| byte == b'\n').collect();
-        Ok(files
+        // A repository may have more refs than a command line can take.
+        let revisions = tips
             .iter()
-            .map(|(_, id)| ids.contains(id.as_bytes()))
+            .map(|tip| format!("{tip}\n"))
+            .chain(others.iter().map(|it| format!("^{it}\n")));
+        let options = [
+            "log",
+            "--max-count=500",
+            "--ignore-missing",
+            "--format=%H%x00%P%x00%ct%x00%at %ae%x00%s",
+            "--stdin",
+            "--not",
+        ];
+        let listing = self.git.fed(
+            &[&options, besides, &["--"]].concat(),
+            revisions.collect::<String>().as_bytes(),
+        )?;
+        let parse = |line: &str| {
+            let [id, parents, committed, authored, subject] =
+                line.splitn(5, '\0').collect::<Vec<_>>()[..]
+            else {
+                return None;
+            };
+            Some(Logged {
+                id: id.to_owned(),
+                is_merge: parents.contains(' '),
+                committed: committed.parse().ok()?,
+                authored: authored.to_owned(),
+                subject: subject.to_owned(),
+            })
+        };
+        Ok(String::from_utf8_lossy(&listing)
+            .lines()
+            .filter_map(parse)
+            .collect())
+    }
+
+    pub fn files_changed_by(&self, commits: &[&str]) -> Result<Vec<PathBuf>> {
+        let options = [
+            "diff-tree",
+            "--stdin",
+            "-r",
+            "-z",
+            "--root",
+            "--no-commit-id",
+            "--no-renames",
+            "--name-only",
+        ];
+        let listing = self
+            .git
+            .fed(&options, crate::base::text::unlines(commits).as_bytes())?;
+        let names: BTreeSet<_> = listing
+            .split(|&byte| byte == 0)
+            .filter(|name| !name.is_empty())
+            .collect();
+        Ok(names
+            .into_iter()
+            .map(|name| self.root.join(crate::base::text::path_of_bytes(name)))
             .collect())
     }
 

@@ -10,21 +10,19 @@ use crate::base::text::path_of_bytes;
 /// Past about 5,000 files the program reads the index faster than the library does.
 const MAX_INDEX_BYTES: u64 = 400_000;
 
-pub fn has_large_index(root: &Path) -> bool {
-    git_dirs(root)
-        .0
+/// libgit2 misreads a sparse checkout, and takes every file in LFS for changed.
+pub fn reads_index_well(root: &Path) -> bool {
+    let (own, common) = git_dirs(root);
+    let is_large = own
         .join("index")
         .metadata()
-        .is_ok_and(|index| index.len() > MAX_INDEX_BYTES)
+        .is_ok_and(|index| index.len() > MAX_INDEX_BYTES);
+    !is_large && !own.join("info/sparse-checkout").exists() && !common.join("lfs").exists()
 }
 
 /// `None` where libgit2 cannot open the repository, or would misread it.
 pub fn open(root: &Path) -> Option<Repository> {
-    let (own, common) = git_dirs(root);
-    let is_unusual = own.join("info/sparse-checkout").exists()
-        || common.join("lfs").exists()
-        || common.join("reftable").exists();
-    if is_unusual {
+    if git_dirs(root).1.join("reftable").exists() {
         return None;
     }
     // SAFETY: these set plain flags, and only this thread uses libgit2.

@@ -4,12 +4,14 @@ mod concealed;
 pub mod deadline;
 pub mod history;
 mod library;
-
+pub mod objects;
 pub mod pathspec;
 pub mod program;
+pub mod refs;
 mod replay;
 mod repositories;
 pub mod rewrite;
+mod stat_cache;
 pub mod steps;
 
 use std::cell::{Cell, RefCell};
@@ -95,13 +97,15 @@ pub struct Repo {
     pub root: PathBuf,
     pub git: Git,
     library: OnceCell<Option<git2::Repository>>,
-    has_large_index: OnceCell<bool>,
+    is_index_for_the_program: OnceCell<bool>,
     /// The directory about whose entries several questions are coming.
     focus: RefCell<Option<PathBuf>>,
     listing: RefCell<Option<Listing>>,
     queries: Cell<u8>,
     concealed: OnceCell<Vec<Change>>,
     tracked_by_name: OnceCell<HashMap<OsString, Vec<PathBuf>>>,
+    stat_cache: OnceCell<stat_cache::StatCache>,
+    id_bytes: OnceCell<usize>,
 }
 
 impl std::fmt::Debug for Repo {
@@ -116,12 +120,14 @@ impl Repo {
             root: root.to_owned(),
             git: Git::at(root),
             library: OnceCell::new(),
-            has_large_index: OnceCell::new(),
+            is_index_for_the_program: OnceCell::new(),
             focus: RefCell::default(),
             listing: RefCell::default(),
             queries: Cell::default(),
             concealed: OnceCell::new(),
             tracked_by_name: OnceCell::new(),
+            stat_cache: OnceCell::new(),
+            id_bytes: OnceCell::new(),
         }
     }
 
@@ -148,8 +154,8 @@ impl Repo {
         program: impl FnOnce(&Git) -> Result<T>,
     ) -> Result<T> {
         match self
-            .has_large_index
-            .get_or_init(|| library::has_large_index(&self.root))
+            .is_index_for_the_program
+            .get_or_init(|| !library::reads_index_well(&self.root))
         {
             true => program(&self.git),
             false => self.ask(library, program),

@@ -33,7 +33,7 @@ impl Git {
         }
     }
 
-    fn plain(&self) -> Command {
+    pub(super) fn plain(&self) -> Command {
         let mut command = Command::new("git");
         command.current_dir(&self.root).args([
             "--no-pager",

@@ -25,7 +25,13 @@ pub fn check(guard: Guard, lost: &[Lost], context: &Context) -> Option<Finding> 
         .map(|file| file.len())
         .sum();
     let net = &context.policy.net;
-    (bytes > net.max_bytes() || data.len() > net.max_files()).then(|| unheld(guard, world, data))
+    // Where the disk can clone a file, the net may hold it whatever its size.
+    let is_held = || {
+        data.iter()
+            .all(|file| world.session.is_held_by_the_net(file))
+    };
+    let is_beyond = (bytes > net.max_bytes() || data.len() > net.max_files()) && !is_held();
+    is_beyond.then(|| unheld(guard, world, data))
 }
 
 pub fn unheld(guard: Guard, world: &World, data: Vec<&PathBuf>) -> Finding {

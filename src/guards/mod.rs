@@ -33,7 +33,7 @@ pub struct Context<'a> {
     pub transcript: Option<&'a Path>,
     pub rules: rules::Compiled,
     /// Only the net knows what an undo would restore.
-    pub writes_of_undo: fn(&crate::effects::Undo, &World) -> Vec<Effect>,
+    pub writes_of_restore: fn(&crate::effects::Restoring, &World) -> Vec<Effect>,
 }
 
 pub type Check = fn(&Effect, &Context) -> Option<Finding>;

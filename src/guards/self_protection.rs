@@ -53,10 +53,10 @@ fn finding(kind: &str, harm: String) -> Finding {
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
     let world = context.world;
     let (path, content) = match effect {
-        Effect::Undo(undo) => {
-            let writes = (context.writes_of_undo)(undo, world);
+        Effect::Restore(request) => {
+            let writes = (context.writes_of_restore)(request, world);
             let finding = writes.iter().find_map(|write| check(write, context))?;
-            let instead = "restore the other files with `hookgate undo --file PATH`, and leave this one to the user.";
+            let instead = "restore the other files by adding `--file PATH` to `hookgate undo` or `hookgate rewind`, and leave this one to the user.";
             return Some(Finding {
                 instead: instead.to_owned(),
                 ..finding

@@ -46,6 +46,7 @@ pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
             .map(str::to_owned),
         );
     }
+    let own = world.session.commits_made_in(&repo.root);
     let (mut reports, mut ids) = (Vec::new(), Vec::new());
     for branch in branches
         .iter()
@@ -53,7 +54,11 @@ pub fn check(world: &World) -> Result<Option<(Finding, Vec<String>)>> {
     {
         let mut commits = repo.commits(&[branch, "--not", "--remotes"])?;
         commits.retain(|commit| {
-            start.is_none_or(|start| commit.time >= start) && !ids.contains(&commit.id)
+            let is_the_sessions = match &own {
+                Some(own) => own.contains(&commit.id),
+                None => start.is_none_or(|start| commit.time >= start),
+            };
+            is_the_sessions && !ids.contains(&commit.id)
         });
         if !commits.is_empty()
             && can_tell(&repo, branch)

@@ -15,8 +15,9 @@ use crate::base::bounds::MAX_PAYLOAD_BYTES;
 use crate::base::{dirs, text};
 use crate::guards::{beyond_the_net, unpushed};
 use crate::judge::{self, Judge, Settings};
+use crate::net::Net;
+use crate::net::events::{self, Events};
 use crate::net::foresight::Foresight;
-use crate::net::{self, Net};
 use crate::policy::file::OnError;
 use crate::policy::layers::{LeftOut, Stack};
 use crate::policy::leniency::{self, Leniency};
@@ -76,17 +77,25 @@ pub fn failure(cause: &str) -> Answer {
 
 /// The answer to one event, without the limits on time and memory that `serve` adds.
 pub fn answer(payload: &Payload, settings: Settings) -> Answer {
-    if matches!(payload.event, Event::Other) {
-        return Answer::default();
+    match &payload.event {
+        Event::Other => return Answer::default(),
+        Event::ToolEnded(call, _) if !events::awaits(payload, call) => return Answer::default(),
+        _ => {}
     }
     let stack = Stack::load(&payload.project_dir);
     let policy = &stack.merged;
-    if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt) {
+    if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt(_)) {
         return tend_net(payload, policy);
     }
     let mut answer = match &payload.event {
         Event::Tool(call) => tool_call(payload, call, &stack, settings),
-        Event::Stop => stop(payload, policy, settings),
+        Event::Stop => {
+            // The look comes first, since it tells whose the latest commits are.
+            let notices = tend_net(payload, policy).notices;
+            let mut answer = stop(payload, policy, settings);
+            answer.notices.extend(notices);
+            answer
+        }
         _ => session_start(payload, &stack),
     };
     for problem in stack.broken.iter().take(3) {
@@ -124,27 +133,34 @@ fn session_start(payload: &Payload, stack: &Stack) -> Answer {
     }
 }
 
-/// The net's own failures, such as a full disk, never stop a session. `doctor` shows what it holds.
+/// The events at which only the net has something to do. Nothing here can stop a session.
 fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
     watchdog::never_refuse();
     let world = judge::world_of(payload, policy);
     let net = Net {
         world: &world,
         limits: &policy.net,
-        session: &payload.session,
     };
+    let events = Events::new(net, payload);
     let told = judge::contain(|| match &payload.event {
-        Event::ToolEnded(call, event) => Some((net::after_call(net, call).ok()??, *event)),
-        _ => net::at_prompt(net).ok().and(None),
+        Event::ToolEnded(call, _) => events.after_call(call),
+        Event::Prompt(message) => events.message(message),
+        _ => events.stop(),
     });
-    let Ok(Some((notice, event))) = told else {
-        return Answer::default();
+    let told = told
+        .unwrap_or_default()
+        .into_iter()
+        .chain(events.problems());
+    let notices: Vec<_> = told
+        .map(|notice| world.secrets.redact_sentence(&notice))
+        .collect();
+    let decision = match &payload.event {
+        Event::ToolEnded(_, event) if !notices.is_empty() => {
+            Decision::Tell(notices.join("\n"), event)
+        }
+        _ => Decision::Pass,
     };
-    let notice = world.secrets.redact_sentence(&notice);
-    Answer {
-        notices: vec![notice.clone()],
-        decision: Decision::Tell(notice, event),
-    }
+    Answer { decision, notices }
 }
 
 fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settings) -> Answer {
@@ -168,10 +184,10 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
     let net = Net {
         world: &world,
         limits: &policy.net,
-        session: &payload.session,
     };
+    let events = Events::new(net, payload);
     let unheld = Lazy::new(|| {
-        net::before_call(net, call, &foresight, || {
+        events.before_call(call, &foresight, || {
             refusal::shown(&world, &call.subject(), 200)
         })
     });
@@ -200,8 +216,13 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
             "hookgate cannot undo this: {files} is too large to save, or could not be copied."
         ));
     }
-    drop(unheld);
+    answer.notices.extend(events.problems());
     report_errors(payload, policy, &world.errors(), &mut answer);
+    if matches!(answer.decision, Decision::Block(_)) && Lazy::get(&unheld).is_some() {
+        events.cancel(call);
+    }
+    drop(unheld);
+    drop(events);
     // The process is about to end, and tearing down libgit2 would only delay it.
     std::mem::forget(world);
     answer

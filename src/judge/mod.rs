@@ -17,6 +17,7 @@ use crate::base::dirs;
 use crate::effects::Effect;
 use crate::guards::{Context, rules};
 use crate::languages::bash;
+use crate::net::ownership::Recorded;
 use crate::policy::{Guard, PolicyFile, Profile};
 use crate::process::{Launcher, Limit, Process};
 use crate::programs;
@@ -106,7 +107,7 @@ impl<'a> Judge<'a> {
             plan_scope: plan_scope.as_deref(),
             transcript: self.payload.transcript.as_deref(),
             rules: rules::Compiled::new(&self.policy.rules),
-            writes_of_undo: undoing::writes_of,
+            writes_of_restore: undoing::writes_of,
         };
         let mut findings = Findings::new(context, self.settings.only);
         let mut observer = |effect: &Effect, process: &Process| {
@@ -145,6 +146,7 @@ pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
         rules: policy.path_rules(),
         session: Some(payload.session.clone()).filter(|session| !session.is_empty()),
         session_start: Box::new(move || transcript::session_start(&transcript?)),
+        history: Some(Box::new(Recorded::of(&payload.session))),
         ..Scene::at(&payload.cwd)
     })
 }

@@ -1,53 +1,84 @@
-//! An agent may undo, but never to change what self-protection guards.
+//! An agent may undo, rewind and redo, but never to change what self-protection guards.
+
+use std::path::PathBuf;
 
 use crate::base::text;
-use crate::disk::{Stream, read_regular};
-use crate::effects::{Effect, How, Undo};
+use crate::disk::Stream;
+use crate::effects::{Effect, How, Reach, Restore, Restoring};
 use crate::guards::{Context, rules, self_protection};
-use crate::net::choice;
-use crate::net::restore::Item;
+use crate::net::model::{Change, State, Subject};
+use crate::net::restoring::{self, selection};
+use crate::net::store::Store;
+use crate::net::{Contents, turns};
 use crate::policy::{Guard, Level, PolicyFile, Profile};
 use crate::world::World;
 
-/// What the undo would write.
-pub fn writes_of(undo: &Undo, world: &World) -> Vec<Effect> {
-    let candidates = choice::candidates(undo, world);
-    let snapshots = match choice::choose(undo, world, &candidates) {
-        Ok(snapshot) => vec![snapshot],
-        Err(_) if undo.id.as_deref().is_some_and(|id| !text::is_known(id)) => {
-            candidates.iter().collect()
-        }
-        // The call's earlier steps may yet make a snapshot of it.
-        Err(_) => {
-            let write = |path| Effect::Write {
-                path,
-                how: How::Amend,
-                content: Stream::default(),
-            };
-            return Vec::from_iter(undo.file.clone().map(write));
-        }
+/// Settings are JSON or TOML, and a shell's start-up file is a dotfile. No other file's content matters to the guard.
+const READ_BY_THE_GUARD: &str = "*.json *.toml .* *.fish *.ps1";
+
+/// What the restore would write and delete, as far as the history knows now.
+pub fn writes_of(request: &Restoring, world: &World) -> Vec<Effect> {
+    let store = Store::existing(&restoring::root_for(request))
+        .ok()
+        .flatten();
+    let effects = store.and_then(|store| {
+        let contents = Contents {
+            world,
+            store: &store,
+        };
+        let changes = match &request.command {
+            Restore::Undo { id: Some(given) }
+            | Restore::Rewind {
+                reach: Some(given), ..
+            } if !text::is_known(given) => store.all_changes().ok()?,
+            _ => selection::select(contents, request).ok()?.changes,
+        };
+        Some(effects_of(contents, &changes))
+    });
+    // The call's earlier steps may yet give it something to take back.
+    let write = |path| Effect::Write {
+        path,
+        how: How::Amend,
+        content: Stream::default(),
     };
-    let items = snapshots
-        .into_iter()
-        .flat_map(|snapshot| choice::items(undo, world, snapshot));
-    items.map(|(item, _)| write_of(&item)).collect()
+    effects.unwrap_or_else(|| Vec::from_iter(request.file.clone().map(write)))
 }
 
-fn write_of(item: &Item) -> Effect {
-    let copy = item.content.clone();
-    Effect::Write {
-        path: item.path.clone(),
-        how: How::Replace,
-        content: Stream::later(move || {
-            String::from_utf8_lossy(&read_regular(&copy).unwrap_or_default()).into_owned()
-        }),
+fn effects_of(contents: Contents, changes: &[Change]) -> Vec<Effect> {
+    let mut effects = Vec::new();
+    for thread in turns::threads(contents, changes) {
+        let Subject::File(path) = thread.subject else {
+            continue;
+        };
+        let is_read = crate::base::wildcard::any_of(
+            READ_BY_THE_GUARD,
+            crate::base::file_names::name_of(path),
+        );
+        for (before, _) in thread.runs {
+            let text = is_read.then(|| contents.bytes(path, before)).flatten();
+            let content = text.map_or_else(Stream::unknown, |text| {
+                String::from_utf8_lossy(&text).into_owned().into()
+            });
+            effects.push(match before {
+                State::Absent => Effect::Delete {
+                    path: path.clone(),
+                    reach: Reach::Named,
+                },
+                _ => Effect::Write {
+                    path: path.clone(),
+                    how: How::Replace,
+                    content,
+                },
+            });
+        }
     }
+    effects
 }
 
-/// For an undo that no hook has seen, such as one in a compiled program.
-pub fn is_guarded(item: &Item, world: &World, policy: &PolicyFile) -> bool {
+/// The guarded files among `changes`, for a restore that no hook has judged, or judged before the latest look.
+pub fn guarded(contents: Contents, policy: &PolicyFile, changes: &[Change]) -> Vec<PathBuf> {
     let context = Context {
-        world,
+        world: contents.world,
         policy,
         tool: "",
         profile: Profile::Interactive,
@@ -55,8 +86,16 @@ pub fn is_guarded(item: &Item, world: &World, policy: &PolicyFile) -> bool {
         plan_scope: None,
         transcript: None,
         rules: rules::Compiled::new(&[]),
-        writes_of_undo: writes_of,
+        writes_of_restore: writes_of,
     };
-    policy.level(Guard::SelfProtection) == Level::Block
-        && self_protection::check(&write_of(item), &context).is_some()
+    let mut effects = effects_of(contents, changes);
+    effects.retain(|effect| {
+        policy.level(Guard::SelfProtection) == Level::Block
+            && self_protection::check(effect, &context).is_some()
+    });
+    effects
+        .iter()
+        .flat_map(Effect::changed_paths)
+        .cloned()
+        .collect()
 }

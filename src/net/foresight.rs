@@ -1,48 +1,39 @@
 //! What a call is seen to change, noted as it is judged.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::survey::is_worth_keeping;
+pub use super::intent::Extent;
+use super::intent::{Intent, Tool};
+use super::looking::scope::is_worth_keeping;
+use super::model::State as Recorded;
+use crate::action::{Action, FileChange, ToolCall};
 use crate::base::bounds::MAX_OUTSIDE_FILES;
 use crate::base::file_names;
-use crate::base::text::SECRET;
+use crate::base::stamp::Stamp;
+use crate::base::text::{self, SECRET};
 use crate::disk::{Backup, Kind};
 use crate::effects::{Effect, GitEffect, How, Impact, Location, Written};
 use crate::git::{Change, State};
 use crate::secrets::Source;
 use crate::world::World;
 use crate::worth::Place;
+use crate::worth::copies::Copied;
 use crate::worth::loss::{Lost, Worth};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
 
-/// How far a call's changes may reach.
-#[derive(
-    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
-)]
-pub enum Extent {
-    #[default]
-    Nothing,
-    /// Only the files that it is seen to change.
-    Files,
-    Tree,
-}
-
-pub struct SecretCopy {
-    pub source: PathBuf,
-    pub copy: PathBuf,
-    pub is_scrambled: bool,
-}
-
 #[derive(Default)]
 pub struct Foresight {
     pub extent: Extent,
     /// Every path that it writes or deletes.
-    pub changed: BTreeSet<PathBuf>,
-    pub new_folders: Vec<PathBuf>,
-    pub secrets: Vec<SecretCopy>,
+    changed: BTreeSet<PathBuf>,
+    /// Those into which it writes text of its own, as against a copy.
+    written: BTreeSet<PathBuf>,
+    runs_git: bool,
+    restores: bool,
+    secrets: Vec<Copied>,
     pub backups: Vec<Backup>,
     /// Real paths whose content it deletes or replaces whole.
     destroyed: Vec<PathBuf>,
@@ -54,6 +45,14 @@ pub struct Foresight {
 impl Foresight {
     /// Only takes note, since a call that ends up refused needs no copies.
     pub fn note(&mut self, effect: &Effect, world: &World) {
+        match effect {
+            Effect::Run {
+                spec: Some(spec), ..
+            } => self.runs_git |= spec.name.0.split(' ').next() == Some("git"),
+            Effect::Restore(_) => self.restores = true,
+            Effect::Write { path, .. } => drop(self.written.insert(path.clone())),
+            _ => {}
+        }
         if !effect.changes_something() {
             return;
         }
@@ -89,23 +88,26 @@ impl Foresight {
         let Some(Written { path, how, content }) = effect.written() else {
             return;
         };
-        match how {
-            How::Replace => self.destroyed.extend(world.disk().origins(path)),
-            How::MakeDir | How::Fill => {
-                let missing = path.ancestors().take_while(|dir| world.kind(dir).is_none());
-                self.new_folders.extend(missing.last().map(Path::to_owned));
-            }
-            _ => {}
+        if how == How::Replace {
+            self.destroyed.extend(world.disk().origins(path));
         }
         if let Some(Source::File(source)) = content.secret()
             && source != *path
         {
-            self.secrets.push(SecretCopy {
-                source,
-                copy: path.clone(),
-                is_scrambled: content.text().contains(SECRET),
+            let (source, copy) = (text::from_os(source), text::from_os(path));
+            self.secrets.push(match content.text().contains(SECRET) {
+                true => Copied::Scrambled {
+                    source,
+                    copy,
+                    stamp: Stamp::default(),
+                },
+                false => Copied::Secret { source, copy },
             });
         }
+    }
+
+    pub fn changed(&self) -> impl Iterator<Item = &PathBuf> {
+        self.changed.iter()
     }
 
     /// The unsaved files that it destroys. `world` must show the disk before the call.
@@ -135,17 +137,93 @@ impl Foresight {
         lost
     }
 
-    /// The unsaved files that it changes in part.
-    pub fn edited(&self, world: &World) -> Vec<PathBuf> {
-        let destroyed: HashSet<_> = self.destroyed.iter().collect();
-        let files = self
+    /// What the call is expected to do in each work tree that it touches. `world` must show the disk before the call.
+    pub(super) fn intents(
+        &self,
+        world: &World,
+        call: &ToolCall,
+        at_risk: &[Lost],
+    ) -> BTreeMap<PathBuf, Intent> {
+        let (command, here) = (call.subject(), world.tree_of(&world.cwd));
+        let tool = match &call.action {
+            Action::Change(changes)
+                if changes
+                    .iter()
+                    .any(|it| matches!(it, FileChange::Write { .. })) =>
+            {
+                Tool::Write
+            }
+            Action::Change(_) => Tool::Edit,
+            _ => Tool::Program,
+        };
+        let blank = || Intent {
+            extent: Extent::Files,
+            tool,
+            command_bytes: command.len() as u64,
+            ..Intent::default()
+        };
+        let as_backup = |backup: &Backup| Copied::Backup {
+            original: text::from_os(&backup.original),
+            copy: text::from_os(&backup.copy),
+            stamp: None,
+        };
+        let own = Intent {
+            extent: self.extent,
+            runs_git: self.runs_git,
+            restores: self.restores,
+            copies: self
+                .secrets
+                .iter()
+                .cloned()
+                .chain(self.backups.iter().map(as_backup))
+                .collect(),
+            ..blank()
+        };
+        let mut intents = BTreeMap::from([(here.to_owned(), own)]);
+        let discarded = self.discarded.iter().map(|change| &change.path);
+        let paths = self
             .changed
             .iter()
-            .filter(|path| !destroyed.contains(path) && path.is_file());
-        files
-            .flat_map(|file| unsaved(world, file, self.changed.len()))
-            .map(|lost| lost.path)
-            .collect()
+            .chain(discarded)
+            .chain(at_risk.iter().map(|lost| &lost.path));
+        for path in
+            paths.filter(|path| world.place(path) != Place::Scratch && !path.starts_with("/dev"))
+        {
+            let intent = intents
+                .entry(world.tree_of(path).to_owned())
+                .or_insert_with(blank);
+            intent.changed.0.insert(path.clone());
+            if tool != Tool::Program
+                || path
+                    .file_name()
+                    .is_some_and(|name| command.contains(&text::from_os(name)))
+            {
+                intent.named.0.insert(path.clone());
+            }
+            intent.written.0.extend(self.written.get(path).cloned());
+            let absent = path
+                .ancestors()
+                .take_while(|it| it.symlink_metadata().is_err());
+            intent.absent.0.extend(absent.map(Path::to_owned));
+            match world.project.root_of(path) {
+                Some(_) if path.is_dir() => intent.extent = Extent::Tree,
+                Some(_) => {}
+                None => self.note_folders_around(path, intent),
+            }
+        }
+        intents
+    }
+
+    /// Nothing else would know the mode of a folder outside the project once it is gone.
+    fn note_folders_around(&self, path: &Path, intent: &mut Intent) {
+        for dir in path
+            .ancestors()
+            .filter(|dir| dir.ancestors().any(|above| self.changed.contains(above)))
+        {
+            if let Recorded::Folder { mode } = Recorded::of_folder_at(dir) {
+                intent.outside_folders.insert(text::from_os(dir), mode);
+            }
+        }
     }
 }
 
@@ -155,7 +233,7 @@ fn is_swept_litter(world: &World, path: &Path) -> bool {
 }
 
 /// What git could not give back at `path`, which is one of `count` that are asked about.
-pub fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
+fn unsaved(world: &World, path: &Path, count: usize) -> Vec<Lost> {
     let slight = |path| Lost {
         path,
         worth: Worth::Slight,

@@ -1,31 +1,57 @@
-//! The net: a copy of the project's unsaved work, whatever runs. `docs/net.md` describes it.
+//! The net: a history of each work tree, from which any change can be taken back. `docs/net.md` describes it.
+//!
+//! `looking` compares the disk with the latest state in the `store` and records what differs. Everything else is a
+//! view of that record. Each kind of subject has one file in `subjects`.
 
-mod after;
-mod before;
-pub mod choice;
-mod compare;
-pub mod fit;
+pub mod coverage;
+pub mod events;
 pub mod foresight;
-mod look;
+mod intent;
+mod looking;
+pub mod migration;
+pub mod model;
+pub mod ownership;
 pub mod preview;
-mod prune;
-pub mod restore;
-pub mod snapshots;
+pub mod restoring;
 pub mod store;
-pub mod survey;
-pub mod unfinished;
+mod subjects;
+mod survival;
+pub mod turns;
+pub mod weakened_tests;
+pub mod wording;
 
-pub use after::{after_call, at_prompt};
-pub use before::{Unheld, before_call};
-pub use prune::disk_use;
+use std::path::{Path, PathBuf};
 
+use crate::base::dirs;
 use crate::policy::file::NetSettings;
 use crate::world::World;
+pub use subjects::file::Contents;
 
-/// One session's net, over one project.
+/// The net, under one project's policy.
 #[derive(Clone, Copy)]
 pub struct Net<'a> {
     pub world: &'a World,
     pub limits: &'a NetSettings,
-    pub session: &'a str,
+}
+
+/// A session that has no project, because it starts in the home or above, records in the home's history.
+fn root_of_project(project: &Path) -> PathBuf {
+    let home = dirs::real(&dirs::home());
+    if home.starts_with(project) {
+        home
+    } else {
+        project.to_owned()
+    }
+}
+
+/// The work tree whose history a person means who stands in `dir`.
+pub fn root_around(dir: &Path) -> PathBuf {
+    let (project, home) = (dirs::project_of(dir), dirs::real(&dirs::home()));
+    // Without git, only its history tells where a project begins.
+    let mut above = project.ancestors().take_while(|dir| !home.starts_with(dir));
+    let found = match project.join(".git").exists() {
+        true => None,
+        false => above.find(|dir| store::exists(dir)),
+    };
+    root_of_project(found.unwrap_or(project))
 }

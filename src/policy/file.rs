@@ -158,7 +158,7 @@ tables! {
         max_files: Option<usize>,
         /// Everything that it keeps, for all projects, in MiB.
         store_mib: Option<u64>,
-        /// How long a loss can be undone.
+        /// For how many days the history goes back.
         days: Option<u64>,
     }
     /// What else counts as a read.

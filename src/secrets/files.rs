@@ -41,16 +41,26 @@ pub enum Credential {
     Key,
 }
 
+/// The names in the net's store: its folder, and what each work tree has in there.
+pub const NET_FOLDER: &str = "history";
+pub const NET_INDEX: &str = "hookgate.index";
+pub const NET_CHUNKS: &str = "chunks";
+pub const NET_CLONES: &str = "clones";
+pub const NET_DRAFTS: &str = "drafts";
+
 /// Whether `path` is named as the net names its copies, in the store or in a copy of it. They have lost the names that
-/// would tell a credential file from any other.
+/// would tell a credential file from any other. `objects` and `snapshots` wait to be moved into the history.
 pub fn is_kept_by_the_net(path: &Path) -> bool {
     let name = name_of(path);
+    if name.starts_with(NET_INDEX) {
+        return true;
+    }
     if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return false;
     }
     let mut above = path.ancestors().skip(1);
-    let is_an_object = above.next().is_some_and(|dir| dir.ends_with("objects")) && name.len() == 64;
-    is_an_object
+    let holds_copies = |dir: &Path| [NET_CHUNKS, NET_CLONES, "objects"].contains(&name_of(dir));
+    (above.next().is_some_and(holds_copies) && name.len() == 64)
         || above
             .next()
             .is_some_and(|dir| dir.ends_with("hookgate/snapshots"))

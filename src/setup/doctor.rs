@@ -399,14 +399,8 @@ impl Doctor {
                 fix,
             );
         }
-        let net = super::net::report(project, &stack.merged);
-        self.note(Grade::Ok, net.summary, "");
-        if let Some(gap) = net.gap {
-            self.note(
-                Grade::Warning,
-                gap,
-                "back it up yourself, or raise `net.max_mib` or `net.max_files` in the policy",
-            );
+        for (grade, what, fix) in super::net::report(project, &stack.merged) {
+            self.note(grade, what, fix);
         }
         if let Some(wanted) = stack.merged.unmet_version() {
             self.note(

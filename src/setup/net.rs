@@ -1,56 +1,88 @@
 //! What `doctor` says of the net.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::Path;
 
+use super::doctor::Grade;
 use crate::agents::Payload;
-use crate::base::bounds::OUTPUT_SEARCH_AT_PROMPT;
-use crate::base::stamp::Stamp;
-use crate::base::text;
+use crate::base::{dirs, text};
 use crate::judge;
-use crate::net::fit::Fit;
-use crate::net::{self, survey};
+use crate::net::{self, Net, coverage};
 use crate::policy::PolicyFile;
-
-const TIME_TO_LOOK: Duration = Duration::from_secs(20);
-
-pub struct Report {
-    pub summary: String,
-    /// What the net does not hold, if anything.
-    pub gap: Option<String>,
-}
 
 fn mebibytes(bytes: u64) -> String {
     format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
 }
 
-pub fn report(project: &Path, policy: &PolicyFile) -> Report {
-    let world = judge::world_of(&Payload::outside_session(project.to_owned()), policy);
-    let found = survey::survey(
-        &world,
-        &policy.net,
-        OUTPUT_SEARCH_AT_PROMPT,
-        Instant::now() + TIME_TO_LOOK,
+/// Each finding, with what to do about it.
+pub fn report(project: &Path, policy: &PolicyFile) -> Vec<(Grade, String, &'static str)> {
+    let root = net::root_around(&dirs::real(project));
+    let world = judge::world_of(&Payload::outside_session(root.clone()), policy);
+    let health = match coverage::health(
+        Net {
+            world: &world,
+            limits: &policy.net,
+        },
+        &root,
+    ) {
+        Ok(health) => health,
+        Err(error) => {
+            let fix = "make room or allow writing there; until then nothing new can be undone";
+            return vec![(
+                Grade::Unprotected,
+                format!("the net cannot record: {error:#}"),
+                fix,
+            )];
+        }
+    };
+    let summary = format!(
+        "the net holds {} here ({}){}, and all histories take {}",
+        text::count(health.files, "unsaved file"),
+        mebibytes(health.bytes),
+        if health.was_empty {
+            ", in a history that was empty until now"
+        } else {
+            ""
+        },
+        mebibytes(health.store_bytes)
     );
-    let is_readable = |file: &PathBuf| file.is_symlink() || std::fs::File::open(file).is_ok();
-    let files = found.files.into_iter().map(|(file, _)| file);
-    let (readable, unreadable): (Vec<_>, Vec<_>) = files
-        .filter(|file| Stamp::at(file).is_some())
-        .partition(is_readable);
-    let fit = Fit::of(readable, &policy.net);
-    let left_out = [found.unfinished, unreadable, fit.beyond].concat();
-    Report {
-        summary: format!(
-            "the net covers {} here ({}), and its copies take {} in all",
-            text::count(fit.within.len(), "unsaved file"),
-            mebibytes(fit.bytes),
-            mebibytes(net::disk_use())
-        ),
-        gap: (!left_out.is_empty()).then(|| {
-            format!(
-                "the net does not hold {}",
-                world.show_all(left_out.iter().rev())
+    let warnings = [
+        (!health.unheld.is_empty()).then(|| {
+            (
+                format!("the net does not hold {}", world.show_all(&health.unheld)),
+                "back it up yourself, or raise `net.max_mib` or `net.max_files` in the policy",
             )
         }),
-    }
+        (health.copied_just_now > 0).then(|| {
+            (
+                format!("the copies of {} had gone from the store, and have been made again", text::count(health.copied_just_now, "file")),
+                "keep clean-up tools away from hookgate's state folder",
+            )
+        }),
+        (!health.beyond_recall.is_empty()).then(|| {
+            (
+                format!("the store no longer has the copy of {}, which a call destroyed", text::list(health.beyond_recall)),
+                "restore it from a backup; a larger `net.store_mib` keeps more",
+            )
+        }),
+        (!health.set_aside.is_empty()).then(|| {
+            (
+                format!("a damaged history lies in {}", world.show_all(&health.set_aside)),
+                "delete that folder once you need nothing from it",
+            )
+        }),
+        (health.store_bytes > policy.net.store_bytes()).then(|| {
+            (
+                "the histories take more than `net.store_mib`, since no project's losses give way to another's".to_owned(),
+                "raise `net.store_mib`, or lower `net.days`",
+            )
+        }),
+    ];
+    let warnings = warnings
+        .into_iter()
+        .flatten()
+        .map(|(what, fix)| (Grade::Warning, what, fix));
+    [(Grade::Ok, summary, "")]
+        .into_iter()
+        .chain(warnings)
+        .collect()
 }

@@ -2,21 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use toml::Value;
 
 use crate::action::ToolCall;
 use crate::agents::Payload;
-use crate::base::bounds::OUTPUT_SEARCH_AT_PROMPT;
 use crate::base::{documents, text};
 use crate::judge::{self, Judge};
-use crate::net::survey;
+use crate::net::{Net, coverage};
 use crate::policy::PolicyFile;
 use crate::world::World;
 
 const STARTER: &str = include_str!("../policy/starter.toml");
-const TIME_TO_LOOK: Duration = Duration::from_secs(5);
 const MIGRATIONS: &str = "migrations db/migrate db/migrations database/migrations \
     prisma/migrations supabase/migrations alembic/versions";
 const PRODUCTION_SETTINGS: &str = ".env.production .env.prod .env.production.local";
@@ -107,14 +104,12 @@ fn data_folders(world: &World, policy: &PolicyFile) -> BTreeSet<String> {
     let Some(repo) = world.repo_at(&world.cwd) else {
         return BTreeSet::new();
     };
-    let files = survey::survey(
+    let net = Net {
         world,
-        &policy.net,
-        OUTPUT_SEARCH_AT_PROMPT,
-        Instant::now() + TIME_TO_LOOK,
-    )
-    .files;
-    let folders: BTreeSet<_> = files.iter().filter_map(|(file, _)| file.parent()).collect();
+        limits: &policy.net,
+    };
+    let files = coverage::unsaved_files(net, &repo.root).unwrap_or_default();
+    let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
     let outermost_ignored = |folder: &Path| {
         let below_root = folder
             .ancestors()

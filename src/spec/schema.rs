@@ -191,7 +191,7 @@ keywords! {
         Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise, Turbo, Nx, Lerna,
         NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
         ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode,
-        Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Undo,
+        Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Restore,
         SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset, GitRevert,
         GitRebase, ShareVariable,
         GitCheckout, GitRestore, GitApply, GitMailbox, GitMove, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,

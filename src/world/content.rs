@@ -10,7 +10,7 @@ use crate::base::text::{SECRET, UNKNOWN};
 use crate::disk::{Entry, Kind, Stream, read_regular};
 use crate::secrets::files::{Credential, is_kept_by_the_net, secrets_in};
 use crate::secrets::{Source, tokens};
-use crate::worth::journal::Copied;
+use crate::worth::copies::Copied;
 
 fn text_on_disk(file: &Path) -> String {
     match read_regular(file) {

@@ -23,7 +23,7 @@ use crate::git::{self, Repo, Repositories};
 use crate::secrets::{Source, Touched};
 use crate::worth::build_output::{KnownOutputs, Outputs};
 use crate::worth::loss::Losses;
-use crate::worth::{FindStart, PathRules, Place, Places, Project, Session};
+use crate::worth::{FindStart, History, PathRules, Place, Places, Project, Session};
 use processes::Processes;
 use production_variables::ProductionVariables;
 
@@ -36,6 +36,7 @@ pub struct Scene<'a> {
     pub rules: PathRules,
     pub session: Option<String>,
     pub session_start: FindStart,
+    pub history: Option<Box<dyn History>>,
 }
 
 impl<'a> Scene<'a> {
@@ -49,6 +50,7 @@ impl<'a> Scene<'a> {
             rules: PathRules::default(),
             session: None,
             session_start: Box::new(|| None),
+            history: None,
         }
     }
 }
@@ -92,7 +94,9 @@ impl World {
             session: Rc::new(Session::new(
                 scene.session,
                 scene.session_start,
+                scene.history,
                 project.clone(),
+                &cwd,
             )),
             real: Rc::new(RealDisk::new(style, &cwd)),
             style,
@@ -213,6 +217,11 @@ impl World {
 
     pub fn place(&self, path: &Path) -> Place {
         self.places().of(path)
+    }
+
+    /// The work tree whose history records a change to `path`.
+    pub fn tree_of(&self, path: &Path) -> &Path {
+        self.project.tree_of(path, &self.cwd)
     }
 
     pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {

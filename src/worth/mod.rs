@@ -1,7 +1,7 @@
 //! What is precious, what is build output, and what would be lost.
 
 pub mod build_output;
-pub mod journal;
+pub mod copies;
 pub mod loss;
 pub mod path_list;
 mod places;
@@ -11,4 +11,4 @@ mod session;
 
 pub use places::{Place, Places};
 pub use project::{PathRules, Project, TEMP_ROOTS};
-pub use session::{FindStart, Session};
+pub use session::{FindStart, History, Session, Whose};

@@ -44,7 +44,7 @@ pub fn covers_relative(patterns: &[String], relative: &str) -> bool {
 }
 
 /// Lists that each count on their own, so that an exception in one takes nothing from another.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Lists(pub Vec<Vec<String>>);
 
 /// Whether `pattern` is a name that matches at any depth.

@@ -14,7 +14,7 @@ pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/s
 const CACHE_ROOTS: &str = ".cache Library/Caches";
 
 /// The team's own path patterns.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct PathRules {
     pub precious: Lists,
     pub protected: Lists,
@@ -114,6 +114,13 @@ impl Project {
             .iter()
             .filter(|root| dirs::is_within(path, root))
             .max_by_key(|root| root.as_os_str().len())
+    }
+
+    /// The work tree whose history records a change to `path`. What lies outside them all is recorded where the call is
+    /// made, in `cwd`.
+    pub fn tree_of(&self, path: &Path, cwd: &Path) -> &Path {
+        let root = self.root_of(path).or_else(|| self.root_of(cwd));
+        root.or(self.roots().first()).unwrap_or(&self.home)
     }
 
     pub fn is_scratch_root(&self, path: &Path) -> bool {

@@ -1,5 +1,6 @@
 //! What the session's earlier calls have made, changed and copied.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
@@ -7,20 +8,42 @@ use std::time::SystemTime;
 use once_cell::unsync::{Lazy, OnceCell};
 
 use super::Project;
-use super::journal::{Claim, Copied, Journal, path, read_lines};
+use super::copies::{self, Copied};
 use crate::base::bounds::MAX_TEXT;
-use crate::base::stamp::{Stamp, file_time};
+use crate::base::stamp::{FileTime, Stamp, file_time};
 use crate::base::text;
 use crate::disk::{Disk, read_regular};
 
 /// Finds when the session began. That takes a read of its transcript.
 pub type FindStart = Box<dyn FnOnce() -> Option<SystemTime>>;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Whose {
+    MadeBySession,
+    /// It was as git has it until the session changed it.
+    EditedBySession,
+    Others,
+}
+
+/// What the net has recorded of this session, in the work tree `tree`.
+pub trait History {
+    /// Whether the client reports the session's messages, and so the ends of its calls too.
+    fn follows_session(&self, tree: &Path) -> bool;
+    /// Whose a file's unsaved content is. `None` for a file that the net does not watch.
+    fn whose(&self, tree: &Path, file: &Path) -> Option<Whose>;
+    fn has_made_folder(&self, tree: &Path, dir: &Path) -> bool;
+    fn was_a_call_running(&self, tree: &Path, time: FileTime) -> bool;
+    /// Whether there is a copy of a file as it is now.
+    fn holds(&self, tree: &Path, file: &Path) -> bool;
+    fn commits_made(&self, tree: &Path) -> HashSet<String>;
+}
+
 pub struct Session {
     pub id: Option<String>,
     start: Lazy<Option<SystemTime>, FindStart>,
     project: Rc<Project>,
-    journal: OnceCell<Option<Journal>>,
+    cwd: PathBuf,
+    history: Option<Box<dyn History>>,
     copies: OnceCell<Vec<Copied>>,
 }
 
@@ -30,12 +53,19 @@ fn birth(path: &Path) -> Option<std::time::SystemTime> {
 }
 
 impl Session {
-    pub fn new(id: Option<String>, find_start: FindStart, project: Rc<Project>) -> Self {
+    pub fn new(
+        id: Option<String>,
+        find_start: FindStart,
+        history: Option<Box<dyn History>>,
+        project: Rc<Project>,
+        cwd: &Path,
+    ) -> Self {
         Self {
             id,
             start: Lazy::new(find_start),
             project,
-            journal: OnceCell::new(),
+            cwd: cwd.to_owned(),
+            history,
             copies: OnceCell::new(),
         }
     }
@@ -44,51 +74,71 @@ impl Session {
         *self.start
     }
 
-    /// `None` where the client does not report the end of a call.
-    fn journal(&self) -> Option<&Journal> {
-        self.journal
-            .get_or_init(|| Journal::load(&path(self.id.as_ref()?, "journal")))
-            .as_ref()
+    /// The history that knows of `path`, and its work tree. `None` where the client reports too little for one.
+    fn history_of(&self, path: &Path) -> Option<(&dyn History, &Path)> {
+        let (history, tree) = (
+            self.history.as_deref()?,
+            self.project.tree_of(path, &self.cwd),
+        );
+        history.follows_session(tree).then_some((history, tree))
     }
 
     pub fn copies(&self) -> &[Copied] {
         self.copies.get_or_init(|| {
             self.id
-                .as_ref()
-                .and_then(|id| read_lines(&path(id, "copies")))
+                .as_deref()
+                .map(copies::of_session)
                 .unwrap_or_default()
         })
     }
 
+    pub fn is_held_by_the_net(&self, file: &Path) -> bool {
+        let tree = self.project.tree_of(file, &self.cwd);
+        self.history
+            .as_ref()
+            .is_some_and(|history| history.holds(tree, file))
+    }
+
+    /// The commits that the session's calls have made in the work tree at `root`, if that is known.
+    pub fn commits_made_in(&self, root: &Path) -> Option<HashSet<String>> {
+        let (history, tree) = self.history_of(root).filter(|(_, tree)| *tree == root)?;
+        Some(history.commits_made(tree))
+    }
+
     /// Whether all that is unsaved in a tracked file came from the session.
     pub fn has_edited_alone(&self, file: &Path) -> bool {
-        let seen = self.journal().and_then(|journal| journal.files.get(file));
-        seen.is_some_and(|seen| seen.claim.is_some() && Some(seen.stamp) == Stamp::at(file))
+        let whose = self
+            .history_of(file)
+            .and_then(|(history, tree)| history.whose(tree, file));
+        whose.is_some_and(|whose| whose != Whose::Others)
     }
 
     /// Whether the session made this file or folder, and the person has not changed it since.
     pub fn has_made(&self, path: &Path) -> bool {
         let is_in_project = self.project.root_of(path).is_some();
-        let Some(journal) = self.journal() else {
+        let Some((history, tree)) = self.history_of(path) else {
             return is_in_project
                 && birth(path)
                     .zip(self.start())
                     .is_some_and(|(born, start)| born > start);
         };
-        if let Some(seen) = journal.files.get(path) {
-            return matches!(seen.claim, Some(Claim::Made | Claim::Written))
-                && Some(seen.stamp) == Stamp::at(path);
+        if let Some(whose) = history.whose(tree, path) {
+            return whose == Whose::MadeBySession;
         }
-        // No look has listed it: it lies outside the project, or past the net's limits.
-        let is_in_made_folder = path
-            .ancestors()
-            .any(|dir| journal.made_folders.contains(dir));
-        let is_new = birth(path).is_some_and(|born| journal.is_during_a_call(file_time(born)));
-        let is_untouched = path.is_dir()
-            || Stamp::at(path).is_some_and(|stamp| journal.is_during_a_call(stamp.changed));
-        (is_in_made_folder || (is_in_project && !self.project.looks_precious(path)))
-            && is_new
-            && is_untouched
+        // No look has listed it: it is a folder, lies outside the project, or is build output.
+        let is_in_made_folder = || {
+            path.ancestors()
+                .any(|dir| history.has_made_folder(tree, dir))
+        };
+        let is_new =
+            birth(path).is_some_and(|born| history.was_a_call_running(tree, file_time(born)));
+        let is_untouched = || {
+            path.is_dir()
+                || Stamp::at(path).is_some_and(|it| history.was_a_call_running(tree, it.changed))
+        };
+        is_new
+            && is_untouched()
+            && ((is_in_project && !self.project.looks_precious(path)) || is_in_made_folder())
     }
 
     /// Whether an earlier call copied `file` to a place that outlives the loss of `doomed`, and the copy is still good.

@@ -1,23 +1,33 @@
 //! hookgate and the clients that it guards, when an agent starts one.
 
 use crate::base::{documents, joined};
-use crate::effects::{Coverage, Effect, Gap, Tamper, Undo};
+use crate::effects::{Coverage, Effect, Gap, Restore, Restoring, Tamper};
 use crate::process::Process;
 use crate::programs::call::Call;
 use crate::world::off_switches;
 
-/// `hookgate undo`.
-pub fn undo(process: &mut Process, call: &Call) -> Coverage {
+/// `hookgate undo`, `rewind` and `redo`.
+pub fn restore(process: &mut Process, call: &Call) -> Coverage {
     let Some(directory) = process.path(".") else {
         return Coverage::Partial(Gap::Code);
     };
-    process.emit(Effect::Undo(Undo {
+    let operand = call.rest().first().map(|operand| operand.text.clone());
+    let command = match call.options.operands.first().map(|verb| verb.text.as_str()) {
+        Some("rewind") => Restore::Rewind {
+            reach: operand,
+            session: call.options.value("--session").map(str::to_owned),
+        },
+        Some("redo") => Restore::Redo,
+        _ => Restore::Undo { id: operand },
+    };
+    let file = call
+        .options
+        .value("--file")
+        .and_then(|file| process.link_path(file));
+    process.emit(Effect::Restore(Restoring {
+        command,
         directory,
-        id: call.rest().first().map(|id| id.text.clone()),
-        file: call
-            .options
-            .value("--file")
-            .and_then(|file| process.link_path(file)),
+        file,
     }));
     Coverage::Complete
 }

@@ -110,7 +110,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::Claude => clients::claude,
         Model::Codex => clients::codex,
         Model::Client => clients::other,
-        Model::Undo => clients::undo,
+        Model::Restore => clients::restore,
         Model::GitAlias => git::alias,
         Model::GitListing => git::list,
         Model::GitConfig => git::configure,

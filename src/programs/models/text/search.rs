@@ -115,7 +115,10 @@ impl Search {
             }
             if let Some(store) = self.part_of_the_store_in(dir) {
                 folders.extend((store != *dir).then_some("hookgate"));
-                output.append(self.hits_among_copies(process, store, filter.clone()));
+                // The copies are scrambled, yet a search that is aimed at them is after what they hold.
+                let (is_aimed, filter) = (store == *dir, filter.clone());
+                let hits = move |text: &str| filter(text).filter(|_| !is_aimed);
+                output.append(self.hits_among_copies(process, store, hits));
             }
             output.append(Stream::unknown());
         }

@@ -1,0 +1,272 @@
+//! What has become of the part of a file that git could not give back.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::time::Instant;
+
+use crate::git::Repo;
+use crate::git::refs::HEAD;
+use crate::net::model::{Fate, FileState, Observation, State};
+use crate::net::subjects::database;
+use crate::net::subjects::file::{self, Contents, MAX_READ_BYTES};
+use crate::net::subjects::reference::Moves;
+use crate::net::survival::Survival;
+
+/// An edit that names the text which it replaces loses nothing unless it takes more than a few lines.
+const MAX_BYTES_LOST_BY_AN_EDIT: usize = 200;
+/// A file that has gone is compared with so many new ones, in case it was renamed and edited at once.
+const MAX_RENAME_CANDIDATES: usize = 8;
+
+/// The commits of one repository in which a file's earlier content may be.
+struct Commits {
+    /// The one that was checked out before the change.
+    base: Option<String>,
+    others: Vec<String>,
+}
+
+pub struct Fates<'a> {
+    contents: Contents<'a>,
+    moves: &'a Moves,
+    deadline: Option<Instant>,
+    /// What the changed files hold now.
+    arrived: HashSet<String>,
+    /// The new files, by size.
+    made: Vec<(u64, &'a Path)>,
+    commits: RefCell<HashMap<PathBuf, Rc<Commits>>>,
+}
+
+/// What tells a file's content from any other, as far as it is known.
+pub fn identities(file: &FileState) -> impl Iterator<Item = String> {
+    let trace = file
+        .trace
+        .iter()
+        .map(|trace| format!("{} {}", trace.inode, trace.modified));
+    let all = file.object.iter().chain(&file.blob).cloned().chain(trace);
+    all.filter(|_| file.size > 0)
+}
+
+impl<'a> Fates<'a> {
+    pub fn new(
+        contents: Contents<'a>,
+        moves: &'a Moves,
+        seen: &'a [Observation],
+        deadline: Option<Instant>,
+    ) -> Self {
+        let new_file = |it: &'a Observation| {
+            let size = it.after.file().filter(|_| it.before == State::Absent)?.size;
+            Some((size, it.subject.path()?))
+        };
+        let mut made: Vec<_> = seen.iter().filter_map(new_file).collect();
+        made.sort();
+        Self {
+            contents,
+            moves,
+            deadline,
+            arrived: seen
+                .iter()
+                .filter_map(|it| it.after.file())
+                .flat_map(identities)
+                .collect(),
+            made,
+            commits: RefCell::default(),
+        }
+    }
+
+    fn has_time(&self) -> bool {
+        self.deadline
+            .is_none_or(|deadline| Instant::now() < deadline)
+    }
+
+    fn commits_of(&self, repo: &Repo) -> Rc<Commits> {
+        let find = || {
+            let is_own = repo.root == self.contents.store.root;
+            let old_head = self.moves.old_head().filter(|_| is_own).map(str::to_owned);
+            let usual = [HEAD, "refs/stash", "refs/stash^3"].iter();
+            let mut others: Vec<_> = usual.filter_map(|name| repo.resolve(name)).collect();
+            match is_own {
+                true => others.extend(self.moves.new_tips().take(8).map(str::to_owned)),
+                false => others.extend(repo.resolve("HEAD@{1}")),
+            }
+            let base = old_head.or_else(|| repo.resolve(HEAD));
+            others.retain(|commit| Some(commit) != base.as_ref());
+            Rc::new(Commits { base, others })
+        };
+        self.commits
+            .borrow_mut()
+            .entry(repo.root.clone())
+            .or_insert_with(find)
+            .clone()
+    }
+
+    fn blob_of(&self, repo: &Repo, path: &Path, file: &FileState) -> Option<String> {
+        file.blob
+            .clone()
+            .or_else(|| repo.blob_id(&self.contents.read(path, file)?))
+    }
+
+    /// Whether a file was as the commit that was checked out has it.
+    pub fn was_committed(&self, path: &Path, file: &FileState) -> bool {
+        if !self.has_time() {
+            return file.blob.is_some();
+        }
+        self.contents.repo_of(path).is_some_and(|repo| {
+            let base = self
+                .commits_of(&repo)
+                .base
+                .as_ref()
+                .and_then(|base| repo.blob_in(base, path));
+            base.is_some() && base == self.blob_of(&repo, path, file)
+        })
+    }
+
+    /// The fate of a file, with what went from it if it is a database. `is_an_edit` for a call that replaces text
+    /// which it quotes.
+    pub fn of(
+        &self,
+        path: &Path,
+        before: &FileState,
+        after: &State,
+        is_an_edit: bool,
+    ) -> (Fate, Vec<String>) {
+        let is_moved = identities(before).any(|identity| self.arrived.contains(&identity));
+        if before.size == 0 || is_moved {
+            return (Fate::Edited, Vec::new());
+        }
+        let tables = after.file().and_then(|after| after.database.as_ref());
+        let (fate, parts) = match before.database.as_ref().zip(tables) {
+            Some((before, after)) => match database::losses(&before.tables, &after.tables) {
+                losses if losses.is_empty() => (Fate::Edited, losses),
+                losses => (Fate::Replaced, losses),
+            },
+            None if before.blob.is_some() && self.was_committed(path, before) => {
+                (Fate::Edited, Vec::new())
+            }
+            None => (self.of_content(path, before, after, is_an_edit), Vec::new()),
+        };
+        match fate == Fate::Edited || self.is_in_git(path, before) {
+            true => (Fate::Edited, Vec::new()),
+            false => (fate, parts),
+        }
+    }
+
+    /// Whether git holds these very bytes, in a commit, the stash or the index.
+    fn is_in_git(&self, path: &Path, file: &FileState) -> bool {
+        let Some(repo) = self.contents.repo_of(path).filter(|_| self.has_time()) else {
+            return false;
+        };
+        let (commits, blob) = (self.commits_of(&repo), self.blob_of(&repo, path, file));
+        let mut all = commits.base.iter().chain(&commits.others);
+        let staged = || {
+            repo.staged(path, Default::default())
+                .map(|staged| staged.blob)
+        };
+        blob.is_some() && (all.any(|commit| repo.blob_in(commit, path) == blob) || staged() == blob)
+    }
+
+    fn of_content(&self, path: &Path, before: &FileState, after: &State, is_an_edit: bool) -> Fate {
+        let drastic = match after {
+            State::Absent => Fate::Deleted,
+            State::File(file) if file.size == 0 => Fate::Emptied,
+            _ => Fate::Replaced,
+        };
+        let new = match after.file() {
+            Some(_) if !self.has_time() || before.database.is_some() => None,
+            Some(_) => file::read_live(path),
+            None => self.has_time().then(Vec::new),
+        };
+        let Some((old, new)) = new.and_then(|new| Some((self.contents.read(path, before)?, new)))
+        else {
+            return match after.file() {
+                Some(after) if self.is_much_the_same(path, before, after) => Fate::Edited,
+                _ => drastic,
+            };
+        };
+        let is_blank = after.file().is_some() && new.trim_ascii().is_empty();
+        let tolerated = if is_an_edit && !is_blank {
+            MAX_BYTES_LOST_BY_AN_EDIT
+        } else {
+            0
+        };
+        let whole = Survival::of(b"", &old, &new);
+        if whole.lost() <= tolerated && after.file().is_some() {
+            return Fate::Edited;
+        }
+        match self.survives(path, &old, &new, tolerated)
+            || (*after == State::Absent && self.is_renamed(&old))
+        {
+            true => Fate::Edited,
+            false if is_blank => Fate::Emptied,
+            false => drastic,
+        }
+    }
+
+    /// Whether most of what git did not have of `old` is in `new`, or has been committed or stashed.
+    fn survives(&self, path: &Path, old: &[u8], new: &[u8], tolerated: usize) -> bool {
+        let repo = self.contents.repo_of(path);
+        let commits = repo.as_ref().map(|repo| self.commits_of(repo));
+        let text_in = |commit: &String| {
+            let repo = repo.as_ref()?;
+            repo.blob(&repo.blob_in(commit, path)?, MAX_READ_BYTES)
+        };
+        let base = commits
+            .as_ref()
+            .and_then(|commits| text_in(commits.base.as_ref()?));
+        let is_kept_in = |new: &[u8]| {
+            let survival = Survival::of(base.as_deref().unwrap_or_default(), old, new);
+            !survival.is_mostly_lost() || survival.lost() <= tolerated
+        };
+        let mut others = commits
+            .iter()
+            .flat_map(|commits| &commits.others)
+            .filter_map(text_in);
+        is_kept_in(new) || others.any(|text| is_kept_in(&text))
+    }
+
+    fn is_renamed(&self, old: &[u8]) -> bool {
+        let size = old.len() as u64;
+        let middle = self.made.partition_point(|(made, _)| *made < size);
+        let near = self
+            .made
+            .iter()
+            .skip(middle.saturating_sub(MAX_RENAME_CANDIDATES / 2));
+        let near = near
+            .take(MAX_RENAME_CANDIDATES)
+            .filter(|(made, _)| (size / 2..size * 2).contains(made));
+        let mut contents = near.filter_map(|(_, path)| file::read_live(path));
+        contents.any(|new| {
+            let survival = Survival::of(b"", old, &new);
+            survival.lost() * 4 < survival.kept
+        })
+    }
+
+    /// For a file that is too large to compare by its words, or that has no copy.
+    fn is_much_the_same(&self, path: &Path, before: &FileState, after: &FileState) -> bool {
+        let chunks = |file: &FileState| {
+            let chunks = self.contents.store.chunks_of(file.object.as_ref()?).ok()?;
+            chunks.filter(|chunks| !chunks.is_empty())
+        };
+        if after.size < before.size / 2 || (before.database.is_some() && !database::is_sqlite(path))
+        {
+            return false;
+        }
+        // Another engine's database, or a text that has been formatted, shares few chunks with what it was.
+        if crate::base::file_names::is_database(path) || before.size <= MAX_READ_BYTES {
+            return true;
+        }
+        if let Some((old, new)) = chunks(before).zip(chunks(after)) {
+            let new: HashSet<_> = new.into_iter().collect();
+            return 2 * old.iter().filter(|chunk| new.contains(chunk)).count() >= old.len();
+        }
+        let old = before
+            .trace
+            .as_ref()
+            .map_or(&[][..], |trace| &trace.samples);
+        let same = old
+            .iter()
+            .zip(file::samples(path, before.size))
+            .filter(|(old, new)| *old == new);
+        2 * same.count() >= old.len()
+    }
+}

@@ -1,0 +1,257 @@
+//! A look compares the disk with the latest state, records what differs, and closes whatever was left open. That one
+//! rule serves crashes, background commands, declined calls and clients that report no end of a call.
+
+mod authorship;
+mod copying;
+mod digests;
+mod fates;
+mod recording;
+pub mod room;
+pub mod scan;
+pub mod scope;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::Net;
+use super::intent::{Extent, Intent, Paths};
+use super::model::{Operation, Standing, State, Status};
+use super::store::{Fact, Store};
+use super::subjects::file::{self, Contents};
+use super::subjects::reference::{self, Moves};
+use crate::base::{stamp, text};
+use authorship::{Suspect, Suspects};
+use copying::Copier;
+use recording::Recorder;
+use room::Room;
+use scan::Scan;
+
+/// What a hook spends on each part of a look at most. What it leaves undone, the next look takes up.
+const TIME_TO_SCAN: Duration = Duration::from_millis(800);
+const TIME_TO_COPY: Duration = Duration::from_millis(1000);
+const TIME_TO_JUDGE: Duration = Duration::from_millis(1000);
+/// For the files that a call is seen to destroy, since it may be refused if they have no copy.
+const TIME_TO_HOLD: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Occasion {
+    Message,
+    /// The start or the end of a call, or the end of a turn.
+    Call,
+    /// A person waits for this look, for as long as it takes.
+    Command,
+}
+
+/// It must be taken within one of the store's writes.
+pub struct Look<'a> {
+    net: Net<'a>,
+    store: &'a Store,
+    occasion: Occasion,
+    suspects: Suspects,
+}
+
+impl<'a> Look<'a> {
+    /// `ending` is the call or the restore that has just ended.
+    pub fn new(
+        net: Net<'a>,
+        store: &'a Store,
+        occasion: Occasion,
+        ending: Option<&(Operation, Intent)>,
+    ) -> Result<Self> {
+        Ok(Self {
+            net,
+            store,
+            occasion,
+            suspects: Suspects::load(store, ending, occasion == Occasion::Call)?,
+        })
+    }
+
+    fn deadline(&self, time: Duration) -> Option<Instant> {
+        (self.occasion != Occasion::Command).then(|| Instant::now() + time)
+    }
+
+    fn contents(&self) -> Contents<'a> {
+        Contents {
+            world: self.net.world,
+            store: self.store,
+        }
+    }
+
+    fn copier(&self, time: Duration) -> Copier<'a> {
+        Copier {
+            contents: self.contents(),
+            limits: self.net.limits,
+            deadline: self.deadline(time),
+        }
+    }
+
+    /// Looks at the whole work tree, its refs and the files `besides`. Says whether there was time for all of it.
+    pub fn at_tree(&self, besides: &[PathBuf]) -> Result<bool> {
+        let (world, store, started) = (self.net.world, self.store, stamp::now());
+        let is_thorough = self.occasion != Occasion::Call;
+        let mut scan = Scan::new(world, store, is_thorough);
+        let is_complete = scan.tree(|| self.deadline(TIME_TO_SCAN))?;
+        for suspect in &self.suspects.all {
+            self.scan_named(&mut scan, &suspect.intent)?;
+        }
+        for file in besides {
+            scan.file(file, &Paths::default())?;
+        }
+        let repo = world
+            .git()
+            .repo_of_work(&store.root)
+            .filter(|repo| repo.root == store.root);
+        let moves = repo
+            .map(|repo| reference::observe(store, &repo))
+            .transpose()?
+            .unwrap_or_default();
+
+        let copier = self.copier(TIME_TO_COPY);
+        let has_waiting_files = scan.has_found_old_files;
+        if !scan.files.is_empty() || !scan.folders.is_empty() || !moves.observations.is_empty() {
+            self.record(scan, &moves, &copier, Room::left(store, self.net.limits)?)?;
+        }
+        if !moves.observations.is_empty() {
+            copier.note_committed()?;
+        }
+        if is_thorough {
+            copier.mend()?;
+        }
+        if is_thorough || has_waiting_files || store.count(Fact::HasBacklog)? > 0 {
+            copier.balance()?;
+        }
+        for suspect in &self.suspects.all {
+            if is_complete {
+                self.close(suspect)?;
+            } else if suspect.is_ending {
+                // The next look may yet find more of its changes.
+                let ended_at = Some(stamp::now());
+                store.keep_open(
+                    suspect.operation.id,
+                    &Intent {
+                        ended_at,
+                        ..suspect.intent.clone()
+                    },
+                )?;
+            }
+        }
+        store.set_fact(Fact::LookedAt, started)?;
+        Ok(is_complete)
+    }
+
+    /// Looks at these files alone, and at those that the ending call names.
+    pub fn at_files(&self, files: &[PathBuf]) -> Result<()> {
+        let mut scan = Scan::new(self.net.world, self.store, false);
+        let ending = self.suspects.all.last().filter(|suspect| suspect.is_ending);
+        if let Some(suspect) = ending {
+            self.scan_named(&mut scan, &suspect.intent)?;
+        }
+        for file in files {
+            scan.file(file, &Paths::default())?;
+        }
+        if scan.has_found_old_files {
+            self.store.set_fact(Fact::HasBacklog, true)?;
+        }
+        self.record(
+            scan,
+            &Moves::default(),
+            &self.copier(TIME_TO_COPY),
+            Room::whole(self.net.limits),
+        )?;
+        ending.map_or(Ok(()), |suspect| self.close(suspect))
+    }
+
+    /// Copies these files now, whatever else waits. Returns those of which there is no copy even so.
+    pub fn hold(&self, files: &[PathBuf], room: Room) -> Result<Vec<PathBuf>> {
+        self.copier(TIME_TO_HOLD).hold(files, room)
+    }
+
+    fn scan_named(&self, scan: &mut Scan, intent: &Intent) -> Result<()> {
+        for path in &intent.changed.0 {
+            scan.file(path, &intent.absent)?;
+        }
+        let removable = intent
+            .outside_folders
+            .iter()
+            .map(|(dir, mode)| (text::to_path(dir), State::Folder { mode: *mode }));
+        let outside: Vec<_> = intent
+            .absent
+            .0
+            .iter()
+            .filter(|path| !scan.is_in_tree(path))
+            .collect();
+        for (dir, before) in
+            removable.chain(outside.into_iter().map(|dir| (dir.clone(), State::Absent)))
+        {
+            scan.outside_folder(&dir, before)?;
+        }
+        Ok(())
+    }
+
+    fn record(&self, scan: Scan, moves: &Moves, copier: &Copier, room: Room) -> Result<()> {
+        let may_be_generated = self
+            .suspects
+            .all
+            .iter()
+            .any(|it| it.intent.extent == Extent::Tree);
+        let mut observations = scan.folders;
+        observations.extend(copier.settle(scan.files, room, may_be_generated)?);
+        observations.sort_by(|one, other| one.subject.cmp(&other.subject));
+        Recorder {
+            contents: self.contents(),
+            suspects: &self.suspects,
+            moves,
+            deadline: self.deadline(TIME_TO_JUDGE),
+        }
+        .record(&observations)
+    }
+
+    fn close(&self, suspect: &Suspect) -> Result<()> {
+        let Suspect {
+            operation, intent, ..
+        } = suspect;
+        if operation.kind.restores() {
+            self.note_what_was_taken_back(suspect)?;
+        } else if suspect.is_ending && operation.status != Status::Open {
+            // Another look has closed it meanwhile, and later ones have taken its changes for the person's.
+            for change in self.store.changes_between_calls_since(operation.id)? {
+                if intent.extent == Extent::Tree || intent.is_seen_to_change(&change.subject) {
+                    self.store.hand_over(change.id, operation.id)?;
+                }
+            }
+        }
+        let status = match suspect.stopped_at {
+            _ if suspect.is_ending || intent.ended_at.is_some() => Status::Ended,
+            Some(_) => Status::Abandoned,
+            None if operation.kind.restores() => Status::Abandoned,
+            None => Status::Closed,
+        };
+        self.store.set_status(operation.id, status)
+    }
+
+    /// A restore that was killed has taken back only what it came to write.
+    fn note_what_was_taken_back(&self, restore: &Suspect) -> Result<()> {
+        let (store, id) = (self.store, restore.operation.id);
+        let written: HashSet<_> = store
+            .changes_of(id)?
+            .into_iter()
+            .map(|change| change.subject)
+            .collect();
+        for (subject, changes) in &restore.intent.takes_back {
+            if written.contains(subject) {
+                for change in changes {
+                    store.set_standing(*change, Standing::TakenBack, id)?;
+                }
+                if let Some(redone) = restore.intent.redoes {
+                    store.reinstate(redone, Some(subject))?;
+                }
+            } else if let Some(path) = subject.path() {
+                let _ = std::fs::remove_file(path.with_file_name(file::DRAFT));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,333 @@
+//! Appends what a look has found to the chain, with whose each change is and what it amounts to.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Result;
+
+use super::authorship::{Suspect, Suspects};
+use super::fates::{self, Fates};
+use crate::base::stamp::FileTime;
+use crate::net::intent::Tool;
+use crate::net::model::{
+    Author, Change, Claim, Fate, FileState, Judgement, Kind, Loss, Observation, Operation, Origin,
+    Standing, State, Subject,
+};
+use crate::net::store::Fact;
+use crate::net::store::chain::{NewOperation, Worth};
+use crate::net::subjects::file::{self, Contents};
+use crate::net::subjects::reference::{self, Moves};
+use crate::net::survival::Survival;
+
+/// A shorter file of the agent's own is a probe or a note to itself.
+const MAX_SCRATCH_BYTES: u64 = 512;
+const MAX_SCRATCH_LINES: usize = 10;
+
+pub struct Recorder<'a> {
+    pub contents: Contents<'a>,
+    pub suspects: &'a Suspects,
+    pub moves: &'a Moves,
+    pub deadline: Option<Instant>,
+}
+
+/// One change, with what is known around it.
+struct Case<'a> {
+    seen: &'a Observation,
+    suspect: Option<&'a Suspect>,
+    author: Author,
+    /// The change before it to the same subject, and the operation that made that.
+    previous: Option<(Change, Operation)>,
+}
+
+impl Case<'_> {
+    fn claim_before(&self) -> Option<&Claim> {
+        self.previous.as_ref()?.0.judgement.claim.as_ref()
+    }
+
+    /// The claim that the session which made this change had on the file.
+    fn own_claim(&self) -> Option<&Claim> {
+        let session = &self.suspect?.operation.session;
+        self.claim_before()
+            .filter(|claim| claim.session == *session)
+    }
+
+    fn is_in_previous_turn_too(&self) -> bool {
+        let turns = self.suspect.zip(self.previous.as_ref());
+        turns.is_some_and(|(suspect, (_, earlier))| {
+            suspect.operation.turn == earlier.turn && earlier.kind == Kind::Call
+        })
+    }
+
+    /// The same command replacing the same file again is a build.
+    fn is_a_rebuild(&self) -> bool {
+        self.suspect
+            .zip(self.previous.as_ref())
+            .is_some_and(|(suspect, (change, earlier))| {
+                earlier.kind == Kind::Call
+                    && earlier.label == suspect.operation.label
+                    && suspect.intent.tool == Tool::Program
+                    && change.judgement.fate != Fate::Edited
+            })
+    }
+}
+
+impl Recorder<'_> {
+    /// `files` are the changes to files and folders.
+    pub fn record(&self, files: &[Observation]) -> Result<()> {
+        let (store, world) = (self.contents.store, self.contents.world);
+        let moved = &self.moves.observations;
+        let repo = world
+            .git()
+            .repo_of_work(&store.root)
+            .filter(|_| !moved.is_empty());
+        let in_use_elsewhere = repo
+            .iter()
+            .flat_map(|repo| repo.branches_in_use_elsewhere())
+            .collect::<Vec<_>>();
+        let stamps = repo.iter().flat_map(|repo| repo.ref_stamps()).flatten();
+        let refs_changed = stamps.map(|stamp| stamp.changed).max().unwrap_or(0);
+        let mut cases = Vec::new();
+        for seen in moved.iter().chain(files) {
+            let is_elsewhere = seen.subject.path().is_none()
+                && reference::is_of_another_work_tree(seen, &in_use_elsewhere);
+            let found = self.suspects.author_of(world, seen, refs_changed);
+            let found =
+                found.filter(|(suspect, _)| !is_elsewhere || suspect.operation.kind.restores());
+            // Another work tree's branch is in that tree's history.
+            if is_elsewhere && found.is_none() {
+                continue;
+            }
+            let previous = store.last_change_to(&seen.subject)?;
+            let previous =
+                previous.map(|change| anyhow::Ok((store.operation(change.operation)?, change)));
+            cases.push(Case {
+                seen,
+                suspect: found.map(|(suspect, _)| suspect),
+                author: found.map_or(Author::Person, |(_, author)| author),
+                previous: previous
+                    .transpose()?
+                    .map(|(operation, change)| (change, operation)),
+            });
+        }
+
+        let fates = Fates::new(self.contents, self.moves, files, self.deadline);
+        let of_others = cases.iter().filter(|case| case.own_claim().is_none());
+        let departed: HashSet<_> = of_others
+            .filter_map(|case| case.seen.before.file())
+            .flat_map(fates::identities)
+            .collect();
+        let looked_at: FileTime = store.count(Fact::LookedAt)?;
+        let mut between = None;
+        for case in &cases {
+            let operation = match (case.suspect, between) {
+                (Some(suspect), _) => suspect.operation.id,
+                (None, Some(between)) => between,
+                (None, None) => *between.insert(self.begin_between()?),
+            };
+            let is_restored = case.suspect.is_some_and(|it| it.operation.kind.restores());
+            let has_time = self
+                .deadline
+                .is_none_or(|deadline| Instant::now() < deadline);
+            let judgement = match (&case.seen.subject, &repo) {
+                _ if is_restored => Judgement::default(),
+                (Subject::File(path), _) => self.judge_file(case, path, &fates, &departed)?,
+                (Subject::Ref(_) | Subject::Stash, Some(repo)) if has_time => {
+                    self.moves.judge(repo, case.seen, looked_at)
+                }
+                _ => Judgement::default(),
+            };
+            let worth = match judgement.loss {
+                _ if is_restored => Worth::LastCopy,
+                Some(_) => Worth::LastCopy,
+                None if case.is_in_previous_turn_too() => Worth::WithinTurn,
+                None => Worth::BeforeTurn,
+            };
+            let change = Change {
+                id: 0,
+                operation,
+                subject: case.seen.subject.clone(),
+                before: case.seen.before.clone(),
+                after: case.seen.after.clone(),
+                author: case.author,
+                judgement,
+                standing: Standing::Stands,
+            };
+            store.add_change(
+                &change,
+                worth,
+                case.claim_before().map(|claim| claim.session.as_str()),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn begin_between(&self) -> Result<i64> {
+        let store = self.contents.store;
+        let between = store.append(NewOperation {
+            kind: Kind::Between,
+            session: "",
+            label: "",
+            turn: store.latest_turn()?,
+            intent: None,
+        })?;
+        Ok(between.id)
+    }
+
+    /// `departed` is the content that this look has seen leave files that were not the session's.
+    fn judge_file(
+        &self,
+        case: &Case,
+        path: &Path,
+        fates: &Fates,
+        departed: &HashSet<String>,
+    ) -> Result<Judgement> {
+        let Observation { before, after, .. } = case.seen;
+        let claim = self.claim(case, path, fates, departed)?;
+        let (fate, parts) = match before {
+            State::Absent => (Fate::Made, Vec::new()),
+            State::File(_) if case.is_a_rebuild() => {
+                return Ok(Judgement {
+                    fate: Fate::Replaced,
+                    claim,
+                    ..Judgement::default()
+                });
+            }
+            State::File(file) if !self.is_scratch(case, path, file) => {
+                let is_an_edit = case.suspect.is_some_and(|it| it.intent.tool == Tool::Edit);
+                fates.of(path, file, after, is_an_edit)
+            }
+            State::File(_) => {
+                return Ok(Judgement {
+                    fate: Fate::Replaced,
+                    claim,
+                    ..Judgement::default()
+                });
+            }
+            _ => (Fate::Edited, Vec::new()),
+        };
+        let size = after.file().map_or(u64::MAX, |file| file.size);
+        let is_own = case.own_claim().is_some_and(|claim| claim.is_sure);
+        let is_rewritten = fate == Fate::Replaced
+            && is_own
+            && case.suspect.is_some_and(|it| it.intent.authors(path, size));
+        let is_lost = fate < Fate::Edited
+            && !is_rewritten
+            && !self.contents.world.outputs().is_disposable(path);
+        let is_news = || {
+            case.suspect.is_none_or(|suspect| {
+                !suspect.intent.named.covers(path)
+                    || self.contents.world.project.looks_precious(path)
+                    || (!is_own
+                        && (case.own_claim().is_some() || suspect.intent.tool == Tool::Write))
+            })
+        };
+        Ok(Judgement {
+            fate,
+            loss: is_lost.then(|| Loss {
+                parts,
+                is_news: is_news(),
+            }),
+            claim,
+            ..Judgement::default()
+        })
+    }
+
+    /// Whether a file is one that the session made for its own use, and that nobody will miss.
+    fn is_scratch(&self, case: &Case, path: &Path, file: &FileState) -> bool {
+        let claim = match case.suspect {
+            Some(_) => case.own_claim(),
+            None => case.claim_before(),
+        };
+        let is_short = || {
+            let content = (file.size < MAX_SCRATCH_BYTES)
+                .then(|| self.contents.read(path, file))
+                .flatten();
+            content.is_some_and(|content| {
+                memchr::memchr_iter(b'\n', &content).count() < MAX_SCRATCH_LINES
+            })
+        };
+        claim.is_some_and(|claim| match claim.origin {
+            // Once the person has seen a turn end, what a program made in it may be what they asked for.
+            Origin::Made => {
+                let is_in_doubt = !claim.is_sure
+                    && case
+                        .previous
+                        .as_ref()
+                        .is_some_and(|(it, _)| it.before == State::Absent);
+                (case.is_in_previous_turn_too() || case.suspect.is_none())
+                    && !is_in_doubt
+                    && !self.contents.world.project.looks_precious(path)
+            }
+            Origin::Written => claim.is_sure && is_short(),
+            Origin::Edited => false,
+        })
+    }
+
+    /// The session's claim on a file after a change, if all that is unsaved in it came from the session.
+    fn claim(
+        &self,
+        case: &Case,
+        path: &Path,
+        fates: &Fates,
+        departed: &HashSet<String>,
+    ) -> Result<Option<Claim>> {
+        let Observation { before, after, .. } = case.seen;
+        let Some(suspect) = case
+            .suspect
+            .filter(|it| self.suspects.grants_claims(it) && *after != State::Absent)
+        else {
+            return Ok(None);
+        };
+        let session = &suspect.operation.session;
+        let is_authored = suspect
+            .intent
+            .authors(path, after.file().map_or(0, |file| file.size));
+        let was_committed = || {
+            before
+                .file()
+                .is_some_and(|file| fates.was_committed(path, file))
+        };
+        let origin = match case.own_claim().map(|claim| claim.origin) {
+            // What has been committed is the repository's, whoever made it.
+            Some(_) if before.file().is_some_and(|file| file.blob.is_some()) && was_committed() => {
+                Origin::Edited
+            }
+            Some(Origin::Made) if is_authored => Origin::Written,
+            Some(origin) => origin,
+            None if *before == State::Absent && is_authored => Origin::Written,
+            None if *before == State::Absent => Origin::Made,
+            None if was_committed() => Origin::Edited,
+            None => return Ok(None),
+        };
+        // The person's work stays theirs wherever it is moved, and when it comes back from the stash.
+        if let Some(file) = after.file().filter(|file| file.size > 0) {
+            let was_anothers = |object| self.contents.store.has_been_anothers(object, session);
+            if fates::identities(file).any(|it| departed.contains(&it))
+                || after.object().map_or(Ok(false), was_anothers)?
+            {
+                return Ok(None);
+            }
+        }
+        let was_sure = case.own_claim().is_none_or(|claim| claim.is_sure);
+        Ok(Some(Claim {
+            session: session.clone(),
+            origin,
+            is_sure: was_sure
+                && (case.author == Author::Session || self.adds_no_words(path, before)),
+        }))
+    }
+
+    /// Formatting leaves a file as much the session's as it was.
+    fn adds_no_words(&self, path: &Path, before: &State) -> bool {
+        let has_time = self
+            .deadline
+            .is_none_or(|deadline| Instant::now() < deadline);
+        let old = before
+            .file()
+            .filter(|_| has_time)
+            .and_then(|file| self.contents.read(path, file));
+        old.and_then(|old| Some(Survival::of(b"", &file::read_live(path)?, &old)))
+            .is_some_and(|it| it.lost() == 0)
+    }
+}

@@ -1,0 +1,85 @@
+//! `undo`, `rewind` and `redo`. Each selects changes, plans what it takes to reverse them, and carries that out.
+
+pub mod execution;
+pub mod plan;
+pub mod selection;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::looking::room::Room;
+use super::looking::{Look, Occasion};
+use super::model::Subject;
+use super::store::{self, Store};
+use super::subjects::file::Contents;
+use super::{Net, root_around};
+use crate::effects::{Restore, Restoring};
+use plan::Plan;
+use selection::Selection;
+
+/// The work tree whose history a request is about. An id or a file may name another than the one it is made in.
+pub fn root_for(request: &Restoring) -> PathBuf {
+    let here = root_around(&request.directory);
+    let is_meant = |store: &Store| match (&request.command, &request.file) {
+        (Restore::Undo { id: Some(id) }, _) => {
+            store.operation_named(id).is_ok_and(|found| found.is_some())
+        }
+        (Restore::Undo { id: None }, Some(file)) => store.knows(file).unwrap_or(false),
+        _ => true,
+    };
+    let holder = request
+        .file
+        .iter()
+        .map(|file| root_around(file))
+        .filter(|_| matches!(request.command, Restore::Undo { .. }));
+    let near = holder
+        .chain([here.clone()])
+        .filter_map(|root| Store::existing(&root).ok()?);
+    let far = store::all().filter(|_| matches!(&request.command, Restore::Undo { id } if id.is_some() || request.file.is_some()));
+    near.chain(far)
+        .find(is_meant)
+        .map_or(here, |store| store.root)
+}
+
+/// Brings the history up to date with the disk, and with the files at `path` if that lies outside the work tree.
+pub fn look(net: Net, store: &Store, path: Option<&Path>) -> Result<()> {
+    store.write(|| {
+        let mut besides = Vec::new();
+        if let Some(path) = path.filter(|path| net.world.project.root_of(path) != Some(&store.root))
+        {
+            besides.push(path.to_owned());
+            besides.extend(store.files_below(path)?.into_iter().map(|seen| seen.path));
+        }
+        Look::new(net, store, Occasion::Command, None)?
+            .at_tree(&besides)
+            .map(drop)
+    })
+}
+
+/// Saves each selected file as it is now, and works out what would take the changes back.
+pub fn prepare(net: Net, store: &Store, selection: &Selection) -> Result<Plan> {
+    let file = |subject: &Subject| match subject {
+        Subject::File(path) => Some(path.clone()),
+        _ => None,
+    };
+    let mut files: Vec<_> = selection
+        .changes
+        .iter()
+        .filter_map(|change| file(&change.subject))
+        .collect();
+    files.sort();
+    files.dedup();
+    store.write(|| {
+        let look = Look::new(net, store, Occasion::Command, None)?;
+        look.at_files(&files)?;
+        look.hold(&files, Room::for_saving(net.limits))?;
+        Plan::new(
+            Contents {
+                world: net.world,
+                store,
+            },
+            selection,
+        )
+    })
+}

@@ -1,0 +1,6 @@
+//! For each kind of subject: how it is watched, copied, compared and restored.
+
+pub mod database;
+pub mod file;
+pub mod folder;
+pub mod reference;

@@ -1,0 +1,147 @@
+//! What the net says of a loss: after a call, when a turn ends, and in the history.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::model::{Change, Fate, OperationId, State, Subject};
+use super::subjects::file::Contents;
+use super::turns;
+use super::weakened_tests::WeakenedTests;
+use crate::base::text;
+
+const MAX_DESCRIPTION: usize = 600;
+const MAX_COMMAND: usize = 60;
+
+pub fn name_of(contents: Contents, subject: &Subject) -> String {
+    subject.shown(|path| contents.world.show(path))
+}
+
+/// Each completes "the call …", as in "deleted a.md, b.md" or "emptied table users (3 rows) in app.db".
+pub fn phrases(contents: Contents, losses: &[&Change]) -> Vec<String> {
+    let mut whole_files: BTreeMap<Fate, Vec<String>> = BTreeMap::new();
+    let mut phrases = Vec::new();
+    for change in losses {
+        let name = name_of(contents, &change.subject);
+        let parts = change
+            .judgement
+            .loss
+            .iter()
+            .flat_map(|loss| loss.parts.clone());
+        let parts = text::list(parts);
+        match &change.subject {
+            Subject::File(_) if parts.is_empty() => whole_files
+                .entry(change.judgement.fate)
+                .or_default()
+                .push(name),
+            Subject::File(_) => phrases.push(format!("{parts} in {name}")),
+            _ if change.after == State::Absent => {
+                phrases.push(format!("deleted {name}, with {parts}"))
+            }
+            _ => phrases.push(format!("dropped {parts} from {name}")),
+        }
+    }
+    let of_files = whole_files.into_iter().map(|(fate, names)| {
+        let verb = match fate {
+            Fate::Deleted => "deleted",
+            Fate::Emptied => "emptied",
+            _ => "replaced most of the unsaved work in",
+        };
+        format!("{verb} {}", text::list(names))
+    });
+    of_files.chain(phrases).collect()
+}
+
+fn describe(contents: Contents, losses: &[&Change]) -> String {
+    text::excerpt(&phrases(contents, losses).join("; "), MAX_DESCRIPTION)
+}
+
+pub fn can_be_restored(contents: Contents, loss: &Change) -> bool {
+    loss.subject
+        .path()
+        .is_none_or(|path| contents.check(path, &loss.before).is_ok())
+}
+
+/// The command that reverses one call's losses, or the plain word that none does.
+fn remedy(contents: Contents, call: &str, losses: &[&Change]) -> String {
+    let beyond = losses
+        .iter()
+        .filter(|loss| !can_be_restored(contents, loss));
+    let beyond: Vec<_> = beyond
+        .map(|loss| name_of(contents, &loss.subject))
+        .collect();
+    match beyond.len() {
+        0 => format!("If it was not meant, `hookgate undo {call}` restores it."),
+        count if count == losses.len() => {
+            "The net has no copy, so no command can restore it.".to_owned()
+        }
+        _ => format!(
+            "The net has no copy of {}. `hookgate undo {call}` restores the rest.",
+            text::list(beyond)
+        ),
+    }
+}
+
+fn by_call<'a>(
+    losses: impl IntoIterator<Item = &'a Change>,
+) -> BTreeMap<OperationId, Vec<&'a Change>> {
+    let mut calls: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for loss in losses {
+        calls.entry(loss.operation).or_default().push(loss);
+    }
+    calls
+}
+
+/// What to say of losses that have not been told yet. `ending` is the call that has just ended.
+pub fn notice(
+    contents: Contents,
+    losses: &[Change],
+    ending: Option<OperationId>,
+) -> Result<Option<String>> {
+    let mut sentences = Vec::new();
+    for (id, losses) in by_call(losses).into_iter().rev().take(3) {
+        let call = contents.store.operation(id)?;
+        let who = match ending == Some(id) {
+            true => "this call".to_owned(),
+            false => format!("the call `{}`", text::excerpt(&call.label, MAX_COMMAND)),
+        };
+        let is_of_files = losses.iter().all(|loss| loss.subject.path().is_some());
+        sentences.push(format!(
+            "hookgate: {who} {}. {} {}",
+            describe(contents, &losses),
+            if is_of_files {
+                "git cannot give that back."
+            } else {
+                "That work is nowhere else."
+            },
+            remedy(contents, &call.name, &losses),
+        ));
+    }
+    Ok((!sentences.is_empty()).then(|| sentences.join("\n")))
+}
+
+/// The line for the end of a turn whose calls made these changes, if it is worth one.
+pub fn receipt(contents: Contents, changes: &[Change]) -> Result<Option<String>> {
+    let mut standing = Vec::new();
+    for change in changes
+        .iter()
+        .filter(|it| it.judgement.loss.as_ref().is_some_and(|loss| loss.is_news))
+    {
+        standing.extend(turns::still_stands(contents, change)?.then_some(change));
+    }
+    let tests = WeakenedTests::by(contents, changes);
+    let mut deeds = Vec::from_iter((!standing.is_empty()).then(|| describe(contents, &standing)));
+    for (verb, tests) in [("removed", tests.removed), ("skipped", tests.skipped)] {
+        let noun = if tests.len() == 1 { "test" } else { "tests" };
+        deeds.extend(
+            (!tests.is_empty()).then(|| format!("{verb} the {noun} {}", text::list(tests))),
+        );
+    }
+    let advice = match Vec::from_iter(by_call(standing).into_iter()).as_slice() {
+        [(call, losses)] if deeds.len() == 1 => {
+            remedy(contents, &contents.store.operation(*call)?.name, losses)
+        }
+        _ => "`hookgate history` shows the turn, and `hookgate rewind` takes it back.".to_owned(),
+    };
+    Ok((!deeds.is_empty()).then(|| format!("hookgate: this turn {}. {advice}", deeds.join("; "))))
+}
