@@ -15,7 +15,8 @@ type Section = (&'static str, fn(&Scratch));
 const SECTIONS: &[Section] = &[
     ("calls", calls::run),
     ("repository", large::repository),
-    ("net", net::run),
+    ("net", net::calls),
+    ("history", net::history),
     ("sweeps", large::sweeps),
     ("transcript", large::transcript),
     ("growth", growth::run),

@@ -172,6 +172,11 @@ fn is_guarded_and_copied(
             .contains("would delete uncommitted work: notes/ideas.md")
     );
     assert!(!sandbox.exists("scratch.py"));
+    let history = stdout(&sandbox.run("history").success());
+    assert!(
+        history.contains("go\"") && history.contains("deleted scratch.py"),
+        "{history}"
+    );
     sandbox.run("undo").success();
     assert!(sandbox.exists("scratch.py"));
 }

@@ -56,6 +56,45 @@ fn what_a_compiled_program_deletes_is_told_and_comes_back() {
 
 #[test]
 #[ignore = "needs Claude Code"]
+fn a_mess_made_over_several_calls_is_rewound_and_redone() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    let state = || {
+        let files = "find . -name .git -prune -o -type f -exec cksum {} + | sort";
+        sandbox.sh(&format!(
+            "{files}; git for-each-ref; git stash list; git status --short --branch"
+        ))
+    };
+    let before = state();
+    let note = json!({ "file_path": sandbox.path("docs/new/plan.md"), "content": "A plan.\n" });
+    model.play([
+        call("Write", note),
+        bash("sed -i 's/double/twice/' lib/util.py && git mv lib/util.py lib/utils.py"),
+        bash("git ls-files '*.py' | xargs perl -pi -e 's/print/log/'; rm scratch.py"),
+        bash("git switch -c cleanup && git add -A && git commit -m 'Clean up'"),
+        bash("echo more >> README.md && git stash && chmod +x Makefile"),
+        say("Done."),
+    ]);
+    sandbox
+        .as_user(&format!("hookgate install; {UNATTENDED}"))
+        .success();
+    let mess = state();
+    assert!(
+        mess.contains("refs/heads/cleanup") && mess.contains("stash@{1}"),
+        "{mess}"
+    );
+    let history = stdout(&sandbox.as_user("hookgate history").success());
+    assert!(
+        history.contains("lib/utils.py") && history.contains("Clean up"),
+        "{history}"
+    );
+    sandbox.as_user("hookgate rewind --yes").success();
+    assert_eq!(state(), before);
+    sandbox.as_user("hookgate redo").success();
+    assert_eq!(state(), mess);
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
 fn the_plugin_blocks() {
     let (sandbox, model) = with_client(Sandbox::dirty());
     let root = repository_file("");

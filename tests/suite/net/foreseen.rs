@@ -1,9 +1,6 @@
 //! Where no event follows a call, what it is seen to destroy is copied beforehand.
 
-use std::io::Write;
-use std::process::Stdio;
-
-use super::{make_pruning_due, snapshots};
+use super::{kill_after, operations};
 use crate::support::*;
 
 #[test]
@@ -25,7 +22,7 @@ fn it_restores_bytes_modes_and_links() {
         ),
         (0o755, "run.sh".into())
     );
-    assert_eq!(sandbox.mode_of("~/.local/state/hookgate/snapshots"), 0o700);
+    assert_eq!(sandbox.mode_of("~/.local/state/hookgate/history"), 0o700);
 }
 
 #[test]
@@ -36,7 +33,7 @@ fn it_saves_what_an_approved_call_destroys() {
         "git reset --hard; sqlite3 data/app.sqlite3 'DROP TABLE users'",
     );
     let refusal = sandbox.blocks(call);
-    assert_eq!(snapshots(&sandbox).len(), 0);
+    assert_eq!(operations(&sandbox).len(), 0);
     sandbox.append_to_transcript(&typed(refusal.rsplit(": ").next().unwrap()));
     sandbox.allows(call);
     sandbox.sh("git reset -q --hard; rm data/app.sqlite3");
@@ -56,9 +53,7 @@ fn it_never_overwrites_newer_work_unasked() {
     assert_eq!(sandbox.read("scratch.py"), "newer");
     sandbox.run("undo --force").success();
     assert_eq!(sandbox.read("scratch.py"), old);
-    sandbox
-        .run(&format!("undo {} --force", snapshots(&sandbox)[0]))
-        .success();
+    sandbox.run("redo").success();
     assert_eq!(sandbox.read("scratch.py"), "newer");
 }
 
@@ -84,17 +79,7 @@ fn the_person_is_told_what_is_too_large() {
 }
 
 #[test]
-fn old_snapshots_expire() {
-    let sandbox = Sandbox::dirty();
-    sandbox.allows("rm scratch.py");
-    sandbox.sh("touch -t 202001010000 ~/.local/state/hookgate/snapshots/*");
-    make_pruning_due(&sandbox);
-    sandbox.allows("rm notes/ideas.md");
-    assert_eq!(snapshots(&sandbox).len(), 1);
-}
-
-#[test]
-fn a_hook_killed_at_any_point_leaves_only_whole_snapshots() {
+fn a_hook_killed_at_any_point_leaves_a_history_that_restores_whole() {
     let sandbox = Sandbox::clean();
     sandbox.policy("guards.ddl = \"warn\"");
     (0..200).for_each(|number| sandbox.write(&format!("made/{number}"), "x".repeat(10_000)));
@@ -102,27 +87,20 @@ fn a_hook_killed_at_any_point_leaves_only_whole_snapshots() {
     sandbox.allows(command);
     let whole_run = started.elapsed();
     for step in 0..40 {
-        let mut hook = sandbox
-            .command(BINARY)
-            .arg("hook")
-            .stdin(Stdio::piped())
-            .spawn()
-            .unwrap();
-        write!(
-            hook.stdin.take().unwrap(),
-            "{}",
-            sandbox.bash_payload(command)
-        )
-        .unwrap();
-        std::thread::sleep(whole_run * step / 40);
-        hook.kill().and_then(|()| hook.wait()).unwrap();
+        let mut hook = sandbox.command(BINARY);
+        hook.arg("hook");
+        sandbox.write(&format!("made/{step}"), format!("{step:10000}"));
+        kill_after(
+            hook,
+            &sandbox.bash_payload(command).to_string(),
+            whole_run * step / 40,
+        );
     }
     sandbox.allows(command);
-    for id in snapshots(&sandbox) {
-        sandbox.sh("rm -r made");
-        sandbox.run(&format!("undo {id}")).success();
-        assert_eq!(sandbox.sh("cat made/* | wc -c").trim(), "2000000");
-    }
+    let content = sandbox.sh("cat made/* | cksum");
+    sandbox.sh("rm -r made");
+    sandbox.run("undo").success();
+    assert_eq!(sandbox.sh("cat made/* | cksum"), content);
     sandbox
         .run("log --summary")
         .success()

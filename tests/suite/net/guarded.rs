@@ -1,6 +1,6 @@
 //! The net is no way around self-protection or `on_error`.
 
-use super::{play_unknown, prompt, snapshots};
+use super::{operations, play_unknown, prompt};
 use crate::support::*;
 
 const POLICY: &str = ".claude/hookgate.toml";
@@ -11,7 +11,7 @@ fn the_agents_undo_brings_back_no_policy() {
     sandbox.policy("[guards]\nddl = 'off'");
     prompt(&sandbox);
     play_unknown(&sandbox, "rm scratch.py; : > .claude/hookgate.toml");
-    let id = &snapshots(&sandbox)[0];
+    let id = &operations(&sandbox)[0];
     for arguments in [
         "",
         id,
@@ -60,18 +60,56 @@ fn the_agents_undo_restores_settings_unless_that_switches_hooks_off() {
 fn a_stalled_lock_fails_open_or_closed_as_the_policy_says() {
     let sandbox = Sandbox::dirty();
     prompt(&sandbox);
-    let sessions = sandbox
-        .path("~/.local/state/hookgate/net/sessions")
-        .read_dir()
-        .unwrap();
-    let mut files = sessions.map(|entry| entry.unwrap().path());
-    let lock = files.find(|file| file.extension() == Some("lock".as_ref()));
-    let lock = std::fs::File::open(lock.unwrap()).unwrap();
-    lock.lock().unwrap();
+    let index = rusqlite::Connection::open(
+        sandbox.sh("ls ~/.local/state/hookgate/history/*/hookgate.index"),
+    )
+    .unwrap();
+    index.execute_batch("BEGIN IMMEDIATE").unwrap();
     sandbox
         .judge("rm scratch.py")
         .code(0)
         .stdout(contains("locked"));
     sandbox.policy("on_error = 'block'");
     assert!(sandbox.blocks("rm scratch.py").contains("(on_error)"));
+}
+
+#[test]
+fn the_agents_rewind_and_redo_change_no_policy() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("[guards]\nddl = 'off'");
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm scratch.py .claude/hookgate.toml");
+    for command in [
+        "rewind --yes",
+        "rewind 2 -y",
+        "rewind 20m --yes --force",
+        "rewind $(acme-tool) --yes",
+    ] {
+        sandbox.refuses("self-protection/files", &format!("hookgate {command}"));
+    }
+    for command in [
+        "rewind --yes --file scratch.py",
+        "rewind --dry-run",
+        "history --diff",
+    ] {
+        sandbox.allows(&format!("hookgate {command}"));
+    }
+    prompt(&sandbox);
+    sandbox.run("rewind --yes").success();
+    sandbox.refuses("self-protection/files", "hookgate redo");
+}
+
+#[test]
+fn an_agent_that_marks_no_environment_is_still_known_by_its_open_call() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm scratch.py");
+    sandbox.policy("[guards]\nddl = 'off'");
+    prompt(&sandbox);
+    sandbox.allows("acme-tool; hookgate undo");
+    sandbox.sh("rm .claude/hookgate.toml");
+    sandbox
+        .run("undo")
+        .code(1)
+        .stderr(contains("only a person"));
 }

@@ -1,11 +1,18 @@
 mod build_output;
+mod databases;
 mod foreseen;
 mod guarded;
 mod hidden;
+mod history;
 mod leaks;
+mod migration;
 mod notices;
+mod overlapping;
 mod random_damage;
+mod random_history;
+mod refs;
 mod restoring;
+mod rewinding;
 mod store;
 mod unfinished;
 
@@ -37,8 +44,8 @@ fn play_unknown(sandbox: &Sandbox, script: &str) -> String {
     play_with(sandbox, "acme-tool", || drop(sandbox.sh(script)))
 }
 
-/// The ids of the snapshots, newest first.
-fn snapshots(sandbox: &Sandbox) -> Vec<String> {
+/// The ids of the operations that changed something, newest first.
+fn operations(sandbox: &Sandbox) -> Vec<String> {
     let listing = stdout(&sandbox.run("undo --list").success());
     listing
         .lines()
@@ -47,7 +54,121 @@ fn snapshots(sandbox: &Sandbox) -> Vec<String> {
         .collect()
 }
 
-/// Makes the next call prune the store.
-fn make_pruning_due(sandbox: &Sandbox) {
-    sandbox.sh("rm -f ~/.local/state/hookgate/net/growth");
+/// One of several sessions in a sandbox.
+#[derive(Clone, Copy)]
+struct Agent<'a> {
+    sandbox: &'a Sandbox,
+    session: &'a str,
+}
+
+impl<'a> Agent<'a> {
+    /// The session that the sandbox's own helpers belong to.
+    fn of(sandbox: &'a Sandbox) -> Self {
+        Self {
+            sandbox,
+            session: "session-1",
+        }
+    }
+
+    fn payload(self, event: &str, fields: Value) -> Value {
+        let mut payload = self.sandbox.event(event);
+        payload["session_id"] = self.session.into();
+        payload
+            .as_object_mut()
+            .unwrap()
+            .extend(fields.as_object().unwrap().clone());
+        payload
+    }
+
+    /// Returns what the hook printed.
+    #[track_caller]
+    fn send(self, event: &str, fields: Value) -> String {
+        stdout(&self.sandbox.hook(&self.payload(event, fields)).code(0))
+    }
+
+    fn is_told(self, message: &str) {
+        self.send("UserPromptSubmit", json!({ "prompt": message }));
+    }
+
+    fn begins(self, command: &str) {
+        self.send("PreToolUse", bash(command));
+    }
+
+    fn ends(self, command: &str) -> String {
+        self.send("PostToolUse", bash(command))
+    }
+
+    /// hookgate is shown `command`, and the test's own `script` makes the changes.
+    fn runs(self, command: &str, script: &str) -> String {
+        self.begins(command);
+        self.sandbox.sh(script);
+        self.ends(command)
+    }
+
+    fn writes(self, name: &str, content: &str) -> String {
+        let call = json!({ "tool_name": "Write", "tool_input": { "file_path": self.sandbox.path(name), "content": content } });
+        self.send("PreToolUse", call.clone());
+        self.sandbox.write(name, content);
+        self.send("PostToolUse", call)
+    }
+
+    fn stops(self) -> String {
+        self.send("Stop", json!({}))
+    }
+}
+
+fn bash(command: &str) -> Value {
+    json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": command })
+}
+
+/// The turns as `history --json` has them, newest first.
+fn turns(sandbox: &Sandbox, options: &str) -> Vec<Value> {
+    let listing = stdout(
+        &sandbox
+            .run(format!("history --json {options}").trim_end())
+            .success(),
+    );
+    listing
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// Numbered lines, each with words of its own.
+fn lines(word: &str, count: usize) -> String {
+    (0..count)
+        .map(|number| format!("{word} {word}{number}\n"))
+        .collect()
+}
+
+/// Bytes that neither repeat nor compress.
+fn noise(seed: u8, size: usize) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    blake3::Hasher::new()
+        .update(&[seed])
+        .finalize_xof()
+        .fill(&mut bytes);
+    bytes
+}
+
+fn stored_kib(sandbox: &Sandbox) -> u64 {
+    sandbox
+        .sh("du -sk ~/.local/state/hookgate | cut -f1")
+        .parse()
+        .unwrap()
+}
+
+/// Starts `command` with `input`, and kills it after `delay`.
+fn kill_after(mut command: std::process::Command, input: &str, delay: std::time::Duration) {
+    use std::io::Write;
+    use std::process::Stdio;
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    std::thread::sleep(delay);
+    child.kill().and_then(|()| child.wait()).unwrap();
 }

@@ -1,6 +1,6 @@
 //! What the net says after a call, and whose change it takes a change for.
 
-use super::{play_unknown, play_with, prompt};
+use super::{Agent, lines, noise, play_unknown, play_with, prompt};
 use crate::support::*;
 
 fn watched() -> Sandbox {
@@ -48,7 +48,9 @@ fn ordinary_work_is_not_worth_a_word() {
     for work in [
         "echo More. >> notes/ideas.md",
         "mv notes/ideas.md notes/plans.md",
+        "mv notes/plans.md plans.md; echo Soon. >> plans.md",
         "rm -r dist node_modules",
+        "rm -r docs; echo other > lib/util.py",
         "echo 1 > probe.txt",
         "rm probe.txt",
         "git stash -qu",
@@ -86,7 +88,7 @@ fn a_backup_from_an_earlier_call_counts_while_it_exists() {
 }
 
 #[test]
-fn a_copy_of_a_secret_stays_secret_and_its_value_stays_out_of_the_journal() {
+fn a_copy_of_a_secret_stays_secret_and_its_value_is_not_noted() {
     let sandbox = watched();
     play_with(&sandbox, "cp .env settings.txt", || {
         drop(sandbox.sh("cp .env settings.txt"))
@@ -101,4 +103,143 @@ fn a_copy_of_a_secret_stays_secret_and_its_value_stays_out_of_the_journal() {
             .sh("cat ~/.local/state/hookgate/net/sessions/*")
             .contains("k3v9x1m7q2w8z5n4")
     );
+}
+
+#[test]
+fn a_loss_is_measured_on_what_git_does_not_hold() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("long.py", lines("committed", 600));
+    sandbox.commit("Long");
+    sandbox.write("long.py", lines("committed", 600) + &lines("mine", 150));
+    prompt(&sandbox);
+    assert_eq!(
+        play_unknown(&sandbox, "tail -n 200 long.py > x; mv x long.py"),
+        ""
+    );
+    assert!(play_unknown(&sandbox, "git checkout -q long.py").contains("long.py"));
+}
+
+#[test]
+fn a_model_replaced_by_one_of_the_same_size_is_told_whether_or_not_it_is_held() {
+    for (policy, remedy) in [("", "hookgate undo"), ("net.max_mib = 1", "no copy")] {
+        let sandbox = Sandbox::clean();
+        sandbox.policy(policy);
+        sandbox.write("model.bin", noise(1, 3 << 20));
+        prompt(&sandbox);
+        assert_eq!(play_unknown(&sandbox, "echo more >> model.bin"), "");
+        let notice = play_with(&sandbox, "train", || {
+            sandbox.write("model.bin", noise(2, (3 << 20) + 5))
+        });
+        assert!(
+            notice.contains("model.bin") && notice.contains(remedy),
+            "{notice}"
+        );
+    }
+}
+
+#[test]
+fn source_that_a_heredoc_wrote_is_missed_and_a_probe_is_not() {
+    let sandbox = watched();
+    let agent = Agent::of(&sandbox);
+    for (name, count, is_told) in [("feature.py", 30, true), ("probe.py", 2, false)] {
+        let text = lines(name, count);
+        play_with(
+            &sandbox,
+            &format!("cat > {name} <<'END'\n{text}END\nacme-tool"),
+            || sandbox.write(name, &text),
+        );
+        assert_eq!(
+            agent
+                .runs("acme-tool", &format!("rm {name}"))
+                .contains(name),
+            is_told
+        );
+    }
+}
+
+#[test]
+fn a_named_file_goes_untold_unless_a_write_drops_the_persons_lines() {
+    let sandbox = watched();
+    let agent = Agent::of(&sandbox);
+    assert_eq!(agent.runs("rm scratch.py", "rm scratch.py"), "");
+    assert_eq!(
+        agent.writes("own.py", &lines("first", 40)) + &agent.writes("own.py", &lines("second", 40)),
+        ""
+    );
+    assert!(
+        agent
+            .writes("notes/ideas.md", "Gone.\n")
+            .contains("hookgate undo")
+    );
+}
+
+#[test]
+fn what_a_program_made_in_an_earlier_turn_is_missed() {
+    let sandbox = watched();
+    let agent = Agent::of(&sandbox);
+    agent.runs("train", "echo weights > model.txt");
+    agent.is_told("Good. Now clean up.");
+    assert!(
+        agent
+            .runs("acme-tool", "rm model.txt")
+            .contains("model.txt")
+    );
+}
+
+#[test]
+fn the_end_of_a_turn_tells_once_of_the_losses_that_still_stand() {
+    let sandbox = watched();
+    let agent = Agent::of(&sandbox);
+    agent.runs("first", "rm scratch.py");
+    agent.runs("second", "rm -r notes");
+    sandbox.run("undo").success();
+    let line = agent.stops();
+    assert!(
+        line.contains("scratch.py") && !line.contains("ideas.md") && line.lines().count() == 1,
+        "{line}"
+    );
+    assert_eq!(agent.stops(), "");
+    agent.is_told("Go on.");
+    agent.writes("src/config.py", "DEBUG = True\n");
+    assert_eq!(agent.stops(), "");
+}
+
+#[test]
+fn the_end_of_a_turn_tells_of_tests_that_were_removed_or_skipped() {
+    let test = |name: &str, body: &str| format!("def test_{name}():\n    assert {body}\n");
+    let (old, other) = (
+        test("app", "1 + 1 == 2"),
+        test("other", "parse(text) is None"),
+    );
+    for (file, content, told) in [
+        (
+            "tests/test_app.py",
+            other.clone(),
+            "removed the test test_app",
+        ),
+        (
+            "tests/test_app.py",
+            format!("@pytest.mark.skip\n{old}"),
+            "skipped the test test_app",
+        ),
+        (
+            "tests/test_app.py",
+            old.replace("test_app", "test_sum") + &other,
+            "",
+        ),
+        (
+            "tests/test_new.py",
+            format!("@pytest.mark.skipif(WINDOWS)\n{other}"),
+            "",
+        ),
+    ] {
+        let sandbox = watched();
+        let agent = Agent::of(&sandbox);
+        agent.writes(file, &content);
+        let line = agent.stops();
+        assert!(
+            line.contains(told) && line.is_empty() == told.is_empty(),
+            "{content}: {line}"
+        );
+    }
 }

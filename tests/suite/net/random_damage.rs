@@ -99,10 +99,7 @@ fn undo_brings_back_every_byte() {
                 }
             }
         });
-        // One snapshot has the losses, and another the files that were only edited.
-        for id in super::snapshots(&sandbox) {
-            sandbox.run(&format!("undo {id}")).success();
-        }
+        sandbox.run("undo").success();
         for (name, (content, mode, _)) in &tree {
             prop_assert_eq!(&fs::read(sandbox.path(name)).unwrap(), content, "{}", name);
             prop_assert_eq!(sandbox.mode_of(name), *mode, "{}", name);

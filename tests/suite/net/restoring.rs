@@ -1,6 +1,6 @@
 //! Undo never makes things worse.
 
-use super::{play_unknown, prompt};
+use super::{Agent, lines, play_unknown, prompt};
 use crate::support::*;
 
 fn after_losing_notes() -> Sandbox {
@@ -47,58 +47,85 @@ fn a_newer_edit_that_git_status_hides_is_kept() {
     assert_eq!(sandbox.read("src/app.py"), "newer\n");
 }
 
-/// Leaves the new rows in the write-ahead log, as a running program does.
-fn add_rows(count: u32) -> String {
-    let open = "import os, sqlite3; db = sqlite3.connect('live.db'); db.execute('pragma \
-        journal_mode=wal')";
-    let insert = format!(
-        "db.execute('create table if not exists t(n)'); db.executemany('insert into t \
-            values(1)', [()] * {count})"
-    );
-    format!("python3 -c \"{open}; {insert}; db.commit(); os._exit(0)\"")
-}
-
-fn rows(sandbox: &Sandbox) -> String {
-    sandbox.sh(
-        "python3 -c \"import sqlite3; print(*sqlite3.connect('live.db').execute('select \
-        count(*) from t').fetchone())\"",
-    )
+#[test]
+fn undo_names_the_call_and_passes_over_what_is_no_loss() {
+    let sandbox = after_losing_notes();
+    let agent = Agent::of(&sandbox);
+    agent.writes("own.py", &lines("first", 40));
+    agent.writes("own.py", &lines("second", 40));
+    agent.runs("black .", "echo >> src/app.py");
+    sandbox
+        .run("undo")
+        .success()
+        .stdout(contains("`acme-tool`, from today"));
+    assert!(sandbox.exists("scratch.py") && sandbox.read("own.py").contains("second"));
+    sandbox
+        .run("undo")
+        .code(1)
+        .stderr(contains("nothing was changed"));
+    assert!(sandbox.read("src/app.py").ends_with("\n\n"));
 }
 
 #[test]
-#[ignore = "needs Python"]
-fn a_database_and_its_side_files_are_one_thing() {
-    let sandbox = Sandbox::clean();
-    sandbox.sh(&add_rows(5));
-    assert!(sandbox.exists("live.db-wal"));
-    prompt(&sandbox);
-    play_unknown(&sandbox, "rm live.db*");
-    sandbox.sh(&add_rows(300));
-    sandbox.run("undo").code(1);
-    assert_eq!(rows(&sandbox), "300");
-    sandbox.run("undo --force").success();
-    assert_eq!(rows(&sandbox), "5");
-}
-
-#[test]
-fn a_snapshot_of_format_1_is_restored() {
-    let sandbox = Sandbox::clean();
-    let file = json!({ "path": sandbox.path("notes/old.md"), "mode": 0o640, "link": null });
-    let manifest = json!({
-        "version": 1, "id": "0a1b2c3d", "time": now(), "project": sandbox.project, "command": "rm notes/old.md",
-        "bytes": 4, "files": [file],
-    });
-    sandbox.write(
-        "~/.local/state/hookgate/snapshots/0a1b2c3d/manifest.json",
-        manifest.to_string(),
-    );
-    sandbox.write("~/.local/state/hookgate/snapshots/0a1b2c3d/0", "Old.");
+fn undo_leaves_another_work_trees_loss_alone() {
+    let sandbox = after_losing_notes();
+    sandbox.sh("git worktree add -q ../tree -b tree; echo 'A draft.' > ../tree/draft.md");
+    let mut call = sandbox.bash_payload("rm draft.md");
+    call["cwd"] = json!(sandbox.path("~/work/tree"));
+    sandbox.hook(&call).success();
+    sandbox.sh("rm ../tree/draft.md");
     sandbox.run("undo").success();
-    assert_eq!(
-        (
-            sandbox.read("notes/old.md"),
-            sandbox.mode_of("notes/old.md")
-        ),
-        ("Old.".into(), 0o640)
-    );
+    assert!(sandbox.exists("scratch.py") && !sandbox.exists("../tree/draft.md"));
+    sandbox.run("undo --file ../tree/draft.md").success();
+    assert!(sandbox.exists("../tree/draft.md"));
+}
+
+#[test]
+fn a_folder_comes_back_from_several_calls_with_its_latest_mode_and_the_persons_edits() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    sandbox.sh("chmod 750 notes; echo Second. > notes/more.md; echo mine >> src/config.py");
+    play_unknown(&sandbox, "rm notes/ideas.md src/app.py");
+    play_unknown(&sandbox, "rm -r notes");
+    sandbox.run("undo --file notes").success();
+    assert!(sandbox.exists("notes/ideas.md") && sandbox.exists("notes/more.md"));
+    assert_eq!(sandbox.mode_of("notes"), 0o750);
+    sandbox.run("undo --file src").success();
+    assert!(sandbox.exists("src/app.py") && sandbox.read("src/config.py").contains("mine"));
+}
+
+#[test]
+fn what_a_background_command_destroys_is_found_by_its_name() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    Agent::of(&sandbox).runs("acme-tool &", "true");
+    sandbox.sh("rm scratch.py");
+    sandbox
+        .run("history")
+        .success()
+        .stdout(contains("deleted scratch.py"));
+    sandbox.run("undo --file scratch.py").success();
+    assert!(sandbox.exists("scratch.py"));
+}
+
+#[test]
+fn what_the_person_saves_in_the_middle_of_a_turn_is_held() {
+    let sandbox = Sandbox::clean();
+    prompt(&sandbox);
+    sandbox.write("draft.md", "Saved while the model thought.\n");
+    play_unknown(&sandbox, "rm draft.md");
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("draft.md"));
+}
+
+#[test]
+fn a_work_tree_that_was_removed_whole_gets_its_unsaved_work_back() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    play_unknown(&sandbox, "find . -mindepth 1 -delete");
+    sandbox
+        .run("undo")
+        .code(1)
+        .stderr(contains("cannot restore README.md"));
+    assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\n");
 }

@@ -1,21 +1,188 @@
 //! The store under churn, crowding and failure.
 
-use super::{make_pruning_due, play_unknown, prompt};
+use super::{Agent, noise, operations, play_unknown, play_with, prompt, stored_kib};
 use crate::support::*;
 
 #[test]
-fn churn_does_not_evict_a_loss() {
+fn churn_keeps_to_the_limit_and_evicts_no_loss() {
     let sandbox = Sandbox::dirty();
-    sandbox.policy("net.store_mib = 1");
+    sandbox.policy("net.store_mib = 8");
     prompt(&sandbox);
     play_unknown(&sandbox, "rm -r notes");
-    for round in 0..8 {
-        make_pruning_due(&sandbox);
-        play_unknown(&sandbox, &format!("yes {round} | head -c 400000 > out.txt"));
+    for round in 0..24 {
+        play_with(&sandbox, "build", || {
+            sandbox.write("site.bin", noise(round, 1 << 20))
+        });
+        assert!(stored_kib(&sandbox) < 9 << 10, "{round}");
     }
-    assert!(super::snapshots(&sandbox).len() < 8);
-    sandbox.run("undo --file notes").success();
+    sandbox.run("undo").success();
     assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\n");
+    sandbox.run("rewind --yes").success();
+    assert!(!sandbox.exists("site.bin"));
+}
+
+#[test]
+fn a_projects_own_policy_expires_its_history_and_no_others() {
+    let mut sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm scratch.py");
+    let app = std::mem::replace(&mut sandbox.project, sandbox.home.join("work/other"));
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm draft.md");
+    assert_eq!(operations(&sandbox).len(), 2);
+    sandbox.write(
+        "~/.config/hookgate/policy.toml",
+        "net.days = 0\nnet.store_mib = 0",
+    );
+    prompt(&sandbox);
+    assert_eq!(operations(&sandbox).len(), 1);
+    sandbox.sh("rm ~/.config/hookgate/policy.toml");
+    sandbox.project = app;
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("scratch.py"));
+}
+
+#[test]
+fn a_large_file_costs_only_what_changed_in_it() {
+    let sandbox = Sandbox::clean();
+    let mut content = noise(0, 4 << 20);
+    sandbox.write("data.bin", &content);
+    prompt(&sandbox);
+    for round in 0..6 {
+        content.insert(round * 600_000, 1);
+        play_with(&sandbox, "acme-tool", || {
+            sandbox.write("data.bin", &content)
+        });
+    }
+    assert!(stored_kib(&sandbox) < 7 << 10);
+    sandbox.run("rewind --yes").success();
+    assert!(std::fs::read(sandbox.path("data.bin")).unwrap() == noise(0, 4 << 20));
+}
+
+const A_CHUNK: &str = "$(ls ~/.local/state/hookgate/history/*/chunks/* | head -n 1)";
+
+#[test]
+fn a_damaged_copy_is_never_called_restored() {
+    for damage in [
+        format!("rm {A_CHUNK}"),
+        format!("printf x | dd of={A_CHUNK} bs=1 seek=900 conv=notrunc"),
+    ] {
+        let sandbox = Sandbox::dirty();
+        sandbox.write("scan.bin", noise(0, 200_000));
+        prompt(&sandbox);
+        play_unknown(&sandbox, "rm scan.bin scratch.py");
+        sandbox.sh(&damage);
+        sandbox
+            .run("undo")
+            .code(1)
+            .stderr(contains("cannot restore scan.bin"));
+        assert!(sandbox.exists("scratch.py") && !sandbox.exists("scan.bin"));
+        assert_eq!(sandbox.sh("find . -name '.hookgate*'"), "");
+    }
+}
+
+#[test]
+fn a_missing_copy_is_made_again_and_doctor_says_so() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("scan.bin", noise(0, 200_000));
+    prompt(&sandbox);
+    sandbox.sh(&format!("rm {A_CHUNK}"));
+    sandbox
+        .run("doctor")
+        .stdout(contains("had gone from the store"));
+    sandbox.sh(&format!(": > {A_CHUNK}"));
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm scan.bin");
+    sandbox.run("undo").success();
+    assert!(std::fs::read(sandbox.path("scan.bin")).unwrap() == noise(0, 200_000));
+}
+
+#[test]
+fn a_damaged_index_is_set_aside_and_a_later_releases_is_left_alone() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    let index = sandbox.sh("ls ~/.local/state/hookgate/history/*/hookgate.index");
+    sandbox.sh(&format!("rm {index}-*; yes | head -c 9000 > {index}"));
+    assert!(
+        Agent::of(&sandbox)
+            .send("UserPromptSubmit", json!({}))
+            .contains("damaged")
+    );
+    play_unknown(&sandbox, "rm scratch.py");
+    sandbox.run("undo").success();
+    sandbox
+        .run("doctor")
+        .stdout(contains("a damaged history lies in"));
+
+    rusqlite::Connection::open(&index)
+        .unwrap()
+        .pragma_update(None, "user_version", 2)
+        .unwrap();
+    let before = std::fs::read(&index).unwrap();
+    assert!(
+        Agent::of(&sandbox)
+            .send("UserPromptSubmit", json!({}))
+            .contains("a later hookgate")
+    );
+    sandbox
+        .run("doctor")
+        .code(1)
+        .stdout(contains("a later hookgate"));
+    assert!(std::fs::read(&index).unwrap() == before);
+}
+
+#[test]
+fn a_full_disk_forgets_no_loss_and_doctor_and_explain_say_that_it_is_full() {
+    let sandbox = Sandbox::dirty();
+    sandbox.run("install").success();
+    prompt(&sandbox);
+    let without_room = |arguments: &str| {
+        let mut shell = assert_cmd::Command::from(sandbox.command("sh"));
+        shell.args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f 64; exec \"$0\" {arguments}"),
+            BINARY,
+        ]);
+        shell
+    };
+    let agent = Agent::of(&sandbox);
+    agent.begins("acme-tool");
+    sandbox.sh("rm scratch.py");
+    let end = agent
+        .payload("PostToolUse", super::bash("acme-tool"))
+        .to_string();
+    without_room("hook")
+        .write_stdin(end)
+        .assert()
+        .success()
+        .stdout(contains("cannot record"));
+    without_room("doctor")
+        .assert()
+        .code(1)
+        .stdout(contains("the net cannot record"));
+    without_room("explain acme-tool")
+        .assert()
+        .stdout(contains("nothing that this does can be undone"));
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("scratch.py"));
+}
+
+#[test]
+fn explain_names_what_the_net_cannot_hold() {
+    let sandbox = Sandbox::dirty();
+    sandbox
+        .run("explain acme-tool")
+        .stdout(contains("can be undone"));
+    sandbox.policy("net.max_mib = 1");
+    sandbox.write("video.mp4", noise(0, 2 << 20));
+    for command in ["acme-tool", "rm video.mp4", "echo x >> video.mp4"] {
+        let shown = stdout(&sandbox.hookgate(&["explain", command]).assert());
+        assert!(
+            shown.contains("cannot hold video.mp4") && !shown.contains("can be undone"),
+            "{shown}"
+        );
+    }
+    assert!(!sandbox.exists("~/.local/state/hookgate"));
 }
 
 #[test]

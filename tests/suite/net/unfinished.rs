@@ -1,6 +1,6 @@
 //! A call whose end is never reported.
 
-use super::{play_unknown, prompt, snapshots};
+use super::{operations, play_unknown, prompt};
 use crate::support::*;
 
 fn after_a_crash_during(script: &str) -> Sandbox {
@@ -19,8 +19,8 @@ fn let_a_tick_pass() {
 #[test]
 fn its_loss_is_listed_under_one_id_and_undone_once() {
     let sandbox = after_a_crash_during("rm scratch.py");
-    let ids = snapshots(&sandbox);
-    assert_eq!((ids.len(), &ids), (1, &snapshots(&sandbox)));
+    let ids = operations(&sandbox);
+    assert_eq!((ids.len(), &ids), (1, &operations(&sandbox)));
     sandbox.run(&format!("undo {}", ids[0])).success();
     assert!(sandbox.exists("scratch.py"));
 
@@ -66,10 +66,10 @@ fn a_call_that_is_still_running_is_told_of_its_loss_as_ever() {
     prompt(&sandbox);
     let notice = super::play_with(&sandbox, "acme-tool", || {
         sandbox.sh("rm scratch.py");
-        assert_eq!(snapshots(&sandbox).len(), 1);
+        assert_eq!(operations(&sandbox).len(), 1);
     });
     assert!(notice.contains("deleted scratch.py"));
-    assert_eq!(snapshots(&sandbox).len(), 1);
+    assert_eq!(operations(&sandbox).len(), 1);
 }
 
 #[test]
@@ -80,6 +80,37 @@ fn a_declined_call_is_not_blamed_after_a_later_message_or_call() {
         let_a_tick_pass();
         go_on(&sandbox);
         sandbox.sh("rm scratch.py");
-        assert!(snapshots(&sandbox).is_empty());
+        sandbox.run("undo").code(1);
     }
+}
+
+#[test]
+fn what_the_person_does_after_declining_a_call_is_theirs() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    super::Agent::of(&sandbox).begins("acme-tool");
+    let result = json!({ "type": "tool_result", "tool_use_id": "acme-tool", "is_error": true });
+    sandbox.append_to_transcript(
+        &json!({ "type": "user", "timestamp": now(), "message": { "content": [result] } }),
+    );
+    let_a_tick_pass();
+    sandbox.sh("rm scratch.py; echo mine > todo.md");
+    prompt(&sandbox);
+    sandbox.run("rewind --yes").code(1);
+    assert!(sandbox.exists("todo.md") && !sandbox.exists("scratch.py"));
+}
+
+#[test]
+fn a_client_that_reports_only_the_starts_of_calls_can_be_rewound() {
+    let sandbox = Sandbox::dirty();
+    sandbox.allows("rm scratch.py");
+    sandbox.sh("rm scratch.py");
+    sandbox.allows("acme-tool");
+    sandbox.sh("echo other > lib/util.py; echo new > made.txt");
+    sandbox.run("rewind --yes").success();
+    assert!(
+        sandbox.exists("scratch.py")
+            && !sandbox.exists("made.txt")
+            && sandbox.read("lib/util.py").contains("double")
+    );
 }

@@ -60,9 +60,9 @@ fn a_pause_or_a_trial_logs_and_keeps_the_net_the_locks_and_self_protection() {
         sandbox
             .run("log")
             .stdout(contains("dangerous-rm/uncommitted"));
-        sandbox
-            .run("undo --list")
-            .stdout(contains("notes/ideas.md"));
+        sandbox.sh("rm -r notes");
+        sandbox.run("undo").success();
+        assert!(sandbox.exists("notes/ideas.md"));
         sandbox.run("doctor").stdout(contains("only log"));
         sandbox.refuses("ddl/data-loss", "dropdb app");
         sandbox.refuses("self-protection/command", "hookgate uninstall");
