@@ -46,7 +46,8 @@ impl Stamp {
             let log = Self::of(&log);
             self.size += log.size;
             self.modified = self.modified.max(log.modified);
-            self.changed = self.changed.max(log.changed);
+            // Merely opening a database can touch its log's owner, and with that its change time.
+            self.changed = self.changed.max(log.modified);
         }
         self
     }

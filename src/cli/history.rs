@@ -291,9 +291,11 @@ impl Entry {
             (thread.subject, preview, &mut self.diff)
         {
             let runs = thread.runs.iter();
-            diff.extend(runs.filter_map(|(before, after)| {
-                preview.diff(project.contents(), path, before, after)
-            }));
+            diff.extend(
+                runs.filter_map(|run| {
+                    preview.diff(project.contents(), path, run.before, run.after)
+                }),
+            );
         }
     }
 

@@ -15,6 +15,7 @@ use crate::net::restoring::execution::{self, Report};
 use crate::net::restoring::plan::{Course, Plan, Step};
 use crate::net::restoring::selection::{self, Selection};
 use crate::net::{self, migration, restoring, store, wording};
+use crate::world::{Scene, World};
 
 /// A longer plan is cut short, except in a dry run.
 const MAX_SHOWN_STEPS: usize = 40;
@@ -64,7 +65,9 @@ pub struct Manner {
 
 impl Undo {
     pub fn run(self) -> Result<u8> {
-        let request = request(Restore::Undo { id: self.id }, self.file)?;
+        let request = self
+            .manner
+            .request(Restore::Undo { id: self.id }, self.file)?;
         match self.list {
             true => list(&request),
             false => self.manner.run(&request, true),
@@ -76,26 +79,16 @@ impl Rewind {
     pub fn run(self) -> Result<u8> {
         let (reach, session) = (self.reach, self.session);
         self.manner.run(
-            &request(Restore::Rewind { reach, session }, self.file)?,
+            &self
+                .manner
+                .request(Restore::Rewind { reach, session }, self.file)?,
             self.yes,
         )
     }
 }
 
 pub fn redo(manner: Manner) -> Result<u8> {
-    manner.run(&request(Restore::Redo, None)?, true)
-}
-
-fn request(command: Restore, file: Option<PathBuf>) -> Result<Restoring> {
-    migration::run(None)?;
-    let directory = dirs::real(&std::env::current_dir()?);
-    let world = crate::world::World::new(crate::world::Scene::at(&directory));
-    let file = file.map(|file| world.disk().resolve(&directory, &file, false));
-    Ok(Restoring {
-        command,
-        directory,
-        file,
-    })
+    manner.run(&manner.request(Restore::Redo, None)?, true)
 }
 
 /// A closed pipe must not stop a restore halfway.
@@ -104,6 +97,19 @@ fn say(line: impl AsRef<str>) {
 }
 
 impl Manner {
+    fn request(&self, command: Restore, file: Option<PathBuf>) -> Result<Restoring> {
+        migration::run(None)?;
+        let directory = dirs::real(&std::env::current_dir()?);
+        let world = World::new(Scene::at(&directory));
+        let file = file.map(|file| world.disk().resolve(&directory, &file, false));
+        Ok(Restoring {
+            command,
+            directory,
+            file,
+            is_forced: self.force,
+        })
+    }
+
     fn run(&self, request: &Restoring, is_agreed: bool) -> Result<u8> {
         let project = Project::open(&restoring::root_for(request))?;
         let is_by_an_agent =
@@ -156,6 +162,13 @@ impl Manner {
         let asks = !is_a_rewind && !colliding.is_empty();
         let is_forced = self.force
             || (asks && super::confirm(&format!("{colliding} changed since. Overwrite?"))?);
+        // The person may have gone on working while the question stood.
+        let was_asked = !is_agreed || (asks && !self.force);
+        let plan = if was_asked {
+            restoring::prepare(project.net(), &project.store, &selection)?
+        } else {
+            plan
+        };
         let report =
             execution::execute(project.net(), &project.store, &selection, &plan, is_forced)?;
         conclude(&project, &selection, &plan, &report, is_forced)
@@ -350,7 +363,7 @@ fn list(request: &Restoring) -> Result<u8> {
         let project = Project::open(&here)?;
         restoring::look(project.net(), &project.store, None)?;
     }
-    let world = crate::world::World::new(crate::world::Scene::at(&request.directory));
+    let world = World::new(Scene::at(&request.directory));
     let mut entries = Vec::new();
     for store in store::all() {
         for operation in store.notable_operations(MAX_LISTED_WITHOUT_LOSS)? {

@@ -213,6 +213,7 @@ pub struct Restoring {
     pub command: Restore,
     pub directory: std::path::PathBuf,
     pub file: Option<std::path::PathBuf>,
+    pub is_forced: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -54,7 +54,7 @@ fn effects_of(contents: Contents, changes: &[Change]) -> Vec<Effect> {
             READ_BY_THE_GUARD,
             crate::base::file_names::name_of(path),
         );
-        for (before, _) in thread.runs {
+        for turns::Run { before, .. } in thread.runs {
             let text = is_read.then(|| contents.bytes(path, before)).flatten();
             let content = text.map_or_else(Stream::unknown, |text| {
                 String::from_utf8_lossy(&text).into_owned().into()

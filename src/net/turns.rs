@@ -11,9 +11,16 @@ use super::subjects::file::Contents;
 pub struct Thread<'a> {
     pub subject: &'a Subject,
     pub changes: Vec<&'a Change>,
-    /// The state before and after each run of them that no other change interrupts. A run that ends where it began is
-    /// left out.
-    pub runs: Vec<(&'a State, &'a State)>,
+    /// A run that ends where it began is left out.
+    pub runs: Vec<Run<'a>>,
+}
+
+/// Changes to one subject that no other change interrupts.
+pub struct Run<'a> {
+    pub before: &'a State,
+    pub after: &'a State,
+    /// The state after each of them.
+    pub stages: Vec<&'a State>,
 }
 
 impl<'a> Thread<'a> {
@@ -23,11 +30,15 @@ impl<'a> Thread<'a> {
         let runs = changes.chunk_by(|earlier, later| {
             earlier.after == later.before || are_same(&earlier.after, &later.before)
         });
-        let ends = runs.map(|run| (&run[0].before, &run[run.len() - 1].after));
+        let runs = runs.map(|run| Run {
+            before: &run[0].before,
+            after: &run[run.len() - 1].after,
+            stages: run.iter().map(|change| &change.after).collect(),
+        });
         Self {
             subject,
-            runs: ends
-                .filter(|(before, after)| !are_same(before, after))
+            runs: runs
+                .filter(|run| !are_same(run.before, run.after))
                 .collect(),
             changes,
         }

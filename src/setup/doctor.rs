@@ -399,8 +399,18 @@ impl Doctor {
                 fix,
             );
         }
-        for (grade, what, fix) in super::net::report(project, &stack.merged) {
-            self.note(grade, what, fix);
+        match super::net::report(project, &stack.merged) {
+            Ok(net) => {
+                self.note(Grade::Ok, net.summary, "");
+                for (what, fix) in net.warnings {
+                    self.note(Grade::Warning, what, fix);
+                }
+            }
+            Err(error) => self.note(
+                Grade::Unprotected,
+                format!("the net cannot record: {error:#}"),
+                "until that is mended, nothing new can be undone",
+            ),
         }
         if let Some(wanted) = stack.merged.unmet_version() {
             self.note(

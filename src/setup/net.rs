@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::doctor::Grade;
 use crate::agents::Payload;
 use crate::base::{dirs, text};
 use crate::judge;
@@ -13,27 +12,23 @@ fn mebibytes(bytes: u64) -> String {
     format!("{:.1} MiB", bytes as f64 / f64::from(1 << 20))
 }
 
-/// Each finding, with what to do about it.
-pub fn report(project: &Path, policy: &PolicyFile) -> Vec<(Grade, String, &'static str)> {
+pub struct Report {
+    pub summary: String,
+    /// Each with what to do about it.
+    pub warnings: Vec<(String, &'static str)>,
+}
+
+/// Fails if the net cannot record at all.
+pub fn report(project: &Path, policy: &PolicyFile) -> anyhow::Result<Report> {
     let root = net::root_around(&dirs::real(project));
     let world = judge::world_of(&Payload::outside_session(root.clone()), policy);
-    let health = match coverage::health(
+    let health = coverage::health(
         Net {
             world: &world,
             limits: &policy.net,
         },
         &root,
-    ) {
-        Ok(health) => health,
-        Err(error) => {
-            let fix = "make room or allow writing there; until then nothing new can be undone";
-            return vec![(
-                Grade::Unprotected,
-                format!("the net cannot record: {error:#}"),
-                fix,
-            )];
-        }
-    };
+    )?;
     let summary = format!(
         "the net holds {} here ({}){}, and all histories take {}",
         text::count(health.files, "unsaved file"),
@@ -77,12 +72,8 @@ pub fn report(project: &Path, policy: &PolicyFile) -> Vec<(Grade, String, &'stat
             )
         }),
     ];
-    let warnings = warnings
-        .into_iter()
-        .flatten()
-        .map(|(what, fix)| (Grade::Warning, what, fix));
-    [(Grade::Ok, summary, "")]
-        .into_iter()
-        .chain(warnings)
-        .collect()
+    Ok(Report {
+        summary,
+        warnings: warnings.into_iter().flatten().collect(),
+    })
 }

@@ -74,10 +74,12 @@ pub fn execute(
         };
         let selected: HashSet<_> = selection.changes.iter().map(|change| change.id).collect();
         for step in &plan.steps {
-            let standing = if is_done(step) {
-                Standing::TakenBack
-            } else {
-                Standing::Left
+            let standing = match step.course {
+                _ if is_done(step) => Standing::TakenBack,
+                // A step that failed for a passing cause is tried again, and so is what a redo had to leave.
+                _ if step.is_carried_out(is_forced) || intent.redoes.is_some() => continue,
+                Course::Spare => continue,
+                _ => Standing::Left,
             };
             for change in step
                 .changes
@@ -286,13 +288,16 @@ fn restore_file(contents: Contents, step: &Step, path: &Path) -> Result<()> {
         !is_folder || std::fs::remove_dir(path).is_ok(),
         "a folder stands in its place"
     );
+    // Under a program that writes all the time there would never be a right moment.
+    let is_a_busy_database =
+        step.course == Course::Collides && step.now.file().is_some_and(|it| it.database.is_some());
     let is_saved = || {
         contents.store.file(path).is_ok_and(|seen| {
             seen.is_none_or(|seen| seen.state.file().is_none_or(|it| it.is_held()))
         })
     };
     ensure!(
-        Stamp::at(path) == step.stamp && is_saved(),
+        (Stamp::at(path) == step.stamp || is_a_busy_database) && is_saved(),
         "it has changed just now; try again"
     );
     if let Some(dir) = path.parent().filter(|_| step.target != State::Absent) {

@@ -13,7 +13,7 @@ use crate::git::refs::{BRANCHES, HEAD, Target};
 use crate::net::model::{Change, ChangeId, Commit, Kind, Standing, State, Status, Subject};
 use crate::net::subjects::file::Contents;
 use crate::net::subjects::{folder, reference};
-use crate::net::turns::{self, Thread};
+use crate::net::turns::{self, Run, Thread};
 
 pub struct Plan {
     pub steps: Vec<Step>,
@@ -137,13 +137,19 @@ impl Planner<'_> {
     fn reverted(&self, thread: &Thread, now: &State) -> Option<State> {
         let are_same =
             |one: &State, other: &State| self.contents.are_same(thread.subject.path(), one, other);
-        thread
-            .runs
-            .iter()
-            .rev()
-            .try_fold(now.clone(), |state, &(before, after)| {
+        thread.runs.iter().rev().try_fold(
+            now.clone(),
+            |state,
+             &Run {
+                 before,
+                 after,
+                 ref stages,
+             }| {
                 match thread.subject {
-                    _ if are_same(&state, after) => Some(before.clone()),
+                    // Someone may have gone part of the way back already.
+                    _ if stages.iter().rev().any(|stage| are_same(&state, stage)) => {
+                        Some(before.clone())
+                    }
                     _ if are_same(&state, before) => Some(state),
                     Subject::File(path) => self.contents.revert(path, before, after, &state),
                     Subject::Folder(_) => Some(state),
@@ -154,7 +160,8 @@ impl Planner<'_> {
                     ))),
                     Subject::Ref(_) => None,
                 }
-            })
+            },
+        )
     }
 
     fn is_an_undo(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::effects::{Restore, Restoring};
 use crate::net::model::{Author, Change, Kind, Operation, Standing, State};
 use crate::net::subjects::file::Contents;
-use crate::net::turns;
+use crate::net::{turns, wording};
 
 pub struct Selection {
     pub command: Restore,
@@ -32,6 +32,7 @@ pub fn select(contents: Contents, request: &Restoring) -> Result<Selection> {
     let selector = Selector {
         contents,
         file: request.file.as_deref(),
+        is_forced: request.is_forced,
     };
     let (sources, changes) = match &request.command {
         Restore::Undo { id: Some(id) } => selector.of_operation(selector.named(id)?)?,
@@ -63,6 +64,7 @@ type Selected = (Vec<Operation>, Vec<Change>);
 struct Selector<'a> {
     contents: Contents<'a>,
     file: Option<&'a Path>,
+    is_forced: bool,
 }
 
 impl Selector<'_> {
@@ -73,6 +75,13 @@ impl Selector<'_> {
                 .path()
                 .is_some_and(|path| path.starts_with(only))
         })
+    }
+
+    /// A change that a restore has had to leave is passed over once that cannot help, so that the next goes further.
+    fn is_open(&self, change: &Change) -> bool {
+        change.standing == Standing::Stands
+            || (change.standing == Standing::Left
+                && wording::can_be_restored(self.contents, change))
     }
 
     fn named(&self, id: &str) -> Result<Operation> {
@@ -108,7 +117,7 @@ impl Selector<'_> {
     /// All that the call did, since half of a command is seldom a state that anyone wants.
     fn of_latest_loss(&self) -> Result<Selected> {
         for loss in self.contents.store.losses()? {
-            if turns::still_stands(self.contents, &loss)? {
+            if self.is_open(&loss) && turns::still_stands(self.contents, &loss)? {
                 let (call, mut changes) =
                     self.of_operation(self.contents.store.operation(loss.operation)?)?;
                 changes.retain(|change| change.standing != Standing::TakenBack);
@@ -127,9 +136,7 @@ impl Selector<'_> {
         for subject in store.changed_files(path)? {
             let mut changes = Vec::new();
             for change in store.changes_to(&subject)?.into_iter().rev() {
-                if change.standing != Standing::TakenBack
-                    && !store.operation(change.operation)?.kind.restores()
-                {
+                if self.is_open(&change) && !store.operation(change.operation)?.kind.restores() {
                     changes.push(change);
                 }
             }
@@ -206,10 +213,10 @@ impl Selector<'_> {
                 _ => {}
             }
             let mut changes = store.changes_by_calls_in(turn.id)?;
-            // A rewind that is told how far to go tries again what an earlier one had to leave.
+            // A rewind that is forced, or told from when to go back, tries again what an earlier one had to leave.
             let is_open = |change: &Change| match change.standing {
                 Standing::Stands => true,
-                Standing::Left => !matches!(reach, Reach::Turns(_)),
+                Standing::Left => self.is_forced || !matches!(reach, Reach::Turns(_)),
                 Standing::TakenBack => false,
             };
             changes.retain(|change| is_open(change) && self.is_wanted(change));

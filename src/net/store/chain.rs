@@ -330,10 +330,10 @@ impl Store {
         )
     }
 
-    /// The losses that calls have caused and nobody has tried to take back, the latest call's first.
+    /// The losses that calls have caused and that have not been taken back, the latest first.
     pub fn losses(&self) -> Result<Vec<Change>> {
         let condition = format!(
-            "INDEXED BY losses {WITH_OPERATION} WHERE is_loss AND standing = 'stands' AND kind = 'call'
+            "INDEXED BY losses {WITH_OPERATION} WHERE is_loss AND standing != 'takenback' AND kind = 'call'
                 ORDER BY changes.id DESC"
         );
         self.changes_where(&condition, [])

@@ -187,9 +187,18 @@ impl Moves {
     /// How much of what `tip` changed in these files is in the working tree, a moved ref or the latest stash.
     fn survival(&self, repo: &Repo, base: Option<&str>, tip: &str, files: &[PathBuf]) -> Survival {
         let mut holders: Vec<_> = self.new_tips().take(8).map(str::to_owned).collect();
-        let usual = [HEAD, "refs/stash", "refs/stash^3"];
+        let usual = [HEAD, "refs/stash^3"];
         holders.extend(usual.iter().filter_map(|name| repo.resolve(name)));
+        let stash = repo.resolve("refs/stash").zip(repo.resolve("refs/stash^1"));
         let of_file = |file: &Path| {
+            // A stash is applied as a difference, so it gives back nothing of the commit that it was made on.
+            let is_stashed = |(stash, base): &&(String, String)| {
+                repo.blob_in(stash, file) != repo.blob_in(base, file)
+            };
+            let holders: Vec<_> = holders
+                .iter()
+                .chain(stash.iter().filter(is_stashed).map(|(stash, _)| stash))
+                .collect();
             let text_in = |commit: &str| match repo.blob_in(commit, file) {
                 Some(blob) => repo.blob(&blob, MAX_READ_BYTES),
                 None => Some(Vec::new()),

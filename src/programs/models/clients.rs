@@ -28,6 +28,7 @@ pub fn restore(process: &mut Process, call: &Call) -> Coverage {
         command,
         directory,
         file,
+        is_forced: call.options.has("--force"),
     }));
     Coverage::Complete
 }

@@ -36,6 +36,7 @@ fn the_agents_undo_brings_back_no_policy() {
     for arguments in ["--file scratch.py", "--dry-run", "--list"] {
         sandbox.allows(&format!("hookgate undo {arguments}"));
     }
+    prompt(&sandbox);
     sandbox.run("undo").success();
     assert!(sandbox.read(POLICY).contains("off"));
 }

@@ -118,7 +118,7 @@ impl<'a> Agent<'a> {
 }
 
 fn bash(command: &str) -> Value {
-    json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": command })
+    json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": blake3::hash(command.as_bytes()).to_string() })
 }
 
 /// The turns as `history --json` has them, newest first.

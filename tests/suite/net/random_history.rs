@@ -209,7 +209,8 @@ impl<'a> Play<'a> {
             .collect();
         let (mut expected, mut collides) = (Things::new(), false);
         for name in names {
-            let mut runs: Vec<(Option<&Thing>, Option<&Thing>)> = Vec::new();
+            // The states that it went through, in runs that nobody else's change interrupts.
+            let mut runs: Vec<Vec<Option<&Thing>>> = Vec::new();
             for pair in self
                 .states
                 .windows(2)
@@ -217,20 +218,16 @@ impl<'a> Play<'a> {
             {
                 match (pair[0].1.get(name), pair[1].1.get(name), runs.last_mut()) {
                     (before, after, _) if before == after => {}
-                    (before, after, Some(run)) if run.1 == before => run.1 = after,
-                    (before, after, _) => runs.push((before, after)),
+                    (before, after, Some(run)) if run.last() == Some(&before) => run.push(after),
+                    (before, after, _) => runs.push(vec![before, after]),
                 }
             }
-            runs.retain(|(before, after)| before != after);
+            let is_as_before = runs.first().is_some_and(|run| run[0] == now.get(name));
+            runs.retain(|run| run.first() != run.last());
             let reverted = runs
                 .iter()
                 .rev()
-                .try_fold(now.get(name).cloned(), |now, (before, after)| {
-                    revert(*before, *after, now)
-                });
-            let is_as_before = runs
-                .first()
-                .is_some_and(|(before, _)| *before == now.get(name));
+                .try_fold(now.get(name).cloned(), |now, run| revert(run, now));
             collides |= reverted.is_none() && !is_as_before;
             expected.extend(
                 reverted
@@ -258,14 +255,9 @@ impl<'a> Play<'a> {
 }
 
 /// `None` where a later change collides.
-fn revert(
-    before: Option<&Thing>,
-    after: Option<&Thing>,
-    now: Option<Thing>,
-) -> Option<Option<Thing>> {
-    match (before, after, &now) {
-        _ if now.as_ref() == after => Some(before.cloned()),
-        _ if now.as_ref() == before => Some(now),
+fn revert(run: &[Option<&Thing>], now: Option<Thing>) -> Option<Option<Thing>> {
+    match (run[0], run[run.len() - 1], &now) {
+        _ if run.contains(&now.as_ref()) => Some(run[0].cloned()),
         (Some(Thing::Folder(_)), ..) | (_, Some(Thing::Folder(_)), _) => Some(now),
         (
             Some(Thing::File {

@@ -103,9 +103,10 @@ fn a_merge_that_the_turn_left_unfinished_stops_a_rewind() {
     let agent = Agent::of(&sandbox);
     agent.is_told("Merge it.");
     agent.runs(
-        "git merge spike",
-        "echo other > spike.py; git add -A; git commit -qm Other; git merge -q spike || true",
+        "acme-tool",
+        "echo other > spike.py; git add -A; git commit -qm Other",
     );
+    agent.runs("git merge spike", "git merge -q spike || true");
     sandbox
         .run("rewind --yes")
         .code(1)

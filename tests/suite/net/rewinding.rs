@@ -191,7 +191,7 @@ fn a_file_that_cannot_be_saved_is_not_written_over() {
     sandbox.policy("net.max_mib = 1\nnet.store_mib = 2");
     let agent = Agent::of(&sandbox);
     agent.is_told("Render it.");
-    agent.runs("render", "head -c 3000000 /dev/zero > video.mp4");
+    agent.runs("acme-tool", "head -c 3000000 /dev/zero > video.mp4");
     sandbox
         .run("rewind --yes --force")
         .code(1)

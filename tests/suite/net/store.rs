@@ -200,7 +200,10 @@ fn an_unreadable_file_costs_only_itself() {
         .assert()
         .success();
     sandbox.sh("rm -f scratch.py notes/ideas.md");
-    sandbox.run("undo").success();
+    sandbox
+        .run("undo")
+        .code(1)
+        .stderr(contains("scratch.py: the net has no copy"));
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("scratch.py"));
 }
 

@@ -89,7 +89,7 @@ fn what_the_person_does_after_declining_a_call_is_theirs() {
     let sandbox = Sandbox::dirty();
     prompt(&sandbox);
     super::Agent::of(&sandbox).begins("acme-tool");
-    let result = json!({ "type": "tool_result", "tool_use_id": "acme-tool", "is_error": true });
+    let result = json!({ "type": "tool_result", "tool_use_id": super::bash("acme-tool")["tool_use_id"], "is_error": true });
     sandbox.append_to_transcript(
         &json!({ "type": "user", "timestamp": now(), "message": { "content": [result] } }),
     );

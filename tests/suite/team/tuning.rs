@@ -63,6 +63,7 @@ fn a_pause_or_a_trial_logs_and_keeps_the_net_the_locks_and_self_protection() {
         sandbox.sh("rm -r notes");
         sandbox.run("undo").success();
         assert!(sandbox.exists("notes/ideas.md"));
+        sandbox.start_session();
         sandbox.run("doctor").stdout(contains("only log"));
         sandbox.refuses("ddl/data-loss", "dropdb app");
         sandbox.refuses("self-protection/command", "hookgate uninstall");
