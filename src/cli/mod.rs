@@ -14,6 +14,7 @@ mod policy;
 mod replay;
 mod restore;
 mod timeline;
+mod undo_list;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;

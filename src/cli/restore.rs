@@ -6,20 +6,23 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 
 use super::timeline::{self, Project};
+use crate::base::stamp::{self, FileTime, SECOND};
 use crate::base::{dirs, text};
 use crate::effects::{Restore, Restoring};
 use crate::git::refs::Target;
 use crate::judge::undoing;
-use crate::net::model::{Change, Operation, Standing, State, Subject};
+use crate::net::model::{Operation, State, Subject};
 use crate::net::restoring::execution::{self, Report};
-use crate::net::restoring::plan::{Course, Plan, Step};
+use crate::net::restoring::plan::Plan;
 use crate::net::restoring::selection::{self, Selection};
-use crate::net::{self, migration, restoring, store, wording};
+use crate::net::restoring::step::{Course, Step};
+use crate::net::{migration, restoring, wording};
 use crate::world::{Scene, World};
 
 /// A longer plan is cut short, except in a dry run.
 const MAX_SHOWN_STEPS: usize = 40;
-const MAX_LISTED_WITHOUT_LOSS: usize = 200;
+/// A call that began longer ago than this is not the one that runs this command.
+const LONGEST_CALL: FileTime = 600 * SECOND;
 
 #[derive(clap::Args)]
 pub struct Undo {
@@ -69,7 +72,7 @@ impl Undo {
             .manner
             .request(Restore::Undo { id: self.id }, self.file)?;
         match self.list {
-            true => list(&request),
+            true => super::undo_list::print(&request.directory, request.file.as_deref()),
             false => self.manner.run(&request, true),
         }
     }
@@ -98,7 +101,7 @@ fn say(line: impl AsRef<str>) {
 
 impl Manner {
     fn request(&self, command: Restore, file: Option<PathBuf>) -> Result<Restoring> {
-        migration::run(None)?;
+        migration::run(None);
         let directory = dirs::real(&std::env::current_dir()?);
         let world = World::new(Scene::at(&directory));
         let file = file.map(|file| world.disk().resolve(&directory, &file, false));
@@ -112,104 +115,119 @@ impl Manner {
 
     fn run(&self, request: &Restoring, is_agreed: bool) -> Result<u8> {
         let project = Project::open(&restoring::root_for(request))?;
-        let is_by_an_agent =
-            super::is_run_by_an_agent() || project.store.is_a_restoring_call_open()?;
-        restoring::look(project.net(), &project.store, request.file.as_deref())?;
-        let selection = selection::select(project.contents(), request)?;
-        let plan = restoring::prepare(project.net(), &project.store, &selection)?;
+        let (net, store) = (project.net(), &project.store);
+        // Most agents do not mark the environment of what they start.
+        let is_by_an_agent = super::is_run_by_an_agent()
+            || (!std::io::stdin().is_terminal()
+                && store.has_unended_call_since(stamp::now() - LONGEST_CALL)?);
+        restoring::look(net, store, request.file.as_deref())?;
+        let mut selection = selection::select(project.contents(), request)?;
         introduce(&selection);
+        let mut plan = restoring::prepare(net, store, &mut selection, self.force)?;
         if self.dry_run {
-            return self.rehearse(&project, &plan).map(|()| 0);
+            return rehearse(&project, &plan).map(|()| 0);
+        }
+        let mut answer = None;
+        if matches!(request.command, Restore::Rewind { .. }) {
+            show(&project, &plan);
+            if !is_agreed {
+                ensure!(
+                    std::io::stdin().is_terminal(),
+                    "nothing was changed: there is no terminal to ask in, so add `--yes`"
+                );
+                ensure!(super::confirm("Rewind?")?, "nothing was changed");
+                answer = Some(self.force);
+            }
+        } else {
+            tell_of_pushes(&plan);
+            let colliding = plan
+                .steps
+                .iter()
+                .filter(|step| step.course == Course::Collides);
+            let colliding = text::list(
+                colliding.map(|step| wording::name_of(project.contents(), &step.subject)),
+            );
+            if !colliding.is_empty() {
+                answer = Some(super::confirm(&format!(
+                    "{colliding} changed since. Overwrite?"
+                ))?);
+            }
+        }
+        // The person may have gone on working while the question stood.
+        if let Some(is_forced) = answer {
+            plan = restoring::prepare(net, store, &mut selection, is_forced)?;
         }
         if is_by_an_agent {
-            refuse_guarded(&project, &selection)?;
+            refuse_guarded(&project, &plan)?;
         }
-        let is_a_rewind = matches!(request.command, Restore::Rewind { .. });
-        let shown: Vec<_> = plan
-            .steps
-            .iter()
-            .filter_map(|step| self.line(&project, step))
-            .collect();
-        if is_a_rewind {
-            shown
-                .iter()
-                .take(MAX_SHOWN_STEPS)
-                .for_each(|line| say(format!("  {line}")));
-            if shown.len() > MAX_SHOWN_STEPS {
-                say(format!(
-                    "  and {} more; `--dry-run` shows all",
-                    shown.len() - MAX_SHOWN_STEPS
-                ));
-            }
+        let report = execution::execute(net, store, &selection, &plan)?;
+        conclude(&project, &selection, &plan, &report)
+    }
+}
+
+const WITHHELD: &str = "which may hold what cannot be restored";
+
+/// What a step would do, or `None` where that is not worth a line.
+fn line(project: &Project, step: &Step) -> Option<String> {
+    let name = wording::name_of(project.contents(), &step.subject);
+    let doubt = if step.is_unsure { "  (unsure)" } else { "" };
+    Some(match &step.course {
+        Course::Nothing => return None,
+        Course::Impossible(cause) => {
+            format!("cannot restore {name}: {}", text::excerpt(cause, 400))
         }
-        if is_a_rewind {
-            explain_doubt(&plan);
-        }
-        tell_of_pushes(&plan);
-        if !is_agreed {
-            ensure!(
-                std::io::stdin().is_terminal(),
-                "nothing was changed: there is no terminal to ask in, so add `--yes`"
+        Course::Collides | Course::Spare => format!("leave    {name}, which has changed since"),
+        Course::NotEmpty => format!("leave    {name}, which is not empty"),
+        Course::Withheld => format!("leave    {name}, {WITHHELD}"),
+        Course::Merge => format!("merge    {name}, keeping its other changes{doubt}"),
+        Course::Overwrite => format!(
+            "force    {name}{}, over its later changes",
+            destination(&step.target)
+        ),
+        Course::Restore if step.removes() => format!("remove   {name}{doubt}"),
+        Course::Restore => format!("restore  {name}{}{doubt}", destination(&step.target)),
+    })
+}
+
+fn show(project: &Project, plan: &Plan) {
+    let mut steps: Vec<_> = plan.steps.iter().collect();
+    // What needs a decision must not be among the lines that are cut.
+    steps.sort_by_key(|step| step.course == Course::Restore);
+    let lines: Vec<_> = steps
+        .into_iter()
+        .filter_map(|step| line(project, step))
+        .collect();
+    lines
+        .iter()
+        .take(MAX_SHOWN_STEPS)
+        .for_each(|line| say(format!("  {line}")));
+    if lines.len() > MAX_SHOWN_STEPS {
+        say(format!(
+            "  and {} more; `--dry-run` shows all",
+            lines.len() - MAX_SHOWN_STEPS
+        ));
+    }
+    explain_doubt(plan);
+    tell_of_pushes(plan);
+}
+
+fn rehearse(project: &Project, plan: &Plan) -> Result<()> {
+    let preview = project.preview()?;
+    for step in &plan.steps {
+        line(project, step).into_iter().for_each(say);
+        if let (Subject::File(path), true) = (&step.subject, step.is_carried_out()) {
+            print!(
+                "{}",
+                preview
+                    .diff(project.contents(), path, &step.now, &step.target)
+                    .unwrap_or_default()
             );
-            ensure!(super::confirm("Rewind?")?, "nothing was changed");
         }
-        let colliding = plan
-            .steps
-            .iter()
-            .filter(|step| step.course == Course::Collides);
-        let colliding =
-            text::list(colliding.map(|step| wording::name_of(project.contents(), &step.subject)));
-        let asks = !is_a_rewind && !colliding.is_empty();
-        let is_forced = self.force
-            || (asks && super::confirm(&format!("{colliding} changed since. Overwrite?"))?);
-        // The person may have gone on working while the question stood.
-        let was_asked = !is_agreed || (asks && !self.force);
-        let plan = if was_asked {
-            restoring::prepare(project.net(), &project.store, &selection)?
-        } else {
-            plan
-        };
-        let report =
-            execution::execute(project.net(), &project.store, &selection, &plan, is_forced)?;
-        conclude(&project, &selection, &plan, &report, is_forced)
     }
-
-    /// What a step would do, or `None` where that is not worth a line.
-    fn line(&self, project: &Project, step: &Step) -> Option<String> {
-        let name = wording::name_of(project.contents(), &step.subject);
-        let doubt = if step.is_unsure { "  (unsure)" } else { "" };
-        Some(match &step.course {
-            Course::Nothing => return None,
-            Course::Impossible(cause) => {
-                format!("cannot restore {name}: {}", text::excerpt(cause, 400))
-            }
-            _ if !step.is_carried_out(self.force) => {
-                format!("leave    {name}, which has changed since")
-            }
-            Course::Merge => format!("merge    {name}, keeping its other changes{doubt}"),
-            _ if step.target == State::Absent => format!("remove   {name}{doubt}"),
-            _ => format!("restore  {name}{}{doubt}", destination(&step.target)),
-        })
-    }
-
-    fn rehearse(&self, project: &Project, plan: &Plan) -> Result<()> {
-        let preview = project.preview()?;
-        for step in &plan.steps {
-            self.line(project, step).into_iter().for_each(say);
-            if let (Subject::File(path), true) = (&step.subject, step.is_carried_out(self.force)) {
-                print!(
-                    "{}",
-                    preview
-                        .diff(project.contents(), path, &step.now, &step.target)
-                        .unwrap_or_default()
-                );
-            }
-        }
-        explain_doubt(plan);
-        tell_of_pushes(plan);
-        say("This was a dry run, and nothing was changed.");
-        Ok(())
-    }
+    explain_doubt(plan);
+    tell_of_pushes(plan);
+    say("This was a dry run, and nothing was changed.");
+    Ok(())
 }
 
 fn destination(target: &State) -> String {
@@ -241,7 +259,7 @@ fn explain_doubt(plan: &Plan) {
     if plan
         .steps
         .iter()
-        .any(|step| step.is_unsure && step.is_carried_out(false))
+        .any(|step| step.is_unsure && step.is_carried_out())
     {
         say(
             "(unsure): it changed while a call ran, but hookgate did not see that the call itself changed it.",
@@ -258,18 +276,13 @@ fn tell_of_pushes(plan: &Plan) {
     }
 }
 
-fn conclude(
-    project: &Project,
-    selection: &Selection,
-    plan: &Plan,
-    report: &Report,
-    is_forced: bool,
-) -> Result<u8> {
+fn conclude(project: &Project, selection: &Selection, plan: &Plan, report: &Report) -> Result<u8> {
     let (mut done, mut is_whole, mut collides) = (0, report.index_failure.is_none(), false);
     for step in &plan.steps {
         let name = wording::name_of(project.contents(), &step.subject);
         match (&step.course, report.failures.get(&step.subject)) {
-            (Course::Nothing, _) => {}
+            (Course::Nothing | Course::NotEmpty, _) => {}
+            (Course::Withheld, _) => eprintln!("hookgate: left {name}, {WITHHELD}"),
             (Course::Impossible(cause), _) | (_, Some(cause)) => {
                 eprintln!(
                     "hookgate: cannot restore {name}: {}",
@@ -278,7 +291,7 @@ fn conclude(
                 is_whole = false;
             }
             (Course::Spare, _) => say(format!("left {name}, which has changed since")),
-            (Course::Collides, _) if !is_forced => {
+            (Course::Collides, _) => {
                 eprintln!("hookgate: left {name} as it is, because a later change collides");
                 collides = true;
             }
@@ -326,99 +339,33 @@ fn conclude(
 
 /// The command that takes back what has been left.
 fn forcing(selection: &Selection, oldest: &Operation) -> String {
-    let only = if selection.is_by_file {
-        " --file PATH"
-    } else {
-        ""
-    };
+    let only = selection.file.iter().map(|file| {
+        format!(
+            " --file {}",
+            text::quote(&text::excerpt(&file.display().to_string(), 4096))
+        )
+    });
+    let (only, id): (String, _) = (only.collect(), &oldest.name);
     match &selection.command {
         Restore::Rewind {
             session: Some(session),
             ..
-        } => format!(
-            "hookgate rewind {} --session {session}{only} --force",
-            oldest.name
-        ),
-        Restore::Rewind { .. } => format!("hookgate rewind {}{only} --force", oldest.name),
-        Restore::Undo { id: None } if selection.is_by_file => {
-            "hookgate undo --file PATH --force".to_owned()
+        } => format!("hookgate rewind {id} --session {session}{only} --force"),
+        Restore::Rewind { .. } => format!("hookgate rewind {id}{only} --force"),
+        Restore::Undo { id: None } if selection.file.is_some() => {
+            format!("hookgate undo{only} --force")
         }
-        _ => format!("hookgate undo {}{only} --force", oldest.name),
+        Restore::Undo { .. } => format!("hookgate undo {id}{only} --force"),
+        Restore::Redo => "hookgate redo --force".to_owned(),
     }
 }
 
-fn refuse_guarded(project: &Project, selection: &Selection) -> Result<()> {
-    let guarded = undoing::guarded(project.contents(), &project.policy, &selection.changes);
+fn refuse_guarded(project: &Project, plan: &Plan) -> Result<()> {
+    let guarded = undoing::guarded(project.contents(), &project.policy, &plan.steps);
     ensure!(
         guarded.is_empty(),
         "only a person can restore {}, in a terminal of their own; `--file PATH` restores the other files",
         text::excerpt(&project.world.show_all(&guarded), 400)
     );
     Ok(())
-}
-
-fn list(request: &Restoring) -> Result<u8> {
-    let here = net::root_around(&request.directory);
-    if store::exists(&here) {
-        let project = Project::open(&here)?;
-        restoring::look(project.net(), &project.store, None)?;
-    }
-    let world = World::new(Scene::at(&request.directory));
-    let mut entries = Vec::new();
-    for store in store::all() {
-        for operation in store.notable_operations(MAX_LISTED_WITHOUT_LOSS)? {
-            let mut changes = store.changes_of(operation.id)?;
-            changes.retain(|change| {
-                let is_wanted = |only| {
-                    change
-                        .subject
-                        .path()
-                        .is_some_and(|path| path.starts_with(only))
-                };
-                !matches!(change.subject, Subject::Folder(_))
-                    && request.file.as_ref().is_none_or(is_wanted)
-            });
-            let losses: Vec<_> = changes
-                .iter()
-                .filter(|change| change.judgement.loss.is_some())
-                .collect();
-            let (kind, shown): (_, Vec<&Change>) = match losses
-                .iter()
-                .all(|loss| loss.standing == Standing::TakenBack)
-            {
-                _ if changes.is_empty() => continue,
-                _ if losses.is_empty() => ("changed", changes.iter().collect()),
-                true => ("undone", losses),
-                false => ("lost", losses),
-            };
-            let names = text::list(
-                shown
-                    .iter()
-                    .map(|change| change.subject.shown(|path| world.show(path))),
-            );
-            let lines = format!(
-                "{}  {:.0}  {}  {}  {}\n    {kind}: {}",
-                operation.name,
-                timeline::timestamp(operation.time),
-                text::count(changes.len(), "file"),
-                text::excerpt(&store.root.display().to_string(), 4096),
-                if operation.label.is_empty() {
-                    "(outside any call)".to_owned()
-                } else {
-                    text::excerpt(&operation.label, 200)
-                },
-                text::excerpt(&names, 400),
-            );
-            entries.push((operation.time, lines));
-        }
-    }
-    if entries.is_empty() {
-        eprintln!("Nothing has been recorded.");
-    }
-    entries.sort();
-    entries
-        .iter()
-        .rev()
-        .for_each(|(_, lines)| println!("{lines}"));
-    Ok(0)
 }

@@ -106,6 +106,7 @@ pub struct Repo {
     tracked_by_name: OnceCell<HashMap<OsString, Vec<PathBuf>>>,
     stat_cache: OnceCell<stat_cache::StatCache>,
     id_bytes: OnceCell<usize>,
+    may_convert: OnceCell<bool>,
 }
 
 impl std::fmt::Debug for Repo {
@@ -128,6 +129,7 @@ impl Repo {
             tracked_by_name: OnceCell::new(),
             stat_cache: OnceCell::new(),
             id_bytes: OnceCell::new(),
+            may_convert: OnceCell::new(),
         }
     }
 

@@ -106,6 +106,18 @@ impl Repo {
         .ok()
     }
 
+    /// Whether a file of this size, which git has stored as `blob`, lost nothing on the way. A filter that strips a
+    /// notebook's output does, and so does the conversion of mixed line endings.
+    pub(super) fn gives_back_exactly(&self, blob: &str, size: u64) -> bool {
+        let is_only_converted = || {
+            self.blob(blob, MAX_BUFFERED_BYTES)
+                .is_some_and(|it| with_crlf(it).len() as u64 == size)
+        };
+        self.blob_size(blob) == Some(size)
+            || is_only_converted()
+            || self.lfs_object(blob, size).is_some()
+    }
+
     /// Writes `blob` as it lay at `file`, where it took `size` bytes. The size tells whether line endings were
     /// converted, whatever the settings say by now.
     pub fn check_out(
@@ -121,7 +133,7 @@ impl Repo {
         if filter.as_deref().is_none_or(|name| name == "lfs") && stored_size == size {
             return match self.blob(blob, MAX_BUFFERED_BYTES) {
                 Some(content) => Ok(out.write_all(&content)?),
-                None => stream(self.git.plain().args(["cat-file", "blob", blob]), out),
+                None => stream(self.git.plain().args(["cat-file", "blob", blob]), out).map(drop),
             };
         }
         if let Some(mut object) = self.lfs_object(blob, size) {
@@ -137,10 +149,15 @@ impl Repo {
         let mut path = std::ffi::OsString::from("--path=");
         path.push(text::path_of_bytes(&self.name_in_git(file)));
         let mut command = self.git.plain();
-        stream(
+        let written = stream(
             command.args(["cat-file", "--filters"]).arg(path).arg(blob),
             out,
-        )
+        )?;
+        ensure!(
+            written == size,
+            "git's filters no longer give the bytes that it had"
+        );
+        Ok(())
     }
 
     fn filter_of(&self, file: &Path) -> Option<String> {
@@ -182,12 +199,12 @@ fn with_crlf(content: Vec<u8>) -> Vec<u8> {
     lines.join(&b"\r\n"[..])
 }
 
-fn stream(command: &mut Command, out: &mut dyn Write) -> Result<()> {
+fn stream(command: &mut Command, out: &mut dyn Write) -> Result<u64> {
     let started = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
     let mut child = started.context("cannot run git")?;
     let copied = io::copy(&mut child.stdout.take().context("git has no output")?, out);
     let status = child.wait()?;
-    copied?;
+    let copied = copied?;
     ensure!(status.success(), "git could not check it out");
-    Ok(())
+    Ok(copied)
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Repo, git_dirs, other_work_trees};
 use crate::base::stamp::Stamp;
 use crate::base::text;
+use crate::secrets::redaction::redact;
 
 pub const HEAD: &str = "HEAD";
 pub const BRANCHES: &str = "refs/heads/";
@@ -35,6 +36,7 @@ pub enum Target {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stash {
     pub id: String,
+    /// Without any secret that it has.
     pub message: String,
 }
 
@@ -98,7 +100,7 @@ impl Repo {
             let (id, message) = line.split_once(' ').unwrap_or((line, ""));
             Stash {
                 id: id.to_owned(),
-                message: message.to_owned(),
+                message: redact(message),
             }
         };
         Ok(self.git.lines(&listing)?.iter().rev().map(parse).collect())
@@ -148,7 +150,15 @@ impl Repo {
             if top == Some(&stash.id) && surplus > 0 {
                 surplus -= 1;
             }
-            let store = ["stash", "store", "--quiet", "-m", &stash.message, &stash.id];
+            let own = self
+                .git
+                .text(&["log", "-1", "--format=%s", &stash.id, "--"])?;
+            let message = if redact(&own) == stash.message {
+                &own
+            } else {
+                &stash.message
+            };
+            let store = ["stash", "store", "--quiet", "-m", message, &stash.id];
             self.git.bytes(&store)?;
             top = Some(&stash.id);
         }

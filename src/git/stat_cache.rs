@@ -7,8 +7,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::Repo;
+use super::{Repo, git_dirs};
 use crate::base::stamp::{FileTime, SECOND, Stamp, digest};
+use crate::base::{dirs, text};
 
 const STAT_BYTES: usize = 40;
 const EXTENDED: u16 = 0x4000;
@@ -20,6 +21,7 @@ pub(super) struct StatCache {
     entries: Vec<Entry>,
     folders: HashSet<i64>,
     id_bytes: usize,
+    has_attributes: bool,
 }
 
 struct Entry {
@@ -27,13 +29,6 @@ struct Entry {
     /// `None` if the file was no older than the index, and so may have changed again unseen.
     stat: Option<i64>,
     id: [u8; 32],
-}
-
-/// A file's entry in the index.
-pub struct Staged {
-    pub blob: String,
-    /// The file is as it was when git noted that blob for it.
-    pub is_unchanged: bool,
 }
 
 /// On Windows, git notes a file's creation where other systems have its last change.
@@ -102,6 +97,7 @@ impl StatCache {
             stat: (modified < written).then(|| stat_digest(word(stat, 9), modified, changed)),
             id,
         });
+        self.has_attributes |= path.ends_with(b".gitattributes");
         for end in memchr::memrchr_iter(b'/', path) {
             if !self.folders.insert(digest(&path[..end])) {
                 break;
@@ -136,23 +132,49 @@ impl Repo {
         self.stat_cache.get_or_init(|| StatCache::of(self))
     }
 
-    /// The index's entry for `file`, which now has this stamp.
-    pub fn staged(&self, file: &Path, stamp: Stamp) -> Option<Staged> {
+    /// A split index, or a conflict, has several entries for one path.
+    fn entries_for(&self, file: &Path) -> impl Iterator<Item = (&Entry, String)> {
         let (cache, path) = (self.stat_cache(), digest(&self.name_in_git(file)[..]));
         let first = cache.entries.partition_point(|entry| entry.path < path);
+        let entries = cache.entries[first..]
+            .iter()
+            .take_while(move |entry| entry.path == path);
+        entries.map(|entry| (entry, text::hexadecimal(&entry.id[..cache.id_bytes])))
+    }
+
+    /// The blob that the index has for `file`, whatever the file holds now.
+    pub fn staged_blob(&self, file: &Path) -> Option<String> {
+        self.entries_for(file).next().map(|(_, blob)| blob)
+    }
+
+    /// The blob from which git can make the file that now has this stamp again, byte for byte.
+    pub fn blob_holding(&self, file: &Path, stamp: Stamp) -> Option<String> {
         let stat = Some(stat_digest(
             stamp.size as u32,
             stamp.modified,
             stamp.changed,
         ));
-        // A split index, or a conflict, has several entries for one path.
-        let entry = cache.entries[first..]
-            .iter()
-            .take_while(|entry| entry.path == path)
-            .max_by_key(|entry| entry.stat == stat)?;
-        Some(Staged {
-            blob: crate::base::text::hexadecimal(&entry.id[..cache.id_bytes]),
-            is_unchanged: entry.stat == stat,
+        let (_, blob) = self
+            .entries_for(file)
+            .find(|(entry, _)| entry.stat == stat)?;
+        (!self.may_convert() || self.gives_back_exactly(&blob, stamp.size)).then_some(blob)
+    }
+
+    /// Whether attributes or settings may make a file differ from its blob.
+    fn may_convert(&self) -> bool {
+        *self.may_convert.get_or_init(|| {
+            let configs = dirs::config();
+            let files = [
+                self.root.join(".gitattributes"),
+                git_dirs(&self.root).1.join("info/attributes"),
+                configs.with_file_name("git/attributes"),
+            ];
+            self.stat_cache().has_attributes
+                || files.iter().any(|file| file.exists())
+                || self
+                    .config("core.autocrlf")
+                    .is_some_and(|value| value != "false")
+                || self.config("core.attributesfile").is_some()
         })
     }
 

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::base::text;
+use crate::base::{file_names, text, wildcard};
 use crate::disk::Stream;
 use crate::effects::{Effect, How, Reach, Restore, Restoring};
 use crate::guards::{Context, rules, self_protection};
 use crate::net::model::{Change, State, Subject};
+use crate::net::restoring::step::Step;
 use crate::net::restoring::{self, selection};
 use crate::net::store::Store;
 use crate::net::{Contents, turns};
@@ -45,38 +46,40 @@ pub fn writes_of(request: &Restoring, world: &World) -> Vec<Effect> {
 }
 
 fn effects_of(contents: Contents, changes: &[Change]) -> Vec<Effect> {
-    let mut effects = Vec::new();
-    for thread in turns::threads(contents, changes) {
-        let Subject::File(path) = thread.subject else {
-            continue;
-        };
-        let is_read = crate::base::wildcard::any_of(
-            READ_BY_THE_GUARD,
-            crate::base::file_names::name_of(path),
-        );
-        for turns::Run { before, .. } in thread.runs {
-            let text = is_read.then(|| contents.bytes(path, before)).flatten();
-            let content = text.map_or_else(Stream::unknown, |text| {
-                String::from_utf8_lossy(&text).into_owned().into()
-            });
-            effects.push(match before {
-                State::Absent => Effect::Delete {
-                    path: path.clone(),
-                    reach: Reach::Named,
-                },
-                _ => Effect::Write {
-                    path: path.clone(),
-                    how: How::Replace,
-                    content,
-                },
-            });
-        }
-    }
-    effects
+    let threads = turns::threads(contents, changes);
+    let states = threads
+        .iter()
+        .flat_map(|thread| thread.runs.iter().map(|run| (thread.subject, run.before)));
+    states
+        .filter_map(|(subject, state)| effect_of(contents, subject, state))
+        .collect()
 }
 
-/// The guarded files among `changes`, for a restore that no hook has judged, or judged before the latest look.
-pub fn guarded(contents: Contents, policy: &PolicyFile, changes: &[Change]) -> Vec<PathBuf> {
+/// What giving a file this state comes to.
+fn effect_of(contents: Contents, subject: &Subject, state: &State) -> Option<Effect> {
+    let Subject::File(path) = subject else {
+        return None;
+    };
+    let is_read = wildcard::any_of(READ_BY_THE_GUARD, file_names::name_of(path));
+    let text = is_read.then(|| contents.bytes(path, state)).flatten();
+    let content = text.map_or_else(Stream::unknown, |text| {
+        String::from_utf8_lossy(&text).into_owned().into()
+    });
+    Some(match state {
+        State::Absent => Effect::Delete {
+            path: path.clone(),
+            reach: Reach::Named,
+        },
+        _ => Effect::Write {
+            path: path.clone(),
+            how: How::Replace,
+            content,
+        },
+    })
+}
+
+/// The guarded files that these steps would change, for a restore that no hook has judged, or judged before the latest look.
+pub fn guarded(contents: Contents, policy: &PolicyFile, steps: &[Step]) -> Vec<PathBuf> {
     let context = Context {
         world: contents.world,
         policy,
@@ -88,7 +91,10 @@ pub fn guarded(contents: Contents, policy: &PolicyFile, changes: &[Change]) -> V
         rules: rules::Compiled::new(&[]),
         writes_of_restore: writes_of,
     };
-    let mut effects = effects_of(contents, changes);
+    let steps = steps.iter().filter(|step| step.is_carried_out());
+    let mut effects: Vec<_> = steps
+        .filter_map(|step| effect_of(contents, &step.subject, &step.target))
+        .collect();
     effects.retain(|effect| {
         policy.level(Guard::SelfProtection) == Level::Block
             && self_protection::check(effect, &context).is_some()

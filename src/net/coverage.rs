@@ -83,7 +83,7 @@ pub struct Health {
 /// Takes a look that has all the time it needs, and reports what the net then holds.
 pub fn health(net: Net, root: &Path) -> Result<Health> {
     check_store(root)?;
-    migration::run(None)?;
+    migration::run(None);
     let store = &Store::open(root)?;
     store.check_index()?;
     let contents = Contents {

@@ -20,7 +20,7 @@ use super::subjects::file::Contents;
 use super::{Net, migration, preview, wording};
 use crate::action::ToolCall;
 use crate::agents::Payload;
-use crate::base::stamp::{self, SECOND};
+use crate::base::stamp::{self, FileTime, SECOND};
 use crate::base::{dirs, text};
 use crate::state::{self, reported};
 use crate::worth::copies;
@@ -29,6 +29,8 @@ use crate::worth::loss::{Lost, Worth};
 /// Holds a file for each call whose end the net waits for. The hook after a read finds none, and so opens no index.
 const AWAITED: &str = "awaited";
 const MAX_CALL_AGE: Duration = Duration::from_secs(86_400);
+/// A session that has not come for its notice in this time has died, so the next one tells it.
+const LONGEST_SILENCE: FileTime = 900 * SECOND;
 const TIME_TO_MIGRATE: Duration = Duration::from_secs(1);
 const STALLED: &str = "another hook has kept the net locked, so no copy could be made";
 
@@ -56,8 +58,9 @@ fn marker_of(key: &str) -> PathBuf {
 
 /// Whether the net has anything to do at the end of this call. If it has never looked at the project, it starts now.
 pub fn awaits(payload: &Payload, call: &ToolCall) -> bool {
+    let project = &payload.project_dir;
     marker_of(&key_of(payload, call)).exists()
-        || !store::exists(&super::root_around(&dirs::real(&payload.project_dir)))
+        || !(store::exists(project) || store::exists(&super::root_around(&dirs::real(project))))
 }
 
 impl<'a> Events<'a> {
@@ -124,7 +127,7 @@ impl<'a> Events<'a> {
 
     /// A message has arrived. Returns what to tell the person of calls that never reported their end.
     pub fn message(&self, message: &str) -> Vec<String> {
-        let _ = migration::run(Some(Instant::now() + TIME_TO_MIGRATE));
+        migration::run(Some(Instant::now() + TIME_TO_MIGRATE));
         state::expire(&store::folder().join(AWAITED), MAX_CALL_AGE, |_| true);
         copies::expire();
         let (session, label) = (
@@ -144,7 +147,11 @@ impl<'a> Events<'a> {
                 if !store.turn_of(session)?.is_some_and(is_repeat) {
                     self.begin_turn(store, Kind::Message, &label)?;
                 }
-                wording::notice(self.contents(store), &store.take_news(None)?, None)
+                wording::notice(
+                    self.contents(store),
+                    &store.take_news(session, stamp::now() - LONGEST_SILENCE)?,
+                    None,
+                )
             })?;
             self.prune_if_due(store);
             Ok(news)
@@ -345,7 +352,7 @@ impl<'a> Events<'a> {
         if let Some((operation, intent)) = &ending {
             let _ = copies::confirm(&self.payload.session, &intent.copies, operation.time);
         }
-        let news = store.take_news(Some(&self.payload.session))?;
+        let news = store.take_news(&self.payload.session, 0)?;
         wording::notice(
             self.contents(store),
             &news,
@@ -360,7 +367,7 @@ impl<'a> Events<'a> {
             store.write(|| {
                 Look::new(self.net, store, Occasion::Call, None)?.at_tree(&[])?;
                 store.abandon_calls_of(session)?;
-                store.take_news(Some(session))?;
+                store.take_news(session, 0)?;
                 let Some(turn) = store.turn_of(session)? else {
                     return Ok(None);
                 };

@@ -32,7 +32,6 @@ pub struct Foresight {
     /// Those into which it writes text of its own, as against a copy.
     written: BTreeSet<PathBuf>,
     runs_git: bool,
-    restores: bool,
     secrets: Vec<Copied>,
     pub backups: Vec<Backup>,
     /// Real paths whose content it deletes or replaces whole.
@@ -49,7 +48,6 @@ impl Foresight {
             Effect::Run {
                 spec: Some(spec), ..
             } => self.runs_git |= spec.name.0.split(' ').next() == Some("git"),
-            Effect::Restore(_) => self.restores = true,
             Effect::Write { path, .. } => drop(self.written.insert(path.clone())),
             _ => {}
         }
@@ -170,7 +168,6 @@ impl Foresight {
         let own = Intent {
             extent: self.extent,
             runs_git: self.runs_git,
-            restores: self.restores,
             copies: self
                 .secrets
                 .iter()

@@ -40,8 +40,6 @@ pub struct Intent {
     pub tool: Tool,
     pub command_bytes: u64,
     pub runs_git: bool,
-    /// It runs one of hookgate's restoring commands.
-    pub restores: bool,
     /// If so, whatever differs afterwards has changed since it began.
     pub follows_whole_look: bool,
     /// When it ended, if the look at its end ran out of time and it stays open for the next.

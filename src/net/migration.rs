@@ -14,7 +14,7 @@ use super::model::{
     Author, Change, Fate, FileState, Judgement, Kind, Loss, Standing, State, Subject, Trace,
 };
 use super::store::Store;
-use super::store::chain::{NewOperation, Worth};
+use super::store::chain::{NewOperation, Retention};
 use super::subjects::database;
 use super::subjects::file::Found;
 use crate::base::stamp::{FileTime, Stamp, beside};
@@ -53,14 +53,14 @@ enum Weight {
 struct Saved {
     path: String,
     #[serde(flatten)]
-    copy: Copy,
+    copy: Kept,
     /// The file as the call left it.
     left: Option<Left>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Copy {
+struct Kept {
     mode: u32,
     link: Option<String>,
     /// Format 1 has none, and keeps the content beside the manifest under the file's position.
@@ -89,7 +89,7 @@ enum Fact {
 #[derive(Deserialize)]
 struct Seen {
     stamp: Stamp,
-    copy: Copy,
+    copy: Kept,
 }
 
 fn entries(name: &str) -> Vec<PathBuf> {
@@ -108,7 +108,7 @@ fn has_extension(file: &Path, extensions: &str) -> bool {
 }
 
 /// What cannot be read or moved stays where it is, and stops nothing else.
-pub fn run(deadline: Option<Instant>) -> Result<()> {
+pub fn run(deadline: Option<Instant>) {
     let read = |dir: PathBuf| {
         let snapshot: Snapshot =
             serde_json::from_slice(&fs::read(dir.join("manifest.json")).ok()?).ok()?;
@@ -124,14 +124,17 @@ pub fn run(deadline: Option<Instant>) -> Result<()> {
                 .and_then(|()| fs::remove_dir_all(&snapshot.dir));
         }
     }
+    for pointer in entries(SESSIONS)
+        .iter()
+        .filter(|file| has_extension(file, "latest"))
+    {
+        let moved = || unrecorded_changes(pointer)?.as_ref().map_or(Ok(()), import);
+        if has_time() && moved().is_ok() {
+            let _ = fs::remove_file(pointer);
+        }
+    }
     let sessions = entries(SESSIONS);
-    let pointers = sessions.iter().filter(|file| has_extension(file, "latest"));
-    let import_journal =
-        |pointer| has_time() && unrecorded_changes(pointer).is_none_or(|it| import(&it).is_ok());
-    let are_journals_moved = pointers
-        .map(PathBuf::as_path)
-        .map(import_journal)
-        .fold(true, |all, one| all && one);
+    let are_journals_moved = !sessions.iter().any(|file| has_extension(file, "latest"));
     let is_idle = |file: &PathBuf| {
         file.metadata()
             .and_then(|it| it.modified())
@@ -139,7 +142,7 @@ pub fn run(deadline: Option<Instant>) -> Result<()> {
     };
     let leftovers: Vec<_> = sessions
         .iter()
-        .filter(|file| has_extension(file, "journal latest lock pending"))
+        .filter(|file| has_extension(file, "journal lock pending"))
         .collect();
     if are_journals_moved && entries(SNAPSHOTS).is_empty() && leftovers.iter().copied().all(is_idle)
     {
@@ -150,21 +153,21 @@ pub fn run(deadline: Option<Instant>) -> Result<()> {
         let _ = fs::remove_file(dirs::state().join("net/growth"));
         let _ = fs::remove_dir(dirs::state().join(SNAPSHOTS));
     }
-    Ok(())
 }
 
 /// The copies in a project's latest journal of files that have changed since, as a snapshot.
-fn unrecorded_changes(pointer: &Path) -> Option<Snapshot> {
-    let journal = fs::read_to_string(pointer).ok()?;
-    let mut files = BTreeMap::new();
-    let lines = fs::read(text::to_path(&journal)).ok()?;
+fn unrecorded_changes(pointer: &Path) -> Result<Option<Snapshot>> {
+    let journal = fs::read_to_string(pointer)?;
+    if !text::to_path(&journal).try_exists()? {
+        return Ok(None);
+    }
+    let (lines, mut files) = (fs::read(text::to_path(&journal))?, BTreeMap::new());
     for fact in lines
         .split(|&byte| byte == b'\n')
         .filter_map(|line| serde_json::from_slice(line).ok())
     {
         match fact {
-            Fact::Version(version) if version > 1 => return None,
-            Fact::Version(_) => {}
+            Fact::Version(version) => ensure!(version <= 1, "the journal has an unknown format"),
             Fact::File(path, seen) => drop(files.insert(path, seen)),
             Fact::Gone(path) => drop(files.remove(&path)),
         }
@@ -185,14 +188,15 @@ fn unrecorded_changes(pointer: &Path) -> Option<Snapshot> {
             .map(text::from_os)
             .find(is_project)
     };
-    let project = files.keys().find_map(above)?;
-    // Once this release has begun a history there, later changes are in that.
-    let is_followed = Store::existing(&text::to_path(&project))
-        .ok()?
-        .is_some_and(|store| store.has_looked());
-    (!is_followed).then(|| Snapshot {
+    let holder = || {
+        Some(text::from_os(dirs::project_of(
+            text::to_path(files.keys().next()?).parent()?,
+        )))
+    };
+    let project = files.keys().find_map(above).or_else(holder);
+    Ok(project.map(|project| Snapshot {
         version: 2,
-        id: format!("{:.8}", text::sha256(&journal)),
+        id: format!("{:.8}", text::sha256(&lines)),
         time: crate::state::now(),
         project,
         command: String::new(),
@@ -206,7 +210,7 @@ fn unrecorded_changes(pointer: &Path) -> Option<Snapshot> {
             })
             .collect(),
         dir: PathBuf::new(),
-    })
+    }))
 }
 
 fn import(snapshot: &Snapshot) -> Result<()> {
@@ -270,7 +274,7 @@ impl Snapshot {
     }
 
     fn is_side_file(&self, saved: &Saved) -> bool {
-        let main = ["-wal", "-journal", "-shm"]
+        let main = database::SIDES
             .iter()
             .find_map(|suffix| saved.path.strip_suffix(suffix));
         main.is_some_and(|main| {
@@ -381,18 +385,18 @@ impl Snapshot {
             } else {
                 Author::Unsure
             },
-            standing: if self.dir.join("undone").exists() {
+            standing: if self.dir.is_absolute() && self.dir.join("undone").exists() {
                 Standing::TakenBack
             } else {
                 Standing::Stands
             },
         };
-        let worth = if self.weight == Weight::Churn {
-            Worth::BeforeTurn
+        let retention = if self.weight == Weight::Churn {
+            Retention::BeforeTurn
         } else {
-            Worth::LastCopy
+            Retention::LastCopy
         };
-        store.add_change(&change, worth, None)
+        store.add_change(&change, retention, None)
     }
 }
 

@@ -61,6 +61,8 @@ pub enum Status {
     /// Its turn is over, and its end was never reported.
     Abandoned,
     Ended,
+    /// A turn of which pruning has left only the losses.
+    Thinned,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -213,6 +215,8 @@ pub struct Table {
     pub name: String,
     pub rows: i64,
     pub columns: Vec<String>,
+    /// The smallest hashes among the texts in its first and last rows, sorted.
+    pub sample: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,8 @@
 //! How much of what was added to a file is still there in another version of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use crate::base::stamp::digest;
 
 const BLOCK_BYTES: usize = 512;
 
@@ -34,12 +36,35 @@ impl Survival {
         }
     }
 
+    /// Like `of`, but by whole lines, which may be in any of several files.
+    pub fn among(base: &[u8], old: &[u8], lines: &Lines) -> Self {
+        let added = without(units(old, false), units(base, false));
+        let kept = added
+            .iter()
+            .filter(|line| lines.0.contains(&digest(line.trim_ascii())));
+        Self {
+            kept: kept.map(|line| line.len()).sum(),
+            added: added.iter().map(|line| line.len()).sum(),
+        }
+    }
+
     pub fn lost(self) -> usize {
         self.added - self.kept
     }
 
     pub fn is_mostly_lost(self) -> bool {
         self.lost() > self.kept
+    }
+}
+
+/// The lines of some files, without their indentation.
+#[derive(Default)]
+pub struct Lines(HashSet<i64>);
+
+impl Lines {
+    pub fn add(&mut self, content: &[u8]) {
+        self.0
+            .extend(units(content, false).map(|line| digest(line.trim_ascii())));
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::model::{Change, Fate, OperationId, State, Subject};
 use super::subjects::file::Contents;
+use super::subjects::reference;
 use super::turns;
 use super::weakened_tests::WeakenedTests;
 use crate::base::text;
@@ -56,10 +57,15 @@ fn describe(contents: Contents, losses: &[&Change]) -> String {
     text::excerpt(&phrases(contents, losses).join("; "), MAX_DESCRIPTION)
 }
 
-pub fn can_be_restored(contents: Contents, loss: &Change) -> bool {
-    loss.subject
-        .path()
-        .is_none_or(|path| contents.check(path, &loss.before).is_ok())
+pub fn can_be_restored(contents: Contents, change: &Change) -> bool {
+    match change.subject.path() {
+        Some(path) => contents.check(path, &change.before).is_ok(),
+        None => contents
+            .world
+            .git()
+            .repo_of_work(&contents.store.root)
+            .is_some_and(|repo| reference::check_commits(&repo, &change.before).is_ok()),
+    }
 }
 
 /// The command that reverses one call's losses, or the plain word that none does.
@@ -137,11 +143,10 @@ pub fn receipt(contents: Contents, changes: &[Change]) -> Result<Option<String>>
             (!tests.is_empty()).then(|| format!("{verb} the {noun} {}", text::list(tests))),
         );
     }
-    let advice = match Vec::from_iter(by_call(standing).into_iter()).as_slice() {
-        [(call, losses)] if deeds.len() == 1 => {
-            remedy(contents, &contents.store.operation(*call)?.name, losses)
-        }
-        _ => "`hookgate history` shows the turn, and `hookgate rewind` takes it back.".to_owned(),
+    let advice = match Vec::from_iter(by_call(standing)).as_slice() {
+        [] => "`hookgate history --diff` shows how.".to_owned(),
+        [(call, losses)] => remedy(contents, &contents.store.operation(*call)?.name, losses),
+        _ => "`hookgate history` has the command that restores each loss.".to_owned(),
     };
     Ok((!deeds.is_empty()).then(|| format!("hookgate: this turn {}. {advice}", deeds.join("; "))))
 }

@@ -35,6 +35,9 @@ pub enum Output {
     Error,
 }
 
+/// Differs whenever a file's content or mode does: its size, times, identity and mode.
+pub type Fingerprint = (u64, i64, i64, u64, u32);
+
 /// Ways to open a file.
 pub trait Opening {
     /// A FIFO or a device does not hold the caller up.

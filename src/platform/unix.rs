@@ -1,6 +1,6 @@
 //! Linux and macOS.
 
-use std::ffi::OsString;
+use std::ffi::{CStr, OsString};
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::os::fd::AsRawFd;
@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::{Opening, Output};
+use super::{Fingerprint, Opening, Output};
 
 pub use std::os::unix::fs::symlink;
 
@@ -55,6 +55,62 @@ pub fn change_time(metadata: &Metadata) -> i64 {
 /// What tells a file from another that has taken its name.
 pub fn identity(metadata: &Metadata) -> u64 {
     metadata.ino()
+}
+
+pub fn fingerprint(metadata: &Metadata) -> Fingerprint {
+    let modified = metadata
+        .mtime()
+        .wrapping_mul(1_000_000_000)
+        .wrapping_add(metadata.mtime_nsec());
+    (
+        metadata.len(),
+        modified,
+        change_time(metadata),
+        metadata.ino(),
+        metadata.mode(),
+    )
+}
+
+/// The fingerprints of the files in `dir` that have these names, each ended by a zero byte. Asking by name costs
+/// much less than listing the folder.
+#[allow(
+    clippy::unnecessary_cast,
+    reason = "the fields' types differ between systems"
+)]
+pub fn visit_files(dir: &Path, names: &[u8], mut visit: impl FnMut(Fingerprint)) -> io::Result<()> {
+    let dir = File::options()
+        .read(true)
+        .custom_flags(libc::O_DIRECTORY)
+        .open(dir)?;
+    for name in names.split_inclusive(|&byte| byte == 0) {
+        let name = CStr::from_bytes_with_nul(name).map_err(io::Error::other)?;
+        // SAFETY: `stat` is plain data, and it and the name outlive the call.
+        let mut file: libc::stat = unsafe { std::mem::zeroed() };
+        if unsafe {
+            libc::fstatat(
+                dir.as_raw_fd(),
+                name.as_ptr(),
+                &mut file,
+                libc::AT_SYMLINK_NOFOLLOW,
+            )
+        } != 0
+        {
+            return Err(io::Error::last_os_error());
+        }
+        let time = |seconds: i64, nanoseconds: i64| {
+            seconds
+                .wrapping_mul(1_000_000_000)
+                .wrapping_add(nanoseconds)
+        };
+        visit((
+            file.st_size as u64,
+            time(file.st_mtime as i64, file.st_mtime_nsec as i64),
+            time(file.st_ctime as i64, file.st_ctime_nsec as i64),
+            file.st_ino as u64,
+            file.st_mode as u32,
+        ));
+    }
+    Ok(())
 }
 
 pub fn has_hard_links(path: &Path) -> bool {

@@ -23,7 +23,7 @@ use windows_sys::Win32::System::Threading::{
     PROCESS_TERMINATE, TerminateProcess,
 };
 
-use super::{Opening, Output, Running};
+use super::{Fingerprint, Opening, Output, Running};
 
 /// Windows counts time in ticks of 100 ns, from 1601.
 const NANOSECONDS_PER_TICK: u64 = 100;
@@ -94,6 +94,32 @@ pub fn change_time(metadata: &Metadata) -> i64 {
 /// The file's index would take opening it.
 pub fn identity(metadata: &Metadata) -> u64 {
     metadata.creation_time()
+}
+
+pub fn fingerprint(metadata: &Metadata) -> Fingerprint {
+    let modified = metadata.last_write_time() as i64;
+    (
+        metadata.len(),
+        modified,
+        change_time(metadata),
+        identity(metadata),
+        mode_of(metadata),
+    )
+}
+
+/// The fingerprints of the files in `dir`. Here a listing has them all, so their names are not needed.
+pub fn visit_files(
+    dir: &Path,
+    _names: &[u8],
+    mut visit: impl FnMut(Fingerprint),
+) -> io::Result<()> {
+    for entry in dir.read_dir()? {
+        let metadata = entry?.metadata()?;
+        if !metadata.is_dir() {
+            visit(fingerprint(&metadata));
+        }
+    }
+    Ok(())
 }
 
 pub fn has_hard_links(path: &Path) -> bool {

@@ -61,13 +61,16 @@ impl Copier<'_> {
                 .copy(path, found, self.deadline.map(|deadline| deadline + GRACE)),
             false => self.contents.clone_of(path, found),
         };
-        let uncopied = || {
-            blob.map_or_else(
+        copied.unwrap_or_else(|_| {
+            let mut state = blob.map_or_else(
                 || file::watched(path, found),
                 |blob| file::in_git(found, blob),
-            )
-        };
-        copied.unwrap_or_else(|_| uncopied())
+            );
+            if let State::File(file) = &mut state {
+                file.database = database::survey(path, found.stamp);
+            }
+            state
+        })
     }
 
     /// Makes each file's present state its latest, and returns the changes among the differences.
@@ -97,7 +100,16 @@ impl Copier<'_> {
             )
         });
         let mut observations = Vec::new();
-        for (rank, Difference { path, before, now }) in ranked {
+        for (
+            rank,
+            Difference {
+                path,
+                before,
+                now,
+                is_last,
+            },
+        ) in ranked
+        {
             let after = match now {
                 None => store.forget_file(&path).map(|()| State::Absent)?,
                 Some(found) => {
@@ -117,6 +129,9 @@ impl Copier<'_> {
                     store.put_file(&seen).map(|()| seen.state)?
                 }
             };
+            if is_last {
+                store.forget_file(&path)?;
+            }
             let before = before.map(|seen| seen.state).unwrap_or_default();
             if !self.contents.are_same(Some(&path), &before, &after) {
                 observations.push(Observation {
@@ -202,7 +217,7 @@ impl Copier<'_> {
             stamp: found.stamp,
             ..seen.clone()
         };
-        if filled.holding() != Holding::Watched {
+        if filled.state != seen.state || filled.holding() != Holding::Watched {
             let last = store.last_change_to(&Subject::File(path.clone()))?;
             if let Some(change) = last.filter(|change| change.after == seen.state) {
                 store.complete_change(change.id, &filled.state)?;
@@ -317,14 +332,12 @@ impl Copier<'_> {
             let Some(mut seen) = store.file(&file.path)? else {
                 continue;
             };
-            let staged = self
+            let blob = self
                 .contents
                 .repo_of(&seen.path)
-                .and_then(|repo| repo.staged(&seen.path, seen.stamp));
-            if let (State::File(state), Some(staged)) =
-                (&mut seen.state, staged.filter(|it| it.is_unchanged))
-            {
-                state.blob = Some(staged.blob);
+                .and_then(|repo| repo.blob_holding(&seen.path, seen.stamp));
+            if let (State::File(state), Some(blob)) = (&mut seen.state, blob) {
+                state.blob = Some(blob);
                 if state.trace.take().is_some() {
                     state.object = None;
                 }
@@ -332,6 +345,24 @@ impl Copier<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The repository at `root` has gone, so the files that only it held wait for copies of their own.
+    pub fn stop_relying_on_git(&self, root: &Path) -> Result<()> {
+        let store = self.contents.store;
+        for seen in store
+            .files_below(root)?
+            .into_iter()
+            .filter(|seen| seen.holding() == Holding::Free)
+        {
+            if let Some(found) = Found::at(&seen.path).filter(|found| found.stamp == seen.stamp) {
+                store.put_file(&Seen {
+                    state: file::watched(&seen.path, found),
+                    ..seen
+                })?;
+            }
+        }
+        store.set_fact(Fact::HasBacklog, true)
     }
 
     /// Copies again each file whose copy has gone from the store, or has been cut short.

@@ -6,8 +6,9 @@ use std::fs::Metadata;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::base::stamp::{self, Stamp};
+use crate::base::stamp;
 use crate::net::store::latest::Folder;
+use crate::platform::{self, Fingerprint};
 
 /// Starting a thread costs about as much as checking this many folders.
 const FOLDERS_PER_THREAD: usize = 32;
@@ -19,15 +20,12 @@ pub struct Digest(i64);
 
 impl Digest {
     pub fn of_folder(own: &Metadata) -> Self {
-        Self(stamp::digest((Stamp::of(own), own.is_dir())))
+        Self(stamp::digest(platform::fingerprint(own)))
     }
 
     /// The order of the files does not matter.
-    pub fn with_file(self, file: &Metadata) -> Self {
-        Self(self.0.wrapping_add(stamp::digest((
-            Stamp::of(file),
-            file.permissions().readonly(),
-        ))))
+    pub fn with_file(self, file: Fingerprint) -> Self {
+        Self(self.0.wrapping_add(stamp::digest(file)))
     }
 
     pub fn value(self) -> i64 {
@@ -37,13 +35,8 @@ impl Digest {
 
 fn digest_now(folder: &Folder) -> Option<i64> {
     let mut digest = Digest::of_folder(&folder.path.symlink_metadata().ok()?);
-    if folder.checks_files {
-        for entry in folder.path.read_dir().ok()? {
-            let entry = entry.ok()?;
-            if !entry.file_type().ok()?.is_dir() {
-                digest = digest.with_file(&entry.metadata().ok()?);
-            }
-        }
+    if let Some(names) = &folder.checked_files {
+        platform::visit_files(&folder.path, names, |file| digest = digest.with_file(file)).ok()?;
     }
     Some(digest.value())
 }

@@ -1,23 +1,25 @@
 //! What has become of the part of a file that git could not give back.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
 
+use crate::base::file_names;
 use crate::git::Repo;
 use crate::git::refs::HEAD;
 use crate::net::model::{Fate, FileState, Observation, State};
 use crate::net::subjects::database;
 use crate::net::subjects::file::{self, Contents, MAX_READ_BYTES};
 use crate::net::subjects::reference::Moves;
-use crate::net::survival::Survival;
+use crate::net::survival::{Lines, Survival};
+use crate::secrets::files::secrets_in;
 
 /// An edit that names the text which it replaces loses nothing unless it takes more than a few lines.
 const MAX_BYTES_LOST_BY_AN_EDIT: usize = 200;
-/// A file that has gone is compared with so many new ones, in case it was renamed and edited at once.
-const MAX_RENAME_CANDIDATES: usize = 8;
+/// So much of the other changed files is searched for lines that have moved there.
+const MAX_BYTES_SEARCHED: usize = 4 << 20;
 
 /// The commits of one repository in which a file's earlier content may be.
 struct Commits {
@@ -32,8 +34,8 @@ pub struct Fates<'a> {
     deadline: Option<Instant>,
     /// What the changed files hold now.
     arrived: HashSet<String>,
-    /// The new files, by size.
-    made: Vec<(u64, &'a Path)>,
+    seen: &'a [Observation],
+    arrived_lines: OnceCell<Lines>,
     commits: RefCell<HashMap<PathBuf, Rc<Commits>>>,
 }
 
@@ -54,12 +56,6 @@ impl<'a> Fates<'a> {
         seen: &'a [Observation],
         deadline: Option<Instant>,
     ) -> Self {
-        let new_file = |it: &'a Observation| {
-            let size = it.after.file().filter(|_| it.before == State::Absent)?.size;
-            Some((size, it.subject.path()?))
-        };
-        let mut made: Vec<_> = seen.iter().filter_map(new_file).collect();
-        made.sort();
         Self {
             contents,
             moves,
@@ -69,7 +65,8 @@ impl<'a> Fates<'a> {
                 .filter_map(|it| it.after.file())
                 .flat_map(identities)
                 .collect(),
-            made,
+            seen,
+            arrived_lines: OnceCell::new(),
             commits: RefCell::default(),
         }
     }
@@ -100,12 +97,6 @@ impl<'a> Fates<'a> {
             .clone()
     }
 
-    fn blob_of(&self, repo: &Repo, path: &Path, file: &FileState) -> Option<String> {
-        file.blob
-            .clone()
-            .or_else(|| repo.blob_id(&self.contents.read(path, file)?))
-    }
-
     /// Whether a file was as the commit that was checked out has it.
     pub fn was_committed(&self, path: &Path, file: &FileState) -> bool {
         if !self.has_time() {
@@ -117,7 +108,7 @@ impl<'a> Fates<'a> {
                 .base
                 .as_ref()
                 .and_then(|base| repo.blob_in(base, path));
-            base.is_some() && base == self.blob_of(&repo, path, file)
+            base.is_some() && base == self.contents.blob_of(&repo, path, file)
         })
     }
 
@@ -151,18 +142,17 @@ impl<'a> Fates<'a> {
         }
     }
 
-    /// Whether git holds these very bytes, in a commit, the stash or the index.
+    /// Whether a commit or the stash holds these very bytes. The index does not count, since the next reset empties it.
     fn is_in_git(&self, path: &Path, file: &FileState) -> bool {
         let Some(repo) = self.contents.repo_of(path).filter(|_| self.has_time()) else {
             return false;
         };
-        let (commits, blob) = (self.commits_of(&repo), self.blob_of(&repo, path, file));
+        let (commits, blob) = (
+            self.commits_of(&repo),
+            self.contents.blob_of(&repo, path, file),
+        );
         let mut all = commits.base.iter().chain(&commits.others);
-        let staged = || {
-            repo.staged(path, Default::default())
-                .map(|staged| staged.blob)
-        };
-        blob.is_some() && (all.any(|commit| repo.blob_in(commit, path) == blob) || staged() == blob)
+        blob.is_some() && all.any(|commit| repo.blob_in(commit, path) == blob)
     }
 
     fn of_content(&self, path: &Path, before: &FileState, after: &State, is_an_edit: bool) -> Fate {
@@ -189,20 +179,22 @@ impl<'a> Fates<'a> {
         } else {
             0
         };
+        if !is_an_edit && self.has_lost_a_secret(path, &old, &new) {
+            return drastic;
+        }
         let whole = Survival::of(b"", &old, &new);
         if whole.lost() <= tolerated && after.file().is_some() {
             return Fate::Edited;
         }
-        match self.survives(path, &old, &new, tolerated)
-            || (*after == State::Absent && self.is_renamed(&old))
-        {
+        match self.survives(path, &old, &new, tolerated) {
             true => Fate::Edited,
             false if is_blank => Fate::Emptied,
             false => drastic,
         }
     }
 
-    /// Whether most of what git did not have of `old` is in `new`, or has been committed or stashed.
+    /// Whether most of what git did not have of `old` is in `new`, has been committed or stashed, or has moved to
+    /// other files.
     fn survives(&self, path: &Path, old: &[u8], new: &[u8], tolerated: usize) -> bool {
         let repo = self.contents.repo_of(path);
         let commits = repo.as_ref().map(|repo| self.commits_of(repo));
@@ -221,24 +213,52 @@ impl<'a> Fates<'a> {
             .iter()
             .flat_map(|commits| &commits.others)
             .filter_map(text_in);
-        is_kept_in(new) || others.any(|text| is_kept_in(&text))
+        let has_moved = || {
+            !Survival::among(
+                base.as_deref().unwrap_or_default(),
+                old,
+                self.arrived_lines(),
+            )
+            .is_mostly_lost()
+        };
+        is_kept_in(new) || others.any(|text| is_kept_in(&text)) || has_moved()
     }
 
-    fn is_renamed(&self, old: &[u8]) -> bool {
-        let size = old.len() as u64;
-        let middle = self.made.partition_point(|(made, _)| *made < size);
-        let near = self
-            .made
-            .iter()
-            .skip(middle.saturating_sub(MAX_RENAME_CANDIDATES / 2));
-        let near = near
-            .take(MAX_RENAME_CANDIDATES)
-            .filter(|(made, _)| (size / 2..size * 2).contains(made));
-        let mut contents = near.filter_map(|(_, path)| file::read_live(path));
-        contents.any(|new| {
-            let survival = Survival::of(b"", old, &new);
-            survival.lost() * 4 < survival.kept
+    /// The lines of the changed files, the new ones first.
+    fn arrived_lines(&self) -> &Lines {
+        self.arrived_lines.get_or_init(|| {
+            let mut changed: Vec<_> = self
+                .seen
+                .iter()
+                .filter(|it| it.after.file().is_some())
+                .collect();
+            changed.sort_by_key(|it| it.before != State::Absent);
+            let (mut lines, mut searched) = (Lines::default(), 0);
+            for content in changed
+                .into_iter()
+                .filter_map(|it| file::read_live(it.subject.path()?))
+            {
+                searched += content.len();
+                lines.add(&content);
+                if searched > MAX_BYTES_SEARCHED || !self.has_time() {
+                    break;
+                }
+            }
+            lines
         })
+    }
+
+    /// However much else of a credential file stays, a secret that has left it may be nowhere else.
+    fn has_lost_a_secret(&self, path: &Path, old: &[u8], new: &[u8]) -> bool {
+        self.contents
+            .world
+            .project
+            .credential_kind(path)
+            .is_some_and(|kind| {
+                let [old, new] = [old, new].map(String::from_utf8_lossy);
+                let secrets = secrets_in(kind, file_names::name_of(path), &old);
+                secrets.iter().any(|secret| !new.contains(secret.as_str()))
+            })
     }
 
     /// For a file that is too large to compare by its words, or that has no copy.
@@ -252,7 +272,7 @@ impl<'a> Fates<'a> {
             return false;
         }
         // Another engine's database, or a text that has been formatted, shares few chunks with what it was.
-        if crate::base::file_names::is_database(path) || before.size <= MAX_READ_BYTES {
+        if file_names::is_database(path) || before.size <= MAX_READ_BYTES {
             return true;
         }
         if let Some((old, new)) = chunks(before).zip(chunks(after)) {

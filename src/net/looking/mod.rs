@@ -11,14 +11,14 @@ pub mod scan;
 pub mod scope;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::Net;
 use super::intent::{Extent, Intent, Paths};
-use super::model::{Operation, Standing, State, Status};
+use super::model::{Author, FileState, Observation, Operation, Standing, State, Status, Subject};
 use super::store::{Fact, Store};
 use super::subjects::file::{self, Contents};
 use super::subjects::reference::{self, Moves};
@@ -38,6 +38,7 @@ const TIME_TO_HOLD: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Occasion {
+    /// A message, or a listing of the history. It is thorough, but holds no hook up for long.
     Message,
     /// The start or the end of a call, or the end of a turn.
     Call,
@@ -109,10 +110,19 @@ impl<'a> Look<'a> {
             .transpose()?
             .unwrap_or_default();
 
-        let copier = self.copier(TIME_TO_COPY);
+        scan.lost_repositories
+            .extend(moves.is_replaced.then(|| store.root.clone()));
+        let (copier, lost_repositories) =
+            (self.copier(TIME_TO_COPY), scan.lost_repositories.clone());
+        for root in &lost_repositories {
+            scan.folders.extend(self.loss_of_repository(root)?);
+        }
         let has_waiting_files = scan.has_found_old_files;
         if !scan.files.is_empty() || !scan.folders.is_empty() || !moves.observations.is_empty() {
             self.record(scan, &moves, &copier, Room::left(store, self.net.limits)?)?;
+        }
+        for root in &lost_repositories {
+            copier.stop_relying_on_git(root)?;
         }
         if !moves.observations.is_empty() {
             copier.note_committed()?;
@@ -140,6 +150,27 @@ impl<'a> Look<'a> {
         }
         store.set_fact(Fact::LookedAt, started)?;
         Ok(is_complete)
+    }
+
+    /// A repository's history counts as one file of which there is no copy, unless a call has made the repository.
+    fn loss_of_repository(&self, root: &Path) -> Result<Option<Observation>> {
+        let git_dir = root.join(".git");
+        if root == self.store.root && !git_dir.exists() {
+            reference::forget(self.store)?;
+        }
+        let made = self
+            .store
+            .last_change_to(&Subject::Folder(git_dir.clone()))?;
+        Ok(made
+            .is_none_or(|made| made.author == Author::Person)
+            .then(|| Observation {
+                subject: Subject::File(git_dir),
+                before: State::File(FileState {
+                    size: 1,
+                    ..FileState::default()
+                }),
+                after: State::Absent,
+            }))
     }
 
     /// Looks at these files alone, and at those that the ending call names.

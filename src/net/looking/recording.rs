@@ -15,7 +15,7 @@ use crate::net::model::{
     Standing, State, Subject,
 };
 use crate::net::store::Fact;
-use crate::net::store::chain::{NewOperation, Worth};
+use crate::net::store::chain::{NewOperation, Retention};
 use crate::net::subjects::file::{self, Contents};
 use crate::net::subjects::reference::{self, Moves};
 use crate::net::survival::Survival;
@@ -59,15 +59,33 @@ impl Case<'_> {
         })
     }
 
-    /// The same command replacing the same file again is a build.
-    fn is_a_rebuild(&self) -> bool {
+    /// The same command replacing the same file again is a build. So is any program's replacing a small file that only
+    /// programs have written, such as a test report. `has_successor` where a new file has come beside one that has gone,
+    /// as happens when a build puts a hash in each name.
+    fn is_a_rebuild(&self, is_precious: bool, has_successor: bool) -> bool {
+        let is_replaced = self
+            .seen
+            .after
+            .file()
+            .map_or(has_successor, |file| file.size > 0);
+        let is_a_report = !is_precious
+            && self
+                .seen
+                .before
+                .file()
+                .is_some_and(|file| file.size <= file::MAX_READ_BYTES)
+            && self
+                .claim_before()
+                .is_some_and(|claim| claim.origin == Origin::Made);
         self.suspect
             .zip(self.previous.as_ref())
             .is_some_and(|(suspect, (change, earlier))| {
-                earlier.kind == Kind::Call
+                let is_repeat = earlier.kind == Kind::Call
                     && earlier.label == suspect.operation.label
+                    && change.judgement.fate != Fate::Edited;
+                is_replaced
                     && suspect.intent.tool == Tool::Program
-                    && change.judgement.fate != Fate::Edited
+                    && (is_repeat || (is_a_report && self.seen.after != State::Absent))
             })
     }
 }
@@ -117,6 +135,13 @@ impl Recorder<'_> {
             .filter_map(|case| case.seen.before.file())
             .flat_map(fates::identities)
             .collect();
+        let is_new_file =
+            |it: &&Observation| it.before == State::Absent && it.after.file().is_some();
+        let grown: HashSet<_> = files
+            .iter()
+            .filter(is_new_file)
+            .filter_map(|it| it.subject.path()?.parent())
+            .collect();
         let looked_at: FileTime = store.count(Fact::LookedAt)?;
         let mut between = None;
         for case in &cases {
@@ -131,17 +156,27 @@ impl Recorder<'_> {
                 .is_none_or(|deadline| Instant::now() < deadline);
             let judgement = match (&case.seen.subject, &repo) {
                 _ if is_restored => Judgement::default(),
-                (Subject::File(path), _) => self.judge_file(case, path, &fates, &departed)?,
+                (Subject::File(path), _) => {
+                    let claim = self.claim(case, path, &fates, &departed)?;
+                    let has_successor = path
+                        .parent()
+                        .is_some_and(|dir| grown.contains(dir) && dir != store.root);
+                    Judgement {
+                        claim,
+                        ..self.judge_file(case, path, &fates, has_successor)
+                    }
+                }
                 (Subject::Ref(_) | Subject::Stash, Some(repo)) if has_time => {
                     self.moves.judge(repo, case.seen, looked_at)
                 }
-                _ => Judgement::default(),
+                (Subject::Ref(_) | Subject::Stash, _) => Moves::judge_unchecked(case.seen),
+                (Subject::Folder(_), _) => Judgement::default(),
             };
-            let worth = match judgement.loss {
-                _ if is_restored => Worth::LastCopy,
-                Some(_) => Worth::LastCopy,
-                None if case.is_in_previous_turn_too() => Worth::WithinTurn,
-                None => Worth::BeforeTurn,
+            let retention = match judgement.loss {
+                _ if is_restored => Retention::LastCopy,
+                Some(_) => Retention::LastCopy,
+                None if case.is_in_previous_turn_too() => Retention::WithinTurn,
+                None => Retention::BeforeTurn,
             };
             let change = Change {
                 id: 0,
@@ -155,7 +190,7 @@ impl Recorder<'_> {
             };
             store.add_change(
                 &change,
-                worth,
+                retention,
                 case.claim_before().map(|claim| claim.session.as_str()),
             )?;
         }
@@ -174,36 +209,32 @@ impl Recorder<'_> {
         Ok(between.id)
     }
 
-    /// `departed` is the content that this look has seen leave files that were not the session's.
     fn judge_file(
         &self,
         case: &Case,
         path: &Path,
         fates: &Fates,
-        departed: &HashSet<String>,
-    ) -> Result<Judgement> {
-        let Observation { before, after, .. } = case.seen;
-        let claim = self.claim(case, path, fates, departed)?;
+        has_successor: bool,
+    ) -> Judgement {
+        let (Observation { before, after, .. }, world) = (case.seen, self.contents.world);
+        let is_precious = world.project.looks_precious(path);
         let (fate, parts) = match before {
             State::Absent => (Fate::Made, Vec::new()),
-            State::File(_) if case.is_a_rebuild() => {
-                return Ok(Judgement {
+            State::File(file)
+                if case.is_a_rebuild(is_precious, has_successor)
+                    || self.is_scratch(case, path, file) =>
+            {
+                return Judgement {
                     fate: Fate::Replaced,
-                    claim,
                     ..Judgement::default()
-                });
+                };
             }
-            State::File(file) if !self.is_scratch(case, path, file) => {
-                let is_an_edit = case.suspect.is_some_and(|it| it.intent.tool == Tool::Edit);
-                fates.of(path, file, after, is_an_edit)
-            }
-            State::File(_) => {
-                return Ok(Judgement {
-                    fate: Fate::Replaced,
-                    claim,
-                    ..Judgement::default()
-                });
-            }
+            State::File(file) => fates.of(
+                path,
+                file,
+                after,
+                case.suspect.is_some_and(|it| it.intent.tool == Tool::Edit),
+            ),
             _ => (Fate::Edited, Vec::new()),
         };
         let size = after.file().map_or(u64::MAX, |file| file.size);
@@ -211,26 +242,20 @@ impl Recorder<'_> {
         let is_rewritten = fate == Fate::Replaced
             && is_own
             && case.suspect.is_some_and(|it| it.intent.authors(path, size));
-        let is_lost = fate < Fate::Edited
-            && !is_rewritten
-            && !self.contents.world.outputs().is_disposable(path);
-        let is_news = || {
-            case.suspect.is_none_or(|suspect| {
-                !suspect.intent.named.covers(path)
-                    || self.contents.world.project.looks_precious(path)
-                    || (!is_own
-                        && (case.own_claim().is_some() || suspect.intent.tool == Tool::Write))
-            })
-        };
-        Ok(Judgement {
+        let is_lost = fate < Fate::Edited && !is_rewritten && !world.outputs().is_disposable(path);
+        let is_news = case.suspect.is_none_or(|suspect| {
+            let was_unsure = case.own_claim().is_some() && !is_own;
+            let drops_the_persons_lines = suspect.intent.tool == Tool::Write && !is_own;
+            !suspect.intent.named.covers(path)
+                || is_precious
+                || was_unsure
+                || drops_the_persons_lines
+        });
+        Judgement {
             fate,
-            loss: is_lost.then(|| Loss {
-                parts,
-                is_news: is_news(),
-            }),
-            claim,
+            loss: is_lost.then_some(Loss { parts, is_news }),
             ..Judgement::default()
-        })
+        }
     }
 
     /// Whether a file is one that the session made for its own use, and that nobody will miss.
@@ -264,7 +289,8 @@ impl Recorder<'_> {
         })
     }
 
-    /// The session's claim on a file after a change, if all that is unsaved in it came from the session.
+    /// The session's claim on a file after a change, if all that is unsaved in it came from the session. `departed` is
+    /// the content that this look has seen leave files that were not the session's.
     fn claim(
         &self,
         case: &Case,
@@ -298,6 +324,13 @@ impl Recorder<'_> {
             None if *before == State::Absent && is_authored => Origin::Written,
             None if *before == State::Absent => Origin::Made,
             None if was_committed() => Origin::Edited,
+            None if case.is_a_rebuild(self.contents.world.project.looks_precious(path), false)
+                && case
+                    .claim_before()
+                    .is_some_and(|it| it.origin == Origin::Made) =>
+            {
+                Origin::Made
+            }
             None => return Ok(None),
         };
         // The person's work stays theirs wherever it is moved, and when it comes back from the stash.

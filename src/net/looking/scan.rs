@@ -24,11 +24,15 @@ use crate::world::World;
 /// In a folder with more files than this, none of which the net can hold, only a thorough look checks each file.
 const MAX_CHECKED_UNHELD: usize = 100;
 
+const GIT: &str = ".git";
+
 /// A file whose stamp is not the one that was last seen.
 pub struct Difference {
     pub path: PathBuf,
     pub before: Option<Seen>,
     pub now: Option<Found>,
+    /// It has come to count as build output, so this is the last change to it that is recorded.
+    pub is_last: bool,
 }
 
 pub struct Scan<'a> {
@@ -41,6 +45,8 @@ pub struct Scan<'a> {
     compared: HashSet<PathBuf>,
     pub files: Vec<Difference>,
     pub folders: Vec<Observation>,
+    /// The folders whose `.git` has gone.
+    pub lost_repositories: Vec<PathBuf>,
     /// It has come upon files that were there before the net saw them, and that have no copy yet.
     pub has_found_old_files: bool,
 }
@@ -49,6 +55,7 @@ pub struct Scan<'a> {
 #[derive(Default)]
 struct Tally {
     left_out: Vec<String>,
+    file_names: Vec<u8>,
     held: usize,
     unheld: usize,
 }
@@ -71,6 +78,7 @@ impl<'a> Scan<'a> {
             compared: HashSet::new(),
             files: Vec::new(),
             folders: Vec::new(),
+            lost_repositories: Vec::new(),
             has_found_old_files: false,
         }
     }
@@ -118,9 +126,10 @@ impl<'a> Scan<'a> {
         if store.folder(&store.root)?.is_none() {
             store.put_folder(&unlisted(&store.root, Listing::Old, Role::Work), &[])?;
         }
-        let is_plain_output = |folder: &Folder| folder.is_output && !folder.checks_files;
-        let (mut outputs, mut folders): (Vec<_>, Vec<_>) =
-            store.folders()?.into_iter().partition(is_plain_output);
+        let (mut outputs, mut folders): (Vec<_>, Vec<_>) = store
+            .folders()?
+            .into_iter()
+            .partition(Folder::is_plain_output);
         let resumed_at = store.count(Fact::ResumeAt)? as usize % folders.len().max(1);
         folders.rotate_left(resumed_at);
         let work = folders.len();
@@ -154,12 +163,12 @@ impl<'a> Scan<'a> {
     fn may_have_changed_unseen(&self, folder: &Folder) -> bool {
         match folder.is_output {
             true => self.world.outputs().at(&folder.path).is_none(),
-            false => folder.leaves_some_out || !folder.checks_files,
+            false => folder.leaves_some_out || folder.checked_files.is_none(),
         }
     }
 
     fn queue(&mut self, folder: Folder) {
-        match folder.is_output && !folder.checks_files {
+        match folder.is_plain_output() {
             true => self.outputs.push_back(folder),
             false => self.work.push_back(folder),
         }
@@ -223,7 +232,10 @@ impl<'a> Scan<'a> {
             let is_watched = if metadata.is_dir() {
                 !stays_out && self.enter(&scope, path, is_old)?
             } else {
-                digest = digest.with_file(&metadata);
+                digest = digest.with_file(platform::fingerprint(&metadata));
+                tally
+                    .file_names
+                    .extend(entry.file_name().as_encoded_bytes().iter().chain(b"\0"));
                 has_racy_files |= Stamp::of(&metadata).is_racy();
                 let before = known.remove(&path);
                 let now = Found::of(&path, &metadata).filter(|_| before.is_some() || !stays_out);
@@ -240,8 +252,10 @@ impl<'a> Scan<'a> {
             .into_values()
             .for_each(|seen| self.file_has_gone(seen));
 
-        folder.checks_files = tally.held > 0 || (1..=MAX_CHECKED_UNHELD).contains(&tally.unheld);
-        let digest = match folder.checks_files {
+        self.compare_git_folder(&folder, was_left_out.contains(GIT), &tally);
+        let checks_files = tally.held > 0 || (1..=MAX_CHECKED_UNHELD).contains(&tally.unheld);
+        folder.checked_files = checks_files.then_some(tally.file_names);
+        let digest = match checks_files {
             true => (!has_racy_files).then_some(digest),
             false => Some(Digest::of_folder(&own)),
         };
@@ -250,9 +264,31 @@ impl<'a> Scan<'a> {
         self.store.put_folder(&folder, &tally.left_out)
     }
 
+    /// The net leaves a repository's own folder out, and notes only that it comes or goes.
+    fn compare_git_folder(&mut self, folder: &Folder, was_there: bool, tally: &Tally) {
+        let (path, is_there) = (
+            folder.path.join(GIT),
+            tally.left_out.iter().any(|name| name == GIT),
+        );
+        if was_there && !is_there && !folder.is_output {
+            self.lost_repositories.push(folder.path.clone());
+        } else if is_there && !was_there && folder.listing != Listing::Old && path.is_dir() {
+            let made = unlisted(
+                &path,
+                Listing::New,
+                if folder.is_output {
+                    Role::Output
+                } else {
+                    Role::Work
+                },
+            );
+            self.observe_folder(&made, State::Absent, State::Folder { mode: made.mode });
+        }
+    }
+
     /// `None` where the folder cannot be listed, or is too large to search now.
     fn entries_of(&self, folder: &Folder) -> Option<Vec<DirEntry>> {
-        let limit = match folder.is_output && !folder.checks_files {
+        let limit = match folder.is_plain_output() {
             true => self.search().entries_per_folder,
             false => usize::MAX,
         };
@@ -303,13 +339,16 @@ impl<'a> Scan<'a> {
         if before.is_none() && is_old {
             return self.first_sight(scope, path, found);
         }
-        if !scope.watches(&path, found.stamp) {
-            return self.store.forget_file(&path).map(|()| None);
+        let is_last = !scope.watches(&path);
+        if (before.is_some() || !is_last) && self.compared.insert(path.clone()) {
+            self.files.push(Difference {
+                path,
+                before,
+                now,
+                is_last,
+            });
         }
-        if self.compared.insert(path.clone()) {
-            self.files.push(Difference { path, before, now });
-        }
-        Ok(Some(Holding::Copied))
+        Ok((!is_last).then_some(Holding::Copied))
     }
 
     /// A file that was there before the net saw it is no change. Where git's index vouches for it, it needs no copy.
@@ -320,15 +359,13 @@ impl<'a> Scan<'a> {
         found: Found,
     ) -> Result<Option<Holding>> {
         let rank = rank_of(&path);
-        let staged = scope
+        let repo = scope
             .repo()
-            .and_then(|repo| repo.staged(&path, found.stamp));
-        let state = match staged {
-            Some(staged) if staged.is_unchanged && !found.is_link && rank != Rank::Database => {
-                file::in_git(found, staged.blob)
-            }
-            None if !scope.watches(&path, found.stamp) => return Ok(None),
-            _ => file::watched(&path, found),
+            .filter(|_| !found.is_link && rank != Rank::Database);
+        let state = match repo.and_then(|repo| repo.blob_holding(&path, found.stamp)) {
+            Some(blob) => file::in_git(found, blob),
+            None if !scope.watches(&path) => return Ok(None),
+            None => file::watched(&path, found),
         };
         let seen = Seen {
             path,
@@ -348,6 +385,7 @@ impl<'a> Scan<'a> {
                 path: seen.path.clone(),
                 before: Some(seen),
                 now: None,
+                is_last: false,
             });
         }
     }
@@ -376,7 +414,7 @@ impl<'a> Scan<'a> {
     }
 
     fn observe_folder(&mut self, folder: &Folder, before: State, after: State) {
-        if (!folder.is_output || folder.checks_files) && folder.path != self.store.root {
+        if !folder.is_plain_output() && folder.path != self.store.root {
             let subject = Subject::Folder(folder.path.clone());
             self.folders.push(Observation {
                 subject,
@@ -458,7 +496,7 @@ fn unlisted(dir: &Path, listing: Listing, role: Role) -> Folder {
             .map_or(0o700, |found| platform::mode_of(&found)),
         listing,
         digest: None,
-        checks_files: false,
+        checked_files: None,
         is_output: role == Role::Output,
         leaves_some_out: false,
     }

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use once_cell::unsync::{Lazy, OnceCell};
 
 use crate::base::dirs;
-use crate::base::stamp::Stamp;
 use crate::git::{Repo, State};
 use crate::net::subjects::{database, file};
 use crate::world::World;
@@ -58,7 +57,7 @@ impl<'a> Scope<'a> {
         *self.is_ignored.get_or_init(|| ask(self.dir)) || ask(file)
     }
 
-    pub fn watches(&self, file: &Path, stamp: Stamp) -> bool {
+    pub fn watches(&self, file: &Path) -> bool {
         if file.ends_with(file::DRAFT) || is_in_a_git_folder(file) {
             return false;
         }
@@ -67,7 +66,7 @@ impl<'a> Scope<'a> {
             || (is_kept(State::Untracked) && !self.is_ignored(file))
             || self
                 .repo()
-                .is_some_and(|repo| repo.staged(file, stamp).is_some())
+                .is_some_and(|repo| repo.staged_blob(file).is_some())
     }
 
     pub fn role_of(&self, dir: &Path) -> Role {

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::plan::{Course, Plan, Step};
+use super::plan::Plan;
 use super::selection::Selection;
+use super::step::{Course, Step};
 use crate::base::stamp::Stamp;
 use crate::base::text;
 use crate::effects::Restore;
@@ -30,17 +31,11 @@ pub struct Report {
     pub index_failure: Option<String>,
 }
 
-pub fn execute(
-    net: Net,
-    store: &Store,
-    selection: &Selection,
-    plan: &Plan,
-    is_forced: bool,
-) -> Result<Report> {
+pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> Result<Report> {
     let steps: Vec<_> = plan
         .steps
         .iter()
-        .filter(|step| step.is_carried_out(is_forced))
+        .filter(|step| step.is_carried_out())
         .collect();
     let contents = Contents {
         world: net.world,
@@ -69,15 +64,15 @@ pub fn execute(
         .at_tree(&[])?;
         let report = executor.report;
         let is_done = |step: &Step| {
-            step.course == Course::Nothing
-                || (step.is_carried_out(is_forced) && !report.failures.contains_key(&step.subject))
+            matches!(step.course, Course::Nothing | Course::NotEmpty)
+                || (step.is_carried_out() && !report.failures.contains_key(&step.subject))
         };
         let selected: HashSet<_> = selection.changes.iter().map(|change| change.id).collect();
         for step in &plan.steps {
             let standing = match step.course {
                 _ if is_done(step) => Standing::TakenBack,
                 // A step that failed for a passing cause is tried again, and so is what a redo had to leave.
-                _ if step.is_carried_out(is_forced) || intent.redoes.is_some() => continue,
+                _ if step.is_carried_out() || intent.redoes.is_some() => continue,
                 Course::Spare => continue,
                 _ => Standing::Left,
             };
@@ -91,7 +86,7 @@ pub fn execute(
         }
         if let Some(redone) = intent
             .redoes
-            .filter(|_| !selection.is_by_file && plan.steps.iter().all(is_done))
+            .filter(|_| selection.file.is_none() && plan.steps.iter().all(is_done))
         {
             store.reinstate(redone, None)?;
         }
@@ -264,10 +259,7 @@ impl Executor<'_> {
         repo.unstage(|path, staged| {
             let is_staged = |state: &&State| match state {
                 State::File(file) => {
-                    let blob = file
-                        .blob
-                        .clone()
-                        .or_else(|| repo.blob_id(&self.contents.read(path, file)?));
+                    let blob = self.contents.blob_of(repo, path, file);
                     blob.is_some() && blob.as_deref() == staged
                 }
                 State::Link(target) => repo.blob_id(target.as_bytes()).as_deref() == staged,
@@ -290,7 +282,7 @@ fn restore_file(contents: Contents, step: &Step, path: &Path) -> Result<()> {
     );
     // Under a program that writes all the time there would never be a right moment.
     let is_a_busy_database =
-        step.course == Course::Collides && step.now.file().is_some_and(|it| it.database.is_some());
+        step.course == Course::Overwrite && step.now.file().is_some_and(|it| it.database.is_some());
     let is_saved = || {
         contents.store.file(path).is_ok_and(|seen| {
             seen.is_none_or(|seen| seen.state.file().is_none_or(|it| it.is_held()))

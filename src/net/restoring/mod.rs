@@ -1,8 +1,11 @@
 //! `undo`, `rewind` and `redo`. Each selects changes, plans what it takes to reverse them, and carries that out.
 
 pub mod execution;
+mod obstacles;
 pub mod plan;
+mod preconditions;
 pub mod selection;
+pub mod step;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +45,15 @@ pub fn root_for(request: &Restoring) -> PathBuf {
         .map_or(here, |store| store.root)
 }
 
+/// Brings the history up to date for a listing, as far as a hook would.
+pub fn glance(net: Net, store: &Store) -> Result<()> {
+    store.write(|| {
+        Look::new(net, store, Occasion::Message, None)?
+            .at_tree(&[])
+            .map(drop)
+    })
+}
+
 /// Brings the history up to date with the disk, and with the files at `path` if that lies outside the work tree.
 pub fn look(net: Net, store: &Store, path: Option<&Path>) -> Result<()> {
     store.write(|| {
@@ -58,7 +70,12 @@ pub fn look(net: Net, store: &Store, path: Option<&Path>) -> Result<()> {
 }
 
 /// Saves each selected file as it is now, and works out what would take the changes back.
-pub fn prepare(net: Net, store: &Store, selection: &Selection) -> Result<Plan> {
+pub fn prepare(
+    net: Net,
+    store: &Store,
+    selection: &mut Selection,
+    is_forced: bool,
+) -> Result<Plan> {
     let file = |subject: &Subject| match subject {
         Subject::File(path) => Some(path.clone()),
         _ => None,
@@ -74,12 +91,17 @@ pub fn prepare(net: Net, store: &Store, selection: &Selection) -> Result<Plan> {
         let look = Look::new(net, store, Occasion::Command, None)?;
         look.at_files(&files)?;
         look.hold(&files, Room::for_saving(net.limits))?;
+        // A file that has only now got its copy has that in its latest change too.
+        for change in &mut selection.changes {
+            *change = store.change(change.id)?;
+        }
         Plan::new(
             Contents {
                 world: net.world,
                 store,
             },
             selection,
+            is_forced,
         )
     })
 }

@@ -1,18 +1,15 @@
 //! What each subject must become for the selected changes to be gone, and all later ones to stay.
 
-use std::collections::HashSet;
-use std::path::Path;
-
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 
 use super::selection::Selection;
-use crate::base::stamp::Stamp;
-use crate::effects::Restore;
+use super::step::{Course, Step};
+use super::{obstacles, preconditions};
 use crate::git::Repo;
-use crate::git::refs::{BRANCHES, HEAD, Target};
+use crate::git::refs::HEAD;
 use crate::net::model::{Change, ChangeId, Commit, Kind, Standing, State, Status, Subject};
 use crate::net::subjects::file::Contents;
-use crate::net::subjects::{folder, reference};
+use crate::net::subjects::reference;
 use crate::net::turns::{self, Run, Thread};
 
 pub struct Plan {
@@ -21,42 +18,9 @@ pub struct Plan {
     pub pushed: Vec<Commit>,
 }
 
-pub struct Step {
-    pub subject: Subject,
-    pub now: State,
-    /// A file's stamp when it was saved.
-    pub stamp: Option<Stamp>,
-    pub target: State,
-    pub course: Course,
-    /// The changes that it takes back.
-    pub changes: Vec<ChangeId>,
-    /// Someone other than the session may have made them.
-    pub is_unsure: bool,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Course {
-    /// It is as it should be already.
-    Nothing,
-    Restore,
-    /// It keeps changes that are not being taken back.
-    Merge,
-    /// A later change stands in the way. The target would write over that.
-    Collides,
-    /// The same, for a file that an undo would have put back only because the call changed it besides causing a loss.
-    Spare,
-    Impossible(String),
-}
-
-impl Step {
-    pub fn is_carried_out(&self, is_forced: bool) -> bool {
-        matches!(self.course, Course::Restore | Course::Merge)
-            || (is_forced && self.course == Course::Collides)
-    }
-}
-
 impl Plan {
-    pub fn new(contents: Contents, selection: &Selection) -> Result<Self> {
+    /// `is_forced` writes over later changes that collide.
+    pub fn new(contents: Contents, selection: &Selection, is_forced: bool) -> Result<Self> {
         let planner = Planner {
             contents,
             selection,
@@ -70,20 +34,17 @@ impl Plan {
             .iter()
             .map(|thread| planner.step(thread))
             .collect::<Result<Vec<_>>>()?;
+        for step in steps
+            .iter_mut()
+            .filter(|step| is_forced && step.course == Course::Collides)
+        {
+            step.course = Course::Overwrite;
+        }
         let repo = contents.world.git().repo_of_work(&contents.store.root);
         if let Some(repo) = &repo {
-            planner.check_nothing_is_under_way(repo, &steps)?;
-            keep_head_with_its_branch(contents, &mut steps)?;
+            preconditions::check(contents.store, repo, selection, &steps, is_forced)?;
         }
-        let removed = steps
-            .iter()
-            .filter(|step| step.course == Course::Restore && step.target == State::Absent);
-        let removed: HashSet<_> = removed.map(|step| step.subject.clone()).collect();
-        for step in steps.iter_mut().filter(|step| step.is_carried_out(true)) {
-            if let Err(error) = check(contents, repo.as_deref(), step, &removed) {
-                step.course = Course::Impossible(format!("{error:#}"));
-            }
-        }
+        obstacles::mark(contents, repo.as_deref(), &mut steps)?;
         let pushed = repo
             .map(|repo| pushed(&repo, &selection.changes))
             .unwrap_or_default();
@@ -137,42 +98,28 @@ impl Planner<'_> {
     fn reverted(&self, thread: &Thread, now: &State) -> Option<State> {
         let are_same =
             |one: &State, other: &State| self.contents.are_same(thread.subject.path(), one, other);
-        thread.runs.iter().rev().try_fold(
-            now.clone(),
-            |state,
-             &Run {
-                 before,
-                 after,
-                 ref stages,
-             }| {
-                match thread.subject {
-                    // Someone may have gone part of the way back already.
-                    _ if stages.iter().rev().any(|stage| are_same(&state, stage)) => {
-                        Some(before.clone())
-                    }
-                    _ if are_same(&state, before) => Some(state),
-                    Subject::File(path) => self.contents.revert(path, before, after, &state),
-                    Subject::Folder(_) => Some(state),
-                    Subject::Stash => Some(State::Stashes(reference::revert_stash(
-                        before.stashes(),
-                        after.stashes(),
-                        state.stashes(),
-                    ))),
-                    Subject::Ref(_) => None,
-                }
-            },
-        )
-    }
-
-    fn is_an_undo(&self) -> bool {
-        matches!(self.selection.command, Restore::Undo { .. })
+        let revert = |state: State, run: &Run| match thread.subject {
+            // Someone may have gone part of the way back already.
+            _ if run.stages.iter().rev().any(|stage| are_same(&state, stage)) => {
+                Some(run.before.clone())
+            }
+            _ if are_same(&state, run.before) => Some(state),
+            Subject::File(path) => self.contents.revert(path, run.before, run.after, &state),
+            Subject::Folder(_) => Some(state),
+            Subject::Stash => {
+                let [before, after, now] = [run.before, run.after, &state].map(State::stashes);
+                Some(State::Stashes(reference::revert_stash(before, after, now)))
+            }
+            Subject::Ref(_) => None,
+        };
+        thread.runs.iter().rev().try_fold(now.clone(), revert)
     }
 
     /// A call whose end was never reported may never have run. An undo shows nothing first, so it asks.
     fn may_be_the_persons(&self, thread: &Thread, now: &State) -> Result<bool> {
         let operation = self.contents.store.operation(thread.changes[0].operation)?;
         let is_unended = operation.kind == Kind::Call && operation.status != Status::Ended;
-        Ok(self.is_an_undo() && is_unended && !self.is_expendable(thread.subject, now))
+        Ok(self.selection.is_an_undo() && is_unended && !self.is_expendable(thread.subject, now))
     }
 
     /// Whether writing over a subject takes nothing that is newer, and that git does not have.
@@ -181,10 +128,7 @@ impl Planner<'_> {
             return true;
         };
         let is_committed = |repo: &Repo| {
-            let blob = file
-                .blob
-                .clone()
-                .or_else(|| repo.blob_id(&self.contents.read(path, file)?));
+            let blob = self.contents.blob_of(repo, path, file);
             blob.is_some()
                 && repo
                     .resolve(HEAD)
@@ -198,7 +142,7 @@ impl Planner<'_> {
                 .is_some_and(|repo| is_committed(&repo))
     }
 
-    /// To bring back what was lost, an undo also takes back what the same turn did to the wreck.
+    /// To bring back what was lost, an undo also takes back what the same turn did to that file afterwards.
     fn course_of_collision(
         &self,
         thread: &Thread,
@@ -210,10 +154,10 @@ impl Planner<'_> {
             .changes
             .iter()
             .any(|change| change.judgement.loss.is_some());
-        if !self.is_an_undo() {
+        if !self.selection.is_an_undo() {
             return Ok(Course::Collides);
         }
-        if !is_loss && !self.selection.is_by_file {
+        if !is_loss && self.selection.file.is_none() {
             return Ok(if self.has_a_loss {
                 Course::Spare
             } else {
@@ -243,89 +187,6 @@ impl Planner<'_> {
         } else {
             Course::Collides
         })
-    }
-
-    /// With the files and refs put back under it, git would finish a merge or a rebase wrongly.
-    fn check_nothing_is_under_way(&self, repo: &Repo, steps: &[Step]) -> Result<()> {
-        let Some((command, mark)) = repo.unfinished_command() else {
-            return Ok(());
-        };
-        let moves_a_ref = steps
-            .iter()
-            .any(|step| matches!(step.subject, Subject::Ref(_)) && step.is_carried_out(true));
-        let takes_back_its_start = !self.is_an_undo()
-            && !self.selection.is_by_file
-            && self
-                .selection
-                .sources
-                .iter()
-                .any(|source| source.time < mark.modified);
-        ensure!(
-            !moves_a_ref && !takes_back_its_start,
-            "a git {command} is under way, so nothing was changed. Finish it or run `git {command} --abort`, and then \
-                try again; `--file PATH` works meanwhile"
-        );
-        Ok(())
-    }
-}
-
-/// HEAD does not leave a branch that cannot be put back, and the branch that stays checked out is not deleted.
-fn keep_head_with_its_branch(contents: Contents, steps: &mut [Step]) -> Result<()> {
-    let head = Subject::Ref(HEAD.to_owned());
-    let State::Ref(Target::Ref(branch)) = contents.store.latest(&head)? else {
-        return Ok(());
-    };
-    let branch = Subject::Ref(branch);
-    let position_of = |subject| {
-        steps
-            .iter()
-            .position(|step| step.subject == subject && step.course != Course::Nothing)
-    };
-    let (Some(at_branch), at_head) = (position_of(branch.clone()), position_of(head)) else {
-        return Ok(());
-    };
-    let is_another_branch = |subject: &Subject| {
-        matches!(subject, Subject::Ref(name) if name.starts_with(BRANCHES)) && *subject != branch
-    };
-    match at_head {
-        Some(at_head) if steps[at_branch].course == Course::Collides => {
-            steps[at_head].course = Course::Collides
-        }
-        Some(at_head) if steps[at_head].course == Course::Restore => {}
-        Some(_) if steps[at_branch].target == State::Absent => {
-            steps[at_branch].course = Course::Collides
-        }
-        None if steps[at_branch].target == State::Absent
-            && contents.store.refs()?.keys().any(is_another_branch) =>
-        {
-            steps[at_branch].course = Course::Impossible("it is checked out".to_owned());
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
-/// Why a step cannot be carried out, if it cannot. `removed` are the subjects that other steps remove first.
-fn check(
-    contents: Contents,
-    repo: Option<&Repo>,
-    step: &Step,
-    removed: &HashSet<Subject>,
-) -> Result<()> {
-    let is_removed = |path: &Path| removed.contains(&Subject::File(path.to_owned()));
-    match (&step.subject, repo) {
-        (Subject::File(path), _) => {
-            contents.check(path, &step.target)?;
-            ensure!(
-                contents.check(path, &step.now).is_ok(),
-                "what is there now cannot be saved first"
-            );
-            folder::check_way_to(path, is_removed)
-        }
-        (Subject::Folder(_), _) if step.target == State::Absent => Ok(()),
-        (Subject::Folder(path), _) => folder::check_way_to(&path.join("any"), is_removed),
-        (subject, Some(repo)) => reference::check(repo, subject, &step.target),
-        (_, None) => bail!("the repository is gone"),
     }
 }
 

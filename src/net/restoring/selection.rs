@@ -1,23 +1,29 @@
 //! Which changes a request takes back.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::base::stamp::{self, FileTime, SECOND};
 use crate::base::text;
 use crate::effects::{Restore, Restoring};
-use crate::net::model::{Author, Change, Kind, Operation, Standing, State};
+use crate::net::model::{Author, Change, Kind, Operation, Standing, State, Status};
 use crate::net::subjects::file::Contents;
 use crate::net::{turns, wording};
 
 pub struct Selection {
     pub command: Restore,
-    /// Whether the request names the files, as against taking all that an operation changed.
-    pub is_by_file: bool,
+    /// The file or folder to which the request keeps, as against taking all that an operation changed.
+    pub file: Option<PathBuf>,
     /// The turns or the operations that the changes come from, newest first.
     pub sources: Vec<Operation>,
     pub changes: Vec<Change>,
+}
+
+impl Selection {
+    pub fn is_an_undo(&self) -> bool {
+        matches!(self.command, Restore::Undo { .. })
+    }
 }
 
 /// How far a rewind goes.
@@ -53,7 +59,7 @@ pub fn select(contents: Contents, request: &Restoring) -> Result<Selection> {
     };
     Ok(Selection {
         command: request.command.clone(),
-        is_by_file: request.file.is_some(),
+        file: request.file.clone(),
         sources,
         changes,
     })
@@ -134,12 +140,20 @@ impl Selector<'_> {
     fn of_files(&self, path: &Path) -> Result<Selected> {
         let (store, mut selected) = (self.contents.store, Vec::new());
         for subject in store.changed_files(path)? {
-            let mut changes = Vec::new();
-            for change in store.changes_to(&subject)?.into_iter().rev() {
-                if self.is_open(&change) && !store.operation(change.operation)?.kind.restores() {
-                    changes.push(change);
+            let (mut changes, mut of_earlier_releases) = (Vec::new(), Vec::new());
+            for change in store
+                .changes_to(&subject)?
+                .into_iter()
+                .rev()
+                .filter(|change| self.is_open(change))
+            {
+                match store.operation(change.operation)? {
+                    operation if operation.kind.restores() => {}
+                    operation if operation.turn == operation.id => of_earlier_releases.push(change),
+                    _ => changes.push(change),
                 }
             }
+            changes.extend(of_earlier_releases);
             let mut chosen = None;
             for (position, loss) in changes
                 .iter()
@@ -212,6 +226,12 @@ impl Selector<'_> {
                 Reach::Since(time) if !is_recent(time)? => continue,
                 _ => {}
             }
+            ensure!(
+                turn.status != Status::Thinned,
+                "the store ran out of room, and keeps only the losses of turn {}, so nothing was changed. A rewind \
+                    can go as far as the turn after it, and `hookgate history` shows how to undo each loss",
+                turn.name
+            );
             let mut changes = store.changes_by_calls_in(turn.id)?;
             // A rewind that is forced, or told from when to go back, tries again what an earlier one had to leave.
             let is_open = |change: &Change| match change.standing {
@@ -230,7 +250,7 @@ impl Selector<'_> {
         }
         ensure!(
             !sources.is_empty(),
-            "no such turn has changes that are left to rewind; see `hookgate history`"
+            "there is nothing to rewind: no turn within reach has changes that still stand. See `hookgate history`"
         );
         Ok((sources, selected))
     }

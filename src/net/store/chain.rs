@@ -20,8 +20,8 @@ const CHANGE: &str = "SELECT changes.id, operation, subject, before, after, auth
 const WITH_OPERATION: &str = "JOIN operations ON operations.id = operation";
 
 /// How long the state before a change is kept when room runs out, from the first to go to the last.
-#[derive(Clone, Copy)]
-pub enum Worth {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Retention {
     WithinTurn = 1,
     BeforeTurn,
     /// The last copy of something that was lost, or that a restore wrote over.
@@ -215,12 +215,11 @@ impl Store {
         )
     }
 
-    /// Whether an agent has just been let run one of the restoring commands.
-    pub fn is_a_restoring_call_open(&self) -> Result<bool> {
-        let open = self.unended(Status::Open)?;
-        Ok(open
-            .iter()
-            .any(|(call, intent)| intent.restores && stamp::now() - call.time < 60 * stamp::SECOND))
+    /// Whether a call that began after `time` may still be running.
+    pub fn has_unended_call_since(&self, time: FileTime) -> Result<bool> {
+        let sql = "SELECT 1 FROM operations INDEXED BY unended
+            WHERE intent IS NOT NULL AND status IN ('open', 'closed') AND kind = 'call' AND time > ?";
+        Ok(self.number(sql, [time])? == 1)
     }
 
     pub fn abandon_calls_of(&self, session: &str) -> Result<()> {
@@ -240,7 +239,7 @@ impl Store {
     pub fn add_change(
         &self,
         change: &Change,
-        worth: Worth,
+        retention: Retention,
         before_owner: Option<&str>,
     ) -> Result<()> {
         let loss = change.judgement.loss.as_ref();
@@ -254,7 +253,7 @@ impl Store {
                 Json(change.standing),
                 loss.is_some(),
                 loss.is_some_and(|loss| loss.is_news),
-                worth as u8,
+                retention as u8,
                 change.before.object(),
                 before_owner,
                 Json(&change.judgement),
@@ -266,6 +265,12 @@ impl Store {
 
     fn changes_where(&self, condition: &str, parameters: impl Params) -> Result<Vec<Change>> {
         self.rows(&format!("{CHANGE} {condition}"), parameters, change)
+    }
+
+    pub fn change(&self, id: ChangeId) -> Result<Change> {
+        self.changes_where("WHERE id = ?", [id])?
+            .pop()
+            .context("the history has just been pruned; try again")
     }
 
     pub fn all_changes(&self) -> Result<Vec<Change>> {
@@ -330,22 +335,24 @@ impl Store {
         )
     }
 
-    /// The losses that calls have caused and that have not been taken back, the latest first.
+    /// The losses that calls have caused and that have not been taken back, the latest first. A call that belongs to no
+    /// turn has come over from an earlier release, and was recorded later than it ran.
     pub fn losses(&self) -> Result<Vec<Change>> {
         let condition = format!(
             "INDEXED BY losses {WITH_OPERATION} WHERE is_loss AND standing != 'takenback' AND kind = 'call'
-                ORDER BY changes.id DESC"
+                ORDER BY iif(turn = operation, time, recorded) DESC, changes.id DESC"
         );
         self.changes_where(&condition, [])
     }
 
-    /// The losses of a session's calls, or of any session's, that are yet to be told. They are returned only once.
-    pub fn take_news(&self, session: Option<&str>) -> Result<Vec<Change>> {
+    /// The untold losses of a session's calls, and of any call that began before `others_until`. They are returned
+    /// only once.
+    pub fn take_news(&self, session: &str, others_until: FileTime) -> Result<Vec<Change>> {
         let condition = format!(
             "INDEXED BY losses {WITH_OPERATION} WHERE is_loss AND is_untold = 1 AND kind = 'call'
-                AND session = coalesce(?, session) ORDER BY changes.id"
+                AND (session = ? OR time < ?) ORDER BY changes.id"
         );
-        let mut news = self.changes_where(&condition, [session])?;
+        let mut news = self.changes_where(&condition, (session, others_until))?;
         for change in &news {
             self.run("UPDATE changes SET is_untold = 0 WHERE id = ?", [change.id])?;
         }

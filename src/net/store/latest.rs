@@ -16,7 +16,7 @@ use crate::net::model::{State, Subject};
 const FILE: &str =
     "SELECT folder, name, size, modified, changed, inode, is_racy, rank, state FROM files";
 const FOLDER: &str =
-    "SELECT path, mode, listing, digest, checks_files, is_output, left_out != '' FROM folders";
+    "SELECT path, mode, listing, digest, checked_files, is_output, left_out != '' FROM folders";
 
 #[derive(Clone)]
 pub struct Seen {
@@ -88,11 +88,18 @@ pub struct Folder {
     pub listing: Listing,
     /// Of the stamps that its last listing showed. `None` makes the next look compare it entry by entry.
     pub digest: Option<i64>,
-    /// Whether the digest covers its files, or only the folder's own stamp.
-    pub checks_files: bool,
+    /// The names of its files, each ended by a zero byte, if the digest covers them and not only the folder's own stamp.
+    pub checked_files: Option<Vec<u8>>,
     /// Build output, which is searched for precious files only.
     pub is_output: bool,
     pub leaves_some_out: bool,
+}
+
+impl Folder {
+    /// Build output in which nothing precious has been found.
+    pub fn is_plain_output(&self) -> bool {
+        self.is_output && self.checked_files.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -144,7 +151,7 @@ fn folder(row: &Row) -> rusqlite::Result<Folder> {
         mode: row.get(1)?,
         listing: json(row, 2)?,
         digest: row.get(3)?,
-        checks_files: row.get(4)?,
+        checked_files: row.get(4)?,
         is_output: row.get(5)?,
         leaves_some_out: row.get(6)?,
     })
@@ -231,7 +238,6 @@ impl Store {
         )
     }
 
-    /// Each after the one that holds it.
     pub fn folders(&self) -> Result<Vec<Folder>> {
         self.rows(FOLDER, [], folder)
     }
@@ -257,8 +263,8 @@ impl Store {
                 folder.mode,
                 Json(folder.listing),
                 folder.digest,
-                folder.checks_files,
                 folder.is_output,
+                folder.checked_files,
                 left_out.join("/"),
             ],
         )

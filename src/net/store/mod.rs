@@ -27,7 +27,7 @@ const TIME_TO_WAIT: Duration = Duration::from_secs(4);
 const TIME_TO_WAIT_FOR_THE_LOG: Duration = Duration::from_millis(20);
 /// Every hook reads the whole of SQLite's log as it opens the index, and emptying the log waits for the disk.
 const MAX_LOG_BYTES: u64 = 512 << 10;
-const DAMAGED: &str = ".damaged";
+const SET_ASIDE: &str = ".damaged";
 
 /// Single values that the index keeps.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +78,7 @@ fn dirs_in_folder() -> impl Iterator<Item = PathBuf> {
 }
 
 fn is_set_aside(dir: &Path) -> bool {
-    dir.to_string_lossy().ends_with(DAMAGED)
+    dir.to_string_lossy().ends_with(SET_ASIDE)
 }
 
 /// Every history that this binary can read.
@@ -108,7 +108,7 @@ pub fn is_locked(error: &anyhow::Error) -> bool {
 pub fn set_aside_if_damaged(root: &Path, error: &anyhow::Error) -> Option<PathBuf> {
     let damage = [ErrorCode::DatabaseCorrupt, ErrorCode::NotADatabase];
     code_of(error).filter(|code| damage.contains(code))?;
-    let suffix = format!("-{}{DAMAGED}", crate::state::now().as_millisecond());
+    let suffix = format!("-{}{SET_ASIDE}", crate::state::now().as_millisecond());
     let aside = beside(&dir_of(root), &suffix);
     fs::rename(dir_of(root), &aside).ok().map(|()| aside)
 }
@@ -248,6 +248,11 @@ impl Store {
     }
 
     fn run(&self, sql: &str, parameters: impl Params) -> Result<()> {
+        // On a full disk SQLite may give up the whole transaction, and the rest must not be recorded without it.
+        ensure!(
+            !self.index.is_autocommit(),
+            "the disk is full, or cannot be written"
+        );
         Ok(self
             .index
             .prepare_cached(sql)?

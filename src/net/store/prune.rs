@@ -3,9 +3,10 @@
 
 use anyhow::Result;
 
-use super::chain::Worth;
+use super::chain::Retention;
 use super::{Fact, Store};
 use crate::base::stamp::{self, FileTime, SECOND};
+use crate::net::model::Status;
 use crate::policy::file::NetSettings;
 
 const DAY: FileTime = 86_400 * SECOND;
@@ -14,14 +15,16 @@ const TIDYING_INTERVAL: FileTime = 600 * SECOND;
 const SLACK: i64 = 8;
 /// Each batch is recorded on its own, so a hook that is killed has still made progress.
 const BATCH: usize = 500;
+/// About what a change takes in the index.
+const BYTES_OF_A_CHANGE: i64 = 400;
 /// The objects that no file has as its only copy now, with the worth and the time of their best use.
 const SPARE_OBJECTS: &str = "
     SELECT all_objects.id FROM (SELECT id FROM objects UNION ALL SELECT id FROM clones) AS all_objects
     LEFT JOIN changes ON before_object = all_objects.id
     WHERE all_objects.id NOT IN (
         SELECT object FROM files INDEXED BY unsaved WHERE holding > 0 AND object IS NOT NULL)
-    GROUP BY all_objects.id HAVING coalesce(max(worth), 0) <= ?1 AND max(operation IS ?2) = 0
-    ORDER BY coalesce(max(worth), 0), max(changes.id)";
+    GROUP BY all_objects.id HAVING coalesce(max(retention), 0) <= ?1 AND max(operation IS ?2) = 0
+    ORDER BY coalesce(max(retention), 0), max(changes.id)";
 
 fn clamped(number: u64) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
@@ -62,32 +65,41 @@ impl Store {
             self.set_fact(Fact::Days, clamped(limits.days()))?;
             self.set_fact(Fact::StoreBytes, limit)
         })?;
-        let mut stores = Vec::new();
+        let mut others = Vec::new();
         for other in super::all().filter(|other| other.root != self.root) {
             if other.is_past_its_days().unwrap_or(false) {
                 let dir = other.dir.clone();
                 drop(other);
                 let _ = std::fs::remove_dir_all(dir);
-            } else if let Ok(size) = other.size() {
-                stores.push((other.count(Fact::LookedAt)?, size, other));
+            } else if other.size().is_ok() {
+                others.push(other);
             }
         }
         self.expire()?;
-        let mut others_size: i64 = stores.iter().map(|(_, size, _)| size).sum();
-        stores.sort_by_key(|(looked_at, ..)| *looked_at);
-        for (_, size, other) in &stores {
-            // A project's policy binds no other project to a lower limit than its own.
-            let limit = limit.max(other.count(Fact::StoreBytes)?);
-            let rest = others_size - size + self.size()?;
-            if rest + size > limit && other.thin(limit - limit / SLACK - rest).is_ok() {
-                others_size += other.size()? - size;
+        let mut stores: Vec<_> = others.iter().chain([self]).collect();
+        let total = |stores: &[&Store]| {
+            stores
+                .iter()
+                .map(|store| store.size().unwrap_or(0))
+                .sum::<i64>()
+        };
+        if total(&stores) > limit {
+            for retention in [Retention::WithinTurn, Retention::BeforeTurn] {
+                // The project that takes the most gives first.
+                stores.sort_by_cached_key(|store| std::cmp::Reverse(store.size().unwrap_or(0)));
+                for store in &stores {
+                    // A project's policy binds no other project to a lower limit than its own.
+                    let limit = limit.max(store.count(Fact::StoreBytes)?);
+                    let excess = total(&stores) - (limit - limit / SLACK);
+                    if excess > 0 {
+                        let _ = store.thin(retention, store.size()? - excess);
+                    }
+                }
             }
         }
-        if self.size()? + others_size > limit {
-            self.thin(limit - limit / SLACK - others_size)?;
-        }
+        let others_size = total(&stores) - self.size()?;
         if self.size()? > limit {
-            self.remove_objects(Worth::LastCopy as u8, limit)?;
+            self.remove_objects(Retention::LastCopy as u8, limit)?;
         }
         self.write(|| {
             self.set_fact(Fact::OthersBytes, others_size)?;
@@ -146,28 +158,42 @@ impl Store {
     }
 
     /// Shrinks toward `target` bytes without touching a loss.
-    fn thin(&self, target: i64) -> Result<()> {
-        self.remove_objects(Worth::BeforeTurn as u8, target)?;
+    fn thin(&self, up_to: Retention, target: i64) -> Result<()> {
+        self.remove_objects(up_to as u8, target)?;
+        let last_copy = Retention::LastCopy as u8;
         // The record itself is worth its room, unless it takes a good part of the limit.
-        let record_bytes = || self.number("SELECT count(*) * 400 FROM changes WHERE worth < 3", []);
-        while self.size()? > target && record_bytes()? > self.count(Fact::StoreBytes)? / SLACK {
-            let sql = "DELETE FROM changes WHERE worth < 3 AND operation IN (SELECT id FROM operations WHERE turn = (
-                SELECT turn FROM changes JOIN operations ON operations.id = operation WHERE worth < 3
-                ORDER BY changes.id LIMIT 1))";
-            self.write(|| self.run(sql, []).and_then(|()| self.release_pages()))?;
+        let is_record_large = || {
+            let changes = self.number(
+                "SELECT count(*) FROM changes WHERE retention < ?",
+                [last_copy],
+            )?;
+            anyhow::Ok(changes * BYTES_OF_A_CHANGE > self.count(Fact::StoreBytes)? / SLACK)
+        };
+        while up_to == Retention::BeforeTurn && self.size()? > target && is_record_large()? {
+            self.write(|| {
+                let oldest = "SELECT turn FROM changes JOIN operations ON operations.id = operation
+                    WHERE retention < ? ORDER BY changes.id LIMIT 1";
+                let turn = self.number(oldest, [last_copy])?;
+                let sql = "DELETE FROM changes WHERE retention < ? AND operation IN (SELECT id FROM operations WHERE turn = ?)";
+                self.run(sql, (last_copy, turn))?;
+                self.set_status(turn, Status::Thinned)?;
+                self.release_pages()
+            })?;
         }
         Ok(())
     }
 
-    /// Removes objects up to this worth, the least first, until the store has shrunk to `target` bytes. The latest
+    /// Removes objects up to this retention, the least first, until the store has shrunk to `target` bytes. The latest
     /// loss stays, whatever its size.
-    fn remove_objects(&self, max_worth: u8, target: i64) -> Result<()> {
+    fn remove_objects(&self, max_retention: u8, target: i64) -> Result<()> {
         let mut is_done = false;
         while !is_done {
             is_done = self.write(|| {
                 let latest_loss = self.losses()?.first().map_or(-1, |loss| loss.operation);
                 let spare: Vec<String> =
-                    self.rows(SPARE_OBJECTS, (max_worth, latest_loss), |row| row.get(0))?;
+                    self.rows(SPARE_OBJECTS, (max_retention, latest_loss), |row| {
+                        row.get(0)
+                    })?;
                 // The list is made anew for each batch, since a look may have come to need an object meanwhile.
                 let batch = BATCH.max(spare.len() / 4);
                 for object in spare.iter().take(batch) {

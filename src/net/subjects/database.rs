@@ -1,8 +1,10 @@
 //! A SQLite database. It is copied and restored under SQLite's own locks, so a program may have it open meanwhile.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -21,8 +23,14 @@ const HEADER_BYTES: usize = 100;
 const WRITE_VERSION: usize = 18;
 /// The side files that hold data. The `-shm` is only an index of the log.
 pub const LOGS: [&str; 2] = ["-wal", "-journal"];
-const SIDES: [&str; 3] = ["-wal", "-journal", "-shm"];
+pub const SIDES: [&str; 3] = ["-wal", "-journal", "-shm"];
 const TIME_TO_WAIT_FOR_A_WRITER: Duration = Duration::from_millis(300);
+const TIME_TO_COUNT: Duration = Duration::from_millis(500);
+/// So many rows at each end of a table are sampled, and so many hashes kept.
+const SAMPLED_ROWS: usize = 200;
+const SAMPLE_SIZE: usize = 24;
+/// A smaller table may hold settings or a state, which change all the time.
+const MIN_COMPARED: usize = 4;
 const TIME_TO_WAIT_FOR_READERS: Duration = Duration::from_secs(5);
 
 /// The database of which `path` is a side file, or else `path`.
@@ -78,7 +86,8 @@ pub fn copy(store: &Store, path: &Path, deadline: Option<Instant>) -> Result<Fil
         copy_with_logs(path, &draft)?;
     }
     // Opening the draft also folds any log into it. A damaged database is still worth its copy.
-    let tables = tables_of(&draft).ok();
+    let opened = connect(&draft, OpenFlags::SQLITE_OPEN_READ_WRITE, Duration::ZERO);
+    let tables = opened.and_then(|database| tables_of(&database)).ok();
     let mut file = File::open(&draft)?;
     let (object, size) = store.put(&file, deadline)?;
     file.seek(SeekFrom::Start(HEADER_BYTES as u64))?;
@@ -135,8 +144,86 @@ fn copy_file(from: &Path, to: &Path) -> Result<()> {
     Ok(std::io::copy(&mut open_regular(from)?, &mut File::create(to)?).map(drop)?)
 }
 
-fn tables_of(draft: &Path) -> rusqlite::Result<Vec<Table>> {
-    let database = connect(draft, OpenFlags::SQLITE_OPEN_READ_WRITE, Duration::ZERO)?;
+/// The tables of a database that is too large to copy, if they can be counted quickly and without a trace.
+pub fn survey(path: &Path, stamp: Stamp) -> Option<Box<Database>> {
+    let is_logged = header(path).filter(|_| file_names::is_database(path))?[WRITE_VERSION] == 2;
+    let live = match is_logged && !beside(path, "-shm").exists() {
+        // Nobody has it open, and only this way of opening it leaves no side files.
+        true => {
+            let escaped = text::verbatim(path)
+                .replace('%', "%25")
+                .replace('?', "%3f")
+                .replace('#', "%23");
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+            connect(
+                format!("file:{escaped}?immutable=1").as_ref(),
+                flags,
+                Duration::ZERO,
+            )
+        }
+        false => connect(
+            path,
+            OpenFlags::SQLITE_OPEN_READ_ONLY,
+            TIME_TO_WAIT_FOR_A_WRITER,
+        ),
+    };
+    let live = live.ok()?;
+    let (interrupter, (done, is_done)) = (live.get_interrupt_handle(), mpsc::channel::<()>());
+    std::thread::spawn(move || {
+        let mut wait = TIME_TO_COUNT;
+        while is_done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
+            interrupter.interrupt();
+            wait = Duration::from_millis(1);
+        }
+    });
+    let tables = tables_of(&live).ok();
+    drop(done);
+    let digest = format!("{} {} {}", stamp.inode, stamp.size, stamp.modified);
+    Some(Box::new(Database {
+        digest,
+        tables: tables?,
+    }))
+}
+
+/// A table without row ids has no ends to go by, and so no sample.
+fn sample_of(database: &Connection, quoted_table: &str) -> rusqlite::Result<Vec<u32>> {
+    let mut hashes = BTreeSet::new();
+    for order in ["ASC", "DESC"] {
+        let mut statement = database.prepare(&format!(
+            "SELECT * FROM {quoted_table} ORDER BY rowid {order} LIMIT {SAMPLED_ROWS}"
+        ))?;
+        let (columns, mut rows) = (statement.column_count(), statement.query([])?);
+        while let Some(row) = rows.next()? {
+            let texts = (0..columns).filter_map(|column| row.get_ref(column).ok()?.as_bytes().ok());
+            let hash = |text: &[u8]| {
+                u32::from_le_bytes(
+                    blake3::hash(&text[..text.len().min(64)])
+                        .as_bytes()
+                        .as_chunks()
+                        .0[0],
+                )
+            };
+            hashes.extend(texts.map(hash));
+        }
+    }
+    Ok(hashes.into_iter().take(SAMPLE_SIZE).collect())
+}
+
+/// Whether a table has other texts in it now, as after it was emptied and seeded again.
+fn has_other_rows(old: &Table, new: &Table) -> bool {
+    // A full sample says nothing of the hashes past its last.
+    let reach = new.sample.get(SAMPLE_SIZE - 1).copied().unwrap_or(u32::MAX);
+    let comparable: Vec<_> = old.sample.iter().filter(|hash| **hash <= reach).collect();
+    let kept = comparable
+        .iter()
+        .filter(|hash| new.sample.contains(hash))
+        .count();
+    old.rows as usize >= MIN_COMPARED
+        && comparable.len() >= MIN_COMPARED
+        && kept * 8 < comparable.len()
+}
+
+fn tables_of(database: &Connection) -> rusqlite::Result<Vec<Table>> {
     let names = |sql: &str, parameter: &str| -> rusqlite::Result<Vec<String>> {
         database
             .prepare(sql)?
@@ -146,9 +233,11 @@ fn tables_of(draft: &Path) -> rusqlite::Result<Vec<Table>> {
     let listing = "SELECT name FROM pragma_table_list WHERE schema = ? AND type = 'table'
         AND name NOT GLOB 'sqlite_*' ORDER BY name";
     let describe = |name: String| {
-        let count = format!("SELECT count(*) FROM \"{}\"", name.replace('"', "\"\""));
+        let quoted = format!("\"{}\"", name.replace('"', "\"\""));
+        let count = format!("SELECT count(*) FROM {quoted}");
         Ok(Table {
             rows: database.query_row(&count, [], |row| row.get(0))?,
+            sample: sample_of(database, &quoted).unwrap_or_default(),
             columns: names("SELECT name FROM pragma_table_info(?)", &name)?,
             name,
         })
@@ -179,6 +268,9 @@ pub fn losses(before: &[Table], after: &[Table]) -> Vec<String> {
                     new.rows,
                     with_rows(old)
                 ));
+            }
+            Some(new) if new.columns == old.columns && has_other_rows(old, new) => {
+                losses.push(format!("replaced what was in {}", with_rows(old)));
             }
             Some(new) => losses.extend(dropped_columns(old, new)),
         }

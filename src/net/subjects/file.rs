@@ -119,13 +119,20 @@ impl Contents<'_> {
         self.world.git().repo_of_work(file.parent()?)
     }
 
-    /// The blob that git's index has for a file, if the file is still as that.
+    /// The blob in git's index that holds a file as it is now.
     pub fn staged_blob(self, path: &Path, found: Found) -> Option<String> {
         let repo = self.repo_of(path).filter(|_| !found.is_link)?;
-        let staged = repo.staged(path, found.stamp)?;
         let has_same_bytes =
-            || read_live(path).and_then(|it| repo.blob_id(&it)).as_ref() == Some(&staged.blob);
-        (staged.is_unchanged || has_same_bytes()).then_some(staged.blob)
+            |blob: &String| read_live(path).and_then(|it| repo.blob_id(&it)).as_ref() == Some(blob);
+        repo.blob_holding(path, found.stamp)
+            .or_else(|| repo.staged_blob(path).filter(has_same_bytes))
+    }
+
+    /// The id that a file's content has, or would have, in `repo`.
+    pub fn blob_of(self, repo: &Repo, path: &Path, file: &FileState) -> Option<String> {
+        file.blob
+            .clone()
+            .or_else(|| repo.blob_id(&self.read(path, file)?))
     }
 
     /// A file's state, with its content in the store.
@@ -215,7 +222,8 @@ impl Contents<'_> {
         }
     }
 
-    fn hash(self, path: &Path, file: &FileState) -> Option<String> {
+    /// The hash of a file's content, if that is to be had.
+    pub fn hash(self, path: &Path, file: &FileState) -> Option<String> {
         if file.trace.is_none() && file.object.is_some() {
             return file.object.clone();
         }

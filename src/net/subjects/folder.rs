@@ -20,7 +20,12 @@ pub fn says_absent(error: &io::Error) -> bool {
 
 /// Fails if a link or a file stands where a folder above `path` should be, and is not about to go.
 pub fn check_way_to(path: &Path, goes: impl Fn(&Path) -> bool) -> Result<()> {
-    let above: Vec<_> = path.ancestors().skip(1).collect();
+    check_way_into(path.parent().unwrap_or(path), goes)
+}
+
+/// The same, for a folder itself too.
+pub fn check_way_into(dir: &Path, goes: impl Fn(&Path) -> bool) -> Result<()> {
+    let above: Vec<_> = dir.ancestors().collect();
     for dir in above.into_iter().rev() {
         match dir.symlink_metadata() {
             Ok(found) if found.is_dir() => {}
@@ -52,23 +57,19 @@ pub fn make(store: &Store, dir: &Path) -> Result<()> {
 
 /// Like `make`, and lets its owner write in a folder that is there already.
 pub fn open_up(store: &Store, dir: &Path) -> Result<()> {
-    check_way_to(&dir.join("any"), |_| false)?;
+    check_way_into(dir, |_| false)?;
     match State::of_folder_at(dir) {
         State::Folder { mode } => Ok(platform::set_mode(dir, mode | PRIVATE)?),
         _ => make(store, dir),
     }
 }
 
-/// Gives a folder this state. One that still holds something stays.
 pub fn restore(store: &Store, dir: &Path, state: &State) -> Result<()> {
     match state {
         State::Folder { mode } => {
             open_up(store, dir)?;
             Ok(platform::set_mode(dir, *mode)?)
         }
-        _ => match fs::remove_dir(dir) {
-            Err(error) if error.kind() != ErrorKind::DirectoryNotEmpty => Err(error.into()),
-            _ => Ok(()),
-        },
+        _ => Ok(fs::remove_dir(dir)?),
     }
 }

@@ -26,6 +26,8 @@ const LARGE_FILE_WEIGHT: usize = 10_000;
 pub struct Moves {
     pub observations: Vec<Observation>,
     before: BTreeMap<Subject, State>,
+    /// The repository no longer has the commit that was checked out, so it is another one.
+    pub is_replaced: bool,
 }
 
 fn id_in(state: &State) -> Option<&str> {
@@ -63,14 +65,28 @@ pub fn observe(store: &Store, repo: &Repo) -> Result<Moves> {
             });
         }
     }
-    if before.is_empty() {
-        observations.clear();
-    }
     store.set_fact(Fact::RefsDigest, if is_racy { 0 } else { digest })?;
-    Ok(Moves {
+    let mut moves = Moves {
         observations,
         before,
-    })
+        is_replaced: false,
+    };
+    moves.is_replaced = moves
+        .old_head()
+        .is_some_and(|commit| repo.resolve(commit).is_none());
+    if moves.before.is_empty() || moves.is_replaced {
+        moves.observations.clear();
+    }
+    Ok(moves)
+}
+
+/// The repository has gone, so the next one's refs will be no changes to its.
+pub fn forget(store: &Store) -> Result<()> {
+    store.set_fact(Fact::RefsDigest, 0)?;
+    store
+        .refs()?
+        .keys()
+        .try_for_each(|subject| store.put_ref(subject, &State::Absent))
 }
 
 impl Moves {
@@ -105,9 +121,9 @@ impl Moves {
         let made = made_up_to(Vec::from_iter(id_in(&moved.after)));
         let old = id_in(&moved.before);
         let referring = ["--branches", "--tags", "--remotes", HEAD];
-        let dropped = repo
-            .log(&Vec::from_iter(old), &[], &referring)
-            .unwrap_or_default();
+        let Ok(dropped) = repo.log(&Vec::from_iter(old), &[], &referring) else {
+            return Self::judge_unchecked(moved);
+        };
         let mut gone: Vec<_> = dropped.iter().filter(|commit| !commit.is_merge).collect();
         if !gone.is_empty() {
             // A rebase and an amend keep each commit's author and the time at which it was written.
@@ -132,6 +148,27 @@ impl Moves {
             commits_made: made.iter().map(commit).collect(),
             commits_dropped: dropped.iter().map(commit).collect(),
             claim: None,
+        }
+    }
+
+    /// Where git cannot be asked in time, a deleted ref and a dropped stash count as lost.
+    pub fn judge_unchecked(moved: &Observation) -> Judgement {
+        let dropped = moved
+            .before
+            .stashes()
+            .iter()
+            .filter(|it| !moved.after.stashes().contains(it));
+        let deleted = id_in(&moved.before).filter(|_| moved.after == State::Absent);
+        let ids = dropped.map(|stash| stash.id.as_str()).chain(deleted);
+        let parts: Vec<_> = ids
+            .map(|id| format!("commit {id:.7}, which may be nowhere else"))
+            .collect();
+        Judgement {
+            loss: (!parts.is_empty()).then_some(Loss {
+                parts,
+                is_news: true,
+            }),
+            ..Judgement::default()
         }
     }
 
@@ -306,6 +343,10 @@ pub fn check(repo: &Repo, subject: &Subject, state: &State) -> Result<()> {
         branch.is_none_or(|branch| !repo.branches_in_use_elsewhere().contains(branch)),
         "another work tree has that branch checked out"
     );
+    check_commits(repo, state)
+}
+
+pub fn check_commits(repo: &Repo, state: &State) -> Result<()> {
     let stashes = state.stashes().iter().map(|stash| stash.id.as_str());
     for id in stashes.chain(id_in(state)) {
         ensure!(

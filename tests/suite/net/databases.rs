@@ -10,7 +10,7 @@ const JOURNAL_MODES: [&str; 2] = ["delete", "wal"];
 fn with_database(mode: &str) -> (Sandbox, Connection) {
     let sandbox = Sandbox::clean();
     let database = Connection::open(sandbox.path("live.db")).unwrap();
-    let rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) SELECT i, 'a' FROM n";
+    let rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100) SELECT i, 'user ' || i FROM n";
     let script = format!(
         "PRAGMA journal_mode = {mode}; CREATE TABLE users (id, name); INSERT INTO users {rows}"
     );
@@ -46,6 +46,10 @@ fn what_goes_is_told_by_table_and_rows_and_comes_back_under_a_running_program() 
                 "DELETE FROM users WHERE id > 9",
                 "left 9 of the rows of table users (100 rows)",
             ),
+            (
+                "UPDATE users SET name = 'dummy ' || id",
+                "replaced what was in table users",
+            ),
             ("DROP TABLE users", "dropped table users (100 rows)"),
             (
                 "ALTER TABLE users DROP COLUMN name",
@@ -69,6 +73,7 @@ fn ordinary_writes_and_renames_say_nothing_and_are_rewound() {
             "ALTER TABLE users RENAME COLUMN name TO title",
             "ALTER TABLE users RENAME TO people",
             "VACUUM",
+            "INSERT INTO people SELECT id + 100, 'another ' || id FROM people",
         ] {
             assert_eq!(run_sql(&sandbox, &database, sql), "", "{mode}: {sql}");
         }
@@ -119,4 +124,24 @@ fn a_deleted_database_comes_back_with_what_was_in_its_log() {
         named_users(&Connection::open(sandbox.path("live.db")).unwrap()),
         100
     );
+}
+
+#[test]
+fn a_database_that_is_too_large_to_copy_is_still_watched_by_table() {
+    for mode in JOURNAL_MODES {
+        let sandbox = Sandbox::clean();
+        sandbox.policy("net.max_mib = 1");
+        let open = || Connection::open(sandbox.path("live.db")).unwrap();
+        let script = "CREATE TABLE users (name); CREATE TABLE blobs AS SELECT randomblob(2000000)";
+        open()
+            .execute_batch(&format!("PRAGMA journal_mode = {mode}; {script}"))
+            .unwrap();
+        prompt(&sandbox);
+        assert_eq!(sandbox.sh("ls live.db*"), "live.db");
+        let notice = run_sql(&sandbox, &open(), "DROP TABLE users");
+        assert!(
+            notice.contains("dropped table users") && notice.contains("no copy"),
+            "{mode}: {notice}"
+        );
+    }
 }

@@ -107,7 +107,7 @@ fn an_agent_that_marks_no_environment_is_still_known_by_its_open_call() {
     play_unknown(&sandbox, "rm scratch.py");
     sandbox.policy("[guards]\nddl = 'off'");
     prompt(&sandbox);
-    sandbox.allows("acme-tool; hookgate undo");
+    sandbox.allows("acme-tool");
     sandbox.sh("rm .claude/hookgate.toml");
     sandbox
         .run("undo")

@@ -126,3 +126,14 @@ fn a_snapshot_that_cannot_be_read_stays_with_the_objects() {
             && sandbox.exists(&format!("{STATE}/net/objects/{object}"))
     );
 }
+
+#[test]
+fn a_snapshot_that_comes_over_late_is_not_the_latest_loss() {
+    let sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    super::play_unknown(&sandbox, "rm scratch.py");
+    let file = json!({ "path": sandbox.path("old.md"), "mode": 0o644, "object": write_object(&sandbox, b"Old.") });
+    write_manifest(&sandbox, 2, "0a1b2c3d", json!([file]));
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("scratch.py") && !sandbox.exists("old.md"));
+}

@@ -243,3 +243,63 @@ fn the_end_of_a_turn_tells_of_tests_that_were_removed_or_skipped() {
         );
     }
 }
+
+#[test]
+fn a_secret_that_leaves_an_env_file_is_a_loss_however_much_stays() {
+    let sandbox = Sandbox::clean();
+    sandbox.write(
+        ".env",
+        format!("{}API_TOKEN=k3v9x1m7q2w8z5n4\n", lines("# setting", 20)),
+    );
+    prompt(&sandbox);
+    assert_eq!(play_unknown(&sandbox, "echo PORT=1 >> .env"), "");
+    assert!(
+        play_unknown(&sandbox, "sed 's/TOKEN=.*/TOKEN=/' .env > x; mv x .env").contains(".env")
+    );
+}
+
+#[test]
+fn lines_that_move_to_other_files_are_kept_and_lines_that_only_look_alike_are_not() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("seq -f 'jan,%g,office supplies,EUR,paid' 40 > jan.csv; seq -f 'def step%g(): pass' 40 > all.py");
+    prompt(&sandbox);
+    assert_eq!(
+        play_unknown(
+            &sandbox,
+            "head -n 15 all.py > a.py; tail -n 25 all.py > b.py; rm all.py"
+        ),
+        ""
+    );
+    assert!(
+        play_unknown(&sandbox, "sed s/jan/apr/ jan.csv > apr.csv; rm jan.csv").contains("jan.csv")
+    );
+}
+
+#[test]
+fn a_report_that_is_written_again_is_a_build_and_one_that_is_deleted_is_not() {
+    let sandbox = watched();
+    let agent = Agent::of(&sandbox);
+    agent.runs(
+        "pytest",
+        "mkdir out-put; seq 1 50 > report.xml; seq 1 50 > out-put/a1.js",
+    );
+    agent.is_told("Only the slow ones.");
+    assert_eq!(agent.runs("pytest -k slow", "seq 100 150 > report.xml"), "");
+    agent.is_told("Again.");
+    assert_eq!(
+        agent.runs("pytest", "rm out-put/a1.js; seq 200 250 > out-put/b2.js"),
+        ""
+    );
+    assert!(
+        agent
+            .runs("pytest -k slow", "rm report.xml")
+            .contains("report.xml")
+    );
+}
+
+#[test]
+fn work_that_is_only_staged_is_unsaved() {
+    let sandbox = watched();
+    sandbox.sh("git add src/app.py");
+    assert!(play_unknown(&sandbox, "git show HEAD:src/app.py > src/app.py").contains("src/app.py"));
+}

@@ -39,6 +39,7 @@ fn a_long_call_is_told_of_a_loss_that_another_sessions_look_found() {
     other.runs("first", "true");
     sandbox.sh("rm scratch.py");
     assert_eq!(other.runs("second", "true"), "");
+    assert_eq!(other.send("UserPromptSubmit", json!({})), "");
     assert!(
         one.ends("slow-tool")
             .contains("this call deleted scratch.py")
@@ -78,4 +79,14 @@ fn a_rewind_leaves_another_work_trees_branch_and_stash_alone() {
         sandbox.sh("git log -1 --format=%s tree; git stash list | wc -l"),
         "Theirs\n2"
     );
+}
+
+#[test]
+fn another_sessions_message_does_not_take_a_running_calls_notice() {
+    let sandbox = Sandbox::dirty();
+    let [one, other] = two_agents(&sandbox);
+    one.begins("slow-tool");
+    sandbox.sh("rm scratch.py");
+    assert_eq!(other.send("UserPromptSubmit", json!({})), "");
+    assert!(one.ends("slow-tool").contains("deleted scratch.py"));
 }

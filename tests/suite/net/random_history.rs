@@ -208,6 +208,7 @@ impl<'a> Play<'a> {
             .flat_map(|(_, things)| things.keys())
             .collect();
         let (mut expected, mut collides) = (Things::new(), false);
+        let mut missing = Vec::new();
         for name in names {
             // The states that it went through, in runs that nobody else's change interrupts.
             let mut runs: Vec<Vec<Option<&Thing>>> = Vec::new();
@@ -222,18 +223,41 @@ impl<'a> Play<'a> {
                     (before, after, _) => runs.push(vec![before, after]),
                 }
             }
-            let is_as_before = runs.first().is_some_and(|run| run[0] == now.get(name));
+            let first_state = runs.first().and_then(|run| run[0]);
+            let is_as_before = first_state == now.get(name);
             runs.retain(|run| run.first() != run.last());
             let reverted = runs
                 .iter()
                 .rev()
                 .try_fold(now.get(name).cloned(), |now, run| revert(run, now));
-            collides |= reverted.is_none() && !is_as_before;
+            if reverted.is_none() && !is_as_before {
+                collides = true;
+                missing.extend(first_state.filter(|it| matches!(it, Thing::File { .. })));
+            }
             expected.extend(
                 reverted
                     .unwrap_or(now.get(name).cloned())
                     .map(|thing| (name.clone(), thing)),
             );
+        }
+        // What may hold a file that cannot be put back stays: a file with its content, the stash, and any branch.
+        let content_of = |thing: &Thing| match thing {
+            Thing::File { content, .. } => Some(*content),
+            _ => None,
+        };
+        let is_stash = |name: &String| name.starts_with("stash:");
+        if !missing.is_empty()
+            && now
+                .keys()
+                .any(|name| is_stash(name) && !expected.contains_key(name))
+        {
+            expected.retain(|name, _| !is_stash(name));
+        }
+        for (name, thing) in now.iter().filter(|_| !missing.is_empty()) {
+            let is_gone_from_git = matches!(thing, Thing::Git(_)) && !expected.contains_key(name);
+            if is_gone_from_git || missing.iter().any(|it| content_of(it) == content_of(thing)) {
+                expected.insert(name.clone(), thing.clone());
+            }
         }
         // A folder stays, or comes back with the mode that it had last, for as long as something lies in it.
         for folder in FOLDERS.into_iter().rev() {

@@ -82,17 +82,17 @@ fn the_persons_later_commit_keeps_its_branch() {
     prompt(&sandbox);
     play_unknown(
         &sandbox,
-        "git switch -qc work; echo x > a.py; git add a.py; git commit -qm Agent",
+        "echo x > a.py; git add a.py; git commit -qm Agent",
     );
     sandbox.write("mine.py", "y\n");
     let mine = sandbox.commit("Mine");
     sandbox
         .run("rewind --yes")
         .code(1)
-        .stderr(contains("branch work"));
+        .stderr(contains("branch feature/login"));
     assert_eq!(
         sandbox.sh("git branch --show-current; git rev-parse HEAD"),
-        format!("work\n{mine}")
+        format!("feature/login\n{mine}")
     );
     assert!(sandbox.exists("mine.py") && !sandbox.exists("a.py"));
 }
@@ -162,6 +162,7 @@ fn a_committed_file_comes_back_with_its_line_endings_and_through_its_filter() {
         ("text", "a\r\nb\r\n"),
         ("text eol=crlf", "a\nb\n"),
         ("filter=crypt", "plain\n"),
+        ("text", "mixed\r\nline\nendings\r\n"),
     ] {
         let sandbox = Sandbox::clean();
         sandbox.sh("git config filter.crypt.clean 'tr a-z b-za'; git config filter.crypt.smudge 'tr b-za a-z'");
@@ -175,4 +176,75 @@ fn a_file_in_lfs_comes_back_as_its_content() {
     let sandbox = Sandbox::clean();
     sandbox.sh("git lfs install --local");
     comes_back_as_it_lay(&sandbox, "filter=lfs -text", &lines("weights", 500));
+}
+
+#[test]
+fn what_a_filter_keeps_out_of_git_is_unsaved_work() {
+    let sandbox = Sandbox::clean();
+    let content = format!("code\n{}", lines("output", 50));
+    sandbox.write("file.txt", &content);
+    sandbox.sh("git config filter.strip.clean 'grep -v output'; echo 'file.txt filter=strip' > .gitattributes; touch -t 202001010000 file.txt");
+    sandbox.commit("Add");
+    prompt(&sandbox);
+    assert!(play_unknown(&sandbox, "rm file.txt").contains("file.txt"));
+    sandbox.run("undo").success();
+    assert_eq!(sandbox.read("file.txt"), content);
+}
+
+#[test]
+fn a_turns_commits_and_switches_are_not_taken_back_on_other_ground() {
+    for (turn, afterwards, cause) in [
+        (
+            "git rm -q README.md; git commit -qm Remove",
+            "git switch -q main",
+            "Switch back",
+        ),
+        (
+            "git switch -q spike",
+            "echo y > mine.py; git add -A; git commit -qm Mine",
+            "later commits",
+        ),
+        (
+            "git rm -q README.md",
+            "touch .git/index.lock",
+            "index is locked",
+        ),
+    ] {
+        let sandbox = Sandbox::clean();
+        prompt(&sandbox);
+        play_unknown(&sandbox, turn);
+        sandbox.sh(afterwards);
+        let before = sandbox.sh(GIT_STATE);
+        sandbox.run("rewind --yes").code(1).stderr(contains(cause));
+        assert_eq!(sandbox.sh(GIT_STATE), before, "{turn}");
+    }
+}
+
+#[test]
+fn a_repository_that_goes_is_told_and_its_files_get_copies() {
+    for damage in ["rm -rf .git", "rm -rf .git; git init -q"] {
+        let sandbox = with_unpushed_commits();
+        let notice = play_unknown(&sandbox, damage);
+        assert!(
+            notice.contains("deleted .git") && notice.contains("no copy"),
+            "{damage}: {notice}"
+        );
+        assert!(play_unknown(&sandbox, "rm first.py").contains("hookgate undo"));
+        sandbox.run("undo").success();
+        assert_eq!(sandbox.read("first.py"), lines("first", 20));
+    }
+}
+
+#[test]
+fn a_secret_in_a_stashs_message_is_not_stored_and_yet_comes_back() {
+    let sandbox = Sandbox::dirty();
+    sandbox.sh(&format!("git stash push -qm 'try {}'", fake_token()));
+    prompt(&sandbox);
+    assert!(!play_unknown(&sandbox, "git stash clear").contains(&fake_token()));
+    sandbox.run("undo").success();
+    assert!(sandbox.sh("git stash list").contains(&fake_token()));
+    assert_eq!(
+        sandbox.sh(&format!("grep -rl {} ~/.local/state || true", fake_token())),
+        ""
+    );
 }

@@ -105,7 +105,7 @@ fn it_changes_nothing_unless_it_is_agreed_to_and_understood() {
         ("0", "number of turns"),
         ("soon", "number of turns"),
         ("0123abcd", "has no"),
-        ("--session nobody", "no such turn"),
+        ("--session nobody", "nothing to rewind"),
     ] {
         sandbox
             .run(&format!("rewind {options} --yes"))
@@ -197,4 +197,78 @@ fn a_file_that_cannot_be_saved_is_not_written_over() {
         .code(1)
         .stderr(contains("cannot be saved first"));
     assert!(sandbox.exists("video.mp4"));
+}
+
+#[test]
+fn a_file_that_had_no_copy_when_it_was_moved_goes_back_to_its_name() {
+    let sandbox = Sandbox::clean();
+    sandbox.policy("net.max_mib = 1");
+    sandbox.write("video.mov", super::noise(0, 3 << 20));
+    let agent = Agent::of(&sandbox);
+    agent.is_told("Rename it.");
+    assert_eq!(agent.runs("acme-tool", "mv video.mov intro.mov"), "");
+    sandbox.run("rewind --yes").success();
+    assert!(
+        std::fs::read(sandbox.path("video.mov")).unwrap() == super::noise(0, 3 << 20)
+            && !sandbox.exists("intro.mov")
+    );
+}
+
+#[test]
+fn what_holds_a_file_that_cannot_be_put_back_stays() {
+    for (script, afterwards, holder) in [
+        (
+            "mv notes/ideas.md plans.md",
+            "echo Other. > notes/ideas.md",
+            "cat plans.md",
+        ),
+        (
+            "git stash -qu",
+            "mkdir notes; echo Other. > notes/ideas.md",
+            "git show stash@{0}^3:notes/ideas.md",
+        ),
+        ("mv nested moved", "true", "cat moved/ideas.md"),
+    ] {
+        let sandbox = Sandbox::dirty();
+        sandbox.sh("echo nested moved | tr ' ' '\\n' > .git/info/exclude; cp -r notes nested; cd nested; touch -t 202001010000 *; git init -q; git add -A; git commit -qm Start");
+        let agent = Agent::of(&sandbox);
+        agent.is_told("Tidy up.");
+        agent.runs("acme-tool", script);
+        sandbox.sh(afterwards);
+        sandbox
+            .run("rewind --yes")
+            .code(1)
+            .stderr(contains("may hold what cannot be restored"));
+        assert_eq!(sandbox.sh(holder), "Unsaved.", "{script}");
+    }
+}
+
+#[test]
+fn a_folder_that_stays_is_not_called_removed() {
+    let sandbox = Sandbox::clean();
+    let agent = Agent::of(&sandbox);
+    agent.is_told("Start a library.");
+    agent.runs("acme-tool", "git init -q sub; echo x > sub/a.txt");
+    sandbox
+        .run("rewind --yes")
+        .success()
+        .stdout(contains("leave    sub/, which is not empty").and(contains("1 change made")));
+}
+
+#[test]
+fn a_file_that_the_same_call_had_git_ignore_comes_back() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("tmp/draft.md", lines("draft", 20));
+    let agent = Agent::of(&sandbox);
+    agent.is_told("Tidy up.");
+    assert!(
+        agent
+            .runs(
+                "acme-tool",
+                "echo tmp/ >> .gitignore; echo junk > tmp/draft.md"
+            )
+            .contains("draft.md")
+    );
+    sandbox.run("rewind --yes").success();
+    assert_eq!(sandbox.read("tmp/draft.md"), lines("draft", 20));
 }

@@ -260,3 +260,38 @@ fn a_store_that_cannot_be_written_holds_nothing_and_changes_no_other_verdict() {
     sandbox.allows("acme-tool");
     sandbox.allows("rm -rf dist");
 }
+
+#[test]
+fn one_projects_churn_costs_another_no_turn() {
+    let mut sandbox = Sandbox::dirty();
+    sandbox.write("~/.config/hookgate/policy.toml", "net.store_mib = 8");
+    prompt(&sandbox);
+    play_unknown(&sandbox, "echo more >> notes/ideas.md");
+    let app = std::mem::replace(&mut sandbox.project, sandbox.home.join("work/other"));
+    prompt(&sandbox);
+    for round in 0..12 {
+        play_with(&sandbox, "build", || {
+            sandbox.write("site.bin", noise(round, 1 << 20))
+        });
+    }
+    sandbox.project = app;
+    sandbox.run("rewind --yes").success();
+    assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\n");
+}
+
+#[test]
+fn a_turn_of_which_only_the_losses_are_left_is_not_half_rewound() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("net.store_mib = 1");
+    prompt(&sandbox);
+    play_unknown(
+        &sandbox,
+        "rm scratch.py; mkdir made; cd made; seq 3000 | xargs touch",
+    );
+    sandbox
+        .run("rewind --yes")
+        .code(1)
+        .stderr(contains("keeps only the losses"));
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("scratch.py"));
+}
