@@ -75,6 +75,15 @@ pub fn last_change(file: &Path) -> FileTime {
         .map_or(0, |stamp| stamp.changed)
 }
 
+/// When a file was created, where that is known.
+pub fn birth(file: &Path) -> Option<FileTime> {
+    let metadata = file.symlink_metadata().ok()?;
+    let born = metadata.created().ok()?;
+    // Giving a file an older time, as unpacking does, moves its birth back to that time there.
+    let is_backdated = cfg!(target_os = "macos") && metadata.modified().ok() == Some(born);
+    (!is_backdated).then(|| file_time(born))
+}
+
 pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);

@@ -282,7 +282,10 @@ fn conclude(project: &Project, selection: &Selection, plan: &Plan, report: &Repo
         let name = wording::name_of(project.contents(), &step.subject);
         match (&step.course, report.failures.get(&step.subject)) {
             (Course::Nothing | Course::NotEmpty, _) => {}
-            (Course::Withheld, _) => eprintln!("hookgate: left {name}, {WITHHELD}"),
+            (Course::Withheld, _) => {
+                eprintln!("hookgate: left {name}, {WITHHELD}");
+                is_whole = false;
+            }
             (Course::Impossible(cause), _) | (_, Some(cause)) => {
                 eprintln!(
                     "hookgate: cannot restore {name}: {}",

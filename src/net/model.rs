@@ -274,6 +274,8 @@ pub enum Fate {
     #[default]
     Edited,
     Made,
+    /// It is older than the turn, and has been moved here from where the net does not see.
+    BroughtIn,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -275,14 +275,18 @@ impl Copier<'_> {
     }
 
     /// Gives the room to the files that come first: it copies those that wait, and lets go of those that no longer fit.
-    pub fn balance(&self) -> Result<()> {
+    /// `tries_large_files` also offers those that do not fit to git, and to a disk that can clone.
+    pub fn balance(&self, tries_large_files: bool) -> Result<()> {
         let store = self.contents.store;
         let (mut room, mut kept, mut has_freed_room) =
             (Room::whole(self.limits), HashSet::new(), false);
         let waiting = store.unsaved(self.limits.max_files().saturating_mul(2))?;
         let is_all = waiting.len() < self.limits.max_files().saturating_mul(2);
         for file in waiting {
+            let is_worth_trying = room.fits(file.rank, file.size)
+                || (tries_large_files && file.size > file::MAX_READ_BYTES);
             let holding = match file.holding {
+                Holding::Watched if !is_worth_trying => continue,
                 Holding::Watched if !self.has_time() => {
                     return store.set_fact(Fact::HasBacklog, true);
                 }

@@ -82,10 +82,13 @@ impl<'a> Fates<'a> {
             let old_head = self.moves.old_head().filter(|_| is_own).map(str::to_owned);
             let usual = [HEAD, "refs/stash", "refs/stash^3"].iter();
             let mut others: Vec<_> = usual.filter_map(|name| repo.resolve(name)).collect();
-            match is_own {
-                true => others.extend(self.moves.new_tips().take(8).map(str::to_owned)),
-                false => others.extend(repo.resolve("HEAD@{1}")),
-            }
+            others.extend(
+                self.moves
+                    .new_tips()
+                    .filter(|_| is_own)
+                    .take(8)
+                    .map(str::to_owned),
+            );
             let base = old_head.or_else(|| repo.resolve(HEAD));
             others.retain(|commit| Some(commit) != base.as_ref());
             Rc::new(Commits { base, others })
@@ -152,7 +155,10 @@ impl<'a> Fates<'a> {
             self.contents.blob_of(&repo, path, file),
         );
         let mut all = commits.base.iter().chain(&commits.others);
-        blob.is_some() && all.any(|commit| repo.blob_in(commit, path) == blob)
+        // A switch that changes very many files takes several looks, and only the first sees HEAD move.
+        let previous = || repo.resolve("HEAD@{1}").filter(|_| file.blob.is_some());
+        let has_it = |commit: &String| repo.blob_in(commit, path) == blob;
+        blob.is_some() && (all.any(has_it) || previous().as_ref().is_some_and(has_it))
     }
 
     fn of_content(&self, path: &Path, before: &FileState, after: &State, is_an_edit: bool) -> Fate {

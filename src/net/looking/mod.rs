@@ -8,6 +8,8 @@ mod fates;
 mod recording;
 pub mod room;
 pub mod scan;
+mod scan_file;
+mod scan_folder;
 pub mod scope;
 
 use std::collections::HashSet;
@@ -131,7 +133,7 @@ impl<'a> Look<'a> {
             copier.mend()?;
         }
         if is_thorough || has_waiting_files || store.count(Fact::HasBacklog)? > 0 {
-            copier.balance()?;
+            copier.balance(is_thorough || has_waiting_files)?;
         }
         for suspect in &self.suspects.all {
             if is_complete {
@@ -228,6 +230,11 @@ impl<'a> Look<'a> {
             .all
             .iter()
             .any(|it| it.intent.extent == Extent::Tree);
+        let known_inodes = scan
+            .files
+            .iter()
+            .filter_map(|it| Some(it.before.as_ref()?.stamp.inode))
+            .collect();
         let mut observations = scan.folders;
         observations.extend(copier.settle(scan.files, room, may_be_generated)?);
         observations.sort_by(|one, other| one.subject.cmp(&other.subject));
@@ -235,6 +242,7 @@ impl<'a> Look<'a> {
             contents: self.contents(),
             suspects: &self.suspects,
             moves,
+            known_inodes,
             deadline: self.deadline(TIME_TO_JUDGE),
         }
         .record(&observations)

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::authorship::{Suspect, Suspects};
 use super::fates::{self, Fates};
-use crate::base::stamp::FileTime;
+use crate::base::stamp::{self, FileTime, Stamp, TICK};
 use crate::net::intent::Tool;
 use crate::net::model::{
     Author, Change, Claim, Fate, FileState, Judgement, Kind, Loss, Observation, Operation, Origin,
@@ -19,6 +19,7 @@ use crate::net::store::chain::{NewOperation, Retention};
 use crate::net::subjects::file::{self, Contents};
 use crate::net::subjects::reference::{self, Moves};
 use crate::net::survival::Survival;
+use crate::platform;
 
 /// A shorter file of the agent's own is a probe or a note to itself.
 const MAX_SCRATCH_BYTES: u64 = 512;
@@ -28,6 +29,8 @@ pub struct Recorder<'a> {
     pub contents: Contents<'a>,
     pub suspects: &'a Suspects,
     pub moves: &'a Moves,
+    /// Those that the differing files had before.
+    pub known_inodes: HashSet<u64>,
     pub deadline: Option<Instant>,
 }
 
@@ -82,7 +85,7 @@ impl Case<'_> {
             .is_some_and(|(suspect, (change, earlier))| {
                 let is_repeat = earlier.kind == Kind::Call
                     && earlier.label == suspect.operation.label
-                    && change.judgement.fate != Fate::Edited;
+                    && !matches!(change.judgement.fate, Fate::Edited | Fate::BroughtIn);
                 is_replaced
                     && suspect.intent.tool == Tool::Program
                     && (is_repeat || (is_a_report && self.seen.after != State::Absent))
@@ -156,6 +159,10 @@ impl Recorder<'_> {
                 .is_none_or(|deadline| Instant::now() < deadline);
             let judgement = match (&case.seen.subject, &repo) {
                 _ if is_restored => Judgement::default(),
+                (Subject::File(path), _) if self.is_brought_in(case, path)? => Judgement {
+                    fate: Fate::BroughtIn,
+                    ..Judgement::default()
+                },
                 (Subject::File(path), _) => {
                     let claim = self.claim(case, path, &fates, &departed)?;
                     let has_successor = path
@@ -207,6 +214,19 @@ impl Recorder<'_> {
             intent: None,
         })?;
         Ok(between.id)
+    }
+
+    fn is_brought_in(&self, case: &Case, path: &Path) -> Result<bool> {
+        let Some(suspect) = case.suspect.filter(|_| case.seen.before == State::Absent) else {
+            return Ok(false);
+        };
+        let Some((born, stamp)) = stamp::birth(path).zip(Stamp::at(path)) else {
+            return Ok(false);
+        };
+        Ok(born < suspect.operation.time - TICK
+            && !self.known_inodes.contains(&stamp.inode)
+            && !platform::has_hard_links(path)
+            && born < self.contents.store.operation(suspect.operation.turn)?.time - TICK)
     }
 
     fn judge_file(

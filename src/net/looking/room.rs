@@ -51,18 +51,22 @@ impl Room {
         })
     }
 
+    pub fn fits(&self, rank: Rank, size: u64) -> bool {
+        match rank {
+            Rank::Database => size <= self.max_database.min(self.database_bytes),
+            _ => self.files > 0 && self.bytes > 0 && size <= self.bytes,
+        }
+    }
+
     /// Takes the room for a file, if there is that much.
     pub fn take(&mut self, rank: Rank, size: u64) -> bool {
         match rank {
-            Rank::Database if size <= self.max_database.min(self.database_bytes) => {
-                self.database_bytes -= size
-            }
-            Rank::Database => return false,
-            _ if self.files > 0 && size <= self.bytes && self.bytes > 0 => {
+            _ if !self.fits(rank, size) => return false,
+            Rank::Database => self.database_bytes -= size,
+            _ => {
                 self.files -= 1;
                 self.bytes -= size;
             }
-            _ => return false,
         }
         true
     }

@@ -7,7 +7,7 @@ use super::step::{Course, Step};
 use super::{obstacles, preconditions};
 use crate::git::Repo;
 use crate::git::refs::HEAD;
-use crate::net::model::{Change, ChangeId, Commit, Kind, Standing, State, Status, Subject};
+use crate::net::model::{Change, ChangeId, Commit, Fate, Kind, Standing, State, Status, Subject};
 use crate::net::subjects::file::Contents;
 use crate::net::subjects::reference;
 use crate::net::turns::{self, Run, Thread};
@@ -67,6 +67,9 @@ impl Planner<'_> {
         let mut changes: Vec<_> = thread.changes.iter().map(|change| change.id).collect();
         let (target, course) = match self.reverted(thread, &now) {
             Some(target) if are_same(&target, &now) => (target, Course::Nothing),
+            Some(State::Absent) if thread.changes[0].judgement.fate == Fate::BroughtIn => {
+                (State::Absent, Course::Withheld)
+            }
             Some(target) if self.may_be_the_persons(thread, &now)? => (target, Course::Collides),
             Some(target) if subject.path().is_none() || are_same(&target, thread.before()) => {
                 (target, Course::Restore)

@@ -31,7 +31,7 @@ pub enum Course {
     Spare,
     /// A folder that would go, but that holds something which stays.
     NotEmpty,
-    /// It would go, but may be the last holder of something that another step cannot put back.
+    /// It would go, but may be the last holder of something that cannot be put back where it came from.
     Withheld,
     Impossible(String),
 }

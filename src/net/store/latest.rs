@@ -280,14 +280,15 @@ impl Store {
         self.run("UPDATE folders SET digest = NULL", [])
     }
 
-    /// Forgets a folder and the folders below it, and returns them.
-    pub fn forget_folders(&self, dir: &Path) -> Result<Vec<Folder>> {
+    /// A folder and the folders below it, each after the one that holds it.
+    pub fn folders_from(&self, dir: &Path) -> Result<Vec<Folder>> {
         let (from, to) = range_below("", dir);
-        let parameters = [text::from_os(dir), from, to];
-        let condition = "WHERE path = ? OR (path >= ? AND path < ?)";
-        let folders = self.rows(&format!("{FOLDER} {condition}"), parameters.clone(), folder)?;
-        self.run(&format!("DELETE FROM folders {condition}"), parameters)?;
-        Ok(folders)
+        let sql = format!("{FOLDER} WHERE path = ? OR (path >= ? AND path < ?) ORDER BY path");
+        self.rows(&sql, [text::from_os(dir), from, to], folder)
+    }
+
+    pub fn forget_folder(&self, dir: &Path) -> Result<()> {
+        self.run("DELETE FROM folders WHERE path = ?", [text::from_os(dir)])
     }
 
     pub fn refs(&self) -> Result<BTreeMap<Subject, State>> {

@@ -196,7 +196,7 @@ fn a_turns_commits_and_switches_are_not_taken_back_on_other_ground() {
     for (turn, afterwards, cause) in [
         (
             "git rm -q README.md; git commit -qm Remove",
-            "git switch -q main",
+            "git switch -qc other",
             "Switch back",
         ),
         (

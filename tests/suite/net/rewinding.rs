@@ -227,6 +227,11 @@ fn what_holds_a_file_that_cannot_be_put_back_stays() {
             "mkdir notes; echo Other. > notes/ideas.md",
             "git show stash@{0}^3:notes/ideas.md",
         ),
+        (
+            "mv ~/Documents papers",
+            "true",
+            "sed s/placeholder/Unsaved./ papers/taxes.pdf",
+        ),
         ("mv nested moved", "true", "cat moved/ideas.md"),
     ] {
         let sandbox = Sandbox::dirty();

@@ -295,3 +295,28 @@ fn a_turn_of_which_only_the_losses_are_left_is_not_half_rewound() {
     sandbox.run("undo").success();
     assert!(sandbox.exists("scratch.py"));
 }
+
+#[test]
+fn a_folder_too_large_to_list_whole_is_watched_in_part_and_nothing_in_it_counts_as_new() {
+    let sandbox = Sandbox::dirty();
+    sandbox.policy("net.max_files = 10");
+    sandbox
+        .sh("mkdir images; cd images; seq 51000 | xargs touch; echo images > ../.git/info/exclude");
+    prompt(&sandbox);
+    sandbox.run("doctor").stdout(contains("does not hold"));
+    play_unknown(&sandbox, "cd images; seq 2000 | xargs rm");
+    let turn = &super::turns(&sandbox, "")[0];
+    assert_eq!(turn["made"], json!([]));
+    assert!(turn["removed"].as_array().unwrap().len() > 1000);
+}
+
+#[test]
+fn changes_that_take_several_looks_to_record_are_all_the_calls() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("for d in $(seq 22); do mkdir -p many/$d; (cd many/$d; seq 1000 | xargs touch); done; git add -A; git commit -qm Many");
+    prompt(&sandbox);
+    sandbox.run("doctor").stdout(contains("the net holds"));
+    play_unknown(&sandbox, "rm -r many");
+    sandbox.run("rewind --yes").success();
+    assert_eq!(sandbox.sh("git status --short"), "");
+}
