@@ -52,27 +52,40 @@ def functions_run(binary: Path, payload: str, project: Path, env: dict[str, str]
     return sorted(HASH.sub("*", symbol) for symbol in symbols)
 
 
+def payloads(project: Path, events: list[str]) -> list[str]:
+    session = {
+        "session_id": "sample",
+        "prompt_id": "sample",
+        "transcript_path": str(project.parent / "transcript.jsonl"),
+        "permission_mode": "default",
+        "cwd": str(project),
+        "prompt": "Go on.",
+    }
+    return [
+        json.dumps({**session, "hook_event_name": event, "tool_name": tool, "tool_input": tool_input})
+        for tool, tool_input in CALLS
+        for event in events
+    ]
+
+
 def main(binary: Path) -> None:
     found: list[str] = []
     with tempfile.TemporaryDirectory() as home:
         project = Path(home, "app")
         env = {"HOME": home, "PATH": os.environ["PATH"], "CLAUDE_PROJECT_DIR": str(project)}
+
+        def profile(*events: str) -> None:
+            for payload in payloads(project, list(events)):
+                found.extend(functions_run(binary, payload, project, env))
+
         make_project(project, env)
-        for policy in (None, POLICY):
-            if policy:
-                (project / ".claude/hookgate.toml").write_text(policy)
-            for tool, tool_input in CALLS:
-                payload = {
-                    "hook_event_name": "PreToolUse",
-                    "session_id": "sample",
-                    "prompt_id": "sample",
-                    "transcript_path": f"{home}/transcript.jsonl",
-                    "permission_mode": "default",
-                    "cwd": str(project),
-                    "tool_name": tool,
-                    "tool_input": tool_input,
-                }
-                found += functions_run(binary, json.dumps(payload), project, env)
+        profile("PreToolUse")
+        (project / ".claude/hookgate.toml").write_text(POLICY)
+        profile("PreToolUse")
+        # The net looks around calls only once a message has begun a history.
+        message = payloads(project, ["UserPromptSubmit"])[0]
+        subprocess.run([binary, "hook"], input=message, text=True, cwd=project, env=env, check=True)
+        profile("PreToolUse", "PostToolUse")
     if not any("hookgate" in symbol for symbol in found):
         sys.exit(f"{binary} has no symbols; build it with CARGO_PROFILE_RELEASE_STRIP=false")
     print("\n".join(dict.fromkeys(found)))

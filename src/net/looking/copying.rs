@@ -275,7 +275,8 @@ impl Copier<'_> {
     }
 
     /// Gives the room to the files that come first: it copies those that wait, and lets go of those that no longer fit.
-    /// `tries_large_files` also offers those that do not fit to git, and to a disk that can clone.
+    /// `tries_large_files` also offers those that do not fit to git and to a disk that can clone, and lists a
+    /// database's tables.
     pub fn balance(&self, tries_large_files: bool) -> Result<()> {
         let store = self.contents.store;
         let (mut room, mut kept, mut has_freed_room) =
@@ -283,8 +284,10 @@ impl Copier<'_> {
         let waiting = store.unsaved(self.limits.max_files().saturating_mul(2))?;
         let is_all = waiting.len() < self.limits.max_files().saturating_mul(2);
         for file in waiting {
-            let is_worth_trying = room.fits(file.rank, file.size)
-                || (tries_large_files && file.size > file::MAX_READ_BYTES);
+            let can_do_without_room =
+                file.size > file::MAX_READ_BYTES || file.rank == Rank::Database;
+            let is_worth_trying =
+                room.fits(file.rank, file.size) || (tries_large_files && can_do_without_room);
             let holding = match file.holding {
                 Holding::Watched if !is_worth_trying => continue,
                 Holding::Watched if !self.has_time() => {
