@@ -57,8 +57,9 @@ pub fn changed(folders: &[Folder], deadline: Option<Instant>) -> (Vec<usize>, us
         }
         changed
     };
-    let threads = match folders.len() / FOLDERS_PER_THREAD {
-        0 | 1 => 1,
+    // One helper for every core, this thread's too: a new thread often waits behind its parent while a core is idle.
+    let helper_count = match folders.len() / FOLDERS_PER_THREAD {
+        0 | 1 => 0,
         wanted => std::thread::available_parallelism()
             .map_or(1, usize::from)
             .min(wanted)
@@ -67,7 +68,7 @@ pub fn changed(folders: &[Folder], deadline: Option<Instant>) -> (Vec<usize>, us
     let changed = std::thread::scope(|scope| {
         // Where no thread can be started, this one does all the work.
         let start = |_| std::thread::Builder::new().spawn_scoped(scope, check).ok();
-        let helpers: Vec<_> = (1..threads).filter_map(start).collect();
+        let helpers: Vec<_> = (0..helper_count).filter_map(start).collect();
         let mut changed = check();
         for helper in helpers {
             changed.extend(
