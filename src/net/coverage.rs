@@ -118,7 +118,7 @@ pub fn health(net: Net, root: &Path) -> Result<Health> {
         files: copies + clones,
         bytes: copied_bytes + cloned_bytes,
         store_bytes: store::all()
-            .filter_map(|store| store.size().ok())
+            .filter_map(|store| Some(store.size().ok()? + store.size_of_clones().ok()?))
             .sum::<i64>() as u64,
         unheld: unheld.into_iter().map(|file| file.path).collect(),
         copied_just_now,

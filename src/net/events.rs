@@ -120,6 +120,7 @@ impl<'a> Events<'a> {
     }
 
     fn prune_if_due(&self, store: &Store) {
+        let _ = store.prune_clones(self.net.limits);
         if store.is_pruning_due(self.net.limits).unwrap_or(false) {
             let _ = store.prune(self.net.limits);
         }

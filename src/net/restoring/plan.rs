@@ -63,7 +63,7 @@ impl Planner<'_> {
         let (store, subject) = (self.contents.store, thread.subject);
         let now = store.latest(subject)?;
         let are_same =
-            |one: &State, other: &State| self.contents.are_same(subject.path(), one, other);
+            |one: &State, other: &State| self.contents.are_identical(subject.path(), one, other);
         let mut changes: Vec<_> = thread.changes.iter().map(|change| change.id).collect();
         let (target, course) = match self.reverted(thread, &now) {
             Some(target) if are_same(&target, &now) => (target, Course::Nothing),
@@ -99,8 +99,10 @@ impl Planner<'_> {
 
     /// `now` without the thread's changes. `None` where a later change collides with that.
     fn reverted(&self, thread: &Thread, now: &State) -> Option<State> {
-        let are_same =
-            |one: &State, other: &State| self.contents.are_same(thread.subject.path(), one, other);
+        let are_same = |one: &State, other: &State| {
+            self.contents
+                .are_identical(thread.subject.path(), one, other)
+        };
         let revert = |state: State, run: &Run| match thread.subject {
             // Someone may have gone part of the way back already.
             _ if run.stages.iter().rev().any(|stage| are_same(&state, stage)) => {

@@ -17,28 +17,56 @@ const SLACK: i64 = 8;
 const BATCH: usize = 500;
 /// About what a change takes in the index.
 const BYTES_OF_A_CHANGE: i64 = 400;
-/// The objects that no file has as its only copy now, with the worth and the time of their best use.
-const SPARE_OBJECTS: &str = "
-    SELECT all_objects.id FROM (SELECT id FROM objects UNION ALL SELECT id FROM clones) AS all_objects
-    LEFT JOIN changes ON before_object = all_objects.id
-    WHERE all_objects.id NOT IN (
-        SELECT object FROM files INDEXED BY unsaved WHERE holding > 0 AND object IS NOT NULL)
-    GROUP BY all_objects.id HAVING coalesce(max(retention), 0) <= ?1 AND max(operation IS ?2) = 0
-    ORDER BY coalesce(max(retention), 0), max(changes.id)";
 
 fn clamped(number: u64) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }
 
 impl Store {
-    /// A clone takes room only once its file has changed.
+    /// What the history takes without its clones.
     pub fn size(&self) -> Result<i64> {
         let pages =
             self.number("PRAGMA page_count", [])? - self.number("PRAGMA freelist_count", [])?;
-        let clones = "SELECT sum(size) FROM clones WHERE EXISTS (SELECT 1 FROM changes WHERE before_object = clones.id)";
-        Ok(pages * self.number("PRAGMA page_size", [])?
-            + self.count(Fact::ChunkBytes)?
-            + self.number(clones, [])?)
+        Ok(pages * self.number("PRAGMA page_size", [])? + self.count(Fact::ChunkBytes)?)
+    }
+
+    /// The most that the clones can take. One takes room only once its file has changed, and the disk does not say how much.
+    pub fn size_of_clones(&self) -> Result<i64> {
+        let sql = "SELECT sum(size) FROM clones WHERE EXISTS (SELECT 1 FROM changes WHERE before_object = clones.id)";
+        self.number(sql, [])
+    }
+
+    /// Clones have a limit of their own, since a single one may outweigh all other copies. For the same reason the
+    /// one that is worth most stays.
+    pub fn prune_clones(&self, limits: &NetSettings) -> Result<()> {
+        let is_too_large = || anyhow::Ok(self.size_of_clones()? > clamped(limits.store_bytes()));
+        if !is_too_large()? {
+            return Ok(());
+        }
+        self.write(|| {
+            let mut spare = self.spare_in("clones", Retention::LastCopy as u8)?;
+            spare.pop();
+            for clone in spare {
+                if is_too_large()? {
+                    self.remove_object(&clone)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The objects of a table that no file has as its only copy now, up to this retention, and those that are worth least
+    /// first. The latest loss is never among them, whatever its size.
+    fn spare_in(&self, table: &str, max_retention: u8) -> Result<Vec<String>> {
+        let latest_loss = self.losses()?.first().map_or(-1, |loss| loss.operation);
+        let sql = format!(
+            "SELECT held.id FROM {table} AS held LEFT JOIN changes ON before_object = held.id
+            WHERE held.id NOT IN (
+                SELECT object FROM files INDEXED BY unsaved WHERE holding > 0 AND object IS NOT NULL)
+            GROUP BY held.id HAVING coalesce(max(retention), 0) <= ?1 AND max(operation IS ?2) = 0
+            ORDER BY coalesce(max(retention), 0), max(changes.id)"
+        );
+        self.rows(&sql, (max_retention, latest_loss), |row| row.get(0))
     }
 
     /// Whether the limit or the time calls for `prune`.
@@ -146,7 +174,12 @@ impl Store {
             self.write(|| self.forget_files_outside())?;
             self.remove_objects(0, 0)?;
         }
-        self.write(|| self.remove_strays())
+        self.write(|| {
+            for unused in self.spare_in("clones", 0)? {
+                self.remove_object(&unused)?;
+            }
+            self.remove_strays()
+        })
     }
 
     /// A file outside the work tree is followed only for as long as a change or a call mentions it.
@@ -183,17 +216,12 @@ impl Store {
         Ok(())
     }
 
-    /// Removes objects up to this retention, the least first, until the store has shrunk to `target` bytes. The latest
-    /// loss stays, whatever its size.
+    /// Removes objects up to this retention, the least first, until the store has shrunk to `target` bytes.
     fn remove_objects(&self, max_retention: u8, target: i64) -> Result<()> {
         let mut is_done = false;
         while !is_done {
             is_done = self.write(|| {
-                let latest_loss = self.losses()?.first().map_or(-1, |loss| loss.operation);
-                let spare: Vec<String> =
-                    self.rows(SPARE_OBJECTS, (max_retention, latest_loss), |row| {
-                        row.get(0)
-                    })?;
+                let spare = self.spare_in("objects", max_retention)?;
                 // The list is made anew for each batch, since a look may have come to need an object meanwhile.
                 let batch = BATCH.max(spare.len() / 4);
                 for object in spare.iter().take(batch) {

@@ -233,6 +233,7 @@ impl Contents<'_> {
         Some(hasher.finalize().to_string())
     }
 
+    /// It never reads a clone, which may be too large for a hook, so it takes two clones for different.
     pub fn have_same_content(self, path: &Path, one: &FileState, other: &FileState) -> bool {
         match (one, other) {
             (
@@ -264,17 +265,41 @@ impl Contents<'_> {
                 },
             ) => one == other,
             _ if one.trace.is_some() || other.trace.is_some() => false,
-            _ => self
-                .hash(path, one)
-                .is_some_and(|hash| Some(hash) == self.hash(path, other)),
+            _ => self.have_same_hash(path, one, other),
         }
     }
 
-    /// Whether two states of any subject are the same, wherever each is held.
+    /// Like `have_same_content`, and it reads clones too.
+    fn have_same_bytes(self, path: &Path, one: &FileState, other: &FileState) -> bool {
+        let may_be_clones_of_one_content = match (&one.trace, &other.trace) {
+            (None, None) => false,
+            (Some(one), Some(other)) if one.samples != other.samples => false,
+            _ => one.size == other.size && one.is_held() && other.is_held(),
+        };
+        self.have_same_content(path, one, other)
+            || (may_be_clones_of_one_content && self.have_same_hash(path, one, other))
+    }
+
+    fn have_same_hash(self, path: &Path, one: &FileState, other: &FileState) -> bool {
+        self.hash(path, one)
+            .is_some_and(|hash| Some(hash) == self.hash(path, other))
+    }
+
+    /// Whether two states of any subject are the same, as far as a hook has the time to tell.
     pub fn are_same(self, path: Option<&Path>, one: &State, other: &State) -> bool {
         match (path, one, other) {
             (Some(path), State::File(one), State::File(other)) => {
                 one.mode == other.mode && self.have_same_content(path, one, other)
+            }
+            _ => one == other,
+        }
+    }
+
+    /// Like `are_same`, however long it takes.
+    pub fn are_identical(self, path: Option<&Path>, one: &State, other: &State) -> bool {
+        match (path, one, other) {
+            (Some(path), State::File(one), State::File(other)) => {
+                one.mode == other.mode && self.have_same_bytes(path, one, other)
             }
             _ => one == other,
         }
@@ -288,7 +313,7 @@ impl Contents<'_> {
         } else {
             now.mode
         };
-        let are_same = |one, other| self.have_same_content(path, one, other);
+        let are_same = |one, other| self.have_same_bytes(path, one, other);
         let content = if are_same(now, after) {
             before.clone()
         } else if are_same(before, after) || are_same(now, before) {

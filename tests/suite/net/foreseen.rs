@@ -1,6 +1,6 @@
 //! Where no event follows a call, what it is seen to destroy is copied beforehand.
 
-use super::{kill_after, operations};
+use super::{can_clone, kill_after, operations};
 use crate::support::*;
 
 #[test]
@@ -72,10 +72,12 @@ fn the_person_is_told_what_is_too_large() {
         .set_len(257 << 20)
         .unwrap();
     sandbox.start_session();
-    sandbox
-        .judge("rm video.mp4")
-        .success()
-        .stdout(contains("video.mp4 is too large"));
+    let said = stdout(&sandbox.judge("rm video.mp4").success());
+    assert_eq!(
+        said.contains("video.mp4 is too large"),
+        !can_clone(),
+        "{said}"
+    );
 }
 
 #[test]

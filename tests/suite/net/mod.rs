@@ -1,4 +1,5 @@
 mod build_output;
+mod clones;
 mod databases;
 mod foreseen;
 mod guarded;
@@ -149,6 +150,13 @@ fn noise(seed: u8, size: usize) -> Vec<u8> {
         .finalize_xof()
         .fill(&mut bytes);
     bytes
+}
+
+/// On such a disk the net holds large files past its limits.
+fn can_clone() -> bool {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    reflink_copy::reflink(&file, folder.path().join("clone")).is_ok()
 }
 
 fn stored_kib(sandbox: &Sandbox) -> u64 {

@@ -1,6 +1,6 @@
 //! What the net says after a call, and whose change it takes a change for.
 
-use super::{Agent, lines, noise, play_unknown, play_with, prompt};
+use super::{Agent, can_clone, lines, noise, play_unknown, play_with, prompt};
 use crate::support::*;
 
 fn watched() -> Sandbox {
@@ -121,7 +121,12 @@ fn a_loss_is_measured_on_what_git_does_not_hold() {
 
 #[test]
 fn a_model_replaced_by_one_of_the_same_size_is_told_whether_or_not_it_is_held() {
-    for (policy, remedy) in [("", "hookgate undo"), ("net.max_mib = 1", "no copy")] {
+    let past_the_limit = if can_clone() {
+        "hookgate undo"
+    } else {
+        "no copy"
+    };
+    for (policy, remedy) in [("", "hookgate undo"), ("net.max_mib = 1", past_the_limit)] {
         let sandbox = Sandbox::clean();
         sandbox.policy(policy);
         sandbox.write("model.bin", noise(1, 3 << 20));

@@ -188,10 +188,10 @@ fn it_works_outside_the_project_and_from_a_subfolder_without_git() {
 #[test]
 fn a_file_that_cannot_be_saved_is_not_written_over() {
     let sandbox = Sandbox::clean();
-    sandbox.policy("net.max_mib = 1\nnet.store_mib = 2");
+    sandbox.policy("net.max_mib = 1\nnet.store_mib = 1");
     let agent = Agent::of(&sandbox);
     agent.is_told("Render it.");
-    agent.runs("acme-tool", "head -c 3000000 /dev/zero > video.mp4");
+    agent.runs("acme-tool", "head -c 2000000 /dev/zero > video.mp4");
     sandbox
         .run("rewind --yes --force")
         .code(1)
