@@ -41,7 +41,8 @@ fn decode(json: Value) -> Result<Payload> {
             Event::ToolEnded(call_in(&json, "postToolUse")?, "PostToolUse")
         }
         "UserPromptSubmit" | "prompt_submit" => {
-            super::payload::prompt(&json["userPromptSubmit"]["prompt"])
+            let message = super::payload::text_of(&json["userPromptSubmit"]["prompt"]);
+            Event::Prompt(as_typed(&message).unwrap_or(&message).to_owned())
         }
         _ => Event::Other,
     };
@@ -52,6 +53,12 @@ fn decode(json: Value) -> Result<Payload> {
 }
 
 /// The CLI gives the arguments as they are. The editor has only `summary`, in which each is a string.
+/// Cline wraps a message in `<user_input mode="act">`.
+fn as_typed(message: &str) -> Option<&str> {
+    let (_, inside) = message.strip_prefix("<user_input")?.split_once('>')?;
+    inside.strip_suffix("</user_input>")
+}
+
 fn call_in(json: &Value, summary: &str) -> Result<ToolCall> {
     if let Some(tool) = json["tool_call"]["name"].as_str() {
         return call(tool, &json["tool_call"]["input"]);

@@ -75,10 +75,14 @@ impl Payload {
 }
 
 /// `message` is text, or a list of parts of which some have text.
-pub(super) fn prompt(message: &Value) -> Event {
+pub(super) fn text_of(message: &Value) -> String {
     let parts = documents::items(message).iter().map(|part| &part["text"]);
     let texts: Vec<_> = parts.chain([message]).filter_map(Value::as_str).collect();
-    Event::Prompt(texts.join(" "))
+    texts.join(" ")
+}
+
+pub(super) fn prompt(message: &Value) -> Event {
+    Event::Prompt(text_of(message))
 }
 
 /// A stop is of no interest while background tasks run, or when a hook has already sent it back.

@@ -8,6 +8,9 @@ use anyhow::Result;
 
 use super::{Repo, program};
 
+/// A log ends after so many commits.
+pub const MAX_LOGGED: usize = 500;
+
 /// How far back to look for a squash merge.
 const MAX_SQUASH_SEARCH: &str = "--max-count=300";
 
@@ -225,7 +228,7 @@ impl Repo {
             .chain(others.iter().map(|it| format!("^{it}\n")));
         let options = [
             "log",
-            "--max-count=500",
+            &format!("--max-count={MAX_LOGGED}"),
             "--ignore-missing",
             "--format=%H%x00%P%x00%ct%x00%at %ae%x00%s",
             "--stdin",
@@ -253,6 +256,11 @@ impl Repo {
             .lines()
             .filter_map(parse)
             .collect())
+    }
+
+    /// The commits that `tips` have and that no branch, tag or remote has, nor HEAD.
+    pub fn unreferenced(&self, tips: &[&str]) -> Result<Vec<Logged>> {
+        self.log(tips, &[], &["--branches", "--tags", "--remotes", "HEAD"])
     }
 
     pub fn files_changed_by(&self, commits: &[&str]) -> Result<Vec<PathBuf>> {

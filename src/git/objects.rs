@@ -129,7 +129,7 @@ impl Repo {
         out: &mut dyn Write,
     ) -> Result<()> {
         let stored_size = self.blob_size(blob).context("git no longer has it")?;
-        let filter = self.filter_of(file);
+        let filter = self.attribute(file, "filter");
         if filter.as_deref().is_none_or(|name| name == "lfs") && stored_size == size {
             return match self.blob(blob, MAX_BUFFERED_BYTES) {
                 Some(content) => Ok(out.write_all(&content)?),
@@ -146,13 +146,7 @@ impl Repo {
         if filters == Filters::Never {
             bail!("it takes one of git's filters to read it");
         }
-        let mut path = std::ffi::OsString::from("--path=");
-        path.push(text::path_of_bytes(&self.name_in_git(file)));
-        let mut command = self.git.plain();
-        let written = stream(
-            command.args(["cat-file", "--filters"]).arg(path).arg(blob),
-            out,
-        )?;
+        let written = self.convert(blob, file, out)?;
         ensure!(
             written == size,
             "git's filters no longer give the bytes that it had"
@@ -160,21 +154,42 @@ impl Repo {
         Ok(())
     }
 
-    fn filter_of(&self, file: &Path) -> Option<String> {
+    fn convert(&self, blob: &str, file: &Path, out: &mut dyn Write) -> Result<u64> {
+        let mut path = std::ffi::OsString::from("--path=");
+        path.push(text::path_of_bytes(&self.name_in_git(file)));
+        let mut command = self.git.plain();
+        stream(
+            command.args(["cat-file", "--filters"]).arg(path).arg(blob),
+            out,
+        )
+    }
+
+    /// A blob as it would lie at `file`, if git changes its encoding there and runs no program to do so.
+    pub fn in_working_tree_encoding(&self, blob: &str, file: &Path) -> Option<Vec<u8>> {
+        self.attribute(file, "working-tree-encoding")?;
+        let is_small = self.blob_size(blob)? <= MAX_BUFFERED_BYTES;
+        let mut content = Vec::new();
+        (is_small
+            && self.attribute(file, "filter").is_none()
+            && self.convert(blob, file, &mut content).is_ok())
+        .then_some(content)
+    }
+
+    fn attribute(&self, file: &Path, name: &str) -> Option<String> {
         let relative = self.relative(file);
         let library = |library: &git2::Repository| {
-            let value = library.get_attr(relative, "filter", AttrCheckFlags::default())?;
+            let value = library.get_attr(relative, name, AttrCheckFlags::default())?;
             Ok(match AttrValue::from_string(value) {
-                AttrValue::String(name) => Some(name.to_owned()),
+                AttrValue::String(value) => Some(value.to_owned()),
                 _ => None,
             })
         };
         let program = |git: &Git| {
             let mut command = git.plain();
-            let answer = program::run(command.args(["check-attr", "filter", "--"]).arg(relative))?;
+            let answer = program::run(command.args(["check-attr", name, "--"]).arg(relative))?;
             let answer = String::from_utf8_lossy(&answer);
-            let name = answer.trim_end().rsplit(' ').next().unwrap_or_default();
-            Ok((!text::among(name, "unspecified unset set")).then(|| name.to_owned()))
+            let value = answer.trim_end().rsplit(' ').next().unwrap_or_default();
+            Ok((!text::among(value, "unspecified unset set")).then(|| value.to_owned()))
         };
         self.ask(library, program).ok()?
     }

@@ -1,13 +1,13 @@
 //! Reads and moves HEAD, the local branches, the tags and the stash.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{Repo, git_dirs, other_work_trees};
-use crate::base::stamp::Stamp;
+use crate::base::stamp::{self, Stamp};
 use crate::base::text;
 use crate::secrets::redaction::redact;
 
@@ -45,6 +45,7 @@ pub struct Difference {
     pub file: PathBuf,
     /// `None` where that side has no such file.
     pub new_blob: Option<String>,
+    pub is_unmerged: bool,
     /// The lines with which `git update-index` sets the entry to either side.
     old_entry: Vec<u8>,
     new_entry: Vec<u8>,
@@ -67,6 +68,15 @@ impl Repo {
         paths.extend(shared.map(|name| common.join(name)));
         let stamp = |path: &PathBuf| Some(Stamp::of(&path.metadata().ok()?));
         paths.iter().map(stamp).collect()
+    }
+
+    /// Differs once the repository has been removed and made anew.
+    pub fn identity(&self) -> i64 {
+        let objects = git_dirs(&self.root).1.join("objects");
+        stamp::digest((
+            Stamp::at(&objects).map(|it| it.inode),
+            stamp::birth(&objects),
+        ))
     }
 
     /// HEAD, the local branches and the tags, by their full names.
@@ -187,7 +197,7 @@ impl Repo {
         let fields: Vec<_> = listing.split(|&byte| byte == 0).collect();
         let parse = |[summary, name]: &[&[u8]; 2]| {
             let summary = std::str::from_utf8(summary).ok()?.strip_prefix(':')?;
-            let [old_mode, new_mode, old, new, _] = summary.split(' ').collect::<Vec<_>>()[..]
+            let [old_mode, new_mode, old, new, status] = summary.split(' ').collect::<Vec<_>>()[..]
             else {
                 return None;
             };
@@ -195,6 +205,7 @@ impl Repo {
             Some(Difference {
                 file: self.root.join(text::path_of_bytes(name)),
                 new_blob: (new_mode != "000000").then(|| new.to_owned()),
+                is_unmerged: status == "U",
                 old_entry: entry(old_mode, old),
                 new_entry: entry(new_mode, new),
             })
@@ -202,16 +213,27 @@ impl Repo {
         Ok(fields.as_chunks().0.iter().filter_map(parse).collect())
     }
 
-    /// Brings the index from one commit to another, and leaves what is staged for other files.
-    pub fn move_index(&self, from: Option<&str>, to: Option<&str>) -> Result<()> {
-        let differences = self.differences(from, to)?.into_iter();
-        self.set_index_entries(differences.flat_map(|it| it.new_entry).collect())
+    /// Brings the index from one commit to another, and leaves what is staged for other files and for those in `spared`.
+    pub fn move_index(
+        &self,
+        from: Option<&str>,
+        to: Option<&str>,
+        spared: &HashSet<PathBuf>,
+    ) -> Result<()> {
+        let mut differences = self.differences(from, to)?;
+        differences.retain(|it| !spared.contains(&it.file));
+        self.set_index_entries(
+            differences
+                .into_iter()
+                .flat_map(|it| it.new_entry)
+                .collect(),
+        )
     }
 
-    /// Gives each staged file that is chosen, by its path and blob, the entry that the last commit has.
-    pub fn unstage(&self, is_chosen: impl Fn(&Path, Option<&str>) -> bool) -> Result<()> {
+    /// Gives each staged file that is chosen the entry that the last commit has.
+    pub fn unstage(&self, is_chosen: impl Fn(&Difference) -> bool) -> Result<()> {
         let mut staged = self.staged_differences()?;
-        staged.retain(|it| is_chosen(&it.file, it.new_blob.as_deref()));
+        staged.retain(is_chosen);
         self.set_index_entries(staged.into_iter().flat_map(|it| it.old_entry).collect())
     }
 

@@ -276,6 +276,8 @@ pub enum Fate {
     Made,
     /// It is older than the turn, and has been moved here from where the net does not see.
     BroughtIn,
+    /// git has written it from commits, in a merge or a rebase that has stopped halfway. So none of it is unsaved work.
+    Merged,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

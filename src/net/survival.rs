@@ -1,6 +1,6 @@
 //! How much of what was added to a file is still there in another version of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::base::stamp::digest;
 
@@ -39,9 +39,13 @@ impl Survival {
     /// Like `of`, but by whole lines, which may be in any of several files.
     pub fn among(base: &[u8], old: &[u8], lines: &Lines) -> Self {
         let added = without(units(old, false), units(base, false));
-        let kept = added
-            .iter()
-            .filter(|line| lines.0.contains(&digest(line.trim_ascii())));
+        let mut used: HashMap<i64, u32> = HashMap::new();
+        let kept = added.iter().filter(|line| {
+            let line = digest(line.trim_ascii());
+            let times = used.entry(line).or_default();
+            *times += 1;
+            lines.0.get(&line).is_some_and(|count| count >= times)
+        });
         Self {
             kept: kept.map(|line| line.len()).sum(),
             added: added.iter().map(|line| line.len()).sum(),
@@ -57,14 +61,15 @@ impl Survival {
     }
 }
 
-/// The lines of some files, without their indentation.
+/// How often each line stands in some files, without its indentation.
 #[derive(Default)]
-pub struct Lines(HashSet<i64>);
+pub struct Lines(HashMap<i64, u32>);
 
 impl Lines {
     pub fn add(&mut self, content: &[u8]) {
-        self.0
-            .extend(units(content, false).map(|line| digest(line.trim_ascii())));
+        for line in units(content, false) {
+            *self.0.entry(digest(line.trim_ascii())).or_default() += 1;
+        }
     }
 }
 

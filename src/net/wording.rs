@@ -1,6 +1,6 @@
 //! What the net says of a loss: after a call, when a turn ends, and in the history.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
@@ -20,7 +20,7 @@ pub fn name_of(contents: Contents, subject: &Subject) -> String {
 
 /// Each completes "the call …", as in "deleted a.md, b.md" or "emptied table users (3 rows) in app.db".
 pub fn phrases(contents: Contents, losses: &[&Change]) -> Vec<String> {
-    let mut whole_files: BTreeMap<Fate, Vec<String>> = BTreeMap::new();
+    let mut whole_files: BTreeMap<Fate, BTreeSet<String>> = BTreeMap::new();
     let mut phrases = Vec::new();
     for change in losses {
         let name = name_of(contents, &change.subject);
@@ -31,10 +31,12 @@ pub fn phrases(contents: Contents, losses: &[&Change]) -> Vec<String> {
             .flat_map(|loss| loss.parts.clone());
         let parts = text::list(parts);
         match &change.subject {
-            Subject::File(_) if parts.is_empty() => whole_files
-                .entry(change.judgement.fate)
-                .or_default()
-                .push(name),
+            Subject::File(_) if parts.is_empty() => {
+                whole_files
+                    .entry(change.judgement.fate)
+                    .or_default()
+                    .insert(name);
+            }
             Subject::File(_) => phrases.push(format!("{parts} in {name}")),
             _ if change.after == State::Absent => {
                 phrases.push(format!("deleted {name}, with {parts}"))

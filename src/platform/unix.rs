@@ -134,6 +134,25 @@ pub fn is_held(path: &Path) -> bool {
     has_answer && lock.l_type != libc::F_UNLCK as libc::c_short
 }
 
+/// Whether any process has the file open, or the system does not say. Linux leases only a file that nobody else has open.
+#[cfg(target_os = "linux")]
+pub fn may_be_open(path: &Path) -> bool {
+    const F_SETSIG: libc::c_int = 10;
+    File::open(path).map_or(true, |file| {
+        // SAFETY: both calls take plain numbers. Whoever opens the file during the lease signals us, and unlike the usual
+        // signal this one is ignored.
+        unsafe {
+            libc::fcntl(file.as_raw_fd(), F_SETSIG, libc::SIGURG) != 0
+                || libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, libc::F_WRLCK) != 0
+        }
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn may_be_open(_path: &Path) -> bool {
+    true
+}
+
 /// `child` must not have been reaped, or its id may be another's by now.
 pub fn kill(child: u32) {
     // SAFETY: `kill` takes plain numbers.

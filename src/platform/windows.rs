@@ -140,6 +140,10 @@ pub fn is_held(path: &Path) -> bool {
     alone.is_err_and(|error| error.raw_os_error() == Some(ERROR_SHARING_VIOLATION as i32))
 }
 
+pub fn may_be_open(path: &Path) -> bool {
+    is_held(path)
+}
+
 fn open_process(id: u32, access: u32) -> Option<OwnedHandle> {
     // SAFETY: the handle is new, or null.
     unsafe { HandleOrNull::from_raw_handle(OpenProcess(access, 0, id)) }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use crate::base::file_names;
+use crate::base::stamp::{FileTime, SECOND, Stamp};
 use crate::git::Repo;
 use crate::git::refs::HEAD;
 use crate::net::model::{Fate, FileState, Observation, State};
@@ -20,12 +21,17 @@ use crate::secrets::files::secrets_in;
 const MAX_BYTES_LOST_BY_AN_EDIT: usize = 200;
 /// So much of the other changed files is searched for lines that have moved there.
 const MAX_BYTES_SEARCHED: usize = 4 << 20;
+const LONGEST_MERGE: FileTime = 5 * SECOND;
 
 /// The commits of one repository in which a file's earlier content may be.
 struct Commits {
     /// The one that was checked out before the change.
     base: Option<String>,
     others: Vec<String>,
+    /// The one that was checked out before the present one, if a ref still reaches it.
+    previous: OnceCell<Option<String>>,
+    /// When a merge or a rebase stopped halfway.
+    stopped_at: Option<FileTime>,
 }
 
 pub struct Fates<'a> {
@@ -91,7 +97,12 @@ impl<'a> Fates<'a> {
             );
             let base = old_head.or_else(|| repo.resolve(HEAD));
             others.retain(|commit| Some(commit) != base.as_ref());
-            Rc::new(Commits { base, others })
+            Rc::new(Commits {
+                base,
+                others,
+                previous: OnceCell::new(),
+                stopped_at: repo.unfinished_command().map(|(_, mark)| mark.modified),
+            })
         };
         self.commits
             .borrow_mut()
@@ -156,9 +167,38 @@ impl<'a> Fates<'a> {
         );
         let mut all = commits.base.iter().chain(&commits.others);
         // A switch that changes very many files takes several looks, and only the first sees HEAD move.
-        let previous = || repo.resolve("HEAD@{1}").filter(|_| file.blob.is_some());
+        let previous = || {
+            let is_reached =
+                |commit: &String| repo.unreferenced(&[commit]).is_ok_and(|it| it.is_empty());
+            commits
+                .previous
+                .get_or_init(|| repo.resolve("HEAD@{1}").filter(is_reached))
+        };
         let has_it = |commit: &String| repo.blob_in(commit, path) == blob;
-        blob.is_some() && (all.any(has_it) || previous().as_ref().is_some_and(has_it))
+        let is_encoded_from = |commit: &String| {
+            let encoded = repo
+                .blob_in(commit, path)
+                .and_then(|blob| repo.in_working_tree_encoding(&blob, path));
+            encoded.is_some() && encoded == self.contents.read(path, file)
+        };
+        blob.is_some()
+            && (all.any(has_it)
+                || (file.blob.is_some() && previous().iter().any(has_it))
+                || commits.base.iter().any(is_encoded_from))
+    }
+
+    /// Whether git has just written this file, over nothing that was unsaved. `was_merged` if it wrote `before` too.
+    pub fn is_from_a_stopped_merge(&self, path: &Path, before: &State, was_merged: bool) -> bool {
+        let Some(repo) = self.contents.repo_of(path).filter(|_| self.has_time()) else {
+            return false;
+        };
+        let is_written_by_git = self.commits_of(&repo).stopped_at.is_some_and(|stopped_at| {
+            let merging = stopped_at - LONGEST_MERGE..=stopped_at;
+            Stamp::at(path).is_some_and(|stamp| merging.contains(&stamp.modified))
+                && repo.staged_blob(path).is_some()
+        });
+        is_written_by_git
+            && (was_merged || before.file().is_none_or(|file| self.is_in_git(path, file)))
     }
 
     fn of_content(&self, path: &Path, before: &FileState, after: &State, is_an_edit: bool) -> Fate {

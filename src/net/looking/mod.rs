@@ -6,6 +6,7 @@ mod copying;
 mod digests;
 mod fates;
 mod recording;
+mod renames;
 pub mod room;
 pub mod scan;
 mod scan_file;
@@ -28,6 +29,7 @@ use crate::base::{stamp, text};
 use authorship::{Suspect, Suspects};
 use copying::Copier;
 use recording::Recorder;
+use renames::Renames;
 use room::Room;
 use scan::Scan;
 
@@ -154,7 +156,7 @@ impl<'a> Look<'a> {
         Ok(is_complete)
     }
 
-    /// A repository's history counts as one file of which there is no copy, unless a call has made the repository.
+    /// A repository's history counts as one file of which there is no copy, unless this turn has made the repository.
     fn loss_of_repository(&self, root: &Path) -> Result<Option<Observation>> {
         let git_dir = root.join(".git");
         if root == self.store.root && !git_dir.exists() {
@@ -163,16 +165,21 @@ impl<'a> Look<'a> {
         let made = self
             .store
             .last_change_to(&Subject::Folder(git_dir.clone()))?;
-        Ok(made
-            .is_none_or(|made| made.author == Author::Person)
-            .then(|| Observation {
-                subject: Subject::File(git_dir),
-                before: State::File(FileState {
-                    size: 1,
-                    ..FileState::default()
-                }),
-                after: State::Absent,
-            }))
+        let made_in = made
+            .filter(|made| made.author != Author::Person)
+            .map(|made| self.store.operation(made.operation))
+            .transpose()?
+            .map(|operation| operation.turn);
+        let mut turns = self.suspects.all.iter().map(|it| it.operation.turn);
+        let is_scratch = turns.any(|turn| Some(turn) == made_in);
+        Ok((!is_scratch).then(|| Observation {
+            subject: Subject::File(git_dir),
+            before: State::File(FileState {
+                size: 1,
+                ..FileState::default()
+            }),
+            after: State::Absent,
+        }))
     }
 
     /// Looks at these files alone, and at those that the ending call names.
@@ -230,11 +237,7 @@ impl<'a> Look<'a> {
             .all
             .iter()
             .any(|it| it.intent.extent == Extent::Tree);
-        let known_inodes = scan
-            .files
-            .iter()
-            .filter_map(|it| Some(it.before.as_ref()?.stamp.inode))
-            .collect();
+        let renames = Renames::among(&scan.files);
         let mut observations = scan.folders;
         observations.extend(copier.settle(scan.files, room, may_be_generated)?);
         observations.sort_by(|one, other| one.subject.cmp(&other.subject));
@@ -242,7 +245,8 @@ impl<'a> Look<'a> {
             contents: self.contents(),
             suspects: &self.suspects,
             moves,
-            known_inodes,
+            renames,
+            deadline_for_refs: self.deadline(TIME_TO_JUDGE / 2),
             deadline: self.deadline(TIME_TO_JUDGE),
         }
         .record(&observations)

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::authorship::{Suspect, Suspects};
 use super::fates::{self, Fates};
+use super::renames::Renames;
 use crate::base::stamp::{self, FileTime, Stamp, TICK};
 use crate::net::intent::Tool;
 use crate::net::model::{
@@ -29,8 +30,9 @@ pub struct Recorder<'a> {
     pub contents: Contents<'a>,
     pub suspects: &'a Suspects,
     pub moves: &'a Moves,
-    /// Those that the differing files had before.
-    pub known_inodes: HashSet<u64>,
+    pub renames: Renames,
+    /// Refs are judged first, and must leave time for the files.
+    pub deadline_for_refs: Option<Instant>,
     pub deadline: Option<Instant>,
 }
 
@@ -134,6 +136,10 @@ impl Recorder<'_> {
 
         let fates = Fates::new(self.contents, self.moves, files, self.deadline);
         let of_others = cases.iter().filter(|case| case.own_claim().is_none());
+        let renamed_from_others: HashSet<_> = of_others
+            .clone()
+            .filter_map(|case| self.renames.new_name_of(case.seen.subject.path()?))
+            .collect();
         let departed: HashSet<_> = of_others
             .filter_map(|case| case.seen.before.file())
             .flat_map(fates::identities)
@@ -155,7 +161,7 @@ impl Recorder<'_> {
             };
             let is_restored = case.suspect.is_some_and(|it| it.operation.kind.restores());
             let has_time = self
-                .deadline
+                .deadline_for_refs
                 .is_none_or(|deadline| Instant::now() < deadline);
             let judgement = match (&case.seen.subject, &repo) {
                 _ if is_restored => Judgement::default(),
@@ -165,6 +171,7 @@ impl Recorder<'_> {
                 },
                 (Subject::File(path), _) => {
                     let claim = self.claim(case, path, &fates, &departed)?;
+                    let claim = claim.filter(|_| !renamed_from_others.contains(path.as_path()));
                     let has_successor = path
                         .parent()
                         .is_some_and(|dir| grown.contains(dir) && dir != store.root);
@@ -176,8 +183,10 @@ impl Recorder<'_> {
                 (Subject::Ref(_) | Subject::Stash, Some(repo)) if has_time => {
                     self.moves.judge(repo, case.seen, looked_at)
                 }
-                (Subject::Ref(_) | Subject::Stash, _) => Moves::judge_unchecked(case.seen),
-                (Subject::Folder(_), _) => Judgement::default(),
+                (Subject::Ref(_) | Subject::Stash, Some(repo)) => {
+                    self.moves.judge_unchecked(repo, case.seen)
+                }
+                _ => Judgement::default(),
             };
             let retention = match judgement.loss {
                 _ if is_restored => Retention::LastCopy,
@@ -224,7 +233,7 @@ impl Recorder<'_> {
             return Ok(false);
         };
         Ok(born < suspect.operation.time - TICK
-            && !self.known_inodes.contains(&stamp.inode)
+            && !self.renames.knows(stamp.inode)
             && !platform::has_hard_links(path)
             && born < self.contents.store.operation(suspect.operation.turn)?.time - TICK)
     }
@@ -238,8 +247,18 @@ impl Recorder<'_> {
     ) -> Judgement {
         let (Observation { before, after, .. }, world) = (case.seen, self.contents.world);
         let is_precious = world.project.looks_precious(path);
+        let was_merged = case
+            .previous
+            .as_ref()
+            .is_some_and(|(change, _)| change.judgement.fate == Fate::Merged);
         let (fate, parts) = match before {
+            _ if fates.is_from_a_stopped_merge(path, before, was_merged) => {
+                (Fate::Merged, Vec::new())
+            }
             State::Absent => (Fate::Made, Vec::new()),
+            _ if was_merged || self.renames.new_name_of(path).is_some() => {
+                (Fate::Edited, Vec::new())
+            }
             State::File(file)
                 if case.is_a_rebuild(is_precious, has_successor)
                     || self.is_scratch(case, path, file) =>

@@ -18,7 +18,8 @@ use crate::net::subjects::file::Found;
 use crate::platform;
 use crate::world::World;
 
-/// A hook records so many changes at once, which it can do well within its time. The next look goes on from there.
+/// A hook records so many files that have gone and so many other changes, which it can do within its time. They count
+/// apart so that it sees both ends of a move. The next look goes on from there.
 const MAX_DIFFERENCES: usize = 20_000;
 
 /// A file whose stamp is not the one that was last seen.
@@ -40,6 +41,8 @@ pub struct Scan<'a> {
     outputs: VecDeque<Folder>,
     pub(super) compared: HashSet<PathBuf>,
     pub files: Vec<Difference>,
+    /// How many of those have gone.
+    pub(super) gone: usize,
     pub folders: Vec<Observation>,
     /// The folders whose `.git` has gone.
     pub lost_repositories: Vec<PathBuf>,
@@ -65,6 +68,7 @@ impl<'a> Scan<'a> {
             outputs: VecDeque::new(),
             compared: HashSet::new(),
             files: Vec::new(),
+            gone: 0,
             folders: Vec::new(),
             lost_repositories: Vec::new(),
             has_found_old_files: false,
@@ -72,7 +76,7 @@ impl<'a> Scan<'a> {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.files.len() >= self.max_differences
+        self.gone.max(self.files.len() - self.gone) >= self.max_differences
     }
 
     pub(super) fn search(&self) -> OutputSearch {

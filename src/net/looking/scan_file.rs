@@ -121,6 +121,7 @@ impl Scan<'_> {
 
     pub(super) fn file_has_gone(&mut self, seen: Seen) {
         if self.compared.insert(seen.path.clone()) {
+            self.gone += 1;
             self.files.push(Difference {
                 path: seen.path.clone(),
                 before: Some(seen),

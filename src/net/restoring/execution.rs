@@ -2,10 +2,11 @@
 //! look then records what it really did, also after a kill.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::index::Index;
 use super::plan::Plan;
 use super::selection::Selection;
 use super::step::{Course, Step};
@@ -51,9 +52,20 @@ pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> R
             contents,
             report: Report::default(),
         };
+        let repo = net.world.git().repo_of_work(&store.root);
+        let index = repo
+            .as_deref()
+            .map(|repo| Index::before(contents, repo, &steps));
         executor.restore_files(&steps);
-        if let Some(repo) = net.world.git().repo_of_work(&store.root) {
-            executor.restore_refs(&repo, &steps, selection);
+        if let Some((repo, index)) = repo.as_deref().zip(index) {
+            executor.restore_refs(repo, &steps);
+            let is_restored = |step: &&&Step| !executor.report.failures.contains_key(&step.subject);
+            let restored = steps
+                .iter()
+                .filter(is_restored)
+                .filter_map(|step| step.subject.path());
+            let followed = index.follow(&restored.collect(), &selection.changes);
+            executor.report.index_failure = followed.err().map(|error| format!("{error:#}"));
         }
         Look::new(
             net,
@@ -208,67 +220,35 @@ impl Executor<'_> {
         }
     }
 
-    /// A branch is there before HEAD moves to it, and goes after HEAD has left it. git's index follows.
-    fn restore_refs(&mut self, repo: &Repo, steps: &[&Step], selection: &Selection) {
+    /// A branch is there before HEAD moves to it, and goes after HEAD has left it.
+    fn restore_refs(&mut self, repo: &Repo, steps: &[&Step]) {
         let mut moves: Vec<_> = steps
             .iter()
             .filter(|step| step.subject.path().is_none())
             .collect();
         let head = Subject::Ref(HEAD.to_owned());
-        moves.sort_by_key(|step| (step.target == State::Absent, step.subject == head));
-        let old_head = repo.resolve(HEAD);
+        let comes_back = |step: &&&&Step| step.now == State::Absent;
+        let coming: Vec<_> = moves
+            .iter()
+            .filter(comes_back)
+            .map(|step| step.subject.clone())
+            .collect();
+        let is_in_the_way = |step: &Step| {
+            coming
+                .iter()
+                .any(|other| reference::exclude_each_other(other, &step.subject))
+        };
+        moves.sort_by_key(|step| (!is_in_the_way(step), step.removes(), step.subject == head));
         for step in moves {
+            let may_go_ahead = !step.removes() || self.report.failures.is_empty();
             self.attempt(step, |_| {
+                ensure!(
+                    may_go_ahead,
+                    "it stays, since it may hold what could not be restored"
+                );
                 reference::restore(repo, &step.subject, &step.now, &step.target)
             });
         }
-        let new_head = repo.resolve(HEAD);
-        let follow = || {
-            if old_head != new_head {
-                repo.move_index(old_head.as_deref(), new_head.as_deref())?;
-            }
-            self.unstage(repo, steps, selection)
-        };
-        self.report.index_failure = follow().err().map(|error| format!("{error:#}"));
-    }
-
-    /// A change that has been taken back must not wait in the index for the next commit.
-    fn unstage(&self, repo: &Repo, steps: &[&Step], selection: &Selection) -> Result<()> {
-        let is_restored = |step: &&&Step| {
-            matches!(step.subject, Subject::File(_))
-                && !self.report.failures.contains_key(&step.subject)
-        };
-        let restored: HashSet<PathBuf> = steps
-            .iter()
-            .filter(is_restored)
-            .filter_map(|step| step.subject.path().map(Path::to_owned))
-            .collect();
-        if restored.is_empty() {
-            return Ok(());
-        }
-        let mut taken_back: BTreeMap<&Path, Vec<&State>> = BTreeMap::new();
-        for change in &selection.changes {
-            if let Some(path) = change
-                .subject
-                .path()
-                .filter(|path| restored.contains(*path))
-            {
-                taken_back.entry(path).or_default().push(&change.after);
-            }
-        }
-        repo.unstage(|path, staged| {
-            let is_staged = |state: &&State| match state {
-                State::File(file) => {
-                    let blob = self.contents.blob_of(repo, path, file);
-                    blob.is_some() && blob.as_deref() == staged
-                }
-                State::Link(target) => repo.blob_id(target.as_bytes()).as_deref() == staged,
-                _ => staged.is_none(),
-            };
-            taken_back
-                .get(path)
-                .is_some_and(|states| states.iter().any(is_staged))
-        })
     }
 }
 

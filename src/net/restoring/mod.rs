@@ -1,6 +1,8 @@
 //! `undo`, `rewind` and `redo`. Each selects changes, plans what it takes to reverse them, and carries that out.
 
 pub mod execution;
+mod index;
+mod last_holders;
 mod obstacles;
 pub mod plan;
 mod preconditions;
@@ -16,7 +18,7 @@ use super::looking::{Look, Occasion};
 use super::model::Subject;
 use super::store::{self, Store};
 use super::subjects::file::Contents;
-use super::{Net, root_around};
+use super::{Net, root_around, turns};
 use crate::effects::{Restore, Restoring};
 use plan::Plan;
 use selection::Selection;
@@ -48,9 +50,11 @@ pub fn root_for(request: &Restoring) -> PathBuf {
 /// Brings the history up to date for a listing, as far as a hook would.
 pub fn glance(net: Net, store: &Store) -> Result<()> {
     store.write(|| {
-        Look::new(net, store, Occasion::Message, None)?
-            .at_tree(&[])
-            .map(drop)
+        Look::new(net, store, Occasion::Message, None)?.at_tree(&[])?;
+        reopen_changes_that_are_back(Contents {
+            world: net.world,
+            store,
+        })
     })
 }
 
@@ -63,10 +67,27 @@ pub fn look(net: Net, store: &Store, path: Option<&Path>) -> Result<()> {
             besides.push(path.to_owned());
             besides.extend(store.files_below(path)?.into_iter().map(|seen| seen.path));
         }
-        Look::new(net, store, Occasion::Command, None)?
-            .at_tree(&besides)
-            .map(drop)
+        Look::new(net, store, Occasion::Command, None)?.at_tree(&besides)?;
+        reopen_changes_that_are_back(Contents {
+            world: net.world,
+            store,
+        })
     })
+}
+
+/// A restore finds nothing to do for a change that is in the stash or on another branch, and that may yet come back.
+fn reopen_changes_that_are_back(contents: Contents) -> Result<()> {
+    let store = contents.store;
+    for restore in store.restores_with_changes_found_gone()? {
+        for thread in turns::threads(contents, &store.changes_found_gone_by(restore)?) {
+            let now = store.latest(thread.subject)?;
+            let is_now = |state| contents.are_same(thread.subject.path(), state, &now);
+            if is_now(thread.after()) && !is_now(thread.before()) {
+                store.reinstate(restore, Some(thread.subject))?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Saves each selected file as it is now, and works out what would take the changes back.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use super::last_holders;
 use super::step::{Course, Step};
 use crate::git::Repo;
 use crate::git::refs::{BRANCHES, HEAD, Target};
@@ -24,7 +25,7 @@ pub fn mark(contents: Contents, repo: Option<&Repo>, steps: &mut [Step]) -> Resu
             step.course = Course::Impossible(format!("{error:#}"));
         }
     }
-    withhold_last_holders(contents, steps);
+    last_holders::withhold(contents, steps);
     keep_the_branch_that_stays_checked_out(contents, steps)?;
     keep_folders_that_hold_something(steps);
     Ok(())
@@ -74,51 +75,6 @@ fn check(
         (Subject::Folder(path), _) => folder::check_way_into(path, is_removed),
         (subject, Some(repo)) => reference::check(repo, subject, &step.target),
         (_, None) => bail!("the repository is gone"),
-    }
-}
-
-/// Where a file cannot be put back, its content may have gone to another name, into the stash or onto a branch. Then
-/// that must stay.
-fn withhold_last_holders(contents: Contents, steps: &mut [Step]) {
-    let is_blocked = |step: &&Step| matches!(step.course, Course::Collides | Course::Impossible(_));
-    let mut missing: HashMap<u64, Vec<(Subject, FileState)>> = HashMap::new();
-    for step in steps.iter().filter(is_blocked) {
-        if let Some(file) = step.target.file() {
-            missing
-                .entry(file.size)
-                .or_default()
-                .push((step.subject.clone(), file.clone()));
-        }
-    }
-    let may_be_missing = |path: &Path, now: &FileState| {
-        let is_it = |(subject, wanted): &(Subject, FileState)| {
-            let hashes = subject
-                .path()
-                .and_then(|from| contents.hash(from, wanted))
-                .zip(contents.hash(path, now));
-            hashes.is_none_or(|(wanted, now)| wanted == now)
-        };
-        now.size > 0
-            && missing
-                .get(&now.size)
-                .is_some_and(|of_that_size| of_that_size.iter().any(is_it))
-    };
-    for step in steps
-        .iter_mut()
-        .filter(|step| step.is_carried_out() && !missing.is_empty())
-    {
-        let is_a_holder = match (&step.subject, &step.now) {
-            (Subject::File(path), State::File(now)) => may_be_missing(path, now),
-            (Subject::Ref(_), _) => step.removes(),
-            (Subject::Stash, now) => now
-                .stashes()
-                .iter()
-                .any(|stash| !step.target.stashes().contains(stash)),
-            _ => false,
-        };
-        if is_a_holder {
-            step.course = Course::Withheld;
-        }
     }
 }
 

@@ -65,11 +65,10 @@ impl Planner<'_> {
         let are_same =
             |one: &State, other: &State| self.contents.are_identical(subject.path(), one, other);
         let mut changes: Vec<_> = thread.changes.iter().map(|change| change.id).collect();
+        let was_brought_in = thread.changes[0].judgement.fate == Fate::BroughtIn;
         let (target, course) = match self.reverted(thread, &now) {
             Some(target) if are_same(&target, &now) => (target, Course::Nothing),
-            Some(State::Absent) if thread.changes[0].judgement.fate == Fate::BroughtIn => {
-                (State::Absent, Course::Withheld)
-            }
+            Some(State::Absent) if was_brought_in => (State::Absent, Course::Withheld),
             Some(target) if self.may_be_the_persons(thread, &now)? => (target, Course::Collides),
             Some(target) if subject.path().is_none() || are_same(&target, thread.before()) => {
                 (target, Course::Restore)
@@ -93,6 +92,12 @@ impl Planner<'_> {
             target,
             course,
             changes,
+            stages: thread
+                .changes
+                .iter()
+                .filter_map(|change| change.after.file().cloned())
+                .collect(),
+            was_brought_in,
             is_unsure: thread.is_unsure(),
         })
     }

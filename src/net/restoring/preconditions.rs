@@ -42,7 +42,7 @@ pub fn check(
     let writes_files = steps
         .iter()
         .any(|step| matches!(step.subject, Subject::File(_)) && step.is_carried_out());
-    if writes_files && selection.file.is_none() && !is_forced {
+    if (writes_files || moves_a_ref) && selection.file.is_none() && !is_forced {
         check_branch_is_the_same(store, selection)?;
     }
     Ok(())

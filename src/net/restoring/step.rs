@@ -1,7 +1,7 @@
 //! What a restore does with one subject.
 
 use crate::base::stamp::Stamp;
-use crate::net::model::{ChangeId, State, Subject};
+use crate::net::model::{ChangeId, FileState, State, Subject};
 
 pub struct Step {
     pub subject: Subject,
@@ -12,6 +12,10 @@ pub struct Step {
     pub course: Course,
     /// The changes that it takes back.
     pub changes: Vec<ChangeId>,
+    /// What the file held after each of them.
+    pub stages: Vec<FileState>,
+    /// The first of them moved it in from where the net does not see.
+    pub was_brought_in: bool,
     /// Someone other than the session may have made them.
     pub is_unsure: bool,
 }

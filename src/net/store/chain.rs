@@ -18,6 +18,10 @@ const OPERATION: &str =
     "SELECT id, name, kind, status, turn, session, label, time, intent FROM operations";
 const CHANGE: &str = "SELECT changes.id, operation, subject, before, after, author, judgement, standing FROM changes";
 const WITH_OPERATION: &str = "JOIN operations ON operations.id = operation";
+const FOUND_GONE: &str =
+    "standing = 'takenback' AND kind = 'call' AND subject NOT GLOB 'folder:*' AND NOT EXISTS (
+    SELECT 1 FROM changes AS written INDEXED BY of_subject
+    WHERE written.subject = changes.subject AND written.operation = changes.taken_back_by)";
 
 /// How long the state before a change is kept when room runs out, from the first to go to the last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -292,6 +296,22 @@ impl Store {
         let condition =
             format!("{WITH_OPERATION} WHERE session = ? AND kind = 'call' AND subject GLOB ?");
         self.changes_where(&condition, [session, subjects])
+    }
+
+    /// The restores for which `changes_found_gone_by` has any.
+    pub fn restores_with_changes_found_gone(&self) -> Result<Vec<OperationId>> {
+        let sql = format!(
+            "SELECT DISTINCT taken_back_by FROM changes {WITH_OPERATION} WHERE {FOUND_GONE}"
+        );
+        self.rows(&sql, [], |row| row.get(0))
+    }
+
+    /// The changes of calls that a restore has counted as taken back without writing their subject.
+    pub fn changes_found_gone_by(&self, restore: OperationId) -> Result<Vec<Change>> {
+        self.changes_where(
+            &format!("{WITH_OPERATION} WHERE {FOUND_GONE} AND taken_back_by = ?"),
+            [restore],
+        )
     }
 
     /// What was found between calls since an operation began.

@@ -41,6 +41,7 @@ pub enum Fact {
     HasBacklog,
     RulesDigest,
     RefsDigest,
+    RepositoryIdentity,
     ChunkBytes,
     /// What the other work trees' histories took at the last count.
     OthersBytes,

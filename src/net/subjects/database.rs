@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
@@ -57,6 +57,10 @@ pub fn has_sqlite_header(path: &Path) -> bool {
     header(path).is_some()
 }
 
+fn has_a_log(path: &Path) -> bool {
+    header(path).is_some_and(|header| header[WRITE_VERSION] == 2)
+}
+
 pub fn is_sqlite(path: &Path) -> bool {
     file_names::is_database(path) && has_sqlite_header(path)
 }
@@ -104,7 +108,7 @@ pub fn copy(store: &Store, path: &Path, deadline: Option<Instant>) -> Result<Fil
 }
 
 fn copy_under_lock(path: &Path, draft: &Path) -> Result<()> {
-    let has_log = header(path).is_some_and(|header| header[WRITE_VERSION] == 2);
+    let has_log = has_a_log(path);
     if has_log && !platform::is_held(&beside(path, "-shm")) {
         bail!("nobody has it open, and opening it would leave side files in the project");
     }
@@ -300,9 +304,9 @@ fn dropped_columns<'a>(old: &'a Table, new: &'a Table) -> impl Iterator<Item = S
 }
 
 /// Puts the content of `draft` into the database at `path`, in one transaction, where programs that have it open will
-/// see it. `false` if the two are not both databases.
+/// see it. `false` if the file is to be replaced instead, which keeps every byte.
 pub fn restore_in_place(store: &Store, draft: &Path, path: &Path) -> Result<bool> {
-    if !is_sqlite(path) || !has_sqlite_header(draft) {
+    if !is_sqlite(path) || !has_sqlite_header(draft) || !platform::may_be_open(path) {
         return Ok(false);
     }
     // Opening the draft where it lies would put side files into the project.
@@ -317,18 +321,24 @@ pub fn restore_in_place(store: &Store, draft: &Path, path: &Path) -> Result<bool
         )?;
         transfer(&Connection::open(&source)?, &mut live)
     };
-    let is_damage = |error: &anyhow::Error| {
+    let calls_for_replacing = |error: &anyhow::Error| {
         let code = error
             .downcast_ref()
             .and_then(rusqlite::Error::sqlite_error_code);
-        matches!(
-            code,
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase)
-        )
+        match code {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => true,
+            // SQLite cannot change the page size of a database that has a log.
+            Some(ErrorCode::ReadOnly) => {
+                has_a_log(path) && !platform::is_held(&beside(path, "-shm"))
+            }
+            _ => false,
+        }
     };
     match restore() {
-        Err(error) if is_damage(&error) => Ok(false),
-        outcome => outcome.map(|()| true),
+        Err(error) if calls_for_replacing(&error) => Ok(false),
+        outcome => outcome
+            .map(|()| true)
+            .context("close the programs that use it, and try again"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! HEAD, a branch, a tag or the stash.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,7 @@ use super::file::{MAX_READ_BYTES, read_live};
 use crate::base::stamp::{self, FileTime, SECOND};
 use crate::base::text;
 use crate::git::Repo;
-use crate::git::history::Logged;
+use crate::git::history::{Logged, MAX_LOGGED};
 use crate::git::refs::{HEAD, Stash, Target};
 use crate::net::model::{Commit, Fate, Judgement, Loss, Observation, State, Subject};
 use crate::net::store::{Fact, Store};
@@ -26,7 +27,9 @@ const LARGE_FILE_WEIGHT: usize = 10_000;
 pub struct Moves {
     pub observations: Vec<Observation>,
     before: BTreeMap<Subject, State>,
-    /// The repository no longer has the commit that was checked out, so it is another one.
+    /// The commits that the moved refs have left behind, or `None` where git cannot list them all.
+    left_behind: OnceCell<Option<Vec<Logged>>>,
+    /// The repository has been made anew, and lacks the commit that was checked out.
     pub is_replaced: bool,
 }
 
@@ -69,11 +72,14 @@ pub fn observe(store: &Store, repo: &Repo) -> Result<Moves> {
     let mut moves = Moves {
         observations,
         before,
-        is_replaced: false,
+        ..Moves::default()
     };
-    moves.is_replaced = moves
-        .old_head()
-        .is_some_and(|commit| repo.resolve(commit).is_none());
+    let identity = repo.identity();
+    moves.is_replaced = store.fact(Fact::RepositoryIdentity)? != Some(identity)
+        && moves
+            .old_head()
+            .is_some_and(|commit| repo.resolve(commit).is_none());
+    store.set_fact(Fact::RepositoryIdentity, identity)?;
     if moves.before.is_empty() || moves.is_replaced {
         moves.observations.clear();
     }
@@ -119,10 +125,9 @@ impl Moves {
             made
         };
         let made = made_up_to(Vec::from_iter(id_in(&moved.after)));
-        let old = id_in(&moved.before);
-        let referring = ["--branches", "--tags", "--remotes", HEAD];
-        let Ok(dropped) = repo.log(&Vec::from_iter(old), &[], &referring) else {
-            return Self::judge_unchecked(moved);
+        let old = id_in(&moved.before).filter(|old| self.may_be_left_behind(repo, old));
+        let Ok(dropped) = repo.unreferenced(&Vec::from_iter(old)) else {
+            return self.judge_unchecked(repo, moved);
         };
         let mut gone: Vec<_> = dropped.iter().filter(|commit| !commit.is_merge).collect();
         if !gone.is_empty() {
@@ -151,14 +156,35 @@ impl Moves {
         }
     }
 
-    /// Where git cannot be asked in time, a deleted ref and a dropped stash count as lost.
-    pub fn judge_unchecked(moved: &Observation) -> Judgement {
+    /// git is asked once for all the moves, since there may be hundreds.
+    fn may_be_left_behind(&self, repo: &Repo, old_tip: &str) -> bool {
+        let left_behind = self.left_behind.get_or_init(|| {
+            let old_tips: Vec<_> = self
+                .observations
+                .iter()
+                .filter_map(|it| id_in(&it.before))
+                .collect();
+            repo.unreferenced(&old_tips)
+                .ok()
+                .filter(|commits| commits.len() < MAX_LOGGED)
+        });
+        left_behind.as_ref().is_none_or(|commits| {
+            !commits.is_empty()
+                && repo
+                    .resolve(old_tip)
+                    .is_none_or(|tip| commits.iter().any(|it| it.id == tip))
+        })
+    }
+
+    /// Where there is no time to look closer, a dropped stash and a deleted ref's own commits count as lost.
+    pub fn judge_unchecked(&self, repo: &Repo, moved: &Observation) -> Judgement {
         let dropped = moved
             .before
             .stashes()
             .iter()
             .filter(|it| !moved.after.stashes().contains(it));
-        let deleted = id_in(&moved.before).filter(|_| moved.after == State::Absent);
+        let deleted = id_in(&moved.before)
+            .filter(|old| moved.after == State::Absent && self.may_be_left_behind(repo, old));
         let ids = dropped.map(|stash| stash.id.as_str()).chain(deleted);
         let parts: Vec<_> = ids
             .map(|id| format!("commit {id:.7}, which may be nowhere else"))
@@ -331,6 +357,15 @@ pub fn revert_stash(before: &[Stash], after: &[Stash], now: &[Stash]) -> Vec<Sta
         }
     }
     stashes
+}
+
+/// git cannot have both `fix` and `fix/login`.
+pub fn exclude_each_other(one: &Subject, other: &Subject) -> bool {
+    let is_below = |long: &str, short: &str| {
+        long.strip_prefix(short)
+            .is_some_and(|rest| rest.starts_with('/'))
+    };
+    matches!((one, other), (Subject::Ref(one), Subject::Ref(other)) if is_below(one, other) || is_below(other, one))
 }
 
 /// Why a ref cannot be given this state, if it cannot.

@@ -173,8 +173,13 @@ fn is_guarded_and_copied(
     );
     assert!(!sandbox.exists("scratch.py"));
     let history = stdout(&sandbox.run("history").success());
+    let title = match agent {
+        "droid" => "did not report",
+        "cline" => "\"go on\"",
+        _ => "go\"",
+    };
     assert!(
-        history.contains("go\"") && history.contains("deleted scratch.py"),
+        history.contains(title) && history.contains("deleted scratch.py"),
         "{history}"
     );
     sandbox.run("undo").success();

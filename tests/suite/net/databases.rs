@@ -145,3 +145,38 @@ fn a_database_that_is_too_large_to_copy_is_still_watched_by_table() {
         );
     }
 }
+
+#[test]
+fn a_database_that_was_made_anew_with_another_page_size_comes_back() {
+    let (sandbox, database) = with_database("wal");
+    drop(database);
+    super::play_with(&sandbox, "reset", || {
+        sandbox.sh("rm live.db");
+        let script =
+            "PRAGMA page_size = 8192; PRAGMA journal_mode = wal; CREATE TABLE users (id, name)";
+        Connection::open(sandbox.path("live.db"))
+            .unwrap()
+            .execute_batch(script)
+            .unwrap();
+    });
+    sandbox.run("undo").success();
+    assert_eq!(
+        named_users(&Connection::open(sandbox.path("live.db")).unwrap()),
+        100
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_database_that_nobody_has_open_comes_back_byte_for_byte() {
+    let (sandbox, database) = with_database("delete");
+    let before = sandbox.sh("cksum live.db");
+    run_sql(
+        &sandbox,
+        &database,
+        "PRAGMA journal_mode = wal; DELETE FROM users",
+    );
+    drop(database);
+    sandbox.run("undo").success();
+    assert_eq!(sandbox.sh("cksum live.db*"), before);
+}

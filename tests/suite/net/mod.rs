@@ -2,6 +2,7 @@ mod build_output;
 mod clones;
 mod databases;
 mod foreseen;
+mod git_work;
 mod guarded;
 mod hidden;
 mod history;

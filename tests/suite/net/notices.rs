@@ -281,6 +281,29 @@ fn lines_that_move_to_other_files_are_kept_and_lines_that_only_look_alike_are_no
 }
 
 #[test]
+fn one_line_that_stays_does_not_vouch_for_its_repeats() {
+    let sandbox = Sandbox::clean();
+    let record = |id| format!("{{\n\"id\": {id},\n\"label\": \"a cat on a mat\"\n}},\n");
+    sandbox.write("labels.json", (0..100).map(record).collect::<String>());
+    prompt(&sandbox);
+    let notice = play_with(&sandbox, "acme-tool", || {
+        sandbox.write("labels.json", record(0))
+    });
+    assert!(notice.contains("labels.json"), "{notice}");
+}
+
+#[test]
+fn a_folder_that_is_renamed_is_no_loss_though_its_files_lose_their_room() {
+    let sandbox = Sandbox::clean();
+    sandbox.policy("net.max_files = 10");
+    (0..20).for_each(|number| sandbox.write(&format!("data/{number}"), noise(number, 1000)));
+    std::thread::sleep(std::time::Duration::from_millis(25));
+    prompt(&sandbox);
+    let script = "mv data dataset; for n in 1 2 3 4 5 6 7 8 9 10; do echo $n > new$n; done";
+    assert_eq!(play_unknown(&sandbox, script), "");
+}
+
+#[test]
 fn a_report_that_is_written_again_is_a_build_and_one_that_is_deleted_is_not() {
     let sandbox = watched();
     let agent = Agent::of(&sandbox);

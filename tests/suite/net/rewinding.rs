@@ -249,6 +249,42 @@ fn what_holds_a_file_that_cannot_be_put_back_stays() {
 }
 
 #[test]
+fn what_holds_such_a_file_stays_through_renames_and_edits() {
+    for (first, afterwards) in [
+        ("mv notes/ideas.md one.md", "echo Other. > notes/ideas.md"),
+        ("mv ~/draft.md one.md", "true"),
+    ] {
+        let sandbox = Sandbox::dirty();
+        sandbox.write("~/draft.md", "Unsaved.\n");
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        let agent = Agent::of(&sandbox);
+        agent.is_told("Tidy up.");
+        for script in [
+            first,
+            "echo More. >> one.md",
+            "mv one.md two.md",
+            "echo End. >> two.md",
+        ] {
+            agent.runs("acme-tool", script);
+        }
+        sandbox.sh(afterwards);
+        sandbox.run("rewind --yes").code(1);
+        assert_eq!(sandbox.read("two.md"), "Unsaved.\nMore.\nEnd.\n", "{first}");
+    }
+}
+
+#[test]
+fn an_undo_leaves_a_moved_file_whose_old_name_is_taken() {
+    let sandbox = Sandbox::dirty();
+    let agent = Agent::of(&sandbox);
+    agent.is_told("Tidy up.");
+    agent.runs("acme-tool", "mv notes/ideas.md archive.md; rm scratch.py");
+    sandbox.write("notes/ideas.md", "Other.\n");
+    sandbox.run("undo").code(1);
+    assert!(sandbox.exists("scratch.py") && sandbox.exists("archive.md"));
+}
+
+#[test]
 fn a_folder_that_stays_is_not_called_removed() {
     let sandbox = Sandbox::clean();
     let agent = Agent::of(&sandbox);
