@@ -296,7 +296,7 @@ fn one_line_that_stays_does_not_vouch_for_its_repeats() {
 fn a_folder_that_is_renamed_is_no_loss_though_its_files_lose_their_room() {
     let sandbox = Sandbox::clean();
     sandbox.policy("net.max_files = 10");
-    (0..20).for_each(|number| sandbox.write(&format!("data/{number}"), noise(number, 1000)));
+    (0..20).for_each(|number| sandbox.write(&format!("data/{number}"), noise(number, 1 << 20)));
     std::thread::sleep(std::time::Duration::from_millis(25));
     prompt(&sandbox);
     let script = "mv data dataset; for n in 1 2 3 4 5 6 7 8 9 10; do echo $n > new$n; done";
