@@ -1,6 +1,7 @@
 //! Brings git's index in line with a restore.
 
 use std::collections::{HashMap, HashSet};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -68,7 +69,7 @@ impl<'a> Index<'a> {
         if taken_back.is_empty() {
             return Ok(());
         }
-        repo.unstage(|staged| {
+        let unstaged = repo.unstage(|staged| {
             let is_staged = |state: &&State| match state {
                 _ if staged.is_unmerged => !has_conflict_markers(&staged.file),
                 State::File(file) => {
@@ -81,6 +82,17 @@ impl<'a> Index<'a> {
             taken_back
                 .get(staged.file.as_path())
                 .is_some_and(|states| states.iter().any(is_staged))
+        });
+        // Where git is not installed, nothing has been staged.
+        let is_git_missing = |error: &anyhow::Error| {
+            error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::NotFound)
+        };
+        unstaged.or_else(|error| {
+            if is_git_missing(&error) {
+                Ok(())
+            } else {
+                Err(error)
+            }
         })
     }
 }

@@ -205,3 +205,13 @@ fn a_switch_loses_no_file_that_git_encodes() {
     prompt(&sandbox);
     assert_eq!(play_unknown(&sandbox, "git switch -q earlier"), "");
 }
+
+#[test]
+fn a_repository_is_restored_where_git_is_not_installed() {
+    let mut sandbox = Sandbox::dirty();
+    prompt(&sandbox);
+    play_unknown(&sandbox, "rm -r notes README.md");
+    sandbox.set_env("PATH", "/nowhere");
+    sandbox.run("undo").success();
+    assert!(sandbox.exists("notes/ideas.md") && sandbox.exists("README.md"));
+}
