@@ -189,13 +189,7 @@ impl Moves {
         let parts: Vec<_> = ids
             .map(|id| format!("commit {id:.7}, which may be nowhere else"))
             .collect();
-        Judgement {
-            loss: (!parts.is_empty()).then_some(Loss {
-                parts,
-                is_news: true,
-            }),
-            ..Judgement::default()
-        }
+        loss_of(parts)
     }
 
     fn are_changes_lost(&self, repo: &Repo, tip: &str, gone: &[&Logged]) -> bool {
@@ -238,13 +232,7 @@ impl Moves {
         let parts: Vec<_> = lost
             .map(|stash| format!("\"{}\"", shown(&stash.message)))
             .collect();
-        Judgement {
-            loss: (!parts.is_empty()).then_some(Loss {
-                parts,
-                is_news: true,
-            }),
-            ..Judgement::default()
-        }
+        loss_of(parts)
     }
 
     /// How much of what `tip` changed in these files is in the working tree, a moved ref or the latest stash.
@@ -305,6 +293,17 @@ impl Moves {
             .take(MAX_COMPARED_FILES)
             .map(|file| of_file(file))
             .sum()
+    }
+}
+
+/// No loss where there are no parts.
+fn loss_of(parts: Vec<String>) -> Judgement {
+    Judgement {
+        loss: (!parts.is_empty()).then_some(Loss {
+            parts,
+            is_news: true,
+        }),
+        ..Judgement::default()
     }
 }
 
