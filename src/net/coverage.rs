@@ -67,8 +67,9 @@ pub fn beyond(net: Net, files: &[PathBuf]) -> Vec<PathBuf> {
 pub struct Health {
     pub files: usize,
     pub bytes: u64,
-    /// Of every work tree's history.
+    /// Of every work tree's history, without the clones, which have a limit of their own.
     pub store_bytes: u64,
+    pub clone_bytes: u64,
     /// Unsaved files that are only watched, the largest first.
     pub unheld: Vec<PathBuf>,
     /// Unsaved files that the history had no copy of, or no whole one, until this check.
@@ -78,6 +79,12 @@ pub struct Health {
     /// Losses that still stand, and whose copy has gone.
     pub beyond_recall: Vec<String>,
     pub set_aside: Vec<PathBuf>,
+}
+
+fn of_all_histories(size: fn(&Store) -> Result<i64>) -> u64 {
+    store::all()
+        .filter_map(|store| size(&store).ok())
+        .sum::<i64>() as u64
 }
 
 /// Takes a look that has all the time it needs, and reports what the net then holds.
@@ -117,9 +124,8 @@ pub fn health(net: Net, root: &Path) -> Result<Health> {
     Ok(Health {
         files: copies + clones,
         bytes: copied_bytes + cloned_bytes,
-        store_bytes: store::all()
-            .filter_map(|store| Some(store.size().ok()? + store.size_of_clones().ok()?))
-            .sum::<i64>() as u64,
+        store_bytes: of_all_histories(Store::size),
+        clone_bytes: of_all_histories(Store::size_of_clones),
         unheld: unheld.into_iter().map(|file| file.path).collect(),
         copied_just_now,
         was_empty,

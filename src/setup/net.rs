@@ -38,7 +38,7 @@ pub fn report(project: &Path, policy: &PolicyFile) -> anyhow::Result<Report> {
         } else {
             ""
         },
-        mebibytes(health.store_bytes)
+        mebibytes(health.store_bytes + health.clone_bytes)
     );
     let warnings = [
         (!health.unheld.is_empty()).then(|| {

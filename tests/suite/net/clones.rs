@@ -82,3 +82,13 @@ fn clones_do_not_pile_up_and_the_state_before_the_turn_stays() {
     sandbox.run("rewind --yes").success();
     assert_data_is_back(&sandbox);
 }
+
+#[test]
+#[ignore = "needs a disk that can clone"]
+fn doctor_counts_a_large_clone_and_does_not_call_the_store_overfull() {
+    let sandbox = Sandbox::clean();
+    with_large_data(&sandbox).runs("acme-tool", "rm data.bin");
+    let report = stdout(&sandbox.run("doctor"));
+    assert!(report.contains("all histories take 10."), "{report}");
+    assert!(!report.contains("take more than"), "{report}");
+}
