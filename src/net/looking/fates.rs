@@ -30,8 +30,6 @@ struct Commits {
     others: Vec<String>,
     /// The one that was checked out before the present one, if a ref still reaches it.
     previous: OnceCell<Option<String>>,
-    /// When a merge or a rebase stopped halfway.
-    stopped_at: Option<FileTime>,
 }
 
 pub struct Fates<'a> {
@@ -43,6 +41,8 @@ pub struct Fates<'a> {
     seen: &'a [Observation],
     arrived_lines: OnceCell<Lines>,
     commits: RefCell<HashMap<PathBuf, Rc<Commits>>>,
+    /// When a merge or a rebase stopped halfway, in each repository.
+    stops: RefCell<HashMap<PathBuf, Option<FileTime>>>,
 }
 
 /// What tells a file's content from any other, as far as it is known.
@@ -74,6 +74,7 @@ impl<'a> Fates<'a> {
             seen,
             arrived_lines: OnceCell::new(),
             commits: RefCell::default(),
+            stops: RefCell::default(),
         }
     }
 
@@ -101,7 +102,6 @@ impl<'a> Fates<'a> {
                 base,
                 others,
                 previous: OnceCell::new(),
-                stopped_at: repo.unfinished_command().map(|(_, mark)| mark.modified),
             })
         };
         self.commits
@@ -192,7 +192,13 @@ impl<'a> Fates<'a> {
         let Some(repo) = self.contents.repo_of(path).filter(|_| self.has_time()) else {
             return false;
         };
-        let is_written_by_git = self.commits_of(&repo).stopped_at.is_some_and(|stopped_at| {
+        let find = || repo.unfinished_command().map(|(_, mark)| mark.modified);
+        let stopped_at = *self
+            .stops
+            .borrow_mut()
+            .entry(repo.root.clone())
+            .or_insert_with(find);
+        let is_written_by_git = stopped_at.is_some_and(|stopped_at| {
             let merging = stopped_at - LONGEST_MERGE..=stopped_at;
             Stamp::at(path).is_some_and(|stamp| merging.contains(&stamp.modified))
                 && repo.staged_blob(path).is_some()

@@ -1,25 +1,35 @@
 //! Where a file cannot be put back, its content may have gone to another name, into the stash or onto a branch. Then
 //! that must stay.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use super::step::{Course, Step};
 use crate::net::model::{FileState, State, Subject};
 use crate::net::subjects::file::Contents;
 
-/// The contents that will be nowhere, by their size. `None` for one whose hash is not to be had.
+/// The contents that will be nowhere, by their size.
 struct Missing<'a> {
     contents: Contents<'a>,
-    hashes: HashMap<u64, Vec<Option<String>>>,
+    by_size: HashMap<u64, Vec<Content>>,
+}
+
+struct Content {
+    path: PathBuf,
+    file: FileState,
+    /// Only a file of the same size is worth reading it for.
+    hash: OnceCell<Option<String>>,
 }
 
 impl Missing<'_> {
     fn add(&mut self, step: &Step, file: &FileState) {
-        let hash = step
-            .subject
-            .path()
-            .and_then(|path| self.contents.hash(path, file));
-        self.hashes.entry(file.size).or_default().push(hash);
+        let content = step.subject.path().map(|path| Content {
+            path: path.to_owned(),
+            file: file.clone(),
+            hash: OnceCell::new(),
+        });
+        self.by_size.entry(file.size).or_default().extend(content);
     }
 
     fn add_stages(&mut self, step: &Step) {
@@ -29,12 +39,18 @@ impl Missing<'_> {
     /// Whether a step's file has held any of them, whatever was done to it since.
     fn may_have_been_in(&self, step: &Step) -> bool {
         let may_be_missing = |file: &FileState| {
-            let of_that_size = self.hashes.get(&file.size).filter(|_| file.size > 0);
+            let of_that_size = self.by_size.get(&file.size).filter(|_| file.size > 0);
             of_that_size
                 .zip(step.subject.path())
-                .is_some_and(|(hashes, path)| {
+                .is_some_and(|(missing, path)| {
                     let hash = self.contents.hash(path, file);
-                    hash.is_none() || hashes.contains(&None) || hashes.contains(&hash)
+                    let may_be_it = |it: &Content| {
+                        let wanted = it
+                            .hash
+                            .get_or_init(|| self.contents.hash(&it.path, &it.file));
+                        wanted.is_none() || *wanted == hash
+                    };
+                    hash.is_none() || missing.iter().any(may_be_it)
                 })
         };
         step.stages
@@ -47,7 +63,7 @@ impl Missing<'_> {
 pub fn withhold(contents: Contents, steps: &mut [Step]) {
     let mut missing = Missing {
         contents,
-        hashes: HashMap::new(),
+        by_size: HashMap::new(),
     };
     let is_blocked = |step: &&Step| {
         matches!(
@@ -70,7 +86,7 @@ pub fn withhold(contents: Contents, steps: &mut [Step]) {
     {
         missing.add_stages(stops.swap_remove(next));
     }
-    if missing.hashes.is_empty() {
+    if missing.by_size.is_empty() {
         return;
     }
     for step in steps.iter_mut().filter(|step| step.is_carried_out()) {
