@@ -52,13 +52,13 @@ fn decode(json: Value) -> Result<Payload> {
     Payload::around(event, &common)
 }
 
-/// The CLI gives the arguments as they are. The editor has only `summary`, in which each is a string.
 /// Cline wraps a message in `<user_input mode="act">`.
 fn as_typed(message: &str) -> Option<&str> {
     let (_, inside) = message.strip_prefix("<user_input")?.split_once('>')?;
     inside.strip_suffix("</user_input>")
 }
 
+/// The CLI gives the arguments as they are. The editor has only `summary`, in which each is a string.
 fn call_in(json: &Value, summary: &str) -> Result<ToolCall> {
     if let Some(tool) = json["tool_call"]["name"].as_str() {
         return call(tool, &json["tool_call"]["input"]);

@@ -3,7 +3,7 @@
 use std::fs::Metadata;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -97,6 +97,11 @@ pub fn digest(value: impl Hash) -> i64 {
 
 pub fn now() -> FileTime {
     file_time(SystemTime::now())
+}
+
+/// Whether there is time left. Without a deadline there always is.
+pub fn is_before(deadline: Option<Instant>) -> bool {
+    deadline.is_none_or(|deadline| Instant::now() < deadline)
 }
 
 pub fn system_time(time: FileTime) -> SystemTime {

@@ -47,10 +47,7 @@ impl Project {
     }
 
     pub fn contents(&self) -> Contents<'_> {
-        Contents {
-            world: &self.world,
-            store: &self.store,
-        }
+        self.net().contents(&self.store)
     }
 
     /// In a diff, a file is secret if any policy that the project has had says so.

@@ -12,7 +12,7 @@ use super::looking::scan::{self, Scan};
 use super::looking::{Look, Occasion};
 use super::store::latest::{Holding, Rank};
 use super::store::{self, Store};
-use super::subjects::file::{Contents, Found};
+use super::subjects::file::Found;
 use super::{Net, migration, turns, wording};
 
 const TIME_TO_ESTIMATE: Duration = Duration::from_secs(10);
@@ -44,10 +44,7 @@ pub fn beyond(net: Net, files: &[PathBuf]) -> Vec<PathBuf> {
     let Ok(store) = Store::in_memory(net.world.tree_of(&net.world.cwd)) else {
         return files.to_vec();
     };
-    let contents = Contents {
-        world: net.world,
-        store: &store,
-    };
+    let contents = net.contents(&store);
     let mut found: Vec<_> = files
         .iter()
         .filter_map(|file| Some((Found::at(file)?, file)))
@@ -93,10 +90,7 @@ pub fn health(net: Net, root: &Path) -> Result<Health> {
     migration::run(None);
     let store = &Store::open(root)?;
     store.check_index()?;
-    let contents = Contents {
-        world: net.world,
-        store,
-    };
+    let contents = net.contents(store);
     let (was_empty, broken) = (!store.has_looked(), store.broken_objects()?);
     let mut copied_just_now = 0;
     for file in store.unsaved_with(Holding::Copied)? {

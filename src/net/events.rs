@@ -16,7 +16,6 @@ use super::model::{Kind, Operation, Status};
 use super::store::chain::NewOperation;
 use super::store::{self, Fact, Store};
 use super::subjects::database;
-use super::subjects::file::Contents;
 use super::{Net, migration, preview, wording};
 use crate::action::ToolCall;
 use crate::agents::Payload;
@@ -112,13 +111,6 @@ impl<'a> Events<'a> {
         }
     }
 
-    fn contents<'s>(&'s self, store: &'s Store) -> Contents<'s> {
-        Contents {
-            world: self.net.world,
-            store,
-        }
-    }
-
     fn prune_if_due(&self, store: &Store) {
         let _ = store.prune_clones(self.net.limits);
         if store.is_pruning_due(self.net.limits).unwrap_or(false) {
@@ -130,7 +122,9 @@ impl<'a> Events<'a> {
     pub fn message(&self, message: &str) -> Vec<String> {
         migration::run(Some(Instant::now() + TIME_TO_MIGRATE));
         state::expire(&store::folder().join(AWAITED), MAX_CALL_AGE, |_| true);
-        copies::expire();
+        state::expire(&copies::folder(), copies::MAX_AGE, |name| {
+            name.ends_with(copies::EXTENSION)
+        });
         let (session, label) = (
             &self.payload.session,
             preview::of_message(self.net.world, message),
@@ -149,7 +143,7 @@ impl<'a> Events<'a> {
                     self.begin_turn(store, Kind::Message, &label)?;
                 }
                 wording::notice(
-                    self.contents(store),
+                    self.net.contents(store),
                     &store.take_news(session, stamp::now() - LONGEST_SILENCE)?,
                     None,
                 )
@@ -355,7 +349,7 @@ impl<'a> Events<'a> {
         }
         let news = store.take_news(&self.payload.session, 0)?;
         wording::notice(
-            self.contents(store),
+            self.net.contents(store),
             &news,
             ending.map(|(operation, _)| operation.id),
         )
@@ -375,8 +369,10 @@ impl<'a> Events<'a> {
                 if turn.kind == Kind::Unprompted {
                     store.set_status(turn.id, Status::Abandoned)?;
                 }
-                let line =
-                    wording::receipt(self.contents(store), &store.changes_by_calls_in(turn.id)?)?;
+                let line = wording::receipt(
+                    self.net.contents(store),
+                    &store.changes_by_calls_in(turn.id)?,
+                )?;
                 Ok(line.filter(|line| {
                     reported::is_first_time(session, &format!("{} {line}", turn.name))
                 }))

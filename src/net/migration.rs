@@ -17,7 +17,7 @@ use super::store::Store;
 use super::store::chain::{NewOperation, Retention};
 use super::subjects::database;
 use super::subjects::file::Found;
-use crate::base::stamp::{FileTime, Stamp, beside};
+use crate::base::stamp::{FileTime, Stamp, beside, is_before};
 use crate::base::{dirs, file_names, text};
 
 const SNAPSHOTS: &str = "snapshots";
@@ -117,7 +117,7 @@ pub fn run(deadline: Option<Instant>) {
     };
     let mut snapshots: Vec<_> = entries(SNAPSHOTS).into_iter().filter_map(read).collect();
     snapshots.sort_by_key(|snapshot| snapshot.time);
-    let has_time = || deadline.is_none_or(|deadline| Instant::now() < deadline);
+    let has_time = || is_before(deadline);
     for snapshot in snapshots.iter().take_while(|_| has_time()) {
         if import(snapshot).is_ok() {
             let _ = fs::remove_file(snapshot.dir.join("manifest.json"))

@@ -34,6 +34,15 @@ pub struct Net<'a> {
     pub limits: &'a NetSettings,
 }
 
+impl<'a> Net<'a> {
+    pub fn contents(self, store: &'a store::Store) -> Contents<'a> {
+        Contents {
+            world: self.world,
+            store,
+        }
+    }
+}
+
 /// A session that has no project, because it starts in the home or above, records in the home's history.
 fn root_of_project(project: &Path) -> PathBuf {
     let home = dirs::real(&dirs::home());

@@ -103,6 +103,9 @@ fn without<'a>(commits: &[&'a Commit], others: &[&Commit]) -> Vec<&'a Commit> {
 
 /// Whether a loss has been neither taken back nor mended in some other way.
 pub fn still_stands(contents: Contents, loss: &Change) -> Result<bool> {
+    if loss.standing == Standing::TakenBack {
+        return Ok(false);
+    }
     let now = contents.store.latest(&loss.subject)?;
     let is_back = match (&loss.subject, &loss.before, &now) {
         (Subject::File(path), State::File(before), State::File(now)) => {
@@ -115,5 +118,5 @@ pub fn still_stands(contents: Contents, loss: &Change) -> Result<bool> {
             .all(|it| now.stashes().contains(it) || loss.after.stashes().contains(it)),
         _ => now == loss.before,
     };
-    Ok(loss.standing != Standing::TakenBack && !is_back)
+    Ok(!is_back)
 }

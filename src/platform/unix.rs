@@ -46,10 +46,13 @@ pub fn create_private_dirs(dir: &Path) -> io::Result<()> {
 
 /// When anything about the file last changed, in nanoseconds since 1970.
 pub fn change_time(metadata: &Metadata) -> i64 {
-    metadata
-        .ctime()
+    nanoseconds(metadata.ctime(), metadata.ctime_nsec())
+}
+
+fn nanoseconds(seconds: i64, fraction: i64) -> i64 {
+    seconds
         .saturating_mul(1_000_000_000)
-        .saturating_add(metadata.ctime_nsec())
+        .saturating_add(fraction)
 }
 
 /// What tells a file from another that has taken its name.
@@ -58,13 +61,9 @@ pub fn identity(metadata: &Metadata) -> u64 {
 }
 
 pub fn fingerprint(metadata: &Metadata) -> Fingerprint {
-    let modified = metadata
-        .mtime()
-        .wrapping_mul(1_000_000_000)
-        .wrapping_add(metadata.mtime_nsec());
     (
         metadata.len(),
-        modified,
+        nanoseconds(metadata.mtime(), metadata.mtime_nsec()),
         change_time(metadata),
         metadata.ino(),
         metadata.mode(),
@@ -97,15 +96,10 @@ pub fn visit_files(dir: &Path, names: &[u8], mut visit: impl FnMut(Fingerprint))
         {
             return Err(io::Error::last_os_error());
         }
-        let time = |seconds: i64, nanoseconds: i64| {
-            seconds
-                .wrapping_mul(1_000_000_000)
-                .wrapping_add(nanoseconds)
-        };
         visit((
             file.st_size as u64,
-            time(file.st_mtime as i64, file.st_mtime_nsec as i64),
-            time(file.st_ctime as i64, file.st_ctime_nsec as i64),
+            nanoseconds(file.st_mtime as i64, file.st_mtime_nsec as i64),
+            nanoseconds(file.st_ctime as i64, file.st_ctime_nsec as i64),
             file.st_ino as u64,
             file.st_mode as u32,
         ));

@@ -12,9 +12,8 @@ use crate::base::stamp::{FileTime, Stamp, TICK};
 use crate::base::{dirs, text};
 use crate::platform::{self, Opening};
 
-const FOLDER: &str = "net/sessions";
-const EXTENSION: &str = ".copies";
-const MAX_AGE: Duration = Duration::from_secs(30 * 86_400);
+pub const EXTENSION: &str = ".copies";
+pub const MAX_AGE: Duration = Duration::from_secs(30 * 86_400);
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,19 +37,16 @@ pub enum Copied {
     },
 }
 
+pub fn folder() -> PathBuf {
+    dirs::state().join("net/sessions")
+}
+
 fn file_of(session: &str) -> PathBuf {
-    dirs::state()
-        .join(FOLDER)
-        .join(format!("{:.24}{EXTENSION}", text::sha256(session)))
+    folder().join(format!("{:.24}{EXTENSION}", text::sha256(session)))
 }
 
 fn files() -> impl Iterator<Item = PathBuf> {
-    let entries = dirs::state()
-        .join(FOLDER)
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
+    let entries = folder().read_dir().into_iter().flatten().flatten();
     entries
         .map(|entry| entry.path())
         .filter(|file| file.to_string_lossy().ends_with(EXTENSION))
@@ -96,21 +92,11 @@ pub fn confirm(session: &str, expected: &[Copied], start: FileTime) -> io::Resul
     if lines.is_empty() {
         return Ok(());
     }
-    platform::create_private_dirs(&dirs::state().join(FOLDER))?;
+    platform::create_private_dirs(&folder())?;
     File::options()
         .append(true)
         .create(true)
         .private()
         .open(file_of(session))?
         .write_all(&lines)
-}
-
-pub fn expire() {
-    let is_old = |file: &PathBuf| {
-        let modified = file.metadata().and_then(|file| file.modified());
-        modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > MAX_AGE))
-    };
-    files()
-        .filter(is_old)
-        .for_each(|file| drop(std::fs::remove_file(file)));
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::stamp::FileTime;
 use crate::cli::timeline::{self, Project};
-use crate::net::model::{Change, Commit, Kind, Operation, Standing, State, Subject};
+use crate::net::model::{Change, Commit, Kind, Operation, State, Subject};
 use crate::net::preview::Preview;
 use crate::net::turns::{self, Thread};
 use crate::net::weakened_tests::WeakenedTests;
@@ -201,10 +201,7 @@ impl Entry {
             .collect();
         if !losses.is_empty() {
             let mut stands = false;
-            for loss in losses
-                .iter()
-                .filter(|loss| loss.standing != Standing::TakenBack)
-            {
+            for loss in &losses {
                 stands = stands || turns::still_stands(contents, loss)?;
             }
             self.losses.push(LossEntry {

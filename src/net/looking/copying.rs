@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::room::Room;
 use super::scan::{self, Difference};
 use super::scope::Scope;
+use crate::base::stamp::is_before;
 use crate::net::model::{FileState, Observation, State, Subject};
 use crate::net::store::Fact;
 use crate::net::store::latest::{Holding, Rank, Seen};
@@ -30,8 +31,7 @@ pub struct Copier<'a> {
 
 impl Copier<'_> {
     fn has_time(&self) -> bool {
-        self.deadline
-            .is_none_or(|deadline| Instant::now() < deadline)
+        is_before(self.deadline)
     }
 
     /// The fullest state that there is room and time for.

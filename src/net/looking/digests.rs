@@ -6,7 +6,7 @@ use std::fs::Metadata;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
-use crate::base::stamp;
+use crate::base::stamp::{self, is_before};
 use crate::net::store::latest::Folder;
 use crate::platform::{self, Fingerprint};
 
@@ -46,7 +46,7 @@ pub fn changed(folders: &[Folder], deadline: Option<Instant>) -> (Vec<usize>, us
     let next = AtomicUsize::new(0);
     let check = || {
         let mut changed = Vec::new();
-        while deadline.is_none_or(|deadline| Instant::now() < deadline) {
+        while is_before(deadline) {
             let position = next.fetch_add(1, Relaxed);
             let Some(folder) = folders.get(position) else {
                 break;

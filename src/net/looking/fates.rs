@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use crate::base::file_names;
-use crate::base::stamp::{FileTime, SECOND, Stamp};
+use crate::base::stamp::{FileTime, SECOND, Stamp, is_before};
 use crate::git::Repo;
 use crate::git::refs::HEAD;
 use crate::net::model::{Fate, FileState, Observation, State};
@@ -79,8 +79,7 @@ impl<'a> Fates<'a> {
     }
 
     fn has_time(&self) -> bool {
-        self.deadline
-            .is_none_or(|deadline| Instant::now() < deadline)
+        is_before(self.deadline)
     }
 
     fn commits_of(&self, repo: &Repo) -> Rc<Commits> {

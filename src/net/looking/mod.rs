@@ -79,10 +79,7 @@ impl<'a> Look<'a> {
     }
 
     fn contents(&self) -> Contents<'a> {
-        Contents {
-            world: self.net.world,
-            store: self.store,
-        }
+        self.net.contents(self.store)
     }
 
     fn copier(&self, time: Duration) -> Copier<'a> {

@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::authorship::{Suspect, Suspects};
 use super::fates::{self, Fates};
 use super::renames::Renames;
-use crate::base::stamp::{self, FileTime, Stamp, TICK};
+use crate::base::stamp::{self, FileTime, Stamp, TICK, is_before};
 use crate::net::intent::Tool;
 use crate::net::model::{
     Author, Change, Claim, Fate, FileState, Judgement, Kind, Loss, Observation, Operation, Origin,
@@ -160,9 +160,7 @@ impl Recorder<'_> {
                 (None, None) => *between.insert(self.begin_between()?),
             };
             let is_restored = case.suspect.is_some_and(|it| it.operation.kind.restores());
-            let has_time = self
-                .deadline_for_refs
-                .is_none_or(|deadline| Instant::now() < deadline);
+            let has_time = is_before(self.deadline_for_refs);
             let judgement = match (&case.seen.subject, &repo) {
                 _ if is_restored => Judgement::default(),
                 (Subject::File(path), _) if self.is_brought_in(case, path)? => Judgement {
@@ -392,9 +390,7 @@ impl Recorder<'_> {
 
     /// Formatting leaves a file as much the session's as it was.
     fn adds_no_words(&self, path: &Path, before: &State) -> bool {
-        let has_time = self
-            .deadline
-            .is_none_or(|deadline| Instant::now() < deadline);
+        let has_time = is_before(self.deadline);
         let old = before
             .file()
             .filter(|_| has_time)

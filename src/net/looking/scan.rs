@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::digests;
 use super::scope::Role;
 use crate::base::bounds::{OUTPUT_SEARCH_AROUND_CALL, OUTPUT_SEARCH_AT_PROMPT, OutputSearch};
+use crate::base::stamp::is_before;
 use crate::base::{file_names, stamp};
 use crate::net::model::Observation;
 use crate::net::store::latest::{Folder, Listing, Rank, Seen};
@@ -96,7 +97,7 @@ impl<'a> Scan<'a> {
         let has_checked_all = self.queue_changed_folders(deadline())?;
         let (deadline, mut outputs_left) = (deadline(), self.search().folders);
         self.max_differences = deadline.map_or(usize::MAX, |_| MAX_DIFFERENCES);
-        while deadline.is_none_or(|deadline| Instant::now() < deadline) && !self.is_full() {
+        while is_before(deadline) && !self.is_full() {
             let next = self.work.pop_front().or_else(|| {
                 outputs_left = outputs_left.checked_sub(1)?;
                 self.outputs.pop_front()

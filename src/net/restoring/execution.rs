@@ -38,10 +38,7 @@ pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> R
         .iter()
         .filter(|step| step.is_carried_out())
         .collect();
-    let contents = Contents {
-        world: net.world,
-        store,
-    };
+    let contents = net.contents(store);
     let intent = intent_of(contents, selection, &steps);
     let operation = store
         .write(|| begin(store, selection, &steps, &intent))

@@ -51,10 +51,7 @@ pub fn root_for(request: &Restoring) -> PathBuf {
 pub fn glance(net: Net, store: &Store) -> Result<()> {
     store.write(|| {
         Look::new(net, store, Occasion::Message, None)?.at_tree(&[])?;
-        reopen_changes_that_are_back(Contents {
-            world: net.world,
-            store,
-        })
+        reopen_changes_that_are_back(net.contents(store))
     })
 }
 
@@ -68,10 +65,7 @@ pub fn look(net: Net, store: &Store, path: Option<&Path>) -> Result<()> {
             besides.extend(store.files_below(path)?.into_iter().map(|seen| seen.path));
         }
         Look::new(net, store, Occasion::Command, None)?.at_tree(&besides)?;
-        reopen_changes_that_are_back(Contents {
-            world: net.world,
-            store,
-        })
+        reopen_changes_that_are_back(net.contents(store))
     })
 }
 
@@ -116,13 +110,6 @@ pub fn prepare(
         for change in &mut selection.changes {
             *change = store.change(change.id)?;
         }
-        Plan::new(
-            Contents {
-                world: net.world,
-                store,
-            },
-            selection,
-            is_forced,
-        )
+        Plan::new(net.contents(store), selection, is_forced)
     })
 }

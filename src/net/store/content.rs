@@ -13,7 +13,7 @@ use blake3::Hash;
 use fastcdc::v2020::StreamCDC;
 
 use super::{Fact, Store};
-use crate::base::stamp::Stamp;
+use crate::base::stamp::{Stamp, is_before};
 use crate::base::text;
 use crate::platform::{self, Opening};
 use crate::secrets::files::{NET_CHUNKS, NET_CLONES};
@@ -78,10 +78,7 @@ impl Store {
     fn put_chunked(&self, source: impl Read, deadline: Option<Instant>) -> Result<(String, u64)> {
         let (mut whole, mut chunks) = (blake3::Hasher::new(), Vec::new());
         for chunk in StreamCDC::new(source, MIN_CHUNK_BYTES, USUAL_CHUNK_BYTES, MAX_CHUNK_BYTES) {
-            ensure!(
-                deadline.is_none_or(|deadline| Instant::now() < deadline),
-                "there was no time to copy it"
-            );
+            ensure!(is_before(deadline), "there was no time to copy it");
             let content = chunk.map_err(io::Error::from)?.data;
             whole.update(&content);
             let hash = blake3::hash(&content);
