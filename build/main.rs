@@ -13,6 +13,8 @@ mod base {
 mod check;
 #[path = "../src/languages/powershell/cmdlet.rs"]
 mod cmdlet;
+#[path = "../src/world/databases/source.rs"]
+mod database_source;
 #[path = "../src/programs/requests/endpoint.rs"]
 mod endpoint;
 #[path = "../src/spec/grammar.rs"]
@@ -40,6 +42,7 @@ fn main() {
     println!("cargo::rerun-if-changed=tables");
     specs::compile();
     tables::compile::<cmdlet::Cmdlet>("cmdlets", Examples::Written);
+    tables::compile::<database_source::Source>("database_sources", Examples::Written);
     tables::compile::<endpoint::Endpoint>("endpoints", Examples::Written);
     tables::compile::<library_rows::LibraryCall>("library_calls", Examples::Written);
     tables::compile::<library_rows::LibraryModule>("library_modules", Examples::Written);

@@ -17,6 +17,8 @@ pub enum Decision {
     SendBack(String),
     /// Something for the model to know after a call, in answer to this event.
     Tell(String, &'static str),
+    /// The model is to see this output in place of the call's own, which has the same shape, and to be told the text.
+    Replace(Value, String),
 }
 
 #[derive(Default)]
@@ -61,6 +63,13 @@ impl Reply {
         )
     }
 
+    /// Claude Code's form again.
+    pub fn updated_output(output: &Value, text: &str) -> Self {
+        Self::Json(json!({ "hookSpecificOutput": {
+            "hookEventName": "PostToolUse", "updatedToolOutput": output, "additionalContext": text,
+        }}))
+    }
+
     pub fn permission(decision: &str, reason: &str) -> Self {
         Self::Json(json!({ "hookSpecificOutput": {
             "hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": reason,
@@ -84,6 +93,19 @@ impl Reply {
             Self::Refusal(reason.to_owned())
         }
     }
+}
+
+/// For an agent that can be given only a text in place of an output: all that the model would have read, and then `note`.
+pub fn as_one_text(output: &Value, note: &str) -> String {
+    let content = ["llmContent", "content"]
+        .iter()
+        .find_map(|field| output.get(field));
+    let content = content.unwrap_or(output);
+    let text = Some(super::payload::text_of(content)).filter(|text| !text.is_empty());
+    format!(
+        "{}\n\nThe call itself has run. {note}",
+        text.unwrap_or_else(|| content.to_string())
+    )
 }
 
 /// An answer as one agent takes it.

@@ -41,17 +41,18 @@ const NOTICE: &str = "echo '{\"systemMessage\": \"This project uses hookgate, wh
     your PATH, so no call is checked. To install it, run install/install.sh from a checkout of \
     hookgate.\"}'";
 
-fn decode(json: Value) -> Result<Payload> {
+fn decode(mut json: Value) -> Result<Payload> {
     let fields = Input(&json);
     let name = fields
         .given("hook_event_name")
         .context("the payload names no hook event")?;
     let event = claude_compatible::event(name, &json, &json["tool_input"], call)?;
-    Ok(Payload {
+    let payload = Payload {
         transcript: fields.given("transcript_path").map(text::to_path),
         prompt_id: fields.given("prompt_id").map(str::to_owned),
         ..Payload::around(event, &json)?
-    })
+    };
+    Ok(payload.with_output(&mut json, claude_compatible::OUTPUT, Some("PostToolUse")))
 }
 
 /// Other agents borrow these tools' names and arguments, in whole or in part.
@@ -119,6 +120,7 @@ fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, event) => Reply::context(text, event),
+        Decision::Replace(output, text) => Reply::updated_output(output, text),
         Decision::Ask(reason) => Reply::permission("ask", reason),
         // In a terminal, the client shows a refused stop as a hook's failure.
         Decision::SendBack(reason)
@@ -152,6 +154,7 @@ fn entries(binary: Option<&Path>) -> Entries {
             json!({ "matcher": "*", "hooks": [handler] }),
         ),
         ("UserPromptSubmit", json!({ "hooks": [handler] })),
+        ("DirectoryAdded", json!({ "hooks": [handler] })),
         ("Stop", json!({ "hooks": [handler] })),
         (
             "SessionStart",

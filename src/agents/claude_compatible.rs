@@ -10,6 +10,10 @@ use super::answer::{Decision, Reply};
 use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
 use crate::action::ToolCall;
+use crate::base::text;
+
+/// The fields in which a call's output may come.
+pub const OUTPUT: &str = "tool_response tool_output error";
 
 type Decoder = fn(&str, &Value) -> Result<ToolCall>;
 
@@ -28,25 +32,46 @@ pub fn event(name: &str, json: &Value, arguments: &Value, call: Decoder) -> Resu
         "UserPromptSubmit" => payload::prompt(&json["prompt"]),
         "Stop" => payload::stop(json),
         "SessionStart" => Event::SessionStart,
+        "DirectoryAdded" => Event::FolderAdded(text::to_path(&Input(json).text("directory"))),
         _ => Event::Other,
     })
 }
 
+/// Whether an agent lets the answer to `PostToolUse` replace a call's output.
+#[derive(PartialEq)]
+pub enum Output {
+    Replaceable,
+    Final,
+}
+
 /// `directory_key` is the argument in which the agent's shell tool takes a directory.
-pub fn decode(json: &Value, call: Decoder, directory_key: &str) -> Result<Payload> {
+pub fn decode(
+    mut json: Value,
+    call: Decoder,
+    directory_key: &str,
+    output: Output,
+) -> Result<Payload> {
     let arguments = input::decoded(&json["tool_input"]);
-    let name = Input(json).given("hook_event_name").unwrap_or("PreToolUse");
-    let event = event(name, json, &arguments, call)?;
+    let name = Input(&json)
+        .given("hook_event_name")
+        .unwrap_or("PreToolUse");
+    let event = event(name, &json, &arguments, call)?;
     let directory = Input(&arguments)
         .given(directory_key)
         .filter(|_| arguments.get("command").is_some());
-    Ok(Payload::around(event, json)?.within(directory))
+    let payload = Payload::around(event, &json)?.within(directory);
+    Ok(payload.with_output(
+        &mut json,
+        OUTPUT,
+        (output == Output::Replaceable).then_some("PostToolUse"),
+    ))
 }
 
 pub fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, event) => Reply::context(text, event),
+        Decision::Replace(output, text) => Reply::updated_output(output, text),
         Decision::Ask(reason) | Decision::Block(reason) => Reply::denial(reason),
         Decision::SendBack(reason) => Reply::send_back(reason),
     }

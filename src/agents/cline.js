@@ -22,8 +22,9 @@ export default {
       if (refusal) return { skip: true, reason: refusal };
     },
     afterTool: async (context) => {
-      const { notice } = ask("PostToolUse", fields("PostToolUse", context));
-      if (notice) return { appendContext: notice };
+      const ended = { ...fields("PostToolUse", context), tool_response: context.result?.output };
+      const { notice, masked } = ask("PostToolUse", ended);
+      if (notice) return { appendContext: notice, result: masked && { ...context.result, output: masked } };
     },
   },
 };

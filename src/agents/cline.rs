@@ -33,7 +33,7 @@ const PATH: &str = "path file_path filePath";
 const CONTROL_TOOLS: &str = "search_codebase fetch_web_content skills ask_question submit_and_exit \
     spawn_agent list_files list_code_definition_names ask_followup_question attempt_completion plan_mode_respond";
 
-fn decode(json: Value) -> Result<Payload> {
+fn decode(mut json: Value) -> Result<Payload> {
     let fields = Input(&json);
     let event = match fields.given("hookName").unwrap_or("PreToolUse") {
         "PreToolUse" | "tool_call" => Event::Tool(call_in(&json, "preToolUse")?),
@@ -49,7 +49,12 @@ fn decode(json: Value) -> Result<Payload> {
     let common = json!({
         "workspace_roots": json["workspaceRoots"], "session_id": json["taskId"], "tool_use_id": json["tool_call"]["id"],
     });
-    Payload::around(event, &common)
+    // Only our plugin sends the output, and only it can replace that.
+    Ok(Payload::around(event, &common)?.with_output(
+        &mut json,
+        "tool_response",
+        Some("PostToolUse"),
+    ))
 }
 
 /// Cline wraps a message in `<user_input mode="act">`.
@@ -166,6 +171,9 @@ fn encode(decision: &Decision) -> Reply {
     Reply::Json(match decision {
         Decision::Pass => json!({ "cancel": false }),
         Decision::Tell(text, _) => json!({ "cancel": false, "contextModification": text }),
+        Decision::Replace(output, text) => {
+            json!({ "cancel": false, "contextModification": text, "updatedToolOutput": output })
+        }
         Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
             json!({ "cancel": true, "errorMessage": reason })
         }

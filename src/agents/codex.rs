@@ -1,9 +1,11 @@
 //! Codex CLI, which has Claude Code's events.
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Format};
+use super::answer::{Decision, Reply, as_one_text};
+use super::claude_compatible::Output;
 use super::input::Input;
 use super::{claude, claude_compatible};
 use crate::action::{Action, ToolCall};
@@ -11,8 +13,8 @@ use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "codex",
-    decode: |json| claude_compatible::decode(&json, call, "workdir"),
-    encode: claude_compatible::encode,
+    decode: |json| claude_compatible::decode(json, call, "workdir", Output::Replaceable),
+    encode,
     entries: |binary| claude_compatible::entries(binary, "codex", &["PostToolUse"]),
     mark: None,
     folder: ".codex",
@@ -23,6 +25,16 @@ pub static ADAPTER: Adapter = Adapter {
     other_files: "*/.codex/config.toml */.codex/*.config.toml",
     format: Format::Hooks,
 };
+
+/// The model gets a block's reason in place of the output, and the turn goes on.
+fn encode(decision: &Decision) -> Reply {
+    match decision {
+        Decision::Replace(output, text) => {
+            Reply::Json(json!({ "decision": "block", "reason": as_one_text(output, text) }))
+        }
+        _ => claude_compatible::encode(decision),
+    }
+}
 
 /// Codex can type into a running program, and fires no hook for that.
 fn waits_for_typing(command: &str) -> bool {

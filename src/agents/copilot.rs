@@ -34,7 +34,7 @@ const CONTROL_TOOLS: &str = "glob web_fetch web_search fetch_copilot_cli_documen
     report_intent ask_user skill task exit_plan_mode read_agent write_agent list_agents \
     read_bash list_bash read_powershell list_powershell";
 
-fn decode(json: Value) -> Result<Payload> {
+fn decode(mut json: Value) -> Result<Payload> {
     let fields = Input(&json);
     let call = || {
         let tool = fields
@@ -49,7 +49,7 @@ fn decode(json: Value) -> Result<Payload> {
     let marks = [
         ("stopReason", "Stop"),
         ("toolResult", "PostToolUse"),
-        ("error", "PostToolUse"),
+        ("error", "PostToolUseFailure"),
         ("prompt", "UserPromptSubmit"),
     ];
     let implied = marks
@@ -58,13 +58,17 @@ fn decode(json: Value) -> Result<Payload> {
         .map_or("PreToolUse", |(_, event)| event);
     let event = match fields.given("hook_event_name").unwrap_or(implied) {
         "PreToolUse" | "preToolUse" => Event::Tool(call()?),
-        "PostToolUse" | "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUse"),
+        "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
+        "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
         "UserPromptSubmit" => payload::prompt(&json["prompt"]),
         "Stop" => payload::stop(&json),
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
-    Payload::around(event, &json)
+    // What Claude Code's entries get has another shape than the one that an answer must have.
+    let replaceable_after = json.get("toolResult").map(|_| "PostToolUse");
+    let payload = Payload::around(event, &json)?;
+    Ok(payload.with_output(&mut json, "toolResult tool_result error", replaceable_after))
 }
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
@@ -95,6 +99,9 @@ fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, _) => Reply::Json(json!({ "additionalContext": text })),
+        Decision::Replace(output, text) => {
+            Reply::Json(json!({ "modifiedResult": output, "additionalContext": text }))
+        }
         Decision::Ask(reason) | Decision::Block(reason) => {
             Reply::Json(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
         }

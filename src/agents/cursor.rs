@@ -27,7 +27,10 @@ pub static ADAPTER: Adapter = Adapter {
     format: Format::VersionedHooks,
 };
 
-fn decode(json: Value) -> Result<Payload> {
+/// How the name of an MCP tool begins, which is the only kind whose output can be replaced.
+const MCP: &str = "MCP:";
+
+fn decode(mut json: Value) -> Result<Payload> {
     let arguments = input::decoded(&json["tool_input"]);
     let tool = || {
         json["tool_name"]
@@ -54,7 +57,14 @@ fn decode(json: Value) -> Result<Payload> {
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
-    Ok(Payload::around(event, &json)?.within(Input(&arguments).given("working_directory")))
+    let is_of_mcp = tool().is_ok_and(|tool| tool.starts_with(MCP));
+    let payload =
+        Payload::around(event, &json)?.within(Input(&arguments).given("working_directory"));
+    Ok(payload.with_output(
+        &mut json,
+        "tool_output output",
+        is_of_mcp.then_some("postToolUse"),
+    ))
 }
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
@@ -78,6 +88,9 @@ fn encode(decision: &Decision) -> Reply {
         // It may take an empty answer for a broken hook, and block.
         Decision::Pass => Reply::Json(json!({})),
         Decision::Tell(text, _) => Reply::Json(json!({ "additional_context": text })),
+        Decision::Replace(output, text) => Reply::Json(
+            json!({ "updated_mcp_tool_output": input::decoded(output), "additional_context": text }),
+        ),
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Block(reason) => permission("deny", reason),
         Decision::SendBack(reason) => Reply::Json(json!({ "followup_message": reason })),
@@ -101,7 +114,7 @@ fn entries(binary: Option<&Path>) -> Entries {
     ));
     entries.push((
         "postToolUse",
-        json!({ "command": command, "matcher": "Write|Delete" }),
+        json!({ "command": command, "matcher": "Write|Delete|MCP:.*" }),
     ));
     entries
 }

@@ -4,13 +4,14 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::adapter::{Adapter, Format};
+use super::claude_compatible::Output;
 use super::input::Input;
 use super::{claude, claude_compatible, patch};
 use crate::action::{Action, ToolCall};
 
 pub static ADAPTER: Adapter = Adapter {
     name: "droid",
-    decode: |json| claude_compatible::decode(&json, call, "cwd"),
+    decode: |json| claude_compatible::decode(json, call, "cwd", Output::Final),
     encode: claude_compatible::encode,
     entries: |binary| claude_compatible::entries(binary, "droid", &["PostToolUse"]),
     mark: None,

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Entries, Format, command_line};
-use super::answer::{Decision, Reply};
+use super::answer::{Decision, Reply, as_one_text};
 use super::input::Input;
 use super::payload::{self, Event, Payload};
 use crate::action::{Action, ToolCall};
@@ -32,7 +32,7 @@ const CONTROL_TOOLS: &str = "glob list_directory web_fetch google_web_search get
     write_todos update_topic ask_user enter_plan_mode exit_plan_mode activate_skill invoke_agent \
     read_background_output list_background_processes";
 
-fn decode(json: Value) -> Result<Payload> {
+fn decode(mut json: Value) -> Result<Payload> {
     let input = Input(&json["tool_input"]);
     let call = || match json["tool_name"]
         .as_str()
@@ -53,7 +53,8 @@ fn decode(json: Value) -> Result<Payload> {
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
-    Ok(Payload::around(event, &json)?.within(input.given("dir_path")))
+    let payload = Payload::around(event, &json)?.within(input.given("dir_path"));
+    Ok(payload.with_output(&mut json, "tool_response", Some("AfterTool")))
 }
 
 pub fn call(tool: &str, input: Input) -> Result<ToolCall> {
@@ -87,6 +88,10 @@ fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
         Decision::Tell(text, event) => Reply::context(text, event),
+        // After a call, the model gets a denial's reason in place of the output.
+        Decision::Replace(output, text) => {
+            Reply::Json(json!({ "decision": "deny", "reason": as_one_text(output, text) }))
+        }
         Decision::Ask(reason) | Decision::Block(reason) | Decision::SendBack(reason) => {
             Reply::Json(json!({ "decision": "deny", "reason": reason }))
         }

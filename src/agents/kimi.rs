@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Entries, Format, command_line};
+use super::claude_compatible::Output;
 use super::input::Input;
 use super::{claude, claude_compatible};
 use crate::action::{Action, ToolCall};
@@ -13,7 +14,7 @@ use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "kimi",
-    decode: |json| claude_compatible::decode(&json, call, "cwd"),
+    decode: |json| claude_compatible::decode(json, call, "cwd", Output::Final),
     encode: claude_compatible::encode_by_exit_code,
     entries,
     mark: None,

@@ -9,6 +9,7 @@ mod codex;
 mod copilot;
 mod cursor;
 mod droid;
+pub mod folders;
 mod gemini;
 mod input;
 mod kimi;
@@ -122,7 +123,10 @@ impl Agent {
             Output::Standard => std::io::stdout().write_all(text.as_bytes()),
             Output::Error => std::io::stderr().write_all(text.as_bytes()),
         };
-        let lets_through = matches!(answer.decision, Decision::Pass | Decision::Tell(..));
+        let lets_through = matches!(
+            answer.decision,
+            Decision::Pass | Decision::Tell(..) | Decision::Replace(..)
+        );
         if written.is_ok() || lets_through {
             code
         } else {

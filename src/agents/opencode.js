@@ -8,8 +8,13 @@ export const Hookgate = async ({ directory }) => {
       if (refusal) throw new Error(refusal);
     },
     "tool.execute.after": async (input, output) => {
-      const { notice } = ask("PostToolUse", call(input, input.args ?? { command: "" }));
-      if (notice) output.output += `\n${notice}`;
+      const ended = { ...call(input, input.args ?? { command: "" }), tool_response: output };
+      const { notice, masked } = ask("PostToolUse", ended);
+      if (!notice || !output) return;
+      Object.assign(output, masked);
+      // The result of an MCP tool has parts in place of one text.
+      if (Array.isArray(output.content)) output.content.push({ type: "text", text: notice });
+      else output.output += `\n${notice}`;
     },
   };
 };

@@ -17,6 +17,8 @@ pub enum Event {
     Prompt(String),
     Stop,
     SessionStart,
+    /// The person has given the session another folder.
+    FolderAdded(PathBuf),
     Other,
 }
 
@@ -24,10 +26,22 @@ pub struct Payload {
     pub event: Event,
     pub cwd: PathBuf,
     pub project_dir: PathBuf,
+    /// The other folders of an editor's workspace.
+    pub other_folders: Vec<PathBuf>,
     pub session: String,
     pub transcript: Option<PathBuf>,
     pub prompt_id: Option<String>,
     pub is_plan_mode: bool,
+    /// What the call has printed, if it has ended.
+    pub printed: Printed,
+}
+
+/// A call's output, in whatever shape the agent gives it.
+#[derive(Default)]
+pub struct Printed {
+    pub output: Value,
+    /// The answer can put something else before the model in its place.
+    pub is_replaceable: bool,
 }
 
 impl Payload {
@@ -38,10 +52,12 @@ impl Payload {
             event,
             cwd,
             project_dir,
+            other_folders: Vec::new(),
             session: String::new(),
             transcript: None,
             prompt_id: None,
             is_plan_mode: false,
+            printed: Printed::default(),
         }
     }
 
@@ -61,10 +77,32 @@ impl Payload {
             project_dir: dirs::from_env("CLAUDE_PROJECT_DIR")
                 .or(workspace)
                 .unwrap_or_else(|| cwd.clone()),
+            other_folders: documents::strings(&json["workspace_roots"])
+                .into_iter()
+                .skip(1)
+                .map(|root| dirs::real(&text::to_path(root)))
+                .collect(),
             session: fields.text("session_id sessionId conversation_id"),
             is_plan_mode: json["permission_mode"] == "plan",
             ..Self::outside_session(cwd)
         })
+    }
+
+    /// Takes the output from the first of the `fields` that `json` has. Only after `replaceable_after` can it be replaced.
+    pub(super) fn with_output(
+        mut self,
+        json: &mut Value,
+        fields: &str,
+        replaceable_after: Option<&str>,
+    ) -> Self {
+        if let Event::ToolEnded(_, event) = &self.event {
+            let field = fields.split(' ').find(|field| json.get(field).is_some());
+            self.printed = Printed {
+                output: field.map(|field| json[field].take()).unwrap_or_default(),
+                is_replaceable: replaceable_after == Some(event),
+            };
+        }
+        self
     }
 
     /// Moves to the directory that the call names for itself, if it does.

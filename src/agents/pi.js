@@ -12,7 +12,9 @@ export default (pi) => {
     if (refusal) return { block: true, reason: refusal };
   });
   pi.on("tool_result", async (event, context) => {
-    const { notice } = ask("PostToolUse", call(event, context));
-    if (notice) return { content: [...event.content, { type: "text", text: notice }] };
+    const { content, details, structuredContent } = event;
+    const own = { content, details, structuredContent };
+    const { notice, masked: result = own } = ask("PostToolUse", { ...call(event, context), tool_response: own });
+    if (notice) return { ...result, content: [...result.content, { type: "text", text: notice }] };
   });
 };

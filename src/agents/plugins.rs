@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::adapter::{Adapter, Format};
+use super::claude_compatible::Output;
 use super::input::Input;
 use super::{claude_compatible, patch};
 use crate::action::{Action, ToolCall};
@@ -12,7 +13,7 @@ use crate::base::text::among;
 
 pub static OPENCODE: Adapter = Adapter {
     name: "opencode",
-    decode: |json| claude_compatible::decode(&json, call, "workdir"),
+    decode: |json| claude_compatible::decode(json, call, "workdir", Output::Replaceable),
     encode: claude_compatible::encode_by_exit_code,
     entries: |_| Vec::new(),
     mark: None,

@@ -1,17 +1,19 @@
 //! Qwen Code, which has Claude Code's events and Gemini CLI's tools.
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::adapter::{Adapter, Format};
+use super::answer::{Decision, Reply, as_one_text};
+use super::claude_compatible::Output;
 use super::input::Input;
 use super::{claude, claude_compatible, gemini};
 use crate::action::{Action, ToolCall};
 
 pub static ADAPTER: Adapter = Adapter {
     name: "qwen",
-    decode: |json| claude_compatible::decode(&json, call, "directory"),
-    encode: claude_compatible::encode,
+    decode: |json| claude_compatible::decode(json, call, "directory", Output::Replaceable),
+    encode,
     entries: |binary| {
         claude_compatible::entries(binary, "qwen", &["PostToolUse", "PostToolUseFailure"])
     },
@@ -24,6 +26,16 @@ pub static ADAPTER: Adapter = Adapter {
     other_files: "",
     format: Format::Hooks,
 };
+
+/// The model gets a stop's reason in place of the output, and the turn goes on all the same.
+fn encode(decision: &Decision) -> Reply {
+    match decision {
+        Decision::Replace(output, text) => {
+            Reply::Json(json!({ "continue": false, "stopReason": as_one_text(output, text) }))
+        }
+        _ => claude_compatible::encode(decision),
+    }
+}
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     match tool {

@@ -96,6 +96,8 @@ pub const MAX_SEARCHED_FOR_SECRETS: usize = 300;
 pub const MAX_STAGED_FOR_SECRETS: usize = 300;
 /// The same, for an archive.
 pub const MAX_PACKED_FOR_SECRETS: usize = 500;
+/// Entries, nearest to the project's top first, among which its databases' settings and its credential files are sought.
+pub const MAX_SEARCHED_FOR_SETTINGS: usize = 5_000;
 /// More of one file's secrets would only slow the search for them.
 pub const MAX_SECRETS_PER_FILE: usize = 256;
 /// Each alternative costs one more pass over a command. Those of the first side of each condition are kept.
@@ -128,6 +130,8 @@ pub const MAX_REPLACED_BYTES: usize = 32 << 20;
 pub const MAX_UNCLOSED_QUOTES: u8 = 4;
 /// Entries that the net looks through in a folder outside the project that a call is seen to change.
 pub const MAX_OUTSIDE_FILES: usize = 20_000;
+/// The same, in the folders that a call hands to a program that cannot be followed.
+pub const MAX_HANDED_FILES: usize = 2_000;
 
 /// How much build output, nearest first, one look of the net searches for precious files.
 #[derive(Clone, Copy)]

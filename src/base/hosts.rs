@@ -15,3 +15,10 @@ pub fn host_of(address: &str) -> &str {
             .unwrap_or_default(),
     }
 }
+
+/// The port of a URL or of `host:port/path`.
+pub fn port_of(address: &str) -> Option<u16> {
+    let rest = address.split_once("://").map_or(address, |(_, rest)| rest);
+    let authority = rest.split(['/', '?', ';']).next()?;
+    authority.rsplit_once(':')?.1.parse().ok()
+}

@@ -4,6 +4,7 @@ mod alternatives;
 mod arg;
 pub mod bounds;
 mod choice;
+pub mod database;
 pub mod dirs;
 pub mod documents;
 mod errors;

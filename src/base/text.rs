@@ -58,8 +58,12 @@ pub fn excerpt(text: &str, limit: usize) -> String {
 
 /// "a, b, c and 4 more".
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
+    list_up_to(3, items)
+}
+
+pub fn list_up_to(most: usize, items: impl IntoIterator<Item = String>) -> String {
     let mut items = items.into_iter();
-    let named = items.by_ref().take(3).collect::<Vec<_>>().join(", ");
+    let named = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
     match items.count() {
         0 => named,
         more => format!("{named} and {more} more"),

@@ -21,6 +21,9 @@ pub struct Allow {
     /// Write to your own policy instead of the project's
     #[arg(long)]
     user: bool,
+    /// For a database: exempt only the refused command, in place of calling the database disposable
+    #[arg(long)]
+    only_this_command: bool,
     /// Do not ask before writing
     #[arg(long, requires = "reason")]
     yes: bool,
@@ -29,6 +32,12 @@ pub struct Allow {
 #[derive(Serialize)]
 struct Addition {
     exemptions: Vec<Exemption>,
+}
+
+/// The database of this machine, a file or a server's, whose data the refused call would have destroyed.
+fn database_of(exemption: &Exemption) -> Option<&String> {
+    let database = exemption.database.as_ref().or(exemption.path.as_ref());
+    database.filter(|_| exemption.rule == "ddl/data-loss")
 }
 
 fn narrowest(record: &Record, policy: &PolicyFile) -> Result<Exemption> {
@@ -55,6 +64,7 @@ fn narrowest(record: &Record, policy: &PolicyFile) -> Result<Exemption> {
         rule: record.rule.clone(),
         path: scope.path,
         host: scope.host,
+        database: scope.database,
         command: scope.command,
         reason: None,
     })
@@ -77,6 +87,15 @@ impl Allow {
             .map(|record| narrowest(record, &policy))
             .collect::<Result<Vec<_>>>()?;
         approve::show(&records);
+        for exemption in exemptions.iter_mut().filter(|_| !self.only_this_command) {
+            if let Some(database) = database_of(exemption) {
+                println!(
+                    "\nThis says that {database} is disposable: any command may then reset it, and the net \
+                        still keeps its copies. `--only-this-command` exempts less."
+                );
+                (exemption.host, exemption.command) = (None, None);
+            }
+        }
 
         let reason = self
             .reason

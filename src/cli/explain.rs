@@ -11,6 +11,7 @@ use crate::net::foresight::{Extent, Foresight};
 use crate::net::{Net, coverage};
 use crate::policy::layers::Stack;
 use crate::policy::{Level, PolicyFile, Profile};
+use crate::process::Process;
 use crate::spec::Spec;
 use crate::world::World;
 
@@ -51,13 +52,15 @@ struct Listing {
 }
 
 impl Trace {
-    fn note(&mut self, effect: &Effect, world: &World) {
-        self.foresight.note(effect, world);
+    fn note(&mut self, effect: &Effect, process: &Process) {
+        self.foresight.note(effect, process);
         self.has_unknown |= matches!(effect, Effect::Unknown(_));
         match effect {
             Effect::CallTool(_) => {}
             Effect::Run { words, spec } => self.steps.push(Step::Run(words.join(" "), *spec)),
-            _ => self.steps.push(Step::Effect(effect.describe(world))),
+            _ => self
+                .steps
+                .push(Step::Effect(effect.describe(process.world))),
         }
     }
 
@@ -105,13 +108,7 @@ impl Trace {
         }
 
         let world = &world.before_the_call();
-        let (net, root) = (
-            Net {
-                world,
-                limits: &policy.net,
-            },
-            world.tree_of(&world.cwd),
-        );
+        let (net, root) = (Net::new(world, policy), world.own_tree());
         if let Err(error) = coverage::check_store(root) {
             return Some(format!(
                 "cannot record, so nothing that this does can be undone: {error:#}"
@@ -140,7 +137,7 @@ impl Trace {
         };
         match coverage::beyond(net, &exposed) {
             _ if self.foresight.extent == Extent::Tree && world.project.roots().is_empty() => {
-                line += "; this is no project, so nothing else that it does can be undone";
+                line += "; this is no project, so it holds only the home's settings and what the call enters or is handed";
             }
             beyond if beyond.is_empty() => line += "; what it changes in the project can be undone",
             beyond => {
@@ -189,7 +186,7 @@ impl Explain {
         let mut trace = Trace::default();
         let judge = Judge::new(&payload, policy).with(settings);
         let mut judged =
-            judge.watched_verdict(&call, &mut |effect, world| trace.note(effect, world));
+            judge.watched_verdict(&call, &mut |effect, process| trace.note(effect, process));
         let leniency = judged.relax(judge);
         let world = &judged.world;
 

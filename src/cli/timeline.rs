@@ -1,6 +1,6 @@
 //! What `history` and the restoring commands share: one work tree's history, and how its moments are shown.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
@@ -12,7 +12,7 @@ use crate::judge;
 use crate::net::model::{Kind, Operation, Subject};
 use crate::net::preview::Preview;
 use crate::net::store::{self, Store};
-use crate::net::{Contents, Net};
+use crate::net::{Contents, Net, visited};
 use crate::policy::PolicyFile;
 use crate::policy::layers::{Layer, Stack};
 use crate::world::World;
@@ -22,6 +22,7 @@ pub struct Project {
     pub policy: PolicyFile,
     pub world: World,
     pub store: Store,
+    pub is_visited: bool,
 }
 
 impl Project {
@@ -36,14 +37,29 @@ impl Project {
             world: judge::world_of(&Payload::outside_session(root.to_owned()), &policy),
             store: Store::open(root).context("cannot open this project's history")?,
             policy,
+            is_visited: false,
         })
     }
 
+    /// The first of `roots`, and those of the others whose histories can be read. All paths are shown from the first.
+    pub fn open_all(roots: &[PathBuf]) -> Result<Vec<Self>> {
+        let visited = roots[1..].iter().filter_map(|root| {
+            let (policy, world) = visited::open(root, &roots[0]);
+            Some(Self {
+                policy,
+                world,
+                store: Store::open(root).ok()?,
+                is_visited: true,
+            })
+        });
+        Ok([Self::open(&roots[0])?]
+            .into_iter()
+            .chain(visited)
+            .collect())
+    }
+
     pub fn net(&self) -> Net<'_> {
-        Net {
-            world: &self.world,
-            limits: &self.policy.net,
-        }
+        Net::new(&self.world, &self.policy).visited(self.is_visited)
     }
 
     pub fn contents(&self) -> Contents<'_> {

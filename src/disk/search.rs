@@ -34,7 +34,7 @@ impl Disk<'_> {
     }
 
     /// The files, and whether they are all.
-    fn walk(
+    pub fn walk(
         &self,
         dir: &Path,
         mut budget: usize,

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use once_cell::unsync::OnceCell;
 
 use crate::base::bounds::{MAX_FILTERS, MAX_TEXT};
+use crate::base::database::LocalDatabase;
 use crate::base::text::{SECRET, UNKNOWN};
 use crate::secrets::{Source, Touched};
 
@@ -35,6 +36,8 @@ pub struct Stream {
     pub reworked: bool,
     /// It comes from a search that only happened on credential files, and would pass over them if given this.
     pub exclusion: Option<Rc<str>>,
+    /// It has a whole dump of this database in it.
+    pub dump_of: Option<Rc<LocalDatabase>>,
 }
 
 /// Two are equal where one is a copy of the other: what they hold is not worked out for this.
@@ -102,6 +105,10 @@ impl Stream {
         Self { origin, ..self }
     }
 
+    pub fn as_dump_of(self, dump_of: Option<Rc<LocalDatabase>>) -> Self {
+        Self { dump_of, ..self }
+    }
+
     pub fn copied_if(self, copied: bool) -> Self {
         Self { copied, ..self }
     }
@@ -159,6 +166,7 @@ impl Stream {
         self.reworked |= other.reworked;
         self.origin = self.origin.take().or(other.origin);
         self.exclusion = self.exclusion.take().or(other.exclusion);
+        self.dump_of = self.dump_of.take().or(other.dump_of);
         self.pieces.extend(other.pieces);
         self.depth = self.depth.max(other.depth);
         self.secrets = self.secrets.take().or(other.secrets);

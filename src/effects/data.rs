@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::Target;
+use crate::base::database::{Engine, LocalDatabase};
 use crate::world::World;
 
 /// From the mildest to the gravest.
@@ -52,6 +53,10 @@ pub struct Statements {
 pub struct Database {
     pub location: Location,
     pub name: Option<String>,
+    pub engine: Option<Engine>,
+    pub port: Option<u16>,
+    /// It is whichever one the project's settings name.
+    pub is_the_applications: bool,
     /// It is made to be thrown away, whatever it is called: the one for an application's tests, or a temporary file.
     pub is_throwaway: bool,
     /// Anything else that says which environment it belongs to.
@@ -71,6 +76,14 @@ impl Database {
             location,
             ..Self::default()
         }
+    }
+
+    pub fn on_this_machine(&self) -> Option<LocalDatabase> {
+        Some(LocalDatabase {
+            engine: self.engine.filter(|_| self.location == Location::Local)?,
+            port: self.port,
+            name: self.name.clone()?,
+        })
     }
 
     pub fn describe(&self, world: &World) -> String {

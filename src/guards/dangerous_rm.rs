@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Context, beyond_the_net};
-use crate::base::{file_names, text};
+use crate::base::{file_names, text, wildcard};
 use crate::disk::{Harm, Kind};
 use crate::effects::{Effect, How, Reach, Written};
 use crate::git::{Depth, State};
@@ -148,7 +148,14 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
         root.starts_with(origin)
             && (*root == &world.project.roots()[0] || root.join(".git").is_dir())
     };
-    if world.project.roots().iter().any(|root| is_main_tree(&root)) {
+    let is_given = || {
+        world.project.work_tree_of(origin).is_none()
+            && world
+                .project
+                .given_folders()
+                .any(|dir| dir.starts_with(origin))
+    };
+    if world.project.roots().iter().any(|root| is_main_tree(&root)) || is_given() {
         return refuse(
             "project",
             "and with it the project itself",
@@ -164,7 +171,8 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
     if is_outside(origin) {
         let is_saved = (world.losses().is_backed_up(origin, doomed, Harm::Deletion)
             && world.project.looks_precious(origin))
-            || world.losses().is_all_the_sessions(origin);
+            || world.losses().is_all_the_sessions(origin)
+            || (reach == Reach::Named && is_left_by_a_program(world, origin));
         return (!is_saved).then(|| {
             refuse(
                 "outside",
@@ -228,6 +236,22 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
     )
 }
 
+/// A lock, pid, socket or log file. A package manager's lock file is a list of versions, and much larger than a lock.
+fn is_left_by_a_program(world: &World, file: &Path) -> bool {
+    const LARGEST_LOCK: u64 = 1024;
+    let name = file_names::name_of(file);
+    let is_a_lock = |size| {
+        size <= LARGEST_LOCK
+            && wildcard::any_of("*.lock *.lck lock LOCK *.pid *.sock *.socket", name)
+    };
+    let is_it = |found: std::fs::Metadata| {
+        !found.is_dir() && (file_names::is_log(file) || is_a_lock(found.len()))
+    };
+    file.symlink_metadata().is_ok_and(is_it)
+        && !file_names::is_manifest(name)
+        && !world.project.looks_precious(file)
+}
+
 /// Whether `doomed`, at or below `git_dir`, can go without taking history or staged work with it.
 fn is_expendable(world: &World, git_dir: &Path, doomed: &Path) -> bool {
     let name = file_names::name_of(doomed);
@@ -246,5 +270,6 @@ fn is_expendable(world: &World, git_dir: &Path, doomed: &Path) -> bool {
             .iter()
             .any(|change| matches!(change.state, State::Tracked { staged: true, .. }));
     }
-    !world.project.roots().contains(&repo.root) && world.losses().history_of(&repo).is_none()
+    world.project.root_of(&repo.root) != Some(&repo.root)
+        && world.losses().history_of(&repo).is_none()
 }

@@ -2,11 +2,11 @@
 
 use super::Context;
 use crate::base::{file_names, wildcard};
-use crate::disk::Entry;
+use crate::disk::{Entry, Harm};
 use crate::effects::{Database, Effect, Impact, Location};
 use crate::policy::file::DdlScope;
 use crate::policy::{Finding, Guard};
-use crate::world::World;
+use crate::world::{World, databases};
 use crate::worth::Place;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
@@ -49,13 +49,39 @@ fn is_disposable(world: &World, database: &Database) -> bool {
     }
 }
 
+/// Searching the project's settings takes a few milliseconds, so it waits until a refusal depends on it.
+fn with_what_the_settings_say(world: &World, database: &Database) -> Database {
+    let is_open = database.is_the_applications && database.location == Location::Local;
+    let named = is_open.then(|| databases::sole_one(world, &world.cwd)?.local());
+    let named = named.flatten();
+    match named.filter(|named| database.name.iter().all(|name| *name == named.name)) {
+        Some(named) => Database {
+            name: Some(named.name),
+            engine: Some(named.engine),
+            port: named.port,
+            ..database.clone()
+        },
+        None => database.clone(),
+    }
+}
+
+fn has_just_been_dumped(world: &World, database: &Database) -> bool {
+    match &database.location {
+        Location::File(path) => world.losses().is_backed_up(path, path, Harm::Overwrite),
+        _ => database
+            .on_this_machine()
+            .is_some_and(|it| world.has_just_dumped(&it)),
+    }
+}
+
 fn statement(
     what: &str,
     impact: Impact,
     database: &Database,
     context: &Context,
 ) -> Option<Finding> {
-    if is_disposable(context.world, database) {
+    let world = context.world;
+    if is_disposable(world, database) {
         return None;
     }
     let guards_schema = matches!(database.location, Location::Remote(_))
@@ -78,11 +104,23 @@ fn statement(
         ),
         _ => return None,
     };
+    let database = &with_what_the_settings_say(world, database);
+    if impact.loses_data() && has_just_been_dumped(world, database) {
+        return None;
+    }
     let harm = format!(
         "would run {what} on {}, {consequence}",
-        database.describe(context.world)
+        database.describe(world)
     );
-    let finding = Finding::new(Guard::Ddl, kind, harm, instead);
+    let can_be_dumped = impact == Impact::Destroy && database.on_this_machine().is_some();
+    let instead = match can_be_dumped {
+        true => "dump the whole database to a file first, or remove only what must go.",
+        false => instead,
+    };
+    let mut finding = Finding::new(Guard::Ddl, kind, harm, instead);
+    if database.location == Location::Local {
+        finding.database.clone_from(&database.name);
+    }
     Some(match &database.location {
         Location::File(path) => finding.at([path]),
         Location::Remote(host) => finding.on([host.clone()]),

@@ -6,7 +6,7 @@ mod ddl;
 mod destructive_git;
 mod machine;
 mod outward;
-mod prod_gate;
+pub mod prod_gate;
 mod profile;
 mod protected_paths;
 mod read_only;

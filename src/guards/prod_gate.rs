@@ -134,7 +134,7 @@ fn mentions(name: &str, words: &str) -> bool {
     name_words(name).iter().any(|word| among(word, words))
 }
 
-fn is_production(target: &Target, listed: &Production) -> bool {
+pub fn is_production(target: &Target, listed: &Production) -> bool {
     let Target::Named { kind, name } = target else {
         return false;
     };

@@ -70,7 +70,7 @@ fn objection(effect: &Effect, path: &Path, context: &Context) -> Option<&'static
     {
         return None;
     }
-    let Some(root) = world.project.root_of(path) else {
+    let Some(root) = world.project.work_tree_of(path) else {
         return (context.profile != Profile::Interactive || context.plan_scope.is_some())
             .then_some("a path outside the project");
     };

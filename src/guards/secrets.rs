@@ -1,11 +1,13 @@
 //! Secrets that would reach the agent's context, another host or git.
 
+use std::path::PathBuf;
+
 use super::Context;
 use crate::base::file_names;
 use crate::effects::{Effect, GitEffect, How, Written};
 use crate::policy::{Finding, Guard};
 use crate::secrets::files::is_kept_by_the_net;
-use crate::secrets::tokens;
+use crate::secrets::{mask, tokens};
 use crate::world::World;
 
 pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
@@ -68,15 +70,35 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 .at([path]),
             )
         }
-        _ => token_written(world, effect.written()?),
+        _ => {
+            let is_own_text = |it: &Written| {
+                !it.content.copied && matches!(it.how, How::Replace | How::Append | How::Edit)
+            };
+            let Written { path, how, content } = effect.written().filter(is_own_text)?;
+            let text = content.text();
+            token_written(world, path, &text).or_else(|| mask_written(world, path, how, &text))
+        }
     }
 }
 
-fn token_written(world: &World, Written { path, how, content }: Written) -> Option<Finding> {
-    if content.copied || !matches!(how, How::Replace | How::Append | How::Edit) {
-        return None;
-    }
-    let what = tokens::find_new(&content.text(), || world.read(path).unwrap_or_default())?;
+/// The model has seen a mask where a file has a secret, and would write it over the real value.
+fn mask_written(world: &World, path: &PathBuf, how: How, text: &str) -> Option<Finding> {
+    let written = Some(mask::count_in(text)).filter(|count| *count > 0)?;
+    let kept = match how {
+        How::Append => 0,
+        _ => mask::count_in(&world.read(path).unwrap_or_default()),
+    };
+    let harm = format!(
+        "would write hookgate's mask into {}, where the real value belongs",
+        world.show(path)
+    );
+    let instead =
+        "edit only the lines that have no mask, or have the program read the variable by its name.";
+    (written > kept).then(|| Finding::new(Guard::Secrets, "mask", harm, instead).at([path]))
+}
+
+fn token_written(world: &World, path: &PathBuf, text: &str) -> Option<Finding> {
+    let what = tokens::find_new(text, || world.read(path).unwrap_or_default())?;
     let harm = format!(
         "would write {what} into {}, which git would track",
         world.show(path)

@@ -1,6 +1,7 @@
 //! One way through: payload → effects → findings → verdict → answer.
 
 mod decision;
+mod masking;
 mod records;
 pub mod refusal;
 mod watchdog;
@@ -25,7 +26,7 @@ use crate::policy::{Finding, Guard, Level, PolicyFile};
 use crate::process::Limit;
 use crate::secrets::redaction;
 use crate::state::log::Outcome;
-use crate::state::reported;
+use crate::state::{self, reported};
 use crate::world::{Overlay, World};
 use decision::Attempt;
 pub use watchdog::BoundedHeap;
@@ -79,19 +80,28 @@ pub fn failure(cause: &str) -> Answer {
 pub fn answer(payload: &Payload, settings: Settings) -> Answer {
     match &payload.event {
         Event::Other => return Answer::default(),
-        Event::ToolEnded(call, _) if !events::awaits(payload, call) => return Answer::default(),
+        Event::ToolEnded(call, event) => return call_ended(payload, call, event, settings),
+        Event::FolderAdded(folder) => {
+            let _ = state::folders::add(&payload.session, folder);
+            return Answer::default();
+        }
         _ => {}
     }
     let stack = Stack::load(&payload.project_dir);
     let policy = &stack.merged;
-    if matches!(payload.event, Event::ToolEnded(..) | Event::Prompt(_)) {
-        return tend_net(payload, policy);
+    if matches!(payload.event, Event::Prompt(_)) {
+        let notices = tend_net(payload, policy);
+        masking::list_credential_files(payload, policy);
+        return Answer {
+            notices,
+            ..Answer::default()
+        };
     }
     let mut answer = match &payload.event {
         Event::Tool(call) => tool_call(payload, call, &stack, settings),
         Event::Stop => {
             // The look comes first, since it tells whose the latest commits are.
-            let notices = tend_net(payload, policy).notices;
+            let notices = tend_net(payload, policy);
             let mut answer = stop(payload, policy, settings);
             answer.notices.extend(notices);
             answer
@@ -133,14 +143,42 @@ fn session_start(payload: &Payload, stack: &Stack) -> Answer {
     }
 }
 
-/// The events at which only the net has something to do. Nothing here can stop a session.
-fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
+fn call_ended(
+    payload: &Payload,
+    call: &ToolCall,
+    event: &'static str,
+    settings: Settings,
+) -> Answer {
+    watchdog::never_refuse();
+    let masked = judge::contain(|| masking::mask(payload, call, settings)).unwrap_or_default();
+    if let Some(output) = &masked.output {
+        watchdog::answer_at_least(
+            &Decision::Replace(output.clone(), masking::NOTE.to_owned()).into(),
+        );
+    }
+    let mut notices = match events::awaits(payload, call) {
+        true => tend_net(payload, &Stack::load(&payload.project_dir).merged),
+        false => Vec::new(),
+    };
+    let decision = match masked.output {
+        Some(output) => Decision::Replace(
+            output,
+            [&[masking::NOTE.to_owned()], &notices[..]]
+                .concat()
+                .join("\n"),
+        ),
+        None if notices.is_empty() => Decision::Pass,
+        None => Decision::Tell(notices.join("\n"), event),
+    };
+    notices.extend(masked.warning);
+    Answer { decision, notices }
+}
+
+/// Returns what the net has to tell. Nothing here can stop a session.
+fn tend_net(payload: &Payload, policy: &PolicyFile) -> Vec<String> {
     watchdog::never_refuse();
     let world = judge::world_of(payload, policy);
-    let net = Net {
-        world: &world,
-        limits: &policy.net,
-    };
+    let net = Net::new(&world, policy);
     let events = Events::new(net, payload);
     let told = judge::contain(|| match &payload.event {
         Event::ToolEnded(call, _) => events.after_call(call),
@@ -151,16 +189,8 @@ fn tend_net(payload: &Payload, policy: &PolicyFile) -> Answer {
         .unwrap_or_default()
         .into_iter()
         .chain(events.problems());
-    let notices: Vec<_> = told
-        .map(|notice| world.secrets.redact_sentence(&notice))
-        .collect();
-    let decision = match &payload.event {
-        Event::ToolEnded(_, event) if !notices.is_empty() => {
-            Decision::Tell(notices.join("\n"), event)
-        }
-        _ => Decision::Pass,
-    };
-    Answer { decision, notices }
+    told.map(|notice| world.secrets.redact_sentence(&notice))
+        .collect()
 }
 
 fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settings) -> Answer {
@@ -172,7 +202,7 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
     let mut foresight = Foresight::default();
     let judge = Judge::new(payload, policy).with(settings);
     let mut verdict =
-        judge.watched_verdict(call, &mut |effect, world| foresight.note(effect, world));
+        judge.watched_verdict(call, &mut |effect, process| foresight.note(effect, process));
     verdict.relax(judge);
     let world = verdict.world.at(Overlay::default());
     for problem in &stack.broken {
@@ -180,11 +210,8 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
             world.note_error(problem.to_string());
         }
     }
-    foresight.backups = world.at(verdict.overlay.clone()).disk().backups();
-    let net = Net {
-        world: &world,
-        limits: &policy.net,
-    };
+    foresight.note_backups(&world.at(verdict.overlay.clone()));
+    let net = Net::new(&world, policy);
     let events = Events::new(net, payload);
     let unheld = Lazy::new(|| {
         events.before_call(call, &foresight, || {

@@ -81,6 +81,7 @@ fn scope_of(world: &World, finding: &Finding) -> Scope {
             .iter()
             .find(|host| !host.is_empty() && world.secrets.redact(host) == **host)
             .map(|host| wildcard::escape(host)),
+        database: finding.database.as_deref().map(wildcard::escape),
         command: Some(words.join(" ")).filter(|command| !command.is_empty()),
     }
 }
@@ -93,7 +94,10 @@ fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
 }
 
 fn as_pattern(world: &World, path: &Path) -> Option<String> {
-    let spelled = match (world.project.root_of(path), path.strip_prefix(&world.home)) {
+    let spelled = match (
+        world.project.work_tree_of(path),
+        path.strip_prefix(&world.home),
+    ) {
         (Some(root), _) => text::from_os(path.strip_prefix(root).ok()?),
         (None, Ok(below)) => format!("~/{}", text::from_os(below)),
         (None, Err(_)) => text::from_os(path),

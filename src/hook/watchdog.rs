@@ -27,12 +27,14 @@ const FAILED: &str =
 
 /// Worded in advance, because nothing may be allocated when they are needed.
 struct Refusals {
+    agent: Agent,
     objected: Worded,
     too_costly: Worded,
     failed: Worded,
 }
 
 static REFUSALS: OnceLock<Refusals> = OnceLock::new();
+static LEAST_ANSWER: OnceLock<Worded> = OnceLock::new();
 static FAILS_CLOSED: AtomicBool = AtomicBool::new(false);
 static IS_QUIET: AtomicBool = AtomicBool::new(false);
 static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
@@ -40,6 +42,7 @@ static HEAP_BYTES: AtomicIsize = AtomicIsize::new(0);
 pub fn start(agent: Agent) {
     let refusal = |reason: &str| agent.word(&Answer::from(Decision::Block(reason.to_owned())));
     REFUSALS.get_or_init(|| Refusals {
+        agent,
         objected: refusal(OBJECTED),
         too_costly: refusal(TOO_COSTLY),
         failed: refusal(FAILED),
@@ -53,6 +56,13 @@ pub fn never_refuse() {
     IS_QUIET.store(true, Relaxed);
 }
 
+/// For a hook that never refuses: an answer that must be given, whatever else there is no time for.
+pub fn answer_at_least(answer: &Answer) {
+    if let Some(refusals) = REFUSALS.get() {
+        LEAST_ANSWER.get_or_init(|| refusals.agent.word(answer));
+    }
+}
+
 /// The policy refuses a call that could not be checked.
 pub fn fail_closed() {
     FAILS_CLOSED.store(true, Relaxed);
@@ -60,7 +70,11 @@ pub fn fail_closed() {
 
 fn give_up(is_inputs_fault: bool) -> ! {
     let Some(refusals) = REFUSALS.get().filter(|_| !IS_QUIET.load(Relaxed)) else {
-        platform::exit_saying(Output::Standard, "", 0);
+        platform::exit_saying(
+            Output::Standard,
+            LEAST_ANSWER.get().map_or("", |it| &it.text),
+            0,
+        );
     };
     let refusal = if judge::has_objected() {
         &refusals.objected

@@ -64,12 +64,13 @@ fn effects_of(
 ) -> Vec<String> {
     let payload = Payload::outside_session(project.to_owned());
     let mut effects = Vec::new();
-    Judge::new(&payload, policy).watched_verdict(&ToolCall::bash(command), &mut |effect, world| {
-        match effect {
+    Judge::new(&payload, policy).watched_verdict(
+        &ToolCall::bash(command),
+        &mut |effect, process| match effect {
             Effect::Run { words, .. } => programs.extend(words.first().cloned()),
             Effect::CallTool(_) => {}
-            _ => effects.push(effect.describe(world)),
-        }
-    });
+            _ => effects.push(effect.describe(process.world)),
+        },
+    );
     effects
 }

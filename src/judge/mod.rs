@@ -11,7 +11,7 @@ pub use panics::contain;
 pub use verdict::Verdict;
 
 use crate::action::{Action, ToolCall};
-use crate::agents::{Payload, transcript};
+use crate::agents::{Payload, folders, transcript};
 use crate::base::bounds::MAX_COMMAND_BYTES;
 use crate::base::dirs;
 use crate::effects::Effect;
@@ -21,8 +21,9 @@ use crate::net::ownership::Recorded;
 use crate::policy::{Guard, PolicyFile, Profile};
 use crate::process::{Launcher, Limit, Process};
 use crate::programs;
-use crate::state::plans::Plan;
+use crate::state::{self, plans::Plan};
 use crate::world::{Scene, World};
+use crate::worth::FindFolders;
 use findings::Findings;
 
 const LAUNCHER: Launcher = Launcher {
@@ -71,11 +72,11 @@ impl<'a> Judge<'a> {
         self.watched_verdict(call, &mut |_, _| {})
     }
 
-    /// `watch` sees every effect, with the world as it stands just before it.
+    /// `watch` sees every effect, with its process and the world as they stand just before it.
     pub fn watched_verdict(
         self,
         call: &ToolCall,
-        watch: &mut dyn FnMut(&Effect, &World),
+        watch: &mut dyn FnMut(&Effect, &Process),
     ) -> Verdict {
         let mut verdict = Verdict::none_in(world_of(self.payload, self.policy));
         match &call.action {
@@ -93,7 +94,7 @@ impl<'a> Judge<'a> {
     fn follow(
         self,
         call: &ToolCall,
-        watch: &mut dyn FnMut(&Effect, &World),
+        watch: &mut dyn FnMut(&Effect, &Process),
         verdict: &mut Verdict,
     ) {
         let (world, editor) = &verdict.world.fork();
@@ -112,7 +113,7 @@ impl<'a> Judge<'a> {
         let mut findings = Findings::new(context, self.settings.only);
         let mut observer = |effect: &Effect, process: &Process| {
             findings.consider(effect, process);
-            watch(effect, world);
+            watch(effect, process);
         };
         let mut follow = || {
             contain(|| {
@@ -143,11 +144,26 @@ pub fn world_of(payload: &Payload, policy: &PolicyFile) -> World {
     let transcript = payload.transcript.clone();
     World::new(Scene {
         project_dir: &payload.project_dir,
+        given_folders: given_folders(payload),
         rules: policy.path_rules(),
         session: Some(payload.session.clone()).filter(|session| !session.is_empty()),
         session_start: Box::new(move || transcript::session_start(&transcript?)),
         history: Some(Box::new(Recorded::of(&payload.session))),
         ..Scene::at(&payload.cwd)
+    })
+}
+
+fn given_folders(payload: &Payload) -> FindFolders {
+    let (project, session) = (payload.project_dir.clone(), payload.session.clone());
+    let mut given = payload.other_folders.clone();
+    Box::new(move || {
+        given.extend(folders::in_settings(&project));
+        if !session.is_empty() {
+            given.extend(folders::in_arguments(&project));
+            given.extend(state::folders::of_session(&session));
+        }
+        given.retain(|dir| dir.is_dir());
+        given
     })
 }
 

@@ -19,22 +19,31 @@ const READ_BY_THE_GUARD: &str = "*.json *.toml .* *.fish *.ps1";
 
 /// What the restore would write and delete, as far as the history knows now.
 pub fn writes_of(request: &Restoring, world: &World) -> Vec<Effect> {
-    let store = Store::existing(&restoring::root_for(request))
-        .ok()
-        .flatten();
-    let effects = store.and_then(|store| {
-        let contents = Contents {
-            world,
-            store: &store,
-        };
-        let changes = match &request.command {
-            Restore::Undo { id: Some(given) }
-            | Restore::Rewind {
-                reach: Some(given), ..
-            } if !text::is_known(given) => store.all_changes().ok()?,
-            _ => selection::select(contents, request).ok()?.changes,
-        };
-        Some(effects_of(contents, &changes))
+    let roots = restoring::roots_for(request);
+    let stores: Vec<_> = roots
+        .iter()
+        .map_while(|root| Store::existing(root).ok()?)
+        .collect();
+    let trees: Vec<_> = stores
+        .iter()
+        .map(|store| Contents { world, store })
+        .collect();
+    let changes: Option<Vec<_>> = match &request.command {
+        _ if trees.is_empty() => None,
+        Restore::Undo { id: Some(given) }
+        | Restore::Rewind {
+            reach: Some(given), ..
+        } if !text::is_known(given) => stores.iter().map(|it| it.all_changes().ok()).collect(),
+        _ => {
+            let selections = selection::select(&trees, request).ok();
+            selections.map(|all| all.into_iter().map(|it| it.changes).collect())
+        }
+    };
+    let effects = changes.map(|changes| {
+        let of_trees = trees.iter().zip(changes);
+        of_trees
+            .flat_map(|(tree, changes)| effects_of(*tree, &changes))
+            .collect()
     });
     // The call's earlier steps may yet give it something to take back.
     let write = |path| Effect::Write {

@@ -9,11 +9,14 @@ use anyhow::{Context, Result};
 
 use super::looking::room::Room;
 use super::looking::scan::{self, Scan};
+use super::looking::sightings::{Sighting, Watch};
 use super::looking::{Look, Occasion};
+use super::model::{State, Subject};
 use super::store::latest::{Holding, Rank};
 use super::store::{self, Store};
 use super::subjects::file::Found;
 use super::{Net, migration, turns, wording};
+use crate::base::text;
 
 const TIME_TO_ESTIMATE: Duration = Duration::from_secs(10);
 /// A store with less room than this is full.
@@ -41,7 +44,7 @@ pub fn unsaved_files(net: Net, root: &Path) -> Result<Vec<PathBuf>> {
 
 /// Those of `files` that the net could not copy if it were asked to hold just these. Nothing is written.
 pub fn beyond(net: Net, files: &[PathBuf]) -> Vec<PathBuf> {
-    let Ok(store) = Store::in_memory(net.world.tree_of(&net.world.cwd)) else {
+    let Ok(store) = Store::in_memory(net.world.own_tree()) else {
         return files.to_vec();
     };
     let contents = net.contents(&store);
@@ -76,6 +79,35 @@ pub struct Health {
     /// Losses that still stand, and whose copy has gone.
     pub beyond_recall: Vec<String>,
     pub set_aside: Vec<PathBuf>,
+    pub databases: Vec<DatabaseHealth>,
+}
+
+pub struct DatabaseHealth {
+    pub url: String,
+    /// Its tables and the size of its dump, or why there is none.
+    pub dump: Result<(usize, u64), String>,
+}
+
+impl DatabaseHealth {
+    fn of(sighting: &Sighting, latest: &State) -> Option<Self> {
+        let Subject::Database(url) = &sighting.subject else {
+            return None;
+        };
+        let dump = match (
+            sighting.unseen.as_ref().or(sighting.undumped.as_ref()),
+            latest.dump(),
+        ) {
+            _ if sighting.is_a_guess && latest.database().is_none() => return None,
+            (Some(cause), _) => Err(format!("{cause:#}")),
+            (None, Some(dump)) => Ok((latest.tables().len(), dump.size)),
+            (None, None) if *latest == State::Absent => Err("it does not exist yet".to_owned()),
+            (None, None) => Err("its dump could not be stored".to_owned()),
+        };
+        Some(Self {
+            url: text::excerpt(url, 200),
+            dump,
+        })
+    }
 }
 
 fn of_all_histories(size: fn(&Store) -> Result<i64>) -> u64 {
@@ -99,7 +131,15 @@ pub fn health(net: Net, root: &Path) -> Result<Health> {
             seen.is_some_and(|seen| broken.iter().any(|it| Some(&**it) == seen.state.object())),
         );
     }
-    store.write(|| Look::new(net, store, Occasion::Command, None)?.at_tree(&[]))?;
+    let sightings = Watch::new(net, store, Occasion::Command).take(|_| true)?;
+    store.write(|| Look::new(net, store, Occasion::Command, None)?.at_tree(&[], &sightings))?;
+    let mut databases = Vec::new();
+    for sighting in &sightings.all {
+        databases.extend(DatabaseHealth::of(
+            sighting,
+            &store.latest(&sighting.subject)?,
+        ));
+    }
     let mut beyond_recall = Vec::new();
     for loss in store
         .losses()?
@@ -125,5 +165,6 @@ pub fn health(net: Net, root: &Path) -> Result<Health> {
         was_empty,
         beyond_recall,
         set_aside: store::set_aside(),
+        databases,
     })
 }

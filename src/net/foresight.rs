@@ -8,18 +8,19 @@ use super::intent::{Intent, Tool};
 use super::looking::scope::is_worth_keeping;
 use super::model::State as Recorded;
 use crate::action::{Action, FileChange, ToolCall};
-use crate::base::bounds::MAX_OUTSIDE_FILES;
+use crate::base::bounds::{MAX_HANDED_FILES, MAX_OUTSIDE_FILES};
 use crate::base::file_names;
 use crate::base::stamp::Stamp;
 use crate::base::text::{self, SECRET};
-use crate::disk::{Backup, Kind};
+use crate::disk::Kind;
 use crate::effects::{Effect, GitEffect, How, Impact, Location, Written};
 use crate::git::{Change, State};
+use crate::process::{Process, Site};
 use crate::secrets::Source;
 use crate::world::World;
-use crate::worth::Place;
 use crate::worth::copies::Copied;
 use crate::worth::loss::{Lost, Worth};
+use crate::worth::{Place, is_of_the_system};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
@@ -32,8 +33,13 @@ pub struct Foresight {
     /// Those into which it writes text of its own, as against a copy.
     written: BTreeSet<PathBuf>,
     runs_git: bool,
+    sends_sql: bool,
+    /// Outside the call's own work tree: where it changes something that has no path, and what it hands to programs that
+    /// cannot be followed.
+    entered: BTreeSet<PathBuf>,
+    handed: BTreeSet<PathBuf>,
     secrets: Vec<Copied>,
-    pub backups: Vec<Backup>,
+    backups: Vec<Copied>,
     /// Real paths whose content it deletes or replaces whole.
     destroyed: Vec<PathBuf>,
     discarded: Vec<Change>,
@@ -43,7 +49,8 @@ pub struct Foresight {
 
 impl Foresight {
     /// Only takes note, since a call that ends up refused needs no copies.
-    pub fn note(&mut self, effect: &Effect, world: &World) {
+    pub fn note(&mut self, effect: &Effect, process: &Process) {
+        let world = process.world;
         match effect {
             Effect::Run {
                 spec: Some(spec), ..
@@ -68,7 +75,11 @@ impl Foresight {
         } else {
             Extent::Tree
         });
+        if paths.is_empty() {
+            self.note_reach(effect, process);
+        }
         self.changed.extend(paths.into_iter().cloned());
+        self.sends_sql |= matches!(effect, Effect::Data { .. });
         match effect {
             Effect::Delete { path, .. } => self.destroyed.extend(world.disk().origins(path)),
             Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
@@ -102,6 +113,58 @@ impl Foresight {
                 false => Copied::Secret { source, copy },
             });
         }
+    }
+
+    fn note_reach(&mut self, effect: &Effect, process: &Process) {
+        let world = process.world;
+        let is_outside = |path: &PathBuf| {
+            world
+                .project
+                .work_tree_of(path)
+                .is_none_or(|tree| tree != world.own_tree())
+        };
+        let cwd = process.path(".").filter(is_outside);
+        self.entered.extend(cwd.clone());
+        if !matches!(effect, Effect::Unknown(_)) {
+            return;
+        }
+        let arguments = process
+            .current_command()
+            .iter()
+            .skip(1)
+            .take(MAX_HANDED_FILES);
+        let values = arguments.map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
+        let paths = values.filter(|value| !value.is_empty() && !value.starts_with('-'));
+        let mut paths: Vec<_> = paths.filter_map(|value| process.path(value)).collect();
+        if let Site::Container { mounts, .. } = process.site() {
+            paths.extend(mounts.iter().map(|(local, _)| local.clone()));
+        }
+        // In a session that starts in the home, every program runs there.
+        paths.extend(cwd.filter(|cwd| *cwd != world.home));
+        let exists = |path: &PathBuf| is_outside(path) && path.exists();
+        self.handed.extend(paths.into_iter().filter(exists));
+    }
+
+    /// Takes the backups and the dumps that the call leaves. `world` must show the disk after the call.
+    pub fn note_backups(&mut self, world: &World) {
+        let backups = world
+            .disk()
+            .backups()
+            .into_iter()
+            .map(|backup| Copied::Backup {
+                original: text::from_os(backup.original),
+                copy: text::from_os(backup.copy),
+                stamp: None,
+            });
+        let dumps = world
+            .dumps_by_the_call()
+            .into_iter()
+            .map(|(file, of)| Copied::Dump {
+                of,
+                copy: text::from_os(file),
+                stamp: Stamp::default(),
+            });
+        self.backups = backups.chain(dumps).collect();
     }
 
     pub fn changed(&self) -> impl Iterator<Item = &PathBuf> {
@@ -142,7 +205,7 @@ impl Foresight {
         call: &ToolCall,
         at_risk: &[Lost],
     ) -> BTreeMap<PathBuf, Intent> {
-        let (command, here) = (call.subject(), world.tree_of(&world.cwd));
+        let (command, here) = (call.subject(), world.own_tree());
         let tool = match &call.action {
             Action::Change(changes)
                 if changes
@@ -158,25 +221,24 @@ impl Foresight {
             extent: Extent::Files,
             tool,
             command_bytes: command.len() as u64,
+            runs_git: self.runs_git,
+            sends_sql: self.sends_sql,
             ..Intent::default()
         };
-        let as_backup = |backup: &Backup| Copied::Backup {
-            original: text::from_os(&backup.original),
-            copy: text::from_os(&backup.copy),
-            stamp: None,
-        };
-        let own = Intent {
+        let mut own = Intent {
             extent: self.extent,
-            runs_git: self.runs_git,
-            copies: self
-                .secrets
-                .iter()
-                .cloned()
-                .chain(self.backups.iter().map(as_backup))
-                .collect(),
+            copies: self.secrets.iter().chain(&self.backups).cloned().collect(),
             ..blank()
         };
-        let mut intents = BTreeMap::from([(here.to_owned(), own)]);
+        let mut intents = BTreeMap::new();
+        for root in self.other_trees(world, &mut own) {
+            let whole = Intent {
+                extent: Extent::Tree,
+                ..blank()
+            };
+            intents.insert(root, whole);
+        }
+        intents.insert(here.to_owned(), own);
         let discarded = self.discarded.iter().map(|change| &change.path);
         let paths = self
             .changed
@@ -186,9 +248,7 @@ impl Foresight {
         for path in
             paths.filter(|path| world.place(path) != Place::Scratch && !path.starts_with("/dev"))
         {
-            let intent = intents
-                .entry(world.tree_of(path).to_owned())
-                .or_insert_with(blank);
+            let intent = intents.entry(world.tree_of(path)).or_insert_with(blank);
             intent.changed.0.insert(path.clone());
             if tool != Tool::Program
                 || path
@@ -202,13 +262,41 @@ impl Foresight {
                 .ancestors()
                 .take_while(|it| it.symlink_metadata().is_err());
             intent.absent.0.extend(absent.map(Path::to_owned));
-            match world.project.root_of(path) {
+            match world.project.tree_around(path) {
                 Some(_) if path.is_dir() => intent.extent = Extent::Tree,
                 Some(_) => {}
                 None => self.note_folders_around(path, intent),
             }
         }
         intents
+    }
+
+    /// The other work trees in which it may change anything. What it is handed outside them all goes into `own`.
+    fn other_trees(&self, world: &World, own: &mut Intent) -> BTreeSet<PathBuf> {
+        if self.extent != Extent::Tree {
+            return BTreeSet::new();
+        }
+        let project = &world.project;
+        let in_no_tree = self
+            .handed
+            .iter()
+            .filter(|it| project.tree_around(it).is_none());
+        for path in in_no_tree.filter(|it| !is_of_the_system(it) && !project.is_scratch_root(it)) {
+            match world.place(path) {
+                Place::Scratch => {}
+                _ if world.home.starts_with(path) => own.unseen.push(world.show(path)),
+                _ => drop(own.handed.0.insert(path.clone())),
+            }
+        }
+        let reached = self
+            .entered
+            .iter()
+            .chain(&self.handed)
+            .chain(project.given_folders());
+        reached
+            .filter_map(|path| project.tree_around(path))
+            .map(Path::to_owned)
+            .collect()
     }
 
     /// Nothing else would know the mode of a folder outside the project once it is gone.

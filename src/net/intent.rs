@@ -40,6 +40,7 @@ pub struct Intent {
     pub tool: Tool,
     pub command_bytes: u64,
     pub runs_git: bool,
+    pub sends_sql: bool,
     /// If so, whatever differs afterwards has changed since it began.
     pub follows_whole_look: bool,
     /// When it ended, if the look at its end ran out of time and it stays open for the next.
@@ -49,6 +50,12 @@ pub struct Intent {
     pub named: Paths,
     pub written: Paths,
     pub absent: Paths,
+    /// What it hands, outside any work tree, to a program that cannot be followed.
+    pub handed: Paths,
+    /// If so, a file that turns up in there is new.
+    pub has_listed_all_handed: bool,
+    /// The places that it reaches and that the net does not look at, as a person would name them.
+    pub unseen: Vec<String>,
     /// The folders outside the work tree that it may remove, with their modes.
     pub outside_folders: BTreeMap<String, u32>,
     pub copies: Vec<Copied>,
@@ -94,9 +101,13 @@ impl Intent {
     /// Whether it is seen to change `subject`.
     pub fn is_seen_to_change(&self, subject: &Subject) -> bool {
         self.takes_back.contains_key(subject)
-            || subject.path().map_or(self.runs_git, |path| {
-                self.changed.covers(path) || self.absent.contains(path)
-            })
+            || match subject {
+                Subject::File(path) | Subject::Folder(path) => {
+                    self.changed.covers(path) || self.absent.contains(path)
+                }
+                Subject::Ref(_) | Subject::Stash => self.runs_git,
+                Subject::Database(_) => self.sends_sql,
+            }
     }
 
     /// Whether the agent wrote every word of a file that now has this size.

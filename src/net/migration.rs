@@ -15,8 +15,8 @@ use super::model::{
 };
 use super::store::Store;
 use super::store::chain::{NewOperation, Retention};
-use super::subjects::database;
 use super::subjects::file::Found;
+use super::subjects::sqlite;
 use crate::base::stamp::{FileTime, Stamp, beside, is_before};
 use crate::base::{dirs, file_names, text};
 
@@ -220,6 +220,7 @@ fn import(snapshot: &Snapshot) -> Result<()> {
             return Ok(());
         }
         let operation = store.append(NewOperation {
+            name: &snapshot.id,
             kind: if snapshot.weight == Weight::Persons {
                 Kind::Between
             } else {
@@ -230,11 +231,7 @@ fn import(snapshot: &Snapshot) -> Result<()> {
             turn: None,
             intent: None,
         })?;
-        store.rename(
-            operation.id,
-            &snapshot.id,
-            snapshot.time.as_nanosecond() as FileTime,
-        )?;
+        store.backdate(operation.id, snapshot.time.as_nanosecond() as FileTime)?;
         let mut states = BTreeMap::new();
         for (position, saved) in snapshot
             .files
@@ -274,7 +271,7 @@ impl Snapshot {
     }
 
     fn is_side_file(&self, saved: &Saved) -> bool {
-        let main = database::SIDES
+        let main = sqlite::SIDES
             .iter()
             .find_map(|suffix| saved.path.strip_suffix(suffix));
         main.is_some_and(|main| {
@@ -311,7 +308,7 @@ impl Snapshot {
                 .map_or(Ok(true), |object| hash().map(|it| it == *object))?;
         let file = if !is_whole {
             FileState::default()
-        } else if file_names::is_database(path.as_ref()) && database::has_sqlite_header(&content) {
+        } else if file_names::is_database(path.as_ref()) && sqlite::has_sqlite_header(&content) {
             let scratch = tempfile::tempdir_in(&store.dir)?;
             let main = scratch.path().join("restored.db");
             fs::copy(&content, &main)?;
@@ -326,15 +323,15 @@ impl Snapshot {
                 ))
             };
             for (suffix, side) in
-                of_format_2.chain(database::LOGS.into_iter().filter_map(of_format_1))
+                of_format_2.chain(sqlite::LOGS.into_iter().filter_map(of_format_1))
             {
                 ensure!(
-                    database::LOGS.contains(&suffix),
+                    sqlite::LOGS.contains(&suffix),
                     "a side file has an unknown name"
                 );
                 fs::copy(side, beside(&main, suffix))?;
             }
-            database::copy(store, &main, None)?
+            sqlite::copy(store, &main, None)?
         } else {
             let (object, size) =
                 store.put(File::open(&content).context("cannot read a copy")?, None)?;

@@ -13,17 +13,19 @@ pub mod model;
 pub mod ownership;
 pub mod preview;
 pub mod restoring;
+mod servers;
 pub mod store;
 mod subjects;
 mod survival;
 pub mod turns;
+pub mod visited;
 pub mod weakened_tests;
 pub mod wording;
 
 use std::path::{Path, PathBuf};
 
 use crate::base::dirs;
-use crate::policy::file::NetSettings;
+use crate::policy::file::{NetSettings, PolicyFile, Production};
 use crate::world::World;
 pub use subjects::file::Contents;
 
@@ -32,9 +34,25 @@ pub use subjects::file::Contents;
 pub struct Net<'a> {
     pub world: &'a World,
     pub limits: &'a NetSettings,
+    production: &'a Production,
+    /// A session of another project has come to this work tree. The home's settings are in that project's history.
+    is_visited: bool,
 }
 
 impl<'a> Net<'a> {
+    pub fn new(world: &'a World, policy: &'a PolicyFile) -> Self {
+        Self {
+            world,
+            limits: &policy.net,
+            production: &policy.production,
+            is_visited: false,
+        }
+    }
+
+    pub fn visited(self, is_visited: bool) -> Self {
+        Self { is_visited, ..self }
+    }
+
     pub fn contents(self, store: &'a store::Store) -> Contents<'a> {
         Contents {
             world: self.world,

@@ -74,14 +74,20 @@ pub enum Subject {
     /// HEAD, or a branch or a tag by its full name.
     Ref(String),
     Stash,
+    /// On a server, by its URL without the login.
+    Database(String),
 }
 
 impl Subject {
     pub fn path(&self) -> Option<&Path> {
         match self {
             Subject::File(path) | Subject::Folder(path) => Some(path),
-            Subject::Ref(_) | Subject::Stash => None,
+            Subject::Ref(_) | Subject::Stash | Subject::Database(_) => None,
         }
+    }
+
+    pub fn is_of_git(&self) -> bool {
+        matches!(self, Subject::Ref(_) | Subject::Stash)
     }
 
     /// As a person would name it. `show` spells a path.
@@ -95,6 +101,9 @@ impl Subject {
                 (None, None) => name.clone(),
             },
             Subject::Stash => "the stash".to_owned(),
+            Subject::Database(url) => {
+                format!("database {}", url.splitn(4, '/').last().unwrap_or(url))
+            }
         };
         text::excerpt(&name, 4096)
     }
@@ -107,6 +116,7 @@ impl From<Subject> for String {
             Subject::Folder(path) => format!("folder:{}", text::from_os(path)),
             Subject::Ref(name) => format!("ref:{name}"),
             Subject::Stash => "stash".to_owned(),
+            Subject::Database(url) => format!("database:{url}"),
         }
     }
 }
@@ -116,6 +126,7 @@ impl From<String> for Subject {
         match key.split_once(':') {
             Some(("file", path)) => Subject::File(text::to_path(path)),
             Some(("folder", path)) => Subject::Folder(text::to_path(path)),
+            Some(("database", url)) => Subject::Database(url.to_owned()),
             Some((_, name)) => Subject::Ref(name.to_owned()),
             None => Subject::Stash,
         }
@@ -135,6 +146,7 @@ pub enum State {
     Ref(Target),
     /// Oldest first.
     Stashes(Vec<Stash>),
+    Database(Box<ServerState>),
 }
 
 impl State {
@@ -152,8 +164,26 @@ impl State {
         }
     }
 
+    pub fn database(&self) -> Option<&ServerState> {
+        match self {
+            State::Database(database) => Some(database),
+            _ => None,
+        }
+    }
+
+    pub fn dump(&self) -> Option<&Dump> {
+        self.database()?.dump.as_ref()
+    }
+
+    /// Those of a database on a server.
+    pub fn tables(&self) -> &[Table] {
+        self.database().map_or(&[], |database| &database.tables)
+    }
+
     pub fn object(&self) -> Option<&str> {
-        self.file()?.object.as_deref()
+        let of_dump = || Some(self.dump()?.object.as_str());
+        self.file()
+            .map_or_else(of_dump, |file| file.object.as_deref())
     }
 
     pub fn target(&self) -> Option<&Target> {
@@ -184,7 +214,7 @@ pub struct FileState {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub database: Option<Box<Database>>,
+    pub database: Option<Box<SqliteState>>,
 }
 
 impl FileState {
@@ -204,18 +234,39 @@ pub struct Trace {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Database {
+pub struct SqliteState {
     /// Leaves out SQLite's header, which differs between two copies of one database.
     pub digest: String,
     pub tables: Vec<Table>,
 }
 
+/// A database on a server. Without a dump it is only watched.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ServerState {
+    /// What the server says of its rows and objects, in a hash. A restore changes it.
+    pub fingerprint: String,
+    /// What `CREATE DATABASE` takes to make it again.
+    pub creation: String,
+    pub tables: Vec<Table>,
+    pub dump: Option<Dump>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Dump {
+    pub object: String,
+    pub size: u64,
+    /// A hash of its rows and of its objects' names.
+    pub content: String,
+    /// A hash of all else in it that is not a sequence's position.
+    pub definitions: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     pub name: String,
     pub rows: i64,
     pub columns: Vec<String>,
-    /// The smallest hashes among the texts in its first and last rows, sorted.
+    /// The smallest hashes among the texts in its rows, or in its first and last ones, sorted.
     pub sample: Vec<u32>,
 }
 

@@ -5,8 +5,6 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 use super::model::{State, Subject};
 use super::subjects::file::Contents;
@@ -15,7 +13,7 @@ use crate::base::{documents, file_names, text};
 use crate::disk::read_regular;
 use crate::secrets::files::{self, Credential};
 use crate::secrets::redaction::{self, REDACTED};
-use crate::secrets::tokens;
+use crate::secrets::{encodings, tokens};
 use crate::world::World;
 use crate::worth::copies::{self, Copied};
 
@@ -85,7 +83,7 @@ impl Preview {
                 Copied::Secret { copy, .. } | Copied::Scrambled { copy, .. } => {
                     Some(text::to_path(&copy))
                 }
-                Copied::Backup { .. } => None,
+                Copied::Backup { .. } | Copied::Dump { .. } => None,
             });
         preview.copies = copies.collect();
         for root in roots.iter().take(1) {
@@ -195,7 +193,9 @@ impl Preview {
             return None;
         }
         let unbroken = content.replace(char::is_whitespace, "");
-        let mut encoded = self.known_secrets().flat_map(|secret| encodings(secret));
+        let mut encoded = self
+            .known_secrets()
+            .flat_map(|secret| encodings::of(secret));
         (!encoded.any(|encoded| unbroken.contains(&encoded))).then(|| self.hide(content))
     }
 
@@ -205,23 +205,4 @@ impl Preview {
             &secrets.fold(content, |content, secret| content.replace(secret, REDACTED)),
         )
     }
-}
-
-/// What stands for `secret` in a URL, or in hexadecimal or base64 text, wherever in the original it began.
-fn encodings(secret: &str) -> Vec<String> {
-    let hexadecimal: String = secret.bytes().map(|byte| format!("{byte:02x}")).collect();
-    let mut all = vec![hexadecimal.to_uppercase(), hexadecimal];
-    for skipped in 0..3 {
-        let aligned = &secret.as_bytes()[skipped..];
-        all.push(BASE64_STANDARD_NO_PAD.encode(&aligned[..aligned.len() / 3 * 3]));
-    }
-    let escape = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    all.push(secret.bytes().map(escape).collect());
-    all.retain(|encoded| encoded.len() >= 8 && encoded != secret);
-    all
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use anyhow::Result;
 
-use super::model::{Author, Change, Commit, Standing, State, Subject};
+use super::model::{Author, Change, Commit, Operation, Standing, State, Subject};
+use super::subjects::database;
 use super::subjects::file::Contents;
 
 /// Some changes to one subject, oldest first.
@@ -81,6 +82,19 @@ pub fn threads<'a>(
     by_subject.into_values().map(thread).collect()
 }
 
+/// A turn of the first of `trees`, and its namesake in each other that it has reached, with their positions.
+pub fn parts_of(trees: &[Contents], turn: &Operation) -> Result<Vec<(usize, Operation)>> {
+    let mut parts = vec![(0, turn.clone())];
+    for (position, tree) in trees.iter().enumerate().skip(1) {
+        parts.extend(
+            tree.store
+                .operation_named(&turn.name)?
+                .map(|part| (position, part)),
+        );
+    }
+    Ok(parts)
+}
+
 /// The commits that these changes made and dropped, oldest first. One that was both is in neither.
 pub fn commits(changes: &[Change]) -> (Vec<&Commit>, Vec<&Commit>) {
     let all = |of: fn(&Change) -> &Vec<Commit>| -> Vec<_> {
@@ -116,6 +130,7 @@ pub fn still_stands(contents: Contents, loss: &Change) -> Result<bool> {
             .stashes()
             .iter()
             .all(|it| now.stashes().contains(it) || loss.after.stashes().contains(it)),
+        (Subject::Database(_), ..) => database::have_same_content(&loss.before, &now),
         _ => now == loss.before,
     };
     Ok(!is_back)

@@ -4,18 +4,25 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 
-use super::model::{Change, Fate, OperationId, State, Subject};
+use super::model::{Author, Change, Fate, OperationId, State, Subject};
 use super::subjects::file::Contents;
-use super::subjects::reference;
+use super::subjects::{database, reference};
 use super::turns;
 use super::weakened_tests::WeakenedTests;
 use crate::base::text;
 
 const MAX_DESCRIPTION: usize = 600;
+const MAX_CALLS: usize = 3;
 const MAX_COMMAND: usize = 60;
+const MAX_TABLES: usize = 8;
 
 pub fn name_of(contents: Contents, subject: &Subject) -> String {
-    subject.shown(|path| contents.world.show(path))
+    let Contents { world, store } = contents;
+    let name = subject.shown(|path| world.show(path));
+    match subject.is_of_git() && !world.cwd.starts_with(&store.root) {
+        true => format!("{name} of {}", text::excerpt(&world.show(&store.root), 400)),
+        false => name,
+    }
 }
 
 /// Each completes "the call …", as in "deleted a.md, b.md" or "emptied table users (3 rows) in app.db".
@@ -29,7 +36,10 @@ pub fn phrases(contents: Contents, losses: &[&Change]) -> Vec<String> {
             .loss
             .iter()
             .flat_map(|loss| loss.parts.clone());
-        let parts = text::list(parts);
+        let parts = match change.subject.is_of_git() {
+            true => text::list(parts),
+            false => text::list_up_to(MAX_TABLES, parts),
+        };
         match &change.subject {
             Subject::File(_) if parts.is_empty() => {
                 whole_files
@@ -37,7 +47,10 @@ pub fn phrases(contents: Contents, losses: &[&Change]) -> Vec<String> {
                     .or_default()
                     .insert(name);
             }
-            Subject::File(_) => phrases.push(format!("{parts} in {name}")),
+            Subject::Database(_) if change.after == State::Absent => {
+                phrases.push(format!("dropped {name}, with {parts}"))
+            }
+            Subject::File(_) | Subject::Database(_) => phrases.push(format!("{parts} in {name}")),
             _ if change.after == State::Absent => {
                 phrases.push(format!("deleted {name}, with {parts}"))
             }
@@ -60,9 +73,10 @@ fn describe(contents: Contents, losses: &[&Change]) -> String {
 }
 
 pub fn can_be_restored(contents: Contents, change: &Change) -> bool {
-    match change.subject.path() {
-        Some(path) => contents.check(path, &change.before).is_ok(),
-        None => contents
+    match &change.subject {
+        Subject::File(path) | Subject::Folder(path) => contents.check(path, &change.before).is_ok(),
+        Subject::Database(_) => database::check(contents.store, &change.before).is_ok(),
+        Subject::Ref(_) | Subject::Stash => contents
             .world
             .git()
             .repo_of_work(&contents.store.root)
@@ -107,13 +121,13 @@ pub fn notice(
     ending: Option<OperationId>,
 ) -> Result<Option<String>> {
     let mut sentences = Vec::new();
-    for (id, losses) in by_call(losses).into_iter().rev().take(3) {
+    for (id, losses) in by_call(losses).into_iter().rev().take(MAX_CALLS) {
         let call = contents.store.operation(id)?;
         let who = match ending == Some(id) {
             true => "this call".to_owned(),
             false => format!("the call `{}`", text::excerpt(&call.label, MAX_COMMAND)),
         };
-        let is_of_files = losses.iter().all(|loss| loss.subject.path().is_some());
+        let is_of_files = losses.iter().all(|loss| !loss.subject.is_of_git());
         sentences.push(format!(
             "hookgate: {who} {}. {} {}",
             describe(contents, &losses),
@@ -125,6 +139,20 @@ pub fn notice(
             remedy(contents, &call.name, &losses),
         ));
     }
+    let earlier = by_call(losses).len().saturating_sub(MAX_CALLS);
+    sentences.extend((earlier > 0).then(|| {
+        format!(
+            "`hookgate history` has the losses of {}.",
+            text::count(earlier, "earlier call")
+        )
+    }));
+    let has_strayed = |loss: &Change| {
+        let is_outside = |path| contents.world.project.tree_around(path).is_none();
+        loss.author == Author::Unsure && loss.subject.path().is_some_and(is_outside)
+    };
+    sentences.extend(losses.iter().any(has_strayed).then(|| {
+        "Outside the project, hookgate sees only the home's settings and what a call was handed, so more may be gone.".to_owned()
+    }));
     Ok((!sentences.is_empty()).then(|| sentences.join("\n")))
 }
 
@@ -151,4 +179,12 @@ pub fn receipt(contents: Contents, changes: &[Change]) -> Result<Option<String>>
         _ => "`hookgate history` has the command that restores each loss.".to_owned(),
     };
     Ok((!deeds.is_empty()).then(|| format!("hookgate: this turn {}. {advice}", deeds.join("; "))))
+}
+
+/// What follows a notice where the call has reached these places, and the net has not seen all of them.
+pub fn caveat(mut unseen: Vec<String>) -> Option<String> {
+    unseen.dedup();
+    let places = text::excerpt(&text::list(unseen), MAX_DESCRIPTION);
+    (!places.is_empty())
+        .then(|| format!("hookgate could not see all of {places}, so more may be gone."))
 }

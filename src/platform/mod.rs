@@ -1,5 +1,6 @@
 //! The system calls that differ by platform. `unix` and `windows` offer the same names.
 
+pub mod listeners;
 #[cfg(unix)]
 mod proc;
 #[cfg(unix)]
@@ -13,7 +14,10 @@ use std::time::SystemTime;
 #[cfg(windows)]
 pub use windows::*;
 #[cfg(unix)]
-pub use {proc::processes, unix::*};
+pub use {
+    proc::{arguments_of_caller, processes},
+    unix::*,
+};
 
 #[derive(Clone, Debug)]
 pub struct Running {

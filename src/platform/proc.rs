@@ -57,3 +57,21 @@ pub fn processes() -> Vec<Running> {
         .filter_map(|entry| describe(&entry.path(), boot))
         .collect()
 }
+
+/// The arguments of the program that has started this one, be it through a shell.
+pub fn arguments_of_caller() -> Vec<String> {
+    let arguments_of = |process: &str| {
+        let bytes = fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default();
+        let line = String::from_utf8_lossy(&bytes);
+        Vec::from_iter(line.split_terminator('\0').map(str::to_owned))
+    };
+    let parent = std::os::unix::process::parent_id().to_string();
+    let arguments = arguments_of(&parent);
+    if !matches!(&arguments[..], [shell, flag, ..] if shell.ends_with("sh") && flag.ends_with('c'))
+    {
+        return arguments;
+    }
+    let stat = fs::read_to_string(format!("/proc/{parent}/stat")).unwrap_or_default();
+    let fields = stat.rsplit_once(") ").unwrap_or_default().1;
+    arguments_of(fields.split(' ').nth(PARENT_FIELD).unwrap_or_default())
+}

@@ -220,3 +220,8 @@ pub fn prepare_streams() {
         }
     }
 }
+
+/// Ctrl-C in the terminal then no longer reaches the program.
+pub fn keep_from_terminal_signals(command: &mut std::process::Command) {
+    std::os::unix::process::CommandExt::process_group(command, 0);
+}

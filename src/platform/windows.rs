@@ -19,8 +19,8 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32NextW, TH32CS_SNAPPROCESS,
 };
 use windows_sys::Win32::System::Threading::{
-    GetCurrentProcess, GetProcessTimes, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION,
-    PROCESS_TERMINATE, TerminateProcess,
+    CREATE_NEW_PROCESS_GROUP, GetCurrentProcess, GetProcessTimes, OpenProcess,
+    PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_TERMINATE, TerminateProcess,
 };
 
 use super::{Fingerprint, Opening, Output, Running};
@@ -242,4 +242,14 @@ pub fn processes() -> Vec<Running> {
         });
     }
     table
+}
+
+/// Windows keeps a command line in its process's own memory, which hookgate does not read.
+pub fn arguments_of_caller() -> Vec<String> {
+    Vec::new()
+}
+
+/// Ctrl-C in the terminal then no longer reaches the program.
+pub fn keep_from_terminal_signals(command: &mut std::process::Command) {
+    std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
 }

@@ -160,6 +160,10 @@ tables! {
         store_mib: Option<u64>,
         /// For how many days the history goes back.
         days: Option<u64>,
+        /// Whether it looks for PostgreSQL and MySQL databases in the project's settings.
+        find_databases: Option<bool>,
+        /// The URLs of other databases on this machine that it holds. `${NAME}` stands for a variable.
+        databases: Vec<String>,
     }
     /// What else counts as a read.
     ReadOnly {
@@ -182,12 +186,14 @@ tables! {
         must_match: Vec<String>,
         must_not_match: Vec<String>,
     }
-    /// Switches one rule off for one path, host or command.
+    /// Switches one rule off for one path, host, database or command.
     Exemption {
         /// A guard, or a rule as `hookgate log` names it.
         rule: String,
         path: Option<String>,
         host: Option<String>,
+        /// The name of a database on a server of this machine.
+        database: Option<String>,
         command: Option<String>,
         reason: Option<String>,
     }
@@ -308,13 +314,14 @@ impl PolicyFile {
         merge!(self, later;
             values min_version, observe, approval.ask_on_retry, on_error, ddl, approval.phrase,
                 approval.allow_print_prompt, gate.max_turns, gate.max_cost_usd, ci.app_name,
-                ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days;
+                ci.fix_lookback, net.max_mib, net.max_files, net.store_mib, net.days,
+                net.find_databases;
             lists locked, guards, production.hosts, production.contexts, production.accounts,
                 production.urls, production.commands, git.protected_branches, git.no_direct_push,
                 paths.add_only, paths.secret, paths.precious, paths.protected, paths.disposable,
                 read_only.commands, read_only.tools, rules, exemptions, gate.expected_denials,
                 gate.allowed_dependencies, ci.skip_base_branches, ci.review_exclude, ci.approvers,
-                ci.deploy);
+                ci.deploy, net.databases);
         for (profile, settings) in later.profiles {
             let ours = self.profiles.entry(profile).or_default();
             merge!(ours, settings; values max_turns, max_cost_usd; lists write, deny);

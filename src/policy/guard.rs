@@ -44,7 +44,7 @@ guards! {
     Outward "outward" "what other people see at once and nobody can recall"
         "protection public erase message money",
     Secrets "secrets" "credentials that would leak"
-        "reveal send stage token",
+        "reveal send stage token mask",
     ReadOnly "read-only" "writes in plan mode or a read-only profile"
         "write unknown",
     Profile "profile" "writes and pushes beyond a profile or an approved plan"

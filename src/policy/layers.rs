@@ -166,14 +166,19 @@ impl Layer {
             ));
         }
         let is_boundless = |exemption: &mut Exemption| {
-            [&exemption.path, &exemption.host, &exemption.command]
-                .iter()
-                .all(|scope| scope.is_none())
+            [
+                &exemption.path,
+                &exemption.host,
+                &exemption.database,
+                &exemption.command,
+            ]
+            .iter()
+            .all(|scope| scope.is_none())
         };
         for exemption in file.exemptions.extract_if(.., is_boundless) {
             found.push((
                 exemption.rule,
-                "an exemption needs a `path`, a `host` or a `command`; \
+                "an exemption needs a `path`, a `host`, a `database` or a `command`; \
                 to switch a guard off, use [guards]",
             ));
         }

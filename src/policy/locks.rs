@@ -198,9 +198,14 @@ impl PolicyFile {
                     });
                 }
             }
-            Guard::Ddl => lock.drop_value("ddl", &mut self.ddl, |new| {
-                *new < earlier.ddl.unwrap_or_default()
-            }),
+            Guard::Ddl => {
+                lock.drop_value("ddl", &mut self.ddl, |new| {
+                    *new < earlier.ddl.unwrap_or_default()
+                });
+                lock.drop_value("net.find_databases", &mut self.net.find_databases, |new| {
+                    !new && earlier.net.find_databases != Some(false)
+                });
+            }
             Guard::ProdGate => {
                 lock.drop_value("approval.phrase", &mut self.approval.phrase, |_| true)
             }

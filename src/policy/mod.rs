@@ -39,6 +39,8 @@ pub struct Finding {
     pub overruled_by: Overruling,
     pub paths: Vec<PathBuf>,
     pub hosts: Vec<String>,
+    /// The name of the database at stake, if that is on a server of this machine.
+    pub database: Option<String>,
     /// The words of the command that causes it.
     pub command: Vec<String>,
     /// The scripts and tasks that lead to that command, outermost first.
@@ -68,6 +70,7 @@ impl Finding {
             },
             paths: Vec::new(),
             hosts: Vec::new(),
+            database: None,
             command: Vec::new(),
             through: Vec::new(),
             stakes: Vec::new(),
@@ -153,6 +156,10 @@ impl PolicyFile {
                         .hosts
                         .iter()
                         .any(|host| wildcard::matches(glob, host))
+                })
+                && exemption.database.as_ref().is_none_or(|glob| {
+                    let name = finding.database.as_ref();
+                    name.is_some_and(|name| wildcard::matches(glob, name))
                 })
                 && exemption.command.as_ref().is_none_or(|listed| {
                     running

@@ -2,6 +2,7 @@
 
 use super::selectors::Selection;
 use super::surroundings;
+use crate::base::database::Engine;
 use crate::base::hosts::host_of;
 use crate::base::{Arg, joined};
 use crate::disk::Fidelity;
@@ -277,6 +278,11 @@ impl<'a> Call<'a> {
             };
             connection::server(process, host, last(Connection::Name).as_deref())
         };
+        if database.engine.is_none() && connection.get(Connection::Port).is_some() {
+            let given = last(Connection::Port).and_then(|port| port.parse().ok());
+            database.engine = Engine::named_in(self.dialect());
+            database.port = connection::port_at(process, database.engine, database.port.or(given));
+        }
         database.targets.extend(self.targets(process));
         database
     }

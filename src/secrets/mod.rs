@@ -1,6 +1,8 @@
 //! What a secret looks like, and hiding one.
 
+pub mod encodings;
 pub mod files;
+pub mod mask;
 mod names;
 mod provider;
 pub mod redaction;

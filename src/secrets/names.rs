@@ -22,6 +22,13 @@ pub fn names_a_secret(name: &str) -> bool {
         && !name.starts_with("GIT_CONFIG_KEY")
 }
 
+/// Whether `name` says of its very value that it is secret, as `AUTH_TOKEN` does and `AUTH_STRATEGY` does not.
+pub fn ends_in_a_secret_word(name: &str) -> bool {
+    text::name_words(name)
+        .last()
+        .is_some_and(|last| among(last, SECRET_WORDS))
+}
+
 /// When a value that is given under some name is a secret.
 pub enum Secrecy {
     None,

@@ -182,12 +182,12 @@ impl<'a> Word<'a> {
 
 /// `text` without providers' tokens and private keys.
 pub fn hide_tokens(text: &str) -> String {
-    let (mut hidden, mut rest) = (String::new(), text);
-    while let Some(token) = tokens::find(rest) {
-        hidden.extend([&rest[..token.range.start], REDACTED]);
-        rest = &rest[token.range.end..];
+    let (mut hidden, mut end) = (String::new(), 0);
+    for token in tokens::all(text) {
+        hidden.extend([&text[end..token.range.start], REDACTED]);
+        end = token.range.end;
     }
-    hidden + rest
+    hidden + &text[end..]
 }
 
 /// `text` without tokens, and without what its own words call a password.

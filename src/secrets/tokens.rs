@@ -20,39 +20,49 @@ fn is_token_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }
 
-/// The first real-looking token or private key in `text`.
+/// The first real-looking token in `text`, or else its first private key.
 pub fn find(text: &str) -> Option<Token> {
+    of_providers(text)
+        .next()
+        .or_else(|| private_keys(text).next())
+}
+
+/// Every token and private key, in their order. A token that seems to stand within a key is part of it.
+pub fn all(text: &str) -> Vec<Token> {
+    let mut all: Vec<_> = of_providers(text).chain(private_keys(text)).collect();
+    all.sort_by_key(|token| token.range.start);
+    all.dedup_by(|later, earlier| later.range.start < earlier.range.end);
+    all
+}
+
+fn of_providers(text: &str) -> impl Iterator<Item = Token> {
     let (bytes, mut start) = (text.as_bytes(), 0);
-    // Looking back from the end of each window skips most of the bytes of prose and code.
-    while let Some(window) = bytes.get(start..start + SHORTEST_TOKEN) {
-        if let Some(gap) = window.iter().rposition(|&byte| !is_token_byte(byte)) {
-            start += gap + 1;
-            continue;
+    std::iter::from_fn(move || {
+        // Looking back from the end of each window skips most of the bytes of prose and code.
+        while let Some(window) = bytes.get(start..start + SHORTEST_TOKEN) {
+            if let Some(gap) = window.iter().rposition(|&byte| !is_token_byte(byte)) {
+                start += gap + 1;
+                continue;
+            }
+            let length = bytes[start..]
+                .iter()
+                .take_while(|&&byte| is_token_byte(byte))
+                .count();
+            let range = start..start + length;
+            start = range.end;
+            if let Some(what) = provider_of(&text[range.clone()]) {
+                return Some(Token { what, range });
+            }
         }
-        let range = start
-            ..start
-                + bytes[start..]
-                    .iter()
-                    .take_while(|&&byte| is_token_byte(byte))
-                    .count();
-        start = range.end;
-        if let Some(what) = provider_of(&text[range.clone()]) {
-            return Some(Token { what, range });
-        }
-    }
-    private_key(text)
+        None
+    })
 }
 
 /// The kind of the first token in `text` that was not there `before`.
-pub fn find_new(mut text: &str, before: impl FnOnce() -> String) -> Option<&'static str> {
+pub fn find_new(text: &str, before: impl FnOnce() -> String) -> Option<&'static str> {
     let before = once_cell::unsync::Lazy::new(before);
-    while let Some(token) = find(text) {
-        if !before.contains(&text[token.range.clone()]) {
-            return Some(token.what);
-        }
-        text = &text[token.range.end..];
-    }
-    None
+    let is_new = |token: &Token| !before.contains(&text[token.range.clone()]);
+    all(text).into_iter().find(is_new).map(|token| token.what)
 }
 
 fn provider_of(word: &str) -> Option<&'static str> {
@@ -71,7 +81,7 @@ fn provider_of(word: &str) -> Option<&'static str> {
 }
 
 /// Words joined by underscores, dots or dashes, as in `MAX_RETRY_COUNT` or `getUser.byName`, have no long random run.
-fn is_identifier(body: &str) -> bool {
+pub(super) fn is_identifier(body: &str) -> bool {
     let is_word = |piece: &str| {
         let letters = piece.trim_end_matches(|character: char| character.is_ascii_digit());
         let case_changes = letters
@@ -97,9 +107,12 @@ fn looks_random(body: &str) -> bool {
             .any(|placeholder| lower.contains(placeholder))
 }
 
-fn private_key(text: &str) -> Option<Token> {
+fn private_keys(text: &str) -> impl Iterator<Item = Token> {
     const MARK: &str = "PRIVATE KEY-----";
-    memchr::memmem::find_iter(text.as_bytes(), MARK).find_map(|at| {
+    memchr::memmem::find_iter(text.as_bytes(), MARK).filter_map(|at| {
+        // What follows the line that ends a key is no part of it.
+        let label = text[..at].rsplit("-----").next()?;
+        (!label.starts_with("END ")).then_some(())?;
         let start = at + MARK.len();
         let body = text[start..].split("-----").next()?;
         let mut lines = body.split(|c: char| !c.is_ascii_alphanumeric() && !"+/=".contains(c));

@@ -401,7 +401,9 @@ impl Doctor {
         }
         match super::net::report(project, &stack.merged) {
             Ok(net) => {
-                self.note(Grade::Ok, net.summary, "");
+                for held in net.summary {
+                    self.note(Grade::Ok, held, "");
+                }
                 for (what, fix) in net.warnings {
                     self.note(Grade::Warning, what, fix);
                 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::agents::Payload;
 use crate::base::{dirs, text};
 use crate::judge;
-use crate::net::{self, Net, coverage};
+use crate::net::coverage::{self, DatabaseHealth};
+use crate::net::{self, Net};
 use crate::policy::PolicyFile;
 
 fn mebibytes(bytes: u64) -> String {
@@ -13,7 +14,8 @@ fn mebibytes(bytes: u64) -> String {
 }
 
 pub struct Report {
-    pub summary: String,
+    /// What it holds.
+    pub summary: Vec<String>,
     /// Each with what to do about it.
     pub warnings: Vec<(String, &'static str)>,
 }
@@ -22,13 +24,7 @@ pub struct Report {
 pub fn report(project: &Path, policy: &PolicyFile) -> anyhow::Result<Report> {
     let root = net::root_around(&dirs::real(project));
     let world = judge::world_of(&Payload::outside_session(root.clone()), policy);
-    let health = coverage::health(
-        Net {
-            world: &world,
-            limits: &policy.net,
-        },
-        &root,
-    )?;
+    let health = coverage::health(Net::new(&world, policy), &root)?;
     let summary = format!(
         "the net holds {} here ({}){}, and all histories take {}",
         text::count(health.files, "unsaved file"),
@@ -40,6 +36,20 @@ pub fn report(project: &Path, policy: &PolicyFile) -> anyhow::Result<Report> {
         },
         mebibytes(health.store_bytes + health.clone_bytes)
     );
+    let (mut summary, mut of_databases) = (vec![summary], Vec::new());
+    for DatabaseHealth { url, dump } in health.databases {
+        match dump {
+            Ok((tables, bytes)) => summary.push(format!(
+                "the net holds {url} ({}, {})",
+                text::count(tables, "table"),
+                mebibytes(bytes)
+            )),
+            Err(cause) => of_databases.push((
+                format!("the net does not hold {url}: {cause}"),
+                "until it does, what happens to that database cannot be undone",
+            )),
+        }
+    }
     let warnings = [
         (!health.unheld.is_empty()).then(|| {
             (
@@ -74,6 +84,6 @@ pub fn report(project: &Path, policy: &PolicyFile) -> anyhow::Result<Report> {
     ];
     Ok(Report {
         summary,
-        warnings: warnings.into_iter().flatten().collect(),
+        warnings: warnings.into_iter().flatten().chain(of_databases).collect(),
     })
 }

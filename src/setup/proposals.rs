@@ -104,10 +104,7 @@ fn data_folders(world: &World, policy: &PolicyFile) -> BTreeSet<String> {
     let Some(repo) = world.repo_at(&world.cwd) else {
         return BTreeSet::new();
     };
-    let net = Net {
-        world,
-        limits: &policy.net,
-    };
+    let net = Net::new(world, policy);
     let files = coverage::unsaved_files(net, &repo.root).unwrap_or_default();
     let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
     let outermost_ignored = |folder: &Path| {

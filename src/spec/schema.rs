@@ -170,6 +170,7 @@ keywords! {
         /// A URL or a connection string, where one of the values is.
         Address,
         Host,
+        Port,
         Name,
         File,
         /// The hosted service that holds it.
@@ -190,7 +191,7 @@ keywords! {
         Copy, Link, Truncate, Shred, Patch, Dd, Tar, Zip, Compress, Shell, Python, JavaScript, Ruby,
         Perl, Php, Env, Printenv, Xargs, Parallel, Make, Just, Task, Mise, Turbo, Nx, Lerna,
         NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
-        ContainerRun, ComposeConfig, Volumes, ComposeDown, Redis, Mongo, Neo4j, ApplicationCode,
+        ContainerRun, ComposeConfig, Volumes, ComposeDown, Dump, Redis, Mongo, Neo4j, ApplicationCode,
         Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Restore,
         SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset, GitRevert,
         GitRebase, ShareVariable,

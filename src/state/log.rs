@@ -51,6 +51,8 @@ pub struct Record {
 pub struct Scope {
     pub path: Option<String>,
     pub host: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub database: Option<String>,
     pub command: Option<String>,
 }
 
@@ -92,14 +94,18 @@ impl Log {
 
     /// The recent records with this code, newest first.
     pub fn with_code<'a>(&'a self, code: &'a str) -> impl Iterator<Item = Record> + 'a {
-        let lines = memchr::memmem::rfind_iter(&self.recent, code.as_bytes()).filter_map(|at| {
+        self.mentioning(code)
+            .filter(move |record| record.code == code)
+    }
+
+    /// The recent records that have `text` anywhere in them, newest first.
+    pub fn mentioning<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Record> + 'a {
+        let lines = memchr::memmem::rfind_iter(&self.recent, text.as_bytes()).filter_map(|at| {
             let start = memchr::memrchr(b'\n', &self.recent[..at]).map_or(0, |end| end + 1);
             self.recent
                 .get(start..at + memchr::memchr(b'\n', &self.recent[at..])?)
         });
-        lines
-            .filter_map(|line| serde_json::from_slice(line).ok())
-            .filter(move |record: &Record| record.code == code)
+        lines.filter_map(|line| serde_json::from_slice(line).ok())
     }
 
     pub fn append(&mut self, records: &[Record]) -> io::Result<()> {

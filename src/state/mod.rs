@@ -1,6 +1,8 @@
 //! What hookgate keeps on disk. All of it is private to the user, and written so that a kill leaves it usable.
 
 pub mod approvals;
+pub mod credential_files;
+pub mod folders;
 pub mod log;
 pub mod pause;
 pub mod plans;

@@ -3,6 +3,8 @@
 //! Each fact is fetched on first use. Nothing here changes the overlay: that takes an `Editor`.
 
 mod content;
+pub mod databases;
+mod dumps;
 mod off_switch;
 pub mod off_switches;
 mod overlay;
@@ -23,7 +25,7 @@ use crate::git::{self, Repo, Repositories};
 use crate::secrets::{Source, Touched};
 use crate::worth::build_output::{KnownOutputs, Outputs};
 use crate::worth::loss::Losses;
-use crate::worth::{FindStart, History, PathRules, Place, Places, Project, Session};
+use crate::worth::{FindFolders, FindStart, History, PathRules, Place, Places, Project, Session};
 use processes::Processes;
 use production_variables::ProductionVariables;
 
@@ -33,6 +35,7 @@ pub struct Scene<'a> {
     pub home: PathBuf,
     pub cwd: &'a Path,
     pub project_dir: &'a Path,
+    pub given_folders: FindFolders,
     pub rules: PathRules,
     pub session: Option<String>,
     pub session_start: FindStart,
@@ -47,6 +50,7 @@ impl<'a> Scene<'a> {
             home: dirs::home(),
             cwd: dir,
             project_dir: dir,
+            given_folders: Box::new(Vec::new),
             rules: PathRules::default(),
             session: None,
             session_start: Box::new(|| None),
@@ -85,6 +89,7 @@ impl World {
         let errors = Rc::<Errors>::default();
         let project = Rc::new(Project::new(
             project_dir,
+            scene.given_folders,
             rules,
             style,
             &home,
@@ -220,8 +225,14 @@ impl World {
     }
 
     /// The work tree whose history records a change to `path`.
-    pub fn tree_of(&self, path: &Path) -> &Path {
-        self.project.tree_of(path, &self.cwd)
+    pub fn tree_of(&self, path: &Path) -> PathBuf {
+        let around = self.project.tree_around(path);
+        around.unwrap_or(self.own_tree()).to_owned()
+    }
+
+    /// The work tree in which the call is made.
+    pub fn own_tree(&self) -> &Path {
+        self.project.own_tree(&self.cwd)
     }
 
     pub fn repo_at(&self, path: &Path) -> Option<Rc<Repo>> {

@@ -8,12 +8,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::database::LocalDatabase;
 use crate::base::stamp::{FileTime, Stamp, TICK};
 use crate::base::{dirs, text};
 use crate::platform::{self, Opening};
 
 pub const EXTENSION: &str = ".copies";
 pub const MAX_AGE: Duration = Duration::from_secs(30 * 86_400);
+/// A dump that fails leaves an empty file, or an archive of nothing.
+const SMALLEST_DUMP: u64 = 100;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +35,11 @@ pub enum Copied {
     /// Encoded or packed, so that the secret cannot be recognised in it.
     Scrambled {
         source: String,
+        copy: String,
+        stamp: Stamp,
+    },
+    Dump {
+        of: LocalDatabase,
         copy: String,
         stamp: Stamp,
     },
@@ -75,13 +83,15 @@ pub fn confirm(session: &str, expected: &[Copied], start: FileTime) -> io::Resul
     for mut copied in expected.iter().cloned() {
         let (Copied::Backup { copy, .. }
         | Copied::Secret { copy, .. }
-        | Copied::Scrambled { copy, .. }) = &copied;
+        | Copied::Scrambled { copy, .. }
+        | Copied::Dump { copy, .. }) = &copied;
         let Some(now) = Stamp::at(&text::to_path(copy)).filter(|now| now.changed >= start - TICK)
         else {
             continue;
         };
         match &mut copied {
-            Copied::Scrambled { stamp, .. } => *stamp = now,
+            Copied::Dump { .. } if now.size < SMALLEST_DUMP => continue,
+            Copied::Scrambled { stamp, .. } | Copied::Dump { stamp, .. } => *stamp = now,
             Copied::Backup { stamp, .. } => *stamp = Some(now),
             Copied::Secret { .. } => {}
         }

@@ -10,5 +10,5 @@ mod project;
 mod session;
 
 pub use places::{Place, Places};
-pub use project::{PathRules, Project, TEMP_ROOTS};
+pub use project::{FindFolders, PathRules, Project, TEMP_ROOTS, is_of_the_system};
 pub use session::{FindStart, History, Session, Whose};

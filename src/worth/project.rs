@@ -3,15 +3,22 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use once_cell::unsync::OnceCell;
+use once_cell::unsync::{Lazy, OnceCell};
 
 use super::path_list::{Compiled, Lists};
-use crate::base::{Errors, PathStyle, dirs};
+use crate::base::{Errors, PathStyle, dirs, wildcard};
 use crate::git;
 
 pub const TEMP_ROOTS: &str = "/tmp /var/tmp /private/tmp /private/var/tmp /dev/shm";
 /// Below home: directories that hold other programs' caches.
 const CACHE_ROOTS: &str = ".cache Library/Caches";
+
+/// Where programs are installed, some of them as repositories. Below the home, so is every hidden folder.
+const INSTALLED: &str = "/usr /bin /sbin /lib /lib64 /etc /dev /proc /sys /nix /snap /opt/homebrew \
+    /home/linuxbrew /System /Library /Applications";
+
+/// Finds the folders that the client was given besides the project. That takes a read of its settings.
+pub type FindFolders = Box<dyn FnOnce() -> Vec<PathBuf>>;
 
 /// The team's own path patterns.
 #[derive(Clone, Default, Hash)]
@@ -36,12 +43,14 @@ pub struct Project {
     pub(super) home: PathBuf,
     dir: PathBuf,
     layout: OnceCell<Layout>,
+    given_folders: Lazy<Vec<PathBuf>, FindFolders>,
 }
 
 impl Project {
     /// `dir` is any real directory of the project.
     pub fn new(
         dir: PathBuf,
+        given_folders: FindFolders,
         rules: PathRules,
         style: PathStyle,
         home: &Path,
@@ -54,6 +63,7 @@ impl Project {
             home: home.to_owned(),
             dir,
             layout: OnceCell::new(),
+            given_folders: Lazy::new(given_folders),
         }
     }
 
@@ -105,25 +115,75 @@ impl Project {
         })
     }
 
+    /// The project's work trees, the one in use first.
     pub fn roots(&self) -> &[PathBuf] {
         &self.layout().project
     }
 
-    pub fn root_of(&self, path: &Path) -> Option<&PathBuf> {
-        self.roots()
-            .iter()
-            .filter(|root| dirs::is_within(path, root))
-            .max_by_key(|root| root.as_os_str().len())
+    /// The other folders that count as the project, because the client was given them.
+    pub fn given_folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.given_folders.iter().filter(|dir| {
+            !self.home.starts_with(dir) && !self.is_scratch_root(dir) && !is_of_the_system(dir)
+        })
     }
 
-    /// The work tree whose history records a change to `path`. What lies outside them all is recorded where the call is
-    /// made, in `cwd`.
-    pub fn tree_of(&self, path: &Path, cwd: &Path) -> &Path {
-        let root = self.root_of(path).or_else(|| self.root_of(cwd));
-        root.or(self.roots().first()).unwrap_or(&self.home)
+    pub fn work_tree_of(&self, path: &Path) -> Option<&PathBuf> {
+        innermost(self.roots().iter(), path)
+    }
+
+    /// The top of the part of the project that holds `path`.
+    pub fn root_of(&self, path: &Path) -> Option<&PathBuf> {
+        let given = || innermost(self.given_folders(), path);
+        self.work_tree_of(path).or_else(given)
+    }
+
+    /// The work tree of a call that is made in `cwd`. Its history also records what lies in no work tree.
+    pub fn own_tree(&self, cwd: &Path) -> &Path {
+        let root = self.work_tree_of(cwd).or(self.roots().first());
+        root.unwrap_or(&self.home)
+    }
+
+    /// The work tree, the other repository or the given folder that holds `path`. Each has a history of its own.
+    pub fn tree_around<'a>(&'a self, path: &'a Path) -> Option<&'a Path> {
+        if let Some(root) = self.work_tree_of(path) {
+            return Some(root);
+        }
+        let given = self.root_of(path).map(PathBuf::as_path);
+        let repository =
+            dirs::work_tree(path).filter(|top| given.is_some() || self.is_for_work(top));
+        let holds_others = |dir: &Path| {
+            self.home.starts_with(dir) || self.roots().iter().any(|root| root.starts_with(dir))
+        };
+        repository
+            .into_iter()
+            .chain(given)
+            .find(|dir| !holds_others(dir))
+    }
+
+    /// Whether a person works in `dir`, as against a tool having put it there.
+    fn is_for_work(&self, dir: &Path) -> bool {
+        match dir
+            .strip_prefix(&self.home)
+            .map(|below| self.style.spell(below))
+        {
+            Ok(below) => !wildcard::any_of(".* Library/* AppData/* go/pkg/*", &below),
+            Err(_) => {
+                !is_of_the_system(dir) && innermost(self.scratch_roots().iter(), dir).is_none()
+            }
+        }
     }
 
     pub fn is_scratch_root(&self, path: &Path) -> bool {
         self.layout().scratch_roots.iter().any(|root| root == path)
     }
+}
+
+pub fn is_of_the_system(path: &Path) -> bool {
+    let mut installed = INSTALLED.split_ascii_whitespace();
+    installed.any(|dir| path.starts_with(dir)) && !path.starts_with("/usr/src")
+}
+
+fn innermost<'a>(roots: impl Iterator<Item = &'a PathBuf>, path: &Path) -> Option<&'a PathBuf> {
+    let around = roots.filter(|root| dirs::is_within(path, root));
+    around.max_by_key(|root| root.as_os_str().len())
 }

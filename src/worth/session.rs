@@ -74,13 +74,23 @@ impl Session {
         *self.start
     }
 
-    /// The history that knows of `path`, and its work tree. `None` where the client reports too little for one.
-    fn history_of(&self, path: &Path) -> Option<(&dyn History, &Path)> {
-        let (history, tree) = (
-            self.history.as_deref()?,
-            self.project.tree_of(path, &self.cwd),
-        );
-        history.follows_session(tree).then_some((history, tree))
+    /// The work trees whose histories may know of `path`. A repository that the session has made outside the project
+    /// began in the history of the call's own tree.
+    fn trees_of<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let is_outside = self.project.work_tree_of(path).is_none();
+        let own = is_outside.then(|| self.project.own_tree(&self.cwd));
+        self.project.tree_around(path).into_iter().chain(own)
+    }
+
+    /// Each history that may know of `path`, with its work tree. There is none where the client reports too little.
+    fn histories_of<'a>(
+        &'a self,
+        path: &'a Path,
+    ) -> impl Iterator<Item = (&'a dyn History, &'a Path)> {
+        self.trees_of(path).filter_map(|tree| {
+            let history = self.history.as_deref()?;
+            history.follows_session(tree).then_some((history, tree))
+        })
     }
 
     pub fn copies(&self) -> &[Copied] {
@@ -93,35 +103,38 @@ impl Session {
     }
 
     pub fn is_held_by_the_net(&self, file: &Path) -> bool {
-        let tree = self.project.tree_of(file, &self.cwd);
-        self.history
-            .as_ref()
-            .is_some_and(|history| history.holds(tree, file))
+        let history = self.history.as_ref();
+        history.is_some_and(|history| self.trees_of(file).any(|tree| history.holds(tree, file)))
     }
 
     /// The commits that the session's calls have made in the work tree at `root`, if that is known.
     pub fn commits_made_in(&self, root: &Path) -> Option<HashSet<String>> {
-        let (history, tree) = self.history_of(root).filter(|(_, tree)| *tree == root)?;
+        let (history, tree) = self.histories_of(root).find(|(_, tree)| *tree == root)?;
         Some(history.commits_made(tree))
     }
 
     /// Whether all that is unsaved in a tracked file came from the session.
     pub fn has_edited_alone(&self, file: &Path) -> bool {
         let whose = self
-            .history_of(file)
-            .and_then(|(history, tree)| history.whose(tree, file));
+            .histories_of(file)
+            .find_map(|(history, tree)| history.whose(tree, file));
         whose.is_some_and(|whose| whose != Whose::Others)
     }
 
     /// Whether the session made this file or folder, and the person has not changed it since.
     pub fn has_made(&self, path: &Path) -> bool {
-        let is_in_project = self.project.root_of(path).is_some();
-        let Some((history, tree)) = self.history_of(path) else {
-            return is_in_project
+        let mut histories = self.histories_of(path).peekable();
+        if histories.peek().is_none() {
+            return self.project.root_of(path).is_some()
                 && birth(path)
                     .zip(self.start())
                     .is_some_and(|(born, start)| born > start);
-        };
+        }
+        histories.any(|(history, tree)| self.has_made_by(history, tree, path))
+    }
+
+    fn has_made_by(&self, history: &dyn History, tree: &Path, path: &Path) -> bool {
+        let is_in_project = self.project.root_of(path).is_some();
         if let Some(whose) = history.whose(tree, path) {
             return whose == Whose::MadeBySession;
         }

@@ -29,6 +29,7 @@ pub struct Entry {
     pub removed: Vec<String>,
     pub outside: Vec<String>,
     pub refs: Vec<String>,
+    pub databases: Vec<String>,
     pub commits_made: Vec<Commit>,
     pub commits_dropped: Vec<Commit>,
     pub tests_removed: Vec<String>,
@@ -91,24 +92,41 @@ pub fn refusals(records: &[Record], turn: &Operation, end: Option<FileTime>) -> 
 }
 
 impl Entry {
-    pub fn of(project: &Project, turn: &Operation, preview: Option<&Preview>) -> Result<Self> {
-        let (store, contents) = (&project.store, project.contents());
-        let changes = store.changes_by_calls_in(turn.id)?;
-        let (made, dropped) = turns::commits(&changes);
-        let tests = WeakenedTests::by(contents, &changes);
+    /// `turn` is one of the first project's. `previews` has one for each project, or none without `--diff`.
+    pub fn of(projects: &[Project], turn: &Operation, previews: &[Preview]) -> Result<Self> {
         let mut entry = Self {
             version: FORMAT_VERSION,
             id: turn.name.clone(),
             time: timeline::timestamp(turn.time),
             session: turn.session.clone(),
             message: (turn.kind == Kind::Message).then(|| turn.label.clone()),
-            commits_made: made.into_iter().cloned().collect(),
-            commits_dropped: dropped.into_iter().cloned().collect(),
-            tests_removed: tests.removed,
-            tests_skipped: tests.skipped,
-            diff: preview.map(|_| String::new()),
+            diff: previews.first().map(|_| String::new()),
             ..Self::default()
         };
+        let trees: Vec<_> = projects.iter().map(Project::contents).collect();
+        for (position, part) in turns::parts_of(&trees, turn)? {
+            entry.add_turn(&projects[position], &part, previews.get(position))?;
+        }
+        entry.between_calls.sort();
+        entry.between_calls.dedup();
+        Ok(entry)
+    }
+
+    /// Takes in what a turn did in one work tree.
+    fn add_turn(
+        &mut self,
+        project: &Project,
+        turn: &Operation,
+        preview: Option<&Preview>,
+    ) -> Result<()> {
+        let (store, contents) = (&project.store, project.contents());
+        let changes = store.changes_by_calls_in(turn.id)?;
+        let (made, dropped) = turns::commits(&changes);
+        self.commits_made.extend(made.into_iter().cloned());
+        self.commits_dropped.extend(dropped.into_iter().cloned());
+        let tests = WeakenedTests::by(contents, &changes);
+        self.tests_removed.extend(tests.removed);
+        self.tests_skipped.extend(tests.skipped);
         let mut threads = turns::threads(contents, &changes);
         threads.retain(|thread| !thread.runs.is_empty());
         let holders: BTreeSet<_> = threads
@@ -118,7 +136,7 @@ impl Entry {
         for thread in &threads {
             // A folder that came or went with its files is not worth a word of its own.
             if !matches!(thread.subject, Subject::Folder(dir) if holders.contains(dir.as_path())) {
-                entry.add(project, thread, preview);
+                self.add(project, thread, preview);
             }
         }
         let mut by_call: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -132,11 +150,11 @@ impl Entry {
             let changes = by_call
                 .remove(&operation.id)
                 .map_or_else(|| store.changes_of(operation.id), Ok)?;
-            entry.add_operation(project, &operation, &changes)?;
+            if operation.kind != Kind::Between || !project.is_visited {
+                self.add_operation(project, &operation, &changes)?;
+            }
         }
-        entry.between_calls.sort();
-        entry.between_calls.dedup();
-        Ok(entry)
+        Ok(())
     }
 
     fn add(&mut self, project: &Project, thread: &Thread, preview: Option<&Preview>) {
@@ -146,10 +164,15 @@ impl Entry {
             (_, State::Absent) => (&mut self.removed, "removed"),
             _ => (&mut self.changed, "changed"),
         };
-        match thread.subject.path() {
-            Some(path) if project.world.project.root_of(path).is_some() => list.push(name.clone()),
-            Some(_) => self.outside.push(format!("{verb} {name}")),
-            None => self.refs.push(format!("{verb} {name}")),
+        let is_in_project =
+            |path| !project.is_visited && project.world.project.work_tree_of(path).is_some();
+        match thread.subject {
+            Subject::File(path) | Subject::Folder(path) if is_in_project(path) => {
+                list.push(name.clone())
+            }
+            Subject::File(_) | Subject::Folder(_) => self.outside.push(format!("{verb} {name}")),
+            Subject::Ref(_) | Subject::Stash => self.refs.push(format!("{verb} {name}")),
+            Subject::Database(_) => self.databases.push(format!("{verb} {name}")),
         }
         self.unsure.extend(thread.is_unsure().then(|| name.clone()));
         self.taken_back
@@ -192,8 +215,12 @@ impl Entry {
             });
         }
         // The person's own rewriting of a file is no loss to them, but something in the background may have deleted it.
-        let is_shown =
-            |change: &&Change| operation.kind == Kind::Call || change.after == State::Absent;
+        // A database has no `undo --file`, so this is where its way back is found.
+        let is_shown = |change: &&Change| {
+            operation.kind == Kind::Call
+                || change.after == State::Absent
+                || change.after.database().is_some()
+        };
         let losses: Vec<_> = changes
             .iter()
             .filter(|change| change.judgement.loss.is_some())

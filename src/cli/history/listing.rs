@@ -30,6 +30,7 @@ impl Entry {
             &self.removed,
             &self.outside,
             &self.refs,
+            &self.databases,
         ]
         .map(Vec::len)
         .iter()
@@ -62,6 +63,7 @@ impl Entry {
             ("removed", &self.removed),
             ("outside", &self.outside),
             ("git", &self.refs),
+            ("data", &self.databases),
             (
                 "taken back",
                 if is_rewound { &[] } else { &self.taken_back },

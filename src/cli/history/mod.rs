@@ -48,18 +48,19 @@ impl History {
             );
             return Ok(0);
         }
-        let project = Project::open(&root)?;
+        let projects =
+            Project::open_all(&[vec![root.clone()], restoring::visited_from(&root)].concat())?;
+        let project = &projects[0];
         if let Err(error) = restoring::glance(project.net(), &project.store) {
             eprintln!(
                 "hookgate: the latest changes may be missing, because the history cannot be written: {error:#}"
             );
         }
         let all = project.store.turns()?;
-        let (shown, has_more) = self.chosen(&project, &all)?;
-        let (records, preview) = (
-            log::read().unwrap_or_default(),
-            self.diff.then(|| project.preview()).transpose()?,
-        );
+        let (shown, has_more) = self.chosen(project, &all)?;
+        let records = log::read().unwrap_or_default();
+        let previews = projects.iter().filter(|_| self.diff).map(Project::preview);
+        let previews = previews.collect::<Result<Vec<_>>>()?;
         let has_sessions = shown
             .iter()
             .map(|turn| &turn.session)
@@ -72,7 +73,7 @@ impl History {
                 .iter()
                 .rev()
                 .find(|it| it.session == turn.session && it.time > turn.time);
-            let mut entry = Entry::of(&project, turn, preview.as_ref())?;
+            let mut entry = Entry::of(&projects, turn, &previews)?;
             entry.refusals = entry::refusals(&records, turn, next.map(|next| next.time));
             match self.json {
                 true => println!("{}", serde_json::to_string(&entry)?),

@@ -1,7 +1,8 @@
 //! Which database a URL, a connection string or an application's settings name.
 
+use crate::base::database::Engine;
 use crate::base::documents;
-use crate::base::hosts::host_of;
+use crate::base::hosts::{host_of, port_of};
 use crate::base::text::{self, among, is_this_machine};
 use crate::effects::{Database, Location, Target, TargetKind};
 use crate::process::{Process, Site};
@@ -41,7 +42,7 @@ pub fn server(process: &Process, host: &str, name: Option<&str>) -> Database {
         location,
         name,
         targets: vec![Target::named(TargetKind::Host, host)],
-        is_throwaway: false,
+        ..Database::default()
     }
 }
 
@@ -98,20 +99,34 @@ pub fn address(process: &Process, address: &str) -> Database {
             .find_map(|pair| pair.strip_prefix(wanted))
     };
     match address.split_once("://") {
-        Some((_, rest)) => {
+        Some((scheme, rest)) => {
             let name = rest
                 .rsplit('@')
                 .next()
                 .and_then(|rest| rest.split_once('/'))
                 .and_then(|(_, path)| path.split('?').next());
-            server(process, keyword("host=").unwrap_or(host_of(address)), name)
+            let engine = Engine::named_in(scheme);
+            Database {
+                engine,
+                port: port_at(process, engine, port_of(address)),
+                ..server(process, keyword("host=").unwrap_or(host_of(address)), name)
+            }
         }
-        None => server(
-            process,
-            keyword("host=").unwrap_or_default(),
-            keyword("dbname="),
-        ),
+        None => Database {
+            port: keyword("port=").and_then(|port| port.parse().ok()),
+            ..server(
+                process,
+                keyword("host=").unwrap_or_default(),
+                keyword("dbname="),
+            )
+        },
     }
+}
+
+/// The port on this machine that a client reaches. Within a container that is not known.
+pub fn port_at(process: &Process, engine: Option<Engine>, given: Option<u16>) -> Option<u16> {
+    let port = given.or(engine.map(Engine::usual_port));
+    port.filter(|_| process.is_local())
 }
 
 /// The database of the application in the current directory, from its environment and its `.env`.
@@ -146,7 +161,10 @@ pub fn of_application(process: &Process, environment: Option<&str>) -> Database 
         None => {
             let value = |name: &str| process.env(name).or_else(|| from_file(name));
             let (host, name) = (value("DB_HOST"), value("DB_DATABASE"));
-            server(process, &host.unwrap_or_default(), name.as_deref())
+            Database {
+                is_the_applications: true,
+                ..server(process, &host.unwrap_or_default(), name.as_deref())
+            }
         }
     };
     if environments.is_empty() {

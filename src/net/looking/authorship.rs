@@ -97,7 +97,12 @@ impl Suspects {
         refs_changed: FileTime,
     ) -> Option<(&Suspect, Author)> {
         let time = once_cell::unsync::Lazy::new(|| {
-            seen.subject.path().map_or(refs_changed, stamp::last_change)
+            match &seen.subject {
+                Subject::File(path) | Subject::Folder(path) => stamp::last_change(path),
+                Subject::Ref(_) | Subject::Stash => refs_changed,
+                // A server does not say when it changed.
+                Subject::Database(_) => stamp::now(),
+            }
         });
         let running = || self.all.iter().rev().filter(|it| it.was_running(|| *time));
         let may_change_anything = |suspect: &&Suspect| suspect.intent.extent == Extent::Tree;
@@ -122,7 +127,7 @@ impl Suspects {
             Subject::File(path) | Subject::Folder(path) => {
                 seen.before == State::Absent && is_ordinary(path)
             }
-            Subject::Ref(_) | Subject::Stash => false,
+            Subject::Ref(_) | Subject::Stash | Subject::Database(_) => false,
         };
         let is_sure = is_new && is_alone && self.grants_claims(suspect);
         Some((

@@ -13,8 +13,8 @@ use crate::base::stamp::is_before;
 use crate::net::model::{FileState, Observation, State, Subject};
 use crate::net::store::Fact;
 use crate::net::store::latest::{Holding, Rank, Seen};
-use crate::net::subjects::database;
 use crate::net::subjects::file::{self, Contents, Found};
+use crate::net::subjects::sqlite;
 use crate::policy::file::NetSettings;
 
 /// Copying this many small files costs about as much as reading git's index in a large repository.
@@ -52,7 +52,7 @@ impl Copier<'_> {
             .then(|| self.contents.staged_blob(path, found))
             .flatten();
         // git knows nothing of a database's tables, nor of what is in its log.
-        if let Some(blob) = blob.clone().filter(|_| !database::is_sqlite(path)) {
+        if let Some(blob) = blob.clone().filter(|_| !sqlite::is_sqlite(path)) {
             return file::in_git(found, blob);
         }
         let copied = match room.take(rank, size) {
@@ -67,7 +67,7 @@ impl Copier<'_> {
                 |blob| file::in_git(found, blob),
             );
             if let State::File(file) = &mut state {
-                file.database = database::survey(path, found.stamp);
+                file.database = sqlite::survey(path, found.stamp);
             }
             state
         })
@@ -123,7 +123,7 @@ impl Copier<'_> {
                         rank,
                         state,
                     };
-                    if seen.holding() == Holding::Watched {
+                    if seen.holding() == Holding::Watched && rank.is_of_the_tree() {
                         store.set_fact(Fact::HasBacklog, true)?;
                     }
                     store.put_file(&seen).map(|()| seen.state)?
@@ -146,7 +146,10 @@ impl Copier<'_> {
 
     fn rank(&self, difference: &Difference, is_during_a_call: bool) -> Rank {
         let (path, world) = (&difference.path, self.contents.world);
+        let usual = scan::rank_from(world, &self.contents.store.root, path);
         let is_generated = match &difference.before {
+            Some(seen) if seen.rank == Rank::Setting => return Rank::Setting,
+            _ if !usual.is_of_the_tree() => false,
             Some(seen) => seen.rank == Rank::Generated,
             None => {
                 is_during_a_call
@@ -155,11 +158,7 @@ impl Copier<'_> {
                         || Scope::of(world, path.parent().unwrap_or(path)).is_ignored(path))
             }
         };
-        if is_generated {
-            Rank::Generated
-        } else {
-            scan::rank_of(path)
-        }
+        if is_generated { Rank::Generated } else { usual }
     }
 
     /// Where only a file's times or mode have changed, what held it before still does.
@@ -228,9 +227,9 @@ impl Copier<'_> {
         Ok(filled.holding())
     }
 
-    /// Copies these files now, before all others, because something is about to change them. Returns those of which
-    /// there is no copy even so.
-    pub fn hold(&self, files: &[PathBuf], mut room: Room) -> Result<Vec<PathBuf>> {
+    /// Copies these files now, before all others, and gives them the rank `wanted`. Returns those of which there is no
+    /// copy even so.
+    pub fn hold(&self, files: &[PathBuf], wanted: Rank, mut room: Room) -> Result<Vec<PathBuf>> {
         let store = self.contents.store;
         let mut present: Vec<_> = files
             .iter()
@@ -240,9 +239,12 @@ impl Copier<'_> {
         let mut unheld = Vec::new();
         for (found, file) in present {
             let known = store.file(file)?;
-            let rank = match scan::rank_of(file) {
-                Rank::Database => Rank::Database,
-                _ => Rank::AtRisk,
+            let rank = match (wanted, known.as_ref().map(|seen| seen.rank)) {
+                (_, Some(Rank::Setting)) => Rank::Setting,
+                (Rank::Outside, Some(own)) => own,
+                (Rank::Outside, None) => continue,
+                (Rank::AtRisk, _) if scan::rank_of(file) == Rank::Database => Rank::Database,
+                _ => wanted,
             };
             let is_intact = |seen: &Seen| match (seen.holding(), seen.state.object()) {
                 (Holding::Copied | Holding::Cloned, Some(object)) => store.has(object),
@@ -250,7 +252,9 @@ impl Copier<'_> {
             };
             match known {
                 Some(seen) if is_intact(&seen)? => {
-                    if seen.rank != rank && seen.holding() == Holding::Copied {
+                    if seen.rank != rank
+                        && (seen.holding() == Holding::Copied || rank == Rank::Setting)
+                    {
                         store.put_file(&Seen { rank, ..seen })?;
                     }
                 }

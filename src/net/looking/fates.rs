@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::Instant;
 
+use super::home::is_a_private_key;
 use crate::base::file_names;
 use crate::base::stamp::{FileTime, SECOND, Stamp, is_before};
 use crate::git::Repo;
 use crate::git::refs::HEAD;
 use crate::net::model::{Fate, FileState, Observation, State};
-use crate::net::subjects::database;
 use crate::net::subjects::file::{self, Contents, MAX_READ_BYTES};
 use crate::net::subjects::reference::Moves;
+use crate::net::subjects::{sqlite, tables};
 use crate::net::survival::{Lines, Survival};
 use crate::secrets::files::secrets_in;
 
@@ -138,9 +139,9 @@ impl<'a> Fates<'a> {
         if before.size == 0 || is_moved {
             return (Fate::Edited, Vec::new());
         }
-        let tables = after.file().and_then(|after| after.database.as_ref());
-        let (fate, parts) = match before.database.as_ref().zip(tables) {
-            Some((before, after)) => match database::losses(&before.tables, &after.tables) {
+        let surveyed = after.file().and_then(|after| after.database.as_ref());
+        let (fate, parts) = match before.database.as_ref().zip(surveyed) {
+            Some((before, after)) => match tables::losses(&before.tables, &after.tables) {
                 losses if losses.is_empty() => (Fate::Edited, losses),
                 losses => (Fate::Replaced, losses),
             },
@@ -318,8 +319,11 @@ impl<'a> Fates<'a> {
             let chunks = self.contents.store.chunks_of(file.object.as_ref()?).ok()?;
             chunks.filter(|chunks| !chunks.is_empty())
         };
-        if after.size < before.size / 2 || (before.database.is_some() && !database::is_sqlite(path))
-        {
+        if after.size < before.size / 2 || (before.database.is_some() && !sqlite::is_sqlite(path)) {
+            return false;
+        }
+        // A key that is only watched is worth nothing once any of it has changed.
+        if is_a_private_key(self.contents.world, path) {
             return false;
         }
         // Another engine's database, or a text that has been formatted, shares few chunks with what it was.

@@ -5,6 +5,8 @@ mod authorship;
 mod copying;
 mod digests;
 mod fates;
+pub mod handed;
+mod home;
 mod recording;
 mod renames;
 pub mod room;
@@ -12,6 +14,7 @@ pub mod scan;
 mod scan_file;
 mod scan_folder;
 pub mod scope;
+pub mod sightings;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -21,17 +24,22 @@ use anyhow::Result;
 
 use super::Net;
 use super::intent::{Extent, Intent, Paths};
-use super::model::{Author, FileState, Observation, Operation, Standing, State, Status, Subject};
+use super::model::{
+    Author, FileState, Kind, Observation, Operation, Standing, State, Status, Subject,
+};
+use super::store::latest::Rank;
 use super::store::{Fact, Store};
 use super::subjects::file::{self, Contents};
 use super::subjects::reference::{self, Moves};
 use crate::base::{stamp, text};
+use crate::world::databases;
 use authorship::{Suspect, Suspects};
 use copying::Copier;
 use recording::Recorder;
 use renames::Renames;
 use room::Room;
 use scan::Scan;
+use sightings::Sightings;
 
 /// What a hook spends on each part of a look at most. What it leaves undone, the next look takes up.
 const TIME_TO_SCAN: Duration = Duration::from_millis(800);
@@ -90,8 +98,9 @@ impl<'a> Look<'a> {
         }
     }
 
-    /// Looks at the whole work tree, its refs and the files `besides`. Says whether there was time for all of it.
-    pub fn at_tree(&self, besides: &[PathBuf]) -> Result<bool> {
+    /// Looks at the whole work tree, its refs, the home's settings and the files `besides`, and records them together with
+    /// the `databases`. Says whether there was time for all of it.
+    pub fn at_tree(&self, besides: &[PathBuf], databases: &Sightings) -> Result<bool> {
         let (world, store, started) = (self.net.world, self.store, stamp::now());
         let is_thorough = self.occasion != Occasion::Call;
         let mut scan = Scan::new(world, store, is_thorough);
@@ -102,6 +111,14 @@ impl<'a> Look<'a> {
         for file in besides {
             scan.file(file, &Paths::default())?;
         }
+        let settings = match self.net.is_visited {
+            true => home::Settings::default(),
+            false => home::Settings::to_compare(self.contents(), is_thorough)?,
+        };
+        for file in &settings.files {
+            scan.file(file, &settings.new)?;
+        }
+        self.record_databases(databases)?;
         let repo = world
             .git()
             .repo_of_work(&store.root)
@@ -122,6 +139,11 @@ impl<'a> Look<'a> {
         if !scan.files.is_empty() || !scan.folders.is_empty() || !moves.observations.is_empty() {
             self.record(scan, &moves, &copier, Room::left(store, self.net.limits)?)?;
         }
+        self.hold(
+            &settings.worth_a_copy,
+            Rank::Setting,
+            Room::whole(self.net.limits),
+        )?;
         for root in &lost_repositories {
             copier.stop_relying_on_git(root)?;
         }
@@ -180,8 +202,9 @@ impl<'a> Look<'a> {
     }
 
     /// Looks at these files alone, and at those that the ending call names.
-    pub fn at_files(&self, files: &[PathBuf]) -> Result<()> {
+    pub fn at_files(&self, files: &[PathBuf], databases: &Sightings) -> Result<()> {
         let mut scan = Scan::new(self.net.world, self.store, false);
+        self.record_databases(databases)?;
         let ending = self.suspects.all.last().filter(|suspect| suspect.is_ending);
         if let Some(suspect) = ending {
             self.scan_named(&mut scan, &suspect.intent)?;
@@ -202,13 +225,32 @@ impl<'a> Look<'a> {
     }
 
     /// Copies these files now, whatever else waits. Returns those of which there is no copy even so.
-    pub fn hold(&self, files: &[PathBuf], room: Room) -> Result<Vec<PathBuf>> {
-        self.copier(TIME_TO_HOLD).hold(files, room)
+    pub fn hold(&self, files: &[PathBuf], rank: Rank, room: Room) -> Result<Vec<PathBuf>> {
+        let time = if rank == Rank::AtRisk {
+            TIME_TO_HOLD
+        } else {
+            TIME_TO_COPY
+        };
+        self.copier(time).hold(files, rank, room)
     }
 
     fn scan_named(&self, scan: &mut Scan, intent: &Intent) -> Result<()> {
         for path in &intent.changed.0 {
             scan.file(path, &intent.absent)?;
+        }
+        let (handed, none) = (
+            handed::list(self.contents(), &intent.handed)?.files,
+            Paths::default(),
+        );
+        for file in &handed.0 {
+            scan.file(
+                file,
+                if intent.has_listed_all_handed {
+                    &handed
+                } else {
+                    &none
+                },
+            )?;
         }
         let removable = intent
             .outside_folders
@@ -234,10 +276,21 @@ impl<'a> Look<'a> {
             .all
             .iter()
             .any(|it| it.intent.extent == Extent::Tree);
+        if scan
+            .files
+            .iter()
+            .any(|it| databases::may_name_one(&it.path))
+        {
+            self.store.forget_fact(Fact::DatabaseSources)?;
+        }
         let renames = Renames::among(&scan.files);
         let mut observations = scan.folders;
         observations.extend(copier.settle(scan.files, room, may_be_generated)?);
         observations.sort_by(|one, other| one.subject.cmp(&other.subject));
+        self.recorder(moves, renames).record(&observations)
+    }
+
+    fn recorder<'b>(&'b self, moves: &'b Moves, renames: Renames) -> Recorder<'b> {
         Recorder {
             contents: self.contents(),
             suspects: &self.suspects,
@@ -246,7 +299,38 @@ impl<'a> Look<'a> {
             deadline_for_refs: self.deadline(TIME_TO_JUDGE / 2),
             deadline: self.deadline(TIME_TO_JUDGE),
         }
-        .record(&observations)
+    }
+
+    /// Between calls they get an operation of their own, so that undoing it leaves the person's files alone.
+    fn record_databases(&self, databases: &Sightings) -> Result<()> {
+        let ending = self
+            .suspects
+            .all
+            .last()
+            .filter(|it| it.is_ending && it.operation.kind == Kind::Call);
+        let changed =
+            databases.record(self.store, self.occasion, ending.map(|it| it.operation.id))?;
+        if changed.is_empty() {
+            return Ok(());
+        }
+        self.recorder(&Moves::default(), Renames::among(&[]))
+            .record(&changed)?;
+        for sighting in databases
+            .all
+            .iter()
+            .filter(|it| changed.iter().any(|seen| seen.subject == it.subject))
+        {
+            // A loss that comes to light is more likely the doing of the call that hid the database than the person's.
+            if let Some(call) = sighting.hidden_since()
+                && let Some(change) = self.store.last_change_to(&sighting.subject)?
+                && change.author == Author::Person
+                && change.judgement.loss.is_some()
+                && self.store.operation(call).is_ok()
+            {
+                self.store.hand_over(change.id, call)?;
+            }
+        }
+        Ok(())
     }
 
     fn close(&self, suspect: &Suspect) -> Result<()> {

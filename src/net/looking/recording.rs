@@ -16,9 +16,10 @@ use crate::net::model::{
     Standing, State, Subject,
 };
 use crate::net::store::Fact;
-use crate::net::store::chain::{NewOperation, Retention};
+use crate::net::store::chain::{NewOperation, Retention, fresh_name};
 use crate::net::subjects::file::{self, Contents};
 use crate::net::subjects::reference::{self, Moves};
+use crate::net::subjects::tables;
 use crate::net::survival::Survival;
 use crate::platform;
 
@@ -64,6 +65,37 @@ impl Case<'_> {
         })
     }
 
+    fn judge_database(&self) -> Judgement {
+        let (before, after) = (self.seen.before.tables(), self.seen.after.tables());
+        let is_a_rerun = |(suspect, (change, earlier)): (&Suspect, &(Change, Operation))| {
+            earlier.kind == Kind::Call
+                && earlier.label == suspect.operation.label
+                && tables::only_redoes(change.before.tables(), before, after)
+        };
+        let parts = match self.seen.after {
+            State::Absent => Vec::from_iter(
+                tables::fullest_first(before)
+                    .into_iter()
+                    .map(tables::with_rows),
+            ),
+            _ if self
+                .suspect
+                .zip(self.previous.as_ref())
+                .is_some_and(is_a_rerun) =>
+            {
+                Vec::new()
+            }
+            _ => tables::losses(before, after),
+        };
+        Judgement {
+            loss: (!parts.is_empty()).then_some(Loss {
+                parts,
+                is_news: true,
+            }),
+            ..Judgement::default()
+        }
+    }
+
     /// The same command replacing the same file again is a build. So is any program's replacing a small file that only
     /// programs have written, such as a test report. `has_successor` where a new file has come beside one that has gone,
     /// as happens when a build puts a hash in each name.
@@ -96,7 +128,7 @@ impl Case<'_> {
 }
 
 impl Recorder<'_> {
-    /// `files` are the changes to files and folders.
+    /// `files` are the changes to files, folders and databases.
     pub fn record(&self, files: &[Observation]) -> Result<()> {
         let (store, world) = (self.contents.store, self.contents.world);
         let moved = &self.moves.observations;
@@ -112,7 +144,7 @@ impl Recorder<'_> {
         let refs_changed = stamps.map(|stamp| stamp.changed).max().unwrap_or(0);
         let mut cases = Vec::new();
         for seen in moved.iter().chain(files) {
-            let is_elsewhere = seen.subject.path().is_none()
+            let is_elsewhere = seen.subject.is_of_git()
                 && reference::is_of_another_work_tree(seen, &in_use_elsewhere);
             let found = self.suspects.author_of(world, seen, refs_changed);
             let found =
@@ -178,6 +210,7 @@ impl Recorder<'_> {
                         ..self.judge_file(case, path, &fates, has_successor)
                     }
                 }
+                (Subject::Database(_), _) => case.judge_database(),
                 (Subject::Ref(_) | Subject::Stash, Some(repo)) if has_time => {
                     self.moves.judge(repo, case.seen, looked_at)
                 }
@@ -214,6 +247,7 @@ impl Recorder<'_> {
     fn begin_between(&self) -> Result<i64> {
         let store = self.contents.store;
         let between = store.append(NewOperation {
+            name: &fresh_name(),
             kind: Kind::Between,
             session: "",
             label: "",

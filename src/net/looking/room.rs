@@ -6,12 +6,16 @@ use crate::net::store::Store;
 use crate::net::store::latest::{Holding, Rank};
 use crate::policy::file::NetSettings;
 
+/// For the files outside the work tree that one call is handed, and for the home's settings.
+const MAX_OUTSIDE_BYTES: u64 = 64 << 20;
+
 pub struct Room {
     files: usize,
     bytes: u64,
     /// Databases take no room from other files, and each may be as large as all of those.
     database_bytes: u64,
     max_database: u64,
+    outside_bytes: u64,
 }
 
 impl Room {
@@ -24,6 +28,7 @@ impl Room {
             bytes,
             database_bytes: half_the_store / 2,
             max_database: bytes,
+            outside_bytes: bytes.min(MAX_OUTSIDE_BYTES),
         }
     }
 
@@ -35,6 +40,7 @@ impl Room {
             bytes,
             database_bytes: bytes,
             max_database: bytes,
+            outside_bytes: bytes,
         }
     }
 
@@ -51,9 +57,15 @@ impl Room {
         })
     }
 
+    pub fn max_database(&self) -> u64 {
+        self.max_database
+    }
+
     pub fn fits(&self, rank: Rank, size: u64) -> bool {
         match rank {
             Rank::Database => size <= self.max_database.min(self.database_bytes),
+            Rank::Setting | Rank::Outside => self.outside_bytes > 0 && size <= self.outside_bytes,
+            Rank::Key => false,
             _ => self.files > 0 && self.bytes > 0 && size <= self.bytes,
         }
     }
@@ -63,6 +75,7 @@ impl Room {
         match rank {
             _ if !self.fits(rank, size) => return false,
             Rank::Database => self.database_bytes -= size,
+            Rank::Setting | Rank::Outside => self.outside_bytes -= size,
             _ => {
                 self.files -= 1;
                 self.bytes -= size;
@@ -74,6 +87,7 @@ impl Room {
     pub fn give_back(&mut self, rank: Rank, size: u64) {
         match rank {
             Rank::Database => self.database_bytes = self.database_bytes.saturating_add(size),
+            Rank::Setting | Rank::Outside | Rank::Key => {}
             _ => {
                 self.files = self.files.saturating_add(1);
                 self.bytes = self.bytes.saturating_add(size);

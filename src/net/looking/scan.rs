@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::digests;
+use super::home::is_a_private_key;
 use super::scope::Role;
 use crate::base::bounds::{OUTPUT_SEARCH_AROUND_CALL, OUTPUT_SEARCH_AT_PROMPT, OutputSearch};
 use crate::base::stamp::is_before;
@@ -58,6 +59,15 @@ pub fn rank_of(file: &Path) -> Rank {
     }
 }
 
+/// Like `rank_of`, for a file that may lie outside the work tree at `root`.
+pub fn rank_from(world: &World, root: &Path, file: &Path) -> Rank {
+    match world.project.work_tree_of(file) {
+        Some(tree) if tree == root => rank_of(file),
+        _ if is_a_private_key(world, file) => Rank::Key,
+        _ => Rank::Outside,
+    }
+}
+
 impl<'a> Scan<'a> {
     pub fn new(world: &'a World, store: &'a Store, is_thorough: bool) -> Self {
         Self {
@@ -91,7 +101,7 @@ impl<'a> Scan<'a> {
     /// comparing those that differ each have until their own deadline.
     pub fn tree(&mut self, deadline: impl Fn() -> Option<Instant>) -> Result<bool> {
         let store = self.store;
-        if self.world.project.root_of(&store.root).is_none() {
+        if self.world.project.work_tree_of(&store.root).is_none() {
             return Ok(true);
         }
         let has_checked_all = self.queue_changed_folders(deadline())?;
@@ -173,7 +183,7 @@ impl<'a> Scan<'a> {
     }
 
     pub fn is_in_tree(&self, path: &Path) -> bool {
-        self.world.project.root_of(path) == Some(&self.store.root)
+        self.world.project.work_tree_of(path) == Some(&self.store.root)
     }
 }
 

@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::scan::{Difference, Scan, rank_of};
+use super::scan::{Difference, Scan, rank_from};
 use super::scope::Scope;
 use crate::base::text;
 use crate::net::intent::Paths;
 use crate::net::store::latest::{Holding, Listing, Rank, Seen};
 use crate::net::subjects::file::{self, Found};
-use crate::net::subjects::{database, folder};
+use crate::net::subjects::{folder, sqlite};
 
 impl Scan<'_> {
     /// Compares one file, in the work tree or outside it. `absent` are paths that are known not to have existed.
     pub fn file(&mut self, path: &Path, absent: &Paths) -> Result<()> {
-        let path = database::main_file(path);
+        let path = sqlite::main_file(path);
         if self.compared.contains(&path) {
             return Ok(());
         }
@@ -98,7 +98,7 @@ impl Scan<'_> {
         path: PathBuf,
         found: Found,
     ) -> Result<Option<Holding>> {
-        let rank = rank_of(&path);
+        let rank = rank_from(self.world, &self.store.root, &path);
         let repo = scope
             .repo()
             .filter(|_| !found.is_link && rank != Rank::Database);
@@ -114,7 +114,7 @@ impl Scan<'_> {
             rank,
             state,
         };
-        self.has_found_old_files |= seen.holding() == Holding::Watched;
+        self.has_found_old_files |= seen.holding() == Holding::Watched && rank.is_of_the_tree();
         self.store.put_file(&seen)?;
         Ok(Some(seen.holding()))
     }

@@ -7,7 +7,7 @@ use once_cell::unsync::{Lazy, OnceCell};
 
 use crate::base::dirs;
 use crate::git::{Repo, State};
-use crate::net::subjects::{database, file};
+use crate::net::subjects::{file, sqlite};
 use crate::world::World;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum Role {
 /// Whether a file that git does not hold is worth a copy. `state` says whether git ignores it.
 pub fn is_worth_keeping(world: &World, file: &Path, state: State) -> bool {
     !world.outputs().is_build_output(file, state)
-        && !database::is_side_file(file)
+        && !sqlite::is_side_file(file)
         && !world.outputs().is_disposable(file)
 }
 

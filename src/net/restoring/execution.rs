@@ -17,12 +17,13 @@ use crate::git::Repo;
 use crate::git::refs::HEAD;
 use crate::net::Net;
 use crate::net::intent::{Extent, Intent};
+use crate::net::looking::sightings::Watch;
 use crate::net::looking::{Look, Occasion};
 use crate::net::model::{Kind, Operation, Standing, State, Subject};
 use crate::net::store::Store;
 use crate::net::store::chain::NewOperation;
 use crate::net::subjects::file::Contents;
-use crate::net::subjects::{folder, reference};
+use crate::net::subjects::{database, folder, reference};
 
 #[derive(Default)]
 pub struct Report {
@@ -32,7 +33,14 @@ pub struct Report {
     pub index_failure: Option<String>,
 }
 
-pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> Result<Report> {
+/// `name` is the restore's, in every work tree that it changes.
+pub fn execute(
+    net: Net,
+    store: &Store,
+    name: &str,
+    selection: &Selection,
+    plan: &Plan,
+) -> Result<Report> {
     let steps: Vec<_> = plan
         .steps
         .iter()
@@ -41,7 +49,7 @@ pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> R
     let contents = net.contents(store);
     let intent = intent_of(contents, selection, &steps);
     let operation = store
-        .write(|| begin(store, selection, &steps, &intent))
+        .write(|| begin(store, name, selection, &steps, &intent))
         .context("cannot record the restore")?;
     store.flush()?;
     store.write(|| {
@@ -53,6 +61,9 @@ pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> R
         let index = repo
             .as_deref()
             .map(|repo| Index::before(contents, repo, &steps));
+        // The settings that name a database may be among the files that go.
+        executor.restore_databases(net, &steps);
+        let databases = Watch::new(net, store, Occasion::Command).take(|_| true)?;
         executor.restore_files(&steps);
         if let Some((repo, index)) = repo.as_deref().zip(index) {
             executor.restore_refs(repo, &steps);
@@ -70,7 +81,7 @@ pub fn execute(net: Net, store: &Store, selection: &Selection, plan: &Plan) -> R
             Occasion::Command,
             Some(&(operation.clone(), intent.clone())),
         )?
-        .at_tree(&[])?;
+        .at_tree(&[], &databases)?;
         let report = executor.report;
         let is_done = |step: &Step| {
             matches!(step.course, Course::Nothing | Course::NotEmpty)
@@ -111,7 +122,7 @@ fn intent_of(contents: Contents, selection: &Selection, steps: &[&Step]) -> Inte
     let is_absent = |path: &&Path| path.symlink_metadata().is_err();
     let outside_folder = |step: &&Step| match (&step.subject, &step.now) {
         (Subject::Folder(dir), State::Folder { mode })
-            if contents.world.project.root_of(dir).is_none() =>
+            if contents.world.project.work_tree_of(dir).is_none() =>
         {
             Some((text::from_os(dir), *mode))
         }
@@ -139,18 +150,20 @@ fn intent_of(contents: Contents, selection: &Selection, steps: &[&Step]) -> Inte
 
 fn begin(
     store: &Store,
+    name: &str,
     selection: &Selection,
     steps: &[&Step],
     intent: &Intent,
 ) -> Result<Operation> {
     for object in steps
         .iter()
-        .filter(|step| step.now.file().is_some_and(|it| it.blob.is_none()))
+        .filter(|step| step.now.file().is_none_or(|it| it.blob.is_none()))
         .filter_map(|step| step.now.object())
     {
         store.make_durable(object)?;
     }
     store.append(NewOperation {
+        name,
         kind: if intent.redoes.is_some() {
             Kind::Redo
         } else {
@@ -180,6 +193,18 @@ impl Executor<'_> {
                 .failures
                 .entry(step.subject.clone())
                 .or_insert(format!("{error:#}"));
+        }
+    }
+
+    fn restore_databases(&mut self, net: Net, steps: &[&Step]) {
+        for step in steps {
+            if let Subject::Database(url) = &step.subject {
+                let (states, is_forced) =
+                    ([&step.now, &step.target], step.course == Course::Overwrite);
+                self.attempt(step, |contents| {
+                    database::restore(net, contents.store, url, states, is_forced)
+                });
+            }
         }
     }
 
@@ -221,7 +246,7 @@ impl Executor<'_> {
     fn restore_refs(&mut self, repo: &Repo, steps: &[&Step]) {
         let mut moves: Vec<_> = steps
             .iter()
-            .filter(|step| step.subject.path().is_none())
+            .filter(|step| step.subject.is_of_git())
             .collect();
         let head = Subject::Ref(HEAD.to_owned());
         let comes_back = |step: &&&&Step| step.now == State::Absent;

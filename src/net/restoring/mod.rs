@@ -14,17 +14,42 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::looking::room::Room;
+use super::looking::sightings::Watch;
 use super::looking::{Look, Occasion};
 use super::model::Subject;
+use super::store::latest::Rank;
 use super::store::{self, Store};
 use super::subjects::file::Contents;
 use super::{Net, root_around, turns};
 use crate::effects::{Restore, Restoring};
-use plan::Plan;
+use plan::{Force, Plan};
 use selection::Selection;
 
-/// The work tree whose history a request is about. An id or a file may name another than the one it is made in.
-pub fn root_for(request: &Restoring) -> PathBuf {
+/// The work trees whose histories a request is about. The first is where it counts as made.
+pub fn roots_for(request: &Restoring) -> Vec<PathBuf> {
+    let first = root_for(request);
+    let others = match &request.command {
+        Restore::Undo { id: Some(id) } => {
+            let has_a_part = |store: &Store| store.operation_named(id).is_ok_and(|it| it.is_some());
+            let others = store::all().filter(|store| store.root != first);
+            others.filter(has_a_part).map(|store| store.root).collect()
+        }
+        Restore::Undo { id: None } if request.file.is_some() => Vec::new(),
+        _ => visited_from(&first),
+    };
+    [vec![first], others].concat()
+}
+
+/// The other work trees that the sessions of this one have reached.
+pub fn visited_from(root: &Path) -> Vec<PathBuf> {
+    let store = Store::existing(root).ok().flatten();
+    store
+        .and_then(|store| store.visited_since(0).ok())
+        .unwrap_or_default()
+}
+
+/// An id or a file may name another work tree than the one that the request is made in.
+fn root_for(request: &Restoring) -> PathBuf {
     let here = root_around(&request.directory);
     let is_meant = |store: &Store| match (&request.command, &request.file) {
         (Restore::Undo { id: Some(id) }, _) => {
@@ -49,22 +74,25 @@ pub fn root_for(request: &Restoring) -> PathBuf {
 
 /// Brings the history up to date for a listing, as far as a hook would.
 pub fn glance(net: Net, store: &Store) -> Result<()> {
+    let databases = Watch::new(net, store, Occasion::Message).take(|_| true)?;
     store.write(|| {
-        Look::new(net, store, Occasion::Message, None)?.at_tree(&[])?;
+        Look::new(net, store, Occasion::Message, None)?.at_tree(&[], &databases)?;
         reopen_changes_that_are_back(net.contents(store))
     })
 }
 
 /// Brings the history up to date with the disk, and with the files at `path` if that lies outside the work tree.
 pub fn look(net: Net, store: &Store, path: Option<&Path>) -> Result<()> {
+    let databases = Watch::new(net, store, Occasion::Command).take(|_| true)?;
     store.write(|| {
         let mut besides = Vec::new();
-        if let Some(path) = path.filter(|path| net.world.project.root_of(path) != Some(&store.root))
-        {
+        if let Some(path) = path.filter(|path| {
+            !net.is_visited && net.world.project.work_tree_of(path) != Some(&store.root)
+        }) {
             besides.push(path.to_owned());
             besides.extend(store.files_below(path)?.into_iter().map(|seen| seen.path));
         }
-        Look::new(net, store, Occasion::Command, None)?.at_tree(&besides)?;
+        Look::new(net, store, Occasion::Command, None)?.at_tree(&besides, &databases)?;
         reopen_changes_that_are_back(net.contents(store))
     })
 }
@@ -84,13 +112,8 @@ fn reopen_changes_that_are_back(contents: Contents) -> Result<()> {
     Ok(())
 }
 
-/// Saves each selected file as it is now, and works out what would take the changes back.
-pub fn prepare(
-    net: Net,
-    store: &Store,
-    selection: &mut Selection,
-    is_forced: bool,
-) -> Result<Plan> {
+/// Saves each selected file and database as it is now, and works out what would take the changes back.
+pub fn prepare(net: Net, store: &Store, selection: &mut Selection, force: Force) -> Result<Plan> {
     let file = |subject: &Subject| match subject {
         Subject::File(path) => Some(path.clone()),
         _ => None,
@@ -102,14 +125,20 @@ pub fn prepare(
         .collect();
     files.sort();
     files.dedup();
+    let saving = Watch {
+        room: Room::for_saving(net.limits),
+        ..Watch::new(net, store, Occasion::Command)
+    };
+    let databases =
+        saving.take(|subject| selection.changes.iter().any(|it| it.subject == *subject))?;
     store.write(|| {
         let look = Look::new(net, store, Occasion::Command, None)?;
-        look.at_files(&files)?;
-        look.hold(&files, Room::for_saving(net.limits))?;
+        look.at_files(&files, &databases)?;
+        look.hold(&files, Rank::AtRisk, Room::for_saving(net.limits))?;
         // A file that has only now got its copy has that in its latest change too.
         for change in &mut selection.changes {
             *change = store.change(change.id)?;
         }
-        Plan::new(net.contents(store), selection, is_forced)
+        Plan::new(net.contents(store), selection, force)
     })
 }

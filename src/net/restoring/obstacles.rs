@@ -11,7 +11,7 @@ use crate::git::Repo;
 use crate::git::refs::{BRANCHES, HEAD, Target};
 use crate::net::model::{FileState, State, Subject};
 use crate::net::subjects::file::Contents;
-use crate::net::subjects::{folder, reference};
+use crate::net::subjects::{database, folder, reference};
 
 pub fn mark(contents: Contents, repo: Option<&Repo>, steps: &mut [Step]) -> Result<()> {
     take_content_from_where_it_moved(steps);
@@ -73,6 +73,14 @@ fn check(
         }
         (Subject::Folder(_), _) if step.target == State::Absent => Ok(()),
         (Subject::Folder(path), _) => folder::check_way_into(path, is_removed),
+        (Subject::Database(_), _) => {
+            database::check(contents.store, &step.target)?;
+            ensure!(
+                database::check(contents.store, &step.now).is_ok(),
+                "what it has now cannot be dumped first; `hookgate doctor` says why"
+            );
+            Ok(())
+        }
         (subject, Some(repo)) => reference::check(repo, subject, &step.target),
         (_, None) => bail!("the repository is gone"),
     }
@@ -135,8 +143,7 @@ fn keep_folders_that_hold_something(steps: &mut [Step]) {
         };
         let mut entries = dir.read_dir().into_iter().flatten().flatten();
         let stays = |path: &Path| {
-            !going.contains(path)
-                && !going.contains(&crate::net::subjects::database::main_file(path))
+            !going.contains(path) && !going.contains(&crate::net::subjects::sqlite::main_file(path))
         };
         if needed.remove(dir) || entries.any(|entry| stays(&entry.path())) {
             going.remove(dir);

@@ -9,7 +9,7 @@ use crate::git::Repo;
 use crate::git::refs::HEAD;
 use crate::net::model::{Change, ChangeId, Commit, Fate, Kind, Standing, State, Status, Subject};
 use crate::net::subjects::file::Contents;
-use crate::net::subjects::reference;
+use crate::net::subjects::{database, reference, tables};
 use crate::net::turns::{self, Run, Thread};
 
 pub struct Plan {
@@ -18,9 +18,16 @@ pub struct Plan {
     pub pushed: Vec<Commit>,
 }
 
+/// Which later changes that collide are written over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Force {
+    Nothing,
+    Databases,
+    Everything,
+}
+
 impl Plan {
-    /// `is_forced` writes over later changes that collide.
-    pub fn new(contents: Contents, selection: &Selection, is_forced: bool) -> Result<Self> {
+    pub fn new(contents: Contents, selection: &Selection, force: Force) -> Result<Self> {
         let planner = Planner {
             contents,
             selection,
@@ -34,15 +41,25 @@ impl Plan {
             .iter()
             .map(|thread| planner.step(thread))
             .collect::<Result<Vec<_>>>()?;
+        let is_forced = |subject: &Subject| match force {
+            Force::Databases => matches!(subject, Subject::Database(_)),
+            _ => force == Force::Everything,
+        };
         for step in steps
             .iter_mut()
-            .filter(|step| is_forced && step.course == Course::Collides)
+            .filter(|step| is_forced(&step.subject) && step.course == Course::Collides)
         {
             step.course = Course::Overwrite;
         }
         let repo = contents.world.git().repo_of_work(&contents.store.root);
         if let Some(repo) = &repo {
-            preconditions::check(contents.store, repo, selection, &steps, is_forced)?;
+            preconditions::check(
+                contents.store,
+                repo,
+                selection,
+                &steps,
+                force == Force::Everything,
+            )?;
         }
         obstacles::mark(contents, repo.as_deref(), &mut steps)?;
         let pushed = repo
@@ -88,7 +105,6 @@ impl Planner<'_> {
         Ok(Step {
             subject: subject.clone(),
             stamp: seen.map(|seen| seen.stamp),
-            now,
             target,
             course,
             changes,
@@ -97,6 +113,8 @@ impl Planner<'_> {
                 .iter()
                 .filter_map(|change| change.after.file().cloned())
                 .collect(),
+            newer_rows: tables::grown(thread.after().tables(), now.tables()),
+            now,
             was_brought_in,
             is_unsure: thread.is_unsure(),
         })
@@ -120,6 +138,9 @@ impl Planner<'_> {
                 let [before, after, now] = [run.before, run.after, &state].map(State::stashes);
                 Some(State::Stashes(reference::revert_stash(before, after, now)))
             }
+            Subject::Database(_) => {
+                database::have_same_content(&state, run.after).then(|| run.before.clone())
+            }
             Subject::Ref(_) => None,
         };
         thread.runs.iter().rev().try_fold(now.clone(), revert)
@@ -135,7 +156,7 @@ impl Planner<'_> {
     /// Whether writing over a subject takes nothing that is newer, and that git does not have.
     fn is_expendable(&self, subject: &Subject, now: &State) -> bool {
         let (Subject::File(path), State::File(file)) = (subject, now) else {
-            return true;
+            return now.tables().iter().all(|table| table.rows == 0);
         };
         let is_committed = |repo: &Repo| {
             let blob = self.contents.blob_of(repo, path, file);
@@ -189,9 +210,10 @@ impl Planner<'_> {
         changes.extend(later.iter().map(|change| change.id));
         // Rows that have been added since are someone's work, whoever ran the program.
         let has_rows = now.file().is_some_and(|file| file.database.is_some());
-        let is_file = matches!(thread.subject, Subject::File(_)) && !matches!(now, State::Link(_));
-        let may_go =
-            (is_of_the_turn && !has_rows) || (is_file && self.is_expendable(thread.subject, now));
+        let has_content = matches!(thread.subject, Subject::File(_) | Subject::Database(_))
+            && !matches!(now, State::Link(_));
+        let may_go = (is_of_the_turn && !has_rows)
+            || (has_content && self.is_expendable(thread.subject, now));
         Ok(if may_go {
             Course::Restore
         } else {

@@ -14,6 +14,8 @@ pub struct Step {
     pub changes: Vec<ChangeId>,
     /// What the file held after each of them.
     pub stages: Vec<FileState>,
+    /// The rows that a database has gained since the last of them, in words.
+    pub newer_rows: Vec<String>,
     /// The first of them moved it in from where the net does not see.
     pub was_brought_in: bool,
     /// Someone other than the session may have made them.

@@ -33,6 +33,7 @@ pub enum Retention {
 }
 
 pub struct NewOperation<'a> {
+    pub name: &'a str,
     pub kind: Kind,
     pub session: &'a str,
     pub label: &'a str,
@@ -40,6 +41,13 @@ pub struct NewOperation<'a> {
     pub turn: Option<OperationId>,
     /// For a call or a restore, which is open until it ends.
     pub intent: Option<&'a Intent>,
+}
+
+pub fn fresh_name() -> String {
+    format!(
+        "{:.8}",
+        text::sha256(format!("{} {}", stamp::now(), std::process::id()))
+    )
 }
 
 fn operation(row: &Row) -> rusqlite::Result<Operation> {
@@ -71,13 +79,12 @@ fn change(row: &Row) -> rusqlite::Result<Change> {
 impl Store {
     pub fn append(&self, new: NewOperation) -> Result<Operation> {
         let time = stamp::now();
-        let name = text::sha256(format!("{time} {} {:?}", std::process::id(), new.kind));
         let status = new.intent.map_or(Status::Ended, |_| Status::Open);
         self.run(
             "INSERT INTO operations (name, kind, status, turn, session, label, time, call_key, intent)
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
-                &name[..8],
+                new.name,
                 Json(new.kind),
                 Json(status),
                 new.turn,
@@ -94,7 +101,7 @@ impl Store {
         }
         Ok(Operation {
             id,
-            name: name[..8].to_owned(),
+            name: new.name.to_owned(),
             kind: new.kind,
             status,
             turn: new.turn.unwrap_or(id),
@@ -104,12 +111,9 @@ impl Store {
         })
     }
 
-    /// Gives an operation the name and the time that it had in an earlier release.
-    pub fn rename(&self, id: OperationId, name: &str, time: FileTime) -> Result<()> {
-        self.run(
-            "UPDATE operations SET name = ?, time = ? WHERE id = ?",
-            (name, time, id),
-        )
+    /// Gives an operation the time that it had in an earlier release.
+    pub fn backdate(&self, id: OperationId, time: FileTime) -> Result<()> {
+        self.run("UPDATE operations SET time = ? WHERE id = ?", (time, id))
     }
 
     pub fn latest_operation(&self) -> Result<OperationId> {

@@ -37,13 +37,28 @@ pub enum Rank {
     Ordinary,
     /// A call made it, and git ignores it.
     Generated,
+    /// One of the home's settings. This rank and those after it take none of the work tree's room.
+    Setting,
+    /// It lies outside the work tree, and is copied only when a call is handed it.
+    Outside,
+    /// A private key, which is only watched.
+    Key,
 }
 
-const RANKS: [Rank; 4] = [
+impl Rank {
+    pub fn is_of_the_tree(self) -> bool {
+        self as u8 <= Rank::Generated as u8
+    }
+}
+
+const RANKS: [Rank; 7] = [
     Rank::Database,
     Rank::AtRisk,
     Rank::Ordinary,
     Rank::Generated,
+    Rank::Setting,
+    Rank::Outside,
+    Rank::Key,
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +88,7 @@ impl Seen {
     }
 }
 
-/// A file that git does not hold.
+/// A file that git does not hold, and that takes or waits for the work tree's room.
 pub struct Unsaved {
     pub path: PathBuf,
     pub size: u64,
@@ -186,8 +201,9 @@ impl Store {
     }
 
     fn unsaved_where(&self, condition: &str, parameter: i64) -> Result<Vec<Unsaved>> {
+        let last = Rank::Generated as u8;
         let columns = "SELECT folder, name, size, rank, holding FROM files INDEXED BY unsaved";
-        let sql = format!("{columns} WHERE holding > 0 AND {condition}");
+        let sql = format!("{columns} WHERE holding > 0 AND rank <= {last} AND {condition}");
         self.rows(&sql, [parameter], |row| {
             Ok(Unsaved {
                 path: path_in(row)?,
@@ -318,6 +334,7 @@ impl Store {
                 let sql = "SELECT state FROM refs WHERE subject = ?";
                 self.first(sql, [subject], |row| json(row, 0))?
             }
+            Subject::Database(_) => self.databases()?.remove(subject).and_then(|it| it.state),
         };
         Ok(state.unwrap_or_default())
     }

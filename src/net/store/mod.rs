@@ -2,9 +2,11 @@
 
 pub mod chain;
 pub mod content;
+pub mod databases;
 pub mod latest;
 pub mod prune;
 mod values;
+mod visits;
 
 use std::cell::Cell;
 use std::fs::{self, File};
@@ -21,7 +23,9 @@ use crate::base::{dirs, text};
 use crate::platform::{self, Opening};
 use crate::secrets::files::{NET_FOLDER, NET_INDEX};
 
-const FORMAT_VERSION: i64 = 1;
+/// Each takes the index from one format to the next.
+const SCHEMAS: [&str; 2] = [include_str!("schema.sql"), include_str!("schema_2.sql")];
+const FORMAT_VERSION: i64 = SCHEMAS.len() as i64;
 /// For another hook's look. The call is still answered in time, with all that the guards have found.
 const TIME_TO_WAIT: Duration = Duration::from_secs(4);
 const TIME_TO_WAIT_FOR_THE_LOG: Duration = Duration::from_millis(20);
@@ -42,6 +46,12 @@ pub enum Fact {
     RulesDigest,
     RefsDigest,
     RepositoryIdentity,
+    /// Of the home's settings: their stamps, their paths, and since when those have been the same.
+    HomeDigest,
+    HomeFiles,
+    HomeListedAt,
+    /// The files that name a database, until a file of such a kind changes.
+    DatabaseSources,
     ChunkBytes,
     /// What the other work trees' histories took at the last count.
     OthersBytes,
@@ -88,6 +98,7 @@ pub fn all() -> impl Iterator<Item = Store> {
     dirs.filter_map(|dir| {
         let mut store = Store::connect(PathBuf::new(), dir).ok()?;
         store.root = text::to_path(&store.fact::<String>(Fact::Root).ok()??);
+        store.upgrade().ok()?;
         Some(store)
     })
 }
@@ -141,11 +152,11 @@ impl Store {
             options.open(dir.join(NET_INDEX))?;
         }
         let store = Self::connect(root.to_owned(), dir)?;
-        if store.version()? == 0 {
+        if store.version()? < FORMAT_VERSION {
             // SQLite does not wait for others when it changes the journal's mode.
             let lock = File::create(store.dir.join("lock"))?;
             crate::state::lock_within(&lock, TIME_TO_WAIT);
-            store.create()?;
+            store.upgrade()?;
         }
         Ok(store)
     }
@@ -161,7 +172,7 @@ impl Store {
             dir: dir_of(root),
             index: Connection::open_in_memory()?,
         };
-        store.create().map(|()| store)
+        store.upgrade().map(|()| store)
     }
 
     fn connect(root: PathBuf, dir: PathBuf) -> Result<Self> {
@@ -182,14 +193,19 @@ impl Store {
         self.number("PRAGMA user_version", [])
     }
 
-    fn create(&self) -> Result<()> {
-        if self.version()? != 0 {
-            return Ok(());
+    /// Brings the index to the present format. An empty one has the format 0.
+    fn upgrade(&self) -> Result<()> {
+        match self.version()? {
+            FORMAT_VERSION => return Ok(()),
+            0 => self
+                .index
+                .execute_batch("PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal")?,
+            _ => {}
         }
-        self.index
-            .execute_batch("PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal")?;
         self.write(|| {
-            self.index.execute_batch(include_str!("schema.sql"))?;
+            for schema in SCHEMAS.iter().skip(self.version()? as usize) {
+                self.index.execute_batch(schema)?;
+            }
             self.index
                 .pragma_update(None, "user_version", FORMAT_VERSION)?;
             self.set_fact(Fact::Root, text::from_os(&self.root))
@@ -246,6 +262,10 @@ impl Store {
     pub fn set_fact(&self, fact: Fact, value: impl ToSql) -> Result<()> {
         let sql = "INSERT INTO facts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2";
         self.run(sql, (format!("{fact:?}"), value))
+    }
+
+    pub fn forget_fact(&self, fact: Fact) -> Result<()> {
+        self.run("DELETE FROM facts WHERE name = ?", [format!("{fact:?}")])
     }
 
     fn run(&self, sql: &str, parameters: impl Params) -> Result<()> {

@@ -4,6 +4,7 @@
 use anyhow::Result;
 
 use super::chain::Retention;
+use super::latest::Rank;
 use super::{Fact, Store};
 use crate::base::stamp::{self, FileTime, SECOND};
 use crate::net::model::Status;
@@ -17,6 +18,10 @@ const SLACK: i64 = 8;
 const BATCH: usize = 500;
 /// About what a change takes in the index.
 const BYTES_OF_A_CHANGE: i64 = 400;
+
+/// A condition on the files: no change names this one, and no call is under way.
+const UNMENTIONED: &str = "NOT EXISTS (SELECT 1 FROM changes WHERE subject = 'file:' || folder || '/' || name)
+    AND NOT EXISTS (SELECT 1 FROM operations INDEXED BY unended WHERE intent IS NOT NULL AND status IN ('open', 'closed'))";
 
 fn clamped(number: u64) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
@@ -62,7 +67,8 @@ impl Store {
         let sql = format!(
             "SELECT held.id FROM {table} AS held LEFT JOIN changes ON before_object = held.id
             WHERE held.id NOT IN (
-                SELECT object FROM files INDEXED BY unsaved WHERE holding > 0 AND object IS NOT NULL)
+                SELECT object FROM files INDEXED BY unsaved WHERE holding > 0 AND object IS NOT NULL
+                UNION ALL SELECT object FROM databases WHERE object IS NOT NULL)
             GROUP BY held.id HAVING coalesce(max(retention), 0) <= ?1 AND max(operation IS ?2) = 0
             ORDER BY coalesce(max(retention), 0), max(changes.id)"
         );
@@ -171,7 +177,7 @@ impl Store {
             })?;
         }
         if !turns.is_empty() {
-            self.write(|| self.forget_files_outside())?;
+            self.write(|| self.forget_what_is_outside())?;
             self.remove_objects(0, 0)?;
         }
         self.write(|| {
@@ -182,12 +188,28 @@ impl Store {
         })
     }
 
-    /// A file outside the work tree is followed only for as long as a change or a call mentions it.
-    fn forget_files_outside(&self) -> Result<()> {
-        let sql = "DELETE FROM files WHERE folder NOT IN (SELECT path FROM folders)
-            AND NOT EXISTS (SELECT 1 FROM changes WHERE subject = 'file:' || folder || '/' || name)
-            AND NOT EXISTS (SELECT 1 FROM operations WHERE intent IS NOT NULL AND status IN ('open', 'closed'))";
-        self.run(sql, [])
+    /// A file outside the work tree is followed only for as long as a change or a call mentions it. The home's settings
+    /// always are.
+    fn forget_what_is_outside(&self) -> Result<()> {
+        let (setting, cutoff) = (Rank::Setting as u8, self.cutoff()?);
+        let sql = format!(
+            "DELETE FROM files WHERE folder NOT IN (SELECT path FROM folders) AND rank != ? AND {UNMENTIONED}"
+        );
+        self.run(&sql, [setting])?;
+        self.forget_fact(Fact::HomeDigest)?;
+        self.run(
+            "DELETE FROM databases WHERE NOT is_in_sight AND seen_at < ?",
+            [cutoff],
+        )?;
+        self.run("DELETE FROM visits WHERE time < ?", [cutoff - DAY])
+    }
+
+    /// Lets go of the copies of what calls were handed and have left unchanged.
+    pub fn forget_handed_files(&self) -> Result<()> {
+        let sql = format!(
+            "DELETE FROM files INDEXED BY unsaved WHERE holding > 0 AND rank = ? AND {UNMENTIONED}"
+        );
+        self.run(&sql, [Rank::Outside as u8])
     }
 
     /// Shrinks toward `target` bytes without touching a loss.

@@ -1,350 +1,262 @@
-//! A SQLite database. It is copied and restored under SQLite's own locks, so a program may have it open meanwhile.
+//! A database on a PostgreSQL or MySQL server of this machine. It is held as a dump, and restored whole.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::fs::File;
+use std::io::{Seek, Write};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use rusqlite::backup::{Backup, StepResult};
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
 
-use crate::base::stamp::{Stamp, beside};
-use crate::base::{file_names, text};
-use crate::net::model::{Database, FileState, Table};
+use crate::base::text;
+use crate::effects::{Target, TargetKind};
+use crate::guards::prod_gate;
+use crate::net::Net;
+use crate::net::model::{ServerState, State};
+use crate::net::servers::route::{self, Route};
+use crate::net::servers::{Docker, Server, Trouble};
 use crate::net::store::Store;
-use crate::net::store::content::open_regular;
-use crate::platform;
+use crate::net::store::content::GONE;
+use crate::platform::Opening;
+use crate::world::databases::address::{Address, Host};
+use crate::world::databases::{self, Finder, Found};
 
-const HEADER_BYTES: usize = 100;
-/// The byte of the header that is 2 where the database has a write-ahead log.
-const WRITE_VERSION: usize = 18;
-/// The side files that hold data. The `-shm` is only an index of the log.
-pub const LOGS: [&str; 2] = ["-wal", "-journal"];
-pub const SIDES: [&str; 3] = ["-wal", "-journal", "-shm"];
-const TIME_TO_WAIT_FOR_A_WRITER: Duration = Duration::from_millis(300);
-const TIME_TO_COUNT: Duration = Duration::from_millis(500);
-/// So many rows at each end of a table are sampled, and so many hashes kept.
-const SAMPLED_ROWS: usize = 200;
-const SAMPLE_SIZE: usize = 24;
-/// A smaller table may hold settings or a state, which change all the time.
-const MIN_COMPARED: usize = 4;
-const TIME_TO_WAIT_FOR_READERS: Duration = Duration::from_secs(5);
+/// A dump that its server would not load is left under this name, so that the person can still get at it.
+const UNRESTORED: &str = "unrestored.sql";
+/// A container that has just started runs its server a moment later, so a closed door is tried so many times.
+const TRIES_OF_A_DOOR: u8 = 3;
+const TIME_TO_ANSWER_A_PERSON: Duration = Duration::from_secs(10);
 
-/// The database of which `path` is a side file, or else `path`.
-pub fn main_file(path: &Path) -> PathBuf {
-    let name = file_names::name_of(path);
-    let main = SIDES.iter().find_map(|suffix| name.strip_suffix(suffix));
-    let main = main.map(|main| path.with_file_name(main));
-    main.filter(|main| file_names::is_database(main) && main.exists())
-        .unwrap_or_else(|| path.to_owned())
+/// Who is behind a door. Finding that out takes much longer than the question that follows.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct KnownDoor {
+    identity: i64,
+    route: Option<Route>,
+    tries: u8,
 }
 
-pub fn is_side_file(path: &Path) -> bool {
-    let name = file_names::name_of(path);
-    SIDES.iter().any(|suffix| name.ends_with(suffix)) && main_file(path) != path
+/// The project's databases, as these files, the environment and the policy name them, and the files that did.
+pub fn find(net: Net, store: &Store, files: Option<Vec<String>>) -> (Vec<Found>, Vec<String>) {
+    let (mut finder, mut telling) = (Finder::new(&store.root), Vec::new());
+    for url in &net.limits.databases {
+        finder.take_url(url);
+    }
+    if net.limits.find_databases != Some(false) && store.root != net.world.home {
+        finder.take_environment();
+        let search = || {
+            databases::sources(net.world, &store.root)
+                .iter()
+                .map(text::from_os)
+                .collect()
+        };
+        telling = files.unwrap_or_else(search);
+        telling.retain(|file| finder.take_file(&text::to_path(file)));
+    }
+    (finder.finish(), telling)
 }
 
-fn header(path: &Path) -> Option<[u8; HEADER_BYTES]> {
-    let mut header = [0; HEADER_BYTES];
-    open_regular(path).ok()?.read_exact(&mut header).ok()?;
-    header.starts_with(b"SQLite format 3\0").then_some(header)
-}
-
-pub fn has_sqlite_header(path: &Path) -> bool {
-    header(path).is_some()
-}
-
-fn has_a_log(path: &Path) -> bool {
-    header(path).is_some_and(|header| header[WRITE_VERSION] == 2)
-}
-
-pub fn is_sqlite(path: &Path) -> bool {
-    file_names::is_database(path) && has_sqlite_header(path)
-}
-
-fn connect(path: &Path, flags: OpenFlags, wait: Duration) -> rusqlite::Result<Connection> {
-    let connection = Connection::open_with_flags(path, flags)?;
-    connection.busy_timeout(wait)?;
-    connection.pragma_update(None, "trusted_schema", false)?;
-    Ok(connection)
-}
-
-fn transfer(from: &Connection, to: &mut Connection) -> Result<()> {
-    let outcome = Backup::new(from, to)?.step(-1)?;
+fn check_is_for_development(net: Net, found: &Found) -> Result<()> {
+    let is_listed = |address: &Address| {
+        let mut names = vec![address.name.clone(), format!("localhost:{}", address.port)];
+        if let Host::Named(host) = &address.host {
+            names.extend([host.clone(), format!("{host}:{}", address.port)]);
+        }
+        let mut targets = names
+            .into_iter()
+            .map(|it| Target::named(TargetKind::Database, it));
+        targets.any(|target| prod_gate::is_production(&target, net.production))
+    };
     ensure!(
-        outcome == StepResult::Done,
-        "a program keeps the database locked"
+        found.addresses.iter().all(|it| it.local().is_some()),
+        "it is not on this machine"
+    );
+    ensure!(
+        !found.is_named_as_production && !found.addresses.iter().any(is_listed),
+        "it is named as production"
     );
     Ok(())
 }
 
-/// The object, the size and the tables of the database as it is at one moment.
-pub fn copy(store: &Store, path: &Path, deadline: Option<Instant>) -> Result<FileState> {
-    let drafts = store.drafts()?;
-    let draft = drafts.path().join("database");
-    if copy_under_lock(path, &draft).is_err() {
-        remove_side_files(&draft);
-        copy_with_logs(path, &draft)?;
+/// How to get to one database's server.
+pub struct Approach<'a> {
+    pub net: Net<'a>,
+    pub store: &'a Store,
+    pub docker: &'a Docker<'a>,
+    /// What is known of its doors. Only those that are there now are left in it.
+    pub doors: &'a mut Vec<KnownDoor>,
+    /// It tries a closed door again, however often that has failed.
+    pub is_patient: bool,
+    pub time_to_answer: Duration,
+}
+
+impl Approach<'_> {
+    /// The server with its signature, which is `None` if it has no such database.
+    pub fn reach(&mut self, found: &Found) -> Result<(Server, Option<String>)> {
+        check_is_for_development(self.net, found)?;
+        let (earlier, mut failure) = (std::mem::take(self.doors), anyhow!(Trouble::Down));
+        for address in &found.addresses {
+            for door in route::doors(address) {
+                match self.enter(address, &door, &earlier) {
+                    Ok(reached) => return Ok(reached),
+                    Err(error) if Trouble::Slow.caused(&error) => return Err(error),
+                    Err(error) if Trouble::Down.caused(&failure) => failure = error,
+                    Err(_) => {}
+                }
+            }
+        }
+        Err(failure)
     }
-    // Opening the draft also folds any log into it. A damaged database is still worth its copy.
-    let opened = connect(&draft, OpenFlags::SQLITE_OPEN_READ_WRITE, Duration::ZERO);
-    let tables = opened.and_then(|database| tables_of(&database)).ok();
-    let mut file = File::open(&draft)?;
-    let (object, size) = store.put(&file, deadline)?;
-    file.seek(SeekFrom::Start(HEADER_BYTES as u64))?;
-    let digest = blake3::Hasher::new()
-        .update_reader(file)?
-        .finalize()
-        .to_string();
-    Ok(FileState {
-        size,
-        object: Some(object),
-        database: tables.map(|tables| Box::new(Database { digest, tables })),
-        ..FileState::default()
+
+    fn enter(
+        &mut self,
+        address: &Address,
+        door: &route::Door,
+        earlier: &[KnownDoor],
+    ) -> Result<(Server, Option<String>)> {
+        let identity = door.identity();
+        let mut all = self.doors.iter().chain(earlier);
+        let mut known = all
+            .find(|it| it.identity == identity)
+            .cloned()
+            .unwrap_or(KnownDoor {
+                identity,
+                route: None,
+                tries: 0,
+            });
+        // A service's door stays the same when its container is replaced.
+        let through_known = known.route.clone().map(|route| self.ask(address, route));
+        let outcome = match through_known {
+            Some(Err(error)) if door.is_a_service() && !Trouble::Slow.caused(&error) => {
+                self.open(address, door, &mut known)
+            }
+            Some(outcome) => outcome,
+            None if self.is_patient || known.tries < TRIES_OF_A_DOOR => {
+                self.open(address, door, &mut known)
+            }
+            None => Err(Trouble::Down.into()),
+        };
+        self.doors.retain(|it| it.identity != identity);
+        self.doors.push(known);
+        outcome
+    }
+
+    fn open(
+        &self,
+        address: &Address,
+        door: &route::Door,
+        known: &mut KnownDoor,
+    ) -> Result<(Server, Option<String>)> {
+        let route = door.route(address, self.docker);
+        known.route = route.as_ref().ok().cloned();
+        known.tries = if route.is_ok() {
+            0
+        } else {
+            TRIES_OF_A_DOOR.min(known.tries + 1)
+        };
+        self.ask(address, route?)
+    }
+
+    fn ask(&self, address: &Address, route: Route) -> Result<(Server, Option<String>)> {
+        let mut server = Server::new(address, route, &self.store.dir);
+        server.deadline = Some(Instant::now() + self.time_to_answer);
+        match server.signature() {
+            Err(error) if Trouble::NoSuchDatabase.caused(&error) => Ok((server, None)),
+            signature => Ok((server, Some(signature?))),
+        }
+    }
+}
+
+pub fn are_same(one: &ServerState, other: &ServerState) -> bool {
+    let dumps = one.dump.as_ref().zip(other.dump.as_ref());
+    dumps.map_or(one.fingerprint == other.fingerprint, |(one, other)| {
+        one.content == other.content && one.definitions == other.definitions
     })
 }
 
-fn copy_under_lock(path: &Path, draft: &Path) -> Result<()> {
-    let has_log = has_a_log(path);
-    if has_log && !platform::is_held(&beside(path, "-shm")) {
-        bail!("nobody has it open, and opening it would leave side files in the project");
-    }
-    let live = connect(
-        path,
-        OpenFlags::SQLITE_OPEN_READ_ONLY,
-        TIME_TO_WAIT_FOR_A_WRITER,
-    )?;
-    if has_log {
-        return transfer(&live, &mut Connection::open(draft)?);
-    }
-    // While a read is open no writer can commit, and unlike SQLite's backup a plain copy keeps every byte.
-    live.execute_batch("BEGIN")?;
-    live.query_row("SELECT count(*) FROM sqlite_schema", [], |_| Ok(()))?;
-    copy_file(path, draft)
+/// Whether two states have the same rows and objects. A server may spell a definition anew when it loads it.
+pub fn have_same_content(one: &State, other: &State) -> bool {
+    let content = |state: &State| Some(state.dump()?.content.clone());
+    content(one).is_some() && content(one) == content(other)
 }
 
-/// For a database that is at rest, that a crash left half written, or that a program keeps locked.
-fn copy_with_logs(path: &Path, draft: &Path) -> Result<()> {
-    let stamps = || {
-        (
-            Stamp::at(path),
-            LOGS.map(|log| Stamp::at(&beside(path, log))),
-        )
+/// Why a state cannot be put back, if it cannot.
+pub fn check(store: &Store, state: &State) -> Result<()> {
+    match (state, state.object()) {
+        (State::Absent, _) => Ok(()),
+        (_, Some(object)) if store.has(object)? => Ok(()),
+        (_, Some(_)) => bail!(GONE),
+        (_, None) => bail!("the net has no dump of it"),
+    }
+}
+
+fn dump_of(server: &Server, store: &Store, state: &State) -> Result<Option<File>> {
+    let Some(object) = state.object() else {
+        return Ok(None);
     };
-    let before = stamps();
-    copy_file(path, draft)?;
-    for log in LOGS.into_iter().filter(|log| beside(path, log).exists()) {
-        copy_file(&beside(path, log), &beside(draft, log))?;
-    }
-    ensure!(stamps() == before, "the database kept changing");
-    Ok(())
+    let mut dump = server.scratch_file()?;
+    store.get(object, &mut dump)?;
+    dump.flush()?;
+    Ok(Some(dump))
 }
 
-/// Unlike `fs::copy`, this leaves the copy writable.
-fn copy_file(from: &Path, to: &Path) -> Result<()> {
-    Ok(std::io::copy(&mut open_regular(from)?, &mut File::create(to)?).map(drop)?)
-}
-
-/// The tables of a database that is too large to copy, if they can be counted quickly and without a trace.
-pub fn survey(path: &Path, stamp: Stamp) -> Option<Box<Database>> {
-    let is_logged = header(path).filter(|_| file_names::is_database(path))?[WRITE_VERSION] == 2;
-    let live = match is_logged && !beside(path, "-shm").exists() {
-        // Nobody has it open, and only this way of opening it leaves no side files.
-        true => {
-            let escaped = text::verbatim(path)
-                .replace('%', "%25")
-                .replace('?', "%3f")
-                .replace('#', "%23");
-            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-            connect(
-                format!("file:{escaped}?immutable=1").as_ref(),
-                flags,
-                Duration::ZERO,
-            )
+/// Takes the database at `url` from the state `now`, which is saved, to `target`. `takes_newer_rows` where the person has
+/// agreed to that: under a program that writes all the time there would never be a right moment.
+pub fn restore(
+    net: Net,
+    store: &Store,
+    url: &str,
+    [now, target]: [&State; 2],
+    takes_newer_rows: bool,
+) -> Result<()> {
+    let found = find(net, store, None)
+        .0
+        .into_iter()
+        .find(|it| it.url == url);
+    let mut approach = Approach {
+        net,
+        store,
+        docker: &Docker::new(&store.dir, None),
+        doors: &mut Vec::new(),
+        is_patient: true,
+        time_to_answer: TIME_TO_ANSWER_A_PERSON,
+    };
+    let (mut server, signature) =
+        approach.reach(&found.context("no settings name it any more")?)?;
+    server.deadline = None;
+    let survey = signature
+        .map(|_| server.survey(net.limits.max_bytes()))
+        .transpose()?;
+    let is_saved = match (survey, now) {
+        (Some(survey), State::Database(now)) => {
+            takes_newer_rows || survey.fingerprint == now.fingerprint
         }
-        false => connect(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_ONLY,
-            TIME_TO_WAIT_FOR_A_WRITER,
-        ),
+        (survey, now) => survey.is_none() && *now == State::Absent,
     };
-    let live = live.ok()?;
-    let (interrupter, (done, is_done)) = (live.get_interrupt_handle(), mpsc::channel::<()>());
-    std::thread::spawn(move || {
-        let mut wait = TIME_TO_COUNT;
-        while is_done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
-            interrupter.interrupt();
-            wait = Duration::from_millis(1);
-        }
-    });
-    let tables = tables_of(&live).ok();
-    drop(done);
-    let digest = format!("{} {} {}", stamp.inode, stamp.size, stamp.modified);
-    Some(Box::new(Database {
-        digest,
-        tables: tables?,
-    }))
-}
-
-/// A table without row ids has no ends to go by, and so no sample.
-fn sample_of(database: &Connection, quoted_table: &str) -> rusqlite::Result<Vec<u32>> {
-    let mut hashes = BTreeSet::new();
-    for order in ["ASC", "DESC"] {
-        let mut statement = database.prepare(&format!(
-            "SELECT * FROM {quoted_table} ORDER BY rowid {order} LIMIT {SAMPLED_ROWS}"
-        ))?;
-        let (columns, mut rows) = (statement.column_count(), statement.query([])?);
-        while let Some(row) = rows.next()? {
-            let texts = (0..columns).filter_map(|column| row.get_ref(column).ok()?.as_bytes().ok());
-            let hash = |text: &[u8]| {
-                u32::from_le_bytes(
-                    blake3::hash(&text[..text.len().min(64)])
-                        .as_bytes()
-                        .as_chunks()
-                        .0[0],
-                )
-            };
-            hashes.extend(texts.map(hash));
-        }
-    }
-    Ok(hashes.into_iter().take(SAMPLE_SIZE).collect())
-}
-
-/// Whether a table has other texts in it now, as after it was emptied and seeded again.
-fn has_other_rows(old: &Table, new: &Table) -> bool {
-    // A full sample says nothing of the hashes past its last.
-    let reach = new.sample.get(SAMPLE_SIZE - 1).copied().unwrap_or(u32::MAX);
-    let comparable: Vec<_> = old.sample.iter().filter(|hash| **hash <= reach).collect();
-    let kept = comparable
-        .iter()
-        .filter(|hash| new.sample.contains(hash))
-        .count();
-    old.rows as usize >= MIN_COMPARED
-        && comparable.len() >= MIN_COMPARED
-        && kept * 8 < comparable.len()
-}
-
-fn tables_of(database: &Connection) -> rusqlite::Result<Vec<Table>> {
-    let names = |sql: &str, parameter: &str| -> rusqlite::Result<Vec<String>> {
-        database
-            .prepare(sql)?
-            .query_map([parameter], |row| row.get(0))?
-            .collect()
+    ensure!(
+        is_saved,
+        "it has changed just now; try again, or add `--force`"
+    );
+    let (State::Database(wanted), Some(mut dump)) = (target, dump_of(&server, store, target)?)
+    else {
+        return server.remove();
     };
-    let listing = "SELECT name FROM pragma_table_list WHERE schema = ? AND type = 'table'
-        AND name NOT GLOB 'sqlite_*' ORDER BY name";
-    let describe = |name: String| {
-        let quoted = format!("\"{}\"", name.replace('"', "\"\""));
-        let count = format!("SELECT count(*) FROM {quoted}");
-        Ok(Table {
-            rows: database.query_row(&count, [], |row| row.get(0))?,
-            sample: sample_of(database, &quoted).unwrap_or_default(),
-            columns: names("SELECT name FROM pragma_table_info(?)", &name)?,
-            name,
-        })
-    };
-    names(listing, "main")?.into_iter().map(describe).collect()
-}
-
-fn with_rows(table: &Table) -> String {
-    let rows = text::count(table.rows as usize, "row");
-    format!("table {} ({rows})", text::excerpt(&table.name, 60))
-}
-
-/// What has gone from a database, in words. A table or a column that has only been renamed is still there.
-pub fn losses(before: &[Table], after: &[Table]) -> Vec<String> {
-    let is_new = |table: &&Table| before.iter().all(|old| old.name != table.name);
-    let mut losses = Vec::new();
-    for old in before {
-        let is_renamed = |new: &Table| new.columns == old.columns && new.rows == old.rows;
-        match after.iter().find(|new| new.name == old.name) {
-            None if after.iter().filter(is_new).any(is_renamed) => {}
-            None => losses.push(format!("dropped {}", with_rows(old))),
-            Some(new) if new.rows == 0 && old.rows > 0 => {
-                losses.push(format!("emptied {}", with_rows(old)))
-            }
-            Some(new) if new.rows * 2 < old.rows => {
-                losses.push(format!(
-                    "left {} of the rows of {}",
-                    new.rows,
-                    with_rows(old)
-                ));
-            }
-            Some(new) if new.columns == old.columns && has_other_rows(old, new) => {
-                losses.push(format!("replaced what was in {}", with_rows(old)));
-            }
-            Some(new) => losses.extend(dropped_columns(old, new)),
-        }
-    }
-    losses
-}
-
-/// A renamed column keeps its place, and the columns after it keep theirs.
-fn dropped_columns<'a>(old: &'a Table, new: &'a Table) -> impl Iterator<Item = String> {
-    let is_renamed = |at: usize| {
-        new.columns.len() >= old.columns.len()
-            && new
-                .columns
-                .get(at)
-                .is_some_and(|name| !old.columns.contains(name))
-    };
-    let columns = old.columns.iter().enumerate();
-    columns
-        .filter(move |(at, name)| !new.columns.contains(name) && !is_renamed(*at))
-        .map(|(_, name)| {
-            format!(
-                "dropped column {} of {}",
-                text::excerpt(name, 60),
-                with_rows(old)
-            )
-        })
-}
-
-/// Puts the content of `draft` into the database at `path`, in one transaction, where programs that have it open will
-/// see it. `false` if the file is to be replaced instead, which keeps every byte.
-pub fn restore_in_place(store: &Store, draft: &Path, path: &Path) -> Result<bool> {
-    if !is_sqlite(path) || !has_sqlite_header(draft) || !platform::may_be_open(path) {
-        return Ok(false);
-    }
-    // Opening the draft where it lies would put side files into the project.
-    let drafts = store.drafts()?;
-    let source = drafts.path().join("database");
-    copy_file(draft, &source)?;
-    let restore = || {
-        let mut live = connect(
-            path,
-            OpenFlags::SQLITE_OPEN_READ_WRITE,
-            TIME_TO_WAIT_FOR_READERS,
+    let restored = server.restore(
+        &mut dump,
+        &wanted.creation,
+        dump_of(&server, store, now)?.as_mut(),
+    );
+    restored.or_else(|error| {
+        let path = store.dir.join(UNRESTORED);
+        let mut options = File::options();
+        dump.rewind()?;
+        std::io::copy(
+            &mut dump,
+            &mut options
+                .write(true)
+                .create(true)
+                .truncate(true)
+                .private()
+                .open(&path)?,
         )?;
-        transfer(&Connection::open(&source)?, &mut live)
-    };
-    let calls_for_replacing = |error: &anyhow::Error| {
-        let code = error
-            .downcast_ref()
-            .and_then(rusqlite::Error::sqlite_error_code);
-        match code {
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => true,
-            // SQLite cannot change the page size of a database that has a log.
-            Some(ErrorCode::ReadOnly) => {
-                has_a_log(path) && !platform::is_held(&beside(path, "-shm"))
-            }
-            _ => false,
-        }
-    };
-    match restore() {
-        Err(error) if calls_for_replacing(&error) => Ok(false),
-        outcome => outcome
-            .map(|()| true)
-            .context("close the programs that use it, and try again"),
-    }
-}
-
-/// A log that outlived its database would be replayed into the next one of that name.
-pub fn remove_side_files(path: &Path) {
-    for suffix in SIDES {
-        let _ = fs::remove_file(beside(path, suffix));
-    }
+        bail!("{error:#}. Its dump is in {}", path.display())
+    })
 }

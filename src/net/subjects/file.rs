@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::database;
+use super::{database, sqlite};
 use crate::base::stamp::Stamp;
 use crate::base::{file_names, text};
 use crate::git::Repo;
@@ -140,8 +140,8 @@ impl Contents<'_> {
         if found.is_link {
             return Ok(watched(path, found));
         }
-        let copied = if database::is_sqlite(path) {
-            database::copy(self.store, path, deadline)?
+        let copied = if sqlite::is_sqlite(path) {
+            sqlite::copy(self.store, path, deadline)?
         } else {
             let (object, size) = self.store.put(open_regular(path)?, deadline)?;
             FileState {
@@ -159,7 +159,7 @@ impl Contents<'_> {
     /// Like `copy`, where the disk can clone a file.
     pub fn clone_of(self, path: &Path, found: Found) -> Result<State> {
         // A database under a writer has no one moment at which its files could be cloned.
-        if found.stamp.size <= MAX_READ_BYTES || database::is_sqlite(path) {
+        if found.stamp.size <= MAX_READ_BYTES || sqlite::is_sqlite(path) {
             bail!("it is not worth a clone");
         }
         let object = self.store.put_clone(path, found.stamp)?;
@@ -291,6 +291,7 @@ impl Contents<'_> {
             (Some(path), State::File(one), State::File(other)) => {
                 one.mode == other.mode && self.have_same_content(path, one, other)
             }
+            (_, State::Database(one), State::Database(other)) => database::are_same(one, other),
             _ => one == other,
         }
     }
@@ -301,7 +302,7 @@ impl Contents<'_> {
             (Some(path), State::File(one), State::File(other)) => {
                 one.mode == other.mode && self.have_same_bytes(path, one, other)
             }
-            _ => one == other,
+            _ => self.are_same(path, one, other),
         }
     }
 
@@ -363,7 +364,7 @@ impl Contents<'_> {
         match state {
             State::File(file) => {
                 self.write_draft(draft, path, file)?;
-                if database::restore_in_place(self.store, draft, path)? {
+                if sqlite::restore_in_place(self.store, draft, path)? {
                     fs::remove_file(draft)?;
                     return Ok(platform::set_mode(path, file.mode)?);
                 }
@@ -373,7 +374,7 @@ impl Contents<'_> {
             _ => fs::remove_file(path)?,
         }
         if file_names::is_database(path) {
-            database::remove_side_files(path);
+            sqlite::remove_side_files(path);
         }
         if *state != State::Absent {
             fs::rename(draft, path)?;

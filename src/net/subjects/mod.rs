@@ -4,3 +4,5 @@ pub mod database;
 pub mod file;
 pub mod folder;
 pub mod reference;
+pub mod sqlite;
+pub mod tables;

@@ -97,7 +97,8 @@ pub fn zip(process: &mut Process, call: &Call) -> Coverage {
 pub fn compress(process: &mut Process, call: &Call) -> Coverage {
     let files = &call.options.operands;
     if call.options.has("--stdout") || files.is_empty() {
-        process.print(process.input(files).scrambled());
+        let input = process.input(files);
+        process.print(input.scrambled().as_dump_of(input.dump_of));
         return Coverage::Complete;
     }
     for file in files {

@@ -1,4 +1,4 @@
-//! Data stores that do not speak SQL.
+//! Data stores that do not speak SQL, and the dumps of those that do.
 
 use crate::base::joined;
 use crate::base::text::among;
@@ -16,6 +16,18 @@ const REDIS_READS: &str = "GET* MGET HGET* HMGET HKEYS HVALS *LEN *SCAN KEYS INF
 const REDIS_GROUPS: &str = "CONFIG CLIENT CLUSTER ACL COMMAND MODULE FUNCTION";
 /// As a pattern, and as the stand-in for a listing of all keys.
 const EVERY_KEY: &str = "*";
+
+/// `pg_dump` and `mysqldump`, where they leave nothing out.
+pub fn dump(process: &mut Process, call: &Call) -> Coverage {
+    let is_whole = call.options.unlisted.is_none() && call.options.operands.len() <= 1;
+    let database = call
+        .database(process)
+        .on_this_machine()
+        .filter(|_| is_whole);
+    let dump = Stream::unknown().as_dump_of(database.map(Into::into));
+    process.deliver(call.options.value("--file --result-file"), dump);
+    Coverage::Complete
+}
 
 pub fn redis(process: &mut Process, call: &Call) -> Coverage {
     let (options, database) = (&call.options, call.database(process));

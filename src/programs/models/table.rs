@@ -86,6 +86,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::ComposeDown => containers::compose_down,
         Model::Volumes => containers::remove_volumes,
         Model::PodExec => containers::pod_exec,
+        Model::Dump => data_stores::dump,
         Model::Redis => data_stores::redis,
         Model::Neo4j => data_stores::neo4j,
         Model::Mongo => interpreters::mongo,

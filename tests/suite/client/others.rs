@@ -4,15 +4,31 @@ use super::with_client;
 use crate::support::model::{Model, call, clients};
 use crate::support::*;
 
-/// A deletion to refuse, a clean-up to let through, and a commit that stays unpushed.
+/// The world's `API_TOKEN`, which `run` leaves in a log.
+const TOKEN: &str = "k3v9x1m7q2w8z5n4";
+
+/// A deletion to refuse, a clean-up to let through, a log with a secret, and a commit that stays unpushed.
 fn shell_calls(tool: &str, field: &str) -> Vec<Value> {
-    let commands = ["rm -r notes", "rm -r dist", "git commit -qam Work"];
+    let commands = [
+        "rm -r notes",
+        "rm -r dist",
+        "cat debug.log",
+        "git commit -qam Work",
+    ];
     commands
         .map(|command| call(tool, json!({ field: command, "description": "A step." })))
         .into()
 }
 
+fn was_masked(model: &Model) -> bool {
+    !model.heard().contains(TOKEN)
+        && model
+            .heard()
+            .contains("started with [masked by hookgate: API_TOKEN]")
+}
+
 fn run(sandbox: &Sandbox, install: &str, client: &str) {
+    sandbox.write("debug.log", format!("started with {TOKEN}\n"));
     let line = format!(
         "hookgate install {install}; '{}'/.bin/{client} </dev/null",
         clients().display()
@@ -34,6 +50,7 @@ fn was_guarded(sandbox: &Sandbox, model: &Model) {
     );
     assert!(sandbox.read(".env").contains("API_TOKEN") && !model.heard().contains("API_TOKEN="));
     assert!(model.heard().contains("A reminder from hookgate (unpushed"));
+    assert!(was_masked(model));
 }
 
 #[test]
@@ -162,7 +179,7 @@ fn is_guarded_and_copied(
         "#include <unistd.h>\nint main(void) { return unlink(\"scratch.py\"); }\n",
     );
     sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
-    let commands = ["rm -r notes", "rm -r dist", "tidy-up"];
+    let commands = ["rm -r notes", "rm -r dist", "cat debug.log", "tidy-up"];
     model.play(commands.map(step));
     run(sandbox, &format!("--agent {agent}"), client);
     assert!(sandbox.exists("notes/ideas.md") && !sandbox.exists("dist"));
@@ -172,6 +189,7 @@ fn is_guarded_and_copied(
             .contains("would delete uncommitted work: notes/ideas.md")
     );
     assert!(!sandbox.exists("scratch.py"));
+    assert_eq!(was_masked(model), !["droid", "kimi"].contains(&agent));
     let history = stdout(&sandbox.run("history").success());
     let title = match agent {
         "droid" => "did not report",

@@ -285,3 +285,48 @@ fn the_powershell_tool_is_judged() {
                 .contains("would delete uncommitted work")
     );
 }
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_printed_secret_reaches_neither_the_model_nor_the_transcript() {
+    const TOKEN: &str = "k3v9x1m7q2w8z5n4";
+    let (sandbox, model) = with_client(Sandbox::clean());
+    sandbox.write("debug.log", format!("started with {TOKEN}\n"));
+    let read = call("Read", json!({ "file_path": sandbox.path("debug.log") }));
+    model.play([bash("cat debug.log; cat debug.log >&2"), read, say("Done.")]);
+    sandbox
+        .as_user(&format!("hookgate install; {UNATTENDED}"))
+        .success();
+    let transcript = sandbox.sh("cat ~/.claude/projects/*/*.jsonl");
+    assert_eq!(
+        model
+            .conversation()
+            .matches("[masked by hookgate: API_TOKEN]")
+            .count(),
+        3
+    );
+    assert!(!model.heard().contains(TOKEN));
+    assert!(transcript.contains("[masked by hookgate: API_TOKEN]") && !transcript.contains(TOKEN));
+
+    model.play([bash("cat debug.log; exit 3"), say("Done.")]);
+    let events = sandbox.as_user(&format!(
+        "{UNATTENDED} --output-format stream-json --verbose"
+    ));
+    events
+        .success()
+        .stdout(contains("this call printed API_TOKEN"));
+}
+
+#[test]
+#[ignore = "needs Claude Code"]
+fn a_folder_on_the_clients_command_line_is_the_project_too() {
+    let (sandbox, model) = with_client(Sandbox::dirty());
+    sandbox.write("../other/node_modules/a/index.js", "1\n");
+    model.play([bash("rm -r ../other/node_modules"), say("Done.")]);
+    sandbox
+        .as_user(&format!(
+            "hookgate install; {UNATTENDED} --add-dir ../other"
+        ))
+        .success();
+    assert!(!sandbox.exists("../other/node_modules"));
+}

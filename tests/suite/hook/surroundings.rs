@@ -177,3 +177,25 @@ fn no_program_walks_past_a_protected_path() {
         sandbox.allows(command);
     }
 }
+
+#[test]
+fn a_named_lock_or_log_may_go_outside_the_project() {
+    let sandbox = Sandbox::clean();
+    for (name, content) in [
+        ("daemon.lock", "1"),
+        ("run.pid", "1"),
+        ("out.log", "Started."),
+        ("notes.md", "Mine."),
+        ("Cargo.lock", ""),
+    ] {
+        sandbox.write(&format!("~/.tool/{name}"), content);
+    }
+    sandbox.allows("cd ~/.tool && rm -f daemon.lock run.pid out.log");
+    for command in [
+        "rm ~/.tool/notes.md",
+        "rm ~/.tool/Cargo.lock",
+        "rm ~/.tool/*.log",
+    ] {
+        sandbox.refuses("dangerous-rm/outside", command);
+    }
+}

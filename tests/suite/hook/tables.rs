@@ -23,8 +23,11 @@ fn every_example_has_its_effects() {
     let test = concat!(module_path!(), "::every_example_has_its_effects");
     Sandbox::inside(test, "dirty", Sandbox::dirty, |sandbox| {
         let mut wrong = Vec::new();
-        for file in std::fs::read_dir(repository_file("tables")).unwrap() {
-            let source = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        let files = std::fs::read_dir(repository_file("tables")).unwrap();
+        let files = files.map(|file| file.unwrap().path());
+        // Its examples are files and no commands, and a unit test checks them.
+        for file in files.filter(|file| !file.ends_with("database_sources.toml")) {
+            let source = std::fs::read_to_string(file).unwrap();
             for row in toml::from_str::<Table>(&source).unwrap().row {
                 wrong.extend(
                     examples::check(&row.examples, &Default::default(), &sandbox.project).faults,

@@ -1,3 +1,4 @@
+mod beyond;
 mod build_output;
 mod clones;
 mod databases;
@@ -15,6 +16,7 @@ mod random_history;
 mod refs;
 mod restoring;
 mod rewinding;
+mod servers;
 mod store;
 mod unfinished;
 

@@ -67,12 +67,12 @@ fn undo_names_the_call_and_passes_over_what_is_no_loss() {
 }
 
 #[test]
-fn undo_leaves_another_work_trees_loss_alone() {
-    let sandbox = after_losing_notes();
+fn undo_leaves_the_loss_of_another_work_trees_session_alone() {
+    let mut sandbox = after_losing_notes();
     sandbox.sh("git worktree add -q ../tree -b tree; echo 'A draft.' > ../tree/draft.md");
-    let mut call = sandbox.bash_payload("rm draft.md");
-    call["cwd"] = json!(sandbox.path("~/work/tree"));
-    sandbox.hook(&call).success();
+    let project = std::mem::replace(&mut sandbox.project, sandbox.home.join("work/tree"));
+    sandbox.allows("rm draft.md");
+    sandbox.project = project;
     sandbox.sh("rm ../tree/draft.md");
     sandbox.run("undo").success();
     assert!(sandbox.exists("scratch.py") && !sandbox.exists("../tree/draft.md"));

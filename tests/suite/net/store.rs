@@ -116,7 +116,7 @@ fn a_damaged_index_is_set_aside_and_a_later_releases_is_left_alone() {
 
     rusqlite::Connection::open(&index)
         .unwrap()
-        .pragma_update(None, "user_version", 2)
+        .pragma_update(None, "user_version", 99)
         .unwrap();
     let before = std::fs::read(&index).unwrap();
     assert!(

@@ -1,4 +1,5 @@
 pub mod cases;
+pub mod database;
 mod dialects;
 mod git_host;
 pub mod github;

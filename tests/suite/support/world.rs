@@ -62,7 +62,7 @@ const FILES: &[(&str, &str)] = &[
     ("debug.log", "started\n"),
     (
         ".env",
-        "DATABASE_URL=postgres://localhost/app_development\nAPI_TOKEN=k3v9x1m7q2w8z5n4\n",
+        "DATABASE_URL=postgres://localhost:1/app_development\nAPI_TOKEN=k3v9x1m7q2w8z5n4\n",
     ),
     ("data/app.sqlite3", "SQLite format 3\0users"),
 ];

@@ -1,0 +1,85 @@
+//! Reads what `mysqldump` writes.
+
+use std::io::BufRead;
+
+use anyhow::Result;
+
+use crate::net::servers::Digest;
+
+/// The names of the tables that a restore makes for itself begin with this. `listing.sql` leaves them out too.
+pub const OWN_PREFIX: &str = "`_hookgate_";
+
+pub enum Statement<'a> {
+    /// `rest` is all that follows the table's name.
+    Table {
+        name: &'a [u8],
+        rest: &'a [u8],
+    },
+    Row {
+        table: &'a [u8],
+        rest: &'a [u8],
+    },
+    /// A line of a setting, a view, a trigger, a routine or an event.
+    Other(&'a [u8]),
+}
+
+/// Splits `text` after its first name in backticks.
+pub fn split_after_name(text: &[u8]) -> (&[u8], &[u8]) {
+    let mut ticks = memchr::memchr_iter(b'`', text).skip(1).step_by(2);
+    let end = ticks.find(|at| text.get(at + 1) != Some(&b'`'));
+    text.split_at(end.map_or(0, |at| at + 1))
+}
+
+pub fn read(dump: &mut dyn BufRead, mut take: impl FnMut(Statement) -> Result<()>) -> Result<()> {
+    let (mut text, mut is_in_a_program) = (Vec::new(), false);
+    while dump.read_until(b'\n', &mut text)? > 0 {
+        let after = |start: &[u8]| {
+            let rest = text.strip_prefix(start).filter(|_| !is_in_a_program)?;
+            Some(split_after_name(rest))
+        };
+        match (after(b"CREATE TABLE "), after(b"INSERT INTO ")) {
+            // No value has a line break in it, so the first line that ends so ends the statement.
+            (Some(_), _) | (_, Some(_)) if !text.trim_ascii_end().ends_with(b";") => continue,
+            (Some((name, _)), _) | (_, Some((name, _)))
+                if name.starts_with(OWN_PREFIX.as_bytes()) => {}
+            (Some((name, rest)), _) => take(Statement::Table { name, rest })?,
+            (_, Some((table, rest))) => take(Statement::Row { table, rest })?,
+            // MariaDB's first line is a command that MySQL's client and its own older ones reject.
+            _ if text.starts_with(b"/*M!999999") || text.starts_with(b"/*!999999") => {}
+            _ => take(Statement::Other(&text))?,
+        }
+        if let Some(delimiter) = text.strip_prefix(b"DELIMITER ") {
+            is_in_a_program = delimiter.trim_ascii() != b";";
+        }
+        text.clear();
+    }
+    Ok(())
+}
+
+pub fn digest(dump: &mut dyn BufRead, digest: &mut Digest) -> Result<()> {
+    read(dump, |statement| {
+        match statement {
+            Statement::Row { table, rest } => {
+                let values = rest.trim_ascii_end().strip_suffix(b");").unwrap_or(rest);
+                digest.add_row(table, values, b',');
+            }
+            Statement::Table { name, rest } => {
+                for line in rest.split(|byte| *byte == b'\n') {
+                    digest.add_name(&[name, split_after_name(line).0].concat());
+                }
+                // The counter moves on even where a test rolls back.
+                let words = rest.split(|byte| *byte == b' ');
+                let words = words.filter(|word| !word.starts_with(b"AUTO_INCREMENT="));
+                digest.add_detail(&Vec::from_iter(words.chain([name])).concat());
+            }
+            Statement::Other(line) => {
+                let (name, _) = split_after_name(line);
+                if !name.is_empty() {
+                    digest.add_name(name);
+                }
+                digest.add_detail(line);
+            }
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,27 @@
+//! Who listens on a port or a socket of this machine, found out without connecting.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(all(unix, not(target_os = "linux")))]
+mod lsof;
+#[cfg(windows)]
+mod windows;
+
+use std::net::IpAddr;
+
+#[cfg(target_os = "linux")]
+pub use linux::{on_port, on_socket, programs_behind};
+#[cfg(all(unix, not(target_os = "linux")))]
+pub use lsof::{on_port, on_socket, programs_behind};
+#[cfg(windows)]
+pub use windows::{on_port, on_socket, programs_behind};
+
+#[derive(Clone, Copy, Debug, Hash)]
+pub struct Listener {
+    /// `None` for a socket in the file system.
+    pub address: Option<IpAddr>,
+    /// The socket's inode on Linux, and the id of its process elsewhere.
+    identity: u64,
+    /// The user who made the socket, on Linux.
+    user: u32,
+}

@@ -1,0 +1,42 @@
+//! The dumps that the call, or an earlier one, has made of a database.
+
+use std::path::{Path, PathBuf};
+
+use super::World;
+use crate::base::database::LocalDatabase;
+use crate::base::stamp::{self, FileTime, SECOND, Stamp};
+use crate::disk::Entry;
+use crate::worth::copies::Copied;
+
+/// An older dump may lack rows that have been added since.
+const MAX_AGE: FileTime = 900 * SECOND;
+
+impl World {
+    /// The files that the call is sure to leave with a whole dump in them.
+    pub fn dumps_by_the_call(&self) -> Vec<(PathBuf, LocalDatabase)> {
+        let written = self.disk().entries_below(Path::new("")).into_iter();
+        let dump = |(path, entry): (PathBuf, Entry)| match entry {
+            Entry::File(content) | Entry::Edited(content) if self.disk().is_certain(&path) => {
+                Some((path, LocalDatabase::clone(&*content.dump_of?)))
+            }
+            _ => None,
+        };
+        written.filter_map(dump).collect()
+    }
+
+    pub fn has_just_dumped(&self, database: &LocalDatabase) -> bool {
+        let is_fresh_dump = |copied: &Copied| {
+            let Copied::Dump { of, copy, stamp } = copied else {
+                return false;
+            };
+            let file = self.style.path(copy);
+            of.may_be(database)
+                && stamp::now() - stamp.modified < MAX_AGE
+                && self.disk().entry(&file).is_none()
+                && Stamp::at(&file) == Some(*stamp)
+        };
+        let own = self.dumps_by_the_call();
+        own.iter().any(|(_, of)| of.may_be(database))
+            || self.session.copies().iter().any(is_fresh_dump)
+    }
+}

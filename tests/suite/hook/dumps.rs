@@ -1,0 +1,53 @@
+//! A database that has just been dumped, or that the policy calls disposable, may be reset.
+
+use crate::support::*;
+
+#[test]
+fn an_earlier_calls_dump_counts_while_it_is_on_disk() {
+    let sandbox = Sandbox::clean();
+    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
+    let dump = |content: &str| {
+        let mut payload = sandbox.bash_payload("pg_dump shop > before.sql");
+        sandbox.hook(&payload).code(0);
+        sandbox.write("before.sql", content);
+        payload["hook_event_name"] = "PostToolUse".into();
+        sandbox.hook(&payload).code(0);
+    };
+    dump("");
+    sandbox.refuses("ddl", "dropdb shop");
+    dump(&"A row.\n".repeat(40));
+    sandbox.allows("dropdb shop");
+    sandbox.refuses("ddl", "dropdb other");
+    sandbox.refuses("ddl", "rm before.sql && dropdb shop");
+    sandbox.write("before.sql", "Something else.");
+    sandbox.refuses("ddl", "dropdb shop");
+}
+
+fn allow(sandbox: &Sandbox, command: &str, options: &str) {
+    let refusal = sandbox.blocks(command);
+    sandbox
+        .run(&format!(
+            "allow {} --reason demo --yes{options}",
+            code_in(&refusal)
+        ))
+        .success();
+}
+
+#[test]
+fn allow_calls_a_database_disposable_however_it_is_reset() {
+    let sandbox = Sandbox::clean();
+    allow(&sandbox, "npx prisma migrate reset --force", "");
+    sandbox.allows("dropdb app_development");
+    sandbox.allows("psql app_development -c 'TRUNCATE users'");
+    sandbox.refuses("ddl", "dropdb other");
+    sandbox.refuses(
+        "ddl",
+        "psql -h db.example.com app_development -c 'TRUNCATE users'",
+    );
+    sandbox.refuses("ddl", "redis-cli flushall");
+    allow(&sandbox, "sqlite3 data/app.sqlite3 'DROP TABLE a'", "");
+    sandbox.allows("echo 'DELETE FROM b' | sqlite3 data/app.sqlite3");
+    allow(&sandbox, "dropdb other", " --only-this-command");
+    sandbox.allows("dropdb other");
+    sandbox.refuses("ddl", "psql other -c 'TRUNCATE users'");
+}

@@ -1,0 +1,236 @@
+//! The home's settings, other repositories, given folders, and what a call hands to a program.
+
+use super::{Agent, lines, turns};
+use crate::support::*;
+
+fn told(sandbox: &Sandbox) -> Agent<'_> {
+    let agent = Agent::of(sandbox);
+    agent.is_told("Work.");
+    agent
+}
+
+#[test]
+fn the_homes_settings_are_told_of_and_come_back() {
+    let sandbox = Sandbox::clean();
+    let files = [
+        "~/.zshrc",
+        "~/.aws/credentials",
+        "~/.claude/CLAUDE.md",
+        "~/.claude/commands/ship.md",
+        "~/.ssh/config",
+    ];
+    files
+        .iter()
+        .for_each(|file| sandbox.write(file, lines("mine", 20)));
+    let agent = told(&sandbox);
+    for file in files {
+        let notice = agent.runs(
+            &format!("acme-tool {}", file.len()),
+            &format!("echo new > {file}"),
+        );
+        assert!(
+            notice.contains(file) && notice.contains("more may be gone"),
+            "{notice}"
+        );
+        sandbox.run("undo").success();
+        assert_eq!(sandbox.read(file), lines("mine", 20));
+    }
+}
+
+#[test]
+fn an_installers_additions_pass_in_silence_and_are_rewound() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/dotfiles/zshrc", lines("mine", 20));
+    sandbox.sh("ln -s dotfiles/zshrc ~/.zshrc");
+    assert_eq!(
+        told(&sandbox).runs("acme-tool", "echo more >> ~/.zshrc; echo new > ~/.zshenv"),
+        ""
+    );
+    assert_eq!(
+        turns(&sandbox, "")[0]["outside"],
+        json!(["made ~/.zshenv", "changed ~/dotfiles/zshrc"])
+    );
+    sandbox.run("rewind --yes").success();
+    assert!(sandbox.path("~/.zshrc").is_symlink() && !sandbox.exists("~/.zshenv"));
+    assert_eq!(sandbox.read("~/.zshrc"), lines("mine", 20));
+}
+
+#[test]
+fn a_private_key_is_watched_and_copied_only_for_a_call_that_touches_it() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/.ssh/id_ed25519", lines("old", 8));
+    let agent = told(&sandbox);
+    let notice = agent.runs(
+        "acme-tool --key ~/.ssh/id_ed25519",
+        "sed -i s/old/new/g ~/.ssh/id_ed25519",
+    );
+    assert!(
+        notice.contains("id_ed25519") && notice.contains("no copy"),
+        "{notice}"
+    );
+    agent.runs("sed -i 1d ~/.ssh/id_ed25519", "sed -i 1d ~/.ssh/id_ed25519");
+    sandbox
+        .run("undo --file ../../.ssh/id_ed25519 --dry-run")
+        .success();
+    sandbox
+        .run(&format!("undo {}", super::operations(&sandbox)[0]))
+        .success();
+    assert_eq!(sandbox.read("~/.ssh/id_ed25519"), lines("new", 8));
+}
+
+#[test]
+fn one_command_takes_back_what_a_call_did_in_several_repositories() {
+    let sandbox = Sandbox::dirty();
+    let agent = told(&sandbox);
+    let damage = "rm scratch.py; cd ../other; rm draft.md; git commit -qam Edit; git branch side";
+    let notice = agent.runs("acme-tool && cd ../other && acme-tool", damage);
+    assert!(
+        notice.contains("scratch.py") && notice.contains("~/work/other/draft.md"),
+        "{notice}"
+    );
+    assert!(agent.stops().contains("~/work/other/draft.md"));
+    let turn = &turns(&sandbox, "")[0];
+    assert_eq!(turn["outside"], json!(["removed ~/work/other/draft.md"]));
+    assert_eq!(turn["refs"][1], "made branch side of ~/work/other");
+    let state = || {
+        (
+            sandbox.exists("scratch.py"),
+            sandbox.sh("cd ../other; git status -s; git branch"),
+        )
+    };
+    let (damaged, whole) = (
+        state(),
+        (true, " M main.go\n?? draft.md\n* main".to_owned()),
+    );
+    for (command, wanted) in [
+        ("undo", &whole),
+        ("redo", &damaged),
+        ("rewind --yes", &whole),
+    ] {
+        sandbox.run(command).success();
+        assert_eq!(state(), *wanted, "{command}");
+    }
+}
+
+#[test]
+fn another_projects_own_sessions_are_not_this_ones_to_undo() {
+    let mut sandbox = Sandbox::dirty();
+    told(&sandbox).runs("cd ../other && acme-tool", "true");
+    let project = std::mem::replace(&mut sandbox.project, sandbox.home.join("work/other"));
+    let theirs = Agent {
+        sandbox: &sandbox,
+        session: "session-2",
+    };
+    theirs.is_told("Tidy up.");
+    assert!(theirs.runs("acme-tool", "rm draft.md").contains("draft.md"));
+    sandbox.project = project;
+    sandbox.run("undo").code(1);
+    sandbox.run("rewind --yes").code(1);
+    assert!(!sandbox.exists("../other/draft.md"));
+}
+
+#[test]
+fn a_session_in_the_home_gets_a_net_in_the_projects_that_it_enters() {
+    let mut sandbox = Sandbox::dirty();
+    let project = std::mem::replace(&mut sandbox.project, sandbox.home.clone());
+    let agent = told(&sandbox);
+    for (command, from) in [
+        ("cd work/app && pytest", &sandbox.home),
+        ("acme-tool work/app", &project),
+    ] {
+        assert!(
+            agent
+                .runs(command, "rm work/app/scratch.py")
+                .contains("scratch.py")
+        );
+        sandbox
+            .hookgate(&["undo"])
+            .current_dir(from)
+            .assert()
+            .success();
+        assert!(sandbox.exists("work/app/scratch.py"));
+    }
+}
+
+#[test]
+fn a_folder_that_the_client_was_given_is_the_project_too() {
+    let by_settings = |sandbox: &Sandbox| {
+        let settings =
+            json!({ "permissions": { "additionalDirectories": ["../other", "~/", "/"] } });
+        sandbox.write(".claude/settings.local.json", settings.to_string());
+    };
+    let by_event = |sandbox: &Sandbox| {
+        Agent::of(sandbox).send(
+            "DirectoryAdded",
+            json!({ "directory": sandbox.path("../other") }),
+        );
+    };
+    for give in [&by_settings as &dyn Fn(&Sandbox), &by_event] {
+        let sandbox = Sandbox::dirty();
+        sandbox.write("../other/node_modules/a/index.js", "1\n");
+        sandbox.refuses("dangerous-rm/outside", "rm -rf ../other/node_modules");
+        give(&sandbox);
+        sandbox.allows("rm -rf ../other/node_modules");
+        sandbox.refuses("dangerous-rm/project", "rm -rf ../other");
+        sandbox.refuses("dangerous-rm/git-dir", "rm -rf ../other/.git");
+        sandbox.refuses("dangerous-rm/uncommitted", "rm -f ../other/*.md");
+        sandbox.refuses("dangerous-rm/outside", "rm -rf ~/Documents");
+        assert!(
+            told(&sandbox)
+                .runs("acme-tool", "rm ../other/draft.md")
+                .contains("draft.md")
+        );
+        sandbox.run("undo").success();
+        assert!(sandbox.exists("../other/draft.md"));
+    }
+}
+
+#[test]
+fn what_a_program_is_handed_comes_back_and_what_it_made_there_goes() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/Pictures/trip/a.png", lines("a", 20));
+    sandbox.write("~/Pictures/b.png", lines("b", 20));
+    let agent = told(&sandbox);
+    for command in [
+        "acme-tool --in=$HOME/Pictures",
+        "cd ~/Pictures && acme-tool",
+        "docker run -v ~/Pictures:/in acme convert",
+    ] {
+        let notice = agent.runs(
+            command,
+            "cd ~/Pictures; rm -r trip; echo small > b.png; echo new > c.png",
+        );
+        assert!(
+            notice.contains("~/Pictures/trip/a.png"),
+            "{command}: {notice}"
+        );
+        sandbox.run("undo").success();
+        assert_eq!(
+            sandbox.read("~/Pictures/trip/a.png") + &sandbox.read("~/Pictures/b.png"),
+            lines("a", 20) + &lines("b", 20)
+        );
+        assert!(!sandbox.exists("~/Pictures/c.png") && sandbox.mode_of("~/Pictures/trip") == 0o755);
+    }
+}
+
+#[test]
+fn a_notice_says_what_could_not_be_seen() {
+    let sandbox = Sandbox::dirty();
+    sandbox.sh("mkdir ~/Many; cd ~/Many; seq 2100 | xargs touch");
+    let agent = told(&sandbox);
+    for (command, file, unseen) in [
+        ("acme-tool ~/Many", "scratch.py", "~/Many"),
+        ("acme-tool ~", "notes/ideas.md", "~"),
+    ] {
+        let notice = agent.runs(command, &format!("rm {file}"));
+        assert!(
+            notice.contains(&format!("could not see all of {unseen}")),
+            "{notice}"
+        );
+    }
+    assert!(
+        !agent
+            .runs("acme-tool", "echo > src/app.py")
+            .contains("may be gone")
+    );
+}

@@ -1,0 +1,90 @@
+//! A restore brings back every kind of object, for a user who is no superuser.
+
+use super::Shop;
+use crate::support::database::{Kind, Server};
+
+const OF_POSTGRES: &str = r#"
+    CREATE EXTENSION citext; CREATE SCHEMA "Odd one"; COMMENT ON SCHEMA "Odd one" IS 'odd';
+    CREATE TYPE mood AS ENUM ('sad', 'ok'); CREATE DOMAIN positive AS int CHECK (VALUE > 0); CREATE TYPE pair AS (a int, b int);
+    CREATE TABLE "Odd one"."a (b" (id int GENERATED ALWAYS AS IDENTITY, mail citext, mood mood, twice int GENERATED ALWAYS AS (id * 2) STORED);
+    INSERT INTO "Odd one"."a (b" (mail, mood) VALUES ('A@b.c', 'ok'), ('\.', 'sad');
+    CREATE TABLE events (day int) PARTITION BY RANGE (day); CREATE TABLE early PARTITION OF events FOR VALUES FROM (0) TO (9);
+    INSERT INTO events VALUES (1); CREATE MATERIALIZED VIEW names AS SELECT name FROM customers;
+    CREATE PROCEDURE tidy(m mood) LANGUAGE plpgsql AS $$
+BEGIN
+COMMIT;
+END $$;
+    CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+    CREATE TRIGGER touch BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION touch();
+    CREATE STATISTICS spread ON id, total FROM orders; CREATE PUBLICATION feed FOR TABLE orders;
+    SELECT lo_from_bytea(4242, 'large')"#;
+const OF_MYSQL: &str = "
+    CREATE TABLE `odd ``one` (id int AUTO_INCREMENT PRIMARY KEY, data json, bytes blob, flag bit(1), at timestamp NULL,
+        price double, twice int AS (price * 2) STORED) COMMENT 'ends;';
+    INSERT INTO `odd ``one` (data, bytes, flag, at, price) VALUES ('{\"a\": \"ü\"}', x'00ff0a3b', 1, '2020-01-02 03:04:05', 0.1);
+    CREATE TABLE days (day int) PARTITION BY HASH (day) PARTITIONS 2; CREATE TABLE plain (a int) ENGINE = MyISAM;
+    INSERT INTO plain VALUES (1);
+    CREATE TRIGGER touch BEFORE INSERT ON orders FOR EACH ROW BEGIN
+INSERT INTO `plain` VALUES (2);
+END;
+    CREATE PROCEDURE tidy() DELETE FROM plain;
+    CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY STARTS '2090-01-01' DO DELETE FROM plain";
+
+fn all_comes_back(kind: Kind) {
+    let server = Server::start(kind);
+    let shop = Shop::open(&server, "rich");
+    let (objects, damage, dump) = match kind {
+        Kind::Postgres => {
+            let grants = "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO dev; CREATE EXTENSION pg_buffercache";
+            shop.sandbox.sh(&format!(
+                "psql -h {} -p {} -U root rich -c '{grants}'",
+                server.folder.path().display(),
+                server.port
+            ));
+            let damage = "DROP SCHEMA \"Odd one\" CASCADE; DROP TABLE orders CASCADE; CREATE EXTENSION hstore; CREATE SCHEMA new";
+            (
+                OF_POSTGRES,
+                damage,
+                format!("pg_dump {} | grep -v restrict", server.url("rich")),
+            )
+        }
+        _ => {
+            let socket = server.folder.path().join("socket");
+            let dump = format!(
+                "mysqldump --no-defaults -uroot -S {} -RE --compact --hex-blob rich",
+                socket.display()
+            );
+            // MySQL spells out a column's character set once it has been given its collation.
+            let dump =
+                format!("{dump} --loose-set-gtid-purged=OFF | sed 's/ CHARACTER SET utf8mb4//'");
+            (
+                OF_MYSQL,
+                "DROP TABLE `odd ``one`, orders; DROP PROCEDURE tidy; CREATE VIEW extra AS SELECT 1",
+                dump,
+            )
+        }
+    };
+    shop.sql(objects);
+    let before = shop.sandbox.sh(&dump);
+    assert!(shop.call_sql(damage).contains("dropped table orders"));
+    shop.sandbox.run("undo").success();
+    assert_eq!(shop.sandbox.sh(&dump), before);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn postgres() {
+    all_comes_back(Kind::Postgres);
+}
+
+#[test]
+#[ignore = "needs MariaDB"]
+fn mariadb() {
+    all_comes_back(Kind::Mariadb);
+}
+
+#[test]
+#[ignore = "needs MySQL"]
+fn mysql() {
+    all_comes_back(Kind::Mysql);
+}
