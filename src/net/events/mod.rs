@@ -12,7 +12,6 @@ use anyhow::Result;
 use super::looking::sightings::{Sightings, Watch};
 use super::looking::{Look, Occasion};
 use super::model::{Kind, Operation, Status, Subject};
-use super::servers::Trouble;
 use super::store::chain::{NewOperation, fresh_name};
 use super::store::{self, Store};
 use super::{Net, migration, preview, visited, wording};
@@ -120,9 +119,7 @@ impl<'a> Events<'a> {
         };
         let sightings = watch.take(|subject| self.sighted.borrow_mut().insert(subject.clone()))?;
         for sighting in &sightings.all {
-            let is_busy = sighting.is_unseen_because(Trouble::Slow)
-                || sighting.is_unseen_because(Trouble::Locked);
-            let cause = sighting.unseen.as_ref().filter(|_| is_busy);
+            let cause = sighting.obstacle();
             self.problems.borrow_mut().extend(cause.or(sighting.undumped.as_ref()).map(|cause| {
                 format!(
                     "hookgate has no dump of {} as it is now, so it may not be able to undo what happens to it: \

@@ -47,6 +47,7 @@ pub struct Sighting {
     /// `None` where it is as it was, or cannot be seen. Its dump is not in the store yet.
     state: Option<State>,
     dump: Option<File>,
+    has_answered: bool,
     /// Why it cannot be seen.
     pub unseen: Option<anyhow::Error>,
     /// Why there is no dump of it as it is, though it can be seen.
@@ -111,7 +112,7 @@ impl<'a> Watch<'a> {
                 let mut sighting = Sighting::of(subject, earlier);
                 sighting.is_a_guess = found.addresses.iter().all(|it| it.is_a_guess);
                 sighting.unseen = self.look_at(found, &docker, &mut sighting).err();
-                sighting.notes.was_slow = sighting.is_unseen_because(Trouble::Slow);
+                sighting.notes.was_slow = sighting.is_slow();
                 all.push(sighting);
             }
         }
@@ -143,7 +144,7 @@ impl<'a> Watch<'a> {
             time_to_answer,
         };
         let (mut server, signature) = approach.reach(found)?;
-        server.deadline = self.deadline();
+        (server.deadline, sighting.has_answered) = (self.deadline(), true);
         let latest = sighting.latest().cloned();
         let may_dump = self.occasion != Occasion::Call || !sighting.notes.is_hard_to_dump;
         let is_held = |state: &State| database::check(self.store, state).is_ok();
@@ -221,6 +222,7 @@ impl Sighting {
             earlier,
             state: None,
             dump: None,
+            has_answered: false,
             unseen: None,
             undumped: None,
             is_a_guess: false,
@@ -231,15 +233,23 @@ impl Sighting {
         self.earlier.as_ref()?.state.as_ref()
     }
 
-    pub fn is_unseen_because(&self, trouble: Trouble) -> bool {
-        self.unseen.as_ref().is_some_and(|it| trouble.caused(it))
+    fn is_slow(&self) -> bool {
+        self.unseen
+            .as_ref()
+            .is_some_and(|it| Trouble::Slow.caused(it))
+    }
+
+    /// Why a server that is there, and that the net may use, does not show its database.
+    pub fn obstacle(&self) -> Option<&anyhow::Error> {
+        self.unseen
+            .as_ref()
+            .filter(|_| self.has_answered || self.is_slow())
     }
 
     /// Whether a call may have changed it out of sight. A server that was down before the call too is no such case.
     pub fn may_have_changed_unseen(&self) -> bool {
         let was_in_sight = self.earlier.as_ref().is_some_and(|it| it.is_in_sight);
-        let is_busy = [Trouble::Slow, Trouble::Locked].map(|it| self.is_unseen_because(it));
-        (self.unseen.is_some() && was_in_sight) || is_busy.contains(&true)
+        (self.unseen.is_some() && was_in_sight) || self.obstacle().is_some()
     }
 
     /// Its state, with the dump in the store. A dump that says nothing new is not stored.

@@ -1,6 +1,5 @@
 -- The rows of `survey::Row`, and then the definitions of all other objects, as checksums.
-SET SESSION lock_wait_timeout = 1;
-/*!80003 SET SESSION information_schema_stats_expiry = 0 */ ;
+SET SESSION lock_wait_timeout = 1 /*!80003 , information_schema_stats_expiry = 0 */;
 SELECT JSON_OBJECT('creation', CONCAT('CHARACTER SET ', @@character_set_database, ' COLLATE ', @@collation_database));
 SELECT JSON_OBJECT('option', '--events') FROM information_schema.events WHERE event_schema = DATABASE() LIMIT 1;
 -- A view whose table has gone cannot be dumped, and has a complaint in place of its usual comment.

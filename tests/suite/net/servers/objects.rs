@@ -27,8 +27,8 @@ const OF_MYSQL: &str = "
     CREATE TRIGGER touch BEFORE INSERT ON orders FOR EACH ROW BEGIN
 INSERT INTO `plain` VALUES (2);
 END;
-    CREATE PROCEDURE tidy() DELETE FROM plain;
-    CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY STARTS '2090-01-01' DO DELETE FROM plain";
+    CREATE PROCEDURE tidy() BEGIN DELETE FROM plain; END;
+    CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01' DO DELETE FROM plain";
 
 fn all_comes_back(kind: Kind) {
     let server = Server::start(kind);
@@ -55,8 +55,9 @@ fn all_comes_back(kind: Kind) {
                 socket.display()
             );
             // MySQL spells out a column's character set once it has been given its collation.
-            let dump =
-                format!("{dump} --loose-set-gtid-purged=OFF | sed 's/ CHARACTER SET utf8mb4//'");
+            let dump = format!(
+                "{dump} --loose-set-gtid-purged=OFF | sed 's/ CHARACTER SET utf8mb4//; s/; ;;/ ;;/'"
+            );
             (
                 OF_MYSQL,
                 "DROP TABLE `odd ``one`, orders; DROP PROCEDURE tidy; CREATE VIEW extra AS SELECT 1",
