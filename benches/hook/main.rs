@@ -2,11 +2,18 @@
 //! Sample commands are only judged, never run.
 
 mod calls;
+#[cfg(unix)]
+mod databases;
 mod growth;
 mod large;
+mod masks;
 mod measure;
 mod net;
 mod scratch;
+#[cfg(unix)]
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/suite/support/database.rs"]
+mod server;
 
 use scratch::Scratch;
 
@@ -17,6 +24,9 @@ const SECTIONS: &[Section] = &[
     ("repository", large::repository),
     ("net", net::calls),
     ("history", net::history),
+    #[cfg(unix)]
+    ("databases", databases::run),
+    ("masks", masks::run),
     ("sweeps", large::sweeps),
     ("transcript", large::transcript),
     ("growth", growth::run),

@@ -8,7 +8,7 @@ use crate::scratch::{PASSES, Scratch, on_path};
 const ROUNDS: usize = 21;
 
 /// The hooks around one call, and between them what the call does.
-struct Call(Vec<Job>);
+pub struct Call(pub Vec<Job>);
 
 impl Call {
     fn new(scratch: &Scratch, tool: &str, input: &Value, changed_file: Option<&str>) -> Self {
@@ -18,7 +18,7 @@ impl Call {
         Self(vec![before, shell(scratch, &change), after])
     }
 
-    fn bash(scratch: &Scratch, command: &str, changed_file: Option<&str>) -> Self {
+    pub fn bash(scratch: &Scratch, command: &str, changed_file: Option<&str>) -> Self {
         Self::new(
             scratch,
             "Bash",
@@ -27,33 +27,33 @@ impl Call {
         )
     }
 
-    fn edit(scratch: &Scratch) -> Self {
+    pub fn edit(scratch: &Scratch) -> Self {
         let input = json!({ "file_path": scratch.project.join("src/0.js"), "old_string": "edit", "new_string": "change" });
         Self::new(scratch, "Edit", &input, Some("src/0.js"))
     }
 
     /// The milliseconds of both hooks, and those of `other`, which takes turns with them.
-    fn time_beside(&self, other: Job) -> (f64, f64) {
+    pub fn time_beside(&self, other: Job) -> (f64, f64) {
         let times = medians(&[&self.0[..], &[other]].concat(), ROUNDS);
         (times[0] + times[2], times[3])
     }
 
-    fn peak_mib(&self) -> f64 {
+    pub fn peak_mib(&self) -> f64 {
         self.0.iter().map(Job::peak_mib).fold(0.0, f64::max)
     }
 }
 
-fn shell(scratch: &Scratch, script: &str) -> Job {
+pub fn shell(scratch: &Scratch, script: &str) -> Job {
     let mut job = scratch.job(&on_path("sh").unwrap(), "-c", 0);
     job.argv.push(script.to_owned());
     job
 }
 
-fn program(scratch: &Scratch, name: &str, arguments: &str) -> Job {
+pub fn program(scratch: &Scratch, name: &str, arguments: &str) -> Job {
     scratch.job(&on_path(name).unwrap(), arguments, 0)
 }
 
-fn message(scratch: &Scratch) -> Job {
+pub fn message(scratch: &Scratch) -> Job {
     scratch.event("UserPromptSubmit", "", json!({}), PASSES)
 }
 

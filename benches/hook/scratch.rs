@@ -83,10 +83,17 @@ impl Scratch {
 
     fn env(&self) -> Vec<(&'static str, String)> {
         let [home, project] = [&self.home, &self.project].map(|dir| dir.display().to_string());
+        // A benchmark may link a server's programs there.
+        let tools = self
+            .home
+            .join("tools")
+            .exists()
+            .then(|| format!("{home}/tools:"));
+        let tools = tools.unwrap_or_default();
         vec![
             ("HOME", home),
             ("CLAUDE_PROJECT_DIR", project),
-            ("PATH", std::env::var("PATH").unwrap()),
+            ("PATH", format!("{tools}{}", std::env::var("PATH").unwrap())),
         ]
     }
 
@@ -119,10 +126,29 @@ impl Scratch {
     }
 
     pub fn event(&self, name: &str, tool: &str, input: Value, code: i32) -> Job {
+        self.event_with_output(
+            name,
+            tool,
+            input,
+            "A few lines\nof ordinary output.\n",
+            code,
+        )
+    }
+
+    /// Only the event after a call has the output.
+    pub fn event_with_output(
+        &self,
+        name: &str,
+        tool: &str,
+        input: Value,
+        output: &str,
+        code: i32,
+    ) -> Job {
+        let output = (name == "PostToolUse").then(|| json!({ "stdout": output, "stderr": "" }));
         let payload = json!({
             "hook_event_name": name, "session_id": "bench", "cwd": self.project, "permission_mode": "default",
             "transcript_path": self.home.join("transcript.jsonl"), "prompt_id": "prompt-1", "tool_name": tool,
-            "tool_input": input,
+            "tool_input": input, "tool_response": output,
         });
         let input = self.home.join(format!(
             "payload-{}.json",

@@ -132,6 +132,8 @@ pub const MAX_UNCLOSED_QUOTES: u8 = 4;
 pub const MAX_OUTSIDE_FILES: usize = 20_000;
 /// The same, in the folders that a call hands to a program that cannot be followed.
 pub const MAX_HANDED_FILES: usize = 2_000;
+/// The arguments of such programs among which those files and folders are sought.
+pub const MAX_HANDED_WORDS: usize = 4_000;
 
 /// How much build output, nearest first, one look of the net searches for precious files.
 #[derive(Clone, Copy)]

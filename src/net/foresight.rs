@@ -8,7 +8,7 @@ use super::intent::{Intent, Tool};
 use super::looking::scope::is_worth_keeping;
 use super::model::State as Recorded;
 use crate::action::{Action, FileChange, ToolCall};
-use crate::base::bounds::{MAX_HANDED_FILES, MAX_OUTSIDE_FILES};
+use crate::base::bounds::{MAX_HANDED_WORDS, MAX_OUTSIDE_FILES};
 use crate::base::file_names;
 use crate::base::stamp::Stamp;
 use crate::base::text::{self, SECRET};
@@ -38,6 +38,7 @@ pub struct Foresight {
     /// cannot be followed.
     entered: BTreeSet<PathBuf>,
     handed: BTreeSet<PathBuf>,
+    handed_words: usize,
     secrets: Vec<Copied>,
     backups: Vec<Copied>,
     /// Real paths whose content it deletes or replaces whole.
@@ -128,12 +129,15 @@ impl Foresight {
         if !matches!(effect, Effect::Unknown(_)) {
             return;
         }
-        let arguments = process
-            .current_command()
+        // A script may pass its own arguments on in ways that cannot be seen.
+        let arguments = process.commands().flat_map(|words| words.iter().skip(1));
+        let arguments: Vec<_> = arguments
+            .take(MAX_HANDED_WORDS - self.handed_words)
+            .collect();
+        self.handed_words += arguments.len();
+        let values = arguments
             .iter()
-            .skip(1)
-            .take(MAX_HANDED_FILES);
-        let values = arguments.map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
+            .map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
         let paths = values.filter(|value| !value.is_empty() && !value.starts_with('-'));
         let mut paths: Vec<_> = paths.filter_map(|value| process.path(value)).collect();
         if let Site::Container { mounts, .. } = process.site() {

@@ -2,9 +2,10 @@
 SET SESSION lock_wait_timeout = 1 /*!80003 , information_schema_stats_expiry = 0 */;
 SELECT JSON_OBJECT('creation', CONCAT('CHARACTER SET ', @@character_set_database, ' COLLATE ', @@collation_database));
 SELECT JSON_OBJECT('option', '--events') FROM information_schema.events WHERE event_schema = DATABASE() LIMIT 1;
--- A view whose table has gone cannot be dumped, and has a complaint in place of its usual comment.
+-- A view whose table has gone cannot be dumped. MySQL gives it another comment, and MariaDB no columns.
 SELECT JSON_OBJECT('option', CONCAT('--ignore-table=', table_schema, '.', table_name)) FROM information_schema.tables
-    WHERE table_schema = DATABASE() AND table_type = 'VIEW' AND table_comment != 'VIEW';
+    WHERE table_schema = DATABASE() AND table_type = 'VIEW' AND (table_comment != 'VIEW'
+        OR table_name NOT IN (SELECT table_name FROM information_schema.columns WHERE table_schema = DATABASE()));
 SELECT JSON_OBJECT('table', JSON_ARRAY(CONCAT('`', REPLACE(table_name, '`', '``'), '`'), table_name,
         CAST(COALESCE(table_rows, 0) AS SIGNED), CAST(COALESCE(data_length, 0) AS SIGNED)))
     FROM information_schema.tables
