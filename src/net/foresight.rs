@@ -135,9 +135,10 @@ impl Foresight {
             .take(MAX_HANDED_WORDS - self.handed_words)
             .collect();
         self.handed_words += arguments.len();
-        let values = arguments
-            .iter()
-            .map(|word| word.split_once('=').map_or(&**word, |(_, value)| value));
+        let values = arguments.iter().map(|word| {
+            word.split_once('=')
+                .map_or(word.text.as_str(), |(_, value)| value)
+        });
         let paths = values.filter(|value| !value.is_empty() && !value.starts_with('-'));
         let mut paths: Vec<_> = paths.filter_map(|value| process.path(value)).collect();
         if let Site::Container { mounts, .. } = process.site() {
