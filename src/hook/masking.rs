@@ -10,14 +10,15 @@ use serde_json::Value;
 use crate::action::{Action, ToolCall};
 use crate::agents::Payload;
 use crate::base::bounds::{MAX_SEARCHED_FOR_SETTINGS, MAX_SECRETS_PER_FILE};
-use crate::base::{documents, file_names, text};
+use crate::base::{documents, file_names, text, wildcard};
 use crate::disk::read_regular;
 use crate::judge::{self, Settings};
 use crate::policy::layers::Stack;
 use crate::policy::leniency::{self, Leniency};
 use crate::policy::{Finding, Guard, Level, PolicyFile};
 use crate::secrets::files::{Credential, is_named_harmless};
-use crate::secrets::mask::{self, Find, Finder, Secret, What};
+use crate::secrets::known::Secret;
+use crate::secrets::mask::{self, Find, Finder, What};
 use crate::secrets::tokens;
 use crate::state::log::{Log, Outcome};
 use crate::state::{credential_files, reported};
@@ -29,6 +30,7 @@ pub const NOTE: &str = "hookgate has masked the secrets in this output. The prog
 const USUAL_FILES: [&str; 2] = [".env", ".env.local"];
 /// What a team commits to show which variables there are.
 const TEMPLATES: [&str; 3] = [".env.example", ".env.sample", ".env.template"];
+const NAMING_VARIABLES: &str = "*USER *NAME *_DB *DATABASE";
 const MAX_FILES: usize = 32;
 /// A larger one is a state file, and would slow every read.
 const MAX_FILE_BYTES: u64 = 64 << 10;
@@ -69,10 +71,21 @@ fn secrets_of_file(file: &PathBuf) -> Vec<Secret> {
     };
     let (content, name) = (String::from_utf8_lossy(&bytes), file_names::name_of(file));
     let content = text::without_bom(&content);
-    let settings = documents::settings(name, content)
-        .into_iter()
-        .take(MAX_SECRETS_PER_FILE);
-    let named = settings.filter_map(|(name, value)| Secret::of_variable(&name, &value, Some(file)));
+    let mut settings = documents::settings(name, content);
+    settings.truncate(MAX_SECRETS_PER_FILE);
+    let named = settings
+        .iter()
+        .flat_map(|(name, value)| Secret::in_variable(name, value, Some(file)));
+    // A password that is also the name of its user or its database turns up in any listing.
+    let named = named.map(|secret| {
+        let is_its_name = |(name, value): &(String, String)| {
+            *value == secret.value && wildcard::any_of(NAMING_VARIABLES, name)
+        };
+        Secret {
+            is_weak: secret.is_weak || settings.iter().any(is_its_name),
+            ..secret
+        }
+    });
     match Credential::by_name(name, None).filter(|_| !is_named_harmless(name)) {
         Some(Credential::Settings) => named.collect(),
         _ if tokens::is_public_pem(content) => Vec::new(),
@@ -91,8 +104,9 @@ fn known_secrets(payload: &Payload) -> Vec<Secret> {
             files.push(file);
         }
     }
-    let variables = std::env::vars_os()
-        .filter_map(|(name, value)| Secret::of_variable(name.to_str()?, value.to_str()?, None));
+    let variables = std::env::vars_os().flat_map(|(name, value)| {
+        Secret::in_variable(&name.to_string_lossy(), &value.to_string_lossy(), None)
+    });
     files
         .iter()
         .flat_map(secrets_of_file)

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 pub use super::intent::Extent;
 use super::intent::{Intent, Tool};
+use super::looking::handed;
 use super::looking::scope::is_worth_keeping;
 use super::model::State as Recorded;
 use crate::action::{Action, FileChange, ToolCall};
 use crate::base::bounds::{MAX_HANDED_WORDS, MAX_OUTSIDE_FILES};
-use crate::base::file_names;
 use crate::base::stamp::Stamp;
 use crate::base::text::{self, SECRET};
+use crate::base::{file_names, wildcard};
 use crate::disk::Kind;
 use crate::effects::{Effect, GitEffect, How, Impact, Location, Written};
 use crate::git::{Change, State};
@@ -24,6 +25,8 @@ use crate::worth::{Place, is_of_the_system};
 
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
+/// These variables say where programs are found, not what they work on.
+const NOT_HANDED: &str = "*PATH *HOME *PWD *_ROOT SHELL";
 
 #[derive(Default)]
 pub struct Foresight {
@@ -39,6 +42,8 @@ pub struct Foresight {
     entered: BTreeSet<PathBuf>,
     handed: BTreeSet<PathBuf>,
     handed_words: usize,
+    /// From where, and to where.
+    moved_folders: Vec<[PathBuf; 2]>,
     secrets: Vec<Copied>,
     backups: Vec<Copied>,
     /// Real paths whose content it deletes or replaces whole.
@@ -83,6 +88,9 @@ impl Foresight {
         self.sends_sql |= matches!(effect, Effect::Data { .. });
         match effect {
             Effect::Delete { path, .. } => self.destroyed.extend(world.disk().origins(path)),
+            Effect::Move { from, to } if from.is_dir() && !from.is_symlink() => {
+                self.moved_folders.push([from.clone(), to.clone()])
+            }
             Effect::Git(GitEffect::Discard(changes) | GitEffect::Revert(changes)) => {
                 self.discarded.extend(changes.iter().cloned())
             }
@@ -131,16 +139,15 @@ impl Foresight {
         }
         // A script may pass its own arguments on in ways that cannot be seen.
         let arguments = process.commands().flat_map(|words| words.iter().skip(1));
-        let arguments: Vec<_> = arguments
+        let exports = process.own_exports();
+        let exports = exports.filter(|(name, _)| !wildcard::any_of(NOT_HANDED, name));
+        let words: Vec<_> = arguments
+            .chain(exports.map(|(_, value)| value))
             .take(MAX_HANDED_WORDS - self.handed_words)
             .collect();
-        self.handed_words += arguments.len();
-        let values = arguments.iter().map(|word| {
-            word.split_once('=')
-                .map_or(word.text.as_str(), |(_, value)| value)
-        });
-        let paths = values.filter(|value| !value.is_empty() && !value.starts_with('-'));
-        let mut paths: Vec<_> = paths.filter_map(|value| process.path(value)).collect();
+        self.handed_words += words.len();
+        let spelled = words.iter().flat_map(|word| handed::paths_in(&word.text));
+        let mut paths: Vec<_> = spelled.filter_map(|it| process.path(it)).collect();
         if let Site::Container { mounts, .. } = process.site() {
             paths.extend(mounts.iter().map(|(local, _)| local.clone()));
         }
@@ -243,6 +250,7 @@ impl Foresight {
             };
             intents.insert(root, whole);
         }
+        let unfollowed = self.follow_moves(world, &mut own);
         intents.insert(here.to_owned(), own);
         let discarded = self.discarded.iter().map(|change| &change.path);
         let paths = self
@@ -250,9 +258,15 @@ impl Foresight {
             .iter()
             .chain(discarded)
             .chain(at_risk.iter().map(|lost| &lost.path));
+        let paths = paths.filter(|path| !unfollowed.contains(path));
         for path in
             paths.filter(|path| world.place(path) != Place::Scratch && !path.starts_with("/dev"))
         {
+            // The path may have been reached through a link among the home's settings, which `sed -i` replaces.
+            if tool == Tool::Program && world.project.work_tree_of(path).is_none_or(|it| it != here)
+            {
+                intents.entry(here.to_owned()).or_insert_with(blank).extent = Extent::Tree;
+            }
             let intent = intents.entry(world.tree_of(path)).or_insert_with(blank);
             intent.changed.0.insert(path.clone());
             if tool != Tool::Program
@@ -302,6 +316,28 @@ impl Foresight {
             .filter_map(|path| project.tree_around(path))
             .map(Path::to_owned)
             .collect()
+    }
+
+    /// A folder that moves outside the work trees is followed file by file. Returns both ends of each move for which that
+    /// cannot be done, since half of a move would read as a loss.
+    fn follow_moves(&self, world: &World, own: &mut Intent) -> Vec<&PathBuf> {
+        let is_outside = |path: &PathBuf| {
+            let tree = world.project.tree_around(path);
+            tree.is_none_or(|tree| tree == path && tree != world.own_tree())
+                && world.place(path) != Place::Scratch
+        };
+        let mut unfollowed = Vec::new();
+        for ends in self
+            .moved_folders
+            .iter()
+            .filter(|it| it.iter().all(is_outside))
+        {
+            match handed::can_list_all(world, &ends[0]) {
+                true => own.handed.0.extend(ends.clone()),
+                false => unfollowed.extend(ends),
+            }
+        }
+        unfollowed
     }
 
     /// Nothing else would know the mode of a folder outside the project once it is gone.

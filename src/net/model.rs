@@ -245,6 +245,8 @@ pub struct SqliteState {
 pub struct ServerState {
     /// What the server says of its rows and objects, in a hash. A restore changes it.
     pub fingerprint: String,
+    /// Tells its server from another that takes the same port.
+    pub server: String,
     /// What `CREATE DATABASE` takes to make it again.
     pub creation: String,
     pub tables: Vec<Table>,

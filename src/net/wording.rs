@@ -15,6 +15,8 @@ const MAX_DESCRIPTION: usize = 600;
 const MAX_CALLS: usize = 3;
 const MAX_COMMAND: usize = 60;
 const MAX_TABLES: usize = 8;
+const STRAYED: &str = "Outside the project, hookgate sees only the home's settings and part of what a call was handed, \
+    so more may be gone.";
 
 pub fn name_of(contents: Contents, subject: &Subject) -> String {
     let Contents { world, store } = contents;
@@ -114,6 +116,14 @@ fn by_call<'a>(
     calls
 }
 
+/// Whether a program that could not be followed has done harm beyond the work tree.
+fn has_strayed<'a>(contents: Contents, losses: impl IntoIterator<Item = &'a Change>) -> bool {
+    let Contents { world, store } = contents;
+    let is_outside = |path| world.project.work_tree_of(path) != Some(&store.root);
+    let mut unsure = losses.into_iter().filter(|it| it.author == Author::Unsure);
+    unsure.any(|loss| loss.subject.path().is_some_and(is_outside))
+}
+
 /// What to say of losses that have not been told yet. `ending` is the call that has just ended.
 pub fn notice(
     contents: Contents,
@@ -146,13 +156,7 @@ pub fn notice(
             text::count(earlier, "earlier call")
         )
     }));
-    let has_strayed = |loss: &Change| {
-        let is_outside = |path| contents.world.project.tree_around(path).is_none();
-        loss.author == Author::Unsure && loss.subject.path().is_some_and(is_outside)
-    };
-    sentences.extend(losses.iter().any(has_strayed).then(|| {
-        "Outside the project, hookgate sees only the home's settings and what a call was handed, so more may be gone.".to_owned()
-    }));
+    sentences.extend(has_strayed(contents, losses).then(|| STRAYED.to_owned()));
     Ok((!sentences.is_empty()).then(|| sentences.join("\n")))
 }
 
@@ -173,11 +177,15 @@ pub fn receipt(contents: Contents, changes: &[Change]) -> Result<Option<String>>
             (!tests.is_empty()).then(|| format!("{verb} the {noun} {}", text::list(tests))),
         );
     }
-    let advice = match Vec::from_iter(by_call(standing)).as_slice() {
+    let has_strayed = has_strayed(contents, standing.iter().copied());
+    let mut advice = match Vec::from_iter(by_call(standing)).as_slice() {
         [] => "`hookgate history --diff` shows how.".to_owned(),
         [(call, losses)] => remedy(contents, &contents.store.operation(*call)?.name, losses),
         _ => "`hookgate history` has the command that restores each loss.".to_owned(),
     };
+    if has_strayed {
+        advice = format!("{advice} {STRAYED}");
+    }
     Ok((!deeds.is_empty()).then(|| format!("hookgate: this turn {}. {advice}", deeds.join("; "))))
 }
 

@@ -79,6 +79,15 @@ impl Process<'_> {
         self.context.exported_functions = None;
     }
 
+    /// The variables that the call itself has exported, with each value that they may have.
+    pub fn own_exports(&self) -> impl Iterator<Item = (&String, &Arg)> {
+        let exported = self.context.variables.iter().filter(|(_, it)| it.exported);
+        exported.flat_map(|(name, variable)| {
+            let values = variable.values.all().into_iter().flatten().flatten();
+            values.map(move |value| (name, value))
+        })
+    }
+
     /// `NAME=value` lines, as `env` prints them.
     pub fn environment(&self) -> String {
         self.listing(|name| self.env(name))

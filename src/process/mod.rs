@@ -217,6 +217,11 @@ impl<'w> Process<'w> {
         }
     }
 
+    /// What the command does from here on is sure only where the script goes on from its success.
+    pub fn may_fail(&mut self) {
+        self.overlay_on_failure = Some(self.world.checkpoint());
+    }
+
     pub fn count_step(&mut self) {
         self.budget.count_step();
     }

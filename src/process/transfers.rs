@@ -115,7 +115,7 @@ impl Process<'_> {
             .link_path(spelled)
             .and_then(|path| Some(path.parent()?.to_owned()));
         if folder.is_some_and(|folder| !self.world.is_dir(&folder)) {
-            self.overlay_on_failure = Some(self.world.checkpoint());
+            self.may_fail();
         }
     }
 

@@ -1,139 +1,19 @@
 //! Finds known secrets and providers' tokens in what a program has printed, and puts a mask in their place.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use aho_corasick::MatchKind;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
 
-use super::files::{is_common, is_secret};
-use super::names::{Secrecy, ends_in_a_secret_word, secrecy_of};
-use super::redaction::{SHORTEST_HIDDEN, is_no_secret, looks_made_up};
-use super::{encodings, tokens};
+use super::escapes::Unescaped;
+use super::known::Secret;
+use super::tokens;
 use crate::base::text;
 
 const OPENING: &str = "[masked by hookgate: ";
-/// A value of this length does not turn up by chance, even within a word or encoded.
-const UNMISTAKABLE: usize = 12;
-/// The same for a whole word that has digits, or letters in both cases.
-const SHORTEST_MIXED: usize = 8;
-/// Under a name such as `AUTH_STRATEGY`, a shorter value is a setting.
-const SHORTEST_UNDER_A_VAGUE_NAME: usize = 16;
-/// What may stand between a name and its value.
-const BETWEEN: [char; 8] = [' ', '\t', '=', ':', '>', '"', '\'', '\\'];
-
-pub struct Secret {
-    /// The variable's, or the file's where that is a key.
-    pub name: String,
-    pub value: String,
-    /// `None` for a variable of the environment.
-    pub file: Option<PathBuf>,
-    /// It could be a word, so it is masked only after its name, or as the password in a URL.
-    is_weak: bool,
-}
-
-impl Secret {
-    /// `None` for a value that is no secret, or that everybody's development setup has.
-    pub fn of_variable(name: &str, value: &str, file: Option<&PathBuf>) -> Option<Self> {
-        if value.len() < SHORTEST_HIDDEN || !is_secret(name, value) || is_common(value) {
-            return None;
-        }
-        let password = tokens::url_password(value);
-        let (value, is_named_so) = (password.unwrap_or(value), ends_in_a_secret_word(name));
-        let is_sure =
-            password.is_some() || (is_named_so && matches!(secrecy_of(name), Secrecy::Always));
-        let is_mixed = looks_made_up(value) && value.contains(char::is_alphabetic);
-        let is_random = is_mixed && !tokens::is_identifier(value);
-        let is_strong = match (is_sure, is_named_so) {
-            (true, _) => {
-                is_random
-                    || value.len()
-                        >= if is_mixed {
-                            SHORTEST_MIXED
-                        } else {
-                            UNMISTAKABLE
-                        }
-            }
-            (false, true) => is_random && value.len() >= SHORTEST_MIXED,
-            (false, false) => is_random && value.len() >= SHORTEST_UNDER_A_VAGUE_NAME,
-        };
-        ((is_strong || is_sure) && !is_a_path(value) && !is_no_secret(value)).then(|| Self {
-            name: name.to_owned(),
-            value: value.to_owned(),
-            file: file.cloned(),
-            is_weak: !is_strong,
-        })
-    }
-
-    /// The words of a file that is secret from its first line to its last. It may be code, with ordinary words too.
-    pub fn in_key(content: &str, file: &PathBuf) -> Vec<Self> {
-        let words =
-            content.split(|letter: char| letter.is_whitespace() || "\"':,()@".contains(letter));
-        let words = words.filter(|word| {
-            word.len() >= UNMISTAKABLE && looks_made_up(word) && !tokens::is_identifier(word)
-        });
-        let secret = |word: &str| Self {
-            name: crate::base::file_names::name_of(file).to_owned(),
-            value: word.to_owned(),
-            file: Some(file.clone()),
-            is_weak: false,
-        };
-        words
-            .take(crate::base::bounds::MAX_SECRETS_PER_FILE)
-            .map(secret)
-            .collect()
-    }
-
-    /// As it is, each of its lines, as JSON has it, and encoded.
-    fn forms(&self) -> Vec<String> {
-        let mut forms = vec![self.value.clone()];
-        if !self.value.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            let lines = self
-                .value
-                .lines()
-                .filter(|line| line.len() >= UNMISTAKABLE && !line.starts_with("-----"));
-            forms.extend(lines.map(str::to_owned));
-            let quoted = serde_json::Value::from(&*self.value).to_string();
-            forms.push(quoted[1..quoted.len() - 1].to_owned());
-            forms.push(
-                percent_encoding::percent_decode_str(&self.value)
-                    .decode_utf8_lossy()
-                    .into_owned(),
-            );
-        }
-        if !self.is_weak {
-            forms.extend(encodings::of(&self.value));
-        }
-        forms.dedup();
-        forms
-    }
-
-    fn stands_at(&self, text: &str, range: &Range<usize>) -> bool {
-        let (before, after) = (&text[..range.start], &text[range.end..]);
-        let is_within_a_word =
-            before.ends_with(char::is_alphanumeric) || after.starts_with(char::is_alphanumeric);
-        match self.is_weak {
-            false => range.len() >= UNMISTAKABLE || !is_within_a_word,
-            true if before.ends_with(':') && after.starts_with('@') => true,
-            true => !is_within_a_word && before.trim_end_matches(BETWEEN).ends_with(&self.name),
-        }
-    }
-}
-
-/// As in `GOOGLE_APPLICATION_CREDENTIALS`. A key in base64 may begin with a slash too.
-fn is_a_path(value: &str) -> bool {
-    let has_a_folder = || {
-        text::to_path(value)
-            .ancestors()
-            .any(|dir| dir.parent().is_some() && dir.is_dir())
-    };
-    value.starts_with("./")
-        || value.starts_with("~/")
-        || value.ends_with(".json")
-        || (value.starts_with('/') && has_a_folder())
-}
 
 pub struct Find {
     pub range: Range<usize>,
@@ -157,18 +37,20 @@ impl What {
 }
 
 pub struct Finder {
-    /// The secret that each of the automaton's patterns is a form of.
-    owners: Vec<Rc<Secret>>,
+    /// The secrets that each of the automaton's patterns is a form of.
+    owners: Vec<Vec<Rc<Secret>>>,
     automaton: Option<NFA>,
 }
 
 impl Finder {
     pub fn new(secrets: Vec<Secret>) -> Self {
-        let (mut owners, mut patterns) = (Vec::new(), Vec::new());
+        let mut by_form = BTreeMap::<_, Vec<_>>::new();
         for secret in secrets.into_iter().map(Rc::new) {
-            patterns.extend(secret.forms());
-            owners.resize(patterns.len(), secret);
+            for form in secret.forms() {
+                by_form.entry(form).or_default().push(secret.clone());
+            }
         }
+        let (patterns, owners): (Vec<_>, _) = by_form.into_iter().unzip();
         let mut builder = NFA::builder();
         builder
             .match_kind(MatchKind::LeftmostLongest)
@@ -180,16 +62,16 @@ impl Finder {
         }
     }
 
-    /// In their order, and none within another.
-    pub fn find_in(&self, text: &str) -> Vec<Find> {
+    fn find_as_spelled(&self, text: &str) -> Vec<Find> {
         let matches = self
             .automaton
             .iter()
             .flat_map(|it| it.try_find_iter(text.into()))
             .flatten();
         let known = matches.filter_map(|found| {
-            let secret = &self.owners[found.pattern()];
-            secret.stands_at(text, &found.range()).then(|| Find {
+            let mut owners = self.owners[found.pattern()].iter();
+            let secret = owners.find(|it| it.stands_at(text, &found.range()))?;
+            Some(Find {
                 range: found.range(),
                 what: What::Known(secret.clone()),
             })
@@ -200,7 +82,19 @@ impl Finder {
                 ..token.range.start + text[token.range].trim_end_matches('.').len(),
             what: What::Token(token.what),
         });
-        let mut all: Vec<_> = known.chain(tokens).collect();
+        known.chain(tokens).collect()
+    }
+
+    /// In their order, and none within another.
+    pub fn find_in(&self, text: &str) -> Vec<Find> {
+        let mut all = self.find_as_spelled(text);
+        if let Some(unescaped) = Unescaped::of(text) {
+            let finds = self.find_as_spelled(&unescaped.text).into_iter();
+            all.extend(finds.map(|find| Find {
+                range: unescaped.original(find.range),
+                ..find
+            }));
+        }
         all.sort_by_key(|find| find.range.start);
         all.dedup_by(|later, earlier| {
             let overlaps = later.range.start < earlier.range.end;

@@ -1,7 +1,9 @@
 //! What a secret looks like, and hiding one.
 
 pub mod encodings;
+mod escapes;
 pub mod files;
+pub mod known;
 pub mod mask;
 mod names;
 mod provider;

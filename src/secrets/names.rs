@@ -3,11 +3,11 @@
 use crate::base::text::{self, among};
 
 const SECRET_WORDS: &str = "secret secrets token password passwd pass pwd passphrase key apikey \
-    credential credentials auth authtoken pat salt pgpassword cookie";
+    credential credentials auth authtoken pat salt pgpassword cookie pepper pw";
 /// A name that ends in one of these describes a secret without being it.
 const DESCRIBING_WORDS: &str = "file path dir url uri host port name user username type sock \
     enabled length ttl expiry expires timeout header prefix provider domain method mode limit \
-    count region issuer audience algorithm helper";
+    count region issuer audience algorithm helper hasher model";
 
 pub fn names_a_secret(name: &str) -> bool {
     let words = text::name_words(name);

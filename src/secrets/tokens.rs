@@ -88,7 +88,8 @@ pub(super) fn is_identifier(body: &str) -> bool {
             .as_bytes()
             .windows(2)
             .filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-        letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+        // The shortest are such as `2x`.
+        (letters.len() <= 2 || letters.bytes().all(|byte| byte.is_ascii_alphabetic()))
             && case_changes.count() * 4 <= letters.len()
             && piece.len() < 16
     };

@@ -12,11 +12,11 @@ use crate::worth::copies::Copied;
 const MAX_AGE: FileTime = 900 * SECOND;
 
 impl World {
-    /// The files that the call is sure to leave with a whole dump in them.
+    /// The files in which the call may leave a dump.
     pub fn dumps_by_the_call(&self) -> Vec<(PathBuf, LocalDatabase)> {
         let written = self.disk().entries_below(Path::new("")).into_iter();
         let dump = |(path, entry): (PathBuf, Entry)| match entry {
-            Entry::File(content) | Entry::Edited(content) if self.disk().is_certain(&path) => {
+            Entry::File(content) | Entry::Edited(content) => {
                 Some((path, LocalDatabase::clone(&*content.dump_of?)))
             }
             _ => None,
@@ -36,7 +36,8 @@ impl World {
                 && Stamp::at(&file) == Some(*stamp)
         };
         let own = self.dumps_by_the_call();
-        own.iter().any(|(_, of)| of.may_be(database))
+        own.iter()
+            .any(|(file, of)| of.may_be(database) && self.disk().is_certain(file))
             || self.session.copies().iter().any(is_fresh_dump)
     }
 }

@@ -2,7 +2,7 @@
 //! value a line, because every read of a file asks about them and must not have to open the history.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -17,6 +17,7 @@ pub const EXTENSION: &str = ".copies";
 pub const MAX_AGE: Duration = Duration::from_secs(30 * 86_400);
 /// A dump that fails leaves an empty file, or an archive of nothing.
 const SMALLEST_DUMP: u64 = 100;
+const LONGEST_DUMP_TRAILER: u64 = 256;
 
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -77,8 +78,23 @@ pub fn of_all_sessions() -> Vec<Copied> {
     files().flat_map(|file| read(&file)).collect()
 }
 
+/// A dump in plain SQL that begins with a comment also ends with one that says so.
+fn is_a_whole_dump(file: &Path, size: u64) -> io::Result<bool> {
+    let (mut file, mut start, mut end) = (File::open(file)?, [0; 2], Vec::new());
+    file.read_exact(&mut start)?;
+    file.seek(SeekFrom::Start(size.saturating_sub(LONGEST_DUMP_TRAILER)))?;
+    file.read_to_end(&mut end)?;
+    let is_complete = memchr::memmem::find(&end, b"ump complete").is_some();
+    Ok(size >= SMALLEST_DUMP && (is_complete || ![*b"--", *b"/*"].contains(&start)))
+}
+
 /// Records those of the copies that a call was seen to make which it has really made since `start`.
-pub fn confirm(session: &str, expected: &[Copied], start: FileTime) -> io::Result<()> {
+pub fn confirm(
+    session: &str,
+    expected: &[Copied],
+    start: FileTime,
+    has_failed: bool,
+) -> io::Result<()> {
     let mut lines = Vec::new();
     for mut copied in expected.iter().cloned() {
         let (Copied::Backup { copy, .. }
@@ -89,8 +105,10 @@ pub fn confirm(session: &str, expected: &[Copied], start: FileTime) -> io::Resul
         else {
             continue;
         };
+        let file = text::to_path(copy);
+        let is_whole = || is_a_whole_dump(&file, now.size).unwrap_or(false);
         match &mut copied {
-            Copied::Dump { .. } if now.size < SMALLEST_DUMP => continue,
+            Copied::Dump { .. } if has_failed || !is_whole() => continue,
             Copied::Scrambled { stamp, .. } | Copied::Dump { stamp, .. } => *stamp = now,
             Copied::Backup { stamp, .. } => *stamp = Some(now),
             Copied::Secret { .. } => {}

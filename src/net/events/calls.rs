@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::{Events, prune_if_due};
 use crate::action::ToolCall;
-use crate::agents::Payload;
+use crate::agents::{Event, Payload};
 use crate::base::stamp::{self, FileTime, SECOND};
 use crate::base::{dirs, text};
 use crate::net::foresight::Foresight;
@@ -285,7 +285,7 @@ impl Events<'_> {
             return Ok(Sightings::default());
         }
         self.sight(Watch {
-            has_leisure: ending.is_some_and(|(call, _)| stamp::now() - call.time > LONG_CALL),
+            may_take_longer: ending.is_some_and(|(call, _)| stamp::now() - call.time > LONG_CALL),
             ..Watch::new(net, store, Occasion::Call)
         })
     }
@@ -312,7 +312,16 @@ impl Events<'_> {
             .filter(|it| it.may_have_changed_unseen());
         unseen.extend(out_of_sight.map(|it| wording::name_of(contents, &it.subject)));
         if let Some((operation, intent)) = &ending {
-            let _ = copies::confirm(&self.payload.session, &intent.copies, operation.time);
+            let has_failed = matches!(
+                self.payload.event,
+                Event::ToolEnded(_, "PostToolUseFailure")
+            );
+            let _ = copies::confirm(
+                &self.payload.session,
+                &intent.copies,
+                operation.time,
+                has_failed,
+            );
             unseen.extend(intent.unseen.iter().cloned());
         }
         let news = store.take_news(&self.payload.session, 0)?;

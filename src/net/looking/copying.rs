@@ -47,7 +47,8 @@ impl Copier<'_> {
             return file::watched(path, found);
         }
         let size = found.stamp.size;
-        let asks_git = asks_git || size > MAX_BYTES_COPIED_UNASKED;
+        // The net does not watch the repository of someone's dotfiles, and it may go together with them.
+        let asks_git = (asks_git || size > MAX_BYTES_COPIED_UNASKED) && rank != Rank::Setting;
         let blob = asks_git
             .then(|| self.contents.staged_blob(path, found))
             .flatten();
@@ -248,7 +249,7 @@ impl Copier<'_> {
             };
             let is_intact = |seen: &Seen| match (seen.holding(), seen.state.object()) {
                 (Holding::Copied | Holding::Cloned, Some(object)) => store.has(object),
-                (holding, _) => Ok(holding == Holding::Free),
+                (holding, _) => Ok(holding == Holding::Free && rank != Rank::Setting),
             };
             match known {
                 Some(seen) if is_intact(&seen)? => {

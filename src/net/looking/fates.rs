@@ -116,6 +116,10 @@ impl<'a> Fates<'a> {
         if !self.has_time() {
             return file.blob.is_some();
         }
+        if !self.contents.store.root.exists() {
+            let holder = self.contents.holder_of(path).zip(file.blob.as_ref());
+            return holder.is_some_and(|(repo, blob)| repo.blob_size(blob).is_some());
+        }
         self.contents.repo_of(path).is_some_and(|repo| {
             let base = self
                 .commits_of(&repo)

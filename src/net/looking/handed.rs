@@ -1,5 +1,6 @@
 //! The files and folders, outside any work tree, that a call hands to a program which cannot be followed.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use crate::base::bounds::MAX_HANDED_FILES;
 use crate::base::{dirs, file_names};
 use crate::net::intent::Paths;
 use crate::net::subjects::file::Contents;
+use crate::world::World;
 
 pub struct Listing {
     /// Those that are there, and those that were when the net last looked.
@@ -16,14 +18,51 @@ pub struct Listing {
     pub is_whole: bool,
 }
 
+/// What may be a path in a word such as `--out=DIR`, `-oDIR`, `DIR:/data` or `file://DIR`. Of a pattern it is the folder.
+pub fn paths_in(word: &str) -> BTreeSet<&str> {
+    let value = word.split_once('=').map_or(word, |(_, value)| value);
+    let pieces = word
+        .split(['=', ':', ','])
+        .filter(|it| it.contains('/') && !word.contains(' '));
+    let as_path = |piece| {
+        let piece: &str = piece;
+        match piece.as_bytes() {
+            [b'-', _, b'/', ..] => piece.get(2..),
+            [b'/', b'/', b'/', ..] => piece.get(2..),
+            [b'-', ..] | [b'/', b'/', ..] => None,
+            _ => Some(piece),
+        }
+    };
+    let paths = pieces.chain([value]).filter_map(as_path);
+    let folders = paths.filter_map(|path| match path.split_once('*') {
+        Some((before, _)) => Some(before.rsplit_once('/')?.0),
+        None => Some(path),
+    });
+    folders
+        .filter(|path| !path.is_empty() && *path != "/")
+        .collect()
+}
+
+fn is_listed(dir: &Path) -> bool {
+    !dir.ends_with(".git") && !file_names::is_tool_output(dir)
+}
+
+/// Whether a listing of `dir` leaves nothing out, and leaves room for a second one like it.
+pub fn can_list_all(world: &World, dir: &Path) -> bool {
+    let is_whole = Cell::new(true);
+    let enters = |dir: &Path| {
+        is_whole.set(is_whole.get() && is_listed(dir));
+        is_whole.get()
+    };
+    let (files, are_all) = world.disk().walk(dir, MAX_HANDED_FILES / 2, enters);
+    are_all && is_whole.get() && files.len() < MAX_HANDED_FILES / 2
+}
+
 pub fn list(Contents { world, store }: Contents, handed: &Paths) -> Result<Listing> {
     let (mut files, mut is_whole) = (BTreeSet::<PathBuf>::new(), true);
     let own_state = once_cell::unsync::Lazy::new(|| dirs::real(&dirs::state()));
     let enters = |dir: &Path| {
-        !dir.ends_with(".git")
-            && !file_names::is_tool_output(dir)
-            && world.project.work_tree_of(dir).is_none()
-            && dir != *own_state
+        is_listed(dir) && world.project.work_tree_of(dir).is_none() && dir != *own_state
     };
     for path in &handed.0 {
         let budget = MAX_HANDED_FILES.saturating_sub(files.len());

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::agents::Agent;
-use crate::base::stamp::{self, Stamp, TICK};
+use crate::base::stamp::{self, FileTime, Stamp, TICK};
 use crate::base::{dirs, file_names, text, wildcard};
 use crate::net::intent::Paths;
 use crate::net::store::Fact;
@@ -56,6 +56,7 @@ fn files(world: &World) -> Vec<PathBuf> {
     for path in listed.chain(agents.filter(|dir| dir.is_dir()).flat_map(of_agent)) {
         match path.symlink_metadata() {
             Ok(found) if found.is_dir() || (found.is_symlink() && path.is_dir()) => {
+                files.extend(found.is_symlink().then(|| path.clone()));
                 let enters =
                     |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
                 let below =
@@ -97,7 +98,6 @@ pub struct Settings {
 impl Settings {
     /// There are none while their stamps are as they were, unless the look `is_thorough`.
     pub fn to_compare(Contents { world, store }: Contents, is_thorough: bool) -> Result<Self> {
-        let started = stamp::now();
         let listed = files(world);
         let digest = digest(&listed);
         if !is_thorough && digest.is_some() && digest == store.fact(Fact::HomeDigest)? {
@@ -113,11 +113,15 @@ impl Settings {
                 .chain(file.is_file().then(|| dirs::real(file)))
         };
         let present: BTreeSet<_> = listed.iter().flat_map(with_target).collect();
-        let earlier: String = store.fact(Fact::HomeFiles)?.unwrap_or_default();
-        let earlier: BTreeSet<_> = earlier.split_terminator('\0').map(text::to_path).collect();
-        let listed_at = store.fact(Fact::HomeListedAt)?.unwrap_or(i64::MAX);
-        let is_new =
-            |file: &&PathBuf| Stamp::at(file).is_some_and(|it| it.changed > listed_at - TICK);
+        let spelled: Option<String> = store.fact(Fact::HomeFiles)?;
+        let earlier = spelled.iter().flat_map(|it| it.split_terminator('\0'));
+        let earlier: BTreeSet<_> = earlier.map(text::to_path).collect();
+        // A new link may lead to files that were there all along.
+        let looked_at = store.fact(Fact::LookedAt)?.filter(|_| spelled.is_some());
+        let is_new = |file: &&PathBuf| {
+            let times = Stamp::at(file).zip(looked_at);
+            times.is_some_and(|(now, looked_at): (_, FileTime)| now.changed > looked_at - TICK)
+        };
         let new = Paths(
             present
                 .difference(&earlier)
@@ -126,12 +130,11 @@ impl Settings {
                 .collect(),
         );
         store.set_fact(Fact::HomeDigest, digest.unwrap_or_default())?;
-        if present != earlier || listed_at == i64::MAX {
+        if present != earlier || spelled.is_none() {
             store.set_fact(
                 Fact::HomeFiles,
                 Vec::from_iter(present.iter().map(text::from_os)).join("\0"),
             )?;
-            store.set_fact(Fact::HomeListedAt, started)?;
         }
         let is_copied = |file: &PathBuf| {
             !is_a_private_key(world, file)

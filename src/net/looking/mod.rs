@@ -128,8 +128,9 @@ impl<'a> Look<'a> {
             .transpose()?
             .unwrap_or_default();
 
-        scan.lost_repositories
-            .extend(moves.is_replaced.then(|| store.root.clone()));
+        scan.lost_repositories.extend(
+            (moves.is_replaced || self.has_gone_with_its_commits()?).then(|| store.root.clone()),
+        );
         let (copier, lost_repositories) =
             (self.copier(TIME_TO_COPY), scan.lost_repositories.clone());
         for root in &lost_repositories {
@@ -173,6 +174,19 @@ impl<'a> Look<'a> {
         }
         store.set_fact(Fact::LookedAt, started)?;
         Ok(is_complete)
+    }
+
+    fn has_gone_with_its_commits(&self) -> Result<bool> {
+        if self.store.root.exists() {
+            return Ok(false);
+        }
+        let holder = self.contents().holder_of(&self.store.root.join(".git"));
+        let is_held = |tip| {
+            holder
+                .as_ref()
+                .is_some_and(|repo| reference::check_commits(repo, tip).is_ok())
+        };
+        Ok(!self.store.refs()?.values().all(is_held))
     }
 
     /// A repository's history counts as one file of which there is no copy, unless this turn has made the repository.

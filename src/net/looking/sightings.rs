@@ -11,10 +11,10 @@ use super::room::Room;
 use crate::base::stamp::{self, FileTime};
 use crate::net::Net;
 use crate::net::model::{Dump, Observation, OperationId, ServerState, State, Subject};
-use crate::net::servers::{Docker, Server, Trouble};
+use crate::net::servers::{Docker, Failure, Server};
 use crate::net::store::databases::Tracked;
 use crate::net::store::{Fact, Store};
-use crate::net::subjects::database::{self, Approach, KnownDoor};
+use crate::net::subjects::database::{self, Connector, KnownDoor};
 use crate::world::databases::Found;
 
 const TIME_TO_ANSWER: Duration = Duration::from_millis(1000);
@@ -48,6 +48,8 @@ pub struct Sighting {
     state: Option<State>,
     dump: Option<File>,
     has_answered: bool,
+    /// Another process answers than at the look before, so a database that is new there need not be newly made.
+    has_new_server: bool,
     /// Why it cannot be seen.
     pub unseen: Option<anyhow::Error>,
     /// Why there is no dump of it as it is, though it can be seen.
@@ -69,7 +71,7 @@ pub struct Watch<'a> {
     pub store: &'a Store,
     pub occasion: Occasion,
     /// A tenth of a second would not be noticed, as after a call that took long.
-    pub has_leisure: bool,
+    pub may_take_longer: bool,
     pub room: Room,
     /// When the hook began.
     pub since: Instant,
@@ -81,7 +83,7 @@ impl<'a> Watch<'a> {
             net,
             store,
             occasion,
-            has_leisure: occasion != Occasion::Call,
+            may_take_longer: occasion != Occasion::Call,
             room: Room::whole(net.limits),
             since: Instant::now(),
         }
@@ -131,20 +133,22 @@ impl<'a> Watch<'a> {
     fn look_at(&self, found: &Found, docker: &Docker, sighting: &mut Sighting) -> Result<()> {
         let time_to_answer = match self.occasion {
             Occasion::Command => TIME_AT_A_MESSAGE,
-            _ if !stamp::is_before(self.deadline()) => return Err(Trouble::Slow.into()),
+            _ if !stamp::is_before(self.deadline()) => return Err(Failure::Slow.into()),
             Occasion::Call if sighting.notes.was_slow => TIME_TO_ANSWER_AGAIN,
             _ => TIME_TO_ANSWER,
         };
-        let mut approach = Approach {
+        let earlier_doors = sighting.notes.doors.clone();
+        let mut connector = Connector {
             net: self.net,
             store: self.store,
             docker,
             doors: &mut sighting.notes.doors,
-            is_patient: self.has_leisure,
+            always_retries: self.may_take_longer,
             time_to_answer,
         };
-        let (mut server, signature) = approach.reach(found)?;
-        (server.deadline, sighting.has_answered) = (self.deadline(), true);
+        let (mut server, signature) = connector.reach(found)?;
+        sighting.has_answered = true;
+        sighting.has_new_server = sighting.notes.doors != earlier_doors;
         let latest = sighting.latest().cloned();
         let may_dump = self.occasion != Occasion::Call || !sighting.notes.is_hard_to_dump;
         let is_held = |state: &State| database::check(self.store, state).is_ok();
@@ -161,7 +165,7 @@ impl<'a> Watch<'a> {
                 .and_then(State::database)
                 .filter(|_| !lacks_a_dump);
             self.read(
-                &server,
+                &mut server,
                 unchanged.map(|it| it.fingerprint.as_str()),
                 may_dump,
                 sighting,
@@ -174,18 +178,25 @@ impl<'a> Watch<'a> {
     /// A server's signature also changes with its other databases, such as the tests'. The fingerprint does not.
     fn read(
         &self,
-        server: &Server,
+        server: &mut Server,
         known: Option<&str>,
         may_dump: bool,
         sighting: &mut Sighting,
     ) -> Result<()> {
         let (max_bytes, started) = (self.room.max_database(), Instant::now());
+        server.deadline = match self.occasion {
+            Occasion::Call if sighting.notes.was_slow => Some(started + TIME_TO_ANSWER),
+            _ => self.deadline(),
+        };
         let mut survey = server.survey(max_bytes)?;
+        server.deadline = self.deadline();
         if Some(survey.fingerprint.as_str()) == known {
             return Ok(());
         }
         let mut dump = None;
-        match may_dump.then(|| server.dump(&survey, max_bytes)) {
+        let attempt = || server.dump(&survey, max_bytes);
+        // A lock or a migration may get in the way for a moment.
+        match may_dump.then(|| attempt().or_else(|_| attempt())) {
             Some(Ok((file, digest))) => {
                 dump = Some(Dump {
                     object: String::new(),
@@ -196,14 +207,13 @@ impl<'a> Watch<'a> {
                 digest.add_samples_to(&mut survey);
                 sighting.dump = Some(file);
             }
-            // It is asked about again, and so nothing is recorded without its dump yet.
-            Some(Err(error)) if Trouble::Locked.caused(&error) => return Err(error),
             Some(Err(error)) => sighting.undumped = Some(error),
             None => {}
         }
         sighting.notes.is_hard_to_dump = dump.is_none() || started.elapsed() > TIME_AROUND_A_CALL;
         sighting.state = Some(State::Database(Box::new(ServerState {
             fingerprint: survey.fingerprint,
+            server: survey.server,
             creation: survey.creation,
             tables: survey.tables,
             dump,
@@ -223,6 +233,7 @@ impl Sighting {
             state: None,
             dump: None,
             has_answered: false,
+            has_new_server: false,
             unseen: None,
             undumped: None,
             is_a_guess: false,
@@ -236,7 +247,7 @@ impl Sighting {
     fn is_slow(&self) -> bool {
         self.unseen
             .as_ref()
-            .is_some_and(|it| Trouble::Slow.caused(it))
+            .is_some_and(|it| Failure::Slow.caused(it))
     }
 
     /// Why a server that is there, and that the net may use, does not show its database.
@@ -293,7 +304,8 @@ impl Sighting {
             ..self.notes.clone()
         })?;
         let is_as_it_was = |it: &Tracked| it.notes == notes && it.is_in_sight == is_in_sight;
-        if self.state.is_none() && self.earlier.as_ref().is_some_and(is_as_it_was) {
+        let has_no_news = || self.notes == Notes::default();
+        if self.state.is_none() && self.earlier.as_ref().map_or_else(has_no_news, is_as_it_was) {
             return Ok(None);
         }
         // Another hook may have recorded what it saw meanwhile.
@@ -313,6 +325,7 @@ impl Sighting {
         };
         store.put_database(&self.subject, &tracked)?;
         // A database that was there before the net saw it is no change, and nor is its first dump.
+        let before = before.filter(|it| *it != State::Absent || !self.has_new_server);
         let Some((before, after)) = before.zip(after) else {
             return Ok(None);
         };

@@ -87,6 +87,9 @@ impl Planner<'_> {
             Some(target) if are_same(&target, &now) => (target, Course::Nothing),
             Some(State::Absent) if was_brought_in => (State::Absent, Course::Withheld),
             Some(target) if self.may_be_the_persons(thread, &now)? => (target, Course::Collides),
+            Some(target) if self.may_be_another_database(thread, &now) => {
+                (target, Course::Collides)
+            }
             Some(target) if subject.path().is_none() || are_same(&target, thread.before()) => {
                 (target, Course::Restore)
             }
@@ -151,6 +154,13 @@ impl Planner<'_> {
         let operation = self.contents.store.operation(thread.changes[0].operation)?;
         let is_unended = operation.kind == Kind::Call && operation.status != Status::Ended;
         Ok(self.selection.is_an_undo() && is_unended && !self.is_expendable(thread.subject, now))
+    }
+
+    /// A new volume cannot be told from another project's server on the same port, except by having no rows.
+    fn may_be_another_database(&self, thread: &Thread, now: &State) -> bool {
+        let mut states = thread.changes.iter().flat_map(|it| [&it.before, &it.after]);
+        states.any(|state| database::has_moved(state, now))
+            && !self.is_expendable(thread.subject, now)
     }
 
     /// Whether writing over a subject takes nothing that is newer, and that git does not have.

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use wait_timeout::ChildExt;
 
-use super::{Trouble, time_left};
+use super::{Failure, time_left};
 use crate::base::text;
 use crate::platform;
 
@@ -40,7 +40,7 @@ pub fn run(
     };
     let Some(status) = child.wait_timeout(time_left(deadline))? else {
         let _ = child.kill().and_then(|()| child.wait());
-        bail!(Trouble::Slow);
+        bail!(Failure::Slow);
     };
     if !status.success() {
         let mut said = Vec::new();

@@ -30,27 +30,27 @@ pub use survey::Survey;
 
 /// The causes of a failure that decide what happens next.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Trouble {
+pub enum Failure {
     Down,
     NoSuchDatabase,
     Slow,
     Locked,
 }
 
-impl fmt::Display for Trouble {
+impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str(match self {
-            Trouble::Down => "its server is not running",
-            Trouble::NoSuchDatabase => "it does not exist",
-            Trouble::Slow => "its server did not answer in time",
-            Trouble::Locked => "a program keeps one of its tables locked",
+            Failure::Down => "its server is not running",
+            Failure::NoSuchDatabase => "it does not exist",
+            Failure::Slow => "its server did not answer in time",
+            Failure::Locked => "a program keeps one of its tables locked",
         })
     }
 }
 
-impl std::error::Error for Trouble {}
+impl std::error::Error for Failure {}
 
-impl Trouble {
+impl Failure {
     pub fn caused(self, error: &anyhow::Error) -> bool {
         error.downcast_ref() == Some(&self)
     }
@@ -133,7 +133,7 @@ impl Server {
             .spawn(move || sender.send(driver.ask_at(&endpoint, &address, within, &sql)))?;
         answer
             .recv_timeout(time_left(self.deadline))
-            .map_err(|_| Trouble::Slow)?
+            .map_err(|_| Failure::Slow)?
     }
 
     fn ask_through_client(&self, within: Within, sql: &str) -> Result<Vec<String>> {
@@ -149,7 +149,7 @@ impl Server {
         };
         match answer {
             Err(_) if within == Within::Database && exists().is_ok_and(|rows| rows.is_empty()) => {
-                Err(Trouble::NoSuchDatabase.into())
+                Err(Failure::NoSuchDatabase.into())
             }
             answer => answer,
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Trouble;
+use super::Failure;
 use super::container::{Container, Docker};
 use crate::base::database::Engine;
 use crate::base::{stamp, text, wildcard};
@@ -107,7 +107,7 @@ impl Door<'_> {
                 Some(
                     docker
                         .of_service(name, folder, address)?
-                        .ok_or(Trouble::Down)?,
+                        .ok_or(Failure::Down)?,
                 ),
             ),
             Door::Open(endpoint, listeners) => {

@@ -18,6 +18,7 @@ enum Row {
     /// Its table's name in SQL, and its own.
     Column(String, String),
     Count(i64),
+    Server(String),
     /// What `CREATE DATABASE` takes to make this one again.
     Creation(String),
     /// An option that the dump needs.
@@ -29,6 +30,7 @@ pub struct Survey {
     pub tables: Vec<Table>,
     /// The name that each of those has in SQL, and so in a dump.
     pub(super) names_in_sql: Vec<String>,
+    pub server: String,
     pub creation: String,
     pub(super) dump_options: Vec<String>,
     /// Changes with the schema and the counts, and where `is_exact` with any row.
@@ -59,6 +61,7 @@ impl Server {
                     at.into_iter()
                         .for_each(|at| survey.tables[at].columns.push(column.clone()));
                 }
+                Ok(Row::Server(identity)) => survey.server = identity,
                 Ok(Row::Creation(options)) => survey.creation = options,
                 Ok(Row::Option(option)) => survey.dump_options.push(option),
                 Ok(Row::Count(_)) | Err(_) => {}

@@ -46,10 +46,9 @@ pub enum Fact {
     RulesDigest,
     RefsDigest,
     RepositoryIdentity,
-    /// Of the home's settings: their stamps, their paths, and since when those have been the same.
+    /// Of the home's settings: their stamps, and their paths.
     HomeDigest,
     HomeFiles,
-    HomeListedAt,
     /// The files that name a database, until a file of such a kind changes.
     DatabaseSources,
     ChunkBytes,

@@ -13,7 +13,7 @@ use crate::guards::prod_gate;
 use crate::net::Net;
 use crate::net::model::{ServerState, State};
 use crate::net::servers::route::{self, Route};
-use crate::net::servers::{Docker, Server, Trouble};
+use crate::net::servers::{Docker, Failure, Server};
 use crate::net::store::Store;
 use crate::net::store::content::GONE;
 use crate::platform::Opening;
@@ -49,6 +49,12 @@ pub fn find(net: Net, store: &Store, files: Option<Vec<String>>) -> (Vec<Found>,
                 .collect()
         };
         telling = files.unwrap_or_else(search);
+        // The person may have made one of these since the latest search.
+        for usual in databases::ENV_FILES.map(|name| text::from_os(store.root.join(name))) {
+            if !telling.contains(&usual) {
+                telling.push(usual);
+            }
+        }
         telling.retain(|file| finder.take_file(&text::to_path(file)));
     }
     (finder.finish(), telling)
@@ -77,28 +83,28 @@ fn check_is_for_development(net: Net, found: &Found) -> Result<()> {
 }
 
 /// How to get to one database's server.
-pub struct Approach<'a> {
+pub struct Connector<'a> {
     pub net: Net<'a>,
     pub store: &'a Store,
     pub docker: &'a Docker<'a>,
     /// What is known of its doors. Only those that are there now are left in it.
     pub doors: &'a mut Vec<KnownDoor>,
     /// It tries a closed door again, however often that has failed.
-    pub is_patient: bool,
+    pub always_retries: bool,
     pub time_to_answer: Duration,
 }
 
-impl Approach<'_> {
+impl Connector<'_> {
     /// The server with its signature, which is `None` if it has no such database.
     pub fn reach(&mut self, found: &Found) -> Result<(Server, Option<String>)> {
         check_is_for_development(self.net, found)?;
-        let (earlier, mut failure) = (std::mem::take(self.doors), anyhow!(Trouble::Down));
+        let (earlier, mut failure) = (std::mem::take(self.doors), anyhow!(Failure::Down));
         for address in &found.addresses {
             for door in route::doors(address) {
                 match self.enter(address, &door, &earlier) {
                     Ok(reached) => return Ok(reached),
-                    Err(error) if Trouble::Slow.caused(&error) => return Err(error),
-                    Err(error) if Trouble::Down.caused(&failure) => failure = error,
+                    Err(error) if Failure::Slow.caused(&error) => return Err(error),
+                    Err(error) if Failure::Down.caused(&failure) => failure = error,
                     Err(_) => {}
                 }
             }
@@ -125,14 +131,14 @@ impl Approach<'_> {
         // A service's door stays the same when its container is replaced.
         let through_known = known.route.clone().map(|route| self.ask(address, route));
         let outcome = match through_known {
-            Some(Err(error)) if door.is_a_service() && !Trouble::Slow.caused(&error) => {
+            Some(Err(error)) if door.is_a_service() && !Failure::Slow.caused(&error) => {
                 self.open(address, door, &mut known)
             }
             Some(outcome) => outcome,
-            None if self.is_patient || known.tries < TRIES_OF_A_DOOR => {
+            None if self.always_retries || known.tries < TRIES_OF_A_DOOR => {
                 self.open(address, door, &mut known)
             }
-            None => Err(Trouble::Down.into()),
+            None => Err(Failure::Down.into()),
         };
         self.doors.retain(|it| it.identity != identity);
         self.doors.push(known);
@@ -159,7 +165,7 @@ impl Approach<'_> {
         let mut server = Server::new(address, route, &self.store.dir);
         server.deadline = Some(Instant::now() + self.time_to_answer);
         match server.signature() {
-            Err(error) if Trouble::NoSuchDatabase.caused(&error) => Ok((server, None)),
+            Err(error) if Failure::NoSuchDatabase.caused(&error) => Ok((server, None)),
             signature => Ok((server, Some(signature?))),
         }
     }
@@ -176,6 +182,12 @@ pub fn are_same(one: &ServerState, other: &ServerState) -> bool {
 pub fn have_same_content(one: &State, other: &State) -> bool {
     let content = |state: &State| Some(state.dump()?.content.clone());
     content(one).is_some() && content(one) == content(other)
+}
+
+/// Whether `now` is on another server than `earlier` was, and so may be another project's database of the same name.
+pub fn has_moved(earlier: &State, now: &State) -> bool {
+    let both = earlier.database().zip(now.database());
+    both.is_some_and(|(earlier, now)| earlier.server != now.server)
 }
 
 /// Why a state cannot be put back, if it cannot.
@@ -211,16 +223,16 @@ pub fn restore(
         .0
         .into_iter()
         .find(|it| it.url == url);
-    let mut approach = Approach {
+    let mut connector = Connector {
         net,
         store,
         docker: &Docker::new(&store.dir, None),
         doors: &mut Vec::new(),
-        is_patient: true,
+        always_retries: true,
         time_to_answer: TIME_TO_ANSWER_A_PERSON,
     };
     let (mut server, signature) =
-        approach.reach(&found.context("no settings name it any more")?)?;
+        connector.reach(&found.context("no settings name it any more")?)?;
     server.deadline = None;
     let survey = signature
         .map(|_| server.survey(net.limits.max_bytes()))
@@ -244,8 +256,9 @@ pub fn restore(
         &wanted.creation,
         dump_of(&server, store, now)?.as_mut(),
     );
+    let path = store.dir.join(UNRESTORED);
+    let _ = std::fs::remove_file(&path);
     restored.or_else(|error| {
-        let path = store.dir.join(UNRESTORED);
         let mut options = File::options();
         dump.rewind()?;
         std::io::copy(

@@ -119,6 +119,12 @@ impl Contents<'_> {
         self.world.git().repo_of_work(file.parent()?)
     }
 
+    /// The repository that may have a file's blobs. A linked worktree that has gone leaves them in the session's own.
+    pub fn holder_of(self, file: &Path) -> Option<Rc<Repo>> {
+        let own = || self.world.git().repo_of_work(&self.world.cwd);
+        self.repo_of(file).or_else(own)
+    }
+
     /// The blob in git's index that holds a file as it is now.
     pub fn staged_blob(self, path: &Path, found: Found) -> Option<String> {
         let repo = self.repo_of(path).filter(|_| !found.is_link)?;
@@ -176,7 +182,7 @@ impl Contents<'_> {
             return Ok(());
         };
         let is_in_git = |blob: &String| {
-            self.repo_of(path)
+            self.holder_of(path)
                 .is_some_and(|repo| repo.blob_size(blob).is_some())
         };
         match (&file.object, &file.blob) {
@@ -200,7 +206,7 @@ impl Contents<'_> {
                 self.store.get(object, out)
             }
             (_, Some(blob)) => {
-                let repo = self.repo_of(path).context("its repository is gone")?;
+                let repo = self.holder_of(path).context("its repository is gone")?;
                 repo.check_out(blob, path, file.size, filters, out)
             }
             _ => Err(anyhow!(NEVER_COPIED)),

@@ -24,6 +24,10 @@ pub fn dump(process: &mut Process, call: &Call) -> Coverage {
         .database(process)
         .on_this_machine()
         .filter(|_| is_whole);
+    if database.is_some() {
+        // As when the program is older than the server.
+        process.may_fail();
+    }
     let dump = Stream::unknown().as_dump_of(database.map(Into::into));
     process.deliver(call.options.value("--file --result-file"), dump);
     Coverage::Complete

@@ -80,6 +80,15 @@ impl Parts {
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
         let (login, place) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
+        // A password with a bare `?` in it would be taken for a port and a name, and names are shown and stored.
+        let (server, name) = place.split_once('/').unwrap_or((place, ""));
+        if query.contains('@')
+            && login.is_empty()
+            && server.contains(':')
+            && port_of(place).is_none()
+        {
+            return false;
+        }
         set("engine", scheme);
         for (key, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
             set(key.trim_start_matches("unix_"), value);
@@ -91,7 +100,10 @@ impl Parts {
             "port",
             &port_of(place).map_or(String::new(), |it| it.to_string()),
         );
-        set("name", place.split_once('/').map_or("", |(_, name)| name));
+        set(
+            "name",
+            name.split([';', '&', '#', ' ']).next().unwrap_or(name),
+        );
         true
     }
 

@@ -22,7 +22,7 @@ static SOURCES: &[Source] = include!(concat!(env!("OUT_DIR"), "/database_sources
 const OTHERS_FOLDERS: &str =
     "test tests fixtures testdata example examples samples templates vendor venv";
 /// From the one that counts least to the one that counts most.
-const ENV_FILES: [&str; 3] = [".env", ".env.development", ".env.local"];
+pub const ENV_FILES: [&str; 3] = [".env", ".env.development", ".env.local"];
 
 /// A database that the settings name.
 pub struct Found {

@@ -6,16 +6,24 @@ use crate::support::*;
 fn an_earlier_calls_dump_counts_while_it_is_on_disk() {
     let sandbox = Sandbox::clean();
     sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
-    let dump = |content: &str| {
+    let dump = |content: &str, end: &str| {
         let mut payload = sandbox.bash_payload("pg_dump shop > before.sql");
         sandbox.hook(&payload).code(0);
         sandbox.write("before.sql", content);
-        payload["hook_event_name"] = "PostToolUse".into();
+        payload["hook_event_name"] = end.into();
         sandbox.hook(&payload).code(0);
     };
-    dump("");
-    sandbox.refuses("ddl", "dropdb shop");
-    dump(&"A row.\n".repeat(40));
+    let begun = "-- A row.\n".repeat(40);
+    let whole = format!("{begun}-- PostgreSQL database dump complete\n");
+    for (content, end) in [
+        ("", "PostToolUse"),
+        (&begun, "PostToolUse"),
+        (&whole, "PostToolUseFailure"),
+    ] {
+        dump(content, end);
+        sandbox.refuses("ddl", "dropdb shop");
+    }
+    dump(&whole, "PostToolUse");
     sandbox.allows("dropdb shop");
     sandbox.refuses("ddl", "dropdb other");
     sandbox.refuses("ddl", "rm before.sql && dropdb shop");

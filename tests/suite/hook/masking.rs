@@ -93,6 +93,74 @@ fn each_mask_names_its_secret_and_the_rest_stays() {
 }
 
 #[test]
+fn a_secret_is_found_however_it_is_escaped_or_embedded() {
+    let sandbox = Sandbox::clean();
+    sandbox.write(
+        ".env",
+        r#"APP_KEY=base64:/T/rPJJ8x2Qk9w+Zr4Lm=
+SECRET_KEY='$k#9v&2m@q!7z(wä'
+NEXT_SECRET="ab\$cd8Yk2LmQ8"
+ADMIN_PW=Summer2024!
+JDBC=jdbc:postgresql://h/d?user=a&password=Hq82nVx0Lr
+SQL="Server=h;Password=Sq7kQ2mZx9;"
+CLIENT='{"id": "web", "client_secret": "Zk2Lw9Qp4Xn7"}'
+SENTRY_DSN=https://9f3a9c17be5d42a8b6e1d7c4@sentry.invalid/1
+A_PASSWORD=sunflower
+B_PASSWORD=sunflower
+"#,
+    );
+    for (before, secret, after, name) in [
+        ("\"", r"base64:\/T\/rPJJ8x2Qk9w+Zr4Lm=", "\"", "APP_KEY"),
+        ("", "/T/rPJJ8x2Qk9w%2BZr4Lm%3D", "%20", "APP_KEY"),
+        ("\\\"", r"$k#9v\u00262m@q!7z(w\u00e4", "\\\"", "SECRET_KEY"),
+        ("?k=", "%24k%239v%262m%40q!7z(w%C3%A4", "", "SECRET_KEY"),
+        ("&lt;", "$k#9v&amp;2m@q!7z(wä", "&gt;", "SECRET_KEY"),
+        ("", "ab$cd8Yk2LmQ8", "", "NEXT_SECRET"),
+        ("\x1b[1;32m", "Summer2024!", "\x1b[0m", "ADMIN_PW"),
+        ("mysql -p", "Summer2024!", "", "ADMIN_PW"),
+        ("password=", "Hq82nVx0Lr", "", "JDBC"),
+        ("Password=", "Sq7kQ2mZx9", ";", "SQL"),
+        ("", "Zk2Lw9Qp4Xn7", "", "CLIENT"),
+        ("//", "9f3a9c17be5d42a8b6e1d7c4", "@", "SENTRY_DSN"),
+        ("B_PASSWORD=", "sunflower", "", "B_PASSWORD"),
+    ] {
+        assert_eq!(
+            masked(&sandbox, &format!("{before}{secret}{after}")),
+            Some(format!("{before}[masked by hookgate: {name}]{after}"))
+        );
+    }
+}
+
+#[test]
+fn names_paths_and_fillers_under_a_secrets_name_are_left_alone() {
+    let sandbox = Sandbox::clean();
+    let values = [
+        (
+            "PASSWORD_HASHER",
+            "django.contrib.auth.hashers.Argon2PasswordHasher",
+        ),
+        ("JWT_PRIVATE_KEY", "storage/oauth-private.key"),
+        ("TOKEN_MODEL", "gpt-4o-2024-08-06"),
+        ("A_SECRET", "0000000000000000"),
+        ("B_SECRET", "0123456789abcdef"),
+        ("A_PASSWORD", "shop_development"),
+        ("B_PASSWORD", "shopware6dev"),
+        ("B_USER", "shopware6dev"),
+        (
+            "CLASS",
+            "sk-folding-cube-container-wrapper-large-2x-variant",
+        ),
+    ];
+    sandbox.write(
+        ".env",
+        values
+            .map(|(name, value)| format!("{name}={value}\n"))
+            .concat(),
+    );
+    assert_eq!(masked(&sandbox, &values.map(|it| it.1).join(" ")), None);
+}
+
+#[test]
 fn ordinary_output_is_left_alone() {
     let sandbox = with_secrets();
     let printed = "AUTH_STRATEGY=credentials user_session_v2 10080 DB_PASSWORD=postgres sunflower /tmp/Key2026Abc \

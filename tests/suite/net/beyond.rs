@@ -55,6 +55,74 @@ fn an_installers_additions_pass_in_silence_and_are_rewound() {
     assert_eq!(sandbox.read("~/.zshrc"), lines("mine", 20));
 }
 
+/// The settings are links into a repository of dotfiles.
+fn with_linked_settings() -> Sandbox {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/dotfiles/zshrc", lines("mine", 20));
+    sandbox.write("~/dotfiles/git/ignore", lines("ignored", 20));
+    sandbox.sh(
+        "cd ~/dotfiles; git init -q; git add .; git commit -qm Mine; mkdir -p ~/.config
+        ln -s dotfiles/zshrc ~/.zshrc; ln -s ../dotfiles/git ~/.config/git",
+    );
+    sandbox
+}
+
+#[test]
+fn linked_settings_outlive_their_repository_and_their_links() {
+    for (command, act) in [
+        ("acme-tool", "rm -rf ~/dotfiles"),
+        ("acme-tool", "rm ~/.config/git"),
+        ("sed -i 2,99d ~/.zshrc", "sed -i 2,99d ~/.zshrc"),
+    ] {
+        let sandbox = with_linked_settings();
+        told(&sandbox).runs(command, act);
+        sandbox.run("rewind --yes").success();
+        assert_eq!(sandbox.read("~/.zshrc"), lines("mine", 20), "{act}");
+        assert_eq!(sandbox.read("~/.config/git/ignore"), lines("ignored", 20));
+        assert!(
+            sandbox.path("~/.zshrc").is_symlink() && sandbox.path("~/.config/git").is_symlink()
+        );
+    }
+}
+
+#[test]
+fn a_folder_that_moved_outside_goes_back_and_a_repository_stays_whole() {
+    let sandbox = Sandbox::clean();
+    sandbox.write("~/Documents/old/deep/a.md", lines("a", 20));
+    let (agent, moves) = (
+        told(&sandbox),
+        "mv ~/Documents/old ~/Documents/new; mv ../other ../moved",
+    );
+    assert_eq!(agent.runs(moves, moves), "");
+    sandbox.run("rewind --yes").success();
+    assert_eq!(sandbox.read("~/Documents/old/deep/a.md"), lines("a", 20));
+    assert!(!sandbox.exists("~/Documents/new") && !sandbox.exists("../other"));
+    assert!(sandbox.exists("../moved/main.go"));
+}
+
+#[test]
+fn a_repository_that_has_gone_is_told_of_and_a_clean_worktree_is_not() {
+    let sandbox = Sandbox::clean();
+    sandbox.sh("git worktree add -qb side ../side");
+    let agent = told(&sandbox);
+    assert_eq!(
+        agent.runs("acme-tool ../side", "git worktree remove ../side"),
+        ""
+    );
+    let notice = agent.runs("acme-tool ../other", "rm -rf ../other");
+    assert!(notice.contains("other/.git"), "{notice}");
+}
+
+#[test]
+fn the_line_at_a_turns_end_does_not_read_as_complete_either() {
+    let sandbox = with_linked_settings();
+    sandbox.write("~/dotfiles/zshrc", lines("edited", 20));
+    let agent = told(&sandbox);
+    for line in [agent.runs("acme-tool", "echo x > ~/.zshrc"), agent.stops()] {
+        assert!(line.contains("more may be gone"), "{line}");
+    }
+}
+
 #[test]
 fn a_private_key_is_watched_and_copied_only_for_a_call_that_touches_it() {
     let sandbox = Sandbox::clean();
@@ -195,6 +263,12 @@ fn what_a_program_is_handed_comes_back_and_what_it_made_there_goes() {
         "acme-tool --in=$HOME/Pictures",
         "cd ~/Pictures && acme-tool",
         "docker run -v ~/Pictures:/in acme convert",
+        "docker run --rm -v ~/Pictures:/in acme",
+        "docker run --mount type=bind,src=$HOME/Pictures,dst=/in acme convert",
+        "DATA_DIR=~/Pictures acme-tool",
+        "acme-tool \"$HOME/Pictures/*.png\"",
+        "acme-tool -o$HOME/Pictures",
+        "acme-tool file://$HOME/Pictures",
     ] {
         let notice = agent.runs(
             command,

@@ -85,7 +85,11 @@ impl Kind {
 
 impl Server {
     pub fn start(kind: Kind) -> Self {
-        let (folder, port, bin) = (tempfile::tempdir().unwrap(), free_port(), kind.bin());
+        Self::start_at(kind, free_port())
+    }
+
+    pub fn start_at(kind: Kind, port: u16) -> Self {
+        let (folder, bin) = (tempfile::tempdir().unwrap(), kind.bin());
         std::fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
         let [mut set_up, mut serve] = kind.scripts(port).map(|script| {
             let mut shell = Command::new("sh");

@@ -1,7 +1,10 @@
 -- The rows of `survey::Row`, and then the definitions of all other objects, as checksums.
 SET SESSION lock_wait_timeout = 1 /*!80003 , information_schema_stats_expiry = 0 */;
+SELECT JSON_OBJECT('server', CONCAT_WS(' ', @@hostname, @@datadir /*!80003 , @@server_uuid */));
 SELECT JSON_OBJECT('creation', CONCAT('CHARACTER SET ', @@character_set_database, ' COLLATE ', @@collation_database));
 SELECT JSON_OBJECT('option', '--events') FROM information_schema.events WHERE event_schema = DATABASE() LIMIT 1;
+SELECT JSON_OBJECT('option', '--dump-history') FROM information_schema.tables
+    WHERE table_schema = DATABASE() AND table_type = 'SYSTEM VERSIONED' LIMIT 1;
 -- A view whose table has gone cannot be dumped. MySQL gives it another comment, and MariaDB no columns.
 SELECT JSON_OBJECT('option', CONCAT('--ignore-table=', table_schema, '.', table_name)) FROM information_schema.tables
     WHERE table_schema = DATABASE() AND table_type = 'VIEW' AND (table_comment != 'VIEW'

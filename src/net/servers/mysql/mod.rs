@@ -12,7 +12,7 @@ use mysql::{Conn, OptsBuilder, Value};
 
 use super::route::Endpoint;
 use super::tools::Tool;
-use super::{Digest, Driver, Server, Survey, Trouble, Within};
+use super::{Digest, Driver, Failure, Server, Survey, Within};
 use crate::base::text;
 use crate::world::databases::address::Address;
 
@@ -33,8 +33,8 @@ fn identifier(name: &str) -> String {
 fn explain(error: mysql::Error) -> anyhow::Error {
     match error {
         mysql::Error::MySqlError(said) => match said.code {
-            UNKNOWN_DATABASE => Trouble::NoSuchDatabase.into(),
-            LOCK_WAIT_TIMEOUT => Trouble::Locked.into(),
+            UNKNOWN_DATABASE => Failure::NoSuchDatabase.into(),
+            LOCK_WAIT_TIMEOUT => Failure::Locked.into(),
             _ => anyhow!("{}", text::excerpt(&said.message, 300)),
         },
         other => anyhow!("{other}"),

@@ -13,7 +13,8 @@ use crate::net::servers::{Driver, Server, Within};
 
 const SETTINGS: &str =
     "SET NAMES utf8mb4; SET foreign_key_checks = 0, unique_checks = 0, time_zone = '+00:00',
-    sql_mode = 'NO_AUTO_VALUE_ON_ZERO', lock_wait_timeout = 2;\n";
+    sql_mode = 'NO_AUTO_VALUE_ON_ZERO', lock_wait_timeout = 2
+    /*M!101100 , system_versioning_insert_history = 1, system_versioning_alter_history = KEEP */;\n";
 
 /// What is left to do once the tables are loaded.
 #[derive(Default)]
@@ -135,7 +136,13 @@ impl Staged {
                     )?;
                     Ok(script.write_all(rest)?)
                 }
-                Statement::Other(line) => Ok(staged.others.write_all(line)?),
+                Statement::Other(line) => {
+                    // A column's default may need it.
+                    if let Some(rest) = line.strip_prefix(b"CREATE SEQUENCE ") {
+                        script.write_all(&[b"CREATE SEQUENCE IF NOT EXISTS ", rest].concat())?;
+                    }
+                    Ok(staged.others.write_all(line)?)
+                }
             })?;
             writeln!(script, "COMMIT;")?;
             staged.try_rights(script)
@@ -144,14 +151,19 @@ impl Staged {
     }
 
     fn swap(&self, server: &Server) -> Result<()> {
-        let (mut renames, mut drops) = (Vec::new(), String::new());
+        let (mut renames, mut drops, mut round_trips) = (Vec::new(), String::new(), String::new());
         let present = objects(server)?
             .into_iter()
             .filter(|(_, name)| !name.starts_with(OWN_PREFIX));
         for (number, (kind, mut name)) in present.enumerate() {
             if kind == "TABLE" {
-                renames.push(format!("{name} TO {}", own_name("old", number)));
-                name = own_name("old", number);
+                let old = own_name("old", number);
+                renames.push(format!("{name} TO {old}"));
+                // Another database's foreign key follows the old table to that name. This brings it back.
+                if self.tables.contains(&name) {
+                    round_trips += &format!("RENAME TABLE {name} TO {old}, {old} TO {name};\n");
+                }
+                name = old;
             }
             drops += &format!("DROP {kind} {name};\n");
         }
@@ -163,7 +175,7 @@ impl Staged {
             if !renames.is_empty() {
                 writeln!(script, "RENAME TABLE {};", renames.join(", "))?;
             }
-            write!(script, "SET lock_wait_timeout = 60;\n{drops}")?;
+            write!(script, "SET lock_wait_timeout = 60;\n{drops}{round_trips}")?;
             Ok(script.write_all(&[&self.constraints[..], &self.others].concat())?)
         })
     }

@@ -21,7 +21,16 @@ BEGIN
     ) LOOP
         EXECUTE statement;
     END LOOP;
+    -- Default privileges would be granted on each object that is made again. The dump sets them after its objects.
     FOREACH statement IN ARRAY ARRAY(
+        SELECT DISTINCT format('ALTER DEFAULT PRIVILEGES FOR ROLE %s %s REVOKE ALL ON %s FROM %s', defaclrole::regrole,
+            'IN SCHEMA ' || nullif(defaclnamespace, 0)::regnamespace,
+            CASE defaclobjtype WHEN 'r' THEN 'TABLES' WHEN 'S' THEN 'SEQUENCES' WHEN 'f' THEN 'FUNCTIONS'
+                WHEN 'T' THEN 'TYPES' WHEN 'n' THEN 'SCHEMAS' ELSE 'LARGE OBJECTS' END,
+            coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'))
+        FROM pg_default_acl, aclexplode(defaclacl)
+        WHERE defaclnamespace != 0 OR NOT (grantee = defaclrole OR (grantee = 0 AND defaclobjtype IN ('f', 'T')))
+    ) || ARRAY(
         SELECT format('DROP EXTENSION IF EXISTS %I', extname) FROM pg_extension
         WHERE extname != 'plpgsql' AND quote_ident(extname) != ALL (
             string_to_array(current_setting('hookgate.extensions'), ' '))

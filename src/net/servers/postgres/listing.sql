@@ -1,5 +1,5 @@
 -- The rows of `survey::Row`, and then for each catalogue a number that changes with any of its rows.
-SET statement_timeout = '60s';
+SELECT json_build_object('server', system_identifier::text) FROM pg_control_system();
 SELECT json_build_object('creation', format('ENCODING %L LC_COLLATE %L LC_CTYPE %L OWNER %I',
         pg_encoding_to_char(encoding), datcollate, datctype, pg_get_userbyid(datdba))
     || CASE WHEN to_jsonb(d) ->> 'datlocprovider' = 'i' THEN format(' LOCALE_PROVIDER icu ICU_LOCALE %L',

@@ -11,13 +11,13 @@ use postgres::{Config, NoTls, SimpleQueryMessage};
 
 use super::route::Endpoint;
 use super::tools::Tool;
-use super::{Digest, Driver, Server, Survey, Trouble, Within};
+use super::{Digest, Driver, Failure, Server, Survey, Within};
 use crate::base::text;
 use crate::world::databases::address::Address;
 
 const APPLICATION: &str = "hookgate";
-/// A question gives way to whoever holds a lock.
-const OPTIONS: &str = "-c lock_timeout=250";
+/// A question gives way to whoever holds a lock, and does not run on for long once nobody waits for it.
+const OPTIONS: &str = "-c lock_timeout=250 -c statement_timeout=60s";
 /// A transaction that has only read, and now waits for its program, would hold a restore up for ever.
 const END_IDLE_READERS: &str = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE datname = current_database() AND state LIKE 'idle in transaction%' AND backend_xid IS NULL
@@ -46,9 +46,9 @@ fn literal(text: &str) -> String {
 fn explain(error: postgres::Error) -> anyhow::Error {
     match error.as_db_error() {
         Some(said) if *said.code() == SqlState::INVALID_CATALOG_NAME => {
-            Trouble::NoSuchDatabase.into()
+            Failure::NoSuchDatabase.into()
         }
-        Some(said) if *said.code() == SqlState::LOCK_NOT_AVAILABLE => Trouble::Locked.into(),
+        Some(said) if *said.code() == SqlState::LOCK_NOT_AVAILABLE => Failure::Locked.into(),
         Some(said) => anyhow!("{}", text::excerpt(said.message(), 300)),
         None => error.into(),
     }

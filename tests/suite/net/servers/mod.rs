@@ -120,6 +120,7 @@ fn play_all(kind: Kind) {
     for scenario in [losses::ALL, reaching::ALL, containers::ALL].concat() {
         scenario(&server);
     }
+    reaching::another_server_on_the_same_port_keeps_its_rows(server);
 }
 
 #[test]

@@ -30,9 +30,8 @@ END;
     CREATE PROCEDURE tidy() BEGIN DELETE FROM plain; END;
     CREATE EVENT nightly ON SCHEDULE EVERY 1 DAY STARTS '2037-01-01' DO DELETE FROM plain";
 
-fn all_comes_back(kind: Kind) {
-    let server = Server::start(kind);
-    let shop = Shop::open(&server, "rich");
+fn all_comes_back(server: &Server) {
+    let (shop, kind) = (Shop::open(server, "rich"), server.kind);
     let (objects, damage, dump) = match kind {
         Kind::Postgres => {
             let grants = "ALTER DEFAULT PRIVILEGES IN SCHEMA public GRANT ALL ON TABLES TO dev; CREATE EXTENSION pg_buffercache";
@@ -66,26 +65,60 @@ fn all_comes_back(kind: Kind) {
         }
     };
     shop.sql(objects);
+    if kind == Kind::Postgres {
+        shop.sql("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC");
+    }
     let before = shop.sandbox.sh(&dump);
     assert!(shop.call_sql(damage).contains("dropped table orders"));
     shop.sandbox.run("undo").success();
     assert_eq!(shop.sandbox.sh(&dump), before);
 }
 
+fn another_databases_foreign_key_survives(server: &Server) {
+    let shop = Shop::open(server, "referred");
+    server.create("referring");
+    let mut other = server.connect("referring");
+    other.run("CREATE TABLE notes (id bigint unsigned, FOREIGN KEY (id) REFERENCES referred.customers (id))");
+    shop.call_sql("DELETE FROM orders");
+    shop.sandbox.run("undo").success();
+    assert_eq!(
+        other.run("INSERT INTO notes VALUES (1); SELECT id FROM notes"),
+        "1"
+    );
+}
+
+fn sequences_and_the_history_of_rows_come_back(server: &Server) {
+    let shop = Shop::open(server, "versioned");
+    shop.sql(
+        "CREATE SEQUENCE numbers; CREATE TABLE prices (id int DEFAULT nextval(numbers), price int CHECK (price > 0),
+            CONSTRAINT fair CHECK (price < 99)) WITH SYSTEM VERSIONING;
+        INSERT INTO prices (price) VALUES (1); UPDATE prices SET price = 2",
+    );
+    shop.call_sql("DROP DATABASE versioned");
+    shop.sandbox.run("undo").success();
+    let history = "SELECT price FROM prices FOR SYSTEM_TIME ALL ORDER BY price";
+    assert_eq!(shop.sql(history), "1,2");
+}
+
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn postgres() {
-    all_comes_back(Kind::Postgres);
+    all_comes_back(&Server::start(Kind::Postgres));
 }
 
 #[test]
 #[ignore = "needs MariaDB"]
 fn mariadb() {
-    all_comes_back(Kind::Mariadb);
+    let server = Server::start(Kind::Mariadb);
+    all_comes_back(&server);
+    another_databases_foreign_key_survives(&server);
+    sequences_and_the_history_of_rows_come_back(&server);
 }
 
 #[test]
 #[ignore = "needs MySQL"]
 fn mysql() {
-    all_comes_back(Kind::Mysql);
+    let server = Server::start(Kind::Mysql);
+    all_comes_back(&server);
+    another_databases_foreign_key_survives(&server);
 }

@@ -1,6 +1,6 @@
 //! When hookgate connects and dumps, and when it must not.
 
-use super::Shop;
+use super::{Agent, Shop};
 use crate::support::database::{Kind, PASSWORD, Server};
 use crate::support::*;
 
@@ -8,6 +8,7 @@ pub const ALL: &[fn(&Server)] = &[
     it_dumps_only_what_has_changed_and_shows_no_password,
     a_server_that_hangs_or_is_locked_changes_no_verdict,
     settings_that_appear_during_a_turn_count_at_once,
+    settings_that_the_person_writes_between_calls_count_too,
     a_socket_is_a_way_in_too,
     the_policy_turns_it_off_and_production_is_left_alone,
     a_notice_says_when_the_database_went_out_of_sight,
@@ -98,6 +99,45 @@ fn settings_that_appear_during_a_turn_count_at_once(server: &Server) {
             .contains("emptied table orders")
     );
     assert!(!shop.doctor().contains("does not hold"));
+}
+
+fn settings_that_the_person_writes_between_calls_count_too(server: &Server) {
+    let shop = Shop::without_settings(server, "late");
+    shop.agent().is_told("Work.");
+    shop.sandbox
+        .write(".env", format!("DATABASE_URL={}\n", server.url("late")));
+    assert!(shop.call_sql("DELETE FROM orders").contains("restores it"));
+}
+
+/// One database is made on the first server, and one is there only on the second.
+pub fn another_server_on_the_same_port_keeps_its_rows(first: Server) {
+    let Shop { sandbox, .. } = Shop::without_settings(&first, "unused");
+    let settings = format!(
+        "A_URL={}\nB_URL={}\n",
+        first.url("made"),
+        first.url("found")
+    );
+    sandbox.write(".env", settings);
+    let agent = Agent::of(&sandbox);
+    agent.is_told("Work.");
+    agent.begins("acme-tool create");
+    first.create("made");
+    agent.ends("acme-tool create");
+    agent.begins("acme-tool switch");
+    let (kind, port) = (first.kind, first.port);
+    drop(first);
+    let second = Server::start_at(kind, port);
+    for name in ["made", "found"] {
+        second.create(name);
+        second
+            .connect(name)
+            .run("CREATE TABLE theirs (a int); INSERT INTO theirs VALUES (1)");
+    }
+    agent.ends("acme-tool switch");
+    sandbox.run("rewind --yes").code(1);
+    for name in ["made", "found"] {
+        assert_eq!(second.connect(name).run("SELECT a FROM theirs"), "1");
+    }
 }
 
 fn a_socket_is_a_way_in_too(server: &Server) {
