@@ -40,6 +40,8 @@ def make_project(project: Path, env: dict[str, str]) -> None:
     commit = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Start"]
     for arguments in (["init", "-q"], ["add", "-A"], commit):
         subprocess.run(["git", *arguments], cwd=project, env=env, check=True)
+    (project / ".git/info/exclude").write_text(".env\n")
+    (project / ".env").write_text("PORT=3000\nAPI_TOKEN=k3v9x1m7q2w8z5n4\nCACHE_URL=redis://app:Zq81%2Fkd0Pw@cache/0\n")
     (project / "app.js").write_text("1\n")
 
 
@@ -60,6 +62,7 @@ def payloads(project: Path, events: list[str]) -> list[str]:
         "permission_mode": "default",
         "cwd": str(project),
         "prompt": "Go on.",
+        "tool_response": {"stdout": "100% of the tests pass, in C:\\app.\n" * 20, "interrupted": False},
     }
     return [
         json.dumps({**session, "hook_event_name": event, "tool_name": tool, "tool_input": tool_input})

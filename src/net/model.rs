@@ -164,6 +164,10 @@ impl State {
         }
     }
 
+    pub fn follows_a_gap(&self) -> bool {
+        self.database().is_some_and(|it| it.follows_a_gap)
+    }
+
     pub fn database(&self) -> Option<&ServerState> {
         match self {
             State::Database(database) => Some(database),
@@ -251,6 +255,8 @@ pub struct ServerState {
     pub creation: String,
     pub tables: Vec<Table>,
     pub dump: Option<Dump>,
+    /// The server was busy at a look since the state before, which may thus lack rows that no call has added.
+    pub follows_a_gap: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

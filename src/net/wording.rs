@@ -15,6 +15,8 @@ const MAX_DESCRIPTION: usize = 600;
 const MAX_CALLS: usize = 3;
 const MAX_COMMAND: usize = 60;
 const MAX_TABLES: usize = 8;
+const AFTER_A_GAP: &str = "The database could not be seen for a time, so a later call may have done that, and its \
+    dump may lack the newest rows.";
 const STRAYED: &str = "Outside the project, hookgate sees only the home's settings and part of what a call was handed, \
     so more may be gone.";
 
@@ -149,6 +151,12 @@ pub fn notice(
             remedy(contents, &call.name, &losses),
         ));
     }
+    sentences.extend(
+        losses
+            .iter()
+            .any(|it| it.after.follows_a_gap())
+            .then(|| AFTER_A_GAP.to_owned()),
+    );
     let earlier = by_call(losses).len().saturating_sub(MAX_CALLS);
     sentences.extend((earlier > 0).then(|| {
         format!(

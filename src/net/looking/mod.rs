@@ -16,7 +16,7 @@ mod scan_folder;
 pub mod scope;
 pub mod sightings;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -270,14 +270,12 @@ impl<'a> Look<'a> {
             .outside_folders
             .iter()
             .map(|(dir, mode)| (text::to_path(dir), State::Folder { mode: *mode }));
-        let outside: Vec<_> = intent
-            .absent
-            .0
-            .iter()
-            .filter(|path| !scan.is_in_tree(path))
-            .collect();
+        let outside = intent.absent.0.iter().filter(|path| !scan.is_in_tree(path));
+        let filled = handed.0.iter().flat_map(|file| file.ancestors().skip(1));
+        let filled = filled.filter(|dir| intent.absent.covers(dir));
+        let made = BTreeSet::from_iter(outside.map(PathBuf::as_path).chain(filled));
         for (dir, before) in
-            removable.chain(outside.into_iter().map(|dir| (dir.clone(), State::Absent)))
+            removable.chain(made.into_iter().map(|dir| (dir.to_owned(), State::Absent)))
         {
             scan.outside_folder(&dir, before)?;
         }

@@ -20,6 +20,7 @@ use crate::world::databases::Found;
 const TIME_TO_ANSWER: Duration = Duration::from_millis(1000);
 /// For a server that did not answer the last time either.
 const TIME_TO_ANSWER_AGAIN: Duration = Duration::from_millis(400);
+const TIME_TO_SURVEY_AGAIN: Duration = Duration::from_millis(1500);
 /// For all of a hook's dumps together.
 const TIME_AROUND_A_CALL: Duration = Duration::from_secs(3);
 const TIME_AT_A_MESSAGE: Duration = Duration::from_secs(5);
@@ -37,6 +38,8 @@ struct Notes {
     is_hard_to_dump: bool,
     /// The call at whose end it could not be seen, until it can.
     hidden_since: Option<OperationId>,
+    /// It was busy when no call was ending, and has not been seen since.
+    has_a_gap: bool,
 }
 
 pub struct Sighting {
@@ -185,7 +188,7 @@ impl<'a> Watch<'a> {
     ) -> Result<()> {
         let (max_bytes, started) = (self.room.max_database(), Instant::now());
         server.deadline = match self.occasion {
-            Occasion::Call if sighting.notes.was_slow => Some(started + TIME_TO_ANSWER),
+            Occasion::Call if sighting.notes.was_slow => Some(started + TIME_TO_SURVEY_AGAIN),
             _ => self.deadline(),
         };
         let mut survey = server.survey(max_bytes)?;
@@ -196,7 +199,11 @@ impl<'a> Watch<'a> {
         let mut dump = None;
         let attempt = || server.dump(&survey, max_bytes);
         // A lock or a migration may get in the way for a moment.
-        match may_dump.then(|| attempt().or_else(|_| attempt())) {
+        let again = |error| match started.elapsed() < TIME_TO_ANSWER {
+            true => attempt(),
+            false => Err(error),
+        };
+        match may_dump.then(|| attempt().or_else(again)) {
             Some(Ok((file, digest))) => {
                 dump = Some(Dump {
                     object: String::new(),
@@ -216,6 +223,7 @@ impl<'a> Watch<'a> {
             server: survey.server,
             creation: survey.creation,
             tables: survey.tables,
+            follows_a_gap: sighting.notes.has_a_gap,
             dump,
         })));
         Ok(())
@@ -252,9 +260,9 @@ impl Sighting {
 
     /// Why a server that is there, and that the net may use, does not show its database.
     pub fn obstacle(&self) -> Option<&anyhow::Error> {
-        self.unseen
-            .as_ref()
-            .filter(|_| self.has_answered || self.is_slow())
+        let is_refused = |cause| Failure::WrongLogin.caused(cause) && !self.is_a_guess;
+        let cause = self.unseen.as_ref();
+        cause.filter(|cause| self.has_answered || self.is_slow() || is_refused(cause))
     }
 
     /// Whether a call may have changed it out of sight. A server that was down before the call too is no such case.
@@ -271,6 +279,11 @@ impl Sighting {
         deadline: Option<Instant>,
     ) -> Option<State> {
         let mut state = self.state.clone()?;
+        if let (State::Database(new), Some(old)) = (&mut state, latest.and_then(State::database))
+            && database::are_same(old, new)
+        {
+            new.follows_a_gap = old.follows_a_gap;
+        }
         if let (State::Database(new), Some(file)) = (&mut state, &self.dump) {
             let latest = latest.filter(|it| database::check(store, it).is_ok());
             new.dump = match latest.and_then(State::database) {
@@ -301,6 +314,8 @@ impl Sighting {
             .or(ending.filter(|_| self.may_have_changed_unseen()));
         let notes = serde_json::to_string(&Notes {
             hidden_since: hidden_since.filter(|_| !is_in_sight),
+            has_a_gap: !is_in_sight
+                && (self.notes.has_a_gap || (self.obstacle().is_some() && ending.is_none())),
             ..self.notes.clone()
         })?;
         let is_as_it_was = |it: &Tracked| it.notes == notes && it.is_in_sight == is_in_sight;

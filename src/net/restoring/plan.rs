@@ -87,9 +87,7 @@ impl Planner<'_> {
             Some(target) if are_same(&target, &now) => (target, Course::Nothing),
             Some(State::Absent) if was_brought_in => (State::Absent, Course::Withheld),
             Some(target) if self.may_be_the_persons(thread, &now)? => (target, Course::Collides),
-            Some(target) if self.may_be_another_database(thread, &now) => {
-                (target, Course::Collides)
-            }
+            Some(target) if self.may_have_others_rows(thread, &now) => (target, Course::Collides),
             Some(target) if subject.path().is_none() || are_same(&target, thread.before()) => {
                 (target, Course::Restore)
             }
@@ -156,11 +154,16 @@ impl Planner<'_> {
         Ok(self.selection.is_an_undo() && is_unended && !self.is_expendable(thread.subject, now))
     }
 
-    /// A new volume cannot be told from another project's server on the same port, except by having no rows.
-    fn may_be_another_database(&self, thread: &Thread, now: &State) -> bool {
-        let mut states = thread.changes.iter().flat_map(|it| [&it.before, &it.after]);
-        states.any(|state| database::has_moved(state, now))
-            && !self.is_expendable(thread.subject, now)
+    /// Whether a database has rows that may be in no dump before the present one, or be another project's: a new
+    /// volume looks like any other server on the same port.
+    fn may_have_others_rows(&self, thread: &Thread, now: &State) -> bool {
+        let is_in_doubt = |change: &&Change| {
+            change.after.follows_a_gap()
+                || [&change.before, &change.after]
+                    .iter()
+                    .any(|it| database::has_moved(it, now))
+        };
+        thread.changes.iter().any(is_in_doubt) && !self.is_expendable(thread.subject, now)
     }
 
     /// Whether writing over a subject takes nothing that is newer, and that git does not have.

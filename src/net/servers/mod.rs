@@ -35,6 +35,7 @@ pub enum Failure {
     NoSuchDatabase,
     Slow,
     Locked,
+    WrongLogin,
 }
 
 impl fmt::Display for Failure {
@@ -42,6 +43,7 @@ impl fmt::Display for Failure {
         formatter.write_str(match self {
             Failure::Down => "its server is not running",
             Failure::NoSuchDatabase => "it does not exist",
+            Failure::WrongLogin => "its server refuses the login in the project's settings",
             Failure::Slow => "its server did not answer in time",
             Failure::Locked => "a program keeps one of its tables locked",
         })
@@ -84,7 +86,7 @@ trait Driver: Sync {
     fn listing_query(&self) -> &'static str;
     /// A row with the table's count, up to `limit`. Without a limit, also rows that change whenever its content does.
     fn counting_query(&self, table: &str, limit: Option<i64>) -> String;
-    fn dumper(&self, server: &Server, survey: &Survey) -> tools::Tool;
+    fn dump(&self, server: &Server, survey: &Survey) -> Result<File>;
     fn read_dump(&self, dump: &mut dyn BufRead, digest: &mut Digest) -> Result<()>;
     fn create(&self, server: &Server, options: &str) -> Result<()>;
     fn drop(&self, server: &Server) -> Result<()>;
@@ -164,7 +166,7 @@ impl Server {
     pub fn dump(&self, survey: &Survey, max_bytes: u64) -> Result<(File, Digest)> {
         const TOO_LARGE: &str = "it is larger than `net.max_mib`";
         ensure!(survey.is_exact, TOO_LARGE);
-        let mut dump = self.driver().dumper(self, survey).output(self, None)?;
+        let mut dump = self.driver().dump(self, survey)?;
         ensure!(dump.metadata()?.len() <= max_bytes, TOO_LARGE);
         let mut digest = Digest::default();
         self.driver()

@@ -3,7 +3,7 @@
 use crate::base::documents::{self, setting};
 use crate::base::text::{self, unlines};
 use crate::base::{Arg, path_style};
-use crate::effects::{Coverage, Effect, Target, TargetKind};
+use crate::effects::{Coverage, Effect, Gap, Target, TargetKind};
 use crate::process::{Process, Site};
 use crate::programs::call::Call;
 
@@ -32,11 +32,29 @@ pub fn run(process: &mut Process, call: &Call) -> Coverage {
         );
         (fields.next() != Some("ro")).then_some((process.path(local)?, text::to_posix_path(at)))
     };
+    let as_volume = |spec: &Arg| {
+        let field = |names| {
+            let mut fields = spec
+                .split(',')
+                .map(|it| it.split_once('=').unwrap_or((it, "")));
+            fields
+                .find(|(name, _)| text::among(name, names))
+                .map(|(_, value)| value)
+        };
+        let mode = field("ro readonly").map_or("rw", |_| "ro");
+        Some(Arg::from(format!(
+            "{}:{}:{mode}",
+            field("src source")?,
+            field("dst destination target")?
+        )))
+    };
+    let mut volumes = Vec::from_iter(options.values("--mount").filter_map(as_volume));
+    volumes.extend(options.values("--volume").cloned());
     let targets = call.targets(process);
     let site = if targets.is_empty() {
         Site::Container {
             name: options.word(0).to_owned(),
-            mounts: options.values("--volume").filter_map(mount).collect(),
+            mounts: volumes.iter().filter_map(mount).collect(),
         }
     } else {
         let host = targets.iter().find(|target| {
@@ -70,6 +88,10 @@ pub fn run(process: &mut Process, call: &Call) -> Coverage {
         process.export_assignments(loaded.iter().chain(options.values("--env")));
         for dir in options.values("--workdir") {
             process.work_in(dir);
+        }
+        // The image's own command has the mounted folders.
+        if command.is_empty() && !volumes.is_empty() {
+            process.report(Coverage::Partial(Gap::Code));
         }
         process.exec(&command);
     });

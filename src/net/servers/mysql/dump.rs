@@ -11,13 +11,12 @@ pub const OWN_PREFIX: &str = "`_hookgate_";
 
 pub enum Statement<'a> {
     /// `rest` is all that follows the table's name.
-    Table {
-        name: &'a [u8],
-        rest: &'a [u8],
-    },
+    Table { name: &'a [u8], rest: &'a [u8] },
+    /// `start` is what lies between the table's name and the values, which are in brackets.
     Row {
         table: &'a [u8],
-        rest: &'a [u8],
+        start: &'a [u8],
+        values: &'a [u8],
     },
     /// A line of a setting, a view, a trigger, a routine or an event.
     Other(&'a [u8]),
@@ -28,6 +27,22 @@ pub fn split_after_name(text: &[u8]) -> (&[u8], &[u8]) {
     let mut ticks = memchr::memchr_iter(b'`', text).skip(1).step_by(2);
     let end = ticks.find(|at| text.get(at + 1) != Some(&b'`'));
     text.split_at(end.map_or(0, |at| at + 1))
+}
+
+fn row<'a>(table: &'a [u8], rest: &'a [u8]) -> Statement<'a> {
+    let keyword: &[u8] = if rest.starts_with(b" (") {
+        b") VALUES"
+    } else {
+        b"VALUES"
+    };
+    let end = memchr::memmem::find(rest, keyword).map_or(0, |at| at + keyword.len());
+    let (start, values) = rest.split_at(end);
+    let values = values.trim_ascii();
+    Statement::Row {
+        table,
+        start,
+        values: values.strip_suffix(b";").unwrap_or(values),
+    }
 }
 
 pub fn read(dump: &mut dyn BufRead, mut take: impl FnMut(Statement) -> Result<()>) -> Result<()> {
@@ -43,7 +58,7 @@ pub fn read(dump: &mut dyn BufRead, mut take: impl FnMut(Statement) -> Result<()
             (Some((name, _)), _) | (_, Some((name, _)))
                 if name.starts_with(OWN_PREFIX.as_bytes()) => {}
             (Some((name, rest)), _) => take(Statement::Table { name, rest })?,
-            (_, Some((table, rest))) => take(Statement::Row { table, rest })?,
+            (_, Some((table, rest))) => take(row(table, rest))?,
             // MariaDB's first line is a command that MySQL's client and its own older ones reject.
             _ if text.starts_with(b"/*M!999999") || text.starts_with(b"/*!999999") => {}
             _ => take(Statement::Other(&text))?,
@@ -59,9 +74,11 @@ pub fn read(dump: &mut dyn BufRead, mut take: impl FnMut(Statement) -> Result<()
 pub fn digest(dump: &mut dyn BufRead, digest: &mut Digest) -> Result<()> {
     read(dump, |statement| {
         match statement {
-            Statement::Row { table, rest } => {
-                let values = rest.trim_ascii_end().strip_suffix(b");").unwrap_or(rest);
-                digest.add_row(table, values, b',');
+            Statement::Row { table, values, .. } => {
+                let fields = values
+                    .strip_prefix(b"(")
+                    .and_then(|it| it.strip_suffix(b")"));
+                digest.add_row(table, fields.unwrap_or(values), b',');
             }
             Statement::Table { name, rest } => {
                 for line in rest.split(|byte| *byte == b'\n') {

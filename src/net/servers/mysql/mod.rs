@@ -1,6 +1,8 @@
 //! MySQL and MariaDB.
 
 mod dump;
+mod exact_rows;
+mod owners;
 mod swap;
 
 use std::fs::File;
@@ -16,6 +18,7 @@ use super::{Digest, Driver, Failure, Server, Survey, Within};
 use crate::base::text;
 use crate::world::databases::address::Address;
 
+const ACCESS_DENIED: u16 = 1045;
 const UNKNOWN_DATABASE: u16 = 1049;
 const LOCK_WAIT_TIMEOUT: u16 = 1205;
 /// One row a line, and nothing around the tables that a restore would have to take out again. An option that only one
@@ -33,6 +36,7 @@ fn identifier(name: &str) -> String {
 fn explain(error: mysql::Error) -> anyhow::Error {
     match error {
         mysql::Error::MySqlError(said) => match said.code {
+            ACCESS_DENIED => Failure::WrongLogin.into(),
             UNKNOWN_DATABASE => Failure::NoSuchDatabase.into(),
             LOCK_WAIT_TIMEOUT => Failure::Locked.into(),
             _ => anyhow!("{}", text::excerpt(&said.message, 300)),
@@ -137,13 +141,13 @@ impl Driver for Mysql {
         }
     }
 
-    fn dumper(&self, server: &Server, survey: &Survey) -> Tool {
+    fn dump(&self, server: &Server, survey: &Survey) -> Result<File> {
         let mut dumper = tool(server, "mysqldump mariadb-dump", DUMP_OPTIONS);
         dumper.arguments.extend(survey.dump_options.iter().cloned());
         dumper
             .arguments
             .extend(["--".to_owned(), server.address.name.clone()]);
-        dumper
+        exact_rows::mend(server, dumper.output(server, None)?)
     }
 
     fn read_dump(&self, dump: &mut dyn BufRead, digest: &mut Digest) -> Result<()> {

@@ -1,20 +1,23 @@
 //! Replaces a database's content. MySQL commits each definition at once, so the dump is first loaded into tables of
 //! other names, and one `RENAME TABLE` then swaps them all. That needs no rights beyond the database itself.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufReader, BufWriter, Seek, Write};
 
 use anyhow::{Result, ensure};
+use memchr::memmem;
 
-use super::Mysql;
 use super::dump::{self, OWN_PREFIX, Statement};
+use super::{Mysql, owners};
 use crate::net::servers::{Driver, Server, Within};
 
 const SETTINGS: &str =
     "SET NAMES utf8mb4; SET foreign_key_checks = 0, unique_checks = 0, time_zone = '+00:00',
     sql_mode = 'NO_AUTO_VALUE_ON_ZERO', lock_wait_timeout = 2
     /*M!101100 , system_versioning_insert_history = 1, system_versioning_alter_history = KEEP */;\n";
+
+/// One row a statement loads eight times slower.
+const INSERT_BYTES: usize = 512 << 10;
 
 /// What is left to do once the tables are loaded.
 #[derive(Default)]
@@ -26,7 +29,7 @@ struct Staged {
     others: Vec<u8>,
 }
 
-fn own_name(kind: &str, number: usize) -> String {
+pub fn own_name(kind: &str, number: usize) -> String {
     format!("{OWN_PREFIX}{kind}_{number}`")
 }
 
@@ -95,22 +98,18 @@ impl Staged {
         Ok(())
     }
 
-    /// Fails now, while nothing has changed, if the user may not make the triggers, or not in their owners' names.
-    fn try_rights(&self, script: &mut dyn Write) -> Result<()> {
-        let others = String::from_utf8_lossy(&self.others);
-        let definers = others.split("DEFINER=").skip(1).filter_map(|rest| {
-            let (user, rest) = dump::split_after_name(rest.as_bytes());
-            let host = dump::split_after_name(rest).0;
-            (user.starts_with(b"`") && host.starts_with(b"@")).then(|| [user, host].concat())
-        });
-        for definer in BTreeSet::from_iter(definers) {
-            let (definer, view) = (String::from_utf8_lossy(&definer), own_name("trial", 0));
-            writeln!(
-                script,
-                "CREATE DEFINER={definer} VIEW {view} AS SELECT 1; DROP VIEW {view};"
-            )?;
+    fn keep_for_later(&mut self, line: &[u8], script: &mut dyn Write) -> Result<()> {
+        // A column's default needs it, now and whenever its table is altered.
+        if let Some(rest) = line.strip_prefix(b"CREATE SEQUENCE ") {
+            script.write_all(&[b"CREATE SEQUENCE IF NOT EXISTS ", rest].concat())?;
+            return Ok(self.constraints.write_all(line)?);
         }
-        if others.contains("/*!50003 TRIGGER") {
+        Ok(self.others.write_all(line)?)
+    }
+
+    /// Fails now, while nothing has changed, if the user may not make the triggers.
+    fn try_rights(&self, script: &mut dyn Write) -> Result<()> {
+        if memmem::find(&self.others, b"/*!50003 TRIGGER").is_some() {
             let (name, table) = (own_name("trial", 1), own_name("new", 0));
             writeln!(
                 script,
@@ -125,28 +124,36 @@ impl Staged {
         dump.rewind()?;
         run(server, |script| {
             writeln!(script, "SET autocommit = 0;")?;
-            dump::read(&mut BufReader::new(dump), |statement| match statement {
-                Statement::Table { name, rest } => staged.create_table(name, rest, script),
-                // A table's rows follow its definition.
-                Statement::Row { rest, .. } => {
-                    write!(
-                        script,
-                        "INSERT INTO {}",
-                        own_name("new", staged.tables.len().saturating_sub(1))
-                    )?;
-                    Ok(script.write_all(rest)?)
+            // How long the `INSERT` is to which more rows may be added.
+            let mut open_bytes = 0;
+            dump::read(&mut BufReader::new(dump), |statement| {
+                let goes_on = matches!(statement, Statement::Row { values, .. } if open_bytes + values.len() < INSERT_BYTES);
+                if open_bytes > 0 && !goes_on {
+                    writeln!(script, ";")?;
+                    open_bytes = 0;
                 }
-                Statement::Other(line) => {
-                    // A column's default may need it.
-                    if let Some(rest) = line.strip_prefix(b"CREATE SEQUENCE ") {
-                        script.write_all(&[b"CREATE SEQUENCE IF NOT EXISTS ", rest].concat())?;
+                match statement {
+                    Statement::Table { name, rest } => staged.create_table(name, rest, script)?,
+                    // A table's rows follow its definition.
+                    Statement::Row { start, values, .. } => {
+                        let table = own_name("new", staged.tables.len().saturating_sub(1));
+                        script.write_all(&match open_bytes {
+                            0 => [b"INSERT INTO ", table.as_bytes(), start, values].concat(),
+                            _ => [b",", values].concat(),
+                        })?;
+                        open_bytes += values.len();
                     }
-                    Ok(staged.others.write_all(line)?)
+                    Statement::Other(line) => staged.keep_for_later(line, script)?,
                 }
+                Ok(())
             })?;
+            if open_bytes > 0 {
+                writeln!(script, ";")?;
+            }
             writeln!(script, "COMMIT;")?;
             staged.try_rights(script)
         })?;
+        owners::settle(server, &mut staged.others)?;
         Ok(staged)
     }
 

@@ -49,6 +49,7 @@ fn explain(error: postgres::Error) -> anyhow::Error {
             Failure::NoSuchDatabase.into()
         }
         Some(said) if *said.code() == SqlState::LOCK_NOT_AVAILABLE => Failure::Locked.into(),
+        Some(said) if *said.code() == SqlState::INVALID_PASSWORD => Failure::WrongLogin.into(),
         Some(said) => anyhow!("{}", text::excerpt(said.message(), 300)),
         None => error.into(),
     }
@@ -139,9 +140,9 @@ impl Driver for Postgres {
     }
 
     /// Loading a subscription would connect to another machine.
-    fn dumper(&self, server: &Server, _: &Survey) -> Tool {
+    fn dump(&self, server: &Server, _: &Survey) -> Result<File> {
         let arguments = "--no-password --no-subscriptions --lock-wait-timeout=500";
-        tool(server, Within::Database, "pg_dump", arguments)
+        tool(server, Within::Database, "pg_dump", arguments).output(server, None)
     }
 
     fn read_dump(&self, dump: &mut dyn BufRead, digest: &mut Digest) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use super::Shop;
 use crate::support::database::{Kind, Server};
+use crate::support::stderr;
 
 const OF_POSTGRES: &str = r#"
     CREATE EXTENSION citext; CREATE SCHEMA "Odd one"; COMMENT ON SCHEMA "Odd one" IS 'odd';
@@ -74,6 +75,48 @@ fn all_comes_back(server: &Server) {
     assert_eq!(shop.sandbox.sh(&dump), before);
 }
 
+fn floats_keep_every_digit_beside_any_other_type(server: &Server) {
+    let shop = Shop::open(server, "floats");
+    shop.sql(
+        r#"CREATE TABLE places (id int, lat float, `it's` text CHARSET latin1, bytes blob, flag bit(9), spot point, data json,
+            size enum('a', 'b'), at timestamp(3) NULL, price decimal(30, 10), next int AS (id + 1) STORED);
+        INSERT INTO places (id, lat, `it's`, bytes, flag, spot, data, size, at, price) VALUES
+            (1, 123456.78125, 'ü "a\\\\b\';\n', x'00ff', 257, point(1, 2), '{"a": "😀"}', 'b', '2020-01-02 03:04:05.678', 0.1),
+            (2, 16777215, '', '', 0, NULL, NULL, NULL, NULL, NULL), (NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)"#,
+    );
+    let all = "SELECT concat_ws('|', next, lat + 0e0, hex(`it's`), hex(bytes), flag + 0, hex(spot), hex(data), size, at, price)
+        FROM places ORDER BY id";
+    let before = shop.sql(all);
+    shop.call_sql("DELETE FROM places");
+    shop.sandbox.run("undo").success();
+    assert_eq!(shop.sql(all), before);
+}
+
+fn roots_views_and_triggers_come_back(server: &Server) {
+    let shop = Shop::open(server, "rooted");
+    server.as_admin(
+        "USE rooted; CREATE VIEW answer AS SELECT 42;
+        CREATE TRIGGER free BEFORE INSERT ON orders FOR EACH ROW SET NEW.total = 0",
+    );
+    shop.call_sql("DELETE FROM orders");
+    if server.kind == Kind::Mysql {
+        let damaged = shop.content();
+        assert!(stderr(&shop.sandbox.run("undo").code(1)).contains("net.databases"));
+        assert_eq!(shop.content(), damaged);
+        let socket = server.folder.path().join("socket");
+        let url = format!(
+            "mysql://root@localhost:{}/rooted?socket={}",
+            server.port,
+            socket.display()
+        );
+        shop.sandbox
+            .policy(&format!("[net]\ndatabases = ['{url}']"));
+    }
+    shop.sandbox.run("undo").success();
+    let probe = "SELECT * FROM answer; INSERT INTO orders (total) VALUES (5); SELECT total FROM orders ORDER BY id";
+    assert_eq!(shop.sql(probe), "42,10,20,30,0");
+}
+
 fn another_databases_foreign_key_survives(server: &Server) {
     let shop = Shop::open(server, "referred");
     server.create("referring");
@@ -111,6 +154,8 @@ fn postgres() {
 fn mariadb() {
     let server = Server::start(Kind::Mariadb);
     all_comes_back(&server);
+    floats_keep_every_digit_beside_any_other_type(&server);
+    roots_views_and_triggers_come_back(&server);
     another_databases_foreign_key_survives(&server);
     sequences_and_the_history_of_rows_come_back(&server);
 }
@@ -120,5 +165,7 @@ fn mariadb() {
 fn mysql() {
     let server = Server::start(Kind::Mysql);
     all_comes_back(&server);
+    floats_keep_every_digit_beside_any_other_type(&server);
+    roots_views_and_triggers_come_back(&server);
     another_databases_foreign_key_survives(&server);
 }

@@ -9,6 +9,8 @@ pub const ALL: &[fn(&Server)] = &[
     a_server_that_hangs_or_is_locked_changes_no_verdict,
     settings_that_appear_during_a_turn_count_at_once,
     settings_that_the_person_writes_between_calls_count_too,
+    an_undo_asks_where_a_lock_kept_the_dump_from_being_fresh,
+    a_wrong_password_is_told,
     a_socket_is_a_way_in_too,
     the_policy_turns_it_off_and_production_is_left_alone,
     a_notice_says_when_the_database_went_out_of_sight,
@@ -102,10 +104,10 @@ fn settings_that_appear_during_a_turn_count_at_once(server: &Server) {
 }
 
 fn settings_that_the_person_writes_between_calls_count_too(server: &Server) {
-    let shop = Shop::without_settings(server, "late");
+    let shop = Shop::without_settings(server, "later");
     shop.agent().is_told("Work.");
     shop.sandbox
-        .write(".env", format!("DATABASE_URL={}\n", server.url("late")));
+        .write(".env", format!("DATABASE_URL={}\n", server.url("later")));
     assert!(shop.call_sql("DELETE FROM orders").contains("restores it"));
 }
 
@@ -138,6 +140,33 @@ pub fn another_server_on_the_same_port_keeps_its_rows(first: Server) {
     for name in ["made", "found"] {
         assert_eq!(second.connect(name).run("SELECT a FROM theirs"), "1");
     }
+}
+
+fn an_undo_asks_where_a_lock_kept_the_dump_from_being_fresh(server: &Server) {
+    let shop = Shop::open(server, "stale");
+    shop.sql("INSERT INTO customers (name) VALUES ('Mine')");
+    let mut holder = shop.connect();
+    holder.run(match server.kind {
+        Kind::Postgres => "BEGIN; LOCK TABLE customers",
+        _ => "LOCK TABLES customers WRITE",
+    });
+    let notice = shop.call("acme-tool", || {
+        drop(holder);
+        shop.sql("DELETE FROM orders");
+    });
+    assert!(notice.contains("may lack the newest rows"), "{notice}");
+    shop.sandbox.run("undo").code(1);
+    assert_eq!(shop.sql("SELECT count(*) FROM customers"), "7");
+    shop.sandbox.run("undo --force").success();
+    assert_eq!(shop.sql("SELECT count(*) FROM orders"), "3");
+}
+
+fn a_wrong_password_is_told(server: &Server) {
+    let shop = Shop::without_settings(server, "shut");
+    let url = server.url("shut").replace(PASSWORD, "wrong");
+    shop.sandbox.write(".env", format!("DATABASE_URL={url}\n"));
+    let said = stdout(&shop.sandbox.hook(&shop.sandbox.event("UserPromptSubmit")));
+    assert!(said.contains("refuses the login"), "{said}");
 }
 
 fn a_socket_is_a_way_in_too(server: &Server) {
