@@ -56,7 +56,8 @@ fn it_stays_whole_and_bounded_under_fifty_hooks_at_once() {
         }
     });
     assert_eq!(records(&sandbox, "").len(), 50);
-    assert!(sandbox.read(LOG).len() < 1 << 20);
+    // There is no new file yet if all of them had opened the old one before it was set aside.
+    assert!(!sandbox.exists(LOG) || sandbox.read(LOG).len() < 1 << 20);
 }
 
 #[test]

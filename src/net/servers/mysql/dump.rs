@@ -9,6 +9,10 @@ use crate::net::servers::Digest;
 /// The names of the tables that a restore makes for itself begin with this. `listing.sql` leaves them out too.
 pub const OWN_PREFIX: &str = "`_hookgate_";
 
+pub fn own_name(kind: &str, number: usize) -> String {
+    format!("{OWN_PREFIX}{kind}_{number}`")
+}
+
 pub enum Statement<'a> {
     /// `rest` is all that follows the table's name.
     Table { name: &'a [u8], rest: &'a [u8] },

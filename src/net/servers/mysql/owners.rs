@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use memchr::memmem;
 
-use super::dump::split_after_name;
-use super::swap::own_name;
+use super::dump::{own_name, split_after_name};
 use crate::net::servers::{Server, Within};
 
 const DEFINER: &str = "DEFINER=";

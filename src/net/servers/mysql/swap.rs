@@ -7,7 +7,7 @@ use std::io::{BufReader, BufWriter, Seek, Write};
 use anyhow::{Result, ensure};
 use memchr::memmem;
 
-use super::dump::{self, OWN_PREFIX, Statement};
+use super::dump::{self, OWN_PREFIX, Statement, own_name};
 use super::{Mysql, owners};
 use crate::net::servers::{Driver, Server, Within};
 
@@ -27,10 +27,6 @@ struct Staged {
     /// Adds the constraints, whose names the present tables still have, and then makes all other objects.
     constraints: Vec<u8>,
     others: Vec<u8>,
-}
-
-pub fn own_name(kind: &str, number: usize) -> String {
-    format!("{OWN_PREFIX}{kind}_{number}`")
 }
 
 /// Each object's kind and name.
