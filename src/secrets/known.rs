@@ -1,7 +1,7 @@
 //! The values that are known to be secret, and the forms in which output is searched for them.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::escapes::Unescaped;
 use super::files::{is_common, is_secret};
@@ -114,7 +114,7 @@ impl Secret {
     }
 
     /// The words of a file that is secret from its first line to its last. It may be code, with ordinary words too.
-    pub fn in_key(content: &str, file: &PathBuf) -> Vec<Self> {
+    pub fn in_key(content: &str, file: &Path) -> Vec<Self> {
         let words =
             content.split(|letter: char| letter.is_whitespace() || "\"':,()@".contains(letter));
         let words = words.filter(|word| {
@@ -123,7 +123,7 @@ impl Secret {
         let secret = |word: &str| Self {
             name: crate::base::file_names::name_of(file).to_owned(),
             value: word.to_owned(),
-            file: Some(file.clone()),
+            file: Some(file.to_owned()),
             is_weak: false,
         };
         words

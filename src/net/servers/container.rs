@@ -119,7 +119,7 @@ impl<'a> Docker<'a> {
     pub(super) fn publishing(&self, at: SocketAddr, engine: Engine) -> Result<Option<Container>> {
         let is_it = |binding: &Value| {
             let ip: Option<IpAddr> = binding["HostIp"].as_str().and_then(|ip| ip.parse().ok());
-            binding["HostPort"] == at.port().to_string()
+            binding["HostPort"].as_str() == Some(&at.port().to_string())
                 && ip.is_none_or(|ip| {
                     ip == at.ip() || (ip.is_unspecified() && at.ip().is_unspecified())
                 })
