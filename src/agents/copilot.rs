@@ -65,10 +65,15 @@ fn decode(mut json: Value) -> Result<Payload> {
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
-    // What Claude Code's entries get has another shape than the one that an answer must have.
-    let replaceable_after = json.get("toolResult").map(|_| "PostToolUse");
     let payload = Payload::around(event, &json)?;
-    Ok(payload.with_output(&mut json, "toolResult tool_result error", replaceable_after))
+    // What Claude Code's entries get has other names than those that an answer must have.
+    if let Some(result) = json.get("tool_result") {
+        json["toolResult"] = json!({
+            "resultType": result["result_type"],
+            "textResultForLlm": result["text_result_for_llm"],
+        });
+    }
+    Ok(payload.with_output(&mut json, "toolResult error", Some("PostToolUse")))
 }
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
