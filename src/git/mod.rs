@@ -133,6 +133,13 @@ impl Repo {
         }
     }
 
+    /// Of a linked worktree: the one that holds its objects.
+    pub fn main_work_tree(&self) -> Option<PathBuf> {
+        let (own, common) = git_dirs(&self.root);
+        let common = (own != common).then(|| crate::base::dirs::real(&common))?;
+        common.parent().map(Path::to_owned)
+    }
+
     fn ask<T>(
         &self,
         library: impl FnOnce(&git2::Repository) -> Result<T, git2::Error>,

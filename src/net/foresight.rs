@@ -26,7 +26,7 @@ use crate::worth::{Place, is_of_the_system};
 /// Past this many paths, one status is cheaper than a look at each.
 const FEW: usize = 16;
 /// These variables say where programs are found, not what they work on.
-const NOT_HANDED: &str = "*PATH *HOME *PWD *_ROOT SHELL";
+const NOT_HANDED: &str = "PATH PYTHONPATH NODE_PATH CLASSPATH GOPATH MANPATH *LIBRARY_PATH *CONFIG_PATH *HOME *PWD SHELL";
 
 #[derive(Default)]
 pub struct Foresight {
@@ -251,6 +251,7 @@ impl Foresight {
             intents.insert(root, whole);
         }
         let unfollowed = self.follow_moves(world, &mut own);
+        intents.retain(|root: &PathBuf, _| !unfollowed.iter().any(|moved| root.starts_with(moved)));
         intents.insert(here.to_owned(), own);
         let discarded = self.discarded.iter().map(|change| &change.path);
         let paths = self

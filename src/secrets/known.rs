@@ -24,6 +24,8 @@ const BETWEEN: [char; 8] = [' ', '\t', '=', ':', '>', '"', '\'', '\\'];
 pub struct Secret {
     /// The variable's, or the file's where that is a key.
     pub name: String,
+    /// What it follows where it is set: that name, or its key within a connection string.
+    pub key: String,
     pub value: String,
     /// `None` for a variable of the environment.
     pub file: Option<PathBuf>,
@@ -43,8 +45,8 @@ fn is_strong(name: &str, value: &str, is_a_password: bool) -> Option<bool> {
         (true, false) => SHORTEST_UNDER_A_VAGUE_NAME,
         _ if !is_sure => usize::MAX,
         (true, true) => SHORTEST_MIXED,
-        (false, false) => UNMISTAKABLE,
-        (false, true) => SHORTEST_PHRASE,
+        (false, true) if has_the_vowels_of_words(value) => SHORTEST_PHRASE,
+        (false, _) => UNMISTAKABLE,
     };
     (value.len() >= shortest || is_sure).then_some(value.len() >= shortest)
 }
@@ -56,15 +58,25 @@ fn is_a_filler(value: &str) -> bool {
         .any(|run| run.repeat(value.len() / run.len() + 2).contains(value))
 }
 
-/// The settings within a connection string, a URL's query or a JSON value.
+/// The secrets' names and values within a connection string, a URL's query or a JSON value.
 fn inner_settings(value: &str) -> impl Iterator<Item = (&str, &str)> {
-    let parts = value.split([';', '&', '?', ',', '{', '}']);
-    let pairs = parts.filter_map(|part| part.split_once("\":").or(part.split_once('=')));
-    pairs.map(|pair| {
-        <[_; 2]>::from(pair)
-            .map(|it| it.trim_matches(['"', '\'', ' ']))
-            .into()
-    })
+    let (separators, sign): (&[char], _) = match value {
+        _ if value.starts_with('{') => (&[',', '{', '}'], "\":"),
+        _ if value.contains(';') => (&[';'], "="),
+        _ if value.contains("://") => (&['?', '&'], "="),
+        _ => (&[' '], "="),
+    };
+    let pairs = value
+        .split(separators)
+        .filter_map(move |it| it.split_once(sign));
+    let pairs = pairs.map(|pair| <[_; 2]>::from(pair).map(|it| it.trim_matches(['"', '\'', ' '])));
+    pairs
+        .filter(|[key, _]| ends_in_a_secret_word(key))
+        .map(Into::into)
+}
+
+fn has_the_vowels_of_words(value: &str) -> bool {
+    value.matches(['a', 'e', 'i', 'o', 'u', 'y']).count() * 4 >= value.len()
 }
 
 impl Secret {
@@ -81,10 +93,11 @@ impl Secret {
             let keys = parts.filter(|it| it.len() >= SHORTEST_PHRASE);
             settings.extend(keys.map(|key| ("key", key)));
         }
-        let secret = |(key, value)| {
+        let secret = |(key, value): (&str, _)| {
             let (value, is_strong) = Self::judge(key, value)?;
             Some(Self {
                 name: name.to_owned(),
+                key: key.to_owned(),
                 value: value.to_owned(),
                 file: file.cloned(),
                 is_weak: !is_strong,
@@ -122,6 +135,7 @@ impl Secret {
         });
         let secret = |word: &str| Self {
             name: crate::base::file_names::name_of(file).to_owned(),
+            key: String::new(),
             value: word.to_owned(),
             file: Some(file.to_owned()),
             is_weak: false,
@@ -132,7 +146,7 @@ impl Secret {
             .collect()
     }
 
-    /// As it is, each of its lines, unescaped, and encoded.
+    /// As it is, each of its lines, unescaped, as JSON has it, and encoded.
     pub(super) fn forms(&self) -> Vec<String> {
         let mut forms = vec![self.value.clone()];
         if !self.value.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
@@ -143,7 +157,9 @@ impl Secret {
             forms.extend(lines.map(str::to_owned));
             forms.extend(self.value.strip_prefix("base64:").map(str::to_owned));
             forms.extend(Unescaped::of(&self.value).map(|it| it.text));
-            forms.push(self.value.replace(' ', "+").replace('\n', "\\n"));
+            forms.push(self.value.replace(' ', "+"));
+            let quoted = serde_json::Value::from(&*self.value).to_string();
+            forms.push(quoted[1..quoted.len() - 1].to_owned());
         }
         if !self.is_weak {
             forms.extend(encodings::of(&self.value));
@@ -160,7 +176,7 @@ impl Secret {
         match self.is_weak {
             false => range.len() >= UNMISTAKABLE || !is_within_a_word,
             true if before.ends_with(':') && after.starts_with('@') => true,
-            true => !is_within_a_word && before.trim_end_matches(BETWEEN).ends_with(&self.name),
+            true => !is_within_a_word && before.trim_end_matches(BETWEEN).ends_with(&self.key),
         }
     }
 }

@@ -10,8 +10,8 @@ use super::home::is_a_private_key;
 use crate::base::file_names;
 use crate::base::stamp::{FileTime, SECOND, Stamp, is_before};
 use crate::git::Repo;
-use crate::git::refs::HEAD;
-use crate::net::model::{Fate, FileState, Observation, State};
+use crate::git::refs::{HEAD, Target};
+use crate::net::model::{Fate, FileState, Observation, State, Subject};
 use crate::net::subjects::file::{self, Contents, MAX_READ_BYTES};
 use crate::net::subjects::reference::Moves;
 use crate::net::subjects::{sqlite, tables};
@@ -111,14 +111,36 @@ impl<'a> Fates<'a> {
             .clone()
     }
 
+    /// A file's blob in the commit that was checked out in a work tree that has gone.
+    fn blob_in_vanished_tree(&self, path: &Path) -> Option<String> {
+        let (store, repo) = (self.contents.store, self.contents.holder_of(path)?);
+        let target = |name: &str| {
+            store
+                .latest(&Subject::Ref(name.to_owned()))
+                .ok()?
+                .target()
+                .cloned()
+        };
+        let head = match target(HEAD)? {
+            Target::Ref(branch) => target(&branch)?,
+            detached => detached,
+        };
+        let Target::Object(commit) = head else {
+            return None;
+        };
+        repo.blob_in(
+            &commit,
+            &repo.root.join(path.strip_prefix(&store.root).ok()?),
+        )
+    }
+
     /// Whether a file was as the commit that was checked out has it.
     pub fn was_committed(&self, path: &Path, file: &FileState) -> bool {
         if !self.has_time() {
             return file.blob.is_some();
         }
         if !self.contents.store.root.exists() {
-            let holder = self.contents.holder_of(path).zip(file.blob.as_ref());
-            return holder.is_some_and(|(repo, blob)| repo.blob_size(blob).is_some());
+            return file.blob.is_some() && self.blob_in_vanished_tree(path) == file.blob;
         }
         self.contents.repo_of(path).is_some_and(|repo| {
             let base = self

@@ -123,6 +123,9 @@ impl<'a> Look<'a> {
             .git()
             .repo_of_work(&store.root)
             .filter(|repo| repo.root == store.root);
+        if let Some(main) = repo.as_ref().and_then(|repo| repo.main_work_tree()) {
+            store.set_fact(Fact::MainWorkTree, text::from_os(main))?;
+        }
         let moves = repo
             .map(|repo| reference::observe(store, &repo))
             .transpose()?

@@ -46,6 +46,8 @@ pub enum Fact {
     RulesDigest,
     RefsDigest,
     RepositoryIdentity,
+    /// Of a linked worktree: the one whose `.git` it shares.
+    MainWorkTree,
     /// Of the home's settings: their stamps, and their paths.
     HomeDigest,
     HomeFiles,

@@ -14,8 +14,8 @@ use crate::base::{file_names, text};
 use crate::git::Repo;
 use crate::git::objects::Filters;
 use crate::net::model::{FileState, State, Trace};
-use crate::net::store::Store;
 use crate::net::store::content::{GONE, open_regular};
+use crate::net::store::{Fact, Store};
 use crate::platform::{self, Opening};
 use crate::world::World;
 
@@ -119,10 +119,12 @@ impl Contents<'_> {
         self.world.git().repo_of_work(file.parent()?)
     }
 
-    /// The repository that may have a file's blobs. A linked worktree that has gone leaves them in the session's own.
+    /// The repository that may have a file's blobs. A linked worktree that has gone leaves them in the main one.
     pub fn holder_of(self, file: &Path) -> Option<Rc<Repo>> {
-        let own = || self.world.git().repo_of_work(&self.world.cwd);
-        self.repo_of(file).or_else(own)
+        self.repo_of(file).or_else(|| {
+            let main: String = self.store.fact(Fact::MainWorkTree).ok()??;
+            self.world.git().repo_of_work(&text::to_path(&main))
+        })
     }
 
     /// The blob in git's index that holds a file as it is now.

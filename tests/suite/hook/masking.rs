@@ -105,6 +105,9 @@ JDBC=jdbc:postgresql://h/d?user=a&password=Hq82nVx0Lr
 SQL="Server=h;Password=Sq7kQ2mZx9;"
 CLIENT='{"id": "web", "client_secret": "Zk2Lw9Qp4Xn7"}'
 SENTRY_DSN=https://9f3a9c17be5d42a8b6e1d7c4@sentry.invalid/1
+ADO="Server=h;Password=Ab3,Zx9&p4wQq;"
+LIBPQ="host=h password=marigold dbname=d"
+APPLE_PASSWORD=qhzk-wmxn-rtvb-plda
 A_PASSWORD=sunflower
 B_PASSWORD=sunflower
 "#,
@@ -122,6 +125,9 @@ B_PASSWORD=sunflower
         ("Password=", "Sq7kQ2mZx9", ";", "SQL"),
         ("", "Zk2Lw9Qp4Xn7", "", "CLIENT"),
         ("//", "9f3a9c17be5d42a8b6e1d7c4", "@", "SENTRY_DSN"),
+        ("", "Ab3,Zx9&p4wQq", "", "ADO"),
+        ("password=", "marigold", " dbname", "LIBPQ"),
+        ("", "qhzk-wmxn-rtvb-plda", "", "APPLE_PASSWORD"),
         ("B_PASSWORD=", "sunflower", "", "B_PASSWORD"),
     ] {
         assert_eq!(

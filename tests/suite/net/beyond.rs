@@ -93,7 +93,10 @@ fn a_folder_that_moved_outside_goes_back_and_a_repository_stays_whole() {
         told(&sandbox),
         "mv ~/Documents/old ~/Documents/new; mv ../other ../moved",
     );
-    assert_eq!(agent.runs(moves, moves), "");
+    assert_eq!(
+        agent.runs(&format!("acme-tool ../other; {moves}"), moves),
+        ""
+    );
     sandbox.run("rewind --yes").success();
     assert_eq!(sandbox.read("~/Documents/old/deep/a.md"), lines("a", 20));
     assert!(!sandbox.exists("~/Documents/new") && !sandbox.exists("../other"));
@@ -109,6 +112,12 @@ fn a_repository_that_has_gone_is_told_of_and_a_clean_worktree_is_not() {
         agent.runs("acme-tool ../side", "git worktree remove ../side"),
         ""
     );
+    sandbox.sh("cd ../other; git worktree add -qb side ../theirs");
+    let removal = "cd ../other; git worktree remove ../theirs";
+    assert_eq!(agent.runs("acme-tool ../theirs", removal), "");
+    sandbox.sh("git worktree add -q ../staged; cd ../staged; seq 30 > new.txt; git add new.txt");
+    let notice = agent.runs("acme-tool ../staged", "git worktree remove -f ../staged");
+    assert!(notice.contains("new.txt"), "{notice}");
     let notice = agent.runs("acme-tool ../other", "rm -rf ../other");
     assert!(notice.contains("other/.git"), "{notice}");
 }
@@ -265,7 +274,7 @@ fn what_a_program_is_handed_comes_back_and_what_it_made_there_goes() {
         "docker run -v ~/Pictures:/in acme convert",
         "docker run --rm -v ~/Pictures:/in acme",
         "docker run --mount type=bind,src=$HOME/Pictures,dst=/in acme convert",
-        "DATA_DIR=~/Pictures acme-tool",
+        "OUTPUT_PATH=~/Pictures acme-tool",
         "acme-tool \"$HOME/Pictures/*.png\"",
         "acme-tool -o$HOME/Pictures",
         "acme-tool file://$HOME/Pictures",

@@ -15,13 +15,17 @@ pub fn own_name(kind: &str, number: usize) -> String {
 
 pub enum Statement<'a> {
     /// `rest` is all that follows the table's name.
-    Table { name: &'a [u8], rest: &'a [u8] },
+    Table {
+        name: &'a [u8],
+        rest: &'a [u8],
+    },
     /// `start` is what lies between the table's name and the values, which are in brackets.
     Row {
         table: &'a [u8],
         start: &'a [u8],
         values: &'a [u8],
     },
+    Sequence(&'a [u8]),
     /// A line of a setting, a view, a trigger, a routine or an event.
     Other(&'a [u8]),
 }
@@ -65,6 +69,7 @@ pub fn read(dump: &mut dyn BufRead, mut take: impl FnMut(Statement) -> Result<()
             (_, Some((table, rest))) => take(row(table, rest))?,
             // MariaDB's first line is a command that MySQL's client and its own older ones reject.
             _ if text.starts_with(b"/*M!999999") || text.starts_with(b"/*!999999") => {}
+            _ if after(b"CREATE SEQUENCE ").is_some() => take(Statement::Sequence(&text))?,
             _ => take(Statement::Other(&text))?,
         }
         if let Some(delimiter) = text.strip_prefix(b"DELIMITER ") {
@@ -93,7 +98,7 @@ pub fn digest(dump: &mut dyn BufRead, digest: &mut Digest) -> Result<()> {
                 let words = words.filter(|word| !word.starts_with(b"AUTO_INCREMENT="));
                 digest.add_detail(&Vec::from_iter(words.chain([name])).concat());
             }
-            Statement::Other(line) => {
+            Statement::Sequence(line) | Statement::Other(line) => {
                 let (name, _) = split_after_name(line);
                 if !name.is_empty() {
                     digest.add_name(name);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Seek, Write};
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use anyhow::Result;
 
@@ -12,29 +12,45 @@ use crate::net::servers::{Driver, Server, Within};
 
 /// As the dump and its restore have them.
 const SETTINGS: &str =
-    "SET NAMES utf8mb4; SET time_zone = '+00:00', sql_mode = '', lock_wait_timeout = 1;";
+    "SET NAMES utf8mb4; SET time_zone = '+00:00', sql_mode = '', lock_wait_timeout = 1;
+    SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION WITH CONSISTENT SNAPSHOT;";
 
-fn rows(server: &Server, query: &str) -> Result<File> {
+type Queries<'a> = HashMap<&'a [u8], &'a str>;
+
+/// The rows of all the tables at one moment, in the order of the dump, with an empty line after each table.
+fn rows(server: &Server, dump: &File, queries: &Queries) -> Result<File> {
     let mut script = server.scratch_file()?;
-    writeln!(script, "{SETTINGS} {query};")?;
+    writeln!(script, "{SETTINGS}")?;
+    dump::read(&mut BufReader::new(dump), |statement| match statement {
+        Statement::Table { name, .. } => {
+            let query = queries.get(name).unwrap_or(&"DO 0");
+            Ok(writeln!(script, "{query}; SELECT '';")?)
+        }
+        _ => Ok(()),
+    })?;
     let client = Mysql.client(server, Within::Database);
     client.output(server, Some(&script))
 }
 
-pub fn mend(server: &Server, dump: File) -> Result<File> {
+/// If one table needs it, all are read again, so that their rows fit together.
+pub fn mend(server: &Server, mut dump: File) -> Result<File> {
     let listed = server.ask(Within::Database, include_str!("exact_rows.sql"))?;
-    let pairs = listed.iter().filter_map(|row| row.split_once('\t'));
-    let queries = HashMap::<_, _>::from_iter(pairs.map(|(table, query)| (table.as_bytes(), query)));
-    if queries.is_empty() {
+    if !listed.iter().any(|row| row.starts_with('1')) {
         return Ok(dump);
     }
+    let pairs = listed
+        .iter()
+        .filter_map(|row| row.get(2..)?.split_once('\t'));
+    let queries = Queries::from_iter(pairs.map(|(table, query)| (table.as_bytes(), query)));
+    let mut rows = BufReader::new(rows(server, &dump, &queries)?).lines();
     let mut mended = BufWriter::new(server.scratch_file()?);
+    dump.rewind()?;
     dump::read(&mut BufReader::new(dump), |statement| {
         match statement {
             Statement::Table { name, rest } => {
                 mended.write_all(&[b"CREATE TABLE ", name, rest].concat())?;
-                if let Some(query) = queries.get(name) {
-                    io::copy(&mut rows(server, query)?, &mut mended)?;
+                while let Some(row) = rows.next().transpose()?.filter(|it| !it.is_empty()) {
+                    writeln!(mended, "{row}")?;
                 }
             }
             Statement::Row { table, .. } if queries.contains_key(table) => {}
@@ -43,7 +59,7 @@ pub fn mend(server: &Server, dump: File) -> Result<File> {
                 start,
                 values,
             } => mended.write_all(&[b"INSERT INTO ", table, start, values, b";\n"].concat())?,
-            Statement::Other(line) => mended.write_all(line)?,
+            Statement::Sequence(line) | Statement::Other(line) => mended.write_all(line)?,
         }
         Ok(())
     })?;

@@ -1,7 +1,7 @@
 -- `mysqldump` rounds a FLOAT to six digits, and MariaDB's writes generated columns, which MySQL will not load. For each
--- table with either, this gives its name in SQL, a tab, and a query that prints its rows as a dump has them.
+-- table this gives 1 if it has either, its name in SQL, and a query that prints its rows as a dump has them.
 SET SESSION group_concat_max_len = 16777216, sql_mode = '';
-SELECT CONCAT(in_sql, '\t', 'SELECT CONCAT(',
+SELECT CONCAT(MAX(data_type = 'float' OR is_generated), '\t', in_sql, '\t', 'SELECT CONCAT(',
     QUOTE(CONCAT('INSERT INTO ', in_sql, ' (', GROUP_CONCAT(IF(is_generated, NULL, name) ORDER BY place), ') VALUES (')),
     ', CONCAT_WS('','', ',
     GROUP_CONCAT(IF(is_generated, NULL, CONCAT('IF(', name, ' IS NULL, ''NULL'', ', CASE
@@ -21,4 +21,4 @@ FROM (
     FROM information_schema.columns WHERE table_schema = DATABASE() AND table_name IN (
         SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type = 'BASE TABLE')
 ) AS all_columns
-GROUP BY BINARY in_sql, in_sql HAVING MAX(data_type = 'float' OR is_generated)
+GROUP BY BINARY in_sql, in_sql

@@ -94,13 +94,11 @@ impl Staged {
         Ok(())
     }
 
-    fn keep_for_later(&mut self, line: &[u8], script: &mut dyn Write) -> Result<()> {
-        // A column's default needs it, now and whenever its table is altered.
-        if let Some(rest) = line.strip_prefix(b"CREATE SEQUENCE ") {
-            script.write_all(&[b"CREATE SEQUENCE IF NOT EXISTS ", rest].concat())?;
-            return Ok(self.constraints.write_all(line)?);
-        }
-        Ok(self.others.write_all(line)?)
+    /// A column's default needs it, now and whenever its table is altered.
+    fn create_sequence(&mut self, line: &[u8], script: &mut dyn Write) -> Result<()> {
+        let rest = line.strip_prefix(b"CREATE SEQUENCE").unwrap_or(line);
+        script.write_all(&[b"CREATE SEQUENCE IF NOT EXISTS", rest].concat())?;
+        Ok(self.constraints.write_all(line)?)
     }
 
     /// Fails now, while nothing has changed, if the user may not make the triggers.
@@ -139,7 +137,8 @@ impl Staged {
                         })?;
                         open_bytes += values.len();
                     }
-                    Statement::Other(line) => staged.keep_for_later(line, script)?,
+                    Statement::Sequence(line) => staged.create_sequence(line, script)?,
+                    Statement::Other(line) => staged.others.write_all(line)?,
                 }
                 Ok(())
             })?;

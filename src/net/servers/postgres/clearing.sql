@@ -21,15 +21,21 @@ BEGIN
     ) LOOP
         EXECUTE statement;
     END LOOP;
-    -- Default privileges would be granted on each object that is made again. The dump sets them after its objects.
+    -- Default privileges would apply to each object that is made again, so they go back to the built-in ones. The dump
+    -- sets them after its objects.
     FOREACH statement IN ARRAY ARRAY(
-        SELECT DISTINCT format('ALTER DEFAULT PRIVILEGES FOR ROLE %s %s REVOKE ALL ON %s FROM %s', defaclrole::regrole,
-            'IN SCHEMA ' || nullif(defaclnamespace, 0)::regnamespace,
-            CASE defaclobjtype WHEN 'r' THEN 'TABLES' WHEN 'S' THEN 'SEQUENCES' WHEN 'f' THEN 'FUNCTIONS'
-                WHEN 'T' THEN 'TYPES' WHEN 'n' THEN 'SCHEMAS' ELSE 'LARGE OBJECTS' END,
-            coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC'))
-        FROM pg_default_acl, aclexplode(defaclacl)
-        WHERE defaclnamespace != 0 OR NOT (grantee = defaclrole OR (grantee = 0 AND defaclobjtype IN ('f', 'T')))
+        WITH defaults AS (
+            SELECT *, format('ALTER DEFAULT PRIVILEGES FOR ROLE %s %s', defaclrole::regrole,
+                    'IN SCHEMA ' || nullif(defaclnamespace, 0)::regnamespace) AS altering,
+                CASE defaclobjtype WHEN 'r' THEN 'TABLES' WHEN 'S' THEN 'SEQUENCES' WHEN 'f' THEN 'FUNCTIONS'
+                    WHEN 'T' THEN 'TYPES' WHEN 'n' THEN 'SCHEMAS' ELSE 'LARGE OBJECTS' END AS objects
+            FROM pg_default_acl)
+        SELECT change FROM (
+            SELECT 1, format('%s REVOKE ALL ON %s FROM %s', altering, objects,
+                coalesce(nullif(grantee, 0)::regrole::text, 'PUBLIC')) FROM defaults, aclexplode(defaclacl)
+            UNION SELECT 2, format('%s GRANT ALL ON %s TO %s%s', altering, objects, defaclrole::regrole,
+                CASE WHEN defaclobjtype IN ('f', 'T') THEN ', PUBLIC' END) FROM defaults WHERE defaclnamespace = 0
+        ) AS changes (place, change) ORDER BY place
     ) || ARRAY(
         SELECT format('DROP EXTENSION IF EXISTS %I', extname) FROM pg_extension
         WHERE extname != 'plpgsql' AND quote_ident(extname) != ALL (

@@ -67,7 +67,10 @@ fn all_comes_back(server: &Server) {
     };
     shop.sql(objects);
     if kind == Kind::Postgres {
-        shop.sql("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC");
+        shop.sql(
+            "ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC;
+            ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC",
+        );
     }
     let before = shop.sandbox.sh(&dump);
     assert!(shop.call_sql(damage).contains("dropped table orders"));
@@ -86,10 +89,10 @@ fn floats_keep_every_digit_beside_any_other_type(server: &Server) {
     );
     let all = "SELECT concat_ws('|', next, lat + 0e0, hex(`it's`), hex(bytes), flag + 0, hex(spot), hex(data), size, at, price)
         FROM places ORDER BY id";
-    let before = shop.sql(all);
+    let before = (shop.sql(all), shop.content());
     shop.call_sql("DELETE FROM places");
     shop.sandbox.run("undo").success();
-    assert_eq!(shop.sql(all), before);
+    assert_eq!((shop.sql(all), shop.content()), before);
 }
 
 fn roots_views_and_triggers_come_back(server: &Server) {
@@ -135,12 +138,14 @@ fn sequences_and_the_history_of_rows_come_back(server: &Server) {
     shop.sql(
         "CREATE SEQUENCE numbers; CREATE TABLE prices (id int DEFAULT nextval(numbers), price int CHECK (price > 0),
             CONSTRAINT fair CHECK (price < 99)) WITH SYSTEM VERSIONING;
-        INSERT INTO prices (price) VALUES (1); UPDATE prices SET price = 2",
+        INSERT INTO prices (price) VALUES (1); UPDATE prices SET price = 2;
+        CREATE PROCEDURE later() BEGIN\nCREATE SEQUENCE `more`;\nEND",
     );
     shop.call_sql("DROP DATABASE versioned");
     shop.sandbox.run("undo").success();
     let history = "SELECT price FROM prices FOR SYSTEM_TIME ALL ORDER BY price";
     assert_eq!(shop.sql(history), "1,2");
+    assert_eq!(shop.sql("CALL later(); SELECT nextval(`more`)"), "1");
 }
 
 #[test]
