@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use super::Listener;
+use super::{Listener, netlink};
 
 /// Columns of `/proc/net/tcp`.
 const ADDRESS: usize = 1;
@@ -39,6 +39,10 @@ fn address_of(hexadecimal: &str) -> Option<IpAddr> {
 }
 
 pub fn on_port(port: u16) -> Vec<Listener> {
+    netlink::on_port(port).unwrap_or_else(|| in_tables(port))
+}
+
+fn in_tables(port: u16) -> Vec<Listener> {
     let wanted = format!(":{port:04X}");
     let listener = |line: String| {
         let columns: Vec<_> = line.split_ascii_whitespace().collect();
@@ -102,4 +106,18 @@ pub fn programs_behind(listener: &Listener) -> Vec<String> {
         }
     }
     if holders.is_empty() { hidden } else { holders }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_kernel_and_its_tables_name_the_same_listener() {
+        let socket = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = socket.local_addr().unwrap();
+        let [asked, read] = [on_port, in_tables].map(|find| find(address.port()));
+        assert!(asked.iter().any(|it| it.address == Some(address.ip())));
+        assert_eq!(format!("{asked:?}"), format!("{read:?}"));
+    }
 }

@@ -4,6 +4,8 @@
 mod linux;
 #[cfg(all(unix, not(target_os = "linux")))]
 mod lsof;
+#[cfg(target_os = "linux")]
+mod netlink;
 #[cfg(windows)]
 mod windows;
 
