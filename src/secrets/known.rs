@@ -83,6 +83,7 @@ impl Secret {
     /// The secrets in a variable: its value, or the parts of it that are one.
     pub fn in_variable(name: &str, value: &str, file: Option<&PathBuf>) -> Vec<Self> {
         let mut settings = vec![(name, value)];
+        // The hundreds of settings in `LS_COLORS` would slow every read.
         if value.contains(['=', '{']) && name != "LS_COLORS" {
             settings.extend(inner_settings(value));
         }
