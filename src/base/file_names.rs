@@ -48,6 +48,11 @@ pub fn is_tool_output(dir: &Path) -> bool {
     holds_packages(dir) || any_of(TOOL_OUTPUT, name_of(dir))
 }
 
+/// A search of what people have written does not enter these.
+pub fn is_git_or_tool_output(dir: &Path) -> bool {
+    dir.ends_with(".git") || is_tool_output(dir)
+}
+
 pub fn is_likely_tool_output(dir: &Path) -> bool {
     any_of(LIKELY_TOOL_OUTPUT, name_of(dir))
 }

@@ -27,6 +27,15 @@ pub fn to_path(text: &str) -> PathBuf {
     PathStyle::native().path(text)
 }
 
+/// Paths as one text, for a file or a fact that lists them.
+pub fn from_paths<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    Vec::from_iter(paths.into_iter().map(from_os)).join("\0")
+}
+
+pub fn to_paths(listed: &str) -> Vec<PathBuf> {
+    listed.split_terminator('\0').map(to_path).collect()
+}
+
 /// A path as git lists it.
 pub fn path_of_bytes(bytes: &[u8]) -> PathBuf {
     platform::os_string(bytes.to_vec()).into()

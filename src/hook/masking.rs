@@ -48,7 +48,7 @@ pub struct Masked {
 /// Notes where the project's credential files lie, for the calls of this turn.
 pub fn list_credential_files(payload: &Payload, policy: &PolicyFile) {
     let world = judge::world_of(payload, policy);
-    let enters = |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
+    let enters = |dir: &Path| !file_names::is_git_or_tool_output(dir);
     let own = world
         .project
         .work_tree_of(&world.cwd)

@@ -87,9 +87,7 @@ impl Preview {
             });
         preview.copies = copies.collect();
         for root in roots.iter().take(1) {
-            preview.learn_from_files(root, |dir| {
-                !dir.ends_with(".git") && !file_names::is_tool_output(dir)
-            });
+            preview.learn_from_files(root, |dir| !file_names::is_git_or_tool_output(dir));
         }
         preview.learn_from_files(&home, |dir| {
             let below = dir.strip_prefix(&home).map(text::from_os);

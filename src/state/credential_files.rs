@@ -16,12 +16,12 @@ fn file_of(project: &Path) -> PathBuf {
 
 pub fn put(project: &Path, files: &[PathBuf]) -> io::Result<()> {
     super::expire(&super::private_dir(FOLDER)?, MAX_AGE, |_| true);
-    let listed = Vec::from_iter(files.iter().map(text::from_os)).join("\0");
+    let listed = text::from_paths(files);
     super::write_atomically(&file_of(project), listed.as_bytes(), 0o600)
 }
 
 /// `None` where no message has been reported yet.
 pub fn of(project: &Path) -> Option<Vec<PathBuf>> {
     let listed = std::fs::read_to_string(file_of(project)).ok()?;
-    Some(listed.split_terminator('\0').map(text::to_path).collect())
+    Some(text::to_paths(&listed))
 }

@@ -30,5 +30,5 @@ pub fn add(session: &str, folder: &Path) -> io::Result<()> {
 pub fn of_session(session: &str) -> Vec<PathBuf> {
     let file = dirs::state().join(FOLDER).join(name_of(session));
     let listed = std::fs::read_to_string(file).unwrap_or_default();
-    listed.split_terminator('\0').map(text::to_path).collect()
+    text::to_paths(&listed)
 }

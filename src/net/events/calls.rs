@@ -58,7 +58,7 @@ fn marker_of(key: &str) -> PathBuf {
 
 /// `roots` are the work trees in which the call is open, its own first.
 fn put_marker(key: &str, roots: &[PathBuf]) {
-    let roots = Vec::from_iter(roots.iter().map(text::from_os)).join("\0");
+    let roots = text::from_paths(roots);
     let mark = || fs::write(marker_of(key), &roots);
     let _ = mark().or_else(|_| {
         crate::platform::create_private_dirs(&store::folder().join(AWAITED)).and_then(|()| mark())
@@ -69,7 +69,7 @@ fn put_marker(key: &str, roots: &[PathBuf]) {
 fn take_marker(key: &str) -> Option<Vec<PathBuf>> {
     let roots = fs::read_to_string(marker_of(key)).ok()?;
     let _ = fs::remove_file(marker_of(key));
-    Some(roots.split_terminator('\0').map(text::to_path).collect())
+    Some(text::to_paths(&roots))
 }
 
 pub fn expire_markers() {

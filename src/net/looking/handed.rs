@@ -43,15 +43,11 @@ pub fn paths_in(word: &str) -> BTreeSet<&str> {
         .collect()
 }
 
-fn is_listed(dir: &Path) -> bool {
-    !dir.ends_with(".git") && !file_names::is_tool_output(dir)
-}
-
 /// Whether a listing of `dir` leaves nothing out, and leaves room for a second one like it.
 pub fn can_list_all(world: &World, dir: &Path) -> bool {
     let is_whole = Cell::new(true);
     let enters = |dir: &Path| {
-        is_whole.set(is_whole.get() && is_listed(dir));
+        is_whole.set(is_whole.get() && !file_names::is_git_or_tool_output(dir));
         is_whole.get()
     };
     let (files, are_all) = world.disk().walk(dir, MAX_HANDED_FILES / 2, enters);
@@ -62,7 +58,9 @@ pub fn list(Contents { world, store }: Contents, handed: &Paths) -> Result<Listi
     let (mut files, mut is_whole) = (BTreeSet::<PathBuf>::new(), true);
     let own_state = once_cell::unsync::Lazy::new(|| dirs::real(&dirs::state()));
     let enters = |dir: &Path| {
-        is_listed(dir) && world.project.work_tree_of(dir).is_none() && dir != *own_state
+        !file_names::is_git_or_tool_output(dir)
+            && world.project.work_tree_of(dir).is_none()
+            && dir != *own_state
     };
     for path in &handed.0 {
         let budget = MAX_HANDED_FILES.saturating_sub(files.len());

@@ -57,8 +57,7 @@ fn files(world: &World) -> Vec<PathBuf> {
         match path.symlink_metadata() {
             Ok(found) if found.is_dir() || (found.is_symlink() && path.is_dir()) => {
                 files.extend(found.is_symlink().then(|| path.clone()));
-                let enters =
-                    |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
+                let enters = |dir: &Path| !file_names::is_git_or_tool_output(dir);
                 let below =
                     world
                         .disk()
@@ -114,8 +113,7 @@ impl Settings {
         };
         let present: BTreeSet<_> = listed.iter().flat_map(with_target).collect();
         let spelled: Option<String> = store.fact(Fact::HomeFiles)?;
-        let earlier = spelled.iter().flat_map(|it| it.split_terminator('\0'));
-        let earlier: BTreeSet<_> = earlier.map(text::to_path).collect();
+        let earlier = BTreeSet::from_iter(spelled.iter().flat_map(|it| text::to_paths(it)));
         // A new link may lead to files that were there all along.
         let looked_at = store.fact(Fact::LookedAt)?.filter(|_| spelled.is_some());
         let is_new = |file: &&PathBuf| {
@@ -131,10 +129,7 @@ impl Settings {
         );
         store.set_fact(Fact::HomeDigest, digest.unwrap_or_default())?;
         if present != earlier || spelled.is_none() {
-            store.set_fact(
-                Fact::HomeFiles,
-                Vec::from_iter(present.iter().map(text::from_os)).join("\0"),
-            )?;
+            store.set_fact(Fact::HomeFiles, text::from_paths(&present))?;
         }
         let is_copied = |file: &PathBuf| {
             !is_a_private_key(world, file)

@@ -1,6 +1,7 @@
 //! What a look finds on the project's database servers. A server may be slow, so it is asked before the store is locked.
 
 use std::fs::File;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Occasion;
 use super::room::Room;
 use crate::base::stamp::{self, FileTime};
+use crate::base::text;
 use crate::net::Net;
 use crate::net::model::{Dump, Observation, OperationId, ServerState, State, Subject};
 use crate::net::servers::{Docker, Failure, Server};
@@ -65,7 +67,7 @@ pub struct Sighting {
 pub struct Sightings {
     pub all: Vec<Sighting>,
     /// The files that name a database, if they have just been searched for.
-    sources: Option<Vec<String>>,
+    sources: Option<Vec<PathBuf>>,
 }
 
 /// Asks the servers.
@@ -104,9 +106,7 @@ impl<'a> Watch<'a> {
     pub fn take(&self, mut is_wanted: impl FnMut(&Subject) -> bool) -> Result<Sightings> {
         let known: Option<String> = self.store.fact(Fact::DatabaseSources)?;
         let known = known.filter(|_| self.occasion == Occasion::Call);
-        let files = known
-            .as_ref()
-            .map(|it| it.split_terminator('\0').map(str::to_owned).collect());
+        let files = known.as_deref().map(text::to_paths);
         let (found, sources) = database::find(self.net, self.store, files);
         let (mut tracked, mut all) = (self.store.databases()?, Vec::new());
         let docker = Docker::new(&self.store.dir, self.deadline());
@@ -369,7 +369,7 @@ impl Sightings {
         ending: Option<OperationId>,
     ) -> Result<Vec<Observation>> {
         if let Some(sources) = &self.sources {
-            store.set_fact(Fact::DatabaseSources, sources.join("\0"))?;
+            store.set_fact(Fact::DatabaseSources, text::from_paths(sources))?;
         }
         let deadline = (occasion != Occasion::Command).then(|| Instant::now() + TIME_TO_STORE);
         let recorded = self

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{Seek, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::base::text;
 use crate::effects::{Target, TargetKind};
 use crate::guards::prod_gate;
 use crate::net::Net;
@@ -35,27 +35,21 @@ pub struct KnownDoor {
 }
 
 /// The project's databases, as these files, the environment and the policy name them, and the files that did.
-pub fn find(net: Net, store: &Store, files: Option<Vec<String>>) -> (Vec<Found>, Vec<String>) {
+pub fn find(net: Net, store: &Store, files: Option<Vec<PathBuf>>) -> (Vec<Found>, Vec<PathBuf>) {
     let (mut finder, mut telling) = (Finder::new(&store.root), Vec::new());
     for url in &net.limits.databases {
         finder.take_url(url);
     }
     if net.limits.find_databases != Some(false) && store.root != net.world.home {
         finder.take_environment();
-        let search = || {
-            databases::sources(net.world, &store.root)
-                .iter()
-                .map(text::from_os)
-                .collect()
-        };
-        telling = files.unwrap_or_else(search);
+        telling = files.unwrap_or_else(|| databases::sources(net.world, &store.root));
         // The person may have made one of these since the latest search.
-        for usual in databases::ENV_FILES.map(|name| text::from_os(store.root.join(name))) {
+        for usual in databases::ENV_FILES.map(|name| store.root.join(name)) {
             if !telling.contains(&usual) {
                 telling.push(usual);
             }
         }
-        telling.retain(|file| finder.take_file(&text::to_path(file)));
+        telling.retain(|file| finder.take_file(file));
     }
     (finder.finish(), telling)
 }

@@ -163,7 +163,7 @@ pub fn carried(process: &Process, source: &str, excluded: &[Arg]) -> Stream {
     let files = world
         .disk()
         .files_below(&dir, MAX_PACKED_FOR_SECRETS, |dir| {
-            !is_excluded(dir) && !file_names::is_tool_output(dir) && !dir.ends_with(".git")
+            !is_excluded(dir) && !file_names::is_git_or_tool_output(dir)
         });
     files
         .iter()

@@ -401,7 +401,7 @@ impl<'a, 'w> Collector<'a, 'w> {
         match world.kind(&path).filter(|_| is_ours) {
             Some(Kind::File) => self.content(&path),
             Some(Kind::Dir) => {
-                let enter = |dir: &Path| !dir.ends_with(".git") && !file_names::is_tool_output(dir);
+                let enter = |dir: &Path| !file_names::is_git_or_tool_output(dir);
                 for file in world.disk().files_below(&path, self.files_left, enter) {
                     self.content(&file);
                 }

@@ -56,8 +56,7 @@ fn read(file: &Path) -> String {
 /// The files near the top of the project at `root` that may name a database.
 pub fn sources(world: &World, root: &Path) -> Vec<PathBuf> {
     let enters = |dir: &Path| {
-        !dir.ends_with(".git")
-            && !file_names::is_tool_output(dir)
+        !file_names::is_git_or_tool_output(dir)
             && !text::among(file_names::name_of(dir), OTHERS_FOLDERS)
             && !dir.join(".git").exists()
     };
@@ -132,12 +131,13 @@ impl<'a> Finder<'a> {
         }
     }
 
-    /// Takes a URL in which `${NAME}` stands for a variable, and says whether it is that of a database.
-    pub fn take_url(&mut self, url: &str) -> bool {
+    /// Takes a URL in which `${NAME}` stands for a variable.
+    pub fn take_url(&mut self, url: &str) {
         let (variables, mut parts) = (self.variables_in(self.root, &[]), Parts::default());
         parts.set_url(&variables.expand(url));
-        let address = parts.addresses().pop();
-        address.map(|it| self.mention("", it, &variables)).is_some()
+        if let Some(address) = parts.addresses().pop() {
+            self.mention("", address, &variables);
+        }
     }
 
     /// Says whether the file has anything to do with a database.
@@ -146,6 +146,9 @@ impl<'a> Finder<'a> {
             return false;
         };
         let (content, known) = (read(file), (self.mentions.len(), self.services.len()));
+        if content.is_empty() {
+            return false;
+        }
         let own = match source.format {
             Format::Env => documents::dotenv(&content),
             _ => Vec::new(),

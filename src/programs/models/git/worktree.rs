@@ -48,7 +48,7 @@ pub fn add(process: &mut Process, command: &Command) {
                         && file_names::is_named_like_output(dir)
                         && world.outputs().at(dir).is_some()
                 };
-                !file_names::is_tool_output(dir) && !dir.ends_with(".git") && !is_left_out()
+                !file_names::is_git_or_tool_output(dir) && !is_left_out()
             };
             let files = if world.is_dir(&base) {
                 world

@@ -214,9 +214,7 @@ impl Search {
     }
 
     fn files(&self, process: &Process, dir: &Path, budget: usize) -> Vec<PathBuf> {
-        let enter = |dir: &Path| {
-            self.admits(dir, true) && !file_names::is_tool_output(dir) && !dir.ends_with(".git")
-        };
+        let enter = |dir: &Path| self.admits(dir, true) && !file_names::is_git_or_tool_output(dir);
         let mut files = process.world.disk().files_below(dir, budget, enter);
         files.retain(|file| self.admits(file, false));
         files
@@ -250,11 +248,8 @@ impl Search {
             else {
                 return text::UNKNOWN.to_string();
             };
-            let enter = |dir: &Path| {
-                search.admits(dir, true)
-                    && !file_names::is_tool_output(dir)
-                    && !dir.ends_with(".git")
-            };
+            let enter =
+                |dir: &Path| search.admits(dir, true) && !file_names::is_git_or_tool_output(dir);
             let files = roots.iter().flat_map(|root| match world.kind(root) {
                 Some(Kind::Dir) => world.disk().listing_below(root, MAX_GREPPED_FILES, enter),
                 _ => vec![Some(root.clone())],
