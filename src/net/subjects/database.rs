@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::base::text;
 use crate::effects::{Target, TargetKind};
 use crate::guards::prod_gate;
 use crate::net::Net;
@@ -20,8 +21,6 @@ use crate::platform::Opening;
 use crate::world::databases::address::{Address, Host};
 use crate::world::databases::{self, Finder, Found};
 
-/// A dump that its server would not load is left under this name, so that the person can still get at it.
-const UNRESTORED: &str = "unrestored.sql";
 /// A container that has just started runs its server a moment later, so a closed door is tried so many times.
 const TRIES_OF_A_DOOR: u8 = 3;
 const TIME_TO_ANSWER_A_PERSON: Duration = Duration::from_secs(10);
@@ -250,7 +249,10 @@ pub fn restore(
         &wanted.creation,
         dump_of(&server, store, now)?.as_mut(),
     );
-    let path = store.dir.join(UNRESTORED);
+    // A dump that its server will not load is left here, so that the person can still get at it.
+    let path = store
+        .dir
+        .join(format!("unrestored-{:.8}.sql", text::sha256(url)));
     let _ = std::fs::remove_file(&path);
     restored.or_else(|error| {
         let mut options = File::options();

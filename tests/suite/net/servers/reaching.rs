@@ -11,6 +11,7 @@ pub const ALL: &[fn(&Server)] = &[
     settings_that_the_person_writes_between_calls_count_too,
     an_undo_asks_where_a_lock_kept_the_dump_from_being_fresh,
     a_wrong_password_is_told,
+    a_dump_that_was_not_loaded_outlives_another_databases_restore,
     a_socket_is_a_way_in_too,
     the_policy_turns_it_off_and_production_is_left_alone,
     a_notice_says_when_the_database_went_out_of_sight,
@@ -159,6 +160,24 @@ fn an_undo_asks_where_a_lock_kept_the_dump_from_being_fresh(server: &Server) {
     assert_eq!(shop.sql("SELECT count(*) FROM customers"), "7");
     shop.sandbox.run("undo --force").success();
     assert_eq!(shop.sql("SELECT count(*) FROM orders"), "3");
+}
+
+fn a_dump_that_was_not_loaded_outlives_another_databases_restore(server: &Server) {
+    let [busy, quiet] = ["busy_one", "quiet_one"].map(|name| Shop::without_settings(server, name));
+    let [first, second] = [busy.name, quiet.name].map(|name| server.url(name));
+    busy.sandbox
+        .write(".env", format!("A_URL={first}\nB_URL={second}\n"));
+    busy.agent().is_told("Work.");
+    busy.call("acme-tool", || {
+        busy.sql("DELETE FROM orders");
+        quiet.sql("DELETE FROM orders");
+    });
+    let mut writer = busy.connect();
+    writer.run("BEGIN; UPDATE customers SET name = 'Not committed'");
+    let said = stderr(&busy.sandbox.run("undo").code(1));
+    assert_eq!(quiet.sql("SELECT count(*) FROM orders"), "3");
+    let dump = said.split_once("Its dump is in ").unwrap().1.trim();
+    assert!(std::fs::read_to_string(dump).unwrap().contains("Ada"));
 }
 
 fn a_wrong_password_is_told(server: &Server) {
