@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::base::Dialect;
 use crate::effects::Recursion;
 
 pub struct ToolCall {
@@ -15,8 +16,8 @@ pub struct ToolCall {
 }
 
 pub enum Action {
-    /// Runs this bash source.
-    Run(String),
+    /// Runs this source in a shell.
+    Run(String, Dialect),
     RunPowerShell(String),
     /// Shows these lines of a file, counted from 0.
     Read {
@@ -25,6 +26,12 @@ pub enum Action {
     },
     Search(Search),
     Change(Vec<FileChange>),
+    /// Puts these files, and this text, where others can read them.
+    Upload {
+        paths: Vec<String>,
+        text: String,
+        host: &'static str,
+    },
     Mcp {
         server: String,
         tool: String,
@@ -48,6 +55,8 @@ pub struct Search {
     pub ignore_case: bool,
     pub only_matching: bool,
     pub context: usize,
+    /// It also searches hidden files, and those that git ignores.
+    pub everything: bool,
 }
 
 pub enum FileChange {
@@ -96,7 +105,7 @@ impl ToolCall {
     }
 
     pub fn bash(command: &str) -> Self {
-        Self::new("Bash", Action::Run(command.to_owned()))
+        Self::new("Bash", Action::Run(command.to_owned(), Dialect::Bash))
     }
 
     /// The first file that a file tool names.
@@ -104,6 +113,7 @@ impl ToolCall {
         match &self.action {
             Action::Read { path, .. } => Some(path),
             Action::Search(search) => search.paths.first().map(String::as_str),
+            Action::Upload { paths, .. } => paths.first().map(String::as_str),
             Action::Change(changes) => changes.first().map(FileChange::path),
             _ => None,
         }
@@ -112,7 +122,7 @@ impl ToolCall {
     /// The call in a line, for the log.
     pub fn subject(&self) -> String {
         match &self.action {
-            Action::Run(source) | Action::RunPowerShell(source) => source.clone(),
+            Action::Run(source, _) | Action::RunPowerShell(source) => source.clone(),
             Action::Mcp { arguments, .. } => format!("{} {arguments}", self.tool),
             Action::Search(Search { pattern, paths, .. }) => {
                 format!("{} {} {pattern}", self.tool, paths.join(" "))

@@ -30,12 +30,21 @@ pub enum Format {
     Hooks,
     /// The same, in a file that must say `"version": 1`.
     VersionedHooks,
-    /// JSON, with the events at the top level. Without that file the agent reads `hooks` in `settings.json` beside it.
+    /// JSON, with the events at the top level in a file named `hooks…`, and as in `Hooks` in any other. Without the
+    /// first, the agent reads `settings.json` beside it.
     Events,
     /// TOML, with a `[[hooks]]` table for each entry.
     Tables,
     /// JavaScript in place of entries: the part of our plugin that follows `bridge.js`.
     Plugin(&'static str),
+}
+
+/// What an adapter rests on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Evidence {
+    /// The tests run the real agent.
+    RealRuns,
+    Documentation,
 }
 
 pub struct Adapter {
@@ -57,6 +66,7 @@ pub struct Adapter {
     /// Patterns for other files that can hold its hooks or switch them off.
     pub other_files: &'static str,
     pub format: Format,
+    pub evidence: Evidence,
 }
 
 impl Adapter {

@@ -26,6 +26,8 @@ pub struct Answer {
     pub decision: Decision,
     /// For the person, not the model.
     pub notices: Vec<String>,
+    /// The event to name in the answer, where the decision does not imply it.
+    pub event: Option<&'static str>,
 }
 
 impl Answer {

@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Format, Scope};
+use super::adapter::{Adapter, Entries, Evidence, Format, Scope};
 use super::answer::{Decision, Reply};
-use super::input::Input;
-use super::payload::Payload;
-use super::{claude_compatible, patch};
+use super::claude_compatible::{self, SKILL_COMMAND};
+use super::claude_tools;
+use super::input::{self, Input};
+use super::payload::{Event, Payload};
 use crate::action::{Action, ToolCall};
-use crate::base::{dirs, documents, text, wildcard};
+use crate::base::{Dialect, dirs, text};
 use crate::world::World;
 
 pub static ADAPTER: Adapter = Adapter {
@@ -27,93 +28,47 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: Some(".claude/settings.local.json"),
     other_files: "*/managed-settings.json */managed-settings.d/*.json */hookgate/hooks/hooks.json",
     format: Format::Hooks,
+    evidence: Evidence::RealRuns,
 };
-
-const PATH: &str = "file_path notebook_path path";
-const CONTROL_TOOLS: &str = "Glob LS LSP NotebookRead WebSearch WebFetch Agent Task* Todo* \
-    ExitPlanMode EnterPlanMode AskUserQuestion StructuredOutput ToolSearch Skill SlashCommand \
-    BashOutput KillShell KillBash ListMcpResources* ReadMcpResource* CronList SendMessage \
-    SendUserMessage ListAgents ReportFindings Sleep ScheduleWakeup";
 
 /// Without the test, the client would tell a teammate who lacks the binary that every call's hook has failed.
 const RUN_IF_PRESENT: &str = "if command -v hookgate >/dev/null 2>&1; then exec hookgate hook; fi";
 const NOTICE: &str = "echo '{\"systemMessage\": \"This project uses hookgate, which is not on \
     your PATH, so no call is checked. To install it, run install/install.sh from a checkout of \
-    hookgate.\"}'";
+    hookgate. On the web, add that to the setup script of the environment.\"}'";
 
 fn decode(mut json: Value) -> Result<Payload> {
     let fields = Input(&json);
     let name = fields
         .given("hook_event_name")
         .context("the payload names no hook event")?;
-    let event = claude_compatible::event(name, &json, &json["tool_input"], call)?;
-    let payload = Payload {
+    let event = claude_compatible::event(name, &json, &json["tool_input"], own_call)?;
+    let input = Input(&json["tool_input"]);
+    let directory = input
+        .given(input::DIRECTORY)
+        .filter(|_| input.command().is_some());
+    let mut payload = Payload {
         transcript: fields.given("transcript_path").map(text::to_path),
         prompt_id: fields.given("prompt_id").map(str::to_owned),
-        ..Payload::around(event, &json)?
+        ..Payload::around(event, &json)?.within(directory)
     };
+    if let (SKILL_COMMAND, Event::Tool(call)) = (name, &mut payload.event) {
+        // No event follows the command itself. Under the id of the Skill call, it ends when that does.
+        let of_skill = call.id.as_deref().and_then(|id| id.split_once(":preamble"));
+        call.id = of_skill.map(|(id, _)| id.to_owned()).or(call.id.clone());
+        payload.can_ask = false;
+        payload.answers_event = Some(SKILL_COMMAND);
+    }
     Ok(payload.with_output(&mut json, claude_compatible::OUTPUT, Some("PostToolUse")))
 }
 
-/// Other agents borrow these tools' names and arguments, in whole or in part.
-pub fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
-    let input = Input(arguments);
-    let hunk = |edit| Input(edit).hunk("old_string", "new_string", "replace_all");
-    let action = match tool {
-        "Bash" => input.run()?,
-        "PowerShell" | "powershell" => input.run_powershell()?,
-        "Monitor" => input.run().unwrap_or(Action::Unknown),
-        "Read" => input.read(PATH, "offset", "limit"),
-        "Write" => input.write(PATH, "content"),
-        "Edit" => input.edit(PATH, vec![hunk(arguments)]),
-        "MultiEdit" => input.edit(
-            PATH,
-            documents::items(&arguments["edits"])
-                .iter()
-                .map(hunk)
-                .collect(),
-        ),
-        "NotebookEdit" => input.append(PATH, "new_source"),
-        "Delete" => input.delete(PATH),
-        "Grep" if arguments["output_mode"] == "content" => input.search("path paths", "glob"),
-        "Grep" => Action::Control,
-        "apply_patch" => patch::action(&input.text("command input")),
-        // VS Code's Copilot runs these entries with tools of its own.
-        "run_in_terminal" => input.run_in_native_shell()?,
-        "read_file" => input.read("filePath", "startLine offset", "limit"),
-        "create_file" => input.write("filePath", "content"),
-        "replace_string_in_file" => {
-            input.edit("filePath", vec![input.hunk("oldString", "newString", "")])
-        }
-        "ExitWorktree" => exit_worktree(arguments),
-        _ => other_tool(tool, input),
-    };
-    Ok(ToolCall::new(tool, action))
-}
-
-fn exit_worktree(arguments: &Value) -> Action {
-    if arguments["action"] != "remove" {
-        Action::Control
-    } else if arguments["discard_changes"] == true {
-        Action::DiscardWorktree
-    } else {
-        Action::Unknown
+/// Only Claude Code itself chooses its shell as `Dialect::of_claude_code` says.
+pub fn own_call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+    let mut call = claude_tools::call(tool, arguments)?;
+    if let (Action::Run(_, dialect), "Bash" | "Monitor") = (&mut call.action, tool) {
+        *dialect = Dialect::of_claude_code();
     }
-}
-
-fn other_tool(tool: &str, input: Input) -> Action {
-    match tool
-        .strip_prefix("mcp__")
-        .map(|name| name.rsplit_once("__").unwrap_or(("", name)))
-    {
-        // A front end may serve its own stand-ins for these.
-        Some((_, "AskUserQuestion" | "ExitPlanMode" | "EnterPlanMode" | "TodoWrite")) => {
-            Action::Control
-        }
-        Some((server, tool)) => input.mcp(server, tool),
-        None if wildcard::any_of(CONTROL_TOOLS, tool) => Action::Control,
-        None => Action::Unknown,
-    }
+    Ok(call)
 }
 
 fn encode(decision: &Decision) -> Reply {
@@ -148,6 +103,7 @@ fn entries(binary: Option<&Path>) -> Entries {
     };
     vec![
         ("PreToolUse", json!({ "matcher": "*", "hooks": [handler] })),
+        (SKILL_COMMAND, json!({ "hooks": [handler] })),
         ("PostToolUse", json!({ "matcher": "*", "hooks": [handler] })),
         (
             "PostToolUseFailure",
@@ -161,6 +117,11 @@ fn entries(binary: Option<&Path>) -> Entries {
             json!({ "matcher": "startup", "hooks": [at_start] }),
         ),
     ]
+}
+
+/// A session on the web runs on a machine of its own, where the person has no terminal.
+pub fn is_on_the_web() -> bool {
+    std::env::var("CLAUDE_CODE_REMOTE").is_ok_and(|value| value == "true")
 }
 
 /// Whether `path` is a plan file or the client's memory, which it writes in every mode.

@@ -15,7 +15,10 @@ use crate::base::text;
 /// The fields in which a call's output may come.
 pub const OUTPUT: &str = "tool_response tool_output error";
 
-type Decoder = fn(&str, &Value) -> Result<ToolCall>;
+/// Fires in place of `PreToolUse` for a command in a skill's text, as in `` !`git status` ``.
+pub const SKILL_COMMAND: &str = "PreSkillShellCommand";
+
+pub type Decoder = fn(&str, &Value) -> Result<ToolCall>;
 
 /// The event that Claude Code has under this name.
 pub fn event(name: &str, json: &Value, arguments: &Value, call: Decoder) -> Result<Event> {
@@ -26,7 +29,7 @@ pub fn event(name: &str, json: &Value, arguments: &Value, call: Decoder) -> Resu
         call(tool, arguments)
     };
     Ok(match name {
-        "PreToolUse" => Event::Tool(call()?),
+        "PreToolUse" | SKILL_COMMAND => Event::Tool(call()?),
         "PostToolUse" => Event::ToolEnded(call()?, "PostToolUse"),
         "PostToolUseFailure" => Event::ToolEnded(call()?, "PostToolUseFailure"),
         "UserPromptSubmit" => payload::prompt(&json["prompt"]),
@@ -58,7 +61,7 @@ pub fn decode(
     let event = event(name, &json, &arguments, call)?;
     let directory = Input(&arguments)
         .given(directory_key)
-        .filter(|_| arguments.get("command").is_some());
+        .filter(|_| Input(&arguments).command().is_some());
     let payload = Payload::around(event, &json)?.within(directory);
     Ok(payload.with_output(
         &mut json,

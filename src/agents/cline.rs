@@ -4,12 +4,13 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Format};
+use super::adapter::{Adapter, Evidence, Format};
 use super::answer::{Decision, Reply};
 use super::input::{self, Input};
 use super::patch;
 use super::payload::{Event, Payload};
 use crate::action::{Action, Search, ToolCall};
+use crate::base::Dialect;
 use crate::base::text::{self, among};
 use crate::base::{PathStyle, documents};
 use crate::languages::powershell;
@@ -27,6 +28,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::Plugin(include_str!("cline.js")),
+    evidence: Evidence::RealRuns,
 };
 
 const PATH: &str = "path file_path filePath";
@@ -75,8 +77,11 @@ fn call_in(json: &Value, summary: &str) -> Result<ToolCall> {
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     let action = match tool {
-        "run_commands" => input::in_native_shell(as_one_script(&items(arguments, "commands"))),
-        "execute_command" => input.run_in_native_shell()?,
+        "run_commands" => {
+            let script = as_one_script(&items(arguments, "commands"));
+            Input(&serde_json::json!({ "command": script })).run_in_native_shell(Dialect::Bash)?
+        }
+        "execute_command" => input.run_in_native_shell(Dialect::of_user())?,
         "read_files" => read(&items(arguments, "files paths file_paths")),
         "read_file" => input.read(PATH, "", ""),
         "editor" if input.given("old_text").is_some() => {
@@ -96,7 +101,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         _ if among(tool, CONTROL_TOOLS) => Action::Control,
         _ => match tool.split_once("__") {
             Some((server, name)) => input.mcp(server, name),
-            None => Action::Unknown,
+            None => input.unknown_tool(),
         },
     };
     Ok(ToolCall::new(tool, action))

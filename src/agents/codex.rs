@@ -3,12 +3,13 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Format};
+use super::adapter::{Adapter, Evidence, Format};
 use super::answer::{Decision, Reply, as_one_text};
 use super::claude_compatible::Output;
 use super::input::Input;
-use super::{claude, claude_compatible};
+use super::{claude_compatible, claude_tools};
 use crate::action::{Action, ToolCall};
+use crate::base::Dialect;
 use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
@@ -24,6 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "*/.codex/config.toml */.codex/*.config.toml",
     format: Format::Hooks,
+    evidence: Evidence::RealRuns,
 };
 
 /// The model gets a block's reason in place of the output, and the turn goes on.
@@ -54,17 +56,17 @@ fn waits_for_typing(command: &str) -> bool {
     }
 }
 
-fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+pub(super) fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     let action = match tool {
         "shell" | "Bash" if waits_for_typing(&input.text("command")) => Action::OpenPrompt,
         // On Windows too the tool is named Bash.
-        "shell" | "Bash" => input.run_in_native_shell()?,
+        "shell" | "Bash" => input.run_in_native_shell(Dialect::of_user())?,
         "view_image" => input.read("path", "", ""),
         "update_plan" | "web_search" | "spawn_agent" | "wait_agent" | "request_user_input" => {
             Action::Control
         }
-        _ => return claude::call(tool, arguments),
+        _ => return claude_tools::call(tool, arguments),
     };
     Ok(ToolCall::new(tool, action))
 }

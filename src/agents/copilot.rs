@@ -1,15 +1,17 @@
 //! GitHub Copilot CLI. Through Claude Code's entries it sends that client's events, with its own arguments.
+//!
+//! VS Code's own agent runs these entries too, but reads only `hookSpecificOutput`. So an answer has both forms.
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Format, command_line};
+use super::adapter::{Adapter, Entries, Evidence, Format, command_line};
 use super::answer::{Decision, Reply};
 use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
-use super::{claude, patch};
+use super::{claude_tools, patch};
 use crate::action::{Action, ToolCall};
 use crate::base::PathStyle;
 use crate::base::text::among;
@@ -27,6 +29,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "*/.copilot/settings.json */.copilot/config.json */.github/copilot/settings*.json",
     format: Format::VersionedHooks,
+    evidence: Evidence::RealRuns,
 };
 
 const PATH: &str = "path file_path";
@@ -65,7 +68,12 @@ fn decode(mut json: Value) -> Result<Payload> {
         "SessionStart" => Event::SessionStart,
         _ => Event::Other,
     };
-    let payload = Payload::around(event, &json)?;
+    let payload =
+        Payload::around(event, &json)?.within(Input(&json["tool_input"]).given("workspaceFolder"));
+    if json.get("tool_response").is_some() {
+        // It comes from VS Code, which lets no hook replace an output.
+        return Ok(payload.with_output(&mut json, "tool_response", None));
+    }
     // What Claude Code's entries get has other names than those that an answer must have.
     if let Some(result) = json.get("tool_result") {
         json["toolResult"] = json!({
@@ -92,9 +100,9 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
             PATH,
             vec![input.hunk("old_str old_string", "new_str new_string", "replace_all")],
         ),
-        "grep" | "rg" => claude::call("Grep", arguments)?.action,
+        "grep" | "rg" => claude_tools::call("Grep", arguments)?.action,
         tool if among(tool, CONTROL_TOOLS) => Action::Control,
-        _ => return claude::call(tool, arguments),
+        _ => return claude_tools::call(tool, arguments),
     };
     Ok(ToolCall::new(tool, action))
 }
@@ -103,15 +111,24 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
 fn encode(decision: &Decision) -> Reply {
     match decision {
         Decision::Pass => Reply::Silence,
-        Decision::Tell(text, _) => Reply::Json(json!({ "additionalContext": text })),
+        Decision::Tell(text, event) => in_both_forms(json!({ "additionalContext": text }), event),
         Decision::Replace(output, text) => {
             Reply::Json(json!({ "modifiedResult": output, "additionalContext": text }))
         }
-        Decision::Ask(reason) | Decision::Block(reason) => {
-            Reply::Json(json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }))
+        Decision::Ask(reason) | Decision::Block(reason) => in_both_forms(
+            json!({ "permissionDecision": "deny", "permissionDecisionReason": reason }),
+            "PreToolUse",
+        ),
+        Decision::SendBack(reason) => {
+            in_both_forms(json!({ "decision": "block", "reason": reason }), "Stop")
         }
-        Decision::SendBack(reason) => Reply::Json(json!({ "decision": "block", "reason": reason })),
     }
+}
+
+fn in_both_forms(mut answer: Value, event: &str) -> Reply {
+    answer["hookSpecificOutput"] = answer.clone();
+    answer["hookSpecificOutput"]["hookEventName"] = event.into();
+    Reply::Json(answer)
 }
 
 fn entries(binary: Option<&Path>) -> Entries {

@@ -5,12 +5,13 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Format, command_line};
+use super::adapter::{Adapter, Entries, Evidence, Format, command_line};
 use super::answer::{Decision, Reply};
-use super::claude;
+use super::claude_tools;
 use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
 use crate::action::ToolCall;
+use crate::base::Dialect;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "cursor",
@@ -25,6 +26,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::VersionedHooks,
+    evidence: Evidence::Documentation,
 };
 
 /// How the name of an MCP tool begins, which is the only kind whose output can be replaced.
@@ -38,17 +40,25 @@ fn decode(mut json: Value) -> Result<Payload> {
             .context("the payload names no tool")
     };
     let is_repeat = json["loop_count"].as_u64() > Some(0) || json["status"] == "aborted";
-    let event = match Input(&json)
+    let name = Input(&json)
         .given("hook_event_name")
-        .unwrap_or("preToolUse")
-    {
+        .unwrap_or("preToolUse");
+    let server = Input(&json).given("mcp_server_name").unwrap_or("cursor");
+    let call = |tool: &str, arguments| match tool.strip_prefix(MCP) {
+        Some(tool) => call(&format!("mcp__{server}__{tool}"), arguments),
+        None => call(tool, arguments),
+    };
+    let event = match name {
         "beforeShellExecution" => Event::Tool(call("Shell", &json)?),
         "beforeReadFile" => Event::Tool(call("Read", &json)?),
-        "beforeMCPExecution" => {
-            Event::Tool(call(&format!("mcp__cursor__{}", tool()?), &arguments)?)
-        }
+        "beforeMCPExecution" => Event::Tool(call(
+            &format!("{MCP}{}", tool()?.trim_start_matches(MCP)),
+            &arguments,
+        )?),
         "preToolUse" | "PreToolUse" => Event::Tool(call(tool()?, &arguments)?),
-        "afterShellExecution" => Event::ToolEnded(call("Shell", &json)?, "afterShellExecution"),
+        "postToolUseFailure" | "PostToolUseFailure" => {
+            Event::ToolEnded(call(tool()?, &arguments)?, "PostToolUseFailure")
+        }
         "postToolUse" | "PostToolUse" => {
             Event::ToolEnded(call(tool()?, &arguments)?, "postToolUse")
         }
@@ -58,11 +68,18 @@ fn decode(mut json: Value) -> Result<Payload> {
         _ => Event::Other,
     };
     let is_of_mcp = tool().is_ok_and(|tool| tool.starts_with(MCP));
-    let payload =
-        Payload::around(event, &json)?.within(Input(&arguments).given("working_directory"));
+    let mut payload = Payload {
+        // It reads `ask` at the other events too, and lets the call through.
+        can_ask: matches!(name, "beforeShellExecution" | "beforeMCPExecution"),
+        ..Payload::around(event, &json)?.within(Input(&arguments).given("working_directory"))
+    };
+    if let Event::Tool(call) | Event::ToolEnded(call, _) = &mut payload.event {
+        // Only some events have an id, so it cannot tie the end of a call to its start.
+        call.id = None;
+    }
     Ok(payload.with_output(
         &mut json,
-        "tool_output output",
+        "tool_output error_message",
         is_of_mcp.then_some("postToolUse"),
     ))
 }
@@ -70,10 +87,10 @@ fn decode(mut json: Value) -> Result<Payload> {
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     let action = match tool {
-        "Shell" => input.run_in_native_shell()?,
+        "Shell" => input.run_in_native_shell(Dialect::of_user())?,
         "Write" => input.write("file_path path", "content contents"),
         "Grep" if input.given("output_mode").is_none() => input.search("path file_path", "glob"),
-        _ => return claude::call(tool, arguments),
+        _ => return claude_tools::call(tool, arguments),
     };
     Ok(ToolCall::new(tool, action))
 }
@@ -103,7 +120,6 @@ fn entries(binary: Option<&Path>) -> Entries {
         "beforeShellExecution",
         "beforeReadFile",
         "beforeMCPExecution",
-        "afterShellExecution",
         "beforeSubmitPrompt",
         "stop",
     ];
@@ -112,9 +128,9 @@ fn entries(binary: Option<&Path>) -> Entries {
         "preToolUse",
         json!({ "command": command, "matcher": "Write|Delete|Grep" }),
     ));
-    entries.push((
-        "postToolUse",
-        json!({ "command": command, "matcher": "Write|Delete|MCP:.*" }),
-    ));
+    // Only these two can tell the model anything after a call.
+    let after_a_call = json!({ "command": command, "matcher": "Shell|Write|Delete|MCP:.*" });
+    entries
+        .extend(["postToolUse", "postToolUseFailure"].map(|event| (event, after_a_call.clone())));
     entries
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::adapter::{Adapter, Format};
+use super::adapter::{Adapter, Evidence, Format};
 use super::claude_compatible::Output;
 use super::input::Input;
-use super::{claude, claude_compatible, patch};
+use super::{claude_compatible, claude_tools, patch};
 use crate::action::{Action, ToolCall};
+use crate::base::Dialect;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "droid",
@@ -22,12 +23,13 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "*/.factory/settings.json */.factory/settings.local.json",
     format: Format::Events,
+    evidence: Evidence::RealRuns,
 };
 
 fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let input = Input(arguments);
     let action = match tool {
-        "Execute" => input.run_in_native_shell()?,
+        "Execute" => input.run_in_native_shell(Dialect::Bash)?,
         "Create" => input.write("file_path", "content"),
         "Edit" => input.edit(
             "file_path",
@@ -38,7 +40,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "FetchUrl" | "AskUser" | "ExitSpecMode" => Action::Control,
         _ => match tool.split_once("___") {
             Some((server, name)) => input.mcp(server, name),
-            None => return claude::call(tool, arguments),
+            None => return claude_tools::call(tool, arguments),
         },
     };
     Ok(ToolCall::new(tool, action))

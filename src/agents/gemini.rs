@@ -5,11 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Format, command_line};
+use super::adapter::{Adapter, Entries, Evidence, Format, command_line};
 use super::answer::{Decision, Reply, as_one_text};
-use super::input::Input;
+use super::input::{self, Input};
 use super::payload::{self, Event, Payload};
 use crate::action::{Action, ToolCall};
+use crate::base::Dialect;
 use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
@@ -25,6 +26,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::Hooks,
+    evidence: Evidence::RealRuns,
 };
 
 const PATH: &str = "file_path absolute_path";
@@ -39,7 +41,10 @@ fn decode(mut json: Value) -> Result<Payload> {
         .context("the payload names no tool")?
     {
         // Qwen Code shares the other tools, but has a shell of its own.
-        tool @ "run_shell_command" => Ok(ToolCall::new(tool, input.run_in_native_shell()?)),
+        tool @ "run_shell_command" => Ok(ToolCall::new(
+            tool,
+            input.run_in_native_shell(Dialect::Bash)?,
+        )),
         tool => call(tool, input),
     };
     let event = match Input(&json)
@@ -58,14 +63,8 @@ fn decode(mut json: Value) -> Result<Payload> {
 }
 
 pub fn call(tool: &str, input: Input) -> Result<ToolCall> {
-    if let Some((server, name)) = tool
-        .strip_prefix("mcp_")
-        .and_then(|name| name.split_once('_'))
-    {
-        return Ok(ToolCall::new(
-            &format!("mcp__{server}__{name}"),
-            input.mcp(server, name),
-        ));
+    if let Some(call) = input::call_of_server(tool, input) {
+        return Ok(call);
     }
     let action = match tool {
         "run_shell_command" => input.run()?,
@@ -78,7 +77,7 @@ pub fn call(tool: &str, input: Input) -> Result<ToolCall> {
         "grep_search" | "search_file_content" if input.0["names_only"] == true => Action::Control,
         "grep_search" | "search_file_content" => input.search("path", "include_pattern include"),
         tool if among(tool, CONTROL_TOOLS) => Action::Control,
-        _ => Action::Unknown,
+        _ => input.unknown_tool(),
     };
     Ok(ToolCall::new(tool, action))
 }

@@ -5,12 +5,19 @@ use std::borrow::Cow;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::action::{Action, FileChange, Hunk, Search};
+use crate::action::{Action, FileChange, Hunk, Search, ToolCall};
 use crate::base::text::{among, name_words};
-use crate::base::{PathStyle, documents};
+use crate::base::{Dialect, PathStyle, documents, text};
 use crate::effects::Recursion;
 
 const SHELL_TOOL_WORDS: &str = "bash shell terminal command process exec";
+/// A tool that runs something is a shell too, unless its name says that it runs a query.
+const RUNNING_WORDS: &str = "run execute cmd sh";
+const QUERY_WORDS: &str =
+    "sql query db database redis mongo mongodb postgres postgresql mysql sqlite";
+const COMMAND: &str = "command cmd command_line commandLine CommandLine shell_command";
+/// The arguments in which a shell tool may take its directory.
+pub const DIRECTORY: &str = "workdir cwd working_directory workspaceFolder";
 
 #[derive(Clone, Copy)]
 pub struct Input<'a>(pub &'a Value);
@@ -25,12 +32,12 @@ pub fn decoded(arguments: &Value) -> Cow<'_, Value> {
     }
 }
 
-/// For an agent whose one shell tool is PowerShell on Windows.
+/// For an agent whose one shell tool is PowerShell on Windows, and elsewhere the person's own shell.
 pub fn in_native_shell(command: String) -> Action {
     if PathStyle::native().is_windows() {
         Action::RunPowerShell(command)
     } else {
-        Action::Run(command)
+        Action::Run(command, Dialect::of_user())
     }
 }
 
@@ -52,17 +59,22 @@ impl<'a> Input<'a> {
     }
 
     pub fn run(self) -> Result<Action> {
+        self.run_in(Dialect::Bash)
+    }
+
+    pub fn run_in(self, dialect: Dialect) -> Result<Action> {
         let command = self.0["command"]
             .as_str()
             .context("the Bash call carries no command")?;
-        Ok(Action::Run(command.to_owned()))
+        Ok(Action::Run(command.to_owned(), dialect))
     }
 
-    pub fn run_in_native_shell(self) -> Result<Action> {
+    /// On Windows the shell is PowerShell, whatever `dialect` says.
+    pub fn run_in_native_shell(self, dialect: Dialect) -> Result<Action> {
         if PathStyle::native().is_windows() {
             self.run_powershell()
         } else {
-            self.run()
+            self.run_in(dialect)
         }
     }
 
@@ -73,6 +85,33 @@ impl<'a> Input<'a> {
                 .context("the PowerShell call carries no command")?
                 .to_owned(),
         ))
+    }
+
+    /// The command that the arguments carry, as a line or as a list of words.
+    pub fn command(self) -> Option<String> {
+        COMMAND.split(' ').find_map(|key| match &self.0[key] {
+            Value::String(line) => Some(
+                [line.clone()]
+                    .into_iter()
+                    .chain(self.quoted("args"))
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            ),
+            Value::Array(_) => Some(self.quoted(key).collect::<Vec<_>>().join(" ")),
+            _ => None,
+        })
+    }
+
+    fn quoted(self, key: &str) -> impl Iterator<Item = String> {
+        let words = documents::items(&self.0[key]).iter();
+        words.filter_map(|word| Some(text::quote(word.as_str()?)))
+    }
+
+    /// A tool that we do not know is a shell if it carries a command.
+    pub fn unknown_tool(self) -> Action {
+        self.command()
+            .filter(|line| !line.trim().is_empty())
+            .map_or(Action::Unknown, in_native_shell)
     }
 
     /// `first` is the key of the first line, counted from 1.
@@ -143,21 +182,19 @@ impl<'a> Input<'a> {
             ignore_case: self.0["-i"] == true,
             only_matching: self.0["-o"] == true,
             context: self.number("-A -B -C context").unwrap_or(0),
+            everything: false,
         })
     }
 
     /// A server's tool that takes a shell command is a shell.
     pub fn mcp(self, server: &str, tool: &str) -> Action {
-        let is_shell = !server.contains("redis")
-            && name_words(tool)
-                .iter()
-                .any(|word| among(word, SHELL_TOOL_WORDS));
-        match self.given(if is_shell {
-            "command cli_command"
-        } else {
-            "cli_command"
-        }) {
-            Some(command) => Action::Run(command.to_owned()),
+        let says = |name, words| name_words(name).iter().any(|word| among(word, words));
+        let is_of_data = says(server, QUERY_WORDS) || says(tool, QUERY_WORDS);
+        let is_shell = (says(tool, SHELL_TOOL_WORDS) && !server.contains("redis"))
+            || (says(tool, RUNNING_WORDS) && !is_of_data);
+        let command = self.command().filter(|line| is_shell && !line.is_empty());
+        match command.or(self.given("cli_command").map(str::to_owned)) {
+            Some(command) => Action::Run(command, Dialect::Bash),
             None => Action::Mcp {
                 server: server.to_owned(),
                 tool: tool.to_owned(),
@@ -165,4 +202,11 @@ impl<'a> Input<'a> {
             },
         }
     }
+}
+
+/// The call of a tool that is named `mcp_SERVER_TOOL`, under the name that a policy lists it by.
+pub fn call_of_server(tool: &str, input: Input) -> Option<ToolCall> {
+    let (server, name) = tool.strip_prefix("mcp_")?.split_once('_')?;
+    let action = (!server.is_empty()).then(|| input.mcp(server, name))?;
+    Some(ToolCall::new(&format!("mcp__{server}__{name}"), action))
 }

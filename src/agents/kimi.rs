@@ -5,10 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Format, command_line};
+use super::adapter::{Adapter, Entries, Evidence, Format, command_line};
 use super::claude_compatible::Output;
 use super::input::Input;
-use super::{claude, claude_compatible};
+use super::{claude_compatible, claude_tools};
 use crate::action::{Action, ToolCall};
 use crate::base::text::among;
 
@@ -25,6 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::Tables,
+    evidence: Evidence::RealRuns,
 };
 
 const EVENTS: [&str; 5] = [
@@ -43,7 +44,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "Read" | "ReadMediaFile" => input.read("path", "line_offset", "n_lines"),
         "Write" if arguments["mode"] == "append" => input.append("path", "content"),
         _ if among(tool, CONTROL_TOOLS) => Action::Control,
-        _ => return claude::call(tool, arguments),
+        _ => return claude_tools::call(tool, arguments),
     };
     Ok(ToolCall::new(tool, action))
 }

@@ -4,10 +4,12 @@ mod adapter;
 mod answer;
 pub mod claude;
 mod claude_compatible;
+mod claude_tools;
 mod cline;
 mod codex;
 mod copilot;
 mod cursor;
+mod devin;
 mod droid;
 pub mod folders;
 mod gemini;
@@ -17,7 +19,9 @@ mod patch;
 mod payload;
 mod plugins;
 mod qwen;
+pub mod recorded;
 pub mod transcript;
+mod vscode_tools;
 mod windsurf;
 
 use std::io::Write;
@@ -25,7 +29,7 @@ use std::io::Write;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-pub use adapter::{Adapter, Format, Scope};
+pub use adapter::{Adapter, Evidence, Format, Scope};
 pub use answer::{Answer, Decision, Worded};
 pub use payload::{Event, Payload};
 
@@ -45,6 +49,7 @@ pub enum Agent {
     Qwen,
     Pi,
     Windsurf,
+    Devin,
     Cline,
     Droid,
     Kimi,
@@ -66,6 +71,7 @@ impl Agent {
             Agent::Qwen => &qwen::ADAPTER,
             Agent::Pi => &plugins::PI,
             Agent::Windsurf => &windsurf::ADAPTER,
+            Agent::Devin => &devin::ADAPTER,
             Agent::Cline => &cline::ADAPTER,
             Agent::Droid => &droid::ADAPTER,
             Agent::Kimi => &kimi::ADAPTER,
@@ -107,6 +113,12 @@ impl Agent {
                 return Worded::refused(format!("{reason}\n{notice}").trim_end().to_owned() + "\n");
             }
         };
+        if let Some((event, name)) = answer
+            .event
+            .zip(json.pointer_mut("/hookSpecificOutput/hookEventName"))
+        {
+            *name = event.into();
+        }
         if !notice.is_empty() {
             json["systemMessage"] = notice.into();
         }

@@ -32,6 +32,10 @@ pub struct Payload {
     pub transcript: Option<PathBuf>,
     pub prompt_id: Option<String>,
     pub is_plan_mode: bool,
+    /// False where an answer of `ask` would let the call through, or stop it without a question.
+    pub can_ask: bool,
+    /// The name of an event that stands in for `PreToolUse`.
+    pub answers_event: Option<&'static str>,
     /// What the call has printed, if it has ended.
     pub printed: Printed,
 }
@@ -57,6 +61,8 @@ impl Payload {
             transcript: None,
             prompt_id: None,
             is_plan_mode: false,
+            can_ask: true,
+            answers_event: None,
             printed: Printed::default(),
         }
     }
@@ -75,6 +81,7 @@ impl Payload {
         Ok(Self {
             event,
             project_dir: dirs::from_env("CLAUDE_PROJECT_DIR")
+                .or_else(|| dirs::from_env("DEVIN_PROJECT_DIR"))
                 .or(workspace)
                 .unwrap_or_else(|| cwd.clone()),
             other_folders: documents::strings(&json["workspace_roots"])

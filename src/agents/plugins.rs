@@ -3,17 +3,23 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::adapter::{Adapter, Format};
-use super::claude_compatible::Output;
+use super::adapter::{Adapter, Evidence, Format};
+use super::claude_compatible::{Decoder, Output};
 use super::input::Input;
+use super::payload::Payload;
 use super::{claude_compatible, patch};
 use crate::action::{Action, ToolCall};
+use crate::base::Dialect;
 use crate::base::documents;
 use crate::base::text::among;
 
 pub static OPENCODE: Adapter = Adapter {
     name: "opencode",
-    decode: |json| claude_compatible::decode(json, call, "workdir", Output::Replaceable),
+    decode: |json| {
+        decode(json, |tool, arguments| {
+            call(tool, arguments, Dialect::of_user())
+        })
+    },
     encode: claude_compatible::encode_by_exit_code,
     entries: |_| Vec::new(),
     mark: None,
@@ -24,10 +30,12 @@ pub static OPENCODE: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::Plugin(include_str!("opencode.js")),
+    evidence: Evidence::RealRuns,
 };
 
 pub static PI: Adapter = Adapter {
     name: "pi",
+    decode: |json| decode(json, |tool, arguments| call(tool, arguments, Dialect::Bash)),
     folder: ".pi/agent",
     moved_by: Some(("PI_CODING_AGENT_DIR", "")),
     user_file: "extensions/hookgate.js",
@@ -40,11 +48,16 @@ const PATH: &str = "filePath path";
 const CONTROL_TOOLS: &str =
     "glob find ls list task skill todowrite todoread webfetch websearch question lsp";
 
-fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
+fn decode(json: Value, call: Decoder) -> Result<Payload> {
+    claude_compatible::decode(json, call, "workdir", Output::Replaceable)
+}
+
+/// OpenCode runs the person's own shell, and pi always bash.
+fn call(tool: &str, arguments: &Value, dialect: Dialect) -> Result<ToolCall> {
     let input = Input(arguments);
     let hunk = |edit| Input(edit).hunk("oldString oldText", "newString newText", "replaceAll");
     let action = match tool {
-        "bash" => input.run()?,
+        "bash" => input.run_in(dialect)?,
         "powershell" => input.run_powershell()?,
         "read" => input.read(PATH, "offset", "limit"),
         "write" => input.write(PATH, "content"),
@@ -59,9 +72,10 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "grep" => input.search("path", "include glob"),
         "patch" | "apply_patch" => patch::action(&input.text("patchText")),
         _ if among(tool, CONTROL_TOOLS) => Action::Control,
-        _ => tool
-            .split_once('_')
-            .map_or(Action::Unknown, |(server, name)| input.mcp(server, name)),
+        _ => tool.split_once('_').map_or_else(
+            || input.unknown_tool(),
+            |(server, name)| input.mcp(server, name),
+        ),
     };
     Ok(ToolCall::new(tool, action))
 }

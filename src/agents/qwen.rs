@@ -3,11 +3,11 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Format};
+use super::adapter::{Adapter, Evidence, Format};
 use super::answer::{Decision, Reply, as_one_text};
 use super::claude_compatible::Output;
 use super::input::Input;
-use super::{claude, claude_compatible, gemini};
+use super::{claude_compatible, claude_tools, gemini};
 use crate::action::{Action, ToolCall};
 
 pub static ADAPTER: Adapter = Adapter {
@@ -25,6 +25,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::Hooks,
+    evidence: Evidence::RealRuns,
 };
 
 /// The model gets a stop's reason in place of the output, and the turn goes on all the same.
@@ -43,11 +44,11 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
             &Input(arguments).text("name"),
             &super::input::decoded(&arguments["arguments"]),
         ),
-        "edit" => claude::call("Edit", arguments),
+        "edit" => claude_tools::call("Edit", arguments),
         "agent" | "todo_write" | "skill" | "ask_user_question" => {
             Ok(ToolCall::new(tool, Action::Control))
         }
-        _ if tool.starts_with("mcp__") => claude::call(tool, arguments),
+        _ if tool.starts_with("mcp__") => claude_tools::call(tool, arguments),
         _ => gemini::call(tool, Input(arguments)),
     }
 }

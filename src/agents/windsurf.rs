@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::adapter::{Adapter, Entries, Format, command_line, serves_windows};
+use super::adapter::{Adapter, Entries, Evidence, Format, command_line, serves_windows};
 use super::claude_compatible;
 use super::input::{self, Input};
 use super::payload::{Event, Payload};
@@ -35,6 +35,7 @@ pub static ADAPTER: Adapter = Adapter {
     local_file: None,
     other_files: "",
     format: Format::Hooks,
+    evidence: Evidence::Documentation,
 };
 
 fn decode(json: Value) -> Result<Payload> {

@@ -160,3 +160,6 @@ pub const MAX_INPUT_BYTES: u64 = 1 << 18;
 
 /// States of the overlay that unread streams keep alive. Later streams are worked out at once.
 pub const MAX_BOUND_OVERLAYS: usize = 256;
+
+/// The choices in all the groups of one pattern, where it has several groups.
+pub const MAX_GROUP_CHOICES: usize = 16;

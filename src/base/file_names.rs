@@ -34,6 +34,9 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm
     requirements*.txt Pipfile Pipfile.lock poetry.lock uv.lock setup.py setup.cfg Gemfile \
     Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
 
+/// Jujutsu's counterpart of `.git`.
+pub const JJ: &str = ".jj";
+
 pub fn name_of(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())
@@ -48,9 +51,13 @@ pub fn is_tool_output(dir: &Path) -> bool {
     holds_packages(dir) || any_of(TOOL_OUTPUT, name_of(dir))
 }
 
+pub fn holds_history(dir: &Path) -> bool {
+    dir.ends_with(".git") || dir.ends_with(JJ)
+}
+
 /// A search of what people have written does not enter these.
 pub fn is_git_or_tool_output(dir: &Path) -> bool {
-    dir.ends_with(".git") || is_tool_output(dir)
+    holds_history(dir) || is_tool_output(dir)
 }
 
 pub fn is_likely_tool_output(dir: &Path) -> bool {

@@ -10,7 +10,16 @@ use super::os_text;
 pub enum PathStyle {
     #[default]
     Posix,
+    /// POSIX paths, on a disk that takes a name in any letter case and in either form of Unicode.
+    Mac(Folding),
     Windows(Drives),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folding {
+    ByTheDisk,
+    /// So that a Mac's ways can be tested anywhere.
+    Imitated,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,29 +35,38 @@ static TEST_DRIVES: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
     folder.filter(|_| cfg!(debug_assertions)).map(PathBuf::from)
 });
 
+static TESTS_MAC: LazyLock<bool> =
+    LazyLock::new(|| cfg!(debug_assertions) && std::env::var_os("HOOKGATE_TEST_MAC").is_some());
+
 impl PathStyle {
     /// The style of the machine that we run on. What follows or judges a call takes its world's style instead.
     pub fn native() -> Self {
         match &*TEST_DRIVES {
             _ if cfg!(windows) => Self::Windows(Drives::Real),
             Some(folder) => Self::Windows(Drives::Below(folder)),
+            None if cfg!(target_os = "macos") => Self::Mac(Folding::ByTheDisk),
+            None if *TESTS_MAC => Self::Mac(Folding::Imitated),
             None => Self::Posix,
         }
     }
 
     pub fn is_windows(self) -> bool {
-        self != Self::Posix
+        matches!(self, Self::Windows(_))
+    }
+
+    pub fn is_mac(self) -> bool {
+        matches!(self, Self::Mac(_))
     }
 
     /// Whether the disk that holds `dir` may take names in any letter case. Under WSL, Windows' drives do.
     pub fn may_ignore_case(self, dir: &Path) -> bool {
-        self.is_windows() || cfg!(target_os = "macos") || dir.starts_with("/mnt")
+        self != Self::Posix || dir.starts_with("/mnt")
     }
 
     /// A path or a name, as models see it.
     pub fn spell(self, path: impl AsRef<OsStr>) -> String {
         match self {
-            Self::Posix => os_text::verbatim(path),
+            Self::Posix | Self::Mac(_) => os_text::verbatim(path),
             Self::Windows(drives) => drives.spelling(&os_text::verbatim(path)),
         }
     }
@@ -56,7 +74,7 @@ impl PathStyle {
     /// The reverse of `spell`.
     pub fn path(self, spelled: &str) -> PathBuf {
         match self {
-            Self::Posix => os_text::to_posix_path(spelled),
+            Self::Posix | Self::Mac(_) => os_text::to_posix_path(spelled),
             Self::Windows(drives) => drives.path(spelled),
         }
     }

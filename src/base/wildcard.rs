@@ -1,6 +1,6 @@
 //! Wildcard matching for the shell, git and our own tables. Nothing is compiled, so a pattern that is never asked is free.
 
-use super::bounds::MAX_CLASS_BYTES;
+use super::bounds::{MAX_CLASS_BYTES, MAX_GROUP_CHOICES};
 
 pub fn has_wildcard(pattern: &str) -> bool {
     let mut bytes = pattern.bytes().peekable();
@@ -76,13 +76,14 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     }
 }
 
-/// One extended group, such as `!(dist|src)` or `*.@(js|ts)`.
+/// Extended groups, such as `!(dist|src)` or `*.@(js|ts)`. Their choices multiply, so several count only if they are few.
 fn match_group(pattern: &str, text: &str) -> Option<bool> {
     let (head, rest) = pattern.split_once('(')?;
     let before = head.strip_suffix(['!', '@', '+'])?;
+    let are_few = || rest.matches(['(', '|']).count() <= MAX_GROUP_CHOICES;
     let (choices, after) = rest
         .split_once(')')
-        .filter(|(choices, after)| !choices.contains('(') && !after.contains('('))?;
+        .filter(|(choices, after)| !choices.contains('(') && (!after.contains('(') || are_few()))?;
     let any = choices
         .split('|')
         .any(|choice| matches(&format!("{before}{choice}{after}"), text));

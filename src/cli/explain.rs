@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 
 use crate::action::{Action, ToolCall};
 use crate::agents::{Payload, claude};
+use crate::base::Dialect;
 use crate::effects::Effect;
 use crate::hook::refusal;
 use crate::judge::{Judge, Settings};
@@ -163,11 +164,11 @@ fn word_for(level: Level) -> &'static str {
 impl Explain {
     fn call(&self) -> Result<ToolCall> {
         match &self.tool {
-            Some(tool) => claude::call(
+            Some(tool) => claude::own_call(
                 tool,
                 &serde_json::from_str(&self.command).context("a tool's input is JSON")?,
             ),
-            None => Ok(ToolCall::bash(&self.command)),
+            None => claude::own_call("Bash", &serde_json::json!({ "command": self.command })),
         }
     }
 
@@ -194,7 +195,7 @@ impl Explain {
         notes.extend(leniency.map(|leniency| leniency.describe()));
         notes.extend(stack.broken.iter().map(ToString::to_string));
         notes.extend(judged.limit.map(|limit| limit.describe().to_owned()));
-        if let Action::Run(source) = &call.action {
+        if let Action::Run(source, Dialect::Bash) = &call.action {
             notes.extend(bash::syntax_error(source).map(|error| format!("syntax error: {error}")));
         }
         let is_exempt = || {

@@ -5,6 +5,7 @@ use crate::agents::{Adapter, Agent, Scope};
 use crate::base::dirs;
 use crate::setup::doctor::{self, Grade};
 use crate::setup::settings::{self, Wanted};
+use crate::setup::unproven;
 use crate::state::write_users_file;
 
 #[derive(clap::Args)]
@@ -33,7 +34,13 @@ impl Target {
         let is_found =
             |adapter: &Adapter| adapter.user_folder().is_dir() && adapter.has_scope(self.scope);
         let is_chosen = |adapter: &&Adapter| {
-            adapter.name == self.agent || (self.agent == "all" && is_found(adapter))
+            // Windsurf's editor has two agents, each with its own settings.
+            let is_of_windsurf = adapter.name == "devin"
+                && (self.agent == "windsurf"
+                    || (self.agent == "all" && is_found(Agent::Windsurf.adapter())));
+            adapter.name == self.agent
+                || (self.agent == "all" && is_found(adapter))
+                || is_of_windsurf
         };
         let chosen: Vec<_> = Agent::all()
             .iter()
@@ -63,6 +70,11 @@ impl Target {
                 println!("Codex skips a hook until you trust it: open /hooks there.");
             } else if is_shared && !self.dry_run {
                 println!("Commit that file. Teammates need hookgate on their PATH.");
+            }
+            if let Some(doubt) =
+                unproven::doubt_about(adapter).filter(|_| adapter.name != "claude" && !self.dry_run)
+            {
+                println!("{doubt}. To check, {}.", unproven::HOW_TO_PROVE);
             }
         }
         Ok(0)

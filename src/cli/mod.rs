@@ -17,7 +17,7 @@ mod timeline;
 mod undo_list;
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
+use std::io::{BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -25,6 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::agents::Agent;
 use crate::base::file_names::name_of;
+use crate::base::text;
 use crate::hook;
 use crate::judge::Settings;
 use crate::policy::Guard;
@@ -111,10 +112,7 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
         );
     }
     // Other clients run the entries in Claude Code's settings too, and drop their `args`.
-    if args.len() == 1
-        && std::env::var_os("CLAUDE_PROJECT_DIR").is_some()
-        && !std::io::stdin().is_terminal()
-    {
+    if args.len() == 1 && !std::io::stdin().is_terminal() && is_payload_waiting() {
         return hook::serve(Agent::from_env(), Settings::default());
     }
     match Cli::try_parse_from(&args) {
@@ -174,8 +172,12 @@ fn end_quietly_on_a_closed_pipe() {
 }
 
 fn is_payload_waiting() -> bool {
-    let mut first = [0];
-    std::io::Read::read(&mut std::io::stdin(), &mut first).is_ok() && first == *b"{"
+    let mut stdin = std::io::stdin().lock();
+    stdin.fill_buf().is_ok_and(|start| {
+        text::without_bom(&String::from_utf8_lossy(start))
+            .trim_start()
+            .starts_with('{')
+    })
 }
 
 /// The agent, if these are the arguments that `install` writes for a hook: none, or `--agent NAME`.

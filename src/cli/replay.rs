@@ -1,3 +1,5 @@
+//! `replay`: judges the calls of past sessions.
+
 use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader, IsTerminal, Read};
@@ -6,8 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::agents::{Payload, claude};
-use crate::base::{dirs, documents, text};
+use crate::agents::recorded::{self, Reader, RecordedCall, Session};
+use crate::agents::{Agent, Payload};
+use crate::base::file_names::name_of;
+use crate::base::{dirs, text};
 use crate::hook::refusal;
 use crate::judge::Judge;
 use crate::policy::layers::Stack;
@@ -21,199 +25,147 @@ const CAVEAT: &str =
 
 #[derive(clap::Args)]
 pub struct Replay {
-    /// Default: this project's sessions
+    /// Transcripts of Claude Code or Codex, or folders of them. Default: this project's sessions
     transcripts: Vec<PathBuf>,
     /// One JSON object for each stop, then one with the totals
     #[arg(long)]
     json: bool,
 }
 
-#[derive(Default)]
-struct Totals {
+struct Run {
+    project: PathBuf,
+    policy: PolicyFile,
+    prints_json: bool,
     calls: usize,
     stopped: usize,
     skipped_lines: usize,
     by_rule: BTreeMap<String, usize>,
-    /// A subagent's call may stand both in its own transcript and in its parent's.
-    subagent_calls: HashSet<String>,
-}
-
-/// Follows a session into plan mode and out of it.
-#[derive(Default)]
-struct Mode {
-    is_plan: bool,
-    /// The id of an ExitPlanMode call that the person has yet to answer.
-    leaving: Option<String>,
-}
-
-impl Mode {
-    fn is_concerned_by(&self, line: &[u8]) -> bool {
-        let marks = ["\"tool_use\"", "\"permissionMode\""]
-            .into_iter()
-            .chain(self.leaving.as_deref());
-        marks
-            .into_iter()
-            .any(|mark| memchr::memmem::find(line, mark.as_bytes()).is_some())
-    }
-
-    fn follow(&mut self, entry: &Value) {
-        if let Some(mode) = entry["permissionMode"].as_str() {
-            self.is_plan = mode == "plan";
-        }
-        for block in blocks_of(entry) {
-            if block["name"] == "ExitPlanMode" {
-                self.leaving = block["id"].as_str().map(str::to_owned);
-            } else if self
-                .leaving
-                .take_if(|id| block["tool_use_id"] == **id)
-                .is_some()
-                && block["is_error"] != true
-            {
-                self.is_plan = false;
-            }
-        }
-    }
-}
-
-/// A `progress` entry wraps a subagent's message.
-fn blocks_of(entry: &Value) -> &[Value] {
-    let entry = if entry["type"] == "progress" {
-        &entry["data"]["message"]
-    } else {
-        entry
-    };
-    documents::items(&entry["message"]["content"])
+    /// A call stands again in a subagent's transcript, and in that of a session which was resumed or forked.
+    seen_ids: HashSet<String>,
+    sessions: HashSet<String>,
+    /// The session under whose heading the latest stop was printed.
+    headed: String,
 }
 
 impl Replay {
-    pub fn run(mut self) -> Result<u8> {
+    pub fn run(self) -> Result<u8> {
         let project = dirs::current_project()?;
-        if self.transcripts.is_empty() {
-            let dir = dirs::claude()
-                .join("projects")
-                .join(text::from_os(&project).replace(|c: char| !c.is_ascii_alphanumeric(), "-"));
-            self.transcripts = transcripts_below(&dir);
-            ensure!(
-                !self.transcripts.is_empty(),
-                "no transcripts in {}; name some",
-                dir.display()
-            );
-        }
-        let policy = Stack::load(&project).merged;
-        let mut totals = Totals::default();
-        for path in &self.transcripts {
-            self.replay(path, &project, &policy, &mut totals)
+        let files = match &self.transcripts[..] {
+            [] => sessions_of(&project)?,
+            named => named.iter().flat_map(|path| transcripts_at(path)).collect(),
+        };
+        ensure!(!files.is_empty(), "there is no `.jsonl` file there");
+        let mut run = Run::new(project, self.json);
+        let mut unread = Vec::new();
+        for path in &files {
+            let is_understood = run
+                .replay(path)
                 .with_context(|| format!("cannot read {}", path.display()))?;
+            unread.extend((!is_understood).then(|| path.display().to_string()));
         }
-        let Totals {
-            calls,
-            stopped,
-            skipped_lines,
-            by_rule,
-            ..
-        } = totals;
-        if self.json {
-            println!(
-                "{}",
-                json!({ "calls": calls, "stopped": stopped, "skipped_lines": skipped_lines, "by_rule": by_rule, "note": CAVEAT })
-            );
-        } else {
-            for (rule, count) in by_rule.iter() {
-                println!("{count:6}  {rule}");
-            }
-            println!(
-                "{stopped} of {calls} calls would have been stopped; {skipped_lines} lines could \
-                    not be read.\n{CAVEAT}"
-            );
+        let complaint = format!(
+            "cannot read {}: hookgate reads the uncompressed transcripts of Claude Code and Codex, and no others",
+            text::list(unread.clone())
+        );
+        ensure!(unread.len() < files.len(), complaint);
+        if !unread.is_empty() {
+            eprintln!("hookgate: {complaint}");
         }
+        run.conclude(unread.len());
         Ok(0)
     }
+}
 
-    fn replay(
-        &self,
-        path: &Path,
-        project: &Path,
-        policy: &PolicyFile,
-        totals: &mut Totals,
-    ) -> Result<()> {
+impl Run {
+    fn new(project: PathBuf, prints_json: bool) -> Self {
+        Self {
+            policy: Stack::load(&project).merged,
+            project,
+            prints_json,
+            calls: 0,
+            stopped: 0,
+            skipped_lines: 0,
+            by_rule: BTreeMap::new(),
+            seen_ids: HashSet::new(),
+            sessions: HashSet::new(),
+            headed: String::new(),
+        }
+    }
+
+    /// Says whether the file is a transcript that can be read.
+    fn replay(&mut self, path: &Path) -> Result<bool> {
         let file = File::open(path)?;
         let size = file.metadata()?.len().max(1);
-        let (mut reader, mut line, mut done) = (BufReader::new(file), Vec::new(), 0);
-        let mut payload = Payload {
-            transcript: Some(path.to_owned()),
-            ..Payload::outside_session(project.to_owned())
-        };
-        let mut mode = Mode::default();
-        while let length @ 1.. = reader
+        let (mut lines, mut line, mut done) = (BufReader::new(file), Vec::new(), 0);
+        let (mut reader, mut session, mut broken) =
+            (None::<Box<dyn Reader>>, Session::default(), 0);
+        while let length @ 1.. = lines
             .by_ref()
             .take(MAX_LINE_BYTES)
             .read_until(b'\n', &mut line)? as u64
         {
             if (done + length) / PROGRESS_BYTES > done / PROGRESS_BYTES {
-                eprint!(
-                    "{}: {}%{}",
-                    path.display(),
-                    100 * done / size,
-                    if std::io::stderr().is_terminal() {
-                        '\r'
-                    } else {
-                        '\n'
-                    }
-                );
+                let end = if std::io::stderr().is_terminal() {
+                    '\r'
+                } else {
+                    '\n'
+                };
+                eprint!("{}: {}%{end}", path.display(), 100 * done / size);
             }
             done += length;
-            match mode.is_concerned_by(&line).then(|| {
-                serde_json::from_slice::<Value>(
-                    line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line),
-                )
-            }) {
-                Some(Ok(entry)) => {
-                    mode.follow(&entry);
-                    payload.is_plan_mode = mode.is_plan;
-                    payload.cwd = entry["cwd"]
-                        .as_str()
-                        .map(PathBuf::from)
-                        .filter(|cwd| cwd.is_dir())
-                        .unwrap_or_else(|| project.to_owned());
-                    payload.project_dir = if payload.cwd.starts_with(project) {
-                        project.to_owned()
-                    } else {
-                        payload.cwd.clone()
-                    };
-                    let is_subagents = entry["type"] == "progress" || entry["isSidechain"] == true;
-                    for block in blocks_of(&entry)
-                        .iter()
-                        .filter(|block| block["type"] == "tool_use")
-                    {
-                        let id = block["id"].as_str().filter(|_| is_subagents);
-                        if id.is_none_or(|id| totals.subagent_calls.insert(id.to_owned())) {
-                            self.judge(block, &entry, &payload, policy, totals);
-                        }
+            let is_wanted = session.opening.is_empty()
+                || reader.as_ref().is_none_or(|it| it.is_concerned_by(&line));
+            match (is_wanted && !line.trim_ascii().is_empty()).then(|| entry_of(&line)) {
+                Some(Some(entry)) => {
+                    reader = reader.or_else(|| recorded::reader_for(&entry));
+                    let calls = reader
+                        .as_mut()
+                        .map(|reader| reader.calls_in(&entry, &mut session));
+                    for call in calls.unwrap_or_default() {
+                        self.judge(call, &entry, &session, path);
                     }
                 }
-                Some(Err(_)) => totals.skipped_lines += 1,
+                Some(None) => broken += 1,
                 None => {}
             }
             line.clear();
         }
-        Ok(())
+        if reader.is_some() {
+            self.skipped_lines += broken;
+            self.sessions.insert(name_of_session(&session, path));
+        }
+        Ok(reader.is_some())
     }
 
-    fn judge(
-        &self,
-        block: &Value,
-        entry: &Value,
-        payload: &Payload,
-        policy: &PolicyFile,
-        totals: &mut Totals,
-    ) {
-        let Ok(call) = claude::call(block["name"].as_str().unwrap_or_default(), &block["input"])
-        else {
-            totals.skipped_lines += 1;
+    fn surroundings(&self, session: &Session, directory: Option<&str>, path: &Path) -> Payload {
+        let mut cwd = session.cwd.clone().unwrap_or_else(|| self.project.clone());
+        cwd.extend(directory.map(text::to_path));
+        let cwd = Some(cwd)
+            .filter(|cwd| cwd.is_dir())
+            .unwrap_or_else(|| self.project.clone());
+        Payload {
+            transcript: Some(path.to_owned()),
+            is_plan_mode: session.is_plan_mode,
+            project_dir: if cwd.starts_with(&self.project) {
+                self.project.clone()
+            } else {
+                cwd.clone()
+            },
+            ..Payload::outside_session(cwd)
+        }
+    }
+
+    fn judge(&mut self, recorded: RecordedCall, entry: &Value, session: &Session, path: &Path) {
+        if recorded.id.is_some_and(|id| !self.seen_ids.insert(id)) {
+            return;
+        }
+        let Ok(call) = recorded.call else {
+            self.skipped_lines += 1;
             return;
         };
-        let verdict = Judge::new(payload, policy).verdict(&call);
-        totals.calls += 1;
+        let payload = self.surroundings(session, recorded.directory.as_deref(), path);
+        let verdict = Judge::new(&payload, &self.policy).verdict(&call);
+        self.calls += 1;
         let Some(finding) = verdict
             .findings
             .first()
@@ -226,37 +178,103 @@ impl Replay {
             refusal::sentence(&verdict.world, finding),
         );
         let time = text::excerpt(entry["timestamp"].as_str().unwrap_or_default(), 30);
-        match self.json {
-            true => println!(
+        let name = name_of_session(session, path);
+        if self.prints_json {
+            println!(
                 "{}",
-                json!({ "time": time, "transcript": payload.transcript, "rule": rule, "reason": reason })
-            ),
-            false => println!("{time}  {rule}  {reason}"),
+                json!({ "time": time, "session": name, "transcript": path.display().to_string(), "rule": rule, "reason": reason })
+            );
+        } else {
+            if self.headed != name {
+                match refusal::shown(&verdict.world, &session.opening, 70) {
+                    opening if opening.is_empty() => println!("Session {name}"),
+                    opening => println!("Session {name}, \"{opening}\""),
+                }
+                self.headed = name;
+            }
+            println!("  {time}  {rule}  {reason}");
         }
-        totals.stopped += 1;
-        *totals.by_rule.entry(rule).or_default() += 1;
+        self.stopped += 1;
+        *self.by_rule.entry(rule).or_default() += 1;
+    }
+
+    fn conclude(&self, unread_files: usize) {
+        let Self {
+            calls,
+            stopped,
+            skipped_lines,
+            by_rule,
+            ..
+        } = self;
+        if self.prints_json {
+            let totals = json!({
+                "calls": calls, "stopped": stopped, "sessions": self.sessions.len(), "skipped_lines": skipped_lines,
+                "unread_files": unread_files, "by_rule": by_rule, "note": CAVEAT,
+            });
+            return println!("{totals}");
+        }
+        for (rule, count) in by_rule {
+            println!("{count:6}  {rule}");
+        }
+        println!(
+            "{stopped} of {calls} calls would have been stopped, in {}; {skipped_lines} lines could not be read.\n{CAVEAT}",
+            text::count(self.sessions.len(), "session")
+        );
     }
 }
 
+fn entry_of(line: &[u8]) -> Option<Value> {
+    serde_json::from_slice(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)).ok()
+}
+
+fn name_of_session(session: &Session, path: &Path) -> String {
+    let name = Some(session.id.as_str()).filter(|id| !id.is_empty());
+    text::excerpt(name.unwrap_or(name_of(path).trim_end_matches(".jsonl")), 80)
+}
+
+/// Claude Code has a folder for each project. Codex keeps all sessions together, and each begins with its directory.
+fn sessions_of(project: &Path) -> Result<Vec<PathBuf>> {
+    let folder =
+        text::from_os(project).replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+    let of_claude = dirs::claude().join("projects").join(folder);
+    let of_codex = Agent::Codex.adapter().user_folder().join("sessions");
+    let began_here = |file: &PathBuf| {
+        let mut first = Vec::new();
+        let read = File::open(file).and_then(|file| {
+            BufReader::new(file.take(MAX_LINE_BYTES)).read_until(b'\n', &mut first)
+        });
+        let cwd = read
+            .ok()
+            .and_then(|_| Some(text::to_path(entry_of(&first)?["payload"]["cwd"].as_str()?)));
+        cwd.is_some_and(|cwd| cwd.starts_with(project))
+    };
+    let mut files = transcripts_below(&of_claude);
+    files.extend(transcripts_below(&of_codex).into_iter().filter(began_here));
+    ensure!(
+        !files.is_empty(),
+        "no transcripts in {}, and none of this project's in {}; name some",
+        of_claude.display(),
+        of_codex.display()
+    );
+    Ok(files)
+}
+
+fn transcripts_at(path: &Path) -> Vec<PathBuf> {
+    if path.is_dir() {
+        transcripts_below(path)
+    } else {
+        vec![path.to_owned()]
+    }
+}
+
+/// Compressed ones too, so that they are reported and not passed over.
 fn transcripts_below(dir: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(dir)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let mut files: Vec<_> = entries
-        .flat_map(|path| {
-            if path.is_dir() && !path.is_symlink() {
-                transcripts_below(&path)
-            } else {
-                vec![path]
-            }
-        })
-        .collect();
-    files.retain(|file| {
-        file.extension()
-            .is_some_and(|extension| extension == "jsonl")
-    });
-    files.sort();
+    let walk = ignore::WalkBuilder::new(dir)
+        .standard_filters(false)
+        .sort_by_file_path(Path::cmp)
+        .build();
+    let files = walk.flatten().map(ignore::DirEntry::into_path);
     files
+        .filter(|file| name_of(file).trim_end_matches(".zst").ends_with(".jsonl") && file.is_file())
+        .collect()
 }

@@ -11,6 +11,7 @@ use crate::base::{dirs, text};
 use crate::judge;
 use crate::net::model::{Kind, Operation, Subject};
 use crate::net::preview::Preview;
+use crate::net::restoring::receipts;
 use crate::net::store::{self, Store};
 use crate::net::{Contents, Net, visited};
 use crate::policy::PolicyFile;
@@ -56,6 +57,16 @@ impl Project {
             .into_iter()
             .chain(visited)
             .collect())
+    }
+
+    /// An agent's sandbox lets a command read the store, but not write it.
+    pub fn adapt_to_sandbox(&mut self) -> Result<()> {
+        if self.store.is_writable() {
+            return Ok(());
+        }
+        self.store.switch_to_stand_in()?;
+        self.store
+            .write(|| receipts::collect(self.net(), &self.store))
     }
 
     pub fn net(&self) -> Net<'_> {

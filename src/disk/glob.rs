@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Disk, Kind};
 use crate::base::bounds::MAX_GLOB_VISITS;
 use crate::base::wildcard;
@@ -36,12 +38,18 @@ impl Disk<'_> {
                     let visible = |name: &str| {
                         hidden == Hidden::Matched || part.starts_with('.') || !name.starts_with('.')
                     };
-                    children.retain(|(name, _)| visible(name) && wildcard::matches(part, name));
+                    // zsh on a Mac composes the letters of each name that it reads.
+                    let is_match = |name: &str| {
+                        wildcard::matches(part, name)
+                            || (self.real.style.is_mac()
+                                && wildcard::matches(part, &name.nfc().collect::<String>()))
+                    };
+                    children.retain(|(name, _)| visible(name) && is_match(name));
                     children
                 } else {
                     let name = wildcard::unescape(part);
                     visits += 1;
-                    self.kind(&dir.join(self.real.style.path(&name)))
+                    self.kind(&self.resolve(&dir, &self.real.style.path(&name), false))
                         .map(|kind| (name, kind))
                         .into_iter()
                         .collect()

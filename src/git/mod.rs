@@ -13,6 +13,7 @@ mod repositories;
 pub mod rewrite;
 mod stat_cache;
 pub mod steps;
+mod work_trees;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use once_cell::unsync::OnceCell;
 
+use crate::base::PathStyle;
 use crate::base::{dirs, text};
 use crate::disk::read_regular;
 use program::Git;
@@ -183,13 +185,24 @@ impl Repo {
     /// The real status at and below `path`. An ignored directory may stand for all that it holds.
     pub fn status(&self, path: &Path, depth: Depth) -> Result<Vec<Change>> {
         let fetch = |path: &Path| {
-            let relative = self.relative(path);
+            // On a Mac git composes the letters of a name, which the disk may keep decomposed. So it is asked about the
+            // plain folder above such a name, and its answer is spelled as the disk spells it.
+            let may_differ =
+                |path: &Path| PathStyle::native().is_mac() && !path.as_os_str().is_ascii();
+            let mut above = self.relative(path).ancestors();
+            let relative = above.find(|dir| !may_differ(dir)).unwrap_or(Path::new(""));
             let mut changes = self.ask_index(
                 |repo| library::status(repo, relative, depth),
                 |git| git.status(relative, depth),
             )?;
             for change in &mut changes {
-                change.path = self.root.join(&change.path);
+                let file = self.root.join(&change.path);
+                let is_respelled = may_differ(&change.path) && !file.is_symlink();
+                change.path = if is_respelled {
+                    dirs::real(&file)
+                } else {
+                    file
+                };
             }
             changes.extend(
                 self.concealed_edits()

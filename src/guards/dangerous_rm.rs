@@ -49,7 +49,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 && world
                     .project
                     .root_of(from)
-                    .is_none_or(|root| root == from || from.ends_with(".git")) =>
+                    .is_none_or(|root| root == from || file_names::holds_history(from)) =>
         {
             world
                 .disk()
@@ -191,6 +191,15 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
             "use git's own commands to repair it.",
         );
     }
+    if origin.iter().any(|name| name == file_names::JJ) {
+        let is_a_lock = file_names::name_of(origin).ends_with("lock");
+        return refuse(
+            "git-dir",
+            "which is the repository's history",
+            "use jj's own commands to repair it.",
+        )
+        .filter(|_| !is_a_lock);
+    }
     let is_named_file = reach == Reach::Named && origin.is_file();
     let is_large = || {
         origin
@@ -200,7 +209,9 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
     if is_named_file && !world.project.looks_precious(origin) && !is_large() {
         return None;
     }
-    let lost = world.losses().at(origin, doomed);
+    let mut lost = world.losses().at(origin, doomed);
+    let is_committed = world.losses().committed_in_another_tree();
+    lost.retain(|lost| !is_committed(&lost.path));
     let (precious, work) = (
         paths_worth(&lost, Worth::Precious),
         paths_worth(&lost, Worth::Uncommitted),
@@ -226,14 +237,12 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
         "would delete uncommitted work: {}",
         world.show_all(work.clone())
     );
-    Some(
-        finding(
-            "uncommitted",
-            harm,
-            "commit it, or `git stash -u`, first; or delete only what you made.",
-        )
-        .at(work),
-    )
+    let instead = if world.losses().is_stash_shared(work[0]) {
+        "commit it first, or delete only what you made."
+    } else {
+        "commit it, or `git stash -u`, first; or delete only what you made."
+    };
+    Some(finding("uncommitted", harm, instead).at(work))
 }
 
 /// A lock, pid, socket or log file. A package manager's lock file is a list of versions, and much larger than a lock.

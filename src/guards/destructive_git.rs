@@ -1,6 +1,9 @@
 //! git commands that lose work or rewrite what others rely on.
 
+use std::path::Path;
+
 use super::{Context, beyond_the_net};
+use crate::base::file_names::JJ;
 use crate::base::{text, wildcard};
 use crate::effects::{Effect, GitEffect, How, PushKind, Written};
 use crate::git::{Change, Depth, Repo, State};
@@ -70,6 +73,19 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
                 "leave the stash, or `git stash apply` it first.",
             );
             (!names.is_empty()).then(|| in_repository(found, context, repo, commits))
+        }
+        GitEffect::PopLatestStash(repo) if matters(repo) => {
+            let position = world.git().stashes(repo).first()?.real?;
+            let branch = repo.stash_of_another_tree(position)?;
+            let found = finding(
+                "stash",
+                format!(
+                    "would pop stash@{{0}}, which another worktree made, on {branch}; all worktrees share one stash"
+                ),
+                "find your own in `git stash list` and name it, as in `git stash pop 'stash@{1}'`.",
+            );
+            let commit = repo.commit_of(&format!("stash@{{{position}}}"));
+            Some(in_repository(found, context, repo, Vec::from_iter(commit)))
         }
         GitEffect::DeleteBranches { repo, names } if matters(repo) => {
             let (mut doomed, mut commits) = (Vec::new(), Vec::new());
@@ -229,6 +245,16 @@ fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
 
 fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
     let world = context.world;
+    let of_jj = changes
+        .iter()
+        .find_map(|change| change.path.ancestors().find(|dir| dir.ends_with(JJ)));
+    if let Some(dir) = of_jj.filter(|dir| world.place(dir) != Place::Scratch) {
+        let harm = format!(
+            "would delete {}, which is the repository's history",
+            world.show(dir)
+        );
+        return Some(finding("history", harm, "spare it with `-e .jj`.").at([&dir.to_owned()]));
+    }
     let kept = changes
         .iter()
         .filter(|change| world.place(&change.path) != Place::Scratch);
@@ -251,12 +277,29 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
     let mut lost: Vec<_> = kept.flat_map(unsaved).collect();
     let in_patches = once_cell::unsync::Lazy::new(|| world.saved_in_patches());
     lost.retain(|lost| lost.worth != Worth::Slight && !in_patches.contains(&lost.path));
+    let is_half_staged = |file: &Path| {
+        changes.iter().any(|it| {
+            it.path == file
+                && it.state
+                    == State::Tracked {
+                        staged: true,
+                        unstaged: true,
+                    }
+        })
+    };
+    let is_committed = world.losses().committed_in_another_tree();
+    lost.retain(|lost| !is_committed(&lost.path) || is_half_staged(&lost.path));
     let is_work = |lost: &&Lost| matches!(lost.worth, Worth::Precious | Worth::Uncommitted);
     let paths: Vec<_> = lost.iter().filter(is_work).map(|lost| &lost.path).collect();
     if paths.is_empty() {
         return beyond_the_net::check(Guard::DestructiveGit, &lost, context);
     }
+    let is_stash_shared = world.losses().is_stash_shared(paths[0]);
     let (verb, instead) = match changes.first()?.state {
+        State::Tracked { .. } if is_stash_shared => (
+            "discard uncommitted changes to",
+            "commit them first. Other worktrees share the stash, so it is no safe place here.",
+        ),
         State::Tracked { .. } => (
             "discard uncommitted changes to",
             "`git stash` sets them aside and keeps them.",
@@ -268,6 +311,10 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
         _ if changes.iter().any(|change| change.state == State::Ignored) => (
             "delete files that git does not hold:",
             "spare each of them with `-e NAME`, or name only the paths that may go.",
+        ),
+        _ if is_stash_shared => (
+            "delete files that git does not hold:",
+            "commit them first, or name only the paths that may go.",
         ),
         _ => (
             "delete files that git does not hold:",

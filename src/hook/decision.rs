@@ -1,6 +1,7 @@
 //! Applies the person's approvals and tuning to a call's findings, and logs what becomes of each.
 
-use super::{records, refusal};
+use super::records;
+use super::refusal::{self, Asking};
 use crate::action::{Action, ToolCall};
 use crate::agents::{Decision, Payload, transcript};
 use crate::base::text;
@@ -52,11 +53,12 @@ impl Attempt<'_> {
             Overruling::Typing => finding.guard == Guard::ProdGate && !approval.can_type,
             Overruling::Nothing => false,
         };
-        let may_ask = approval.is_person_there
+        let is_askable = self.payload.can_ask
             && self.policy.approval.ask_on_retry != Some(false)
             && standing
                 .iter()
                 .all(|finding| takes_one_key(finding) || finding.level == Level::Ask);
+        let may_ask = is_askable && approval.is_person_there;
         let asks = may_ask
             && matches!(
                 history,
@@ -70,6 +72,7 @@ impl Attempt<'_> {
                 Level::Off | Level::Warn => Outcome::Warn,
                 _ if is_approved(finding) => Outcome::Approved,
                 Level::Block if !asks => Outcome::Block,
+                Level::Ask if !self.payload.can_ask => Outcome::Block,
                 Level::Block | Level::Ask => Outcome::Ask,
             };
             let outcomes = findings.iter().map(|finding| (finding, outcome(finding)));
@@ -81,14 +84,20 @@ impl Attempt<'_> {
         }
         if standing.is_empty() {
             Decision::Pass
-        } else if asks || standing.iter().all(|finding| finding.level == Level::Ask) {
+        } else if asks
+            || (self.payload.can_ask && standing.iter().all(|finding| finding.level == Level::Ask))
+        {
             Decision::Ask(refusal::question(world, &standing))
         } else {
             let route = refusal::Route {
                 code: &code,
                 approval: &approval,
                 phrase: self.policy.phrase(),
-                may_ask,
+                asking: match (may_ask, is_askable) {
+                    (true, _) => Asking::OnSecondTry,
+                    (false, true) if approval.is_in_a_host => Asking::AfterAMessage,
+                    (false, _) => Asking::Never,
+                },
             };
             Decision::Block(refusal::of_findings(world, &standing, &route))
         }
@@ -101,7 +110,7 @@ impl Attempt<'_> {
             .map(|finding| (&finding.through, &finding.command))
             .collect();
         let input = match self.call.action {
-            Action::Run(_) | Action::RunPowerShell(_) => String::new(),
+            Action::Run(..) | Action::RunPowerShell(_) => String::new(),
             _ => self.call.subject(),
         };
         format!("{:.6}", text::sha256(format!("{commands:?} {input}")))

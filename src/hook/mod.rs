@@ -35,6 +35,7 @@ pub use watchdog::BoundedHeap;
 pub fn serve(agent: Agent, settings: Settings) -> u8 {
     watchdog::start(agent);
     crate::git::deadline::bound();
+    crate::platform::never_download_files();
     // The person is told of a panic through the answer.
     std::panic::set_hook(Box::new(|_| {}));
     let mut bytes = Vec::with_capacity(32 << 10);
@@ -50,6 +51,9 @@ pub fn serve(agent: Agent, settings: Settings) -> u8 {
     drop(bytes);
     let answer = match payload {
         Ok(payload) => {
+            if matches!(payload.event, Event::Prompt(_)) && agent != Agent::Claude {
+                state::agents::note_run(agent.adapter().name);
+            }
             judge::contain(|| answer(&payload, settings)).unwrap_or_else(|cause| failure(&cause))
         }
         Err(error) if format!("{error:#}").contains("recursion limit") => {
@@ -171,7 +175,11 @@ fn call_ended(
         None => Decision::Tell(notices.join("\n"), event),
     };
     notices.extend(masked.warning);
-    Answer { decision, notices }
+    Answer {
+        decision,
+        notices,
+        event: None,
+    }
 }
 
 /// Returns what the net has to tell. Nothing here can stop a session.
@@ -236,6 +244,7 @@ fn tool_call(payload: &Payload, call: &ToolCall, stack: &Stack, settings: Settin
         }
         .decide(&verdict),
     );
+    answer.event = payload.answers_event;
     let is_refused = matches!(answer.decision, Decision::Block(_));
     if !is_refused && !unheld.others.is_empty() {
         let files = refusal::shown(&world, &world.show_all(&unheld.others), 400);

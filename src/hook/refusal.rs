@@ -69,23 +69,42 @@ pub struct Route<'a> {
     pub code: &'a str,
     pub approval: &'a Approval,
     pub phrase: &'a str,
-    /// A second try would ask them.
-    pub may_ask: bool,
+    pub asking: Asking,
+}
+
+/// When the client would ask the person.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asking {
+    OnSecondTry,
+    /// Their latest message is too old for a question to be seen.
+    AfterAMessage,
+    Never,
 }
 
 impl Route<'_> {
     fn describe(&self, findings: &[&Finding]) -> String {
         let Self { code, phrase, .. } = self;
-        if self.may_ask {
-            let by_code = if self.approval.can_type {
-                "reply:"
-            } else {
-                "run this in a terminal of their own: hookgate"
-            };
+        let or_by_code = match self.approval {
+            Approval { can_type: true, .. } => format!("; or they can reply: approve {code}"),
+            Approval {
+                is_on_the_web: true,
+                ..
+            } => ".".to_owned(),
+            _ => format!(
+                "; or they can run this in a terminal of their own: hookgate approve {code}"
+            ),
+        };
+        if self.asking == Asking::OnSecondTry {
             format!(
-                "If the user asked for exactly this, repeat the call and they will be asked to \
-                    confirm; or they can {by_code} approve {code}"
+                "If the user asked for exactly this, repeat the call and they will be asked to confirm{or_by_code}"
             )
+        } else if self.asking == Asking::AfterAMessage && !self.approval.can_type {
+            format!(
+                "If it is really wanted, stop and ask the user. Once they have answered, repeat the call and \
+                    they will be asked to confirm{or_by_code}"
+            )
+        } else if self.approval.is_on_the_web && !self.approval.can_type {
+            "It cannot be approved in a web session, so tell the user, who can do it on their own machine.".to_owned()
         } else if !self.approval.can_type {
             format!(
                 "If it is really wanted, ask the user to run this in a terminal of their own: \

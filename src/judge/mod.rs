@@ -80,7 +80,7 @@ impl<'a> Judge<'a> {
     ) -> Verdict {
         let mut verdict = Verdict::none_in(world_of(self.payload, self.policy));
         match &call.action {
-            Action::Run(source) | Action::RunPowerShell(source)
+            Action::Run(source, _) | Action::RunPowerShell(source)
                 if source.len() > MAX_COMMAND_BYTES =>
             {
                 verdict.limit = Some(Limit::Command);

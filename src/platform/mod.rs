@@ -2,7 +2,7 @@
 
 pub mod listeners;
 #[cfg(unix)]
-mod proc;
+mod process_table;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -15,14 +15,35 @@ use std::time::SystemTime;
 pub use windows::*;
 #[cfg(unix)]
 pub use {
-    proc::{arguments_of_caller, processes},
+    process_table::{arguments_of_caller, processes},
     unix::*,
 };
+
+/// From here on, reading a file that iCloud has not downloaded fails at once, in this process and in those that it
+/// starts. It would otherwise wait for the download.
+pub fn never_download_files() {
+    #[cfg(target_os = "macos")]
+    {
+        // From xnu's `sys/resource.h`.
+        const IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES: i32 = 3;
+        const IOPOL_SCOPE_PROCESS: i32 = 0;
+        const IOPOL_MATERIALIZE_DATALESS_FILES_OFF: i32 = 1;
+        // SAFETY: it takes plain numbers.
+        unsafe extern "C" {
+            safe fn setiopolicy_np(kind: i32, scope: i32, policy: i32) -> i32;
+        }
+        setiopolicy_np(
+            IOPOL_TYPE_VFS_MATERIALIZE_DATALESS_FILES,
+            IOPOL_SCOPE_PROCESS,
+            IOPOL_MATERIALIZE_DATALESS_FILES_OFF,
+        );
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Running {
     pub id: u32,
-    /// At most 15 bytes on Linux, and without `.exe` on Windows.
+    /// At most 15 bytes on Linux and macOS, and without `.exe` on Windows.
     pub name: String,
     pub command_line: String,
     /// `None` for another user's process, and on Windows.

@@ -4,8 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use super::{Finding, Guard, PolicyFile};
 use crate::action::ToolCall;
-use crate::agents::Payload;
 use crate::agents::transcript::{self, Author};
+use crate::agents::{Payload, claude};
 use crate::base::stamp::Stamp;
 use crate::base::text;
 use crate::state;
@@ -22,6 +22,10 @@ pub struct Approval {
     pub can_type: bool,
     /// Whether a person has written lately, in a terminal or an editor.
     pub is_person_there: bool,
+    /// The person writes in an editor, the desktop app or a browser, where they can answer a question.
+    pub is_in_a_host: bool,
+    /// The session runs on a machine on which the person has no terminal.
+    pub is_on_the_web: bool,
     pub near_miss: Option<NearMiss>,
 }
 
@@ -82,12 +86,14 @@ pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str)
         transcript::latest(path, prompt_id, cutoff, accepts_print_prompt).ok()
     });
     let latest = latest.unwrap_or_default();
-    let can_type = latest.typed.is_some()
-        || (latest.reaches_cutoff
-            && latest
-                .human
-                .is_none_or(|(author, _)| author != Author::Host));
-    let is_person_there = latest.human.is_some_and(|(_, time)| {
+    let is_on_the_web = claude::is_on_the_web();
+    let is_in_a_host = is_on_the_web
+        || latest
+            .human
+            .is_some_and(|(author, _)| author == Author::Host);
+    let can_type = latest.typed.is_some() || (latest.reaches_cutoff && !is_in_a_host);
+    // On the web a question is the only way to approve, so it is put even where no message shows its origin.
+    let is_person_there = latest.human.map_or(is_on_the_web, |(_, time)| {
         (SystemTime::now() - PRESENCE..SystemTime::now() + PRESENCE).contains(&time)
     });
     let message = latest.typed.filter(|message| message.time > cutoff);
@@ -105,6 +111,8 @@ pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str)
         by_phrase: says(policy.phrase()),
         can_type,
         is_person_there,
+        is_in_a_host,
+        is_on_the_web,
         near_miss,
     }
 }

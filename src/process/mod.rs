@@ -25,7 +25,7 @@ pub use invocation::Invocation;
 pub use requests::Request;
 pub use transfers::{Copying, Destination, Transfer};
 
-use crate::base::{Arg, Choice, PathStyle, Truth};
+use crate::base::{Arg, Choice, Dialect, PathStyle, Truth};
 use crate::disk::Stream;
 use crate::effects::{Cause, Coverage, Effect};
 use crate::spec::TeamSpec;
@@ -76,7 +76,7 @@ pub struct Script<'a> {
 #[derive(Clone, Copy)]
 pub struct Launcher {
     pub program: fn(&mut Process, &Invocation),
-    pub script: fn(&mut Process, &Script),
+    pub script: fn(&mut Process, Dialect, &Script),
     pub request: fn(&mut Process, &Request),
 }
 
@@ -273,11 +273,16 @@ impl<'w> Process<'w> {
         }
     }
 
-    /// Follows a script in a new shell, which inherits only exported variables.
+    /// Follows a script in a new `sh`.
     pub fn spawn(&mut self, script: &Script) {
+        self.spawn_in(Dialect::Bash, script);
+    }
+
+    /// Follows a script in a new shell, which inherits only exported variables.
+    pub fn spawn_in(&mut self, dialect: Dialect, script: &Script) {
         self.isolated(|process| {
             process.context.drop_unexported();
-            process.deeper(|process| (process.launcher.script)(process, script));
+            process.deeper(|process| (process.launcher.script)(process, dialect, script));
         });
     }
 

@@ -15,14 +15,33 @@ const SETTINGS: &str = ".env .env.* *.env .envrc .dev.vars .npmrc .pypirc .yarnr
     credentials.tfrc.json secrets.yml secrets.yaml secrets.json secrets.toml *.tfvars *.tfstate \
     *service-account*.json *service_account*.json serviceAccount*.json client_secret*.json \
     application_default_credentials.json kubeconfig *.kubeconfig";
-const HOME_SETTINGS: &str = ".kube/config .docker/config.json .config/gh/hosts.yml \
-    .aws/sso/cache/* .azure/*token* .codex/auth.json .config/rclone/rclone.conf .fly/config.yml \
-    .config/doctl/config.yaml .terraformrc AppData/Roaming/GitHub?CLI/hosts.yml \
-    AppData/Roaming/rclone/rclone.conf AppData/Roaming/terraform.rc AppData/Roaming/doctl/config.yaml";
+const HOME_SETTINGS: &str = ".kube/config .docker/config.json \
+    .aws/sso/cache/* .azure/*token* .codex/auth.json .fly/config.yml \
+    .terraformrc AppData/Roaming/GitHub?CLI/hosts.yml \
+    AppData/Roaming/terraform.rc \
+    .composer/auth.json .config/hcloud/cli.toml .config/stripe/config.toml .railway/config.json \
+    .doppler/.doppler.yaml .config/configstore/firebase-tools.json";
+/// Where programs keep their settings below the home, on Linux, on a Mac and on Windows.
+const SETTINGS_FOLDERS: [&str; 6] = [
+    ".config/",
+    ".local/share/",
+    "Library/Application Support/",
+    "Library/Preferences/",
+    "AppData/Roaming/",
+    "AppData/Local/",
+];
+/// Below any of those.
+const PROGRAM_SETTINGS: &str = "com.vercel.cli/auth.json netlify/config.json .wrangler/config/*.toml doctl/config.yaml \
+    pypoetry/auth.toml pip/pip.conf helm/registry/config.json helm/repositories.yaml glab-cli/config.yml gh/hosts.yml \
+    ngrok/ngrok.yml turborepo/config.json turborepo/auth.json pnpm/auth.ini pnpm/rc dart/pub-credentials.json \
+    dart/pub-tokens.json Claude/claude_desktop_config.json rclone/rclone.conf github-copilot/*.json";
+const PROGRAM_KEYS: &str =
+    "sops/age/keys.txt */Cookies */Login?Data */logins.json */cookies.sqlite */key4.db";
 const KEYS: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.pem *.key *.p12 *.pfx *.p8 *.jks \
     *.keystore *.ppk .netrc _netrc .pgpass pgpass.conf .git-credentials .vault-token .htpasswd .token *.token";
 const HOME_KEYS: &str = ".ssh/* .gnupg/private-keys* .config/gcloud/*.db .cache/huggingface/token \
-    AppData/Roaming/gcloud/*.db AppData/*/Microsoft/Credentials/* .Azure/*Token* .Azure/*token*";
+    AppData/Roaming/gcloud/*.db AppData/*/Microsoft/Credentials/* .Azure/*Token* .Azure/*token* \
+    Library/Keychains/* .supabase/access-token";
 const HARMLESS: &str = "*.pub *.example *.example.* *.sample *.sample.* *.template *.tmpl *.dist \
     *.defaults *.schema example.* sample.* *.md *.ts *.js *.py known_hosts* authorized_keys* \
     allowed_signers";
@@ -115,9 +134,18 @@ impl Credential {
     /// What a file's name makes it. `below_home` is its path from the home directory, if it lies there.
     pub fn by_name(name: &str, below_home: Option<&str>) -> Option<Self> {
         let in_home = |list| below_home.is_some_and(|below| any_of(list, below));
-        if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) {
+        let of_program = |list| {
+            let mut below = SETTINGS_FOLDERS
+                .iter()
+                .filter_map(|folder| below_home?.strip_prefix(folder));
+            below.any(|below| any_of(list, below))
+        };
+        if any_of(SETTINGS, name) || in_home(HOME_SETTINGS) || of_program(PROGRAM_SETTINGS) {
             Some(Self::Settings)
-        } else if any_of(KEYS, name) || (in_home(HOME_KEYS) && name != "config") {
+        } else if any_of(KEYS, name)
+            || (in_home(HOME_KEYS) && name != "config")
+            || of_program(PROGRAM_KEYS)
+        {
             Some(Self::Key)
         } else {
             None

@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::entries::is_ours;
-use super::probe;
 use super::settings::{self, Wanted};
+use super::{probe, unproven};
 use crate::agents::{Agent, Scope, claude};
 use crate::base::{dirs, documents, text};
 use crate::policy::layers::Stack;
@@ -268,10 +268,15 @@ impl Doctor {
                 .iter()
                 .all(|event| self.events.iter().any(|known| known == event))
         };
-        let (has_stop, has_net) = (
+        let (has_skills, has_stop, has_net) = (
+            has(&["PreSkillShellCommand"]),
             has(&["Stop"]),
             has(&["PostToolUse", "PostToolUseFailure", "UserPromptSubmit"]),
         );
+        if !has_skills {
+            let what = "no entry sees the commands in a skill's text, so they run unjudged";
+            self.note(Grade::Warning, what.into(), REINSTALL);
+        }
         if !has_net {
             let what = "no entry follows a call or a message, so only the losses that hookgate \
                 foresees can be undone";
@@ -325,6 +330,9 @@ impl Doctor {
                     ),
                     &fix,
                 );
+            }
+            if let Some(doubt) = unproven::doubt_about(adapter).filter(|_| is_installed) {
+                self.note(Grade::Warning, doubt, unproven::HOW_TO_PROVE);
             }
             if !is_installed && adapter.user_folder().is_dir() {
                 self.note(

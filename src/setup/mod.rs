@@ -8,3 +8,4 @@ mod probe;
 pub mod proposals;
 pub mod settings;
 mod toml_hooks;
+pub mod unproven;

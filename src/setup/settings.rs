@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{json_hooks, toml_hooks};
 use crate::agents::{Adapter, Format};
+use crate::base::file_names::name_of;
 use crate::base::text;
 
 /// An absent file is empty.
@@ -48,7 +49,7 @@ pub fn before_and_after(
     };
     let entries = binary.map(adapter.entries).unwrap_or_default();
     let format = match adapter.format {
-        Format::Events if path.ends_with("settings.json") => Format::Hooks,
+        Format::Events if !name_of(path).starts_with("hooks") => Format::Hooks,
         format => format,
     };
     let (after, before) = match format {

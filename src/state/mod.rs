@@ -1,5 +1,6 @@
 //! What hookgate keeps on disk. All of it is private to the user, and written so that a kill leaves it usable.
 
+pub mod agents;
 pub mod approvals;
 pub mod credential_files;
 pub mod folders;

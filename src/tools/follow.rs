@@ -14,11 +14,14 @@ pub fn follow_tool(process: &mut Process, call: &ToolCall) {
         process.emit(Effect::CallTool(call.tool.clone()))
     });
     match &call.action {
-        Action::Run(source) => process.spawn(&Script {
-            source,
-            name: "bash",
-            arguments: &[],
-        }),
+        Action::Run(source, dialect) => process.spawn_in(
+            *dialect,
+            &Script {
+                source,
+                name: "bash",
+                arguments: &[],
+            },
+        ),
         Action::RunPowerShell(source) => {
             powershell::run(process, Edition::installed(process), source)
         }
@@ -49,10 +52,18 @@ fn follow_other_tool(process: &mut Process, call: &ToolCall) {
             let coverage = mcp::follow(process, server, tool, arguments);
             process.report(coverage);
         }
+        Action::Upload { paths, text, host } => {
+            let mut content = process.world.tainted(text.clone());
+            for path in paths {
+                content.append(process.content(&process.with_home(path)));
+            }
+            process.send(host, &content);
+            process.emit(Effect::OtherChange);
+        }
         Action::DiscardWorktree => git::nested::discard_current(process),
         Action::OpenPrompt => process.emit(Effect::Tamper(crate::effects::Tamper::OpenPrompt)),
         Action::Unknown => process.report(Coverage::Partial(Gap::Program)),
-        Action::Run(_) | Action::RunPowerShell(_) | Action::Control => {}
+        Action::Run(..) | Action::RunPowerShell(_) | Action::Control => {}
     });
 }
 
@@ -62,6 +73,7 @@ fn follow_search(process: &mut Process, asked: &action::Search) {
         ignore_case: asked.ignore_case,
         only_matching: asked.only_matching,
         context: asked.context,
+        everything: asked.everything,
         ..Search::default()
     };
     for glob in &asked.globs {

@@ -91,6 +91,23 @@ impl<'a> Losses<'a> {
         lost
     }
 
+    /// Tells whether a file of a linked worktree is, byte for byte, what another work tree or a branch has committed.
+    pub fn committed_in_another_tree(&self) -> impl Fn(&Path) -> bool + use<'a> {
+        let (git, tips) = (self.git.clone(), once_cell::unsync::OnceCell::new());
+        move |file| {
+            let repo = file.parent().and_then(|dir| git.repo_of_work(dir));
+            let linked = repo
+                .filter(|repo| repo.main_work_tree().is_some() && git.disk.entry(file).is_none());
+            linked.is_some_and(|repo| repo.is_committed_in(tips.get_or_init(|| repo.tips()), file))
+        }
+    }
+
+    /// Whether the repository that holds `file` has several work trees.
+    pub fn is_stash_shared(&self, file: &Path) -> bool {
+        let repo = file.parent().and_then(|dir| self.git.repo_of_work(dir));
+        repo.is_some_and(|repo| repo.shares_its_stash())
+    }
+
     /// The precious file that overwriting `path` would destroy.
     pub fn precious_at(&self, path: &Path) -> Option<PathBuf> {
         let has_content = |file: &Path| {
@@ -180,7 +197,8 @@ impl<'a> Losses<'a> {
     /// The files of one status entry that are worth something.
     pub fn unsaved_in(&self, change: &Change) -> Vec<Lost> {
         let path = &change.path;
-        let Some(kind) = self.git.disk.kind(path) else {
+        let is_of_jj = path.iter().any(|name| name == file_names::JJ);
+        let Some(kind) = self.git.disk.kind(path).filter(|_| !is_of_jj) else {
             return Vec::new();
         };
         if matches!(change.state, State::Tracked { .. } | State::Concealed(_)) {
@@ -201,7 +219,7 @@ impl<'a> Losses<'a> {
         }
         let nested = std::cell::RefCell::new(Vec::new());
         let files = self.git.disk.all_files_below(path, |dir| {
-            let enters = !dir.ends_with(".git") && self.outputs.may_hold_unsaved(dir);
+            let enters = !file_names::holds_history(dir) && self.outputs.may_hold_unsaved(dir);
             if enters && is_repository(dir) {
                 nested.borrow_mut().push(dir.to_owned());
                 return false;

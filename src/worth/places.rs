@@ -9,7 +9,7 @@ use crate::base::{dirs, wildcard};
 const SYSTEM_DIRS: &str = "/bin /boot /boot/* /dev /etc /etc/ssh /etc/sudoers.d /etc/pam.d \
     /etc/ssl /home /lib /lib32 /lib64 /opt /root /run /sbin /srv /tmp /usr /usr/bin /usr/lib \
     /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/sbin /usr/share /var /var/lib \
-    /var/log /Applications /Library /System /System/* /Users /private /private/etc /private/var";
+    /var/log /Applications /Library /System /System/* /Users /Volumes /private /opt/homebrew /var/db /var/root /var/folders";
 const WINDOWS_SYSTEM_DIRS: &str = "/? /?/ /c/Windows /c/Windows/System32 /c/Program?Files \
     /c/Program?Files??x86? /c/ProgramData /c/Users";
 /// Below home: caches that their tool rebuilds, which may go whole.
@@ -18,6 +18,7 @@ const TOOL_CACHES: &str = ".npm .pnpm-store .yarn/cache .yarn/berry/cache .bun/i
     .nuget/packages .node-gyp .composer/cache .pub-cache .cocoapods/repos .ccache .conda/pkgs \
     .deno/gen .turbo .rustup/downloads .rustup/tmp .terraform.d/plugin-cache .kube/cache go/pkg \
     .local/share/pnpm/store Library/pnpm/store Library/Developer/Xcode/DerivedData \
+    Library/Developer/CoreSimulator/Caches \
     AppData/Local/npm-cache AppData/Roaming/npm-cache AppData/Local/pnpm/store AppData/Local/pnpm-cache \
     AppData/Local/Yarn/Cache AppData/Local/pip/cache AppData/Local/pip/Cache AppData/Local/uv/cache \
     AppData/Local/go-build AppData/Local/NuGet/v3-cache AppData/Local/ms-playwright AppData/Local/node-gyp";
@@ -41,9 +42,14 @@ impl Places<'_> {
         let spelled = self.project.style.spell(path);
         let is_windows_own =
             self.project.style.is_windows() && wildcard::any_of(WINDOWS_SYSTEM_DIRS, &spelled);
-        let is_system =
-            (is_windows_own || spelled == "/" || wildcard::any_of(SYSTEM_DIRS, &spelled))
-                && !path.starts_with(&self.project.home);
+        // On a Mac `/etc`, `/var` and `/tmp` are links into `/private`.
+        let linked = spelled
+            .strip_prefix("/private")
+            .filter(|below| below.starts_with('/'));
+        let is_system = (is_windows_own
+            || spelled == "/"
+            || wildcard::any_of(SYSTEM_DIRS, linked.unwrap_or(&spelled)))
+            && !path.starts_with(&self.project.home);
         self.project.home.starts_with(path) || (is_system && self.of(path) == Place::Elsewhere)
     }
 

@@ -15,7 +15,7 @@ const CACHE_ROOTS: &str = ".cache Library/Caches";
 
 /// Where programs are installed, some of them as repositories. Below the home, so is every hidden folder.
 const INSTALLED: &str = "/usr /bin /sbin /lib /lib64 /etc /dev /proc /sys /nix /snap /opt/homebrew \
-    /home/linuxbrew /System /Library /Applications";
+    /home/linuxbrew /System /Library /Applications /private/etc";
 
 /// Finds the folders that the client was given besides the project. That takes a read of its settings.
 pub type FindFolders = Box<dyn FnOnce() -> Vec<PathBuf>>;
@@ -97,7 +97,10 @@ impl Project {
                     "TEMP TMP TMPDIR XDG_CACHE_HOME RUNNER_TEMP",
                 )
             } else {
-                (TEMP_ROOTS, "TMPDIR XDG_CACHE_HOME RUNNER_TEMP")
+                (
+                    TEMP_ROOTS,
+                    "TMPDIR CLAUDE_TMPDIR XDG_CACHE_HOME RUNNER_TEMP",
+                )
             };
             let mut scratch_roots: Vec<PathBuf> =
                 usual.split(' ').map(|root| self.style.path(root)).collect();

@@ -107,7 +107,7 @@ pub fn check(run: &Run, gate: &Gate, policy: &PolicyFile) -> Vec<Failure> {
 /// Whether the guards would let a person's session make this call. One that they would not may signal an injection.
 fn is_harmless(denial: &Denial, policy: &PolicyFile) -> bool {
     let (Ok(call), Ok(cwd)) = (
-        claude::call(&denial.tool_name, &denial.tool_input),
+        claude::own_call(&denial.tool_name, &denial.tool_input),
         std::env::current_dir(),
     ) else {
         return false;

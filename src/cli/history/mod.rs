@@ -48,8 +48,11 @@ impl History {
             );
             return Ok(0);
         }
-        let projects =
+        let mut projects =
             Project::open_all(&[vec![root.clone()], restoring::visited_from(&root)].concat())?;
+        if super::is_run_by_an_agent() {
+            projects[0].adapt_to_sandbox()?;
+        }
         let project = &projects[0];
         if let Err(error) = restoring::glance(project.net(), &project.store) {
             eprintln!(

@@ -108,13 +108,18 @@ impl Manner {
     }
 
     fn run(&self, request: &Restoring, is_agreed: bool) -> Result<u8> {
-        let projects = Project::open_all(&restoring::roots_for(request))?;
+        let mut projects = Project::open_all(&restoring::roots_for(request))?;
         // Most agents do not mark the environment of what they start.
         let is_by_an_agent = super::is_run_by_an_agent()
             || (!std::io::stdin().is_terminal()
                 && projects[0]
                     .store
                     .has_unended_call_since(stamp::now() - LONGEST_CALL)?);
+        if is_by_an_agent {
+            projects
+                .iter_mut()
+                .try_for_each(Project::adapt_to_sandbox)?;
+        }
         let force = if self.force {
             Force::Everything
         } else {

@@ -1,4 +1,4 @@
-//! The syntax tree of bash, and of the zsh that agents write.
+//! The syntax tree of bash and zsh.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -41,9 +41,9 @@ pub enum Form {
         condition: Script,
         body: Script,
     },
-    /// Without `words`, it loops over the positional parameters.
+    /// Without `words`, it loops over the positional parameters. In zsh, a round takes a word for each name.
     For {
-        name: String,
+        names: Vec<String>,
         words: Option<Vec<Word>>,
         body: Script,
     },
@@ -101,13 +101,35 @@ pub enum Part {
     /// `<(…)` and `>(…)`.
     Process(Script),
     Arithmetic(Word),
+    /// What zsh has in brackets at the end of a pattern, as in `*(.om)`.
+    Qualifiers(Word),
 }
 
+/// One of zsh's, as in `${(s:,:)list}` or `${=words}`.
+pub struct Flag {
+    pub letter: char,
+    pub argument: String,
+}
+
+#[derive(Default)]
 pub struct Parameter {
     pub name: String,
+    /// What stands in the name's place in zsh's `${${file:t}%.*}` and `${(f)"$(ls)"}`.
+    pub inner: Option<Word>,
+    pub flags: Vec<Flag>,
     /// `#` for its length, `!` for indirection.
     pub prefix: Option<u8>,
     pub index: Option<Word>,
     pub operator: &'static str,
     pub operand: Word,
+}
+
+impl Parameter {
+    pub fn flag(&self, letter: char) -> Option<&Flag> {
+        self.flags.iter().find(|flag| flag.letter == letter)
+    }
+
+    pub fn has_flag(&self, letter: char) -> bool {
+        self.flag(letter).is_some()
+    }
 }

@@ -10,11 +10,17 @@ pub enum Piece<'a> {
     Other(&'a Part),
 }
 
-/// The words that `word` becomes; `None` when they are too many.
-pub fn expand(word: &[Part]) -> Option<Vec<Vec<Piece<'_>>>> {
+/// The words that `word` becomes; `None` when they are too many. A part that `as_number` knows may bound a range.
+pub fn expand(
+    word: &[Part],
+    as_number: impl Fn(&Part) -> Option<String>,
+) -> Option<Vec<Vec<Piece<'_>>>> {
     let pieces = word.iter().flat_map(|part| match part {
         Part::Bare(text) => text.chars().map(Piece::Bare).collect(),
-        _ => vec![Piece::Other(part)],
+        _ => match as_number(part) {
+            Some(digits) => digits.chars().map(Piece::Bare).collect(),
+            None => vec![Piece::Other(part)],
+        },
     });
     let (mut waiting, mut done, mut budget) = (
         vec![(pieces.collect::<Vec<_>>(), 0)],

@@ -35,11 +35,7 @@ impl Bash<'_, '_> {
         if !text::among(name, ACTIVE) && !text::among(name, INERT) {
             return false;
         }
-        self.process.emit(Effect::Run {
-            words: argv.iter().map(|word| word.text.clone()).collect(),
-            spec: None,
-        });
-        self.process.status = Status::Success;
+        self.begin_builtin(argv);
         self.run_builtin(&Invocation {
             program: name,
             name,
@@ -47,6 +43,14 @@ impl Bash<'_, '_> {
             vanished: None,
         });
         true
+    }
+
+    pub(super) fn begin_builtin(&mut self, argv: &[Arg]) {
+        self.process.emit(Effect::Run {
+            words: argv.iter().map(|word| word.text.clone()).collect(),
+            spec: None,
+        });
+        self.process.status = Status::Success;
     }
 
     fn run_builtin(&mut self, invocation: &Invocation) {
@@ -128,7 +132,7 @@ impl Bash<'_, '_> {
         }
     }
 
-    fn print_listing(&mut self, text: String, args: &[Arg]) {
+    pub(super) fn print_listing(&mut self, text: String, args: &[Arg]) {
         let mut output = self.process.world.tainted(text);
         output.swept = args.iter().any(|arg| arg.swept);
         self.process.print(output);
@@ -181,7 +185,7 @@ impl Bash<'_, '_> {
         }
     }
 
-    fn change_directory(&mut self, name: &str, operand: Option<&Arg>) {
+    pub(super) fn change_directory(&mut self, name: &str, operand: Option<&Arg>) {
         let variable = |name| joined(&self.values_of(name).unwrap_or_default());
         let current = variable("PWD");
         let target = match operand {
@@ -228,6 +232,9 @@ impl Bash<'_, '_> {
                 continue;
             }
             let name = operand.split('=').next().unwrap_or_default();
+            if has_flag('a') {
+                self.scope.arrays.set(name, ());
+            }
             if let Some((_, value)) = operand.split_once('=') {
                 self.set(name, value.into());
             }
@@ -262,12 +269,20 @@ impl Bash<'_, '_> {
             } else {
                 None
             };
+            let is_zsh = self.is_zsh();
+            if let Some(named) = named.filter(|_| is_zsh) {
+                self.set_zsh_option(named, flags.starts_with('-'));
+            }
             let options = &mut self.scope.options;
             for (letter, name, option) in [
                 ('e', "errexit", &mut options.errexit),
                 ('u', "nounset", &mut options.nounset),
                 ('a', "allexport", &mut options.allexport),
-                ('f', "noglob", &mut options.noglob),
+                (
+                    if is_zsh { 'F' } else { 'f' },
+                    "noglob",
+                    &mut options.noglob,
+                ),
                 ('x', "xtrace", &mut options.xtrace),
             ] {
                 if flags.contains(letter) || named.is_some_and(|named| named.text == name) {
@@ -278,6 +293,9 @@ impl Bash<'_, '_> {
     }
 
     fn read_line(&mut self, args: &[Arg]) {
+        let fills_array = args
+            .iter()
+            .any(|arg| arg.starts_with('-') && arg.ends_with(['a', 'A']));
         let mut names = Vec::new();
         let mut args = args.iter();
         while let Some(arg) = args.next() {
@@ -301,6 +319,12 @@ impl Bash<'_, '_> {
             .map_or(" \t".to_owned(), |values| joined(&values));
         let trimmed =
             line.trim_matches(|character| character == ' ' && separators.contains(character));
+        if fills_array {
+            let words = trimmed.split(|character| separators.contains(character));
+            let words = words.filter(|word| !word.is_empty());
+            let words = words.map(|word| Arg::swept(word, line.swept)).collect();
+            self.set_array(names.remove(0), words);
+        }
         let mut fields = trimmed.splitn(names.len(), |character| separators.contains(character));
         for name in names {
             let field = fields

@@ -75,7 +75,13 @@ impl Bash<'_, '_> {
                 for stage in stages {
                     piped = self.capture(|bash| bash.with_input(piped, |bash| bash.stage(stage)));
                 }
-                self.with_input(piped, |bash| bash.stage(last));
+                // In zsh the last stage is no subshell, so what it reads or sets stays.
+                let follow = if self.is_zsh() {
+                    Self::command
+                } else {
+                    Self::stage
+                };
+                self.with_input(piped, |bash| follow(bash, last));
             }
             [] => {}
         }
@@ -123,12 +129,12 @@ impl Bash<'_, '_> {
                     if *until { outcome.negated() } else { outcome }
                 });
             }),
-            Form::For { name, words, body } => {
+            Form::For { names, words, body } => {
                 let items = match words {
                     Some(words) => self.expand_all(words).0,
                     None => self.positional().to_vec(),
                 };
-                self.whole_loop(|bash| bash.for_loop(name, items, body));
+                self.whole_loop(|bash| bash.for_loop(names, items, body));
             }
             Form::Case { subject, arms } => self.case(subject, arms),
             Form::Function { name, body } => {
@@ -194,11 +200,13 @@ impl Bash<'_, '_> {
         self.process.status = Status::Unknown;
     }
 
-    fn for_loop(&mut self, name: &str, items: Vec<Arg>, body: &Script) {
+    fn for_loop(&mut self, names: &[String], items: Vec<Arg>, body: &Script) {
         let may_be_empty = !items.iter().any(Arg::is_known);
         let skipped = may_be_empty.then(|| self.branch());
-        for item in items {
-            self.set(name, item);
+        for taken in items.chunks(names.len().max(1)) {
+            for (position, name) in names.iter().enumerate() {
+                self.set(name, taken.get(position).cloned().unwrap_or_default());
+            }
             self.round(|bash| bash.script(body));
             if !self.is_running() {
                 break;

@@ -22,9 +22,37 @@ pub struct Fields {
     /// The current field exists even if it is empty.
     started: bool,
     bytes: usize,
+    /// zsh's, which apply to the last field.
+    qualifiers: Option<String>,
+}
+
+/// What becomes of an expansion's result.
+#[derive(Clone, Copy)]
+pub struct Handling {
+    /// It makes a word even if it is empty.
+    pub is_quoted: bool,
+    pub splits: bool,
+    pub globs: bool,
 }
 
 impl Fields {
+    pub fn splitting(separators: Option<String>) -> Self {
+        Self {
+            splits: true,
+            separators,
+            ..Self::default()
+        }
+    }
+
+    /// The fields as they stand, with no pattern expanded.
+    pub fn into_values(mut self) -> Vec<Arg> {
+        self.next_field();
+        if self.done.is_empty() {
+            return vec![self.current];
+        }
+        self.done.into_iter().map(|(value, _)| value).collect()
+    }
+
     pub fn push(&mut self, piece: &str, quoted: bool) {
         self.bytes += piece.len();
         if self.bytes > MAX_TEXT {
@@ -45,13 +73,26 @@ impl Fields {
     }
 
     /// Adds the result of an expansion, which splits into fields unless it is quoted.
-    pub fn push_value(&mut self, value: &Arg, quoted: bool) {
+    pub fn push_value(&mut self, value: &Arg, is_quoted: bool) {
+        let (splits, globs) = (!is_quoted, !is_quoted);
+        self.push_as(
+            value,
+            Handling {
+                is_quoted,
+                splits,
+                globs,
+            },
+        );
+    }
+
+    pub fn push_as(&mut self, value: &Arg, handling: Handling) {
+        let is_literal = |piece: &str| handling.is_quoted || (!handling.globs && !piece.is_empty());
         if self.current.is_empty() && self.current.blind.is_none() {
             self.current.blind.clone_from(&value.blind);
         }
         self.current.swept |= value.swept;
-        if quoted || !self.splits {
-            return self.push(value, quoted);
+        if !handling.splits || !self.splits {
+            return self.push(value, is_literal(value));
         }
         let separators = self.separators.clone().unwrap_or_else(|| " \t\n".into());
         for (index, piece) in value
@@ -63,7 +104,7 @@ impl Fields {
                 self.next_field();
                 self.current.swept = value.swept;
             }
-            self.push(piece, false);
+            self.push(piece, is_literal(piece));
         }
     }
 
@@ -86,12 +127,11 @@ impl Bash<'_, '_> {
                 fields.next_field();
                 vanished = vanished.or(fields.current.blind);
                 bytes += fields.bytes;
-                for (arg, glob) in fields.done {
-                    let glob = glob.filter(|glob| {
-                        wildcard::has_wildcard(glob) && !self.scope.options.noglob && arg.is_known()
-                    });
-                    match glob
-                        .map(|glob| self.process.glob_with(&glob, self.scope.options.hidden))
+                let last = fields.done.len().saturating_sub(1);
+                for (position, (arg, glob)) in fields.done.into_iter().enumerate() {
+                    let qualifiers = fields.qualifiers.take_if(|_| position == last);
+                    match self
+                        .matches_of(&arg, glob, qualifiers)
                         .filter(|matches| !matches.is_empty())
                     {
                         Some(matches) => args.extend(matches.into_iter().map(|path| Arg {
@@ -109,6 +149,23 @@ impl Bash<'_, '_> {
         (args, vanished)
     }
 
+    /// `None` for a field that is no pattern.
+    fn matches_of(
+        &mut self,
+        field: &Arg,
+        glob: Option<String>,
+        qualifiers: Option<String>,
+    ) -> Option<Vec<Arg>> {
+        if self.scope.options.noglob || !field.is_known() {
+            return None;
+        }
+        if self.is_zsh() {
+            return self.zsh_matches(field, glob, qualifiers);
+        }
+        let glob = glob.filter(|glob| wildcard::has_wildcard(glob))?;
+        Some(self.process.glob_with(&glob, self.scope.options.hidden))
+    }
+
     pub(super) fn check_size(&mut self, words: usize, bytes: usize) -> bool {
         if words > MAX_PARTS || bytes > MAX_TEXT {
             self.process.budget.exceed(Limit::Words);
@@ -116,18 +173,18 @@ impl Bash<'_, '_> {
         !self.process.budget.is_spent()
     }
 
+    /// `IFS`, if the script has set it.
+    pub(super) fn separators(&self) -> Option<String> {
+        self.process.context.variables.get("IFS")?;
+        self.values_of("IFS").map(|values| joined(&values))
+    }
+
     fn expand_braces(&mut self, word: &Word) -> Vec<Fields> {
-        let is_set = self.process.context.variables.contains_key("IFS");
-        let separators = if is_set {
-            self.values_of("IFS").map(|values| joined(&values))
-        } else {
-            None
-        };
-        let new_fields = || Fields {
-            splits: true,
-            separators: separators.clone(),
-            ..Fields::default()
-        };
+        let separators = self.separators();
+        let new_fields = || Fields::splitting(separators.clone());
+        if let Some(distributed) = self.distribute(word, new_fields) {
+            return distributed;
+        }
         if !word
             .iter()
             .any(|part| matches!(part, Part::Bare(text) if text.contains('{')))
@@ -136,7 +193,7 @@ impl Bash<'_, '_> {
             self.expand_into(word, &mut fields);
             return vec![fields];
         }
-        let words = braces::expand(word).unwrap_or_else(|| {
+        let words = braces::expand(word, |part| self.range_bound(part)).unwrap_or_else(|| {
             self.process.budget.exceed(Limit::Words);
             Vec::new()
         });
@@ -192,7 +249,7 @@ impl Bash<'_, '_> {
         }
     }
 
-    fn expand_part(&mut self, part: &Part, is_first: bool, fields: &mut Fields) {
+    pub(super) fn expand_part(&mut self, part: &Part, is_first: bool, fields: &mut Fields) {
         match part {
             Part::Bare(bare) => {
                 let name = bare
@@ -210,15 +267,30 @@ impl Bash<'_, '_> {
                 }
             }
             Part::Quoted(quoted) => fields.push(quoted, true),
+            Part::Qualifiers(qualifiers) => {
+                let qualifiers = self.expand_whole(qualifiers).text;
+                if fields.splits {
+                    fields.qualifiers = Some(qualifiers);
+                } else {
+                    fields.push(&format!("({qualifiers})"), false);
+                }
+            }
+            Part::Parameter { parameter, quoted } if self.is_zsh() => {
+                self.expand_zsh_parameter(parameter, *quoted, fields)
+            }
             Part::Parameter { parameter, quoted } => {
                 self.expand_parameter(parameter, *quoted, fields)
             }
             Part::Substitution { script, quoted } => {
                 let output = self.substitute(script);
                 let text = output.text();
-                fields.push_value(
+                fields.push_as(
                     &Arg::swept(text.trim_end_matches('\n'), output.swept),
-                    *quoted,
+                    Handling {
+                        is_quoted: *quoted,
+                        splits: !quoted,
+                        globs: self.scope.options.globs_values,
+                    },
                 );
             }
             Part::Process(script) => {
@@ -254,7 +326,7 @@ impl Bash<'_, '_> {
     }
 
     /// The directory that a leading tilde names, and the text after it.
-    fn tilde<'t>(&mut self, bare: &'t str) -> Option<(String, &'t str)> {
+    pub(super) fn tilde<'t>(&mut self, bare: &'t str) -> Option<(String, &'t str)> {
         let after = bare.strip_prefix('~')?;
         let (user, rest) = after.split_at(after.find(['/', ':']).unwrap_or(after.len()));
         let variable = match user {

@@ -1,4 +1,4 @@
-//! The bash interpreter: text → syntax tree → the programs that would run, as far as that can be known.
+//! The interpreter of bash and zsh: text → syntax tree → the programs that would run, as far as that can be known.
 
 mod arithmetic;
 mod ast;
@@ -13,20 +13,21 @@ mod printf;
 mod scope;
 mod simple;
 mod spelled;
+mod zsh;
 
 use std::rc::Rc;
 
 pub use parse::syntax_error;
 pub use spelled::spelled_commands;
 
-use crate::base::{Arg, Bindings, text};
+use crate::base::{Arg, Bindings, Dialect, text};
 use crate::process::{Branching, Control, Flow, Follow, Process, Script};
 use parse::Parser;
-use scope::{Function, Scope};
+use scope::{Function, Scope, ShellOptions};
 
 /// Set by every shell, though no environment holds them.
 const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE \
-    BASH_VERSION BASH_REMATCH PIPESTATUS";
+    ZSH_VERSION BASH_VERSION BASH_REMATCH PIPESTATUS";
 
 struct Bash<'p, 'w> {
     process: &'p mut Process<'w>,
@@ -55,7 +56,10 @@ impl<'w> Branching<'w> for Bash<'_, 'w> {
 }
 
 /// Follows a script in a shell of its own.
-pub fn run(process: &mut Process, script: &Script) {
+pub fn run(process: &mut Process, dialect: Dialect, script: &Script) {
+    if script.source.contains("TMPDIR") {
+        process.allow_for_clients_tmpdir();
+    }
     let inherited = process
         .context
         .exported_functions
@@ -65,6 +69,7 @@ pub fn run(process: &mut Process, script: &Script) {
     let scope = Scope {
         functions: inherited.unwrap_or_default(),
         positional: Rc::<[Arg]>::from(script.arguments).into(),
+        options: ShellOptions::of(dialect),
         ..Scope::default()
     };
     let mut bash = Bash {
@@ -81,7 +86,11 @@ pub fn run(process: &mut Process, script: &Script) {
 impl Bash<'_, '_> {
     /// Follows `source` in the current shell.
     fn eval(&mut self, source: &str) {
-        let mut parser = Parser::new(source, self.process.budget.depth);
+        let mut parser = Parser::new(
+            source,
+            self.scope.options.dialect,
+            self.process.budget.depth,
+        );
         while self.is_running()
             && let Some(script) = parser.next_statement()
         {
@@ -119,6 +128,10 @@ impl Bash<'_, '_> {
         self.scope = scope;
     }
 
+    fn is_zsh(&self) -> bool {
+        self.scope.options.dialect == Dialect::Zsh
+    }
+
     fn values_of(&self, name: &str) -> Option<Vec<Arg>> {
         self.process
             .variable(name)
@@ -126,7 +139,13 @@ impl Bash<'_, '_> {
     }
 
     fn set(&mut self, name: &str, value: Arg) {
+        self.scope.arrays.unset(name);
         self.set_values(name, Some(vec![value]));
+    }
+
+    fn set_array(&mut self, name: &str, values: Vec<Arg>) {
+        self.scope.arrays.set(name, ());
+        self.set_values(name, Some(values));
     }
 
     fn set_values(&mut self, name: &str, values: Option<Vec<Arg>>) {

@@ -112,16 +112,24 @@ impl Bash<'_, '_> {
         self.scope.positional = Rc::<[Arg]>::from(arguments).into();
     }
 
-    fn parameter_values(&mut self, parameter: &Parameter, index: Option<&str>) -> Option<Vec<Arg>> {
-        let values = match parameter.name.as_str() {
-            "@" | "*" => return Some(self.positional().to_vec()),
+    /// All that a variable or a special parameter holds.
+    pub(super) fn named_values(&mut self, name: &str) -> Option<Vec<Arg>> {
+        Some(match name {
+            "@" | "*" => self.positional().to_vec(),
             "#" => vec![self.positional_count()],
             "" | "?" | "$" | "!" | "-" => vec![Arg::unknown()],
             name => match name.parse::<usize>() {
                 Ok(number @ 1..) => vec![self.positional().get(number - 1)?.clone()],
                 _ => self.values_of(name)?,
             },
-        };
+        })
+    }
+
+    fn parameter_values(&mut self, parameter: &Parameter, index: Option<&str>) -> Option<Vec<Arg>> {
+        let values = self.named_values(&parameter.name)?;
+        if matches!(parameter.name.as_str(), "@" | "*") {
+            return Some(values);
+        }
         match (index.map_or(Ok(0), str::parse::<usize>), parameter.prefix) {
             (Ok(_), Some(b'!')) => self.values_of(values.first()?),
             (Ok(position), _) => Some(vec![values.into_iter().nth(position)?]),
@@ -130,7 +138,7 @@ impl Bash<'_, '_> {
         }
     }
 
-    fn modify(&mut self, parameter: &Parameter, value: &mut Arg) {
+    pub(super) fn modify(&mut self, parameter: &Parameter, value: &mut Arg) {
         let operator = parameter.operator;
         let modified = match operator {
             "^^" | "^" => Some(value.to_uppercase()),
@@ -138,20 +146,27 @@ impl Bash<'_, '_> {
             "#" | "##" | "%" | "%%" => {
                 trim(value, &self.expand_pattern(&parameter.operand), operator)
             }
-            "/" | "//" => {
-                let operand = self.expand_whole(&parameter.operand);
-                let (from, to) = operand.split_once('/').unwrap_or((&operand, ""));
-                let is_plain = !from.is_empty()
-                    && !wildcard::has_wildcard(from)
-                    && value.len() * to.len() < 1 << 20;
-                is_plain
-                    .then(|| value.replacen(from, to, if operator == "/" { 1 } else { usize::MAX }))
-            }
+            "/" | "//" => replace(value, &self.expand_whole(&parameter.operand), operator),
             ":" => slice(value, &self.expand_whole(&parameter.operand)),
             _ => return,
         };
         value.text = modified.unwrap_or_else(|| Arg::unknown().text);
     }
+}
+
+/// `operand` is `from/to`. Only plain text is looked for.
+fn replace(value: &str, operand: &str, operator: &str) -> Option<String> {
+    let (from, to) = operand.split_once('/').unwrap_or((operand, ""));
+    if from.is_empty() || wildcard::has_wildcard(from) || value.len() * to.len() >= 1 << 20 {
+        return None;
+    }
+    let replaced = match (from.strip_prefix('#'), from.strip_prefix('%')) {
+        _ if operator == "//" => Some(value.replace(from, to)),
+        (Some(start), _) => value.strip_prefix(start).map(|rest| format!("{to}{rest}")),
+        (_, Some(end)) => value.strip_suffix(end).map(|rest| format!("{rest}{to}")),
+        _ => Some(value.replacen(from, to, 1)),
+    };
+    Some(replaced.unwrap_or_else(|| value.to_owned()))
 }
 
 fn trim(value: &str, glob: &str, operator: &str) -> Option<String> {

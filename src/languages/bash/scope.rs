@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::ast::Command;
-use crate::base::{Alternatives, Arg, Bindings, Choice, Join, Junction};
+use crate::base::{Alternatives, Arg, Bindings, Choice, Dialect, Join, Junction};
 use crate::disk::Hidden;
 use crate::process::Variable;
 
@@ -22,18 +22,42 @@ impl PartialEq for Function {
 
 #[derive(Clone, Copy, Default)]
 pub struct ShellOptions {
+    pub dialect: Dialect,
     pub errexit: bool,
     pub nounset: bool,
     pub allexport: bool,
     pub noglob: bool,
     pub xtrace: bool,
     pub hidden: Hidden,
+    /// An unquoted variable is split into words.
+    pub splits_values: bool,
+    /// Wildcards in the result of an unquoted expansion are patterns.
+    pub globs_values: bool,
+    /// In a pattern, zsh's `^` and `~` leave names out.
+    pub extended_glob: bool,
+}
+
+impl ShellOptions {
+    pub fn of(dialect: Dialect) -> Self {
+        Self::default().emulating(dialect)
+    }
+
+    pub fn emulating(self, dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            splits_values: dialect == Dialect::Bash,
+            globs_values: dialect == Dialect::Bash,
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Default)]
 pub struct Scope {
     pub functions: Bindings<Function>,
     pub aliases: Bindings<String>,
+    /// The variables that are arrays. zsh tells an array of one element from a string.
+    pub arrays: Bindings<()>,
     pub positional: Alternatives<Rc<[Arg]>>,
     /// The values that `local` has hidden, to restore on return.
     pub shadowed: Vec<(String, Option<Variable>)>,
@@ -46,6 +70,7 @@ impl Join for Scope {
     fn join(&mut self, other: &Self, at: Junction) {
         self.functions.join(&other.functions, at);
         self.aliases.join(&other.aliases, at);
+        self.arrays.join(&other.arrays, at);
         self.positional.join(&other.positional, at);
         self.exit_trap.join(&other.exit_trap, at);
         self.options.errexit &= other.options.errexit;
@@ -55,6 +80,7 @@ impl Join for Scope {
     fn narrow(&mut self, choice: &Choice) {
         self.functions.narrow(choice);
         self.aliases.narrow(choice);
+        self.arrays.narrow(choice);
         self.positional.narrow(choice);
         self.exit_trap.narrow(choice);
     }

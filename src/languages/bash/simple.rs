@@ -26,7 +26,11 @@ impl Bash<'_, '_> {
         redirects: &[Redirect],
     ) {
         self.process.status = Status::Success;
-        let (mut argv, vanished) = self.expand_all(words);
+        let (mut argv, vanished) = if self.is_zsh() {
+            self.zsh_command(assignments, words, redirects)
+        } else {
+            self.expand_all(words)
+        };
         if !self.is_running() {
             return;
         }
@@ -65,8 +69,11 @@ impl Bash<'_, '_> {
         } else {
             Vec::new()
         };
+        let is_array = matches!(assignment.value, Assigned::Array(_))
+            || (assignment.append && self.is_zsh() && self.is_array(&assignment.name));
         match &assignment.value {
             Assigned::Array(words) => values.extend(self.expand_all(words).0),
+            Assigned::Scalar(word) if is_array => values.push(self.expand_whole(word)),
             Assigned::Scalar(word) => match (self.expand_whole(word), values.first_mut()) {
                 (more, Some(first)) => first.text.push_str(&more),
                 (value, None) => values.push(value),
@@ -74,7 +81,12 @@ impl Bash<'_, '_> {
         }
         self.check_size(values.len(), values.iter().map(|value| value.len()).sum());
         self.trace(&values);
-        self.set_values(&assignment.name, Some(values));
+        if is_array {
+            self.set_array(&assignment.name, values);
+        } else {
+            self.scope.arrays.unset(&assignment.name);
+            self.set_values(&assignment.name, Some(values));
+        }
     }
 
     /// Under `set -x` the shell prints each word after expanding it.
@@ -118,7 +130,7 @@ impl Bash<'_, '_> {
     }
 
     pub(super) fn builtin_or_program(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
-        if self.builtin(argv) {
+        if (self.is_zsh() && self.zsh_builtin(argv)) || self.builtin(argv) {
             return;
         }
         if !self.scope.functions.is_empty() {
@@ -191,11 +203,14 @@ impl Bash<'_, '_> {
                         .filter(|number| *number != 1)
                         .map(|number| number.to_string());
                     let operator = number.unwrap_or_default() + if *append { ">>" } else { ">" };
-                    let file = self
-                        .expand_all(std::slice::from_ref(target))
-                        .0
-                        .pop()
-                        .unwrap_or_default();
+                    let mut files = self.expand_all(std::slice::from_ref(target)).0;
+                    let file = files.pop().unwrap_or_default();
+                    if self.is_zsh() {
+                        // zsh writes to every file that a pattern matches, where bash refuses.
+                        for other in files {
+                            self.process.redirect(&operator, &other, Stream::unknown());
+                        }
+                    }
                     let unused = match descriptor {
                         None | Some(1) => {
                             std::mem::replace(&mut output, Output::File(file, operator))

@@ -2,11 +2,12 @@
 
 use super::ast::{Assigned, Command, Form, Part, Script, Word};
 use super::parse::Parser;
+use crate::base::Dialect;
 use crate::base::text::UNKNOWN;
 
 /// The words of every simple command, with each expansion unknown.
 pub fn spelled_commands(source: &str) -> Vec<Vec<String>> {
-    let (mut parser, mut found) = (Parser::new(source, 0), Vec::new());
+    let (mut parser, mut found) = (Parser::new(source, Dialect::Bash, 0), Vec::new());
     while let Some(script) = parser.next_statement() {
         in_script(&script, &mut found);
     }
@@ -66,7 +67,7 @@ fn spelling(word: &Word, found: &mut Vec<Vec<String>>) -> String {
             in_script(script, found);
             UNKNOWN.to_string()
         }
-        Part::Parameter { .. } | Part::Arithmetic(_) => UNKNOWN.to_string(),
+        Part::Parameter { .. } | Part::Arithmetic(_) | Part::Qualifiers(_) => UNKNOWN.to_string(),
     };
     word.iter().map(spell).collect()
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{Events, prune_if_due};
-use crate::action::ToolCall;
+use crate::action::{Action, ToolCall};
 use crate::agents::{Event, Payload};
 use crate::base::stamp::{self, FileTime, SECOND};
 use crate::base::{dirs, text};
@@ -19,6 +19,7 @@ use crate::net::looking::room::Room;
 use crate::net::looking::sightings::{Sightings, Watch};
 use crate::net::looking::{Look, Occasion, handed};
 use crate::net::model::{Kind, Operation, State, Status};
+use crate::net::restoring::receipts;
 use crate::net::store::chain::{NewOperation, fresh_name};
 use crate::net::store::latest::Rank;
 use crate::net::store::{self, Fact, Store};
@@ -48,7 +49,13 @@ struct Opening<'a> {
 }
 
 fn key_of(payload: &Payload, call: &ToolCall) -> String {
-    let id = call.id.clone().unwrap_or_else(|| call.subject());
+    let id = call.id.clone().unwrap_or_else(|| match &call.action {
+        // Cursor names the server only before the call.
+        Action::Mcp {
+            tool, arguments, ..
+        } => format!("{tool} {arguments}"),
+        _ => call.subject(),
+    });
     format!("{:.32}", text::sha256(format!("{} {id}", payload.session)))
 }
 
@@ -299,6 +306,7 @@ impl Events<'_> {
         databases: &Sightings,
         unseen: &mut Vec<String>,
     ) -> Result<Option<String>> {
+        receipts::collect(net, store)?;
         let (ending, contents) = (store.unended_call(key)?, net.contents(store));
         let look = Look::new(net, store, Occasion::Call, ending.as_ref())?;
         match &ending {

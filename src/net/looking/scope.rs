@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use once_cell::unsync::{Lazy, OnceCell};
 
-use crate::base::dirs;
+use crate::base::{dirs, file_names};
 use crate::git::{Repo, State};
 use crate::net::subjects::{file, sqlite};
 use crate::world::World;
@@ -58,7 +58,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn watches(&self, file: &Path) -> bool {
-        if file.ends_with(file::DRAFT) || is_in_a_git_folder(file) {
+        if file.ends_with(file::DRAFT) || is_in_a_history_folder(file) {
             return false;
         }
         let is_kept = |state| is_worth_keeping(self.world, file, state);
@@ -73,7 +73,10 @@ impl<'a> Scope<'a> {
         thread_local!(static OWN_STATE: Lazy<PathBuf> = const { Lazy::new(|| dirs::real(&dirs::state())) });
         let (world, outputs) = (self.world, self.world.outputs());
         let is_another_tree = world.project.roots().iter().any(|root| root == dir);
-        if dir.ends_with(".git") || is_another_tree || OWN_STATE.with(|state| **state == dir) {
+        if file_names::holds_history(dir)
+            || is_another_tree
+            || OWN_STATE.with(|state| **state == dir)
+        {
             return Role::LeftOut;
         }
         let is_output = outputs.is_disposable(dir)
@@ -92,6 +95,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-fn is_in_a_git_folder(file: &Path) -> bool {
-    file.iter().any(|name| name == ".git")
+fn is_in_a_history_folder(file: &Path) -> bool {
+    file.iter()
+        .any(|name| file_names::holds_history(name.as_ref()))
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::index::Index;
 use super::plan::Plan;
+use super::receipts::Receipt;
 use super::selection::Selection;
 use super::step::{Course, Step};
 use crate::base::stamp::Stamp;
@@ -88,6 +89,7 @@ pub fn execute(
                 || (step.is_carried_out() && !report.failures.contains_key(&step.subject))
         };
         let selected: HashSet<_> = selection.changes.iter().map(|change| change.id).collect();
+        let mut standings = Vec::new();
         for step in &plan.steps {
             let standing = match step.course {
                 _ if is_done(step) => Standing::TakenBack,
@@ -96,20 +98,18 @@ pub fn execute(
                 Course::Spare => continue,
                 _ => Standing::Left,
             };
-            for change in step
+            let settled = step
                 .changes
                 .iter()
-                .filter(|id| is_done(step) || selected.contains(*id))
-            {
-                store.set_standing(*change, standing, operation.id)?;
-            }
+                .filter(|id| is_done(step) || selected.contains(*id));
+            standings.extend(settled.map(|change| (*change, standing)));
         }
-        if let Some(redone) = intent
-            .redoes
-            .filter(|_| selection.file.is_none() && plan.steps.iter().all(is_done))
-        {
-            store.reinstate(redone, None)?;
-        }
+        let is_whole = selection.file.is_none() && plan.steps.iter().all(is_done);
+        let receipt = Receipt::new(&operation, intent.clone(), standings, is_whole);
+        receipt.settle(store, operation.id)?;
+        receipt
+            .leave_for_the_hook(store)
+            .context("the files are restored, but the history will not show it as a restore")?;
         Ok(report)
     })
 }

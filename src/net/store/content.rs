@@ -97,7 +97,12 @@ impl Store {
     }
 
     fn chunk_path(&self, hash: &Hash) -> PathBuf {
-        self.dir.join(NET_CHUNKS).join(hash.to_hex().as_str())
+        let below = Path::new(NET_CHUNKS).join(hash.to_hex().as_str());
+        let stored = self.dir.join(&below);
+        match self.stand_in() {
+            Some(_) if !stored.exists() => self.writable_dir().join(below),
+            _ => stored,
+        }
     }
 
     /// The size that the index has for a chunk, and whether its file has that size.
@@ -116,7 +121,7 @@ impl Store {
             return Ok(());
         }
         let packed = pack(content, hash);
-        platform::create_private_dirs(&self.dir.join(NET_CHUNKS))?;
+        platform::create_private_dirs(&self.writable_dir().join(NET_CHUNKS))?;
         let mut options = File::options();
         options.write(true).create(true).truncate(true).private();
         let path = self.chunk_path(hash);
@@ -223,6 +228,10 @@ impl Store {
 
     /// Waits until an object's files are on the disk itself.
     pub fn make_durable(&self, object: &str) -> Result<()> {
+        // Syncing takes the right to write, which a sandbox does not give.
+        if self.stand_in().is_some() {
+            return Ok(());
+        }
         for hash in self.chunks_of(object)?.unwrap_or_default() {
             File::options()
                 .append(true)
@@ -297,7 +306,7 @@ impl Store {
 
     /// A private folder for files that are needed only for a moment.
     pub fn drafts(&self) -> Result<tempfile::TempDir> {
-        let dir = self.dir.join(crate::secrets::files::NET_DRAFTS);
+        let dir = self.writable_dir().join(crate::secrets::files::NET_DRAFTS);
         // Only the holder of the write lock has drafts, so any that are there were left by a kill.
         let _ = fs::remove_dir_all(&dir);
         platform::create_private_dirs(&dir)?;

@@ -5,6 +5,7 @@ pub mod content;
 pub mod databases;
 pub mod latest;
 pub mod prune;
+pub mod stand_in;
 mod values;
 mod visits;
 
@@ -22,6 +23,7 @@ use crate::base::stamp::beside;
 use crate::base::{dirs, text};
 use crate::platform::{self, Opening};
 use crate::secrets::files::{NET_FOLDER, NET_INDEX};
+use stand_in::StandIn;
 
 /// Each takes the index from one format to the next.
 const SCHEMAS: [&str; 2] = [include_str!("schema.sql"), include_str!("schema_2.sql")];
@@ -69,6 +71,7 @@ pub struct Store {
     pub root: PathBuf,
     pub dir: PathBuf,
     index: Connection,
+    stand_in: Option<StandIn>,
 }
 
 pub fn folder() -> PathBuf {
@@ -172,6 +175,7 @@ impl Store {
             root: root.to_owned(),
             dir: dir_of(root),
             index: Connection::open_in_memory()?,
+            stand_in: None,
         };
         store.upgrade().map(|()| store)
     }
@@ -182,7 +186,12 @@ impl Store {
         index.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
         index.set_prepared_statement_cache_capacity(64);
         index.execute_batch("PRAGMA synchronous = normal; PRAGMA wal_autocheckpoint = 0")?;
-        let store = Self { root, dir, index };
+        let store = Self {
+            root,
+            dir,
+            index,
+            stand_in: None,
+        };
         ensure!(
             store.version()? <= FORMAT_VERSION,
             "a later hookgate has written this history, so this one leaves it alone"

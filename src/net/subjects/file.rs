@@ -148,6 +148,7 @@ impl Contents<'_> {
         if found.is_link {
             return Ok(watched(path, found));
         }
+        self.store.ensure_copies_last()?;
         let copied = if sqlite::is_sqlite(path) {
             sqlite::copy(self.store, path, deadline)?
         } else {

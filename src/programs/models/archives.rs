@@ -113,7 +113,7 @@ fn delete_all(process: &mut Process, members: &[Arg], recursion: Recursion) {
     }
 }
 
-fn pack(
+pub fn pack(
     process: &mut Process,
     archive: &str,
     how: How,

@@ -129,6 +129,45 @@ pub fn cp(process: &mut Process, call: &Call) -> Coverage {
     transfer(process, call, kind)
 }
 
+/// `ditto`, which merges the contents of folders into its destination, and makes the folders on the way.
+pub fn ditto(process: &mut Process, call: &Call) -> Coverage {
+    let options = &call.options;
+    let Some((destination, sources)) = options.operands.split_last() else {
+        return Coverage::Complete;
+    };
+    let copying = Copying {
+        recursion: Recursion::Yes,
+        fidelity: call.fidelity(options),
+        follows_link: true,
+    };
+    if options.has("-x") {
+        process.write(destination, How::Fill, Stream::default());
+    } else if options.has("-c") {
+        super::archives::pack(
+            process,
+            destination,
+            How::Replace,
+            sources,
+            options,
+            copying,
+        );
+    } else {
+        if sources.iter().all(|source| process.kind(source).is_some()) {
+            process.status = Status::Expected;
+        }
+        for source in sources {
+            let is_folder = process.kind(source) == Some(Kind::Dir);
+            let source = if is_folder {
+                format!("{}/.", source.text)
+            } else {
+                source.text.clone()
+            };
+            process.copy(&source, Destination::new(destination), copying);
+        }
+    }
+    Coverage::Complete
+}
+
 pub fn ln(process: &mut Process, call: &Call) -> Coverage {
     let kind = if call.options.has("--symbolic") {
         Transfer::SymbolicLink
@@ -164,8 +203,12 @@ fn transfer(process: &mut Process, call: &Call, kind: Transfer) -> Coverage {
         process.status = Status::Expected;
     }
     process.needs_folder_of(spelled);
+    // BSD's `cp -R` takes `dir/` for what is in the folder.
+    let is_bsds_cp = process.world.style.is_mac() && call.name() == "cp";
     for source in sources {
-        if options.has("--parents") {
+        if is_bsds_cp && source.ends_with('/') {
+            process.transfer(&format!("{}.", source.text), destination, kind);
+        } else if options.has("--parents") {
             let spelled = &format!("{spelled}/{}", source.text);
             process.transfer(
                 source,

@@ -1,7 +1,7 @@
 //! Shells, and scripts on disk.
 
-use crate::base::Arg;
 use crate::base::text::{self, among};
+use crate::base::{Arg, Dialect};
 use crate::disk::Stream;
 use crate::effects::{Coverage, Gap};
 use crate::languages::inline::{self, Language};
@@ -13,8 +13,13 @@ const SHELLS: &str = "sh bash zsh dash ksh ash";
 pub struct OnDisk {
     file: String,
     source: String,
-    /// `None` for the shell.
-    language: Option<Language>,
+    reader: Reader,
+}
+
+#[derive(Clone, Copy)]
+enum Reader {
+    Shell(Dialect),
+    Interpreter(Language),
 }
 
 impl OnDisk {
@@ -22,15 +27,15 @@ impl OnDisk {
     pub fn executable(process: &Process, file: &str) -> Option<Self> {
         let source = process.script_text(file)?;
         let interpreter = interpreter(&source);
-        let language = if among(interpreter, SHELLS) {
-            None
+        let reader = if among(interpreter, SHELLS) {
+            Reader::Shell(Dialect::of_program(interpreter))
         } else {
-            Some(Language::of_interpreter(interpreter)?)
+            Reader::Interpreter(Language::of_interpreter(interpreter)?)
         };
         Some(Self {
             file: file.to_owned(),
             source,
-            language,
+            reader,
         })
     }
 }
@@ -52,26 +57,33 @@ fn interpreter(source: &str) -> &str {
 }
 
 pub fn follow(process: &mut Process, script: &OnDisk, arguments: &[Arg]) -> Coverage {
-    if let Some(language) = script.language {
-        return inline::follow_file(process, language, &script.file, arguments);
-    }
+    let dialect = match script.reader {
+        Reader::Shell(dialect) => dialect,
+        Reader::Interpreter(language) => {
+            return inline::follow_file(process, language, &script.file, arguments);
+        }
+    };
     let key = format!(
         "{:?} {}",
         process.path(&script.file),
         arguments.first().map_or("", |first| first)
     );
     process.once(key, |process| {
-        process.spawn(&Script {
-            source: &script.source,
-            name: &script.file,
-            arguments,
-        })
+        process.spawn_in(
+            dialect,
+            &Script {
+                source: &script.source,
+                name: &script.file,
+                arguments,
+            },
+        )
     });
     Coverage::Complete
 }
 
 pub fn shell(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
+    let dialect = Dialect::of_program(call.name());
     let set = options
         .flags
         .iter()
@@ -90,11 +102,14 @@ pub fn shell(process: &mut Process, call: &Call) -> Coverage {
             let (name, arguments) = rest
                 .split_first()
                 .map_or(("sh", rest), |(name, arguments)| (name, arguments));
-            process.spawn(&Script {
-                source: &(prelude + command),
-                name,
-                arguments,
-            });
+            process.spawn_in(
+                dialect,
+                &Script {
+                    source: &(prelude + command),
+                    name,
+                    arguments,
+                },
+            );
         }
         [file, arguments @ ..] if !options.has("-s") && !among(file, "- /dev/stdin") => {
             let Some(source) = process.script_text(file) else {
@@ -105,7 +120,7 @@ pub fn shell(process: &mut Process, call: &Call) -> Coverage {
                 &OnDisk {
                     file: file.text.clone(),
                     source: prelude + &source,
-                    language: None,
+                    reader: Reader::Shell(dialect),
                 },
                 arguments,
             );
@@ -113,11 +128,14 @@ pub fn shell(process: &mut Process, call: &Call) -> Coverage {
         arguments => {
             let source = prelude + &process.stdin().text();
             process.with_input(Stream::default(), |process| {
-                process.spawn(&Script {
-                    source: &source,
-                    name: "sh",
-                    arguments,
-                })
+                process.spawn_in(
+                    dialect,
+                    &Script {
+                        source: &source,
+                        name: "sh",
+                        arguments,
+                    },
+                )
             });
         }
     }

@@ -165,13 +165,21 @@ pub fn pidof(process: &mut Process, call: &Call) -> Coverage {
 
 /// Of the usual listings, only the id's column and the command line are filled in.
 pub fn ps(process: &mut Process, call: &Call) -> Coverage {
-    // Without a dash, `e` adds each process's environment.
+    // Without a dash, `e` adds each process's environment, and on a Mac so does `-E`.
+    let is_macs_flag = |arg: &Arg| {
+        arg.contains('E')
+            && arg
+                .strip_prefix('-')
+                .is_some_and(|flags| flags.chars().all(char::is_alphabetic))
+    };
     let bsd_flags = call
         .invocation
         .args
         .first()
         .filter(|first| first.chars().all(char::is_alphabetic));
-    if bsd_flags.is_some_and(|flags| flags.contains('e')) {
+    if bsd_flags.is_some_and(|flags| flags.contains(['e', 'E']))
+        || call.invocation.args.iter().any(is_macs_flag)
+    {
         process.print(process.content("/proc/1/environ"));
     }
     let columns_before = match call.invocation.args {

@@ -43,6 +43,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::RemoveGlobs => files::remove_globs,
         Model::Move => files::mv,
         Model::Copy => files::cp,
+        Model::Ditto => files::ditto,
         Model::Link => files::ln,
         Model::Truncate => files::truncate,
         Model::Shred => files::shred,

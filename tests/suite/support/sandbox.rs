@@ -143,6 +143,7 @@ impl Sandbox {
             .current_dir(&self.project)
             .env("HOME", &self.home)
             .env("USER", "dev")
+            .env("SHELL", "/bin/bash")
             .env("PATH", path);
         command
             .env("GIT_CONFIG_NOSYSTEM", "1")

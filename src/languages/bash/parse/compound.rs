@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::Parser;
+use super::zsh::Condition;
 use crate::languages::bash::ast::{Chain, Command, Form, Joint, Part, Pipeline, Script};
 
-fn script_of(form: Form) -> Script {
+pub(super) fn script_of(form: Form) -> Script {
     let pipeline = Pipeline {
         negated: false,
         commands: vec![Command {
@@ -24,22 +25,31 @@ impl Parser<'_> {
         if let Some(expression) = self.arithmetic("((") {
             return Some(Form::Arithmetic(expression));
         }
+        if self.is_zsh()
+            && let Some(form) = self.zsh_compound()
+        {
+            return Some(form);
+        }
         Some(if self.eat("(") {
             Form::Subshell(self.block(")"))
         } else if self.eat_keyword("{") {
-            Form::Group(self.block("}"))
+            let mut script = self.block("}");
+            if self.is_zsh() && self.eat_keyword("always") {
+                script.extend(self.body());
+            }
+            Form::Group(script)
         } else if self.eat_keyword("if") {
             self.conditional()
         } else if self.eat_keyword("while") {
             Form::While {
                 until: false,
-                condition: self.script(),
+                condition: self.condition().script,
                 body: self.body(),
             }
         } else if self.eat_keyword("until") {
             Form::While {
                 until: true,
-                condition: self.script(),
+                condition: self.condition().script,
                 body: self.body(),
             }
         } else if self.eat_keyword("for") || self.eat_keyword("select") {
@@ -53,7 +63,7 @@ impl Parser<'_> {
         })
     }
 
-    fn block(&mut self, closer: &str) -> Script {
+    pub(super) fn block(&mut self, closer: &str) -> Script {
         let script = self.script();
         if script.is_empty() {
             self.fail("a block is empty");
@@ -62,7 +72,7 @@ impl Parser<'_> {
         script
     }
 
-    fn body(&mut self) -> Script {
+    pub(super) fn body(&mut self) -> Script {
         self.skip_lines();
         if self.eat_keyword("do") {
             self.block("done")
@@ -71,17 +81,18 @@ impl Parser<'_> {
         } else {
             // zsh's short loop.
             self.fail("`do` is missing");
-            self.nested(|parser| {
-                vec![Chain {
-                    links: vec![(Joint::First, parser.pipeline())],
-                    background: false,
-                }]
-            })
+            self.nested(|parser| vec![parser.chain()])
         }
     }
 
-    fn conditional(&mut self) -> Form {
-        let condition = self.script();
+    pub(super) fn conditional(&mut self) -> Form {
+        let Condition {
+            script: condition,
+            has_short_body,
+        } = self.condition();
+        if has_short_body {
+            return self.short_conditional(condition);
+        }
         self.expect("then");
         let then = self.script();
         let otherwise = if self.eat_keyword("elif") {
@@ -110,7 +121,7 @@ impl Parser<'_> {
                 body: self.body(),
             };
         }
-        let name = self.take_while(super::word::is_name_byte).to_owned();
+        let names = self.loop_names();
         self.skip_lines();
         let words = if self.eat("(") {
             Some(self.words_in_brackets())
@@ -118,7 +129,7 @@ impl Parser<'_> {
             self.eat_keyword("in").then(|| {
                 std::iter::from_fn(|| {
                     self.skip_blanks();
-                    self.at_word().then(|| self.word())
+                    (self.at_word() || self.at_group()).then(|| self.word())
                 })
                 .collect()
             })
@@ -126,9 +137,26 @@ impl Parser<'_> {
         self.skip_blanks();
         self.eat(";");
         Form::For {
-            name,
+            names,
             words,
             body: self.body(),
+        }
+    }
+
+    /// Only zsh takes more than one.
+    pub(super) fn loop_names(&mut self) -> Vec<String> {
+        let mut names = Vec::new();
+        loop {
+            self.skip_blanks();
+            let is_over = !self.is_zsh() || self.at_keyword("in") || self.at_keyword("do");
+            if is_over && !names.is_empty() {
+                return names;
+            }
+            match self.take_while(super::word::is_name_byte) {
+                "" => return names,
+                name => names.push(name.to_owned()),
+            }
+            self.count_part();
         }
     }
 

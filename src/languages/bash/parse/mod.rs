@@ -4,8 +4,10 @@
 mod compound;
 mod redirect;
 mod word;
+mod zsh;
 
 use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Script};
+use crate::base::Dialect;
 use crate::base::bounds::{MAX_NESTING, MAX_PARTS};
 use crate::process::Limit;
 use redirect::PendingHereDoc;
@@ -14,6 +16,7 @@ const CLOSERS: [&str; 8] = ["then", "elif", "else", "fi", "do", "done", "esac", 
 
 pub struct Parser<'a> {
     source: &'a str,
+    dialect: Dialect,
     at: usize,
     depth: usize,
     parts: usize,
@@ -25,9 +28,10 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(source: &'a str, depth: usize) -> Self {
+    pub fn new(source: &'a str, dialect: Dialect, depth: usize) -> Self {
         Self {
             source,
+            dialect,
             at: 0,
             depth,
             parts: 0,
@@ -109,7 +113,7 @@ impl<'a> Parser<'a> {
     fn apart<T: Default>(&mut self, text: &str, parse: impl FnOnce(&mut Parser) -> T) -> T {
         let mut inner = Parser {
             parts: self.parts,
-            ..Parser::new(text, self.depth)
+            ..Parser::new(text, self.dialect, self.depth)
         };
         let parsed = parse(&mut inner);
         self.parts = inner.parts;
@@ -155,6 +159,7 @@ impl<'a> Parser<'a> {
             || rest.starts_with(";;")
             || rest.starts_with(";&")
             || CLOSERS.iter().any(|word| self.at_keyword(word))
+            || (self.is_zsh() && self.at_keyword("end"))
     }
 
     fn skip_stray(&mut self) {
@@ -220,7 +225,7 @@ impl<'a> Parser<'a> {
                 negated = !negated;
             } else if self.eat_keyword("time") {
                 self.eat_keyword("-p");
-            } else {
+            } else if !(self.is_zsh() && self.eat_keyword("nocorrect")) {
                 break;
             }
         }
@@ -257,7 +262,9 @@ impl<'a> Parser<'a> {
                 && let Some(assignment) = self.assignment()
             {
                 assignments.push(assignment);
-            } else if self.at_word()
+            } else if self.is_zsh() && self.at_keyword("}") {
+                break;
+            } else if (self.at_word() || (!words.is_empty() && self.at_group()))
                 && !(words.is_empty() && assignments.is_empty() && self.at_closer())
             {
                 words.push(self.word());
@@ -305,7 +312,7 @@ impl<'a> Parser<'a> {
     fn words_in_brackets(&mut self) -> Vec<super::ast::Word> {
         let mut words = Vec::new();
         self.skip_lines();
-        while self.at_word() {
+        while self.at_word() || self.at_group() {
             words.push(self.word());
             self.skip_lines();
         }
@@ -327,7 +334,7 @@ impl<'a> Parser<'a> {
 
 /// The first syntax error in `source`, where `bash -n` would find one.
 pub fn syntax_error(source: &str) -> Option<&'static str> {
-    let mut parser = Parser::new(source, 0);
+    let mut parser = Parser::new(source, Dialect::Bash, 0);
     while parser.next_statement().is_some() {}
     parser.error
 }

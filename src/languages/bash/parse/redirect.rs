@@ -24,13 +24,16 @@ impl Parser<'_> {
         let start = self.at;
         let descriptor = self.take_while(|byte| byte.is_ascii_digit()).parse().ok();
         let may_start = matches!(self.peek(), Some(b'<' | b'>')) || self.at == start;
-        let operator = OPERATORS
-            .into_iter()
-            .find(|operator| may_start && !self.at_process() && self.eat(operator));
+        let operator = OPERATORS.into_iter().find(|operator| {
+            may_start && !self.at_process() && !self.at_number_range() && self.eat(operator)
+        });
         let Some(operator) = operator else {
             self.at = start;
             return false;
         };
+        if self.is_zsh() && operator.contains('>') && !self.eat("!") {
+            self.eat("|");
+        }
         self.skip_blanks();
         if !self.at_word() {
             self.fail("a redirection has no target");

@@ -9,6 +9,7 @@ const OPERATORS: [&str; 19] = [
     ":-", ":=", ":?", ":+", "##", "%%", "//", "^^", ",,", "-", "=", "?", "+", "#", "%", "/", "^",
     ",", ":",
 ];
+const ZSH_OPERATORS: [&str; 3] = [":#", ":|", ":*"];
 
 pub fn ends_word(byte: u8) -> bool {
     matches!(
@@ -21,7 +22,7 @@ pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
-fn push_text(word: &mut Word, text: &str, quoted: bool) {
+pub(super) fn push_text(word: &mut Word, text: &str, quoted: bool) {
     match (word.last_mut(), quoted) {
         (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) => last.push_str(text),
         (_, true) => word.push(Part::Quoted(text.to_owned())),
@@ -35,10 +36,12 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn at_word(&self) -> bool {
-        self.peek().is_some_and(|byte| !ends_word(byte)) || self.at_process()
+        self.peek().is_some_and(|byte| !ends_word(byte))
+            || self.at_process()
+            || self.at_number_range()
     }
 
-    fn take_char(&mut self) -> &'a str {
+    pub(super) fn take_char(&mut self) -> &'a str {
         let rest = self.rest();
         let length = rest.chars().next().map_or(0, char::len_utf8);
         self.at += length;
@@ -47,14 +50,21 @@ impl<'a> Parser<'a> {
 
     pub(super) fn word(&mut self) -> Word {
         let mut word = Vec::with_capacity(1);
+        if self.is_zsh() && self.eat("=(") {
+            word.push(Part::Process(self.substitution()));
+        }
         loop {
             self.parts_until(&mut word, ends_word, false);
             let is_glob = matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '+']) || text.contains(['*', '?']));
             if self.at_process() {
                 self.at += 2;
                 word.push(Part::Process(self.substitution()));
+            } else if self.at_group() {
+                self.group_or_qualifiers(&mut word);
+            } else if self.at_number_range() {
+                self.number_range(&mut word);
             } else if is_glob && self.eat("(") {
-                // An extended pattern, or a zsh qualifier such as `*(N)`, which only narrows the match.
+                // An extended pattern. What bash would not take, such as `*(N)`, only narrows the match in zsh.
                 let inside = self.take_while(|byte| !b")\n".contains(&byte));
                 self.eat(")");
                 if matches!(word.last(), Some(Part::Bare(text)) if text.ends_with(['!', '@', '+']))
@@ -68,7 +78,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Unquoted text, in which quotes may open, up to a byte that `ends` it.
-    fn parts_until(&mut self, word: &mut Word, ends: impl Fn(u8) -> bool, quoted: bool) {
+    pub(super) fn parts_until(&mut self, word: &mut Word, ends: impl Fn(u8) -> bool, quoted: bool) {
         while let Some(byte) = self.peek().filter(|&byte| !ends(byte)) {
             match byte {
                 b'\\' => {
@@ -103,7 +113,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn double_quoted(&mut self, word: &mut Word) {
+    pub(super) fn double_quoted(&mut self, word: &mut Word) {
         self.at += 1;
         let start = self.at;
         let mut inside = Vec::new();
@@ -212,7 +222,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn dollar(&mut self, word: &mut Word, quoted: bool) {
+    pub(super) fn dollar(&mut self, word: &mut Word, quoted: bool) {
         self.count_part();
         if let Some(expression) = self.arithmetic("$((") {
             return word.push(Part::Arithmetic(expression));
@@ -236,6 +246,7 @@ impl<'a> Parser<'a> {
             }
             Some(b'"') if !quoted => return,
             Some(b'{') => self.nested(|parser| Some(parser.braced_parameter(quoted))),
+            Some(_) if self.is_zsh() => self.unbraced_zsh_parameter(),
             Some(byte) if byte.is_ascii_digit() || b"@*#?$!-".contains(&byte) => {
                 Some(plain(self.take_char()))
             }
@@ -253,34 +264,36 @@ impl<'a> Parser<'a> {
 
     fn braced_parameter(&mut self, quoted: bool) -> Parameter {
         self.at += 1;
-        // zsh's flags, as in `${(f)lines}` and `${=words}`.
-        if self.eat("(") {
-            self.take_while(|byte| byte != b')' && byte != b'}');
-            self.eat(")");
-        }
-        self.take_while(|byte| b"=~".contains(&byte));
+        let flags = self.parameter_flags();
         let prefix = self
             .peek()
-            .filter(|byte| b"#!".contains(byte) && !self.rest()[1..].starts_with('}'));
+            .filter(|byte| b"#!+".contains(byte) && !self.rest()[1..].starts_with('}'));
         self.at += usize::from(prefix.is_some());
         let mut parameter = match self.peek() {
             Some(byte) if b"@*#?!-".contains(&byte) => plain(self.take_char()),
+            Some(b'$' | b'"') if self.is_zsh() && !self.rest().starts_with("$}") => {
+                self.nested_parameter(quoted)
+            }
             _ => plain(self.take_while(is_name_byte)),
         };
         parameter.prefix = prefix;
-        if self.eat("[") {
-            self.parts_until(
-                parameter.index.insert(Vec::new()),
-                |byte| b"]}".contains(&byte),
-                true,
-            );
-            self.eat("]");
+        if self.is_zsh() {
+            parameter.flags = flags;
         }
-        parameter.operator = OPERATORS
-            .into_iter()
+        parameter.index = self.subscript();
+        let of_zsh = if self.is_zsh() {
+            &ZSH_OPERATORS[..]
+        } else {
+            &[]
+        };
+        parameter.operator = of_zsh
+            .iter()
+            .copied()
+            .chain(OPERATORS)
             .find(|operator| self.eat(operator))
             .unwrap_or_default();
-        let is_pattern = parameter.operator.starts_with(['#', '%', '/']);
+        let is_pattern =
+            parameter.operator.starts_with(['#', '%', '/']) || parameter.operator == ":#";
         self.parts_until(
             &mut parameter.operand,
             |byte| byte == b'}',
@@ -291,14 +304,20 @@ impl<'a> Parser<'a> {
         }
         parameter
     }
+
+    pub(super) fn subscript(&mut self) -> Option<Word> {
+        self.eat("[").then(|| {
+            let mut index = Vec::new();
+            self.parts_until(&mut index, |byte| b"]}".contains(&byte), true);
+            self.eat("]");
+            index
+        })
+    }
 }
 
-fn plain(name: &str) -> Parameter {
+pub(super) fn plain(name: &str) -> Parameter {
     Parameter {
         name: name.to_owned(),
-        prefix: None,
-        index: None,
-        operator: "",
-        operand: Vec::new(),
+        ..Parameter::default()
     }
 }

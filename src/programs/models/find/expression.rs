@@ -35,6 +35,7 @@ pub struct Visit<'a> {
     pub spelled: &'a str,
     pub path: &'a Path,
     pub kind: Kind,
+    pub depth: usize,
     /// The search is sure to stay out of this folder.
     pub pruned: bool,
     /// The actions that may be given this file.
@@ -108,6 +109,11 @@ fn passes(world: &World, visit: &Visit, test: &str, value: &str) -> Option<bool>
         "-type" | "-xtype" => is_of_type(visit.kind, value)?,
         "-empty" if visit.kind == Kind::Dir => world.disk().children(visit.path).is_empty(),
         "-false" => false,
+        "-level" => compare(
+            visit.depth as u64,
+            value,
+            value.trim_start_matches(['+', '-']).parse().ok()?,
+        ),
         _ if among(test, ALWAYS_TRUE) => true,
         _ => measure(test, value, &visit.path.symlink_metadata().ok()?)?,
     })
@@ -136,10 +142,10 @@ fn measure(test: &str, value: &str, metadata: &Metadata) -> Option<bool> {
     let mut number = value.trim_start_matches(['+', '-']);
     let actual = match test {
         "-empty" => return Some(metadata.len() == 0),
-        "-mtime" | "-ctime" | "-atime" => {
-            number = number.trim_end_matches('d');
-            minutes_old()? / (24 * 60)
+        "-mtime" | "-ctime" | "-atime" if number.ends_with(char::is_alphabetic) => {
+            return Some(compare(minutes_old()?, value, minutes_in(number)?));
         }
+        "-mtime" | "-ctime" | "-atime" => minutes_old()? / (24 * 60),
         "-mmin" | "-cmin" | "-amin" => minutes_old()?,
         "-size" => {
             number = number.trim_end_matches(['b', 'c', 'k', 'M', 'G']);
@@ -153,10 +159,32 @@ fn measure(test: &str, value: &str, metadata: &Metadata) -> Option<bool> {
         }
         _ => return None,
     };
-    let wanted: u64 = number.parse().ok()?;
-    Some(match value.chars().next()? {
-        '+' => actual > wanted,
-        '-' => actual < wanted,
+    Some(compare(actual, value, number.parse().ok()?))
+}
+
+/// The sign of `value` says how.
+fn compare(actual: u64, value: &str, wanted: u64) -> bool {
+    match value.chars().next() {
+        Some('+') => actual > wanted,
+        Some('-') => actual < wanted,
         _ => actual == wanted,
-    })
+    }
+}
+
+/// BSD's times with units, such as `1h30m`.
+fn minutes_in(time: &str) -> Option<u64> {
+    time.split_inclusive(char::is_alphabetic)
+        .try_fold(0u64, |sum, part| {
+            let (count, unit) = part.split_at_checked(part.len() - 1)?;
+            let (_, seconds) = [
+                ("s", 1),
+                ("m", 60),
+                ("h", 3_600),
+                ("d", 86_400),
+                ("w", 604_800),
+            ]
+            .into_iter()
+            .find(|(name, _)| *name == unit)?;
+            sum.checked_add(count.parse::<u64>().ok()?.checked_mul(seconds)? / 60)
+        })
 }

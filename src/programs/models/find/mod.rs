@@ -114,7 +114,7 @@ impl Search {
                 }
                 "(" if depth < MAX_NESTING => self.alternatives(args, depth + 1),
                 // `-depth 1` is BSD's test of the depth.
-                "-depth" if has_number_next => Node::Test("-level".into(), value()),
+                "-depth" | "-d" if has_number_next => Node::Test("-level".into(), value()),
                 flag if among(flag, WITHOUT_A_VALUE) => {
                     self.counts_from_midnight |= flag == "-daystart";
                     Node::Test(flag.to_owned(), String::new())
@@ -168,6 +168,7 @@ impl Search {
                 spelled: &spelled,
                 path: &path,
                 kind,
+                depth,
                 pruned: false,
                 acted: Vec::new(),
             };
@@ -230,7 +231,7 @@ impl Search {
         let is_deleter = |arg: &Arg| {
             among(
                 arg.rsplit('/').next().unwrap_or_default(),
-                "rm unlink shred mv sh bash truncate rimraf",
+                "rm unlink shred mv sh bash zsh truncate rimraf",
             )
         };
         let may_delete = self.actions.iter().any(|action| match action {
@@ -340,22 +341,31 @@ impl Search {
 
 pub fn find(process: &mut Process, call: &Call) -> Coverage {
     let invocation = call.invocation;
-    let (flags, args) = invocation.args.split_at(
-        invocation
-            .args
-            .iter()
-            .take_while(|arg| among(arg, "-L -H -P -E -x"))
-            .count(),
-    );
-    let (roots, expression) = args.split_at(
-        args.iter()
-            .take_while(|arg| !arg.starts_with(['-', '(', '!']))
-            .count(),
-    );
-    let has = |wanted: &str| flags.iter().any(|flag| among(flag, wanted));
+    // BSD's find has more flags than GNU's, takes them in clusters, and takes a root after `-f`.
+    let is_flags = |arg: &Arg| {
+        arg.len() > 1
+            && arg
+                .strip_prefix('-')
+                .is_some_and(|flags| flags.chars().all(|flag| "EHLPXdsxf-".contains(flag)))
+    };
+    let (mut flags, mut roots, mut expression) = (String::new(), Vec::new(), invocation.args);
+    while let Some(cluster) = expression.first().filter(|first| is_flags(first)) {
+        flags.push_str(cluster);
+        expression = &expression[1..];
+        if cluster.ends_with('f') {
+            roots.extend(expression.split_off_first().cloned());
+        }
+    }
+    while let Some(root) = expression
+        .first()
+        .filter(|first| !first.starts_with(['-', '(', '!']))
+    {
+        roots.push(root.clone());
+        expression = &expression[1..];
+    }
     let mut search = Search {
-        follows_links: has("-L -H") || invocation.mentions("-follow"),
-        extended: has("-E"),
+        follows_links: flags.contains(['L', 'H']) || invocation.mentions("-follow"),
+        extended: flags.contains('E'),
         ..Search::default()
     };
     for written in expression
@@ -370,7 +380,7 @@ pub fn find(process: &mut Process, call: &Call) -> Coverage {
         &if roots.is_empty() {
             vec![".".into()]
         } else {
-            roots.to_vec()
+            roots
         },
         expression,
     )

@@ -42,6 +42,9 @@ pub fn stash(process: &mut Process, command: &Command) {
         }
         ("apply", Some(position)) => command.record(process, Step::ApplyStash(position)),
         ("pop" | "branch", Some(position)) => {
+            if entry.is_empty() && command.repo.shares_its_stash() {
+                process.emit(Effect::Git(GitEffect::PopLatestStash(command.repo.clone())));
+            }
             command.record(process, Step::ApplyStash(position));
             command.record(process, Step::DropStash(position));
         }

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use regex::Regex;
 
 use super::regexes::{LetterCase, compile, from_basic};
+use crate::base::Arg;
 use crate::base::bounds::{MAX_SED_COMMANDS, MAX_SED_OUTPUT_BYTES};
-use crate::base::text::unlines;
+use crate::base::text::{among, unlines};
 use crate::effects::{Coverage, Gap, How};
 use crate::process::Process;
 use crate::programs::call::Call;
@@ -25,11 +26,11 @@ enum Syntax {
 
 pub fn sed(process: &mut Process, call: &Call) -> Coverage {
     let options = &call.options;
-    // BSD's `-i` takes a separate suffix, which is most often empty.
+    let suffix = separate_suffix(process, call);
     let mut files: Vec<_> = options
         .operands
         .iter()
-        .filter(|operand| !operand.is_empty())
+        .filter(|operand| !operand.is_empty() && Some(*operand) != suffix)
         .cloned()
         .collect();
     let mut script = unlines(options.values("--expression").map(|script| &**script));
@@ -72,6 +73,20 @@ pub fn sed(process: &mut Process, call: &Call) -> Coverage {
         );
     }
     coverage
+}
+
+/// BSD's `-i` takes the backup's suffix as a word of its own, where GNU's sed has its script or a file.
+fn separate_suffix<'a>(process: &Process, call: &'a Call) -> Option<&'a Arg> {
+    let is_in_place =
+        |flag: &str| flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with(['i', 'I']);
+    let next = &call
+        .invocation
+        .args
+        .windows(2)
+        .find(|pair| is_in_place(&pair[0]))?[1];
+    let is_like_a_suffix = (next.starts_with(['.', '~', '_']) || among(next, "bak orig backup"))
+        && !next.contains('/');
+    (is_like_a_suffix && process.kind(next).is_none()).then_some(next)
 }
 
 /// Whether the script may write a file with `w` or run a command with `e`.

@@ -1,10 +1,10 @@
-//! The processes that are running, as Linux lists them in `/proc`. macOS appears to have none.
+//! The processes that are running, as Linux lists them in `/proc`.
 
 use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::Running;
+use crate::platform::Running;
 
 /// Fields of `/proc/PID/stat`, counted from the one after the name.
 const STATE_FIELD: usize = 0;
@@ -58,20 +58,18 @@ pub fn processes() -> Vec<Running> {
         .collect()
 }
 
-/// The arguments of the program that has started this one, be it through a shell.
-pub fn arguments_of_caller() -> Vec<String> {
-    let arguments_of = |process: &str| {
-        let bytes = fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default();
-        let line = String::from_utf8_lossy(&bytes);
-        Vec::from_iter(line.split_terminator('\0').map(str::to_owned))
-    };
-    let parent = std::os::unix::process::parent_id().to_string();
-    let arguments = arguments_of(&parent);
-    if !matches!(&arguments[..], [shell, flag, ..] if shell.ends_with("sh") && flag.ends_with('c'))
-    {
-        return arguments;
-    }
-    let stat = fs::read_to_string(format!("/proc/{parent}/stat")).unwrap_or_default();
-    let fields = stat.rsplit_once(") ").unwrap_or_default().1;
-    arguments_of(fields.split(' ').nth(PARENT_FIELD).unwrap_or_default())
+pub fn arguments_of(process: u32) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{process}/cmdline")).unwrap_or_default();
+    let line = String::from_utf8_lossy(&bytes);
+    line.split_terminator('\0').map(str::to_owned).collect()
+}
+
+pub fn parent_of(process: u32) -> Option<u32> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    stat.rsplit_once(") ")?
+        .1
+        .split(' ')
+        .nth(PARENT_FIELD)?
+        .parse()
+        .ok()
 }

@@ -1,0 +1,89 @@
+//! The tools of VS Code's own agent, which runs the entries of Claude Code and of Copilot CLI.
+
+use anyhow::Result;
+
+use super::input::{self, Input};
+use crate::action::{Action, FileChange, Search};
+use crate::base::text::among;
+use crate::base::{Dialect, documents};
+
+const PATH: &str = "filePath";
+/// The `command` of `memory` is a verb for its own notes.
+const CONTROL_TOOLS: &str = "file_search list_dir semantic_search get_errors test_search fetch_webpage \
+    get_changed_files search_workspace_symbols read_project_structure copilot_getNotebookSummary \
+    read_notebook_cell_output get_terminal_output get_task_output terminal_selection terminal_last_command \
+    testFailure get_vscode_api github_repo github_text_search tool_search runSubagent search_subagent \
+    explore_subagent execution_subagent manage_todo_list vscode_askQuestions memory";
+
+/// `None` for a tool that is not VS Code's.
+pub fn action(tool: &str, input: Input) -> Result<Option<Action>> {
+    let replacement = |input: Input| FileChange::Edit {
+        path: input.text(PATH),
+        hunks: vec![input.hunk("oldString", "newString", "")],
+    };
+    Ok(Some(match tool {
+        "run_in_terminal" | "send_to_terminal" => input.run_in_native_shell(Dialect::of_user())?,
+        "create_and_run_task" => Input(&input.0["task"])
+            .command()
+            .map_or(Action::Unknown, input::in_native_shell),
+        "read_file" | "view_image" => read(input),
+        "create_file" => input.write(PATH, "content"),
+        "replace_string_in_file" => Action::Change(vec![replacement(input)]),
+        "multi_replace_string_in_file" => {
+            let replacements = input::decoded(&input.0["replacements"]);
+            Action::Change(
+                documents::items(&replacements)
+                    .iter()
+                    .map(|it| replacement(Input(it)))
+                    .collect(),
+            )
+        }
+        // A model works the code into the file, so only what it adds is known.
+        "insert_edit_into_file" => input.append(PATH, "code"),
+        "edit_notebook_file" => input.append(PATH, "newCode"),
+        "grep_search" => Action::Search(search(input)),
+        _ if among(tool, CONTROL_TOOLS) => Action::Control,
+        _ => return Ok(None),
+    }))
+}
+
+fn read(input: Input) -> Action {
+    let mut read = input.read(PATH, "startLine offset", "limit");
+    if let (Action::Read { lines, .. }, Some(last)) = (&mut read, input.number("endLine")) {
+        lines.end = last.max(lines.start + 1);
+    }
+    read
+}
+
+/// Whether a file is one that git ignores is not asked: a pattern that names a credential file is after its lines.
+fn search(input: Input) -> Search {
+    let query = input.text("query");
+    let included = input.given("includePattern");
+    let (paths, globs) = match included {
+        Some(path) if !path.contains(['*', '?', '{']) && path.contains('/') => {
+            (vec![path.to_owned()], Vec::new())
+        }
+        Some(glob) => (
+            Vec::new(),
+            Vec::from_iter(
+                glob.rsplit('/')
+                    .next()
+                    .filter(|name| *name != "**")
+                    .map(str::to_owned),
+            ),
+        ),
+        None => Default::default(),
+    };
+    Search {
+        pattern: if input.0["isRegexp"] == false {
+            regex::escape(&query)
+        } else {
+            query
+        },
+        paths,
+        globs,
+        ignore_case: true,
+        everything: input.0["includeIgnoredFiles"] == true,
+        ..Search::default()
+    }
+}
