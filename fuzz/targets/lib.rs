@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use hookgate::action::{Action, ToolCall};
 use hookgate::agents::Payload;
+use hookgate::base::Dialect;
 use hookgate::judge::Judge;
 use hookgate::policy::PolicyFile;
 use tempfile::TempDir;
@@ -23,7 +24,10 @@ static HOME: LazyLock<TempDir> = LazyLock::new(|| {
 });
 
 pub fn judge(command: &str) {
-    judge_call(&ToolCall::bash(command), &PolicyFile::default());
+    for dialect in [Dialect::Bash, Dialect::Zsh] {
+        let call = ToolCall::new("Bash", Action::Run(command.to_owned(), dialect));
+        judge_call(&call, &PolicyFile::default());
+    }
 }
 
 pub fn judge_powershell(command: &str) {

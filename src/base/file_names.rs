@@ -35,7 +35,7 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm
     Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
 
 /// Jujutsu's counterpart of `.git`.
-pub const JJ: &str = ".jj";
+const JJ: &str = ".jj";
 
 pub fn name_of(path: &Path) -> &str {
     path.file_name()
@@ -53,6 +53,11 @@ pub fn is_tool_output(dir: &Path) -> bool {
 
 pub fn holds_history(dir: &Path) -> bool {
     dir.ends_with(".git") || dir.ends_with(JJ)
+}
+
+/// The `.jj` that `path` is, or lies in.
+pub fn jj_folder_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|dir| dir.ends_with(JJ))
 }
 
 /// A search of what people have written does not enter these.

@@ -9,7 +9,7 @@ use crate::agents::Payload;
 use crate::base::stamp::{self, FileTime};
 use crate::base::{dirs, text};
 use crate::judge;
-use crate::net::model::{Kind, Operation, Subject};
+use crate::net::model::{Kind, Operation, Status, Subject};
 use crate::net::preview::Preview;
 use crate::net::restoring::receipts;
 use crate::net::store::{self, Store};
@@ -65,8 +65,14 @@ impl Project {
             return Ok(());
         }
         self.store.switch_to_stand_in()?;
-        self.store
-            .write(|| receipts::collect(self.net(), &self.store))
+        let store = &self.store;
+        store.write(|| {
+            // A sandbox also hides files, such as `~/.ssh`. They must not pass for losses of the running call.
+            for (call, _) in store.unended(Status::Open)? {
+                store.set_status(call.id, Status::Ended)?;
+            }
+            receipts::collect(self.net(), store)
+        })
     }
 
     pub fn net(&self) -> Net<'_> {

@@ -191,7 +191,7 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
             "use git's own commands to repair it.",
         );
     }
-    if origin.iter().any(|name| name == file_names::JJ) {
+    if file_names::jj_folder_of(origin).is_some() {
         let is_a_lock = file_names::name_of(origin).ends_with("lock");
         return refuse(
             "git-dir",

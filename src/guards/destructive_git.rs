@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Context, beyond_the_net};
-use crate::base::file_names::JJ;
+use crate::base::file_names::jj_folder_of;
 use crate::base::{text, wildcard};
 use crate::effects::{Effect, GitEffect, How, PushKind, Written};
 use crate::git::{Change, Depth, Repo, State};
@@ -245,9 +245,7 @@ fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
 
 fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
     let world = context.world;
-    let of_jj = changes
-        .iter()
-        .find_map(|change| change.path.ancestors().find(|dir| dir.ends_with(JJ)));
+    let of_jj = changes.iter().find_map(|change| jj_folder_of(&change.path));
     if let Some(dir) = of_jj.filter(|dir| world.place(dir) != Place::Scratch) {
         let harm = format!(
             "would delete {}, which is the repository's history",

@@ -197,7 +197,7 @@ impl<'a> Losses<'a> {
     /// The files of one status entry that are worth something.
     pub fn unsaved_in(&self, change: &Change) -> Vec<Lost> {
         let path = &change.path;
-        let is_of_jj = path.iter().any(|name| name == file_names::JJ);
+        let is_of_jj = file_names::jj_folder_of(path).is_some();
         let Some(kind) = self.git.disk.kind(path).filter(|_| !is_of_jj) else {
             return Vec::new();
         };

@@ -133,3 +133,17 @@ impl Parameter {
         self.flag(letter).is_some()
     }
 }
+
+pub fn script_of(form: Form) -> Script {
+    let pipeline = Pipeline {
+        negated: false,
+        commands: vec![Command {
+            form,
+            redirects: Vec::new(),
+        }],
+    };
+    vec![Chain {
+        links: vec![(Joint::First, pipeline)],
+        background: false,
+    }]
+}

@@ -140,11 +140,14 @@ impl Bash<'_, '_> {
     }
 
     fn call(&mut self, body: &Command, arguments: &[Arg]) {
-        let positional = self.scope.positional.clone();
+        let (positional, arrays) = (self.scope.positional.clone(), self.scope.arrays.clone());
         self.set_positional(arguments);
         let outer_locals = std::mem::take(&mut self.scope.shadowed);
         self.landing(Flow::Return, |bash| bash.deeper(|bash| bash.command(body)));
         let locals = std::mem::replace(&mut self.scope.shadowed, outer_locals);
+        for (name, _) in &locals {
+            self.scope.arrays.restore(name, arrays.save(name));
+        }
         self.process.context.restore(locals);
         self.scope.positional = positional;
     }

@@ -2,8 +2,8 @@
 //! temporary folder, and the hook, which runs outside, records it when the call ends.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use crate::net::Net;
 use crate::net::intent::Intent;
 use crate::net::looking::sightings::Sightings;
 use crate::net::looking::{Look, Occasion};
-use crate::net::model::{ChangeId, Kind, Operation, OperationId, Standing};
+use crate::net::model::{ChangeId, Kind, Operation, OperationId, Standing, Status};
 use crate::net::store::Store;
 use crate::net::store::chain::NewOperation;
 use crate::net::store::content::open_regular;
@@ -86,19 +86,15 @@ impl Receipt {
         Ok(file.write_all(format!("{}\n", serde_json::to_string(&self)?).as_bytes())?)
     }
 
-    fn record(&self, net: Net, store: &Store) -> Result<()> {
-        let restore = store.append(NewOperation {
+    fn begin(&self, store: &Store) -> Result<Operation> {
+        store.append(NewOperation {
             name: &self.name,
             kind: self.kind,
             session: "",
             label: &self.label,
             turn: store.latest_turn()?,
             intent: Some(&self.intent),
-        })?;
-        let ending = (restore, self.intent.clone());
-        Look::new(net, store, Occasion::Call, Some(&ending))?
-            .at_tree(&[], &Sightings::default())?;
-        self.settle(store, ending.0.id)
+        })
     }
 }
 
@@ -110,29 +106,43 @@ fn files_for(store: &Store) -> impl Iterator<Item = PathBuf> {
     folders.map(|folder| folder.join(store.receipts_name()))
 }
 
+fn read(store: &Store, path: &Path) -> Option<Vec<Receipt>> {
+    let file = open_regular(path).ok()?;
+    let lines =
+        platform::is_ours(&file.metadata().ok()?).then(|| io::read_to_string(file).ok())??;
+    // A later restore in the same call reads them too, and must leave them for the hook.
+    if store.stand_in().is_none() {
+        let _ = fs::remove_file(path);
+    }
+    let receipts = lines
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Receipt>(line).ok());
+    Some(
+        receipts
+            .filter(|it| it.version == VERSION && it.kind.restores())
+            .collect(),
+    )
+}
+
 /// Records the restores that have left a receipt. It must be called within one of the store's writes.
 pub fn collect(net: Net, store: &Store) -> Result<()> {
-    for path in files_for(store) {
-        let Ok(mut file) = open_regular(&path) else {
-            continue;
-        };
-        if !platform::is_ours(&file.metadata()?) {
-            continue;
+    let receipts: Vec<_> = files_for(store)
+        .filter_map(|path| read(store, &path))
+        .flatten()
+        .collect();
+    let mut begun = Vec::new();
+    for receipt in receipts {
+        if store.operation_named(&receipt.name)?.is_none() {
+            begun.push((receipt.begin(store)?.id, receipt));
         }
-        let mut lines = String::new();
-        let _ = file.read_to_string(&mut lines);
-        // A later restore in the same call reads them too, and must leave them for the hook.
-        if store.stand_in().is_none() {
-            let _ = fs::remove_file(&path);
-        }
-        let receipts = lines
-            .lines()
-            .filter_map(|line| serde_json::from_str::<Receipt>(line).ok());
-        for receipt in receipts.filter(|it| it.version == VERSION && it.kind.restores()) {
-            if store.operation_named(&receipt.name)?.is_none() {
-                receipt.record(net, store)?;
-            }
-        }
+    }
+    if !begun.is_empty() {
+        // It gives each change to the restore that meant to make it, as after a restore that was killed.
+        Look::new(net, store, Occasion::Call, None)?.at_tree(&[], &Sightings::default())?;
+    }
+    for (restore, receipt) in begun {
+        store.set_status(restore, Status::Ended)?;
+        receipt.settle(store, restore)?;
     }
     Ok(())
 }

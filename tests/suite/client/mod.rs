@@ -3,8 +3,10 @@
 mod headless;
 mod others;
 mod projects;
+mod published_types;
 mod runner;
 mod sessions;
+mod set_ups;
 mod workflows;
 
 use crate::support::Sandbox;

@@ -54,7 +54,7 @@ fn unknown_events_tools_and_fields_pass_in_silence() {
         .code(0)
         .stdout("");
     sandbox
-        .tool("NewTool", json!({ "command": "rm -rf ~", "extra": [1] }))
+        .tool("NewTool", json!({ "wish": "rm -rf ~", "extra": [1] }))
         .code(0)
         .stdout("");
     sandbox

@@ -16,6 +16,7 @@ mod random_history;
 mod refs;
 mod restoring;
 mod rewinding;
+mod sandboxed;
 mod servers;
 mod store;
 mod unfinished;

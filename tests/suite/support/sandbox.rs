@@ -76,7 +76,12 @@ impl Sandbox {
                 let sandbox = make();
                 let run = sandbox
                     .command(std::env::current_exe().unwrap())
-                    .args(["--exact", "--nocapture", test.trim_start_matches("suite::")])
+                    .args([
+                        "--exact",
+                        "--nocapture",
+                        "--include-ignored",
+                        test.trim_start_matches("suite::"),
+                    ])
                     .env(LABEL, label)
                     .output()
                     .unwrap();

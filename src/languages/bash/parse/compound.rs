@@ -4,21 +4,7 @@ use std::rc::Rc;
 
 use super::Parser;
 use super::zsh::Condition;
-use crate::languages::bash::ast::{Chain, Command, Form, Joint, Part, Pipeline, Script};
-
-pub(super) fn script_of(form: Form) -> Script {
-    let pipeline = Pipeline {
-        negated: false,
-        commands: vec![Command {
-            form,
-            redirects: Vec::new(),
-        }],
-    };
-    vec![Chain {
-        links: vec![(Joint::First, pipeline)],
-        background: false,
-    }]
-}
+use crate::languages::bash::ast::{Form, Part, Script, script_of};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Form> {

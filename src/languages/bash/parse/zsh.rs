@@ -3,11 +3,10 @@
 use std::rc::Rc;
 
 use super::Parser;
-use super::compound::script_of;
 use super::word::{ends_word, is_name_byte, plain, push_text};
 use crate::base::Dialect;
 use crate::base::bounds::MAX_CLASS_BYTES;
-use crate::languages::bash::ast::{Flag, Form, Parameter, Part, Script, Word};
+use crate::languages::bash::ast::{Flag, Form, Parameter, Part, Script, Word, script_of};
 
 const ANONYMOUS: &str = "(anon)";
 /// The widest `<1-9>` that is spelled out. A wider one matches any number.

@@ -409,7 +409,8 @@ pub fn clean(process: &mut Process, command: &Command) {
         .filter(is_taken);
     // An exclusion may spare part of an ignored directory, so name its files one by one.
     let files = listed.flat_map(|change| {
-        if change.path.join(".git").exists() {
+        let is_of_jj = file_names::jj_folder_of(&change.path).is_some();
+        if is_of_jj || change.path.join(".git").exists() {
             return vec![change];
         }
         world
