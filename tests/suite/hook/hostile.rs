@@ -1,5 +1,6 @@
 //! Under a 256 MiB cap, no input may crash the hook or make it fail open.
 
+#[cfg(target_os = "linux")]
 use std::os::unix::ffi::OsStrExt;
 
 use assert_cmd::assert::Assert;
