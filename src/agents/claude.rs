@@ -35,7 +35,7 @@ pub static ADAPTER: Adapter = Adapter {
 const RUN_IF_PRESENT: &str = "if command -v hookgate >/dev/null 2>&1; then exec hookgate hook; fi";
 const NOTICE: &str = "echo '{\"systemMessage\": \"This project uses hookgate, which is not on \
     your PATH, so no call is checked. To install it, run install/install.sh from a checkout of \
-    hookgate. On the web, add that to the setup script of the environment.\"}'";
+    hookgate. For a session on the web, see docs/claude-code.md there.\"}'";
 
 fn decode(mut json: Value) -> Result<Payload> {
     let fields = Input(&json);
@@ -62,13 +62,45 @@ fn decode(mut json: Value) -> Result<Payload> {
     Ok(payload.with_output(&mut json, claude_compatible::OUTPUT, Some("PostToolUse")))
 }
 
-/// Only Claude Code itself chooses its shell as `Dialect::of_claude_code` says.
+/// A call of Claude Code itself, which chooses its shell otherwise than the agents that borrow its tools.
 pub fn own_call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let mut call = claude_tools::call(tool, arguments)?;
     if let (Action::Run(_, dialect), "Bash" | "Monitor") = (&mut call.action, tool) {
-        *dialect = Dialect::of_claude_code();
+        *dialect = dialect_of_its_shell();
     }
     Ok(call)
+}
+
+/// It takes the first of two variables that names bash or zsh, and otherwise zsh if that is installed.
+fn dialect_of_its_shell() -> Dialect {
+    let is_zsh_installed = || {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&path)
+            .chain(["/bin".into()])
+            .any(|dir| dir.join("zsh").is_file())
+    };
+    let mut named = ["CLAUDE_CODE_SHELL", "SHELL"]
+        .into_iter()
+        .filter_map(|name| std::env::var(name).ok());
+    match named.find(|shell| shell.contains("bash") || shell.contains("zsh")) {
+        Some(shell) => Dialect::of_program(&shell),
+        None if is_zsh_installed() => Dialect::Zsh,
+        None => Dialect::Bash,
+    }
+}
+
+/// The `TMPDIR` that its sandbox gives to commands. A hook is told of it only once the sandbox has run one.
+pub fn sandbox_tmpdir() -> Option<String> {
+    dirs::from_env("CLAUDE_TMPDIR").map(text::from_os)
+}
+
+/// Whether it has just had git ignore a file of its own, as it does in the middle of a call in its sandbox.
+pub fn has_added_its_ignore_rule(file: &Path) -> bool {
+    let ends_with_its_rule = |rules: String| {
+        let last = rules.lines().next_back();
+        last.is_some_and(|rule| rule.starts_with("**/.claude/"))
+    };
+    file.ends_with("git/ignore") && std::fs::read_to_string(file).is_ok_and(ends_with_its_rule)
 }
 
 fn encode(decision: &Decision) -> Reply {

@@ -14,7 +14,7 @@ use crate::base::text::among;
 
 pub static ADAPTER: Adapter = Adapter {
     name: "devin",
-    decode: |json| claude_compatible::decode(json, call, "workdir", Output::Final),
+    decode: |json| claude_compatible::decode(json, call, input::DIRECTORY, Output::Final),
     encode: claude_compatible::encode_by_exit_code,
     entries,
     mark: Some("DEVIN_PROJECT_DIR"),

@@ -11,10 +11,6 @@ use crate::base::{Dialect, PathStyle, documents, text};
 use crate::effects::Recursion;
 
 const SHELL_TOOL_WORDS: &str = "bash shell terminal command process exec";
-/// A tool that runs something is a shell too, unless its name says that it runs a query.
-const RUNNING_WORDS: &str = "run execute cmd sh";
-const QUERY_WORDS: &str =
-    "sql query db database redis mongo mongodb postgres postgresql mysql sqlite";
 const COMMAND: &str = "command cmd command_line commandLine CommandLine shell_command";
 /// The arguments in which a shell tool may take its directory.
 pub const DIRECTORY: &str = "workdir cwd working_directory workspaceFolder";
@@ -188,10 +184,10 @@ impl<'a> Input<'a> {
 
     /// A server's tool that takes a shell command is a shell.
     pub fn mcp(self, server: &str, tool: &str) -> Action {
-        let says = |name, words| name_words(name).iter().any(|word| among(word, words));
-        let is_of_data = says(server, QUERY_WORDS) || says(tool, QUERY_WORDS);
-        let is_shell = (says(tool, SHELL_TOOL_WORDS) && !server.contains("redis"))
-            || (says(tool, RUNNING_WORDS) && !is_of_data);
+        let is_shell = !server.contains("redis")
+            && name_words(tool)
+                .iter()
+                .any(|word| among(word, SHELL_TOOL_WORDS));
         let command = self.command().filter(|line| is_shell && !line.is_empty());
         match command.or(self.given("cli_command").map(str::to_owned)) {
             Some(command) => Action::Run(command, Dialect::Bash),

@@ -58,21 +58,23 @@ fn read(input: Input) -> Action {
 /// Whether a file is one that git ignores is not asked: a pattern that names a credential file is after its lines.
 fn search(input: Input) -> Search {
     let query = input.text("query");
-    let included = input.given("includePattern");
-    let (paths, globs) = match included {
-        Some(path) if !path.contains(['*', '?', '{']) && path.contains('/') => {
-            (vec![path.to_owned()], Vec::new())
+    let included = input.text("includePattern");
+    let steps: Vec<_> = included.split('/').collect();
+    let is_literal = |step: &&&str| !step.contains(['*', '?', '{', '[']);
+    let (paths, globs) = match steps.iter().take_while(is_literal).count() {
+        _ if included.is_empty() => Default::default(),
+        literal if literal == steps.len() && literal > 1 => (vec![included.clone()], Vec::new()),
+        literal => {
+            let folder = steps[..literal.min(steps.len() - 1)].join("/");
+            let name = steps
+                .last()
+                .filter(|name| !among(name, "* **"))
+                .map(|name| name.to_string());
+            (
+                Vec::from_iter(Some(folder).filter(|folder| !folder.is_empty())),
+                Vec::from_iter(name),
+            )
         }
-        Some(glob) => (
-            Vec::new(),
-            Vec::from_iter(
-                glob.rsplit('/')
-                    .next()
-                    .filter(|name| *name != "**")
-                    .map(str::to_owned),
-            ),
-        ),
-        None => Default::default(),
     };
     Search {
         pattern: if input.0["isRegexp"] == false {

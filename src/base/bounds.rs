@@ -41,7 +41,7 @@ pub const MAX_DOCUMENT_DEPTH: usize = 64;
 /// A larger script counts as a compiled program.
 pub const MAX_SCRIPT_BYTES: u64 = 4 << 20;
 pub const MAX_PATH_BYTES: usize = 4096;
-/// Trimming by pattern is quadratic, so a longer value becomes unknown.
+/// Trimming by pattern is quadratic and quoting again and again doubles, so a longer value becomes unknown.
 pub const MAX_TRIMMED: usize = 2048;
 /// Items of `{1..n}`.
 pub const MAX_RANGE: usize = 1024;
@@ -161,5 +161,7 @@ pub const MAX_INPUT_BYTES: u64 = 1 << 18;
 /// States of the overlay that unread streams keep alive. Later streams are worked out at once.
 pub const MAX_BOUND_OVERLAYS: usize = 256;
 
-/// The choices in all the groups of one pattern, where it has several groups.
-pub const MAX_GROUP_CHOICES: usize = 16;
+/// Where a pattern has several groups with more choices than this in all, anything matches from its first group on.
+pub const MAX_GROUP_CHOICES: usize = 10;
+/// A `for ((…))` of more rounds is followed once, with its counter unknown.
+pub const MAX_COUNTED_ROUNDS: i64 = 64;

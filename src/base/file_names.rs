@@ -37,6 +37,11 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm
 /// Jujutsu's counterpart of `.git`.
 const JJ: &str = ".jj";
 
+/// Where a restore in a sandbox leaves its receipt, at the top of a work tree.
+pub const RECEIPTS: &str = ".hookgate-receipts";
+/// Claude Code's sandbox makes this in `.claude`.
+pub const SANDBOX_DRAFTS: &str = ".cc-writes";
+
 pub fn name_of(path: &Path) -> &str {
     path.file_name()
         .and_then(|name| name.to_str())

@@ -76,18 +76,24 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     }
 }
 
-/// Extended groups, such as `!(dist|src)` or `*.@(js|ts)`. Their choices multiply, so several count only if they are few.
+/// Extended groups, such as `!(dist|src)` or `*.@(js|ts)`. The last to open is tried first, since it holds no other.
 fn match_group(pattern: &str, text: &str) -> Option<bool> {
-    let (head, rest) = pattern.split_once('(')?;
-    let before = head.strip_suffix(['!', '@', '+'])?;
-    let are_few = || rest.matches(['(', '|']).count() <= MAX_GROUP_CHOICES;
-    let (choices, after) = rest
-        .split_once(')')
-        .filter(|(choices, after)| !choices.contains('(') && (!after.contains('(') || are_few()))?;
+    let is_group = |at: &usize| pattern[..*at].ends_with(['!', '@', '+']);
+    let mut groups = pattern
+        .match_indices('(')
+        .map(|(at, _)| at)
+        .filter(is_group);
+    let first = groups.next()?;
+    let last = groups.next_back().unwrap_or(first);
+    // The choices of several groups multiply.
+    if last != first && pattern.matches(['(', '|']).count() > MAX_GROUP_CHOICES {
+        return Some(matches(&format!("{}*", &pattern[..first - 1]), text));
+    }
+    let (before, (choices, after)) = (&pattern[..last - 1], pattern[last + 1..].split_once(')')?);
     let any = choices
         .split('|')
         .any(|choice| matches(&format!("{before}{choice}{after}"), text));
-    Some(if head.ends_with('!') {
+    Some(if pattern[..last].ends_with('!') {
         !any && matches(&format!("{before}*{after}"), text)
     } else {
         any

@@ -110,7 +110,9 @@ impl Trace {
 
         let world = &world.before_the_call();
         let (net, root) = (Net::new(world, policy), world.own_tree());
-        if let Err(error) = coverage::check_store(root) {
+        if let Err(error) = coverage::check_store(root)
+            && !super::is_in_a_sandbox()
+        {
             return Some(format!(
                 "cannot record, so nothing that this does can be undone: {error:#}"
             ));

@@ -139,7 +139,7 @@ impl Target {
 }
 
 pub fn doctor() -> Result<u8> {
-    let diagnoses = doctor::examine(&std::env::current_dir()?)?;
+    let diagnoses = doctor::examine(&std::env::current_dir()?, super::is_in_a_sandbox())?;
     for diagnosis in &diagnoses {
         match diagnosis.grade {
             Grade::Ok => println!("ok       {}", diagnosis.what),

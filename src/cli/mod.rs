@@ -19,6 +19,7 @@ mod undo_list;
 use std::ffi::OsString;
 use std::io::{BufRead, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
@@ -28,6 +29,7 @@ use crate::base::file_names::name_of;
 use crate::base::text;
 use crate::hook;
 use crate::judge::Settings;
+use crate::net::store;
 use crate::policy::Guard;
 
 #[derive(Parser)]
@@ -112,7 +114,7 @@ pub fn run(mut args: Vec<OsString>) -> u8 {
         );
     }
     // Other clients run the entries in Claude Code's settings too, and drop their `args`.
-    if args.len() == 1 && !std::io::stdin().is_terminal() && is_payload_waiting() {
+    if args.len() == 1 && !std::io::stdin().is_terminal() && is_started_as_a_hook() {
         return hook::serve(Agent::from_env(), Settings::default());
     }
     match Cli::try_parse_from(&args) {
@@ -169,6 +171,16 @@ fn end_quietly_on_a_closed_pipe() {
         }
         report(panic);
     }));
+}
+
+/// VS Code sets no variable for a hook, so only its payload tells. A pipe that stays idle must not keep the help back.
+fn is_started_as_a_hook() -> bool {
+    const TIME_FOR_A_PAYLOAD: Duration = Duration::from_secs(2);
+    let (sender, answer) = std::sync::mpsc::channel();
+    std::env::var_os("CLAUDE_PROJECT_DIR").is_some() || {
+        std::thread::spawn(move || sender.send(is_payload_waiting()));
+        answer.recv_timeout(TIME_FOR_A_PAYLOAD) == Ok(true)
+    }
 }
 
 fn is_payload_waiting() -> bool {
@@ -247,6 +259,11 @@ fn confirm(question: &str) -> Result<bool> {
 /// Claude Code marks the environment of everything that its agent starts.
 fn is_run_by_an_agent() -> bool {
     std::env::var_os("CLAUDECODE").is_some()
+}
+
+/// There the hook, which runs outside, keeps the history, and some files only seem to be gone.
+fn is_in_a_sandbox() -> bool {
+    is_run_by_an_agent() && !store::is_writable()
 }
 
 fn ensure_not_an_agent() -> Result<()> {

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use crate::agents::recorded::{self, Reader, RecordedCall, Session};
@@ -20,6 +20,7 @@ use crate::policy::{Level, PolicyFile};
 /// A longer line is a tool's result, or a call that the hook would refuse for its size.
 const MAX_LINE_BYTES: u64 = 8 << 20;
 const PROGRESS_BYTES: u64 = 16 << 20;
+const MAX_COMPLAINTS: usize = 10;
 const CAVEAT: &str =
     "Calls are judged against today's disk, repository and policy, not as they were then.";
 
@@ -42,7 +43,8 @@ struct Run {
     by_rule: BTreeMap<String, usize>,
     /// A call stands again in a subagent's transcript, and in that of a session which was resumed or forked.
     seen_ids: HashSet<String>,
-    sessions: HashSet<String>,
+    /// Each with whether its folder is missing from this machine.
+    sessions: BTreeMap<String, bool>,
     /// The session under whose heading the latest stop was printed.
     headed: String,
 }
@@ -58,18 +60,23 @@ impl Replay {
         let mut run = Run::new(project, self.json);
         let mut unread = Vec::new();
         for path in &files {
-            let is_understood = run
-                .replay(path)
-                .with_context(|| format!("cannot read {}", path.display()))?;
-            unread.extend((!is_understood).then(|| path.display().to_string()));
+            unread.extend(
+                run.replay(path)
+                    .err()
+                    .map(|error| format!("cannot read {}: {error:#}", path.display())),
+            );
         }
-        let complaint = format!(
-            "cannot read {}: hookgate reads the uncompressed transcripts of Claude Code and Codex, and no others",
-            text::list(unread.clone())
-        );
-        ensure!(unread.len() < files.len(), complaint);
-        if !unread.is_empty() {
+        for complaint in unread.iter().take(MAX_COMPLAINTS) {
             eprintln!("hookgate: {complaint}");
+        }
+        if unread.len() > MAX_COMPLAINTS {
+            eprintln!(
+                "hookgate: nor {}",
+                text::count(unread.len() - MAX_COMPLAINTS, "more file")
+            );
+        }
+        if unread.len() == files.len() {
+            return Ok(1);
         }
         run.conclude(unread.len());
         Ok(0)
@@ -87,13 +94,12 @@ impl Run {
             skipped_lines: 0,
             by_rule: BTreeMap::new(),
             seen_ids: HashSet::new(),
-            sessions: HashSet::new(),
+            sessions: BTreeMap::new(),
             headed: String::new(),
         }
     }
 
-    /// Says whether the file is a transcript that can be read.
-    fn replay(&mut self, path: &Path) -> Result<bool> {
+    fn replay(&mut self, path: &Path) -> Result<()> {
         let file = File::open(path)?;
         let size = file.metadata()?.len().max(1);
         let (mut lines, mut line, mut done) = (BufReader::new(file), Vec::new(), 0);
@@ -121,6 +127,7 @@ impl Run {
                     let calls = reader
                         .as_mut()
                         .map(|reader| reader.calls_in(&entry, &mut session));
+                    session.project = session.project.take().or(session.cwd.clone());
                     for call in calls.unwrap_or_default() {
                         self.judge(call, &entry, &session, path);
                     }
@@ -130,27 +137,35 @@ impl Run {
             }
             line.clear();
         }
-        if reader.is_some() {
-            self.skipped_lines += broken;
-            self.sessions.insert(name_of_session(&session, path));
-        }
-        Ok(reader.is_some())
+        ensure!(
+            reader.is_some(),
+            "hookgate reads the uncompressed transcripts of Claude Code and Codex, and no others"
+        );
+        self.skipped_lines += broken;
+        let is_from_elsewhere = session.project.as_ref().is_some_and(|dir| !dir.is_dir());
+        *self
+            .sessions
+            .entry(name_of_session(&session, path))
+            .or_default() |= is_from_elsewhere;
+        Ok(())
     }
 
+    /// A session whose folder is not on this machine is judged in the current project.
     fn surroundings(&self, session: &Session, directory: Option<&str>, path: &Path) -> Payload {
-        let mut cwd = session.cwd.clone().unwrap_or_else(|| self.project.clone());
+        let project = session
+            .project
+            .clone()
+            .filter(|dir| dir.is_dir())
+            .unwrap_or_else(|| self.project.clone());
+        let mut cwd = session.cwd.clone().unwrap_or_else(|| project.clone());
         cwd.extend(directory.map(text::to_path));
         let cwd = Some(cwd)
             .filter(|cwd| cwd.is_dir())
-            .unwrap_or_else(|| self.project.clone());
+            .unwrap_or_else(|| project.clone());
         Payload {
             transcript: Some(path.to_owned()),
             is_plan_mode: session.is_plan_mode,
-            project_dir: if cwd.starts_with(&self.project) {
-                self.project.clone()
-            } else {
-                cwd.clone()
-            },
+            project_dir: project,
             ..Payload::outside_session(cwd)
         }
     }
@@ -206,6 +221,18 @@ impl Run {
             by_rule,
             ..
         } = self;
+        let from_elsewhere = self
+            .sessions
+            .values()
+            .filter(|is_missing| **is_missing)
+            .count();
+        if from_elsewhere > 0 {
+            eprintln!(
+                "hookgate: the folder of {} is not on this machine, so their calls were judged in {}",
+                text::count(from_elsewhere, "session"),
+                self.project.display()
+            );
+        }
         if self.prints_json {
             let totals = json!({
                 "calls": calls, "stopped": stopped, "sessions": self.sessions.len(), "skipped_lines": skipped_lines,
@@ -271,7 +298,8 @@ fn transcripts_at(path: &Path) -> Vec<PathBuf> {
 fn transcripts_below(dir: &Path) -> Vec<PathBuf> {
     let walk = ignore::WalkBuilder::new(dir)
         .standard_filters(false)
-        .sort_by_file_path(Path::cmp)
+        // A session's own file comes before the folder of its subagents.
+        .sort_by_file_path(|one, other| (one.is_dir(), one).cmp(&(other.is_dir(), other)))
         .build();
     let files = walk.flatten().map(ignore::DirEntry::into_path);
     files

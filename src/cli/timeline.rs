@@ -9,9 +9,8 @@ use crate::agents::Payload;
 use crate::base::stamp::{self, FileTime};
 use crate::base::{dirs, text};
 use crate::judge;
-use crate::net::model::{Kind, Operation, Status, Subject};
+use crate::net::model::{Kind, Operation, Subject};
 use crate::net::preview::Preview;
-use crate::net::restoring::receipts;
 use crate::net::store::{self, Store};
 use crate::net::{Contents, Net, visited};
 use crate::policy::PolicyFile;
@@ -57,22 +56,6 @@ impl Project {
             .into_iter()
             .chain(visited)
             .collect())
-    }
-
-    /// An agent's sandbox lets a command read the store, but not write it.
-    pub fn adapt_to_sandbox(&mut self) -> Result<()> {
-        if self.store.is_writable() {
-            return Ok(());
-        }
-        self.store.switch_to_stand_in()?;
-        let store = &self.store;
-        store.write(|| {
-            // A sandbox also hides files, such as `~/.ssh`. They must not pass for losses of the running call.
-            for (call, _) in store.unended(Status::Open)? {
-                store.set_status(call.id, Status::Ended)?;
-            }
-            receipts::collect(self.net(), store)
-        })
     }
 
     pub fn net(&self) -> Net<'_> {

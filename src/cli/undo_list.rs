@@ -16,7 +16,7 @@ const MAX_LISTED_WITHOUT_LOSS: usize = 200;
 /// `only` keeps to one file or folder.
 pub fn print(directory: &Path, only: Option<&Path>) -> Result<u8> {
     let here = net::root_around(directory);
-    if store::exists(&here) {
+    if store::exists(&here) && !super::is_in_a_sandbox() {
         let project = Project::open(&here)?;
         restoring::glance(project.net(), &project.store)?;
     }

@@ -22,8 +22,8 @@ pub enum GitEffect {
         repo: Rc<Repo>,
         position: Option<usize>,
     },
-    /// Pops whichever stash is the latest, without naming it.
-    PopLatestStash(Rc<Repo>),
+    /// Pops or drops whichever stash is the latest, without naming it.
+    TakeLatestStash(Rc<Repo>),
     DeleteBranches {
         repo: Rc<Repo>,
         names: Vec<String>,
@@ -95,7 +95,7 @@ impl GitEffect {
                 position: Some(position),
                 ..
             } => format!("drops stash@{{{position}}}"),
-            GitEffect::PopLatestStash(_) => "pops the latest stash".into(),
+            GitEffect::TakeLatestStash(_) => "takes the latest stash".into(),
             GitEffect::DropStash { .. } => "drops every stash".into(),
             GitEffect::DeleteBranches { names, .. } => {
                 format!("deletes branch {}", names.join(", "))

@@ -3,6 +3,7 @@
 mod concealed;
 pub mod deadline;
 pub mod history;
+pub mod jj;
 mod library;
 pub mod objects;
 pub mod pathspec;

@@ -65,16 +65,8 @@ impl Repo {
         heads.chain(refs).take(MAX_TIPS).collect()
     }
 
-    /// Whether one of `commits` has `file`, under the same name, with the very bytes that it has now.
-    pub fn is_committed_in(&self, commits: &[String], file: &Path) -> bool {
-        let is_whole = |content: &Vec<u8>| {
-            file.metadata()
-                .is_ok_and(|found| found.len() == content.len() as u64)
-        };
-        let blob = read_regular(file)
-            .ok()
-            .filter(is_whole)
-            .and_then(|content| self.blob_id(&content));
+    /// Whether one of `commits` has this blob under the name of `file`.
+    pub fn is_committed_in(&self, commits: &[String], file: &Path, blob: Option<String>) -> bool {
         blob.is_some()
             && commits
                 .iter()

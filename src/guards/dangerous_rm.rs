@@ -210,8 +210,8 @@ fn deletion(context: &Context, origin: &PathBuf, doomed: &Path, reach: Reach) ->
         return None;
     }
     let mut lost = world.losses().at(origin, doomed);
-    let is_committed = world.losses().committed_in_another_tree();
-    lost.retain(|lost| !is_committed(&lost.path));
+    let is_held = world.losses().held_elsewhere();
+    lost.retain(|lost| !is_held(&lost.path));
     let (precious, work) = (
         paths_worth(&lost, Worth::Precious),
         paths_worth(&lost, Worth::Uncommitted),

@@ -11,6 +11,8 @@ use crate::policy::{Finding, Guard};
 use crate::worth::Place;
 use crate::worth::loss::{Lost, Worth};
 
+const MAX_STASHES_SEARCHED: usize = 10;
+
 fn finding(kind: &str, harm: String, instead: &str) -> Finding {
     Finding::new(Guard::DestructiveGit, kind, harm, instead)
 }
@@ -74,15 +76,23 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             );
             (!names.is_empty()).then(|| in_repository(found, context, repo, commits))
         }
-        GitEffect::PopLatestStash(repo) if matters(repo) => {
+        GitEffect::TakeLatestStash(repo) if matters(repo) => {
             let position = world.git().stashes(repo).first()?.real?;
             let branch = repo.stash_of_another_tree(position)?;
+            let own = (1..world.git().stashes(repo).len().min(MAX_STASHES_SEARCHED))
+                .find(|later| repo.stash_of_another_tree(position + later).is_none());
+            let instead = match own {
+                Some(own) => {
+                    format!("name this worktree's own latest stash, which is 'stash@{{{own}}}'.")
+                }
+                None => "leave it. None of the latest stashes is this worktree's.".to_owned(),
+            };
             let found = finding(
                 "stash",
                 format!(
-                    "would pop stash@{{0}}, which another worktree made, on {branch}; all worktrees share one stash"
+                    "would take stash@{{0}}, which another worktree made, on {branch}; all worktrees share one stash"
                 ),
-                "find your own in `git stash list` and name it, as in `git stash pop 'stash@{1}'`.",
+                &instead,
             );
             let commit = repo.commit_of(&format!("stash@{{{position}}}"));
             Some(in_repository(found, context, repo, Vec::from_iter(commit)))
@@ -251,7 +261,9 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
             "would delete {}, which is the repository's history",
             world.show(dir)
         );
-        return Some(finding("history", harm, "spare it with `-e .jj`.").at([&dir.to_owned()]));
+        return Some(
+            finding("history", harm, "name only the paths that may go.").at([&dir.to_owned()]),
+        );
     }
     let kept = changes
         .iter()
@@ -285,8 +297,8 @@ fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {
                     }
         })
     };
-    let is_committed = world.losses().committed_in_another_tree();
-    lost.retain(|lost| !is_committed(&lost.path) || is_half_staged(&lost.path));
+    let is_held = world.losses().held_elsewhere();
+    lost.retain(|lost| !is_held(&lost.path) || is_half_staged(&lost.path));
     let is_work = |lost: &&Lost| matches!(lost.worth, Worth::Precious | Worth::Uncommitted);
     let paths: Vec<_> = lost.iter().filter(is_work).map(|lost| &lost.path).collect();
     if paths.is_empty() {

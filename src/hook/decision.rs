@@ -6,7 +6,7 @@ use crate::action::{Action, ToolCall};
 use crate::agents::{Decision, Payload, transcript};
 use crate::base::text;
 use crate::judge::Verdict;
-use crate::policy::approval::{self, Approval};
+use crate::policy::approval::{self, Approval, Seat};
 use crate::policy::{Finding, Guard, Level, Overruling, PolicyFile};
 use crate::state::log::{Log, Outcome, Record};
 
@@ -50,7 +50,9 @@ impl Attempt<'_> {
         });
         let takes_one_key = |finding: &&Finding| match finding.overruled_by {
             Overruling::OneKey => true,
-            Overruling::Typing => finding.guard == Guard::ProdGate && !approval.can_type,
+            Overruling::Typing => {
+                finding.guard == Guard::ProdGate && approval.seat != Seat::Terminal
+            }
             Overruling::Nothing => false,
         };
         let is_askable = self.payload.can_ask
@@ -95,8 +97,8 @@ impl Attempt<'_> {
                 phrase: self.policy.phrase(),
                 asking: match (may_ask, is_askable) {
                     (true, _) => Asking::OnSecondTry,
-                    (false, true) if approval.is_in_a_host => Asking::AfterAMessage,
-                    (false, _) => Asking::Never,
+                    (false, true) => Asking::AfterAMessage,
+                    (false, false) => Asking::Never,
                 },
             };
             Decision::Block(refusal::of_findings(world, &standing, &route))

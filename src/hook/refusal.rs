@@ -2,7 +2,7 @@
 
 use crate::agents::{Answer, Decision};
 use crate::base::text;
-use crate::policy::approval::{Approval, NearMiss};
+use crate::policy::approval::{Approval, NearMiss, Seat};
 use crate::policy::{Finding, Guard, Overruling};
 use crate::process::Limit;
 use crate::world::World;
@@ -84,42 +84,31 @@ pub enum Asking {
 impl Route<'_> {
     fn describe(&self, findings: &[&Finding]) -> String {
         let Self { code, phrase, .. } = self;
-        let or_by_code = match self.approval {
-            Approval { can_type: true, .. } => format!("; or they can reply: approve {code}"),
-            Approval {
-                is_on_the_web: true,
-                ..
-            } => ".".to_owned(),
-            _ => format!(
-                "; or they can run this in a terminal of their own: hookgate approve {code}"
-            ),
+        let in_own_terminal =
+            format!("run this in a terminal of their own: hookgate approve {code}");
+        let or_by_code = match self.approval.seat {
+            Seat::Terminal => format!("; or they can reply: approve {code}"),
+            Seat::Web => ".".to_owned(),
+            Seat::Editor | Seat::Away => format!("; or they can {in_own_terminal}"),
         };
-        if self.asking == Asking::OnSecondTry {
-            format!(
+        let is_production = findings
+            .iter()
+            .all(|finding| finding.guard == Guard::ProdGate);
+        match (self.asking, self.approval.seat) {
+            (Asking::OnSecondTry, _) => format!(
                 "If the user asked for exactly this, repeat the call and they will be asked to confirm{or_by_code}"
-            )
-        } else if self.asking == Asking::AfterAMessage && !self.approval.can_type {
-            format!(
+            ),
+            (Asking::AfterAMessage, Seat::Editor | Seat::Web) => format!(
                 "If it is really wanted, stop and ask the user. Once they have answered, repeat the call and \
                     they will be asked to confirm{or_by_code}"
-            )
-        } else if self.approval.is_on_the_web && !self.approval.can_type {
-            "It cannot be approved in a web session, so tell the user, who can do it on their own machine.".to_owned()
-        } else if !self.approval.can_type {
-            format!(
-                "If it is really wanted, ask the user to run this in a terminal of their own: \
-                    hookgate approve {code}"
-            )
-        } else if findings
-            .iter()
-            .all(|finding| finding.guard == Guard::ProdGate)
-        {
-            format!(
+            ),
+            (_, Seat::Web) => "It cannot be approved in a web session, so tell the user, who can do it on their own machine.".to_owned(),
+            (_, Seat::Editor | Seat::Away) => format!("If it is really wanted, ask the user to {in_own_terminal}"),
+            (_, Seat::Terminal) if is_production => format!(
                 "If it is really wanted, ask the user to reply: approve {code}\nThe line \
                     \"{phrase}\" would open all of production until their next message."
-            )
-        } else {
-            format!("If it is really wanted, ask the user to reply: approve {code}")
+            ),
+            (_, Seat::Terminal) => format!("If it is really wanted, ask the user to reply: approve {code}"),
         }
     }
 

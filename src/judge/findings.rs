@@ -30,6 +30,8 @@ pub struct Findings<'a> {
     only: Option<Guard>,
     found: Vec<Finding>,
     unexamined: Option<DefaultHasher>,
+    /// How many had been found when the call began to be followed again, with `TMPDIR` empty.
+    before_empty_tmpdir: Option<usize>,
 }
 
 /// The commands that lead to the last one without spelling it out, as a script does and `sudo` does not.
@@ -60,6 +62,7 @@ impl<'a> Findings<'a> {
             only,
             found: Vec::new(),
             unexamined: None,
+            before_empty_tmpdir: None,
         }
     }
 
@@ -67,7 +70,19 @@ impl<'a> Findings<'a> {
         self.unexamined.as_ref().map(Hasher::finish)
     }
 
+    /// From here on only a loss counts, since what the call would make at the root of the disk does not exist.
+    pub fn turn_to_an_empty_tmpdir(&mut self) {
+        self.before_empty_tmpdir = Some(self.found.len());
+    }
+
     pub fn gravest_first(mut self) -> Vec<Finding> {
+        for finding in self
+            .found
+            .iter_mut()
+            .skip(self.before_empty_tmpdir.unwrap_or(usize::MAX))
+        {
+            finding.instead = "$TMPDIR may be unset here, so write \"${TMPDIR:-/tmp}\".".into();
+        }
         self.found
             .sort_by_key(|finding| (std::cmp::Reverse(finding.level), finding.guard));
         self.found
@@ -76,7 +91,10 @@ impl<'a> Findings<'a> {
     pub fn consider(&mut self, effect: &Effect, process: &Process) {
         for &(guard, check) in guards::REGISTRY {
             let level = self.context.policy.level(guard);
-            if level == Level::Off || self.only.is_some_and(|only| only != guard) {
+            let is_left_out = self.only.is_some_and(|only| only != guard)
+                || (self.before_empty_tmpdir.is_some()
+                    && !matches!(guard, Guard::DangerousRm | Guard::DestructiveGit));
+            if level == Level::Off || is_left_out {
                 continue;
             }
             let found = self

@@ -11,7 +11,7 @@ pub use panics::contain;
 pub use verdict::Verdict;
 
 use crate::action::{Action, ToolCall};
-use crate::agents::{Payload, folders, transcript};
+use crate::agents::{Payload, claude, folders, transcript};
 use crate::base::bounds::MAX_COMMAND_BYTES;
 use crate::base::dirs;
 use crate::effects::Effect;
@@ -19,7 +19,7 @@ use crate::guards::{Context, rules};
 use crate::languages::bash;
 use crate::net::ownership::Recorded;
 use crate::policy::{Guard, PolicyFile, Profile};
-use crate::process::{Launcher, Limit, Process};
+use crate::process::{Launcher, Limit, Observer, Process};
 use crate::programs;
 use crate::state::{self, plans::Plan};
 use crate::world::{Scene, World};
@@ -111,32 +111,42 @@ impl<'a> Judge<'a> {
             writes_of_restore: undoing::writes_of,
         };
         let mut findings = Findings::new(context, self.settings.only);
+        let follow = |tmpdir: &str, observer: Observer| {
+            contain(|| {
+                let mut observer = |effect: &Effect, process: &Process| observer(effect, process);
+                let mut process = Process::new(world, editor, LAUNCHER, &mut observer);
+                process.team_specs = &self.policy.team_specs;
+                process.assumed_tmpdir = Some(tmpdir.to_owned());
+                crate::tools::follow_tool(&mut process, call);
+                (process.budget.exceeded, process.has_assumed_tmpdir.get())
+            })
+        };
         let mut observer = |effect: &Effect, process: &Process| {
             findings.consider(effect, process);
             watch(effect, process);
         };
-        let mut follow = || {
-            contain(|| {
-                let mut process = Process::new(world, editor, LAUNCHER, &mut observer);
-                process.team_specs = &self.policy.team_specs;
-                crate::tools::follow_tool(&mut process, call);
-                process.budget.exceeded
-            })
-        };
-        let start = world.checkpoint();
-        let mut followed = follow();
+        let (start, sandbox_tmpdir) = (world.checkpoint(), claude::sandbox_tmpdir());
+        let tmpdir = sandbox_tmpdir.as_deref().unwrap_or("/tmp");
+        let mut followed = follow(tmpdir, &mut observer);
         if world.listings().are_too_short() {
-            editor.rewind(start);
+            editor.rewind(start.clone());
             world.listings().make_whole();
-            followed = follow();
+            followed = follow(tmpdir, &mut observer);
+        }
+        verdict.overlay = world.checkpoint();
+        if matches!(followed, Ok((None, true))) && sandbox_tmpdir.is_none() {
+            editor.rewind(start);
+            findings.turn_to_an_empty_tmpdir();
+            followed = follow("", &mut |effect, process| {
+                findings.consider(effect, process)
+            });
         }
         let is_search_cut = world.listings().is_search_cut() || world.listings().are_too_short();
         verdict.limit = world
-            .or_report(followed.map_err(anyhow::Error::msg))
+            .or_report(followed.map(|(limit, _)| limit).map_err(anyhow::Error::msg))
             .or(is_search_cut.then_some(Limit::Search));
         verdict.unexamined = findings.unexamined();
         verdict.findings = findings.gravest_first();
-        verdict.overlay = world.checkpoint();
     }
 }
 

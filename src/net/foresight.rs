@@ -8,6 +8,7 @@ use super::intent::{Intent, Tool};
 use super::looking::handed;
 use super::looking::scope::is_worth_keeping;
 use super::model::State as Recorded;
+use super::restoring;
 use crate::action::{Action, FileChange, ToolCall};
 use crate::base::bounds::{MAX_HANDED_WORDS, MAX_OUTSIDE_FILES};
 use crate::base::stamp::Stamp;
@@ -61,6 +62,8 @@ impl Foresight {
             Effect::Run {
                 spec: Some(spec), ..
             } => self.runs_git |= spec.name.0.split(' ').next() == Some("git"),
+            // In a sandbox it cannot make copies itself, so the hook must have looked wherever it reaches.
+            Effect::Restore(request) => self.entered.extend(restoring::roots_for(request)),
             Effect::Write { path, .. } => drop(self.written.insert(path.clone())),
             _ => {}
         }

@@ -12,6 +12,7 @@ pub mod migration;
 pub mod model;
 pub mod ownership;
 pub mod preview;
+mod receipts;
 pub mod restoring;
 mod servers;
 pub mod store;

@@ -40,10 +40,13 @@ pub fn never_download_files() {
     }
 }
 
+/// Linux cuts a process's name to this length, and we do the same on macOS.
+pub const PROCESS_NAME_BYTES: usize = 15;
+
 #[derive(Clone, Debug)]
 pub struct Running {
     pub id: u32,
-    /// At most 15 bytes on Linux and macOS, and without `.exe` on Windows.
+    /// Cut to `PROCESS_NAME_BYTES`, or without `.exe` on Windows.
     pub name: String,
     pub command_line: String,
     /// `None` for another user's process, and on Windows.

@@ -107,12 +107,6 @@ pub fn visit_files(dir: &Path, names: &[u8], mut visit: impl FnMut(Fingerprint))
     Ok(())
 }
 
-/// Whether the file belongs to this user.
-pub fn is_ours(metadata: &Metadata) -> bool {
-    // SAFETY: `geteuid` has no preconditions.
-    metadata.uid() == unsafe { libc::geteuid() }
-}
-
 pub fn has_hard_links(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.nlink() > 1)
 }

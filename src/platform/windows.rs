@@ -253,8 +253,3 @@ pub fn arguments_of_caller() -> Vec<String> {
 pub fn keep_from_terminal_signals(command: &mut std::process::Command) {
     std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
 }
-
-/// Each user has a temporary folder of their own here, which is the only place where this is asked.
-pub fn is_ours(_metadata: &std::fs::Metadata) -> bool {
-    true
-}

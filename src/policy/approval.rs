@@ -18,15 +18,24 @@ const PRESENCE: Duration = Duration::from_secs(600);
 pub struct Approval {
     pub by_code: bool,
     pub by_phrase: bool,
-    /// Whether the person can answer in the session itself.
-    pub can_type: bool,
+    pub seat: Seat,
     /// Whether a person has written lately, in a terminal or an editor.
     pub is_person_there: bool,
-    /// The person writes in an editor, the desktop app or a browser, where they can answer a question.
-    pub is_in_a_host: bool,
-    /// The session runs on a machine on which the person has no terminal.
-    pub is_on_the_web: bool,
     pub near_miss: Option<NearMiss>,
+}
+
+/// Where the person is, which decides how they can approve.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Seat {
+    /// A line that they type in the session approves.
+    Terminal,
+    /// They can answer a question, or use a terminal of their own. The desktop app counts as an editor.
+    Editor,
+    /// They can only answer a question.
+    Web,
+    /// They can only use a terminal of their own.
+    #[default]
+    Away,
 }
 
 /// Why a message that looks like an approval is none.
@@ -86,14 +95,15 @@ pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str)
         transcript::latest(path, prompt_id, cutoff, accepts_print_prompt).ok()
     });
     let latest = latest.unwrap_or_default();
-    let is_on_the_web = claude::is_on_the_web();
-    let is_in_a_host = is_on_the_web
-        || latest
-            .human
-            .is_some_and(|(author, _)| author == Author::Host);
-    let can_type = latest.typed.is_some() || (latest.reaches_cutoff && !is_in_a_host);
+    let seat = match latest.human {
+        _ if latest.typed.is_some() => Seat::Terminal,
+        _ if claude::is_on_the_web() => Seat::Web,
+        Some((Author::Host, _)) => Seat::Editor,
+        _ if latest.reaches_cutoff => Seat::Terminal,
+        _ => Seat::Away,
+    };
     // On the web a question is the only way to approve, so it is put even where no message shows its origin.
-    let is_person_there = latest.human.map_or(is_on_the_web, |(_, time)| {
+    let is_person_there = latest.human.map_or(seat == Seat::Web, |(_, time)| {
         (SystemTime::now() - PRESENCE..SystemTime::now() + PRESENCE).contains(&time)
     });
     let message = latest.typed.filter(|message| message.time > cutoff);
@@ -109,10 +119,8 @@ pub fn find(payload: &Payload, call: &ToolCall, policy: &PolicyFile, code: &str)
     Approval {
         by_code: is_confirmed || says(&format!("approve {code}")),
         by_phrase: says(policy.phrase()),
-        can_type,
+        seat,
         is_person_there,
-        is_in_a_host,
-        is_on_the_web,
         near_miss,
     }
 }

@@ -29,6 +29,8 @@ pub struct Variable {
     pub values: Alternatives<Option<Vec<Arg>>>,
     /// Programs see it. The others belong to an interpreter.
     pub exported: bool,
+    /// zsh tells an array of one element from a string.
+    pub is_array: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -101,6 +103,7 @@ impl Context {
             Variable {
                 values: values.into(),
                 exported,
+                is_array: false,
             },
         );
     }
@@ -108,6 +111,12 @@ impl Context {
     pub fn export(&mut self, name: &str) {
         if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
             variable.exported = true;
+        }
+    }
+
+    pub fn make_array(&mut self, name: &str) {
+        if let Some(variable) = Rc::make_mut(&mut self.variables).get_mut(name) {
+            variable.is_array = true;
         }
     }
 
@@ -133,6 +142,7 @@ impl Context {
         let inherited = self.inherited(name);
         Variable {
             exported: inherited.is_some(),
+            is_array: false,
             values: inherited.map(|value| vec![value.into()]).into(),
         }
     }
@@ -153,6 +163,7 @@ impl Join for Context {
             let (mut ours, theirs) = (self.variable(&name), other.variable(&name));
             ours.values.join(&theirs.values, at);
             ours.exported |= theirs.exported;
+            ours.is_array |= theirs.is_array;
             Rc::make_mut(&mut self.variables).insert(name, ours);
         }
     }

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use super::{Process, Variable};
-use crate::base::{Alternatives, Arg, Join, documents, joined, text};
+use super::Process;
+use crate::base::{Arg, documents, joined, text};
 use crate::effects::{Bookkeeping, Effect};
 use crate::spec::{self, Setting};
 
@@ -73,29 +73,13 @@ impl Process<'_> {
         }
     }
 
-    /// A client's sandbox sets `TMPDIR` for the command, and not for the hook. So an unset one is followed both as
-    /// empty and as a temporary folder.
-    pub fn allow_for_clients_tmpdir(&mut self) {
-        const NAME: &str = "TMPDIR";
-        let context = &self.context;
-        if context.sealed
-            || context.variables.contains_key(NAME)
-            || context.inherited(NAME).is_some()
-        {
-            return;
-        }
-        let folder = context
-            .inherited("CLAUDE_TMPDIR")
-            .unwrap_or_else(|| "/tmp".into());
-        let mut values = Alternatives::from(Some(vec![Arg::from(folder)]));
-        values.join(&Some(vec![Arg::default()]).into(), self.choice.junction());
-        Rc::make_mut(&mut self.context.variables).insert(
-            NAME.into(),
-            Variable {
-                values,
-                exported: true,
-            },
-        );
+    /// What the client is taken to have set a variable to that the hook's environment lacks.
+    pub fn set_by_client(&self, name: &str) -> Option<Arg> {
+        let is_untouched =
+            name == "TMPDIR" && !self.context.sealed && !self.context.variables.contains_key(name);
+        let assumed = self.assumed_tmpdir.as_ref().filter(|_| is_untouched)?;
+        self.has_assumed_tmpdir.set(true);
+        Some(assumed.into())
     }
 
     pub fn clear_env(&mut self) {

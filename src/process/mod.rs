@@ -14,6 +14,7 @@ mod streams;
 mod transfers;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -101,6 +102,9 @@ pub struct Process<'w> {
     /// Private, so that a model changes the overlay only by emitting an effect.
     editor: &'w Editor,
     pub team_specs: &'w [TeamSpec],
+    /// A client's sandbox sets `TMPDIR` for the command, and not for the hook.
+    pub assumed_tmpdir: Option<String>,
+    pub has_assumed_tmpdir: Cell<bool>,
     pub context: Context,
     pub budget: budget::Budget,
     /// The status of the command that ran last; a program's model may set it.
@@ -133,6 +137,8 @@ impl<'w> Process<'w> {
             world,
             editor,
             team_specs: &[],
+            assumed_tmpdir: None,
+            has_assumed_tmpdir: Cell::new(false),
             context: Context::local(&world.cwd, world.style),
             budget: budget::Budget::default(),
             status: Status::Success,

@@ -71,7 +71,7 @@ struct Doctor {
     events: Vec<String>,
 }
 
-pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
+pub fn examine(cwd: &Path, is_in_a_sandbox: bool) -> Result<Vec<Diagnosis>> {
     let project = dirs::project_of(cwd);
     let mut doctor = Doctor::default();
     let mut files: Vec<_> = MANAGED
@@ -84,6 +84,8 @@ pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
             scope != Scope::User,
         ));
     }
+    // A sandbox puts a device in the place of a settings file that does not exist.
+    files.retain(|(file, _)| file.is_file() || !is_in_a_sandbox);
     files.dedup_by(|a, b| a.0 == b.0);
     for (file, is_project) in files.iter() {
         doctor.settings_file(file, *is_project, project);
@@ -91,7 +93,18 @@ pub fn examine(cwd: &Path) -> Result<Vec<Diagnosis>> {
     doctor.coverage(cwd, project);
     doctor.other_agents(project)?;
     doctor.launch_flags();
-    doctor.policy(project);
+    let stack = Stack::load(project);
+    doctor.policy(&stack);
+    if is_in_a_sandbox {
+        let what = "this runs in the agent's sandbox, from where the net cannot be checked";
+        doctor.note(
+            Grade::Warning,
+            what.into(),
+            "run `hookgate doctor` in a terminal of your own",
+        );
+    } else {
+        doctor.net(project, &stack);
+    }
     Ok(doctor.diagnoses)
 }
 
@@ -237,7 +250,7 @@ impl Doctor {
             let fix = "fix what is listed above, or run `hookgate install`";
             return self.note(
                 Grade::Unprotected,
-                "no working hookgate entry was found".into(),
+                "no working hookgate entry was found for Claude Code".into(),
                 fix,
             );
         }
@@ -386,8 +399,7 @@ impl Doctor {
         }
     }
 
-    fn policy(&mut self, project: &Path) {
-        let stack = Stack::load(project);
+    fn policy(&mut self, stack: &Stack) {
         for problem in &stack.broken {
             self.note(
                 Grade::Unprotected,
@@ -407,21 +419,6 @@ impl Doctor {
                 fix,
             );
         }
-        match super::net::report(project, &stack.merged) {
-            Ok(net) => {
-                for held in net.summary {
-                    self.note(Grade::Ok, held, "");
-                }
-                for (what, fix) in net.warnings {
-                    self.note(Grade::Warning, what, fix);
-                }
-            }
-            Err(error) => self.note(
-                Grade::Unprotected,
-                format!("the net cannot record: {error:#}"),
-                "until that is mended, nothing new can be undone",
-            ),
-        }
         if let Some(wanted) = stack.merged.unmet_version() {
             self.note(
                 Grade::Warning,
@@ -439,6 +436,24 @@ impl Doctor {
                 format!("the policy does not enforce {name}"),
                 "see `hookgate policy show`",
             );
+        }
+    }
+
+    fn net(&mut self, project: &Path, stack: &Stack) {
+        match super::net::report(project, &stack.merged) {
+            Ok(net) => {
+                for held in net.summary {
+                    self.note(Grade::Ok, held, "");
+                }
+                for (what, fix) in net.warnings {
+                    self.note(Grade::Warning, what, fix);
+                }
+            }
+            Err(error) => self.note(
+                Grade::Unprotected,
+                format!("the net cannot record: {error:#}"),
+                "until that is mended, nothing new can be undone",
+            ),
         }
     }
 }

@@ -3,8 +3,9 @@
 use crate::agents::{Adapter, Evidence};
 use crate::state;
 
-/// The command is harmless if it does run, and self-protection refuses it.
-pub const HOW_TO_PROVE: &str = "start the agent, ask it to run `hookgate uninstall --dry-run`, and see that hookgate refuses that";
+/// No call has this code, so the command is harmless if it does run, and self-protection refuses it.
+pub const HOW_TO_PROVE: &str =
+    "start the agent, ask it to run `hookgate approve 000000`, and see that hookgate refuses that";
 
 /// `None` once the agent has been seen to run its entries, and the tests run that agent too.
 pub fn doubt_about(adapter: &Adapter) -> Option<String> {

@@ -193,7 +193,7 @@ keywords! {
         NodeScript, Package, PackageEdit, PythonRun, Curl, Wget, Httpie, Ssh, Scp, Rsync, Rclone,
         ContainerRun, ComposeConfig, Volumes, ComposeDown, Dump, Redis, Mongo, Neo4j, ApplicationCode,
         Storage, GithubApi, GithubSync, PodExec, Kustomize, TerraformApply, TypeKeys, Claude, Codex, Client, Restore,
-        Ditto, SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset, GitRevert,
+        Ditto, RecordSession, SshKeygen, GitAlias, GitListing, GitConfig, GitClone, GitAdd, GitCommit, GitReset, GitRevert,
         GitRebase, ShareVariable,
         GitCheckout, GitRestore, GitApply, GitMailbox, GitMove, GitClean, GitRemove, GitReadTree, GitCheckoutIndex,
         GitWorktree, GitSubmodule, GitStash, GitBranch, GitKeep, GitPush, GitExpire, GitRewrite,

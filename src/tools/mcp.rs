@@ -58,6 +58,12 @@ pub fn follow(process: &mut Process, server: &str, name: &str, input: &Value) ->
     if tool.follow_data(process) || tool.follow_files(process) {
         return Coverage::Complete;
     }
+    if let Some(command) = input["command"]
+        .as_str()
+        .filter(|_| tool.says("run execute"))
+    {
+        process.spawn_line(command);
+    }
     let verb = tool.verb();
     if verb == Some(Verb::Read) || input["dry_run"] == true || input["dryRun"] == true {
         return Coverage::Complete;

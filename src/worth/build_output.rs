@@ -179,7 +179,8 @@ impl Outputs<'_> {
             let is_litter = file_names::is_litter(file)
                 || (file_names::is_log(file)
                     && (state == State::Ignored || self.is_at_top_without_git(file)));
-            return is_litter && !self.project.looks_precious(file);
+            return (is_litter && !self.project.looks_precious(file))
+                || self.is_a_mount_point(file);
         };
         let precious = &self.project.rules.precious;
         if self.project.is_covered(precious, file) {
@@ -187,6 +188,17 @@ impl Outputs<'_> {
         }
         !(output.trusts_names && self.project.looks_precious(file))
             || self.is_put_there_by_a_build(file)
+    }
+
+    /// While a command runs in bubblewrap, an empty read-only file stands at each name that it may not create.
+    fn is_a_mount_point(&self, file: &Path) -> bool {
+        let is_near_the_top = |dir: &Path| {
+            dir.ends_with(".claude") || self.project.roots().iter().any(|root| root == dir)
+        };
+        let is_blank = |found: std::fs::Metadata| {
+            found.is_file() && found.len() == 0 && found.permissions().readonly()
+        };
+        file.parent().is_some_and(is_near_the_top) && file.symlink_metadata().is_ok_and(is_blank)
     }
 
     /// Whether a file with a precious name is part of a package or of a tool's cache.

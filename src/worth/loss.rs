@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::build_output::{Maker, Outputs};
 use super::{Project, Session};
 use crate::base::file_names;
-use crate::disk::{Entry, Harm, Kind};
-use crate::git::{Change, Depth, Repo, Repositories, State};
+use crate::disk::{Entry, Harm, Kind, read_regular};
+use crate::git::{Change, Depth, Repo, Repositories, State, jj};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Worth {
@@ -91,14 +91,25 @@ impl<'a> Losses<'a> {
         lost
     }
 
-    /// Tells whether a file of a linked worktree is, byte for byte, what another work tree or a branch has committed.
-    pub fn committed_in_another_tree(&self) -> impl Fn(&Path) -> bool + use<'a> {
+    /// Tells whether a file that is not committed here is held all the same, byte for byte: in a linked worktree by
+    /// another work tree or a branch, and without git by jj.
+    pub fn held_elsewhere(&self) -> impl Fn(&Path) -> bool + use<'a> {
         let (git, tips) = (self.git.clone(), once_cell::unsync::OnceCell::new());
         move |file| {
-            let repo = file.parent().and_then(|dir| git.repo_of_work(dir));
-            let linked = repo
-                .filter(|repo| repo.main_work_tree().is_some() && git.disk.entry(file).is_none());
-            linked.is_some_and(|repo| repo.is_committed_in(tips.get_or_init(|| repo.tips()), file))
+            let is_whole = |content: &Vec<u8>| {
+                file.metadata()
+                    .is_ok_and(|it| it.len() == content.len() as u64)
+            };
+            let content = || read_regular(file).ok().filter(is_whole);
+            match file.parent().and_then(|dir| git.repo_of_work(dir)) {
+                _ if git.disk.entry(file).is_some() => false,
+                None => jj::has_recorded(file, content),
+                Some(repo) if repo.main_work_tree().is_none() => false,
+                Some(repo) => {
+                    let blob = content().and_then(|content| repo.blob_id(&content));
+                    repo.is_committed_in(tips.get_or_init(|| repo.tips()), file, blob)
+                }
+            }
         }
     }
 
@@ -194,13 +205,24 @@ impl<'a> Losses<'a> {
         })
     }
 
+    /// Beside a `.git`, it is that which holds the commits.
+    fn history_of_jj(&self, dir: &Path) -> Option<Lost> {
+        let is_at_stake = !dir.with_file_name(".git").exists() && !self.session.has_made(dir);
+        is_at_stake.then(|| Lost {
+            path: dir.to_owned(),
+            worth: Worth::History,
+        })
+    }
+
     /// The files of one status entry that are worth something.
     pub fn unsaved_in(&self, change: &Change) -> Vec<Lost> {
         let path = &change.path;
-        let is_of_jj = file_names::jj_folder_of(path).is_some();
-        let Some(kind) = self.git.disk.kind(path).filter(|_| !is_of_jj) else {
+        let Some(kind) = self.git.disk.kind(path) else {
             return Vec::new();
         };
+        if let Some(dir) = file_names::jj_folder_of(path) {
+            return Vec::from_iter(self.history_of_jj(dir));
+        }
         if matches!(change.state, State::Tracked { .. } | State::Concealed(_)) {
             return Vec::from_iter((kind == Kind::File).then(|| Lost {
                 path: path.clone(),
@@ -219,8 +241,8 @@ impl<'a> Losses<'a> {
         }
         let nested = std::cell::RefCell::new(Vec::new());
         let files = self.git.disk.all_files_below(path, |dir| {
-            let enters = !file_names::holds_history(dir) && self.outputs.may_hold_unsaved(dir);
-            if enters && is_repository(dir) {
+            let enters = !dir.ends_with(".git") && self.outputs.may_hold_unsaved(dir);
+            if enters && (is_repository(dir) || file_names::holds_history(dir)) {
                 nested.borrow_mut().push(dir.to_owned());
                 return false;
             }
@@ -234,7 +256,7 @@ impl<'a> Losses<'a> {
             nested
                 .into_inner()
                 .iter()
-                .flat_map(|dir| self.unsaved_at(dir)),
+                .flat_map(|dir| self.unsaved_in(&Change::new(dir, change.state))),
         );
         lost
     }

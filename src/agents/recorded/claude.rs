@@ -42,7 +42,11 @@ impl Reader for Transcript {
         if let Some(mode) = fields.given("permissionMode") {
             session.is_plan_mode = mode == "plan";
         }
-        if entry["type"] == "user" && entry["isMeta"] != true && session.opening.is_empty() {
+        if entry["type"] == "user"
+            && entry["isMeta"] != true
+            && entry["isSidechain"] != true
+            && session.opening.is_empty()
+        {
             session.opening = payload::text_of(&entry["message"]["content"]);
         }
         session.cwd = fields.given("cwd").map(text::to_path);

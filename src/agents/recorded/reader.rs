@@ -13,6 +13,8 @@ pub struct Session {
     pub id: String,
     /// The first message.
     pub opening: String,
+    /// The directory that it began in.
+    pub project: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     pub is_plan_mode: bool,
 }

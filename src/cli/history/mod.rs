@@ -51,9 +51,9 @@ impl History {
         let projects =
             Project::open_all(&[vec![root.clone()], restoring::visited_from(&root)].concat())?;
         let project = &projects[0];
-        // In an agent's sandbox the hook keeps the history current, and some files only seem to be gone.
-        let is_in_a_sandbox = super::is_run_by_an_agent() && !project.store.is_writable();
-        if !is_in_a_sandbox && let Err(error) = restoring::glance(project.net(), &project.store) {
+        if !super::is_in_a_sandbox()
+            && let Err(error) = restoring::glance(project.net(), &project.store)
+        {
             eprintln!(
                 "hookgate: the latest changes may be missing, because the history cannot be written: {error:#}"
             );

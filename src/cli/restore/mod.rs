@@ -17,7 +17,7 @@ use crate::net::restoring::execution::{self, Report};
 use crate::net::restoring::plan::{Force, Plan};
 use crate::net::restoring::selection::{self, Selection};
 use crate::net::store::chain::fresh_name;
-use crate::net::{migration, restoring};
+use crate::net::{migration, restoring, store};
 use crate::world::{Scene, World};
 
 /// A call that began longer ago than this is not the one that runs this command.
@@ -115,10 +115,9 @@ impl Manner {
                 && projects[0]
                     .store
                     .has_unended_call_since(stamp::now() - LONGEST_CALL)?);
-        if is_by_an_agent {
-            projects
-                .iter_mut()
-                .try_for_each(Project::adapt_to_sandbox)?;
+        let is_in_a_sandbox = is_by_an_agent && !store::is_writable();
+        for project in projects.iter_mut().filter(|_| is_in_a_sandbox) {
+            project.store.switch_to_stand_in()?;
         }
         let force = if self.force {
             Force::Everything
@@ -151,7 +150,13 @@ impl Manner {
             let (net, store) = (part.project.net(), &part.project.store);
             part.report = execution::execute(net, store, &name, &part.selection, &part.plan)?;
         }
-        showing::conclude(&parts)
+        let outcome = showing::conclude(&parts);
+        if is_in_a_sandbox && matches!(outcome, Ok(1..)) {
+            eprintln!(
+                "hookgate: this ran in the agent's sandbox. In a terminal of their own, the user may be able to restore the rest."
+            );
+        }
+        outcome
     }
 }
 

@@ -1,12 +1,38 @@
 //! `((…))`, `$((…))` and `let`. Only a number, or a comparison of two, is worked out.
 
 use super::Bash;
+use crate::base::bounds::MAX_COUNTED_ROUNDS;
+use crate::base::{Arg, text};
 
 impl Bash<'_, '_> {
     /// The expression's value, if it can be told. The variables that it assigns become unknown.
     pub(super) fn arithmetic(&mut self, expression: &str) -> Option<i64> {
         self.set_unknown(assigned_names(expression));
         number(expression).or_else(|| comparison(expression).map(i64::from))
+    }
+
+    /// The counter and its values, for a loop's header such as `i = 0; i < n; i++`.
+    pub(super) fn counted(&self, header: &str) -> Option<(String, Vec<Arg>)> {
+        let header = header.replace(' ', "");
+        let [start, test, step] = header.split(';').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let value = |text: &str| number(text).or_else(|| number(self.values_of(text)?.first()?));
+        let (name, first) = start.split_once('=')?;
+        let bound = test.strip_prefix(name)?.strip_prefix('<')?;
+        let last = match bound.strip_prefix('=') {
+            Some(last) => value(last)?,
+            None => value(bound)?.checked_sub(1)?,
+        };
+        let first = value(first)?;
+        let steps_by_one = text::among(&step.replacen(name, "", 1), "++ +=1");
+        let is_short = (0..MAX_COUNTED_ROUNDS).contains(&last.checked_sub(first)?);
+        (steps_by_one && is_short).then(|| {
+            (
+                name.to_owned(),
+                (first..=last).map(|it| it.to_string().into()).collect(),
+            )
+        })
     }
 }
 

@@ -41,6 +41,11 @@ pub enum Form {
         condition: Script,
         body: Script,
     },
+    /// `for ((…; …; …))`.
+    Count {
+        header: Word,
+        body: Script,
+    },
     /// Without `words`, it loops over the positional parameters. In zsh, a round takes a word for each name.
     For {
         names: Vec<String>,
@@ -82,6 +87,8 @@ pub enum Redirect {
         target: Word,
     },
     Read(Word),
+    /// The output goes into a pipe besides, as it does in zsh whatever else is said.
+    Pipe,
     HereString(Word),
     /// Filled in when the parser reaches the end of the line.
     HereDoc(Rc<OnceCell<Word>>),

@@ -1,5 +1,7 @@
 //! Brace expansion, on a word's unquoted text.
 
+use std::borrow::Borrow;
+
 use super::ast::Part;
 use crate::base::bounds::{MAX_BRACE_PIECES, MAX_NESTING, MAX_PARTS, MAX_RANGE};
 use crate::base::text::UNKNOWN;
@@ -44,6 +46,35 @@ pub fn expand(
         }
     }
     Some(done)
+}
+
+/// A part of a word whose braces have been expanded.
+pub enum Expanded<'a> {
+    Joined(Part),
+    Kept(&'a Part),
+}
+
+impl Borrow<Part> for Expanded<'_> {
+    fn borrow(&self) -> &Part {
+        match self {
+            Self::Joined(part) => part,
+            Self::Kept(part) => part,
+        }
+    }
+}
+
+pub fn parts_of<'a>(pieces: &[Piece<'a>]) -> Vec<Expanded<'a>> {
+    let mut parts = Vec::new();
+    for piece in pieces {
+        match (piece, parts.last_mut()) {
+            (Piece::Bare(letter), Some(Expanded::Joined(Part::Bare(text)))) => text.push(*letter),
+            (Piece::Bare(letter), _) => {
+                parts.push(Expanded::Joined(Part::Bare(letter.to_string())))
+            }
+            (Piece::Other(part), _) => parts.push(Expanded::Kept(part)),
+        }
+    }
+    parts
 }
 
 fn innermost_group<'a>(word: &[Piece<'a>]) -> Option<(usize, usize, Vec<Vec<Piece<'a>>>)> {

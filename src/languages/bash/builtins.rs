@@ -233,7 +233,7 @@ impl Bash<'_, '_> {
             }
             let name = operand.split('=').next().unwrap_or_default();
             if has_flag('a') {
-                self.scope.arrays.set(name, ());
+                self.set_array(name, self.process.variable(name).unwrap_or_default());
             }
             if let Some((_, value)) = operand.split_once('=') {
                 self.set(name, value.into());
@@ -362,12 +362,13 @@ impl Bash<'_, '_> {
         if !arguments.is_empty() {
             self.set_positional(arguments);
         }
-        let outer = self.values_of("BASH_SOURCE");
-        self.set("BASH_SOURCE", file.clone());
+        let own_file = self.own_file_variable();
+        let outer = self.values_of(own_file);
+        self.set(own_file, file.clone());
         self.landing(Flow::Return, |bash| {
             bash.follow_here(&source, file.text.clone())
         });
-        self.set_values("BASH_SOURCE", outer);
+        self.set_values(own_file, outer);
         self.scope.positional = positional;
     }
 

@@ -54,9 +54,11 @@ impl Bash<'_, '_> {
                     .is_ok_and(|metadata| metadata.len() > 0)
             }
             [left, operator @ ("=" | "==" | "!="), right] => {
-                (left == right
-                    || (comparison == Comparison::Pattern && wildcard::matches(right, left)))
-                    == (operator != "!=")
+                let is_match = match comparison {
+                    Comparison::Literal => left == right,
+                    Comparison::Pattern => wildcard::matches(right, left),
+                };
+                is_match == (operator != "!=")
             }
             [left, operator, right] => {
                 let order = left

@@ -8,7 +8,7 @@ use super::ast::{Chain, Command, Form, Pipeline, Script, Word};
 use super::condition::Comparison;
 use super::scope::{Function, Scope};
 use crate::base::bounds::MAX_ROUNDS;
-use crate::base::{Arg, Truth, wildcard};
+use crate::base::{Arg, Truth, text, wildcard};
 use crate::process::{Branching, Follow, Status};
 
 type Outcome = crate::process::Outcome<Scope>;
@@ -136,6 +136,16 @@ impl Bash<'_, '_> {
                 };
                 self.whole_loop(|bash| bash.for_loop(names, items, body));
             }
+            Form::Count { header, body } => {
+                let header = self.expand_whole(header);
+                self.whole_loop(|bash| match bash.counted(&header) {
+                    Some((name, numbers)) => bash.for_loop(&[name], numbers, body),
+                    None => bash.while_loop(body, |bash| {
+                        bash.arithmetic(&header);
+                        bash.outcome()
+                    }),
+                });
+            }
             Form::Case { subject, arms } => self.case(subject, arms),
             Form::Function { name, body } => {
                 let earlier = self.scope.functions.get(name, &self.process.choice);
@@ -148,8 +158,18 @@ impl Bash<'_, '_> {
                 self.process.status = Status::Success;
             }
             Form::Test(words) => {
-                let words: Vec<_> = words.iter().map(|word| self.expand_whole(word)).collect();
-                self.process.status = self.test(&words, Comparison::Pattern).into();
+                let mut expanded: Vec<Arg> = Vec::new();
+                for word in words {
+                    let is_pattern = expanded
+                        .last()
+                        .is_some_and(|last| text::among(last, "= == !="));
+                    expanded.push(if is_pattern {
+                        self.expand_pattern(word).into()
+                    } else {
+                        self.expand_whole(word)
+                    });
+                }
+                self.process.status = self.test(&expanded, Comparison::Pattern).into();
             }
             Form::Arithmetic(expression) => {
                 let expression = self.expand_whole(expression);

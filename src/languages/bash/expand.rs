@@ -1,122 +1,16 @@
 //! Word expansion: braces, tildes, substitutions, field splitting and globs.
 
+use std::borrow::Borrow;
 use std::rc::Rc;
 
 use super::Bash;
 use super::ast::{Form, Part, Redirect, Script, Word};
-use super::braces::{self, Piece};
+use super::braces;
+use super::fields::{Fields, Handling};
 use crate::base::bounds::{MAX_PARTS, MAX_TEXT};
 use crate::base::{Arg, joined, wildcard};
 use crate::effects::{Bookkeeping, Effect};
 use crate::process::{Follow, Limit};
-
-/// The fields of a word, as it is being expanded.
-#[derive(Default)]
-pub struct Fields {
-    splits: bool,
-    separators: Option<String>,
-    done: Vec<(Arg, Option<String>)>,
-    current: Arg,
-    /// The current field as a pattern, from its first unquoted wildcard on.
-    pattern: Option<String>,
-    /// The current field exists even if it is empty.
-    started: bool,
-    bytes: usize,
-    /// zsh's, which apply to the last field.
-    qualifiers: Option<String>,
-}
-
-/// What becomes of an expansion's result.
-#[derive(Clone, Copy)]
-pub struct Handling {
-    /// It makes a word even if it is empty.
-    pub is_quoted: bool,
-    pub splits: bool,
-    pub globs: bool,
-}
-
-impl Fields {
-    pub fn splitting(separators: Option<String>) -> Self {
-        Self {
-            splits: true,
-            separators,
-            ..Self::default()
-        }
-    }
-
-    /// The fields as they stand, with no pattern expanded.
-    pub fn into_values(mut self) -> Vec<Arg> {
-        self.next_field();
-        if self.done.is_empty() {
-            return vec![self.current];
-        }
-        self.done.into_iter().map(|(value, _)| value).collect()
-    }
-
-    pub fn push(&mut self, piece: &str, quoted: bool) {
-        self.bytes += piece.len();
-        if self.bytes > MAX_TEXT {
-            return;
-        }
-        if self.pattern.is_none() && !quoted && piece.contains(['*', '?', '[', '(']) {
-            self.pattern = Some(wildcard::escape(&self.current.text));
-        }
-        if let Some(glob) = &mut self.pattern {
-            glob.push_str(&if quoted {
-                wildcard::escape(piece)
-            } else {
-                piece.to_owned()
-            });
-        }
-        self.current.text.push_str(piece);
-        self.started |= quoted || !piece.is_empty();
-    }
-
-    /// Adds the result of an expansion, which splits into fields unless it is quoted.
-    pub fn push_value(&mut self, value: &Arg, is_quoted: bool) {
-        let (splits, globs) = (!is_quoted, !is_quoted);
-        self.push_as(
-            value,
-            Handling {
-                is_quoted,
-                splits,
-                globs,
-            },
-        );
-    }
-
-    pub fn push_as(&mut self, value: &Arg, handling: Handling) {
-        let is_literal = |piece: &str| handling.is_quoted || (!handling.globs && !piece.is_empty());
-        if self.current.is_empty() && self.current.blind.is_none() {
-            self.current.blind.clone_from(&value.blind);
-        }
-        self.current.swept |= value.swept;
-        if !handling.splits || !self.splits {
-            return self.push(value, is_literal(value));
-        }
-        let separators = self.separators.clone().unwrap_or_else(|| " \t\n".into());
-        for (index, piece) in value
-            .split(|c| separators.contains(c))
-            .enumerate()
-            .take(MAX_PARTS + 2)
-        {
-            if index > 0 {
-                self.next_field();
-                self.current.swept = value.swept;
-            }
-            self.push(piece, is_literal(piece));
-        }
-    }
-
-    pub fn next_field(&mut self) {
-        if !self.splits {
-            self.push(" ", true);
-        } else if std::mem::take(&mut self.started) {
-            self.done
-                .push((std::mem::take(&mut self.current), self.pattern.take()));
-        }
-    }
-}
 
 impl Bash<'_, '_> {
     /// The arguments that `words` become, and any unset variable that left none.
@@ -180,48 +74,38 @@ impl Bash<'_, '_> {
     }
 
     fn expand_braces(&mut self, word: &Word) -> Vec<Fields> {
-        let separators = self.separators();
-        let new_fields = || Fields::splitting(separators.clone());
-        if let Some(distributed) = self.distribute(word, new_fields) {
-            return distributed;
-        }
         if !word
             .iter()
             .any(|part| matches!(part, Part::Bare(text) if text.contains('{')))
         {
-            let mut fields = new_fields();
-            self.expand_into(word, &mut fields);
-            return vec![fields];
+            return self.expand_parts(word);
         }
         let words = braces::expand(word, |part| self.range_bound(part)).unwrap_or_else(|| {
             self.process.budget.exceed(Limit::Words);
             Vec::new()
         });
-        let mut bytes = 0;
-        let expanded = words.iter().map_while(|pieces| {
-            let mut fields = new_fields();
-            for (index, run) in pieces
-                .chunk_by(|a, b| matches!((a, b), (Piece::Bare(_), Piece::Bare(_))))
-                .enumerate()
-            {
-                let bare = run.iter().filter_map(|piece| {
-                    if let Piece::Bare(c) = piece {
-                        Some(c)
-                    } else {
-                        None
-                    }
-                });
-                match run[0] {
-                    Piece::Other(part) => self.expand_part(part, index == 0, &mut fields),
-                    Piece::Bare(_) => {
-                        self.expand_part(&Part::Bare(bare.collect()), index == 0, &mut fields)
-                    }
-                }
+        let (mut all, mut bytes) = (Vec::new(), 0);
+        for pieces in &words {
+            let expanded = self.expand_parts(&braces::parts_of(pieces));
+            bytes += expanded.iter().map(|fields| fields.bytes).sum::<usize>();
+            all.extend(expanded.into_iter().enumerate());
+            if !self.check_size(all.len(), bytes) {
+                break;
             }
-            bytes += fields.bytes;
-            self.check_size(0, bytes).then_some(fields)
-        });
-        expanded.collect()
+        }
+        // zsh distributes an array over the word before it expands the braces.
+        all.sort_by_key(|(element, _)| *element);
+        all.into_iter().map(|(_, fields)| fields).collect()
+    }
+
+    fn expand_parts(&mut self, parts: &[impl Borrow<Part>]) -> Vec<Fields> {
+        self.distribute(parts).unwrap_or_else(|| {
+            let mut fields = Fields::splitting(self.separators());
+            for (index, part) in parts.iter().enumerate() {
+                self.expand_part(part.borrow(), index == 0, &mut fields);
+            }
+            vec![fields]
+        })
     }
 
     fn expand_unsplit(&mut self, word: &Word) -> Fields {

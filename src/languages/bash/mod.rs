@@ -7,6 +7,7 @@ mod builtins;
 mod condition;
 mod control;
 mod expand;
+mod fields;
 mod parameter;
 mod parse;
 mod printf;
@@ -26,8 +27,9 @@ use parse::Parser;
 use scope::{Function, Scope, ShellOptions};
 
 /// Set by every shell, though no environment holds them.
-const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID BASHPID UID EUID HOSTNAME OSTYPE \
-    ZSH_VERSION BASH_VERSION BASH_REMATCH PIPESTATUS";
+const SHELL_SET: &str = "RANDOM SECONDS LINENO PPID UID EUID HOSTNAME OSTYPE";
+const BASH_SET: &str = "BASHPID BASH_VERSION BASH_REMATCH PIPESTATUS";
+const ZSH_SET: &str = "ZSH_VERSION HOST MATCH match status pipestatus";
 
 struct Bash<'p, 'w> {
     process: &'p mut Process<'w>,
@@ -35,6 +37,8 @@ struct Bash<'p, 'w> {
     control: Control<Scope>,
     /// A sum of hashes of what `read` and `shift` have taken, which tells one round of a `while` loop from another.
     taken: u64,
+    /// A pattern of the current command may keep zsh from running it.
+    has_doubtful_pattern: bool,
 }
 
 impl<'w> Follow<'w> for Bash<'_, 'w> {
@@ -57,9 +61,6 @@ impl<'w> Branching<'w> for Bash<'_, 'w> {
 
 /// Follows a script in a shell of its own.
 pub fn run(process: &mut Process, dialect: Dialect, script: &Script) {
-    if script.source.contains("TMPDIR") {
-        process.allow_for_clients_tmpdir();
-    }
     let inherited = process
         .context
         .exported_functions
@@ -77,9 +78,10 @@ pub fn run(process: &mut Process, dialect: Dialect, script: &Script) {
         scope,
         control: Control::default(),
         taken: 0,
+        has_doubtful_pattern: false,
     };
     bash.set("0", script.name.into());
-    bash.set("BASH_SOURCE", script.name.into());
+    bash.set(bash.own_file_variable(), script.name.into());
     bash.shell(|bash| bash.eval(script.source));
 }
 
@@ -132,20 +134,27 @@ impl Bash<'_, '_> {
         self.scope.options.dialect == Dialect::Zsh
     }
 
+    /// Holds the name of the file that is being read. zsh has no such variable, only the escape `%x`.
+    fn own_file_variable(&self) -> &'static str {
+        if self.is_zsh() { "%x" } else { "BASH_SOURCE" }
+    }
+
     fn values_of(&self, name: &str) -> Option<Vec<Arg>> {
+        let own = if self.is_zsh() { ZSH_SET } else { BASH_SET };
+        let is_set_by_shell = || text::among(name, SHELL_SET) || text::among(name, own);
         self.process
             .variable(name)
-            .or_else(|| text::among(name, SHELL_SET).then(|| vec![Arg::unknown()]))
+            .or_else(|| is_set_by_shell().then(|| vec![Arg::unknown()]))
+            .or_else(|| self.process.set_by_client(name).map(|value| vec![value]))
     }
 
     fn set(&mut self, name: &str, value: Arg) {
-        self.scope.arrays.unset(name);
         self.set_values(name, Some(vec![value]));
     }
 
     fn set_array(&mut self, name: &str, values: Vec<Arg>) {
-        self.scope.arrays.set(name, ());
         self.set_values(name, Some(values));
+        self.process.context.make_array(name);
     }
 
     fn set_values(&mut self, name: &str, values: Option<Vec<Arg>>) {

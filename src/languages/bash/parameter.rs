@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Bash;
-use super::ast::Parameter;
-use super::expand::Fields;
+use super::ast::{Parameter, Part};
+use super::fields::Fields;
 use crate::base::bounds::MAX_TRIMMED;
 use crate::base::{Arg, text, wildcard};
 use crate::process::Flow;
@@ -132,21 +132,41 @@ impl Bash<'_, '_> {
         }
         match (index.map_or(Ok(0), str::parse::<usize>), parameter.prefix) {
             (Ok(_), Some(b'!')) => self.values_of(values.first()?),
+            (Ok(_), _) if matches!(&values[..], [only] if only.starts_with(text::UNKNOWN)) => {
+                Some(values)
+            }
             (Ok(position), _) => Some(vec![values.into_iter().nth(position)?]),
             (Err(_), None | Some(b'#')) if matches!(index, Some("@" | "*")) => Some(values),
             (Err(_), _) => Some(vec![Arg::unknown()]),
         }
     }
 
+    /// A secret is one in any letter case.
+    pub(super) fn in_other_case(&self, value: &str, change: fn(&str) -> String) -> String {
+        let (secrets, changed) = (&self.process.world.secrets, change(value));
+        if let Some(source) = secrets.source_in(value) {
+            secrets.note(&changed, source);
+        }
+        changed
+    }
+
     pub(super) fn modify(&mut self, parameter: &Parameter, value: &mut Arg) {
         let operator = parameter.operator;
         let modified = match operator {
-            "^^" | "^" => Some(value.to_uppercase()),
-            ",," | "," => Some(value.to_lowercase()),
+            "^^" | "^" => Some(self.in_other_case(value, str::to_uppercase)),
+            ",," | "," => Some(self.in_other_case(value, str::to_lowercase)),
             "#" | "##" | "%" | "%%" => {
                 trim(value, &self.expand_pattern(&parameter.operand), operator)
             }
-            "/" | "//" => replace(value, &self.expand_whole(&parameter.operand), operator),
+            "/" | "//" => {
+                let may_anchor = matches!(parameter.operand.first(), Some(Part::Bare(_)));
+                replace(
+                    value,
+                    &self.expand_whole(&parameter.operand),
+                    operator,
+                    may_anchor,
+                )
+            }
             ":" => slice(value, &self.expand_whole(&parameter.operand)),
             _ => return,
         };
@@ -155,15 +175,17 @@ impl Bash<'_, '_> {
 }
 
 /// `operand` is `from/to`. Only plain text is looked for.
-fn replace(value: &str, operand: &str, operator: &str) -> Option<String> {
+fn replace(value: &str, operand: &str, operator: &str, may_anchor: bool) -> Option<String> {
     let (from, to) = operand.split_once('/').unwrap_or((operand, ""));
     if from.is_empty() || wildcard::has_wildcard(from) || value.len() * to.len() >= 1 << 20 {
         return None;
     }
     let replaced = match (from.strip_prefix('#'), from.strip_prefix('%')) {
         _ if operator == "//" => Some(value.replace(from, to)),
-        (Some(start), _) => value.strip_prefix(start).map(|rest| format!("{to}{rest}")),
-        (_, Some(end)) => value.strip_suffix(end).map(|rest| format!("{rest}{to}")),
+        (Some(start), _) if may_anchor => {
+            value.strip_prefix(start).map(|rest| format!("{to}{rest}"))
+        }
+        (_, Some(end)) if may_anchor => value.strip_suffix(end).map(|rest| format!("{rest}{to}")),
         _ => Some(value.replacen(from, to, 1)),
     };
     Some(replaced.unwrap_or_else(|| value.to_owned()))

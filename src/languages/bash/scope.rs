@@ -56,21 +56,20 @@ impl ShellOptions {
 pub struct Scope {
     pub functions: Bindings<Function>,
     pub aliases: Bindings<String>,
-    /// The variables that are arrays. zsh tells an array of one element from a string.
-    pub arrays: Bindings<()>,
     pub positional: Alternatives<Rc<[Arg]>>,
     /// The values that `local` has hidden, to restore on return.
     pub shadowed: Vec<(String, Option<Variable>)>,
     pub dir_stack: Vec<String>,
     pub exit_trap: Alternatives<Option<Rc<str>>>,
     pub options: ShellOptions,
+    /// What `emulate -L` has hidden, to restore on return.
+    pub outer_options: Option<ShellOptions>,
 }
 
 impl Join for Scope {
     fn join(&mut self, other: &Self, at: Junction) {
         self.functions.join(&other.functions, at);
         self.aliases.join(&other.aliases, at);
-        self.arrays.join(&other.arrays, at);
         self.positional.join(&other.positional, at);
         self.exit_trap.join(&other.exit_trap, at);
         self.options.errexit &= other.options.errexit;
@@ -80,7 +79,6 @@ impl Join for Scope {
     fn narrow(&mut self, choice: &Choice) {
         self.functions.narrow(choice);
         self.aliases.narrow(choice);
-        self.arrays.narrow(choice);
         self.positional.narrow(choice);
         self.exit_trap.narrow(choice);
     }

@@ -84,7 +84,6 @@ impl Bash<'_, '_> {
         if is_array {
             self.set_array(&assignment.name, values);
         } else {
-            self.scope.arrays.unset(&assignment.name);
             self.set_values(&assignment.name, Some(values));
         }
     }
@@ -140,13 +139,16 @@ impl Bash<'_, '_> {
     }
 
     fn call(&mut self, body: &Command, arguments: &[Arg]) {
-        let (positional, arrays) = (self.scope.positional.clone(), self.scope.arrays.clone());
+        let (positional, outer_options) = (
+            self.scope.positional.clone(),
+            self.scope.outer_options.take(),
+        );
         self.set_positional(arguments);
         let outer_locals = std::mem::take(&mut self.scope.shadowed);
         self.landing(Flow::Return, |bash| bash.deeper(|bash| bash.command(body)));
         let locals = std::mem::replace(&mut self.scope.shadowed, outer_locals);
-        for (name, _) in &locals {
-            self.scope.arrays.restore(name, arrays.save(name));
+        if let Some(options) = std::mem::replace(&mut self.scope.outer_options, outer_options) {
+            self.scope.options = options;
         }
         self.process.context.restore(locals);
         self.scope.positional = positional;
@@ -168,6 +170,9 @@ impl Bash<'_, '_> {
                 // The file is opened before the command can change directory.
                 let before = self.process.context.directory.clone();
                 let printed = self.capture(fed);
+                if redirects.iter().any(|it| matches!(it, Redirect::Pipe)) {
+                    self.process.print(printed.clone());
+                }
                 let after = std::mem::replace(&mut self.process.context.directory, before);
                 self.process.redirect(&operator, &file, printed);
                 self.process.context.directory = after;
@@ -192,6 +197,7 @@ impl Bash<'_, '_> {
                         .get()
                         .map(|body| world.tainted(self.expand_whole(body).text))
                 }
+                Redirect::Pipe => {}
                 Redirect::Duplicate { descriptor, target } => {
                     if *descriptor == 1 && self.expand_whole(target).text == "2" {
                         output = Output::Agent;

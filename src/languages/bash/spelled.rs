@@ -33,7 +33,10 @@ fn in_command(command: &Command, found: &mut Vec<Vec<String>>) {
             let words = words.iter().map(|word| spelling(word, found)).collect();
             found.push(words);
         }
-        Form::Subshell(body) | Form::Group(body) | Form::For { body, .. } => in_script(body, found),
+        Form::Subshell(body)
+        | Form::Group(body)
+        | Form::For { body, .. }
+        | Form::Count { body, .. } => in_script(body, found),
         Form::If {
             condition,
             then,

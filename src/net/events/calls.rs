@@ -19,7 +19,6 @@ use crate::net::looking::room::Room;
 use crate::net::looking::sightings::{Sightings, Watch};
 use crate::net::looking::{Look, Occasion, handed};
 use crate::net::model::{Kind, Operation, State, Status};
-use crate::net::restoring::receipts;
 use crate::net::store::chain::{NewOperation, fresh_name};
 use crate::net::store::latest::Rank;
 use crate::net::store::{self, Fact, Store};
@@ -306,7 +305,6 @@ impl Events<'_> {
         databases: &Sightings,
         unseen: &mut Vec<String>,
     ) -> Result<Option<String>> {
-        receipts::collect(net, store)?;
         let (ending, contents) = (store.unended_call(key)?, net.contents(store));
         let look = Look::new(net, store, Occasion::Call, ending.as_ref())?;
         match &ending {

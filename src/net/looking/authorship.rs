@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::agents::transcript;
+use crate::agents::{claude, transcript};
 use crate::base::stamp::{self, FileTime, SECOND, TICK};
 use crate::base::text;
 use crate::net::intent::{Extent, Intent};
@@ -114,6 +114,16 @@ impl Suspects {
                 false => Author::Unsure,
             };
             return Some((suspect, author));
+        }
+        let size = |state: &State| state.file().map(|file| file.size);
+        let has_grown = size(&seen.after) > size(&seen.before);
+        if has_grown
+            && seen
+                .subject
+                .path()
+                .is_some_and(claude::has_added_its_ignore_rule)
+        {
+            return None;
         }
         let suspect = running().find(may_change_anything)?;
         let sessions = running()

@@ -9,8 +9,8 @@ use std::time::Instant;
 use super::home::is_a_private_key;
 use crate::base::file_names;
 use crate::base::stamp::{FileTime, SECOND, Stamp, is_before};
-use crate::git::Repo;
 use crate::git::refs::{HEAD, Target};
+use crate::git::{Repo, jj};
 use crate::net::model::{Fate, FileState, Observation, State, Subject};
 use crate::net::subjects::file::{self, Contents, MAX_READ_BYTES};
 use crate::net::subjects::reference::Moves;
@@ -41,6 +41,8 @@ pub struct Fates<'a> {
     arrived: HashSet<String>,
     seen: &'a [Observation],
     arrived_lines: OnceCell<Lines>,
+    /// Where the refs of the repository stand, once this work tree has gone from it.
+    tips: OnceCell<Vec<String>>,
     commits: RefCell<HashMap<PathBuf, Rc<Commits>>>,
     /// When a merge or a rebase stopped halfway, in each repository.
     stops: RefCell<HashMap<PathBuf, Option<FileTime>>>,
@@ -74,6 +76,7 @@ impl<'a> Fates<'a> {
                 .collect(),
             seen,
             arrived_lines: OnceCell::new(),
+            tips: OnceCell::new(),
             commits: RefCell::default(),
             stops: RefCell::default(),
         }
@@ -176,7 +179,9 @@ impl<'a> Fates<'a> {
             }
             None => (self.of_content(path, before, after, is_an_edit), Vec::new()),
         };
-        match fate == Fate::Edited || self.is_in_git(path, before) {
+        let is_in_jj =
+            || self.has_time() && jj::has_recorded(path, || self.contents.read(path, before));
+        match fate == Fate::Edited || self.is_in_git(path, before) || is_in_jj() {
             true => (Fate::Edited, Vec::new()),
             false => (fate, parts),
         }
@@ -184,6 +189,11 @@ impl<'a> Fates<'a> {
 
     /// Whether a commit or the stash holds these very bytes. The index does not count, since the next reset empties it.
     fn is_in_git(&self, path: &Path, file: &FileState) -> bool {
+        if self.has_time() && !self.contents.store.root.exists() {
+            return self
+                .is_committed_in_another_tree(path, file)
+                .unwrap_or(false);
+        }
         let Some(repo) = self.contents.repo_of(path).filter(|_| self.has_time()) else {
             return false;
         };
@@ -211,6 +221,16 @@ impl<'a> Fates<'a> {
             && (all.any(has_it)
                 || (file.blob.is_some() && previous().iter().any(has_it))
                 || commits.base.iter().any(is_encoded_from))
+    }
+
+    /// For a file of a linked worktree that has gone.
+    fn is_committed_in_another_tree(&self, path: &Path, file: &FileState) -> Option<bool> {
+        let repo = self.contents.holder_of(path)?;
+        let namesake = repo
+            .root
+            .join(path.strip_prefix(&self.contents.store.root).ok()?);
+        let blob = self.contents.blob_of(&repo, path, file);
+        Some(repo.is_committed_in(self.tips.get_or_init(|| repo.tips()), &namesake, blob))
     }
 
     /// Whether git has just written this file, over nothing that was unsaved. `was_merged` if it wrote `before` too.

@@ -22,7 +22,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::Net;
 use super::intent::{Extent, Intent, Paths};
 use super::model::{
     Author, FileState, Kind, Observation, Operation, Standing, State, Status, Subject,
@@ -31,6 +30,7 @@ use super::store::latest::Rank;
 use super::store::{Fact, Store};
 use super::subjects::file::{self, Contents};
 use super::subjects::reference::{self, Moves};
+use super::{Net, receipts};
 use crate::base::{stamp, text};
 use crate::world::databases;
 use authorship::{Suspect, Suspects};
@@ -74,6 +74,7 @@ impl<'a> Look<'a> {
         occasion: Occasion,
         ending: Option<&(Operation, Intent)>,
     ) -> Result<Self> {
+        receipts::take_in(store)?;
         Ok(Self {
             net,
             store,

@@ -73,7 +73,10 @@ impl<'a> Scope<'a> {
         thread_local!(static OWN_STATE: Lazy<PathBuf> = const { Lazy::new(|| dirs::real(&dirs::state())) });
         let (world, outputs) = (self.world, self.world.outputs());
         let is_another_tree = world.project.roots().iter().any(|root| root == dir);
+        let is_of_a_sandbox =
+            dir.ends_with(file_names::RECEIPTS) || dir.ends_with(file_names::SANDBOX_DRAFTS);
         if file_names::holds_history(dir)
+            || is_of_a_sandbox
             || is_another_tree
             || OWN_STATE.with(|state| **state == dir)
         {

@@ -289,8 +289,8 @@ impl Sighting {
             new.dump = match latest.and_then(State::database) {
                 Some(old) if database::are_same(old, new) => old.dump.clone(),
                 _ => new.dump.take().and_then(|dump| {
-                    store.ensure_copies_last().ok()?;
                     let (object, _) = store.put(file, deadline).ok()?;
+                    store.ensure_it_lasts(&object).ok()?;
                     Some(Dump { object, ..dump })
                 }),
             };

@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::index::Index;
 use super::plan::Plan;
-use super::receipts::Receipt;
 use super::selection::Selection;
 use super::step::{Course, Step};
 use crate::base::stamp::Stamp;
@@ -21,6 +20,7 @@ use crate::net::intent::{Extent, Intent};
 use crate::net::looking::sightings::Watch;
 use crate::net::looking::{Look, Occasion};
 use crate::net::model::{Kind, Operation, Standing, State, Subject};
+use crate::net::receipts::Receipt;
 use crate::net::store::Store;
 use crate::net::store::chain::NewOperation;
 use crate::net::subjects::file::Contents;
@@ -107,9 +107,15 @@ pub fn execute(
         let is_whole = selection.file.is_none() && plan.steps.iter().all(is_done);
         let receipt = Receipt::new(&operation, intent.clone(), standings, is_whole);
         receipt.settle(store, operation.id)?;
+        let is_idle = steps
+            .iter()
+            .all(|step| report.failures.contains_key(&step.subject));
         receipt
-            .leave_for_the_hook(store)
-            .context("the files are restored, but the history will not show it as a restore")?;
+            .leave_for_the_next_look(store)
+            .or_else(|error| if is_idle { Ok(()) } else { Err(error) })
+            .context(
+                "the files are restored, but the history will show that as an ordinary change",
+            )?;
         Ok(report)
     })
 }

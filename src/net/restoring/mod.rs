@@ -6,7 +6,6 @@ mod last_holders;
 mod obstacles;
 pub mod plan;
 mod preconditions;
-pub mod receipts;
 pub mod selection;
 pub mod step;
 

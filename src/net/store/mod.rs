@@ -11,6 +11,7 @@ mod visits;
 
 use std::cell::Cell;
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -84,6 +85,17 @@ fn dir_of(root: &Path) -> PathBuf {
 
 pub fn exists(root: &Path) -> bool {
     dir_of(root).join(NET_INDEX).exists()
+}
+
+/// A store that does not exist yet counts as writable.
+pub fn is_writable() -> bool {
+    let is_refusal = |error: io::Error| {
+        matches!(
+            error.kind(),
+            io::ErrorKind::ReadOnlyFilesystem | io::ErrorKind::PermissionDenied
+        )
+    };
+    !tempfile::tempfile_in(folder()).is_err_and(is_refusal)
 }
 
 fn dirs_in_folder() -> impl Iterator<Item = PathBuf> {

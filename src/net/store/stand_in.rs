@@ -1,12 +1,12 @@
 //! A scratch copy of the index, for a restore that runs in an agent's sandbox, where the store is read-only.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 
 use super::Store;
-use crate::net::model::{ChangeId, OperationId};
+use crate::net::model::{ChangeId, OperationId, Status};
 use crate::secrets::files::NET_INDEX;
 
 /// What is recorded in it lasts only as long as the process.
@@ -15,13 +15,10 @@ pub struct StandIn {
     /// The latest ids that the real history has too.
     pub last_change: ChangeId,
     pub last_operation: OperationId,
+    last_object: i64,
 }
 
 impl Store {
-    pub fn is_writable(&self) -> bool {
-        tempfile::tempfile_in(&self.dir).is_ok()
-    }
-
     /// From here on, whatever is recorded goes to a copy. Content is still read from the real store.
     pub fn switch_to_stand_in(&mut self) -> Result<()> {
         let folder = tempfile::tempdir()
@@ -35,20 +32,31 @@ impl Store {
             folder,
             last_change: self.number("SELECT max(id) FROM changes", [])?,
             last_operation: self.latest_operation()?,
+            last_object: self.number("SELECT max(rowid) FROM objects", [])?,
         });
-        Ok(())
+        // A sandbox also hides files, such as `~/.ssh`. They must not pass for losses of the call that is running.
+        self.write(|| {
+            let open = self.unended(Status::Open)?;
+            let mut calls = open
+                .iter()
+                .filter(|(operation, _)| !operation.kind.restores());
+            calls.try_for_each(|(call, _)| self.set_status(call.id, Status::Ended))
+        })
     }
 
     pub fn stand_in(&self) -> Option<&StandIn> {
         self.stand_in.as_ref()
     }
 
-    /// A copy in a stand-in would be gone a moment later, so nothing may be written over on the strength of one.
-    pub fn ensure_copies_last(&self) -> Result<()> {
-        ensure!(
-            self.stand_in.is_none(),
-            "no copy can be made from inside a sandbox"
-        );
+    /// An object that only a stand-in has would be gone a moment later, so nothing may be written over on its strength.
+    pub fn ensure_it_lasts(&self, object: &str) -> Result<()> {
+        if let Some(stand_in) = &self.stand_in {
+            let row = self.number("SELECT rowid FROM objects WHERE id = ?", [object])?;
+            ensure!(
+                row <= stand_in.last_object,
+                "no copy can be made from inside a sandbox"
+            );
+        }
         Ok(())
     }
 
@@ -56,14 +64,5 @@ impl Store {
         self.stand_in
             .as_ref()
             .map_or(&self.dir, |it| it.folder.path())
-    }
-
-    /// The name under which restores in a sandbox leave their receipts for this history.
-    pub fn receipts_name(&self) -> PathBuf {
-        format!(
-            "hookgate-receipts-{}",
-            crate::base::file_names::name_of(&self.dir)
-        )
-        .into()
     }
 }

@@ -148,7 +148,6 @@ impl Contents<'_> {
         if found.is_link {
             return Ok(watched(path, found));
         }
-        self.store.ensure_copies_last()?;
         let copied = if sqlite::is_sqlite(path) {
             sqlite::copy(self.store, path, deadline)?
         } else {
@@ -159,6 +158,10 @@ impl Contents<'_> {
                 ..FileState::default()
             }
         };
+        copied
+            .object
+            .iter()
+            .try_for_each(|object| self.store.ensure_it_lasts(object))?;
         Ok(State::File(FileState {
             mode: found.mode,
             ..copied

@@ -1,4 +1,4 @@
-//! The processes that are running, as macOS tells them. It describes only this user's.
+//! The processes that are running, as macOS tells them.
 
 use std::ffi::{c_char, c_int};
 use std::mem::MaybeUninit;
@@ -6,12 +6,10 @@ use std::ptr::null_mut;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::kernel_arguments;
-use crate::platform::{Running, os_string};
+use crate::platform::{PROCESS_NAME_BYTES, Running, os_string};
 
 /// Processes may start between the count and the listing.
 const SPARE_IDS: usize = 256;
-/// As on Linux, so that one rule compares names.
-const NAME_BYTES: usize = 15;
 
 /// # Safety
 /// `T` must be the plain structure that the system fills for `flavor`.
@@ -29,22 +27,29 @@ fn bytes_of(text: &[c_char]) -> Vec<u8> {
         .collect()
 }
 
+/// Of another user's process, such as the `login` above a terminal's shell, only the name and the parent are told.
 fn describe(id: u32) -> Option<Running> {
     // SAFETY: each structure is the one that goes with its flavor.
-    let basics: libc::proc_bsdinfo = unsafe { info(id, libc::PROC_PIDTBSDINFO) }?;
+    let basics: libc::proc_bsdshortinfo = unsafe { info(id, libc::PROC_PIDT_SHORTBSDINFO) }?;
+    let times: Option<libc::proc_bsdinfo> = unsafe { info(id, libc::PROC_PIDTBSDINFO) };
     let paths: Option<libc::proc_vnodepathinfo> = unsafe { info(id, libc::PROC_PIDVNODEPATHINFO) };
-    let arguments = Some(arguments_of(id)).filter(|arguments| !arguments.is_empty())?;
+    let name =
+        String::from_utf8_lossy(&bytes_of(&basics.pbsi_comm[..PROCESS_NAME_BYTES])).into_owned();
+    let since_1970 = times.map(|it| {
+        Duration::from_secs(it.pbi_start_tvsec) + Duration::from_micros(it.pbi_start_tvusec)
+    });
     Some(Running {
         id,
-        name: String::from_utf8_lossy(&bytes_of(&basics.pbi_comm[..NAME_BYTES])).into_owned(),
-        command_line: arguments.join(" ").replace('\n', " "),
+        command_line: match &arguments_of(id)[..] {
+            [] => name.clone(),
+            arguments => arguments.join(" ").replace('\n', " "),
+        },
+        name,
         directory: paths
             .map(|paths| os_string(bytes_of(paths.pvi_cdir.vip_path.as_flattened())).into()),
-        started: UNIX_EPOCH
-            + Duration::from_secs(basics.pbi_start_tvsec)
-            + Duration::from_micros(basics.pbi_start_tvusec),
+        started: UNIX_EPOCH + since_1970.unwrap_or_default(),
         is_above_us: false,
-        parent: basics.pbi_ppid,
+        parent: basics.pbsi_ppid,
     })
 }
 
@@ -55,7 +60,10 @@ pub fn processes() -> Vec<Running> {
     let count =
         unsafe { libc::proc_listallpids(ids.as_mut_ptr().cast(), size_of_val(&ids[..]) as c_int) };
     ids.truncate(count.max(0) as usize);
-    ids.into_iter().filter_map(describe).collect()
+    ids.into_iter()
+        .filter(|id| *id != 0)
+        .filter_map(describe)
+        .collect()
 }
 
 pub fn arguments_of(process: u32) -> Vec<String> {

@@ -71,18 +71,14 @@ fn print_name(process: &mut Process, call: &Call, name: Option<String>) -> Cover
 }
 
 pub fn dirname(process: &mut Process, call: &Call) -> Coverage {
-    let parent = Path::new(call.options.word(0)).parent();
-    print_name(
-        process,
-        call,
-        parent.map(|parent| {
-            if parent == "" {
-                ".".into()
-            } else {
-                process.world.style.spell(parent)
-            }
-        }),
-    )
+    let path = Path::new(call.options.word(0));
+    let parent = path.parent().unwrap_or(path);
+    let name = if parent == "" {
+        ".".into()
+    } else {
+        process.world.style.spell(parent)
+    };
+    print_name(process, call, Some(name))
 }
 
 pub fn basename(process: &mut Process, call: &Call) -> Coverage {

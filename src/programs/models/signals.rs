@@ -4,13 +4,13 @@ use super::text::regexes::{LetterCase, compile};
 use crate::base::Arg;
 use crate::base::text::{among, unlines};
 use crate::effects::{Coverage, Effect, MachineHarm};
+use crate::platform::PROCESS_NAME_BYTES;
 use crate::process::Process;
 use crate::programs::call::Call;
 use crate::world::processes::{self, Running};
 
 /// These probe, resume or prod a process, and do not end it.
 const GENTLE_SIGNALS: &str = "0 CONT USR1 USR2 WINCH INFO CHLD";
-const NAME_BYTES: usize = 15;
 
 /// Which processes a search picks.
 struct Wanted {
@@ -45,7 +45,7 @@ impl Wanted {
             let name = name.rsplit('/').next().unwrap_or_default();
             format!(
                 "^{}$",
-                regex::escape(&name[..name.floor_char_boundary(NAME_BYTES)])
+                regex::escape(&name[..name.floor_char_boundary(PROCESS_NAME_BYTES)])
             )
         };
         let is_regex = options.has("--regexp -m");

@@ -62,6 +62,7 @@ pub fn evaluate(model: Model, process: &mut Process, call: &Call) -> Coverage {
         Model::ApplicationCode => interpreters::application_code,
         Model::Env => wrappers::env,
         Model::Printenv => wrappers::printenv,
+        Model::RecordSession => wrappers::record_session,
         Model::Xargs => wrappers::xargs,
         Model::Parallel => wrappers::parallel,
         Model::TypeKeys => wrappers::type_keys,

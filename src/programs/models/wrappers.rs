@@ -4,7 +4,7 @@ use crate::base::bounds::MAX_PARTS;
 use crate::base::text::{self, among};
 use crate::base::{Arg, joined};
 use crate::disk::Stream;
-use crate::effects::{Coverage, Effect, Tamper};
+use crate::effects::{Coverage, Effect, Gap, How, Tamper};
 use crate::process::{Follow, Limit, Process, Script};
 use crate::programs::call::Call;
 use crate::secrets::names_a_secret;
@@ -173,5 +173,48 @@ pub fn type_keys(process: &mut Process, call: &Call) -> Coverage {
     }
     process.work_in(&Arg::unknown());
     process.spawn_line(&typed);
+    Coverage::Complete
+}
+
+/// `script`. Linux's takes a command line after `-c`, and BSD's takes a command's words after the file.
+pub fn record_session(process: &mut Process, call: &Call) -> Coverage {
+    let (options, args) = (&call.options, call.invocation.args);
+    // BSD's `-t` takes its seconds as a word of their own.
+    let is_seconds = |operand: &&Arg| options.has("--timing") && operand.parse::<u32>().is_ok();
+    let file = options.operands.iter().find(|operand| !is_seconds(operand));
+    let after_file = args
+        .iter()
+        .position(|arg| Some(arg) == file)
+        .map_or(&[][..], |at| &args[at + 1..]);
+    let has_words = after_file
+        .first()
+        .is_some_and(|first| !first.starts_with('-'));
+    let own_flags = if has_words {
+        &args[..args.len() - after_file.len()]
+    } else {
+        args
+    };
+    let has = |letter| {
+        own_flags
+            .iter()
+            .any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter))
+    };
+    if has('p') {
+        process.print(process.input(&options.operands));
+        return Coverage::Complete;
+    }
+    let appends = has('a') || (!has_words && options.has("--append"));
+    if let Some(file) = file {
+        process.write(
+            file,
+            if appends { How::Append } else { How::Replace },
+            Stream::unknown(),
+        );
+    }
+    match options.value("--command") {
+        _ if has_words => process.exec(after_file),
+        Some(line) => process.spawn_line(line),
+        None => return Coverage::Partial(Gap::Code),
+    }
     Coverage::Complete
 }

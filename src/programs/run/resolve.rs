@@ -27,7 +27,15 @@ pub fn resolve(process: &Process, invocation: &Invocation) -> Resolved {
         Some((stem, _)) if text::among(stem, VERSIONED) => stem,
         _ => invocation.name,
     };
-    let spec = find_spec(process, name);
+    // A Mac finds a program in any letter case.
+    let in_lower_case = || {
+        process
+            .world
+            .style
+            .is_mac()
+            .then(|| find_spec(process, &name.to_lowercase()))?
+    };
+    let spec = find_spec(process, name).or_else(in_lower_case);
     let file = if invocation.program.contains('/') {
         Some(invocation.program.text.clone())
     } else {

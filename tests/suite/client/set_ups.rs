@@ -81,8 +81,8 @@ fn in_the_sandbox_tmpdir_may_be_cleaned_and_losses_come_back() {
     );
     sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
     model.play([
-        bash("touch ~/outside; mkdir -p $TMPDIR/b && cp -r src $TMPDIR/b && rm -rf $TMPDIR/b"),
-        bash("tidy-up"),
+        bash("tidy-up; touch ~/outside; mkdir -p $TMPDIR/b && cp -r src $TMPDIR/b && rm -rf $TMPDIR/b"),
+        bash("mkdir $TMPDIR/lib; rm -rf $TMPDIR/lib"),
         bash("hookgate undo && cat notes/ideas.md"),
         bash("echo More. >> README.md; echo New. > new.md"),
     ]);
@@ -97,7 +97,10 @@ fn in_the_sandbox_tmpdir_may_be_cleaned_and_losses_come_back() {
         "{told}"
     );
 
-    model.play([bash("hookgate rewind --yes"), bash("hookgate history")]);
+    model.play([
+        bash("hookgate rewind --yes"),
+        bash("hookgate history; hookgate doctor"),
+    ]);
     run_client(&sandbox, "Take that back.");
     assert!(
         !sandbox.exists("new.md") && !sandbox.read("README.md").contains("More."),
@@ -106,6 +109,12 @@ fn in_the_sandbox_tmpdir_may_be_cleaned_and_losses_come_back() {
     );
     assert!(
         !model.conversation().contains("this call deleted"),
+        "{}",
+        model.conversation()
+    );
+    assert!(
+        model.conversation().contains("Protected, unless")
+            && !model.conversation().contains("Exit code"),
         "{}",
         model.conversation()
     );

@@ -157,6 +157,11 @@ fn cursor_is_refused_where_it_would_not_ask_and_is_told_of_a_loss() {
 #[test]
 fn install_and_doctor_say_which_agent_has_never_been_run() {
     let sandbox = Sandbox::new();
+    let advised = hookgate::setup::unproven::HOW_TO_PROVE
+        .split('`')
+        .nth(1)
+        .unwrap();
+    sandbox.refuses("self-protection/", advised);
     let (here, in_tests) = (
         "qwen has never been run",
         "never been run in hookgate's tests",

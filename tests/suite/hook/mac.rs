@@ -29,6 +29,7 @@ fn a_name_counts_in_any_case_and_in_either_form_of_unicode() {
         sandbox.some_guard_refuses(&format!("rm -rf {target}"));
     }
     sandbox.refuses("dangerous-rm/git-dir", "rm -rf .GIT");
+    sandbox.refuses("destructive-git/discard", "Git reset --hard");
     sandbox.allows("rm -rf cafe DIST");
 }
 

@@ -20,6 +20,11 @@ fn another_trees_stash_is_popped_only_by_name() {
             "git stash; make test; git stash pop",
         );
         sandbox.allows("git stash pop 'stash@{0}'; git -C ../trial stash list");
+        assert!(
+            sandbox
+                .blocks("git stash apply && git stash drop")
+                .contains("'stash@{1}'")
+        );
         sandbox.allows("git -C ../trial stash pop");
         sandbox.sh("git -C ../trial switch -qC next");
     }
@@ -76,13 +81,60 @@ fn the_files_of_jj_are_history_and_neither_work_nor_losses() {
     sandbox.write(".jj/working_copy/working_copy.lock", "");
     sandbox.start_session();
     sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
-    sandbox.allows("jj new");
-    sandbox.write(".jj/working_copy/checkout", "other\n");
-    let mut ended = sandbox.bash_payload("jj new");
-    ended["hook_event_name"] = "PostToolUse".into();
-    sandbox.hook(&ended).code(0).stdout("");
+    assert_eq!(
+        play(&sandbox, "jj new", "echo other > .jj/working_copy/checkout"),
+        ""
+    );
     sandbox.run("history").stdout(contains(".jj").not());
     sandbox.refuses("dangerous-rm/git-dir", "rm -rf .jj");
     sandbox.refuses("destructive-git/history", "git clean -fdx -e .env -e data");
     sandbox.allows("git clean -fdx -e .env -e data -e .jj; rm .jj/working_copy/working_copy.lock");
+}
+
+#[test]
+fn the_net_tells_no_loss_of_what_another_tree_has_committed() {
+    let sandbox = with_another_tree();
+    sandbox.sh(
+        "for tree in . ../trial; do seq 100 > $tree/new.md; done; seq 200 300 > ../trial/own.md",
+    );
+    sandbox.commit("Take it over");
+    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
+    let told = play(
+        &sandbox,
+        "acme-tool ../trial",
+        "git worktree remove --force ../trial",
+    );
+    assert!(
+        told.contains("own.md") && !told.contains("new.md"),
+        "{told}"
+    );
+}
+
+/// hookgate is shown `command`, and the test's own `script` makes the changes. Returns the notice.
+fn play(sandbox: &Sandbox, command: &str, script: &str) -> String {
+    sandbox.allows(command);
+    sandbox.sh(script);
+    let mut ended = sandbox.bash_payload(command);
+    ended["hook_event_name"] = "PostToolUse".into();
+    stdout(&sandbox.hook(&ended).code(0))
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn what_the_real_jj_has_recorded_is_no_loss() {
+    for manner in ["--colocate", "--no-colocate"] {
+        let sandbox = Sandbox::new();
+        sandbox.sh(&format!("jj git init {manner}; mkdir src; seq 100 > src/a; jj commit -m A; seq 200 300 > src/b; jj describe -m B"));
+        sandbox.start_session();
+        sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
+        assert_eq!(
+            play(&sandbox, "jj new @-", "jj new @-; test ! -e src/b"),
+            ""
+        );
+        sandbox.allows("rm -rf src");
+        sandbox.sh("seq 400 500 > src/c; mkdir inner; cd inner; jj git init --no-colocate");
+        sandbox.start_session();
+        sandbox.refuses("dangerous-rm/uncommitted", "rm -rf src");
+        sandbox.refuses("dangerous-rm/history", "rm -rf inner");
+    }
 }

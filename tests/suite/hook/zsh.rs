@@ -124,6 +124,21 @@ fn what_only_zsh_would_do_is_judged() {
             "rm -rf ${NONE:h}/x",
             "rm -rf ${NONE:-dist}/x",
         ),
+        (
+            "secrets/",
+            "source .env; echo ${(U)API_TOKEN}",
+            "source .env; echo ${#API_TOKEN}",
+        ),
+        (
+            "dangerous-rm/unset-variable",
+            "f=notes/a/b; rm -rf ${f:h1}",
+            "f=dist/a; rm -rf ${f:h}",
+        ),
+        (
+            "dangerous-rm/uncommitted",
+            "rm -rf notes(/)",
+            "rm -rf notes(.)",
+        ),
         ("secrets/", "< .env", "< README.md"),
     ] {
         sandbox.refuses(rule, refused);
@@ -187,4 +202,16 @@ fn words_expand_as_in_the_real_zsh() {
         let differing: Vec<_> = differing.collect();
         assert!(differing.is_empty(), "{}", differing.join("\n"));
     });
+}
+
+#[test]
+fn patterns_and_modifiers_that_multiply_are_cut_short() {
+    let sandbox = in_zsh();
+    sandbox.allows(&format!("ls *{}", "!(q)".repeat(40)));
+    sandbox.allows(&format!(
+        "a=\"'\"; echo $a{} ${{({})a}}",
+        ":q".repeat(90),
+        "q".repeat(90)
+    ));
+    sandbox.refuses("limit", &format!("ls {}", "<->".repeat(20_000)));
 }

@@ -13,6 +13,7 @@ fn begin() -> Sandbox {
     let mut sandbox = Sandbox::dirty();
     sandbox.sh("mkdir ~/../tmp");
     sandbox.set_env("TMPDIR", sandbox.home.with_file_name("tmp"));
+    sandbox.set_env("CLAUDECODE", "1");
     sandbox.put_on_path(BINARY, "hookgate");
     sandbox
 }
@@ -49,7 +50,7 @@ fn turns_are_rewound_one_by_one_and_redone() {
         ),
         (kept, false, String::new())
     );
-    assert_eq!(sandbox.sh("ls $TMPDIR"), "");
+    assert_eq!(sandbox.sh("ls $TMPDIR; find . -name '.hookgate*'"), "");
     sandbox
         .run("undo")
         .failure()
@@ -77,4 +78,49 @@ fn nothing_is_written_over_that_has_no_lasting_copy() {
     assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\n");
     sandbox.run("redo").success();
     assert_eq!(sandbox.read("notes/ideas.md"), "Newer.\n");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn what_else_the_call_destroys_is_a_loss_of_its_own() {
+    let sandbox = begin();
+    let agent = Agent::of(&sandbox);
+    sandbox.write("plan.md", lines("plan", 40));
+    agent.is_told("Tidy up.");
+    agent.runs("acme-tool", "rm notes/ideas.md scratch.py");
+    let command = "hookgate undo; acme-tool";
+    agent.begins(command);
+    sandbox.sh(&format!(
+        "{CONFINED} 'hookgate undo; git add -A -n > ~/../tmp/added'; rm plan.md; : > scratch.py"
+    ));
+    let told = agent.ends(command);
+    assert!(
+        told.contains("deleted plan.md") && !told.contains("ideas"),
+        "{told}"
+    );
+    assert!(!sandbox.read("~/../tmp/added").contains("hookgate"));
+    sandbox.run("undo --file scratch.py --force").success();
+    assert_eq!(sandbox.read("scratch.py"), "print(2)\n");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_restore_that_no_hook_follows_is_taken_in_by_the_next_look() {
+    let sandbox = begin();
+    let agent = Agent::of(&sandbox);
+    sandbox
+        .sh("git worktree add -q .claude/worktrees/w -b w; seq 100 > .claude/worktrees/w/only.txt");
+    agent.is_told("Tidy up.");
+    agent.runs(
+        "cd .claude/worktrees/w && acme-tool",
+        "rm .claude/worktrees/w/only.txt",
+    );
+    sandbox.sh(&format!(
+        "{CONFINED} 'hookgate undo --list; hookgate undo; hookgate history'"
+    ));
+    assert!(sandbox.exists(".claude/worktrees/w/only.txt"));
+    confined(&sandbox, "hookgate redo").0.success();
+    assert!(!sandbox.exists(".claude/worktrees/w/only.txt"));
+    sandbox.run("undo").success();
+    assert!(sandbox.exists(".claude/worktrees/w/only.txt"));
 }

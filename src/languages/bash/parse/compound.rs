@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Parser;
 use super::zsh::Condition;
-use crate::languages::bash::ast::{Form, Part, Script, script_of};
+use crate::languages::bash::ast::{Form, Part, Script, Word, script_of};
 
 impl Parser<'_> {
     pub(super) fn compound(&mut self) -> Option<Form> {
@@ -18,7 +18,7 @@ impl Parser<'_> {
         }
         Some(if self.eat("(") {
             Form::Subshell(self.block(")"))
-        } else if self.eat_keyword("{") {
+        } else if self.eat_brace() {
             let mut script = self.block("}");
             if self.is_zsh() && self.eat_keyword("always") {
                 script.extend(self.body());
@@ -49,6 +49,11 @@ impl Parser<'_> {
         })
     }
 
+    /// zsh needs no space after it.
+    fn eat_brace(&mut self) -> bool {
+        self.eat_keyword("{") || (self.is_zsh() && self.eat("{"))
+    }
+
     pub(super) fn block(&mut self, closer: &str) -> Script {
         let script = self.script();
         if script.is_empty() {
@@ -62,7 +67,7 @@ impl Parser<'_> {
         self.skip_lines();
         if self.eat_keyword("do") {
             self.block("done")
-        } else if self.eat_keyword("{") {
+        } else if self.eat_brace() {
             self.block("}")
         } else {
             // zsh's short loop.
@@ -101,9 +106,8 @@ impl Parser<'_> {
         if let Some(expression) = self.arithmetic("((") {
             self.skip_blanks();
             self.eat(";");
-            return Form::While {
-                until: false,
-                condition: script_of(Form::Arithmetic(expression)),
+            return Form::Count {
+                header: expression,
                 body: self.body(),
             };
         }
@@ -176,13 +180,14 @@ impl Parser<'_> {
     }
 
     fn test(&mut self) -> Form {
-        let mut words = Vec::new();
+        let mut words: Vec<Word> = Vec::new();
         loop {
             self.skip_lines();
             if self.eat_keyword("]]") {
                 break;
             }
-            if self.at_word() {
+            let follows_comparison = matches!(words.last().map(Vec::as_slice), Some([Part::Bare(last)]) if last.ends_with('='));
+            if self.at_word() || (follows_comparison && self.at_group()) {
                 words.push(self.word());
                 continue;
             }

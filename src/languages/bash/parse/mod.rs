@@ -6,7 +6,7 @@ mod redirect;
 mod word;
 mod zsh;
 
-use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Script};
+use super::ast::{Assigned, Assignment, Chain, Command, Form, Joint, Pipeline, Redirect, Script};
 use crate::base::Dialect;
 use crate::base::bounds::{MAX_NESTING, MAX_PARTS};
 use crate::process::Limit;
@@ -231,6 +231,9 @@ impl<'a> Parser<'a> {
         }
         let mut commands = vec![self.command()];
         while !self.rest().starts_with("||") && (self.eat("|&") || self.eat("|")) {
+            if let Some(writer) = commands.last_mut().filter(|_| self.is_zsh()) {
+                writer.redirects.push(Redirect::Pipe);
+            }
             self.skip_lines();
             commands.push(self.command());
         }
@@ -267,7 +270,9 @@ impl<'a> Parser<'a> {
             } else if (self.at_word() || (!words.is_empty() && self.at_group()))
                 && !(words.is_empty() && assignments.is_empty() && self.at_closer())
             {
-                words.push(self.word());
+                let mut word = self.word();
+                self.give_back_closing_brace(&mut word);
+                words.push(word);
             } else {
                 break;
             }

@@ -9,8 +9,8 @@ use crate::base::bounds::MAX_CLASS_BYTES;
 use crate::languages::bash::ast::{Flag, Form, Parameter, Part, Script, Word, script_of};
 
 const ANONYMOUS: &str = "(anon)";
-/// The widest `<1-9>` that is spelled out. A wider one matches any number.
-const MAX_NUMBERS: u64 = 100;
+/// Where a range such as `<1->` ends. A time in milliseconds is below it.
+const LARGEST_NUMBER: u64 = 99_999_999_999_999;
 
 /// What follows `if` or `while`.
 pub struct Condition {
@@ -108,6 +108,31 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// In `{rm x}`, the brace that ends the last word closes the group.
+    pub(super) fn give_back_closing_brace(&mut self, word: &mut Word) {
+        if !self.is_zsh() || !self.source[..self.at].ends_with('}') {
+            return;
+        }
+        let count = |brace| -> usize {
+            word.iter()
+                .map(|part| {
+                    if let Part::Bare(text) = part {
+                        text.matches(brace).count()
+                    } else {
+                        0
+                    }
+                })
+                .sum()
+        };
+        if count('}') > count('{')
+            && let Some(Part::Bare(last)) = word.last_mut()
+            && last.ends_with('}')
+        {
+            last.pop();
+            self.at -= 1;
+        }
+    }
+
     /// A bracket that belongs to a word.
     pub(super) fn at_group(&self) -> bool {
         self.peek() == Some(b'(') && self.is_zsh() && !self.rest().starts_with("()")
@@ -129,6 +154,7 @@ impl<'a> Parser<'a> {
                 }
             }
             match self.take_char() {
+                "(" => push_text(&mut inside, "@(", false),
                 bracket if open > 0 => push_text(&mut inside, bracket, false),
                 _ => {}
             }
@@ -166,15 +192,15 @@ impl<'a> Parser<'a> {
         let (low, high) = self.number_bounds().unwrap_or_default();
         self.at += low.len() + high.len() + "<->".len();
         self.count_part();
-        let pattern = match (low.parse::<u64>().unwrap_or(0), high.parse::<u64>()) {
-            (low, Ok(high)) if high.saturating_sub(low) <= MAX_NUMBERS => {
-                let numbers: Vec<_> = (low..=high)
-                    .map(|n| format!("{n}|0{n}|00{n}|000{n}"))
-                    .collect();
-                format!("@({})", numbers.join("|"))
-            }
-            _ => "[0-9]*".to_owned(),
-        };
+        let patterns = number_patterns(
+            low.parse().unwrap_or(0),
+            high.parse().unwrap_or(u64::MAX).min(LARGEST_NUMBER),
+        );
+        self.parts += patterns.len() * 3;
+        let padded = patterns
+            .iter()
+            .map(|digits| format!("{digits}|0{digits}|00{digits}"));
+        let pattern = format!("@({})", padded.collect::<Vec<_>>().join("|"));
         push_text(word, &pattern, false);
     }
 
@@ -288,4 +314,17 @@ impl<'a> Parser<'a> {
             }
         }
     }
+}
+
+/// Patterns for the digits of the numbers from `low` to `high`, such as `8`, `9` and `1[0-9]`.
+fn number_patterns(mut low: u64, high: u64) -> Vec<String> {
+    let mut patterns = Vec::new();
+    while low <= high {
+        let fits = |span: u64| low >= span && low.is_multiple_of(span) && low + span - 1 <= high;
+        let free_digits = (1..).take_while(|digits| fits(10u64.pow(*digits))).count();
+        let span = 10u64.pow(free_digits as u32);
+        patterns.push(format!("{}{}", low / span, "[0-9]".repeat(free_digits)));
+        low += span;
+    }
+    patterns
 }

@@ -8,7 +8,7 @@ use crate::languages::bash::ast::{Assignment, Part, Redirect, Word};
 use crate::languages::bash::{Bash, printf};
 use crate::process::Follow;
 
-const INERT: &str = "autoload zmodload zstyle rehash bindkey compinit compdef";
+const INERT: &str = "autoload zmodload zstyle rehash bindkey compinit compdef whence";
 const ACTIVE: &str = "echo print setopt unsetopt emulate";
 
 impl Bash<'_, '_> {
@@ -20,24 +20,37 @@ impl Bash<'_, '_> {
         redirects: &[Redirect],
     ) -> (Vec<Arg>, Option<Rc<str>>) {
         let is_input = |redirect: &Redirect| {
-            !matches!(
+            matches!(
                 redirect,
-                Redirect::Write { .. } | Redirect::Duplicate { .. }
+                Redirect::Read(_) | Redirect::HereString(_) | Redirect::HereDoc(_)
             )
         };
-        match words.first().map(Vec::as_slice) {
+        if words.is_empty() && assignments.is_empty() && redirects.iter().any(is_input) {
             // `< file` alone shows the file.
-            None if assignments.is_empty() && redirects.iter().any(is_input) => {
-                (vec!["cat".into()], None)
-            }
-            Some([Part::Bare(first)]) if first == "noglob" => {
-                let outer = std::mem::replace(&mut self.scope.options.noglob, true);
-                let expanded = self.expand_all(&words[1..]);
-                self.scope.options.noglob = outer;
-                expanded
-            }
-            _ => self.expand_all(words),
+            return (vec!["cat".into()], None);
         }
+        let modifier = match words.first().map(Vec::as_slice) {
+            Some([Part::Bare(first)]) if first == "noglob" || first == "-" => Some(first.as_str()),
+            _ => None,
+        };
+        let (noglob, outer_doubt) = (
+            self.scope.options.noglob,
+            std::mem::take(&mut self.has_doubtful_pattern),
+        );
+        self.scope.options.noglob |= modifier == Some("noglob");
+        let (mut argv, vanished) = self.expand_all(&words[usize::from(modifier.is_some())..]);
+        self.scope.options.noglob = noglob;
+        if std::mem::replace(&mut self.has_doubtful_pattern, outer_doubt) {
+            self.process.may_fail();
+        }
+        // `=name` is the path of the program with that name.
+        if let Some(program) = argv
+            .first_mut()
+            .filter(|first| first.len() > 1 && first.starts_with('='))
+        {
+            program.text.remove(0);
+        }
+        (argv, vanished)
     }
 
     /// Follows a builtin that bash lacks or has in another form; `false` if the command is none.
@@ -67,7 +80,12 @@ impl Bash<'_, '_> {
                     self.set_zsh_option(option, name.text == "setopt");
                 }
             }
-            ("emulate", [shell, rest @ ..]) => self.emulate(Dialect::of_program(shell), rest),
+            ("emulate", [shell, rest @ ..]) => {
+                if flags.iter().any(|flag| flag.contains('L')) {
+                    self.scope.outer_options.get_or_insert(self.scope.options);
+                }
+                self.emulate(Dialect::of_program(shell), rest)
+            }
             _ => {}
         }
         true
@@ -91,6 +109,9 @@ impl Bash<'_, '_> {
             Some(opposite) => (opposite, !is_on),
             None => (name.as_str(), is_on),
         };
+        if name == "localoptions" && is_on {
+            self.scope.outer_options.get_or_insert(self.scope.options);
+        }
         let options = &mut self.scope.options;
         match name {
             "errexit" => options.errexit = is_on,

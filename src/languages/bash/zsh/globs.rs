@@ -28,6 +28,9 @@ impl Bash<'_, '_> {
         if !wildcard::has_wildcard(&glob) && qualifiers.is_none() {
             return None;
         }
+        let as_typed = qualifiers
+            .as_ref()
+            .map(|qualifiers| format!("{}({qualifiers})", field.text));
         let qualifiers = qualifiers.as_deref().map(Qualifiers::parse);
         let hidden = match &qualifiers {
             Some(qualifiers) if qualifiers.matches_hidden => Hidden::Matched,
@@ -50,12 +53,10 @@ impl Bash<'_, '_> {
         }
         // zsh does not run a command whose pattern matches nothing. Claude Code switches qualifiers off, so that
         // there a pattern which has them matches nothing either.
-        if matches.is_empty() || qualifiers.is_some() {
-            self.process.may_fail();
-        }
-        if matches.is_empty() && found > 0 {
-            // The bare pattern may be a file's name, which the qualifiers have ruled out.
-            matches.push(format!("{}()", field.text).into());
+        self.has_doubtful_pattern |= matches.is_empty() || qualifiers.is_some();
+        if matches.is_empty() {
+            // Without its qualifiers the word might name a file that they have ruled out.
+            matches.extend(as_typed.map(Arg::from));
         }
         Some(matches)
     }

@@ -1,5 +1,6 @@
 //! Modifiers, as in `$file:h` and `${file:t:r}`.
 
+use crate::base::bounds::MAX_TRIMMED;
 use crate::base::{Arg, text};
 use crate::languages::bash::Bash;
 
@@ -19,6 +20,9 @@ impl Bash<'_, '_> {
 
     /// What the first of `modifiers` makes of `value`, and the others.
     fn first_modifier<'m>(&self, modifiers: &'m str, value: &str) -> Option<(String, &'m str)> {
+        if value.len() > MAX_TRIMMED {
+            return None;
+        }
         if let Some(rule) = modifiers.strip_prefix("gs") {
             return substitute(rule, value, usize::MAX);
         }
@@ -28,9 +32,10 @@ impl Bash<'_, '_> {
         let extension = name.rsplit_once('.').map(|(_, extension)| extension);
         let modified = match letter {
             's' => return substitute(rest, value, 1),
-            'l' => value.to_lowercase(),
-            'u' => value.to_uppercase(),
+            'l' => self.in_other_case(value, str::to_lowercase),
+            'u' => self.in_other_case(value, str::to_uppercase),
             'q' => text::quote(value),
+            'Q' => shlex::split(value)?.join(" "),
             _ if value.is_empty() => String::new(),
             _ if !text::is_known(name) => return None,
             'h' => match value.trim_end_matches('/').rsplit_once('/') {
@@ -63,7 +68,6 @@ fn substitute<'m>(rule: &'m str, value: &str, times: usize) -> Option<(String, &
     let delimiter = characters.next()?;
     let (old, rest) = characters.as_str().split_once(delimiter)?;
     let (new, rest) = rest.split_once(delimiter).unwrap_or((rest, ""));
-    let new = new.replace('&', old);
-    let is_bounded = !old.is_empty() && value.len() * new.len() < 1 << 20;
-    is_bounded.then(|| (value.replacen(old, &new, times), rest))
+    let is_bounded = !old.is_empty() && old.len().saturating_mul(new.len()) <= MAX_TRIMMED;
+    is_bounded.then(|| (value.replacen(old, &new.replace('&', old), times), rest))
 }

@@ -1,13 +1,14 @@
 //! `$NAME` and `${NAME…}` in zsh, in the order of "Rules" in its manual, zshexpn(1).
 
+use std::borrow::Borrow;
 use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::base::bounds::MAX_PARTS;
 use crate::base::{Arg, text, wildcard};
 use crate::languages::bash::Bash;
-use crate::languages::bash::ast::{Parameter, Part, Word};
-use crate::languages::bash::expand::{Fields, Handling};
+use crate::languages::bash::ast::{Parameter, Part};
+use crate::languages::bash::fields::{Fields, Handling};
 use crate::process::Flow;
 
 /// The flags that are followed. Any other makes the value unknown.
@@ -49,7 +50,11 @@ impl Value {
 
 impl Bash<'_, '_> {
     pub(in crate::languages::bash) fn is_array(&self, name: &str) -> bool {
-        self.scope.arrays.get(name, &self.process.choice).is_some()
+        self.process
+            .context
+            .variables
+            .get(name)
+            .is_some_and(|variable| variable.is_array)
     }
 
     pub(in crate::languages::bash) fn expand_zsh_parameter(
@@ -93,28 +98,29 @@ impl Bash<'_, '_> {
     /// `a${^list}b` is a word for each element. `None` for any other word.
     pub(in crate::languages::bash) fn distribute(
         &mut self,
-        word: &Word,
-        new_fields: impl Fn() -> Fields,
+        word: &[impl Borrow<Part>],
     ) -> Option<Vec<Fields>> {
         let (at, parameter, is_quoted) =
-            word.iter().enumerate().find_map(|(at, part)| match part {
-                Part::Parameter { parameter, quoted } if parameter.has_flag('^') => {
-                    Some((at, parameter, *quoted))
-                }
-                _ => None,
-            })?;
+            word.iter()
+                .enumerate()
+                .find_map(|(at, part)| match part.borrow() {
+                    Part::Parameter { parameter, quoted } if parameter.has_flag('^') => {
+                        Some((at, parameter, *quoted))
+                    }
+                    _ => None,
+                })?;
         let mut words = Vec::new();
         for item in self.evaluate(parameter, is_quoted).into_items() {
             self.process.count_step();
             if self.process.budget.is_spent() {
                 break;
             }
-            let mut fields = new_fields();
+            let mut fields = Fields::splitting(self.separators());
             for (position, part) in word.iter().enumerate() {
                 if position == at {
                     self.push_item(parameter, item.clone(), is_quoted, &mut fields);
                 } else {
-                    self.expand_part(part, position == 0, &mut fields);
+                    self.expand_part(part.borrow(), position == 0, &mut fields);
                 }
             }
             words.push(fields);
@@ -170,7 +176,15 @@ impl Bash<'_, '_> {
             value.items().len(),
             value.items().iter().map(|item| item.len()).sum(),
         );
-        with_flags(parameter, value)
+        for item in value.items() {
+            self.apply_flags(parameter, item);
+            // What is not followed may have made it anything.
+            if item.starts_with(text::UNKNOWN) && parameter.operator == ":" {
+                item.blind
+                    .get_or_insert_with(|| parameter.name.as_str().into());
+            }
+        }
+        in_order(parameter, value)
     }
 
     /// What the name, or the expansion in its place, stands for; `None` when it is unset.
@@ -284,7 +298,9 @@ impl Bash<'_, '_> {
         if parameter.has_flag('%') {
             // `${(%):-%x}` is how a script asks for its own file.
             let is_own_file = text::among(&self.expand_whole(&parameter.operand), "%x %N");
-            let own_file = self.variable("BASH_SOURCE").filter(|_| is_own_file);
+            let own_file = self
+                .variable(self.own_file_variable())
+                .filter(|_| is_own_file);
             return own_file.unwrap_or_else(Value::unknown);
         }
         if is_quoted {
@@ -341,6 +357,20 @@ impl Bash<'_, '_> {
             self.modify(parameter, item);
         }
         value
+    }
+
+    /// The flags for letter case and quoting.
+    fn apply_flags(&self, parameter: &Parameter, item: &mut Arg) {
+        for flag in &parameter.flags {
+            match flag.letter {
+                'U' => self.apply_modifiers("u", item),
+                'L' => self.apply_modifiers("l", item),
+                'q' => self.apply_modifiers("q", item),
+                'Q' => self.apply_modifiers("Q", item),
+                letter if KNOWN_FLAGS.contains(letter) => {}
+                _ => item.text = Arg::unknown().text,
+            }
+        }
     }
 
     fn join_and_split(&self, parameter: &Parameter, mut value: Value) -> Value {
@@ -417,20 +447,7 @@ fn filtered(value: Value, keep: impl Fn(&str) -> bool) -> Value {
     }
 }
 
-/// Applies the flags for letter case, quoting and order.
-fn with_flags(parameter: &Parameter, mut value: Value) -> Value {
-    for flag in &parameter.flags {
-        for item in value.items() {
-            item.text = match flag.letter {
-                'U' => item.to_uppercase(),
-                'L' => item.to_lowercase(),
-                'q' => text::quote(item),
-                'Q' => shlex::split(item).map_or(Arg::unknown().text, |words| words.join(" ")),
-                letter if KNOWN_FLAGS.contains(letter) => continue,
-                _ => Arg::unknown().text,
-            };
-        }
-    }
+fn in_order(parameter: &Parameter, mut value: Value) -> Value {
     if let Value::List(items) = &mut value {
         if parameter.has_flag('u') {
             let mut seen = HashSet::new();

@@ -50,13 +50,21 @@ struct Condition {
     follows_links: bool,
 }
 
+#[derive(Clone, Copy)]
+enum Order {
+    Name,
+    Age,
+    Size,
+    NotFollowed,
+}
+
 #[derive(Default)]
 pub struct Qualifiers {
     pub matches_hidden: bool,
     /// A file must meet all the conditions of one of these.
     choices: Vec<Vec<Condition>>,
-    /// The letter that names the order, and whether it is reversed.
-    order: Option<(char, bool)>,
+    /// With whether it is reversed.
+    order: Option<(Order, bool)>,
     range: Option<(isize, isize)>,
     modifiers: String,
 }
@@ -67,40 +75,6 @@ impl Qualifiers {
         let mut rest = source.trim_start_matches("#q");
         let (mut is_negated, mut follows_links) = (false, false);
         while let Some(letter) = take_letter(&mut rest) {
-            let test = match letter {
-                '.' => Some(Test::Is(Kind::File)),
-                '/' => Some(Test::Is(Kind::Dir)),
-                '@' => Some(Test::Is(Kind::Link)),
-                'F' => Some(Test::HasEntries),
-                'm' => {
-                    Some(take_amount(&mut rest, &SECONDS, 86_400).map_or(Test::Other, Test::Age))
-                }
-                'L' => Some(take_amount(&mut rest, &BYTES, 1).map_or(Test::Other, Test::Size)),
-                'e' => Some(Test::Code(take_delimited(&mut rest).to_owned())),
-                '+' => Some(Test::Code(
-                    take_while(&mut rest, |letter| {
-                        letter.is_alphanumeric() || letter == '_'
-                    })
-                    .to_owned(),
-                )),
-                'a' | 'c' | 'l' | 'd' | 'Y' => {
-                    take_amount(&mut rest, &SECONDS, 1).map(|_| Test::Other)
-                }
-                'u' | 'g' | 'f' | 'P' => {
-                    if take_while(&mut rest, |letter| "0123456789+-=?".contains(letter)).is_empty()
-                    {
-                        take_delimited(&mut rest);
-                    }
-                    Some(Test::Other)
-                }
-                '^' | '-' | ',' | 'D' | 'N' | 'M' | 'T' | 'n' | 'o' | 'O' | '[' | ':' => None,
-                _ => Some(Test::Other),
-            };
-            conditions.extend(test.map(|test| Condition {
-                test,
-                is_negated,
-                follows_links,
-            }));
             match letter {
                 '^' => is_negated = !is_negated,
                 '-' => follows_links = !follows_links,
@@ -109,12 +83,18 @@ impl Qualifiers {
                     (is_negated, follows_links) = (false, false);
                 }
                 'D' => parsed.matches_hidden = !is_negated,
-                // Names in the order of their numbers, which is not followed.
-                'n' => parsed.order = Some(('?', false)),
+                'N' | 'M' | 'T' => {}
+                'n' => parsed.order = Some((Order::NotFollowed, false)),
                 'o' | 'O' => {
-                    let order =
-                        take_letter(&mut rest).map(|key| (key, (letter == 'O') != is_negated));
-                    parsed.order = parsed.order.or(order);
+                    let order = match take_letter(&mut rest) {
+                        Some('n') => Order::Name,
+                        Some('m') => Order::Age,
+                        Some('L') => Order::Size,
+                        _ => Order::NotFollowed,
+                    };
+                    parsed
+                        .order
+                        .get_or_insert((order, (letter == 'O') != is_negated));
                 }
                 '[' => {
                     let range = take_while(&mut rest, |letter| letter != ']');
@@ -123,11 +103,42 @@ impl Qualifiers {
                     parsed.range = first.parse().ok().zip(last.parse().ok());
                 }
                 ':' => parsed.modifiers = std::mem::take(&mut rest).to_owned(),
-                _ => {}
+                _ => conditions.push(Condition {
+                    test: take_test(letter, &mut rest),
+                    is_negated,
+                    follows_links,
+                }),
             }
         }
         parsed.choices.push(conditions);
         parsed
+    }
+}
+
+/// The test that starts with `letter`, with its argument.
+fn take_test(letter: char, rest: &mut &str) -> Test {
+    match letter {
+        '.' => Test::Is(Kind::File),
+        '/' => Test::Is(Kind::Dir),
+        '@' => Test::Is(Kind::Link),
+        'F' => Test::HasEntries,
+        'm' => take_amount(rest, &SECONDS, 86_400).map_or(Test::Other, Test::Age),
+        'L' => take_amount(rest, &BYTES, 1).map_or(Test::Other, Test::Size),
+        'e' => Test::Code(take_delimited(rest).to_owned()),
+        '+' => Test::Code(
+            take_while(rest, |letter| letter.is_alphanumeric() || letter == '_').to_owned(),
+        ),
+        'a' | 'c' | 'l' | 'd' | 'Y' => {
+            take_amount(rest, &SECONDS, 1);
+            Test::Other
+        }
+        'u' | 'g' | 'f' | 'P' => {
+            if take_while(rest, |letter| "0123456789+-=?".contains(letter)).is_empty() {
+                take_delimited(rest);
+            }
+            Test::Other
+        }
+        _ => Test::Other,
     }
 }
 
@@ -196,7 +207,8 @@ impl Bash<'_, '_> {
             kept.extend((truth != Truth::No).then_some(path));
         }
         if let Some(range) = qualifiers.range.filter(|_| is_exact)
-            && let Some(ordered) = self.ordered(&kept, qualifiers.order.unwrap_or(('n', false)))
+            && let Some(ordered) =
+                self.ordered(&kept, qualifiers.order.unwrap_or((Order::Name, false)))
         {
             kept = ordered[positions(range, ordered.len())].to_vec();
         }
@@ -206,18 +218,18 @@ impl Bash<'_, '_> {
         kept
     }
 
-    fn ordered(&self, paths: &[Arg], (key, is_reversed): (char, bool)) -> Option<Vec<Arg>> {
+    fn ordered(&self, paths: &[Arg], (key, is_reversed): (Order, bool)) -> Option<Vec<Arg>> {
         let rank = |path: &Arg| match key {
-            'n' => Some(0),
-            'm' => self
+            Order::Name => Some(0),
+            Order::Age => self
                 .metadata(path, false)?
                 .modified()
                 .ok()?
                 .duration_since(std::time::UNIX_EPOCH)
                 .ok()
                 .map(|time| u128::MAX - time.as_nanos()),
-            'L' => Some(self.metadata(path, false)?.len().into()),
-            _ => None,
+            Order::Size => Some(self.metadata(path, false)?.len().into()),
+            Order::NotFollowed => None,
         };
         let mut ranked = paths
             .iter()

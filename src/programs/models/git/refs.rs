@@ -34,6 +34,11 @@ pub fn stash(process: &mut Process, command: &Command) {
             position,
         })
     };
+    if among(verb, "pop branch drop") && entry.is_empty() && command.repo.shares_its_stash() {
+        process.emit(Effect::Git(GitEffect::TakeLatestStash(
+            command.repo.clone(),
+        )));
+    }
     match (verb, position) {
         ("clear", _) => process.emit(drop(None)),
         ("drop", Some(position)) => {
@@ -42,9 +47,6 @@ pub fn stash(process: &mut Process, command: &Command) {
         }
         ("apply", Some(position)) => command.record(process, Step::ApplyStash(position)),
         ("pop" | "branch", Some(position)) => {
-            if entry.is_empty() && command.repo.shares_its_stash() {
-                process.emit(Effect::Git(GitEffect::PopLatestStash(command.repo.clone())));
-            }
             command.record(process, Step::ApplyStash(position));
             command.record(process, Step::DropStash(position));
         }

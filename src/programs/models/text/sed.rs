@@ -57,15 +57,17 @@ pub fn sed(process: &mut Process, call: &Call) -> Coverage {
         process.print(process.input(&files).through(filter));
         return coverage;
     }
+    let takes_any_line = filter("any line\n").is_some_and(|left| left.trim().is_empty());
     for file in &files {
         let edited = process.content(file).through(filter.clone());
         let is_emptied = process
             .path(file)
             .is_some_and(|path| process.world.project.looks_precious(&path))
-            && edited.text().is_empty()
-            && process
-                .read(file)
-                .is_some_and(|before| before.lines().count() > 1);
+            && edited.text().trim().is_empty()
+            && (takes_any_line
+                || process
+                    .read(file)
+                    .is_some_and(|before| before.lines().count() > 1));
         process.write(
             file,
             if is_emptied { How::Replace } else { How::Edit },
