@@ -161,7 +161,7 @@ pub const MAX_INPUT_BYTES: u64 = 1 << 18;
 /// States of the overlay that unread streams keep alive. Later streams are worked out at once.
 pub const MAX_BOUND_OVERLAYS: usize = 256;
 
-/// Where a pattern has several groups with more choices than this in all, anything matches from its first group on.
-pub const MAX_GROUP_CHOICES: usize = 10;
+/// A pattern with groups that takes more steps than this on one name counts as matching it.
+pub const MAX_GROUP_STEPS: usize = 1 << 15;
 /// A `for ((…))` of more rounds is followed once, with its counter unknown.
 pub const MAX_COUNTED_ROUNDS: i64 = 64;

@@ -40,7 +40,7 @@ const JJ: &str = ".jj";
 /// Where a restore in a sandbox leaves its receipt, at the top of a work tree.
 pub const RECEIPTS: &str = ".hookgate-receipts";
 /// Claude Code's sandbox makes this in `.claude`.
-pub const SANDBOX_DRAFTS: &str = ".cc-writes";
+pub const SANDBOX_DRAFTS: &str = ".claude/.cc-writes";
 
 pub fn name_of(path: &Path) -> &str {
     path.file_name()

@@ -1,6 +1,8 @@
 //! Wildcard matching for the shell, git and our own tables. Nothing is compiled, so a pattern that is never asked is free.
 
-use super::bounds::{MAX_CLASS_BYTES, MAX_GROUP_CHOICES};
+use std::collections::BTreeSet;
+
+use super::bounds::{MAX_CLASS_BYTES, MAX_GROUP_STEPS};
 
 pub fn has_wildcard(pattern: &str) -> bool {
     let mut bytes = pattern.bytes().peekable();
@@ -47,8 +49,10 @@ pub fn unescape(pattern: &str) -> String {
 
 /// Matches the whole of `text`; `*` crosses slashes.
 pub fn matches(pattern: &str, text: &str) -> bool {
-    if let Some(matched) = match_group(pattern, text) {
-        return matched;
+    if (pattern.match_indices('(')).any(|(at, _)| pattern[..at].ends_with(['!', '@', '+'])) {
+        let steps_left = MAX_GROUP_STEPS;
+        let ends = GroupMatcher { text, steps_left }.ends(pattern, [0].into());
+        return ends.is_none_or(|ends| ends.contains(&text.len()));
     }
     let (mut rest, mut unmatched) = (pattern, text);
     let mut last_star: Option<(&str, &str)> = None;
@@ -76,28 +80,95 @@ pub fn matches(pattern: &str, text: &str) -> bool {
     }
 }
 
-/// Extended groups, such as `!(dist|src)` or `*.@(js|ts)`. The last to open is tried first, since it holds no other.
-fn match_group(pattern: &str, text: &str) -> Option<bool> {
-    let is_group = |at: &usize| pattern[..*at].ends_with(['!', '@', '+']);
-    let mut groups = pattern
-        .match_indices('(')
-        .map(|(at, _)| at)
-        .filter(is_group);
-    let first = groups.next()?;
-    let last = groups.next_back().unwrap_or(first);
-    // The choices of several groups multiply.
-    if last != first && pattern.matches(['(', '|']).count() > MAX_GROUP_CHOICES {
-        return Some(matches(&format!("{}*", &pattern[..first - 1]), text));
+/// Matches a pattern with extended groups, such as `!(dist|src)` or `*.@(js|ts)`, by the offsets at which each of its
+/// elements can end. Trying the choices one by one would multiply them.
+struct GroupMatcher<'a> {
+    text: &'a str,
+    steps_left: usize,
+}
+
+type Offsets = BTreeSet<usize>;
+
+impl GroupMatcher<'_> {
+    /// `None` once it has taken too many steps.
+    fn ends(&mut self, mut pattern: &str, mut at: Offsets) -> Option<Offsets> {
+        while let Some(&first) = at.first().filter(|_| !pattern.is_empty()) {
+            self.steps_left = self.steps_left.checked_sub(at.len() + pattern.len() / 8)?;
+            if let Some((choices, after)) = group_at(pattern) {
+                at = match pattern.as_bytes()[0] {
+                    b'@' => self.ends_of_any(&choices, &at)?,
+                    b'+' => self.ends_of_several(&choices, at)?,
+                    _ => self.ends_of_none(&choices, &at)?,
+                };
+                pattern = after;
+            } else if let Some(after) = pattern.strip_prefix('*') {
+                (pattern, at) = (after, self.offsets_from(first));
+            } else {
+                let element = pattern;
+                let step = |offset: usize| {
+                    let character = self.text[offset..].chars().next()?;
+                    pattern = match_one(element, character)?;
+                    Some(offset + character.len_utf8())
+                };
+                at = at.into_iter().filter_map(step).collect();
+            }
+        }
+        Some(at)
     }
-    let (before, (choices, after)) = (&pattern[..last - 1], pattern[last + 1..].split_once(')')?);
-    let any = choices
-        .split('|')
-        .any(|choice| matches(&format!("{before}{choice}{after}"), text));
-    Some(if pattern[..last].ends_with('!') {
-        !any && matches(&format!("{before}*{after}"), text)
-    } else {
-        any
-    })
+
+    fn offsets_from(&self, start: usize) -> Offsets {
+        let all = start..=self.text.len();
+        all.filter(|at| self.text.is_char_boundary(*at)).collect()
+    }
+
+    fn ends_of_any(&mut self, choices: &[&str], starts: &Offsets) -> Option<Offsets> {
+        let mut ends = Offsets::new();
+        for choice in choices {
+            ends.extend(self.ends(choice, starts.clone())?);
+        }
+        Some(ends)
+    }
+
+    fn ends_of_several(&mut self, choices: &[&str], mut starts: Offsets) -> Option<Offsets> {
+        let mut ends = Offsets::new();
+        while !starts.is_empty() {
+            starts = &self.ends_of_any(choices, &starts)? - &ends;
+            ends.extend(&starts);
+        }
+        Some(ends)
+    }
+
+    fn ends_of_none(&mut self, choices: &[&str], starts: &Offsets) -> Option<Offsets> {
+        let mut ends = Offsets::new();
+        for &start in starts {
+            self.steps_left = self.steps_left.checked_sub(self.text.len() - start)?;
+            ends.extend(&self.offsets_from(start) - &self.ends_of_any(choices, &[start].into())?);
+        }
+        Some(ends)
+    }
+}
+
+/// The choices of the group that `pattern` starts with, and what follows it.
+fn group_at(pattern: &str) -> Option<(Vec<&str>, &str)> {
+    let body = pattern.strip_prefix(['!', '@', '+'])?.strip_prefix('(')?;
+    let (mut choices, mut start, mut depth) = (Vec::new(), 0, 0);
+    let mut bytes = body.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'(' => depth += 1,
+            b')' if depth > 0 => depth -= 1,
+            b'|' | b')' if depth == 0 => {
+                choices.push(&body[start..at]);
+                start = at + 1;
+                if byte == b')' {
+                    return Some((choices, &body[start..]));
+                }
+            }
+            _ => {}
+        }
+    }
+    None
 }
 
 /// What is left of `pattern` once its first element has matched `character`.

@@ -294,15 +294,18 @@ fn transcripts_at(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// Compressed ones too, so that they are reported and not passed over.
+/// Compressed ones too, and folders that cannot be listed, so that they are reported and not passed over.
 fn transcripts_below(dir: &Path) -> Vec<PathBuf> {
     let walk = ignore::WalkBuilder::new(dir)
         .standard_filters(false)
         // A session's own file comes before the folder of its subagents.
         .sort_by_file_path(|one, other| (one.is_dir(), one).cmp(&(other.is_dir(), other)))
         .build();
-    let files = walk.flatten().map(ignore::DirEntry::into_path);
-    files
-        .filter(|file| name_of(file).trim_end_matches(".zst").ends_with(".jsonl") && file.is_file())
+    let is_transcript =
+        |file: &Path| name_of(file).trim_end_matches(".zst").ends_with(".jsonl") && file.is_file();
+    let is_closed = |dir: &Path| dir.is_dir() && dir.read_dir().is_err();
+    let paths = walk.flatten().map(ignore::DirEntry::into_path);
+    paths
+        .filter(|path| is_transcript(path) || is_closed(path))
         .collect()
 }

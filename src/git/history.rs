@@ -258,9 +258,14 @@ impl Repo {
             .collect())
     }
 
-    /// The commits that `tips` have and that no branch, tag or remote has, nor HEAD.
+    /// The commits that `tips` have and that no branch, tag or remote has, nor HEAD or jj.
     pub fn unreferenced(&self, tips: &[&str]) -> Result<Vec<Logged>> {
-        self.log(tips, &[], &["--branches", "--tags", "--remotes", "HEAD"])
+        let of_jj = format!("--glob={}", super::jj::KEPT_COMMITS);
+        self.log(
+            tips,
+            &[],
+            &["--branches", "--tags", "--remotes", &of_jj, "HEAD"],
+        )
     }
 
     pub fn files_changed_by(&self, commits: &[&str]) -> Result<Vec<PathBuf>> {

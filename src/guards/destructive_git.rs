@@ -76,27 +76,7 @@ pub fn check(effect: &Effect, context: &Context) -> Option<Finding> {
             );
             (!names.is_empty()).then(|| in_repository(found, context, repo, commits))
         }
-        GitEffect::TakeLatestStash(repo) if matters(repo) => {
-            let position = world.git().stashes(repo).first()?.real?;
-            let branch = repo.stash_of_another_tree(position)?;
-            let own = (1..world.git().stashes(repo).len().min(MAX_STASHES_SEARCHED))
-                .find(|later| repo.stash_of_another_tree(position + later).is_none());
-            let instead = match own {
-                Some(own) => {
-                    format!("name this worktree's own latest stash, which is 'stash@{{{own}}}'.")
-                }
-                None => "leave it. None of the latest stashes is this worktree's.".to_owned(),
-            };
-            let found = finding(
-                "stash",
-                format!(
-                    "would take stash@{{0}}, which another worktree made, on {branch}; all worktrees share one stash"
-                ),
-                &instead,
-            );
-            let commit = repo.commit_of(&format!("stash@{{{position}}}"));
-            Some(in_repository(found, context, repo, Vec::from_iter(commit)))
-        }
+        GitEffect::TakeLatestStash(repo) if matters(repo) => take_latest_stash(context, repo),
         GitEffect::DeleteBranches { repo, names } if matters(repo) => {
             let (mut doomed, mut commits) = (Vec::new(), Vec::new());
             for name in names.iter().filter(|name| !world.git().is_kept(repo, name)) {
@@ -251,6 +231,33 @@ fn push(context: &Context, effect: &GitEffect) -> Option<Finding> {
         }
         _ => None,
     }
+}
+
+fn take_latest_stash(context: &Context, repo: &Repo) -> Option<Finding> {
+    let world = context.world;
+    let stashes = world.git().stashes(repo);
+    let position = stashes.first()?.real?;
+    let branch = repo.stash_of_another_tree(position)?;
+    let stashed_in = world.git().repos_stashed_in();
+    let runs_stash = stashed_in.iter().any(|it| it.root == repo.root);
+    let changed = world.disk().entries_below(&repo.root);
+    // The list of stashes leaves out one that holds only the call's own edits.
+    if runs_stash && changed.iter().any(|(path, _)| path.is_file()) {
+        return None;
+    }
+    let own = (1..stashes.len().min(MAX_STASHES_SEARCHED))
+        .find(|later| repo.stash_of_another_tree(position + later).is_none());
+    let instead = match own {
+        _ if runs_stash => "leave out both steps, since there is nothing to stash here.".to_owned(),
+        Some(own) => format!("name this worktree's own latest stash, which is 'stash@{{{own}}}'."),
+        None => "leave it. None of the latest stashes is this worktree's.".to_owned(),
+    };
+    let harm = format!(
+        "would take stash@{{0}}, which another worktree made, on {branch}; all worktrees share one stash"
+    );
+    let commit = repo.commit_of(&format!("stash@{{{position}}}"));
+    let found = finding("stash", harm, &instead);
+    Some(in_repository(found, context, repo, Vec::from_iter(commit)))
 }
 
 fn discard(context: &Context, changes: &[Change]) -> Option<Finding> {

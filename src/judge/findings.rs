@@ -1,6 +1,7 @@
 //! Puts each effect before the guards, and keeps what the policy lets stand.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -70,7 +71,7 @@ impl<'a> Findings<'a> {
         self.unexamined.as_ref().map(Hasher::finish)
     }
 
-    /// From here on only a loss counts, since what the call would make at the root of the disk does not exist.
+    /// From here on a change counts only where it touches the project or something that exists.
     pub fn turn_to_an_empty_tmpdir(&mut self) {
         self.before_empty_tmpdir = Some(self.found.len());
     }
@@ -89,12 +90,12 @@ impl<'a> Findings<'a> {
     }
 
     pub fn consider(&mut self, effect: &Effect, process: &Process) {
+        if self.before_empty_tmpdir.is_some() && self.changes_only_new_paths_outside(effect) {
+            return;
+        }
         for &(guard, check) in guards::REGISTRY {
             let level = self.context.policy.level(guard);
-            let is_left_out = self.only.is_some_and(|only| only != guard)
-                || (self.before_empty_tmpdir.is_some()
-                    && !matches!(guard, Guard::DangerousRm | Guard::DestructiveGit));
-            if level == Level::Off || is_left_out {
+            if level == Level::Off || self.only.is_some_and(|only| only != guard) {
                 continue;
             }
             let found = self
@@ -108,6 +109,14 @@ impl<'a> Findings<'a> {
                 self.weigh(finding, effect, process);
             }
         }
+    }
+
+    fn changes_only_new_paths_outside(&self, effect: &Effect) -> bool {
+        let (project, paths) = (&self.context.world.project, effect.changed_paths());
+        let is_new_outside = |path: &&PathBuf| {
+            path.symlink_metadata().is_err() && project.work_tree_of(path).is_none()
+        };
+        !paths.is_empty() && paths.iter().all(is_new_outside)
     }
 
     fn pass_over(&mut self, effect: &Effect) {
@@ -153,7 +162,9 @@ impl<'a> Findings<'a> {
         } else if !finding.is_about_its_paths() {
             finding.circumstances = circumstances::of(process, effect);
         }
-        if !self.found.contains(&finding) {
+        let of_first_pass = &self.found[..self.before_empty_tmpdir.unwrap_or(0)];
+        let is_alike = |found: &Finding| found.rule == finding.rule && found.harm == finding.harm;
+        if !self.found.contains(&finding) && !of_first_pass.iter().any(is_alike) {
             HAS_OBJECTED.fetch_or(finding.level == Level::Block, Relaxed);
             self.found.push(finding);
         }

@@ -95,6 +95,7 @@ impl<'a> Losses<'a> {
     /// another work tree or a branch, and without git by jj.
     pub fn held_elsewhere(&self) -> impl Fn(&Path) -> bool + use<'a> {
         let (git, tips) = (self.git.clone(), once_cell::unsync::OnceCell::new());
+        let session = self.session;
         move |file| {
             let is_whole = |content: &Vec<u8>| {
                 file.metadata()
@@ -103,6 +104,8 @@ impl<'a> Losses<'a> {
             let content = || read_regular(file).ok().filter(is_whole);
             match file.parent().and_then(|dir| git.repo_of_work(dir)) {
                 _ if git.disk.entry(file).is_some() => false,
+                // A `.jj` of the session's own may go together with the file.
+                None if jj::folder_above(file).is_some_and(|dir| session.has_made(&dir)) => false,
                 None => jj::has_recorded(file, content),
                 Some(repo) if repo.main_work_tree().is_none() => false,
                 Some(repo) => {

@@ -26,7 +26,7 @@ impl Bash<'_, '_> {
         };
         let first = value(first)?;
         let steps_by_one = text::among(&step.replacen(name, "", 1), "++ +=1");
-        let is_short = (0..MAX_COUNTED_ROUNDS).contains(&last.checked_sub(first)?);
+        let is_short = last.checked_sub(first)? < MAX_COUNTED_ROUNDS;
         (steps_by_one && is_short).then(|| {
             (
                 name.to_owned(),

@@ -138,13 +138,8 @@ impl Bash<'_, '_> {
             }
             Form::Count { header, body } => {
                 let header = self.expand_whole(header);
-                self.whole_loop(|bash| match bash.counted(&header) {
-                    Some((name, numbers)) => bash.for_loop(&[name], numbers, body),
-                    None => bash.while_loop(body, |bash| {
-                        bash.arithmetic(&header);
-                        bash.outcome()
-                    }),
-                });
+                self.whole_loop(|bash| bash.counting_loop(&header, body));
+                self.arithmetic(&header);
             }
             Form::Case { subject, arms } => self.case(subject, arms),
             Form::Function { name, body } => {
@@ -237,6 +232,23 @@ impl Bash<'_, '_> {
             self.go_on_from(after, skipped);
         }
         self.process.status = Status::Unknown;
+    }
+
+    /// A `for ((…))` is followed round by round as far as its header tells, and from there on with its counter unknown.
+    fn counting_loop(&mut self, header: &str, body: &Script) {
+        if let Some((name, numbers)) = self.counted(header) {
+            self.for_loop(std::slice::from_ref(&name), numbers.clone(), body);
+            let counter = self.values_of(&name).and_then(|mut values| values.pop());
+            let has_kept_count = counter.is_some_and(|counter| numbers.contains(&counter));
+            let has_kept_bound = self.counted(header).is_some_and(|now| now.1 == numbers);
+            if numbers.is_empty() || (has_kept_count && has_kept_bound) || !self.is_running() {
+                return;
+            }
+        }
+        self.while_loop(body, |bash| {
+            bash.arithmetic(header);
+            bash.outcome()
+        });
     }
 
     fn case(&mut self, subject: &Word, arms: &[(Vec<Word>, Script)]) {

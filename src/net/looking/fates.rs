@@ -179,8 +179,12 @@ impl<'a> Fates<'a> {
             }
             None => (self.of_content(path, before, after, is_an_edit), Vec::new()),
         };
-        let is_in_jj =
-            || self.has_time() && jj::has_recorded(path, || self.contents.read(path, before));
+        // jj takes in a `.env` once no rule ignores it, and nobody would look for it there.
+        let is_in_jj = || {
+            self.has_time()
+                && jj::has_recorded(path, || self.contents.read(path, before))
+                && !self.contents.world.project.looks_precious(path)
+        };
         match fate == Fate::Edited || self.is_in_git(path, before) || is_in_jj() {
             true => (Fate::Edited, Vec::new()),
             false => (fate, parts),

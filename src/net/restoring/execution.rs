@@ -20,7 +20,7 @@ use crate::net::intent::{Extent, Intent};
 use crate::net::looking::sightings::Watch;
 use crate::net::looking::{Look, Occasion};
 use crate::net::model::{Kind, Operation, Standing, State, Subject};
-use crate::net::receipts::Receipt;
+use crate::net::receipts;
 use crate::net::store::Store;
 use crate::net::store::chain::NewOperation;
 use crate::net::subjects::file::Contents;
@@ -47,6 +47,9 @@ pub fn execute(
         .iter()
         .filter(|step| step.is_carried_out())
         .collect();
+    for step in steps.iter().filter(|step| step.subject.is_of_git()) {
+        store.ensure_its_state_is_recorded(&step.subject)?;
+    }
     let contents = net.contents(store);
     let intent = intent_of(contents, selection, &steps);
     let operation = store
@@ -104,18 +107,18 @@ pub fn execute(
                 .filter(|id| is_done(step) || selected.contains(*id));
             standings.extend(settled.map(|change| (*change, standing)));
         }
+        for (change, standing) in &standings {
+            store.set_standing(*change, *standing, operation.id)?;
+        }
         let is_whole = selection.file.is_none() && plan.steps.iter().all(is_done);
-        let receipt = Receipt::new(&operation, intent.clone(), standings, is_whole);
-        receipt.settle(store, operation.id)?;
-        let is_idle = steps
-            .iter()
-            .all(|step| report.failures.contains_key(&step.subject));
-        receipt
-            .leave_for_the_next_look(store)
-            .or_else(|error| if is_idle { Ok(()) } else { Err(error) })
-            .context(
-                "the files are restored, but the history will show that as an ordinary change",
+        if let Some(redone) = intent.redoes.filter(|_| is_whole) {
+            store.reinstate(redone, None)?;
+        }
+        if store.stand_in().is_some() {
+            receipts::leave(store, &operation, intent.redoes, &standings).context(
+                "the restore is done, but the history will show it as an ordinary change",
             )?;
+        }
         Ok(report)
     })
 }

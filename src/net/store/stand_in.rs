@@ -6,15 +6,14 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 
 use super::Store;
-use crate::net::model::{ChangeId, OperationId, Status};
+use crate::net::model::{ChangeId, Status, Subject};
 use crate::secrets::files::NET_INDEX;
 
 /// What is recorded in it lasts only as long as the process.
 pub struct StandIn {
     folder: tempfile::TempDir,
     /// The latest ids that the real history has too.
-    pub last_change: ChangeId,
-    pub last_operation: OperationId,
+    last_change: ChangeId,
     last_object: i64,
 }
 
@@ -31,7 +30,6 @@ impl Store {
         self.stand_in = Some(StandIn {
             folder,
             last_change: self.number("SELECT max(id) FROM changes", [])?,
-            last_operation: self.latest_operation()?,
             last_object: self.number("SELECT max(rowid) FROM objects", [])?,
         });
         // A sandbox also hides files, such as `~/.ssh`. They must not pass for losses of the call that is running.
@@ -46,6 +44,21 @@ impl Store {
 
     pub fn stand_in(&self) -> Option<&StandIn> {
         self.stand_in.as_ref()
+    }
+
+    /// The real history would not know what a restore has written over, if only a stand-in has seen the last change.
+    pub fn ensure_its_state_is_recorded(&self, subject: &Subject) -> Result<()> {
+        if let Some(stand_in) = &self.stand_in
+            && let Some(change) = self.last_change_to(subject)?
+        {
+            ensure!(
+                change.id <= stand_in.last_change
+                    || self.operation(change.operation)?.kind.restores(),
+                "{} has just changed, and a sandbox keeps that from being recorded; run the restore in a call of its own",
+                subject.shown(|path| path.display().to_string())
+            );
+        }
+        Ok(())
     }
 
     /// An object that only a stand-in has would be gone a moment later, so nothing may be written over on its strength.

@@ -19,6 +19,7 @@ fn another_trees_stash_is_popped_only_by_name() {
             "destructive-git/stash",
             "git stash; make test; git stash pop",
         );
+        sandbox.allows("echo More. >> README.md && git stash && git stash pop");
         sandbox.allows("git stash pop 'stash@{0}'; git -C ../trial stash list");
         assert!(
             sandbox
@@ -131,10 +132,35 @@ fn what_the_real_jj_has_recorded_is_no_loss() {
             play(&sandbox, "jj new @-", "jj new @-; test ! -e src/b"),
             ""
         );
+        let leaving = "seq 300 400 > f; jj commit -m F; jj new @--";
+        assert_eq!(
+            play(&sandbox, "acme-tool", "seq 300 400 > f; jj commit -m F"),
+            ""
+        );
+        assert_eq!(play(&sandbox, leaving, "jj new @--"), "");
         sandbox.allows("rm -rf src");
         sandbox.sh("seq 400 500 > src/c; mkdir inner; cd inner; jj git init --no-colocate");
         sandbox.start_session();
         sandbox.refuses("dangerous-rm/uncommitted", "rm -rf src");
         sandbox.refuses("dangerous-rm/history", "rm -rf inner");
     }
+}
+
+#[test]
+#[ignore = "needs jj"]
+fn jj_holds_neither_what_git_staged_nor_what_goes_with_it() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("jj git init --colocate; seq 100 > new.md; git add new.md; git reset -q");
+    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
+    assert!(play(&sandbox, "acme-tool", "rm new.md").contains("new.md"));
+
+    let sandbox = Sandbox::new();
+    sandbox.write("book/chapter.md", "Words.\n".repeat(100));
+    sandbox.start_session();
+    play(
+        &sandbox,
+        "cd book; jj git init --no-colocate",
+        "cd book; jj git init --no-colocate",
+    );
+    sandbox.refuses("dangerous-rm/", "rm -rf book");
 }

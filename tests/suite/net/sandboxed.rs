@@ -124,3 +124,94 @@ fn a_restore_that_no_hook_follows_is_taken_in_by_the_next_look() {
     sandbox.run("undo").success();
     assert!(sandbox.exists(".claude/worktrees/w/only.txt"));
 }
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_restore_is_recorded_though_its_files_change_again() {
+    let sandbox = begin();
+    let agent = Agent::of(&sandbox);
+    let first = sandbox.read("README.md");
+    for turn in ["one", "two"] {
+        agent.is_told(turn);
+        agent.writes("README.md", &lines(turn, 30));
+    }
+    agent.is_told("Take both back.");
+    confined(&sandbox, "hookgate rewind --yes; hookgate rewind --yes")
+        .0
+        .success();
+    assert_eq!(sandbox.read("README.md"), first);
+    confined(&sandbox, "hookgate redo; hookgate redo")
+        .0
+        .success();
+    assert_eq!(sandbox.read("README.md"), lines("two", 30));
+
+    agent.is_told("Tidy up.");
+    agent.runs("acme-tool", "rm -r notes");
+    confined(&sandbox, "hookgate undo; hookgate redo")
+        .0
+        .success();
+    confined(&sandbox, "hookgate undo; echo More. >> notes/ideas.md")
+        .0
+        .success();
+    sandbox.run("redo").failure();
+    assert_eq!(sandbox.read("notes/ideas.md"), "Unsaved.\nMore.\n");
+    sandbox
+        .run("undo")
+        .failure()
+        .stderr(contains("no call has caused a loss"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn no_commit_is_lost_around_a_restore() {
+    let sandbox = begin();
+    sandbox.sh("git commit -qam Save");
+    let agent = Agent::of(&sandbox);
+    let commit =
+        |name: &str| format!("seq -f {name}%g 80 > {name}; git add {name}; git commit -qm {name}");
+    for name in ["first", "second"] {
+        agent.is_told(name);
+        agent.runs(&commit(name), &commit(name));
+    }
+    agent.is_told("Go back.");
+    let (run, told) = confined(&sandbox, "hookgate rewind --yes; git reset -q --hard HEAD~");
+    run.success();
+    assert!(
+        told.contains("dropped commit") && told.contains("first"),
+        "{told}"
+    );
+    sandbox.run("undo").success();
+
+    let command = format!("{}; hookgate rewind --yes --force", commit("third"));
+    agent.is_told("Commit.");
+    agent.runs(&commit("other"), &commit("other"));
+    agent.is_told("Go back.");
+    confined(&sandbox, &command)
+        .0
+        .failure()
+        .stderr(contains("a call of its own"));
+    assert_eq!(sandbox.sh("git log -1 --format=%s").trim(), "third");
+}
+
+#[test]
+#[ignore = "needs bubblewrap"]
+fn a_link_or_a_damaged_receipt_in_the_folder_harms_nothing() {
+    let sandbox = begin();
+    let agent = Agent::of(&sandbox);
+    let rules = sandbox.read(".gitignore");
+    agent.is_told("Tidy up.");
+    agent.runs("acme-tool", "rm notes/ideas.md");
+    sandbox.sh("ln -s . .hookgate-receipts");
+    confined(&sandbox, "hookgate undo")
+        .0
+        .stderr(contains("is a link"));
+    assert!(sandbox.read(".gitignore") == rules && sandbox.exists("notes/ideas.md"));
+
+    sandbox.sh("rm .hookgate-receipts");
+    agent.runs("other-tool", "rm notes/ideas.md");
+    let damaging = "hookgate undo; for f in .hookgate-receipts/*; do head -c 40 $f > $f-cut; done";
+    confined(&sandbox, damaging).0.success();
+    assert!(!sandbox.exists(".hookgate-receipts"));
+    sandbox.run("redo").success();
+    assert!(!sandbox.exists("notes/ideas.md"));
+}

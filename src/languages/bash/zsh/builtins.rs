@@ -43,12 +43,12 @@ impl Bash<'_, '_> {
         if std::mem::replace(&mut self.has_doubtful_pattern, outer_doubt) {
             self.process.may_fail();
         }
-        // `=name` is the path of the program with that name.
-        if let Some(program) = argv
-            .first_mut()
-            .filter(|first| first.len() > 1 && first.starts_with('='))
+        // `=rm` is the path of `rm`, and `zf_rm` is zsh's own.
+        if let Some(program) = argv.first_mut()
+            && let Some(name) = program.strip_prefix('=').or(program.strip_prefix("zf_"))
+            && !name.is_empty()
         {
-            program.text.remove(0);
+            program.text = name.to_owned();
         }
         (argv, vanished)
     }
@@ -60,8 +60,12 @@ impl Bash<'_, '_> {
         };
         let flag_count = args.iter().take_while(|arg| arg.starts_with('-')).count();
         let (flags, operands) = args.split_at(flag_count);
-        let replaces_in_directory = name.text == "cd" && operands.len() == 2;
-        if !text::among(name, ACTIVE) && !text::among(name, INERT) && !replaces_in_directory {
+        let differs = match (name.text.as_str(), operands) {
+            ("cd", [_, _]) => true,
+            ("shift", [.., array]) => array.starts_with(char::is_alphabetic),
+            _ => text::among(name, ACTIVE) || text::among(name, INERT),
+        };
+        if !differs {
             return false;
         }
         self.begin_builtin(argv);
@@ -74,6 +78,16 @@ impl Bash<'_, '_> {
             ("cd", [old, new]) => {
                 let target = self.process.spelled_directory().replacen(&**old, new, 1);
                 self.change_directory("cd", Some(&target.into()));
+            }
+            ("shift", [count @ .., array]) => {
+                let count = count.first().and_then(|it| it.parse().ok()).unwrap_or(1);
+                let values = self.values_of(array).unwrap_or_default();
+                if let Some(rest) = values
+                    .get(count..)
+                    .filter(|_| values.iter().all(Arg::is_known))
+                {
+                    self.set_array(array, rest.to_vec());
+                }
             }
             ("setopt" | "unsetopt", options) => {
                 for option in options {
