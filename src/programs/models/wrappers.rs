@@ -189,13 +189,12 @@ pub fn record_session(process: &mut Process, call: &Call) -> Coverage {
     let has_words = after_file
         .first()
         .is_some_and(|first| !first.starts_with('-'));
-    let own_flags = if has_words {
-        &args[..args.len() - after_file.len()]
-    } else {
-        args
-    };
-    let has = |letter| {
-        own_flags
+    // The flags of a command's words are among `options` too, so then only what precedes the file counts.
+    let has = |letter: char| {
+        if !has_words {
+            return options.has(&format!("-{letter}"));
+        }
+        args[..args.len() - after_file.len()]
             .iter()
             .any(|arg| arg.starts_with('-') && !arg.starts_with("--") && arg.contains(letter))
     };
@@ -203,11 +202,10 @@ pub fn record_session(process: &mut Process, call: &Call) -> Coverage {
         process.print(process.input(&options.operands));
         return Coverage::Complete;
     }
-    let appends = has('a') || (!has_words && options.has("--append"));
     if let Some(file) = file {
         process.write(
             file,
-            if appends { How::Append } else { How::Replace },
+            if has('a') { How::Append } else { How::Replace },
             Stream::unknown(),
         );
     }
