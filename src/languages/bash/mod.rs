@@ -33,6 +33,8 @@ const ZSH_SET: &str = "ZSH_VERSION HOST MATCH match status pipestatus";
 
 struct Bash<'p, 'w> {
     process: &'p mut Process<'w>,
+    /// The shell that runs, whichever one `emulate` makes it read like.
+    program: Dialect,
     scope: Scope,
     control: Control<Scope>,
     /// A sum of hashes of what `read` and `shift` have taken, which tells one round of a `while` loop from another.
@@ -75,6 +77,7 @@ pub fn run(process: &mut Process, dialect: Dialect, script: &Script) {
     };
     let mut bash = Bash {
         process,
+        program: dialect,
         scope,
         control: Control::default(),
         taken: 0,

@@ -129,7 +129,7 @@ impl Bash<'_, '_> {
     }
 
     pub(super) fn builtin_or_program(&mut self, argv: &[Arg], vanished: Option<Rc<str>>) {
-        if (self.is_zsh() && self.zsh_builtin(argv)) || self.builtin(argv) {
+        if self.zsh_builtin(argv) || self.builtin(argv) {
             return;
         }
         if !self.scope.functions.is_empty() {

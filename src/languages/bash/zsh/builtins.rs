@@ -9,7 +9,7 @@ use crate::languages::bash::{Bash, printf};
 use crate::process::Follow;
 
 const INERT: &str = "autoload zmodload zstyle rehash bindkey compinit compdef whence";
-const ACTIVE: &str = "echo print setopt unsetopt emulate";
+const ACTIVE: &str = "print setopt unsetopt emulate";
 
 impl Bash<'_, '_> {
     /// The words of a simple command, as `expand_all` gives them.
@@ -55,13 +55,14 @@ impl Bash<'_, '_> {
 
     /// Follows a builtin that bash lacks or has in another form; `false` if the command is none.
     pub(in crate::languages::bash) fn zsh_builtin(&mut self, argv: &[Arg]) -> bool {
-        let Some((name, args)) = argv.split_first() else {
+        let (Dialect::Zsh, Some((name, args))) = (self.program, argv.split_first()) else {
             return false;
         };
         let flag_count = args.iter().take_while(|arg| arg.starts_with('-')).count();
         let (flags, operands) = args.split_at(flag_count);
         let differs = match (name.text.as_str(), operands) {
             ("cd", [_, _]) => true,
+            ("echo", _) => self.is_zsh(),
             ("shift", [.., array]) => array.starts_with(char::is_alphabetic),
             _ => text::among(name, ACTIVE) || text::among(name, INERT),
         };
