@@ -43,10 +43,7 @@ fn decode(mut json: Value) -> Result<Payload> {
         .given("hook_event_name")
         .context("the payload names no hook event")?;
     let event = claude_compatible::event(name, &json, &json["tool_input"], own_call)?;
-    let input = Input(&json["tool_input"]);
-    let directory = input
-        .given(input::DIRECTORY)
-        .filter(|_| input.command().is_some());
+    let directory = Input(&json["tool_input"]).directory_of_command(input::DIRECTORY);
     let mut payload = Payload {
         transcript: fields.given("transcript_path").map(text::to_path),
         prompt_id: fields.given("prompt_id").map(str::to_owned),

@@ -59,9 +59,7 @@ pub fn decode(
         .given("hook_event_name")
         .unwrap_or("PreToolUse");
     let event = event(name, &json, &arguments, call)?;
-    let directory = Input(&arguments)
-        .given(directory_key)
-        .filter(|_| Input(&arguments).command().is_some());
+    let directory = Input(&arguments).directory_of_command(directory_key);
     let payload = Payload::around(event, &json)?.within(directory);
     Ok(payload.with_output(
         &mut json,

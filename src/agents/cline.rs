@@ -79,7 +79,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
     let action = match tool {
         "run_commands" => {
             let script = as_one_script(&items(arguments, "commands"));
-            Input(&serde_json::json!({ "command": script })).run_in_native_shell(Dialect::Bash)?
+            input::in_native_shell(script, Dialect::Bash)
         }
         "execute_command" => input.run_in_native_shell(Dialect::of_user())?,
         "read_files" => read(&items(arguments, "files paths file_paths")),

@@ -38,7 +38,7 @@ fn call(tool: &str, arguments: &Value) -> Result<ToolCall> {
         "write" => claude_tools::call("Write", arguments)?.action,
         "edit" => claude_tools::call("Edit", arguments)?.action,
         "grep" => input.search("path", "glob_pattern"),
-        "write_to_process" => input::in_native_shell(input.text("text_input")),
+        "write_to_process" => input::in_users_shell(input.text("text_input")),
         "mcp_call_tool" => {
             let (server, name) = (input.text("server_name"), input.text("tool_name"));
             return claude_tools::call(

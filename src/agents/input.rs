@@ -28,13 +28,17 @@ pub fn decoded(arguments: &Value) -> Cow<'_, Value> {
     }
 }
 
-/// For an agent whose one shell tool is PowerShell on Windows, and elsewhere the person's own shell.
-pub fn in_native_shell(command: String) -> Action {
+/// For an agent whose one shell tool is PowerShell on Windows, and `dialect` elsewhere.
+pub fn in_native_shell(command: String, dialect: Dialect) -> Action {
     if PathStyle::native().is_windows() {
         Action::RunPowerShell(command)
     } else {
-        Action::Run(command, Dialect::of_user())
+        Action::Run(command, dialect)
     }
+}
+
+pub fn in_users_shell(command: String) -> Action {
+    in_native_shell(command, Dialect::of_user())
 }
 
 impl<'a> Input<'a> {
@@ -98,6 +102,11 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// The directory that one of `keys` names for a command. Other tools mean something else by those names.
+    pub fn directory_of_command(self, keys: &str) -> Option<&'a str> {
+        self.given(keys).filter(|_| self.command().is_some())
+    }
+
     fn quoted(self, key: &str) -> impl Iterator<Item = String> {
         let words = documents::items(&self.0[key]).iter();
         words.filter_map(|word| Some(text::quote(word.as_str()?)))
@@ -107,7 +116,7 @@ impl<'a> Input<'a> {
     pub fn unknown_tool(self) -> Action {
         self.command()
             .filter(|line| !line.trim().is_empty())
-            .map_or(Action::Unknown, in_native_shell)
+            .map_or(Action::Unknown, in_users_shell)
     }
 
     /// `first` is the key of the first line, counted from 1.

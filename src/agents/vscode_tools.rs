@@ -25,7 +25,7 @@ pub fn action(tool: &str, input: Input) -> Result<Option<Action>> {
         "run_in_terminal" | "send_to_terminal" => input.run_in_native_shell(Dialect::of_user())?,
         "create_and_run_task" => Input(&input.0["task"])
             .command()
-            .map_or(Action::Unknown, input::in_native_shell),
+            .map_or(Action::Unknown, input::in_users_shell),
         "read_file" | "view_image" => read(input),
         "create_file" => input.write(PATH, "content"),
         "replace_string_in_file" => Action::Change(vec![replacement(input)]),
@@ -55,7 +55,7 @@ fn read(input: Input) -> Action {
     read
 }
 
-/// Whether a file is one that git ignores is not asked: a pattern that names a credential file is after its lines.
+/// `includePattern` becomes the folder that it starts with, and a pattern for the name.
 fn search(input: Input) -> Search {
     let query = input.text("query");
     let included = input.text("includePattern");

@@ -46,7 +46,7 @@ fn decode(json: Value) -> Result<Payload> {
         .iter()
         .map(|edit| Input(edit).hunk("old_string", "new_string", ""));
     let action = match tool {
-        "run_command" => Some(input::in_native_shell(info.text("command_line"))),
+        "run_command" => Some(input::in_users_shell(info.text("command_line"))),
         "read_code" => Some(info.read("file_path", "", "")),
         "write_code" => Some(info.edit("file_path", hunks.collect())),
         "mcp_tool_use" => Some(

@@ -35,7 +35,7 @@ const MANIFESTS: &str = "package.json package-lock.json npm-shrinkwrap.json pnpm
     Gemfile.lock composer.json composer.lock pom.xml build.gradle* *.csproj mix.exs";
 
 /// Jujutsu's counterpart of `.git`.
-const JJ: &str = ".jj";
+pub const JJ: &str = ".jj";
 
 /// Where a restore in a sandbox leaves its receipt, at the top of a work tree.
 pub const RECEIPTS: &str = ".hookgate-receipts";

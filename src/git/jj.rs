@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use git2::{ObjectType, Oid, Repository};
 
 use super::pointer;
+use crate::base::file_names::JJ;
 
 /// The refs by which it keeps git from pruning its commits.
 pub const KEPT_COMMITS: &str = "refs/jj/keep/*";
@@ -12,7 +13,7 @@ const MAX_COMMITS_SEARCHED: usize = 2000;
 
 /// The `.jj` of the workspace that `file` lies in.
 pub fn folder_above(file: &Path) -> Option<PathBuf> {
-    let mut folders = file.ancestors().skip(1).map(|dir| dir.join(".jj"));
+    let mut folders = file.ancestors().skip(1).map(|dir| dir.join(JJ));
     folders.find(|folder| folder.join("repo").exists())
 }
 

@@ -105,8 +105,8 @@ impl<'a> Losses<'a> {
             match file.parent().and_then(|dir| git.repo_of_work(dir)) {
                 _ if git.disk.entry(file).is_some() => false,
                 // A `.jj` of the session's own may go together with the file.
-                None if jj::folder_above(file).is_some_and(|dir| session.has_made(&dir)) => false,
-                None => jj::has_recorded(file, content),
+                None => jj::folder_above(file)
+                    .is_some_and(|dir| !session.has_made(&dir) && jj::has_recorded(file, content)),
                 Some(repo) if repo.main_work_tree().is_none() => false,
                 Some(repo) => {
                     let blob = content().and_then(|content| repo.blob_id(&content));
