@@ -1,6 +1,6 @@
 //! The other agents, with their reporting and updating switched off.
 
-use super::with_client;
+use super::{build_tidy_up, with_client};
 use crate::support::model::{Model, call, clients};
 use crate::support::*;
 
@@ -174,11 +174,7 @@ fn is_guarded_and_copied(
     agent: &str,
     client: &str,
 ) {
-    sandbox.write(
-        "~/tidy.c",
-        "#include <unistd.h>\nint main(void) { return unlink(\"scratch.py\"); }\n",
-    );
-    sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
+    build_tidy_up(sandbox, "scratch.py");
     let commands = ["rm -r notes", "rm -r dist", "cat debug.log", "tidy-up"];
     model.play(commands.map(step));
     run(sandbox, &format!("--agent {agent}"), client);

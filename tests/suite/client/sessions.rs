@@ -1,4 +1,4 @@
-use super::with_client;
+use super::{build_tidy_up, with_client};
 use crate::support::model::{bash, call, say};
 use crate::support::terminal::Terminal;
 use crate::support::*;
@@ -36,11 +36,7 @@ fn work_survives_a_clean_up_runs_and_an_unpushed_stop_comes_back_once() {
 #[ignore = "needs Claude Code"]
 fn what_a_compiled_program_deletes_is_told_and_comes_back() {
     let (sandbox, model) = with_client(Sandbox::dirty());
-    sandbox.write(
-        "~/tidy.c",
-        "#include <unistd.h>\nint main(void) { return unlink(\"notes/ideas.md\"); }\n",
-    );
-    sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
+    build_tidy_up(&sandbox, "notes/ideas.md");
     model.play([bash("tidy-up"), say("Done.")]);
     sandbox
         .as_user(&format!("hookgate install; {UNATTENDED}"))

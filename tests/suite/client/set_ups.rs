@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
-use super::with_client;
+use super::{build_tidy_up, with_client};
 use crate::support::model::{bash, call, say};
 use crate::support::*;
 
@@ -45,11 +45,7 @@ fn a_command_in_a_skill_is_judged_and_its_losses_are_told() {
         );
         sandbox.write(&format!(".claude/skills/{name}/SKILL.md"), skill);
     }
-    sandbox.write(
-        "~/tidy.c",
-        "#include <unistd.h>\nint main(void) { return unlink(\"notes/ideas.md\"); }\n",
-    );
-    sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
+    build_tidy_up(&sandbox, "notes/ideas.md");
     run_client(&sandbox, "/tidy");
     model.play([call("Skill", json!({ "skill": "tidy" }))]);
     run_client(&sandbox, "go");
@@ -75,11 +71,7 @@ fn in_the_sandbox_tmpdir_may_be_cleaned_and_losses_come_back() {
     sandbox.set_env("CLAUDE_CODE_TMPDIR", sandbox.home.with_file_name("tmp"));
     let settings = json!({ "sandbox": { "enabled": true, "failIfUnavailable": true, "allowUnsandboxedCommands": false } });
     sandbox.write("~/.claude/settings.json", settings.to_string());
-    sandbox.write(
-        "~/tidy.c",
-        "#include <unistd.h>\nint main(void) { return unlink(\"notes/ideas.md\"); }\n",
-    );
-    sandbox.sh("cc -o ~/.local/bin/tidy-up ~/tidy.c");
+    build_tidy_up(&sandbox, "notes/ideas.md");
     model.play([
         bash("tidy-up; touch ~/outside; mkdir -p $TMPDIR/b && cp -r src $TMPDIR/b && rm -rf $TMPDIR/b"),
         bash("mkdir $TMPDIR/lib; rm -rf $TMPDIR/lib"),

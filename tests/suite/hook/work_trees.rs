@@ -1,5 +1,6 @@
 //! Several agents in one repository, and Jujutsu beside git.
 
+use crate::net::{play_script, prompt};
 use crate::support::*;
 
 fn with_another_tree() -> Sandbox {
@@ -81,9 +82,9 @@ fn the_files_of_jj_are_history_and_neither_work_nor_losses() {
     sandbox.write(".jj/working_copy/checkout", "state\n".repeat(200));
     sandbox.write(".jj/working_copy/working_copy.lock", "");
     sandbox.start_session();
-    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
+    prompt(&sandbox);
     assert_eq!(
-        play(&sandbox, "jj new", "echo other > .jj/working_copy/checkout"),
+        play_script(&sandbox, "jj new", "echo other > .jj/working_copy/checkout"),
         ""
     );
     sandbox.run("history").stdout(contains(".jj").not());
@@ -99,8 +100,8 @@ fn the_net_tells_no_loss_of_what_another_tree_has_committed() {
         "for tree in . ../trial; do seq 100 > $tree/new.md; done; seq 200 300 > ../trial/own.md",
     );
     sandbox.commit("Take it over");
-    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
-    let told = play(
+    prompt(&sandbox);
+    let told = play_script(
         &sandbox,
         "acme-tool ../trial",
         "git worktree remove --force ../trial",
@@ -111,15 +112,6 @@ fn the_net_tells_no_loss_of_what_another_tree_has_committed() {
     );
 }
 
-/// hookgate is shown `command`, and the test's own `script` makes the changes. Returns the notice.
-fn play(sandbox: &Sandbox, command: &str, script: &str) -> String {
-    sandbox.allows(command);
-    sandbox.sh(script);
-    let mut ended = sandbox.bash_payload(command);
-    ended["hook_event_name"] = "PostToolUse".into();
-    stdout(&sandbox.hook(&ended).code(0))
-}
-
 #[test]
 #[ignore = "needs jj"]
 fn what_the_real_jj_has_recorded_is_no_loss() {
@@ -127,17 +119,17 @@ fn what_the_real_jj_has_recorded_is_no_loss() {
         let sandbox = Sandbox::new();
         sandbox.sh(&format!("jj git init {manner}; mkdir src; seq 100 > src/a; jj commit -m A; seq 200 300 > src/b; jj describe -m B"));
         sandbox.start_session();
-        sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
+        prompt(&sandbox);
         assert_eq!(
-            play(&sandbox, "jj new @-", "jj new @-; test ! -e src/b"),
+            play_script(&sandbox, "jj new @-", "jj new @-; test ! -e src/b"),
             ""
         );
         let leaving = "seq 300 400 > f; jj commit -m F; jj new @--";
         assert_eq!(
-            play(&sandbox, "acme-tool", "seq 300 400 > f; jj commit -m F"),
+            play_script(&sandbox, "acme-tool", "seq 300 400 > f; jj commit -m F"),
             ""
         );
-        assert_eq!(play(&sandbox, leaving, "jj new @--"), "");
+        assert_eq!(play_script(&sandbox, leaving, "jj new @--"), "");
         sandbox.allows("rm -rf src");
         sandbox.sh("seq 400 500 > src/c; mkdir inner; cd inner; jj git init --no-colocate");
         sandbox.start_session();
@@ -151,13 +143,13 @@ fn what_the_real_jj_has_recorded_is_no_loss() {
 fn jj_holds_neither_what_git_staged_nor_what_goes_with_it() {
     let sandbox = Sandbox::new();
     sandbox.sh("jj git init --colocate; seq 100 > new.md; git add new.md; git reset -q");
-    sandbox.hook(&sandbox.event("UserPromptSubmit")).code(0);
-    assert!(play(&sandbox, "acme-tool", "rm new.md").contains("new.md"));
+    prompt(&sandbox);
+    assert!(play_script(&sandbox, "acme-tool", "rm new.md").contains("new.md"));
 
     let sandbox = Sandbox::new();
     sandbox.write("book/chapter.md", "Words.\n".repeat(100));
     sandbox.start_session();
-    play(
+    play_script(
         &sandbox,
         "cd book; jj git init --no-colocate",
         "cd book; jj git init --no-colocate",

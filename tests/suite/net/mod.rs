@@ -24,7 +24,7 @@ mod unfinished;
 use crate::support::*;
 
 /// Sends the event of a typed message, at which the net takes its first look.
-fn prompt(sandbox: &Sandbox) {
+pub fn prompt(sandbox: &Sandbox) {
     sandbox
         .hook(&sandbox.event("UserPromptSubmit"))
         .code(0)
@@ -43,10 +43,16 @@ fn play_with(sandbox: &Sandbox, command: &str, act: impl FnOnce()) -> String {
     stdout(&sandbox.hook(&ended).code(0))
 }
 
+/// Plays a call whose changes the test's own `script` makes.
+#[track_caller]
+pub fn play_script(sandbox: &Sandbox, command: &str, script: &str) -> String {
+    play_with(sandbox, command, || drop(sandbox.sh(script)))
+}
+
 /// Plays a program that hookgate knows nothing of, and that does what the test's `script` does.
 #[track_caller]
 fn play_unknown(sandbox: &Sandbox, script: &str) -> String {
-    play_with(sandbox, "acme-tool", || drop(sandbox.sh(script)))
+    play_script(sandbox, "acme-tool", script)
 }
 
 /// The ids of the operations that changed something, newest first.
